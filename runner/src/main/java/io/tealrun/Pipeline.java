@@ -1,0 +1,34 @@
+package io.tealrun;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tasks in order, with the parameters they share. Immutable.
+ *
+ * @param baseFolder where relative file paths in SQL start; when empty, the working folder
+ */
+public record Pipeline(
+    List<Task> tasks, Map<String, @Nullable Object> params, Optional<Path> baseFolder) {
+  public Pipeline {
+    tasks = List.copyOf(tasks);
+    params = TaskValues.copyOf(params);
+  }
+
+  public static Pipeline of(List<? extends Task> tasks) {
+    return new Pipeline(List.copyOf(tasks), Map.of(), Optional.empty());
+  }
+
+  /** Gives {@code $name} a value for every task that does not set its own. */
+  public Pipeline param(String name, @Nullable Object value) {
+    return new Pipeline(tasks, TaskValues.with(params, name, value), baseFolder);
+  }
+
+  /** Starts relative file paths in SQL at {@code folder}. */
+  public Pipeline baseFolder(Path folder) {
+    return new Pipeline(tasks, params, Optional.of(folder.toAbsolutePath().normalize()));
+  }
+}

@@ -1,0 +1,19 @@
+package io.tealrun;
+
+import java.util.List;
+
+/**
+ * Hears how a run progresses. Calls may come from any thread. An exception is logged and ignored.
+ */
+public interface RunListener {
+  /** Every task has been resolved, and the first is about to start. */
+  default void runStarted(List<Task> tasks) {}
+
+  default void taskStarted(Task task) {}
+
+  /** A line from a task, such as a Java task's log. */
+  default void message(Task task, String text) {}
+
+  /** Called for every task, also for those that did not run. */
+  default void taskFinished(TaskResult result) {}
+}

@@ -1,0 +1,32 @@
+package io.tealrun;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** How a run ended, with one entry for each task in pipeline order. */
+public record RunResult(String runId, List<TaskResult> tasks, Duration time) {
+  public RunResult {
+    tasks = List.copyOf(tasks);
+  }
+
+  public boolean succeeded() {
+    return failure().isEmpty();
+  }
+
+  /** The task that stopped the run. */
+  public Optional<TaskResult> failure() {
+    return tasks.stream().filter(task -> task.status() == TaskResult.Status.FAILED).findFirst();
+  }
+
+  /** Returns this result if the run succeeded, and otherwise throws its error. */
+  public RunResult orThrow() {
+    Optional<TaskResult> failed = failure();
+    if (failed.isPresent()) {
+      TealrunException error = failed.get().error().orElseThrow();
+      throw new TealrunException(
+          "Task " + failed.get().name() + " failed: " + error.getMessage(), error);
+    }
+    return this;
+  }
+}

@@ -1,0 +1,33 @@
+package io.tealrun;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One step of a pipeline. Tasks are immutable values, so threads may share them. */
+public sealed interface Task permits SqlTask, CodeTask {
+  /** The name that results and progress show. */
+  String name();
+
+  /** The task's own parameters, which override the pipeline's. */
+  Map<String, @Nullable Object> params();
+
+  /**
+   * Runs {@code <name>.sql} and writes the table named by {@code name} up to its first {@code __}.
+   */
+  static SqlTask sql(String name, Mode mode) {
+    return new SqlTask(name, WriteOptions.of(mode), Map.of());
+  }
+
+  /** Compiles and runs {@code <name>.java} from the task folder. */
+  static CodeTask java(String name, @Nullable Object... args) {
+    return new CodeTask(name, Optional.empty(), Arrays.asList(args), Map.of());
+  }
+
+  /** Runs an instance or a lambda, which needs no task folder. */
+  static CodeTask java(String name, JavaTask code) {
+    return new CodeTask(name, Optional.of(code), List.of(), Map.of());
+  }
+}

@@ -1,0 +1,162 @@
+package io.tealrun.internal.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** A location on this machine's file system. */
+public record LocalLocation(Path path) implements Location {
+  private static final boolean WINDOWS = java.io.File.separatorChar == '\\';
+
+  public LocalLocation {
+    path = path.toAbsolutePath().normalize();
+  }
+
+  @Override
+  public Location resolve(String child) {
+    return new LocalLocation(path.resolve(child));
+  }
+
+  @Override
+  public String name() {
+    return String.valueOf(path.getFileName());
+  }
+
+  @Override
+  public String url() {
+    return WINDOWS ? path.toString().replace('\\', '/') : path.toString();
+  }
+
+  @Override
+  public Optional<Path> localPath() {
+    return Optional.of(path);
+  }
+
+  @Override
+  public Optional<Entry> status() throws IOException {
+    try {
+      BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
+      return Optional.of(
+          new Entry(this, found.isDirectory(), found.size(), found.lastModifiedTime().toInstant()));
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public List<Entry> list() throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(path)) {
+      for (Path child : children) {
+        new LocalLocation(child).status().ifPresent(entries::add);
+      }
+    } catch (NoSuchFileException absent) {
+      return List.of();
+    }
+    entries.sort(Comparator.comparing(entry -> entry.location().name()));
+    return entries;
+  }
+
+  @Override
+  public SeekableByteChannel open() throws IOException {
+    return FileChannel.open(path);
+  }
+
+  @Override
+  public void create(Content content) throws IOException {
+    // Unlike a rename, a hard link fails if the name is taken.
+    publish(content, temporary -> Files.createLink(path, temporary));
+  }
+
+  @Override
+  public void replace(Content content) throws IOException {
+    publish(content, temporary -> Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE));
+  }
+
+  @Override
+  public void delete() throws IOException {
+    Files.deleteIfExists(path);
+  }
+
+  private void publish(Content content, Publisher publisher) throws IOException {
+    Path folder = requireNonNull(path.getParent());
+    createFolders(folder);
+    Path temporary = folder.resolve("." + UUID.randomUUID() + ".tmp");
+    try {
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary))) {
+        content.writeTo(out);
+      }
+      force(temporary);
+      publisher.publish(temporary);
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+    force(folder);
+  }
+
+  /** Makes a folder and its parents so that they survive a power cut. */
+  public static void createFolders(Path folder) throws IOException {
+    Path parent = folder.getParent();
+    if (parent == null || Files.isDirectory(folder)) {
+      return;
+    }
+    createFolders(parent);
+    try {
+      Files.createDirectories(folder);
+    } catch (FileAlreadyExistsException notAFolder) {
+      throw new FileSystemException(folder.toString(), null, "is a file, where a folder is needed");
+    }
+    force(parent);
+  }
+
+  /** Waits until a file's bytes, or a folder's names, are on disk. */
+  public static void force(Path path) throws IOException {
+    boolean folder = Files.isDirectory(path);
+    if (folder && WINDOWS) {
+      return; // Windows cannot open a folder, and journals its names anyway.
+    }
+    try (FileChannel channel =
+        FileChannel.open(path, folder ? StandardOpenOption.READ : StandardOpenOption.WRITE)) {
+      channel.force(true);
+    }
+  }
+
+  /** Deletes a folder of ours and all that it holds, following no links. */
+  public static void deleteTree(Path root) throws IOException {
+    try (Stream<Path> tree = Files.walk(root)) {
+      for (Path found : tree.sorted(Comparator.reverseOrder()).toList()) {
+        Files.deleteIfExists(found);
+      }
+    } catch (NoSuchFileException alreadyGone) {
+      // Nothing is left to delete.
+    }
+  }
+
+  private interface Publisher {
+    void publish(Path temporary) throws IOException;
+  }
+
+  @Override
+  public String toString() {
+    return url();
+  }
+}

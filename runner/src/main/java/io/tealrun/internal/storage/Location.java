@@ -1,0 +1,64 @@
+package io.tealrun.internal.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A file or folder in some store, which need not exist. Immutable. Absence is only ever reported
+ * when the store says so: any other trouble is an {@link IOException}.
+ */
+public interface Location {
+  /** The location at a relative path with {@code /} separators. */
+  Location resolve(String path);
+
+  /** The last path segment. */
+  String name();
+
+  /** The path or URL as users' SQL would spell it, free of secrets. */
+  String url();
+
+  /** The path on this machine, if that is where this is. */
+  Optional<Path> localPath();
+
+  Optional<Entry> status() throws IOException;
+
+  /** This folder's direct children by name; none if it is absent. */
+  List<Entry> list() throws IOException;
+
+  /** Opens a file for reading, or throws {@link NoSuchFileException}. */
+  SeekableByteChannel open() throws IOException;
+
+  /**
+   * Writes a whole file durably, making its folders. Of several writers one wins, and the others
+   * get {@link FileAlreadyExistsException}.
+   */
+  void create(Content content) throws IOException;
+
+  /** As {@link #create}, but takes the place of an existing file. */
+  void replace(Content content) throws IOException;
+
+  /** Deletes a file or an empty folder, if it exists. */
+  void delete() throws IOException;
+
+  default byte[] readAllBytes() throws IOException {
+    try (InputStream in = Channels.newInputStream(open())) {
+      return in.readAllBytes();
+    }
+  }
+
+  /** What a store knows of a file or folder. */
+  record Entry(Location location, boolean isFolder, long size, Instant modified) {}
+
+  /** Produces a file's bytes. If it throws, no file appears. */
+  @FunctionalInterface
+  interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+}

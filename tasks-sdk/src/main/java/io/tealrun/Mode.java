@@ -1,0 +1,18 @@
+package io.tealrun;
+
+import java.util.Locale;
+
+/** What a write does to the rows that its table already holds. */
+public enum Mode {
+  /** Replaces the rows and the schema in one commit. Earlier versions stay readable. */
+  OVERWRITE,
+  /** Adds rows, matching columns by name. */
+  APPEND,
+  /** Creates the table if it is absent, and otherwise does not run the query. */
+  IGNORE;
+
+  /** The mode as a pipeline file spells it. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
