@@ -1,0 +1,133 @@
+package io.tealrun.internal.duckdb;
+
+import io.tealrun.Column;
+import io.tealrun.Result;
+import io.tealrun.ResultWriter;
+import io.tealrun.Rows;
+import io.tealrun.TealrunException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Spliterators;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A result that runs its query anew for each call. */
+public final class QueryResult implements Result {
+  private static final int SHOWN_ROWS = 40;
+
+  private final Supplier<Rows> open;
+  private final Supplier<ResultWriter> writer;
+
+  public QueryResult(Supplier<Rows> open, Supplier<ResultWriter> writer) {
+    this.open = open;
+    this.writer = writer;
+  }
+
+  @Override
+  public void show() {
+    System.out.print(toTable(SHOWN_ROWS));
+  }
+
+  @Override
+  public String toTable(int maxRows) {
+    if (maxRows < 0) {
+      throw new TealrunException("maxRows is " + maxRows + ", and cannot be negative.");
+    }
+    try (Rows rows = rows()) {
+      return TextTable.draw(rows, maxRows);
+    }
+  }
+
+  @Override
+  public <T> List<T> list(Class<T> type) {
+    try (Stream<T> stream = stream(type)) {
+      return stream.toList();
+    }
+  }
+
+  @Override
+  public List<Map<String, @Nullable Object>> maps() {
+    try (Stream<Map<String, @Nullable Object>> stream = mapped(RowMapper::toMaps)) {
+      return stream.toList();
+    }
+  }
+
+  @Override
+  public <T> T value(Class<T> type) {
+    List<T> found = atMostOne(type);
+    if (found.isEmpty()) {
+      throw new TealrunException("The query gave no row. Use optionalValue if that can happen.");
+    }
+    return Optional.ofNullable(found.get(0))
+        .orElseThrow(
+            () ->
+                new TealrunException("The query gave NULL. Use optionalValue if that can happen."));
+  }
+
+  @Override
+  public <T> Optional<T> optionalValue(Class<T> type) {
+    return atMostOne(type).stream().filter(Objects::nonNull).findFirst();
+  }
+
+  private <T> List<T> atMostOne(Class<T> type) {
+    try (Stream<T> stream = stream(Conversions.boxed(type))) {
+      List<T> found = stream.limit(2).toList();
+      if (found.size() > 1) {
+        throw new TealrunException("The query gave more than one row. Use list, or add LIMIT 1.");
+      }
+      return found;
+    }
+  }
+
+  @Override
+  public <T> Stream<T> stream(Class<T> type) {
+    return mapped(columns -> RowMapper.to(type, columns));
+  }
+
+  private <T> Stream<T> mapped(Function<List<Column>, RowMapper<T>> mapperFor) {
+    Rows rows = rows();
+    try {
+      return StreamSupport.stream(new MappedRows<>(rows, mapperFor.apply(rows.columns())), false)
+          .onClose(rows::close);
+    } catch (RuntimeException e) {
+      rows.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public Rows rows() {
+    return open.get();
+  }
+
+  @Override
+  public ResultWriter write() {
+    return writer.get();
+  }
+
+  private static final class MappedRows<T> extends Spliterators.AbstractSpliterator<T> {
+    private final Rows rows;
+    private final RowMapper<T> mapper;
+
+    MappedRows(Rows rows, RowMapper<T> mapper) {
+      super(Long.MAX_VALUE, ORDERED);
+      this.rows = rows;
+      this.mapper = mapper;
+    }
+
+    @Override
+    public boolean tryAdvance(Consumer<? super T> action) {
+      if (!rows.next()) {
+        return false;
+      }
+      action.accept(mapper.map(rows));
+      return true;
+    }
+  }
+}
