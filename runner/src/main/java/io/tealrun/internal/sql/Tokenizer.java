@@ -13,7 +13,8 @@ public final class Tokenizer {
   private static final String LETTER = "A-Za-z_\\x{A1}-\\x{FEFE}\\x{FF00}-\\x{10FFFF}";
   private static final Pattern SPACE = Pattern.compile("[\\s\\x{A0}\\x{FEFF}]+");
   private static final Pattern LINE_COMMENT = Pattern.compile("--[^\\r\\n]*");
-  private static final Pattern WORD = Pattern.compile("[" + LETTER + "][" + LETTER + "0-9$]*");
+  private static final Pattern WORD =
+      Pattern.compile("[" + LETTER + "][" + LETTER + "0-9$]*(?!(?<=\\$)\\{)"); // stops at ${
   private static final Pattern NUMBER =
       Pattern.compile("[0-9][0-9_]*(\\.[0-9_]*)?([eE][+-]?[0-9]+)?");
   private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([A-Za-z_]\\w*)?\\$");

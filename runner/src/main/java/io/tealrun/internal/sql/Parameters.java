@@ -1,0 +1,36 @@
+package io.tealrun.internal.sql;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+/** Puts values into SQL so that they stay values. Statements keep their lines. */
+public final class Parameters {
+  private Parameters() {}
+
+  /** Replaces each {@code $name}, bare or inside quotes, in one pass. */
+  public static List<Statement> substitute(
+      List<Statement> script, Map<String, @Nullable Object> params) {
+    var named = new NamedParameters(params, variablesSetBy(script));
+    return script.stream().map(named::substitute).toList();
+  }
+
+  /** Replaces each {@code ?}, or each {@code $1}, with a typed literal. */
+  public static List<Statement> bindArguments(List<Statement> script, List<@Nullable Object> args) {
+    var positional = new PositionalArguments(args);
+    List<Statement> bound = script.stream().map(positional::bind).toList();
+    positional.requireAllUsed(script.isEmpty() ? "The SQL" : script.get(0).place());
+    return bound;
+  }
+
+  /** The lower-case names of DuckDB variables, for which {@code $name} is DuckDB's shorthand. */
+  private static Set<String> variablesSetBy(List<Statement> script) {
+    return script.stream()
+        .map(Statement::tokens)
+        .filter(words -> words.size() > 2 && words.get(0).is("SET") && words.get(1).is("VARIABLE"))
+        .map(words -> words.get(2).unquoted().toLowerCase(Locale.ROOT))
+        .collect(toSet());
+  }
+}

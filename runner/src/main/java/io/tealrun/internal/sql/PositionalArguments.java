@@ -1,0 +1,74 @@
+package io.tealrun.internal.sql;
+
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import io.tealrun.RawSql;
+import java.util.function.Supplier;
+import io.tealrun.TealrunException;
+/** Binds one list of arguments to the placeholders of a script, statement after statement. */
+final class PositionalArguments {
+  private static final Pattern POSITION = Pattern.compile("[0-9]{1,9}");
+
+  private final List<@Nullable Object> args;
+  private final BitSet used = new BitSet();
+  private int anonymous;
+  private boolean numbered;
+
+  PositionalArguments(List<@Nullable Object> args) {
+    this.args = args;
+  }
+
+  Statement bind(Statement statement) {
+    List<Token> tokens = statement.tokens();
+    if (!tokens.isEmpty() && tokens.get(0).is("PREPARE")) {
+      return statement; // Its placeholders are for EXECUTE.
+    }
+    var sql = new StringBuilder();
+    int copied = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      Token token = tokens.get(i);
+      if (!token.is("?") && !token.is("$")) {
+        continue;
+      }
+      Token next = tokens.get(Math.min(i + 1, tokens.size() - 1));
+      boolean hasNumber = next.offset() == token.end() && POSITION.matcher(next.text()).matches();
+      if (hasNumber || token.is("?")) {
+        numbered |= hasNumber;
+        int position = hasNumber ? Integer.parseInt(next.text()) : ++anonymous;
+        Fragments.append(sql, statement.text().substring(copied, token.offset()));
+        Fragments.append(sql, literal(position, () -> statement.place(token.offset())));
+        copied = hasNumber ? next.end() : token.end();
+      }
+    }
+    Fragments.append(sql, statement.text().substring(copied));
+    return statement.withText(sql.toString());
+  }
+
+  void requireAllUsed(String place) {
+    int unused = used.nextClearBit(1);
+    if (unused <= args.size()) {
+      throw new TealrunException(
+          place + " has no placeholder for argument " + unused + " of " + args.size() + ". Write ? for each argument, outside quotes.");
+    }
+  }
+
+  private String literal(int position, Supplier<String> place) {
+    if (numbered && anonymous > 0) {
+      throw new TealrunException(place.get() + " mixes ? with numbered placeholders. Use one kind.");
+    }
+    if (position < 1 || position > args.size()) {
+      throw new TealrunException(
+          place.get() + " needs argument " + position + ", but the call passes " + args.size() + ".");
+    }
+    used.set(position);
+    Object value = args.get(position - 1);
+    try {
+      return value instanceof RawSql raw ? Fragments.of(raw) : Literals.of(value);
+    } catch (TealrunException unusable) {
+      throw new TealrunException(
+          place.get() + " cannot use argument " + position + ". " + unusable.getMessage(), unusable);
+    }
+  }
+}

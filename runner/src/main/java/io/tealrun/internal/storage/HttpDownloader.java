@@ -1,0 +1,150 @@
+package io.tealrun.internal.storage;
+
+import java.time.Duration;
+import java.io.IOException;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.Set;
+import io.tealrun.TealrunException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import javax.net.ssl.SSLException;
+import okhttp3.Credentials;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+
+/** Fetches small documents over HTTP. Threads may share one; its maker closes it. */
+public final class HttpDownloader implements AutoCloseable {
+  private static final int MAX_ATTEMPTS = 4;
+  private static final int MAX_REDIRECTS = 10;
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(60);
+  private static final Set<Integer> TRANSIENT = Set.of(408, 429, 500, 502, 503, 504);
+
+  /** Where unencrypted requests may go. */
+  public enum PlainHttp {
+    LOOPBACK_ONLY,
+    ANY_HOST
+  }
+
+  private final PlainHttp plainHttp;
+  private final OkHttpClient client;
+
+  /** {@code timeout} bounds each request, from connecting to the last byte. */
+  public HttpDownloader(PlainHttp plainHttp, Duration timeout) {
+    this.plainHttp = plainHttp;
+    this.client =
+        new OkHttpClient.Builder().followRedirects(false).readTimeout(timeout).callTimeout(timeout).build();
+  }
+
+  /** The document's bytes. Only the server that {@code first} names sees the authorization. */
+  public byte[] get(WebAddress first, @Nullable String authorization, int maxBytes) {
+    String credentials = credentials(first, authorization);
+    WebAddress address = first;
+    int redirects = 0;
+    int attempt = 1;
+    while (true) {
+      Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
+      Request request = request(address, address.sameServer(first) ? credentials : null);
+      try (Response response = client.newCall(request).execute()) {
+        if (response.code() == 200) {
+          return body(address, response, maxBytes);
+        } else if (response.isRedirect()) {
+          if (++redirects > MAX_REDIRECTS) {
+            throw new TealrunException(first + " redirects more than " + MAX_REDIRECTS + " times.");
+          }
+          address = redirect(address, response.header("Location"));
+          continue;
+        }
+        pause = retryAfter(response).orElse(pause);
+        if (!TRANSIENT.contains(response.code()) || attempt == MAX_ATTEMPTS || pause.compareTo(LONGEST_PAUSE) > 0) {
+          String via = redirects == 0 ? "" : ", redirected to " + address + ",";
+          throw new TealrunException(first + via + " answered HTTP " + response.code() + ". " + advice(response.code()));
+        }
+      } catch (IOException e) {
+        if (attempt == MAX_ATTEMPTS || e instanceof SSLException) {
+          throw new TealrunException("Cannot fetch " + address + ": " + e, e);
+        }
+      }
+      attempt++;
+      pause(address, pause);
+    }
+  }
+
+  private static @Nullable String credentials(WebAddress address, @Nullable String authorization) {
+    HttpUrl url = address.url();
+    if (authorization == null) {
+      boolean anonymous = url.username().isEmpty() && url.password().isEmpty();
+      return anonymous ? null : Credentials.basic(url.username(), url.password(), UTF_8);
+    }
+    if (!authorization.strip().matches("[ -~]*")) {
+      throw new TealrunException("The authorization for " + address + " must be one line of ASCII text.");
+    }
+    return authorization.strip();
+  }
+
+  private Request request(WebAddress address, @Nullable String credentials) {
+    requireAllowed(address);
+    var request = new Request.Builder().url(address.url());
+    return (credentials == null ? request : request.header("Authorization", credentials)).build();
+  }
+
+  void requireAllowed(WebAddress address) {
+    if (!address.url().isHttps() && !address.isLoopback() && plainHttp == PlainHttp.LOOPBACK_ONLY) {
+      throw new TealrunException(
+          address + " is plain http, so anyone on the way could change what it sends. Use https, or allow plain http explicitly.");
+    }
+  }
+
+  static WebAddress redirect(WebAddress from, @Nullable String location) {
+    HttpUrl target = location == null ? null : from.url().resolve(location);
+    if (target == null) {
+      throw new TealrunException(from + " redirects to something that is not an HTTP URL.");
+    }
+    var to = new WebAddress(target);
+    if (from.url().isHttps() && !target.isHttps()) {
+      throw new TealrunException(from + " redirects from https to plain http, which is not followed: " + to);
+    }
+    return to;
+  }
+
+  private static byte[] body(WebAddress address, Response response, int maxBytes) throws IOException {
+    if (response.body().contentLength() > maxBytes || response.body().source().request(maxBytes + 1L)) {
+      throw new TealrunException(address + " is over the limit of " + maxBytes + " bytes.");
+    }
+    return response.body().bytes();
+  }
+
+  private static Optional<Duration> retryAfter(Response response) {
+    String seconds = response.header("Retry-After");
+    if (seconds != null && seconds.matches("[0-9]{1,18}")) {
+      return Optional.of(Duration.ofSeconds(Long.parseLong(seconds)));
+    }
+    return Optional.ofNullable(response.headers().getInstant("Retry-After"))
+        .map(when -> Duration.between(Instant.now(), when));
+  }
+
+  private static String advice(int status) {
+    return switch (status) {
+      case 401, 403 -> "Check the authorization.";
+      case 404 -> "Check the name; a private server may also need authorization.";
+      default -> TRANSIENT.contains(status) ? "Try again later." : "Check the URL.";
+    };
+  }
+
+  private static void pause(WebAddress address, Duration pause) {
+    try {
+      Thread.sleep(Math.max(0, pause.toMillis()));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new TealrunException("Interrupted while fetching " + address + ".", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.connectionPool().evictAll();
+  }
+}

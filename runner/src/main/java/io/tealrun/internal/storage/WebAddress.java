@@ -1,0 +1,48 @@
+package io.tealrun.internal.storage;
+
+import java.util.regex.Pattern;
+import io.tealrun.TealrunException;
+import okhttp3.HttpUrl;
+
+/** An HTTP(S) URL that prints without its user, password and query, where secrets live. */
+public final class WebAddress {
+  private static final Pattern LOOPBACK = Pattern.compile("localhost|::1|127(\\.[0-9]{1,3}){3}");
+
+  private final HttpUrl url;
+
+  WebAddress(HttpUrl url) {
+    this.url = url;
+  }
+
+  public static WebAddress parse(String text) {
+    HttpUrl url = HttpUrl.parse(text);
+    if (url == null) {
+      throw new TealrunException("The URL is not valid. It should look like https://host/path.");
+    }
+    return new WebAddress(url);
+  }
+
+  /** The file of that name in this folder, with the same query. */
+  public WebAddress resolve(String name) {
+    return new WebAddress(url.newBuilder().addPathSegment(name).build());
+  }
+
+  HttpUrl url() {
+    return url;
+  }
+
+  boolean isLoopback() {
+    return LOOPBACK.matcher(url.host()).matches();
+  }
+
+  boolean sameServer(WebAddress other) {
+    return url.scheme().equals(other.url.scheme())
+        && url.host().equals(other.url.host())
+        && url.port() == other.url.port();
+  }
+
+  @Override
+  public String toString() {
+    return url.newBuilder().username("").password("").query(null).fragment(null).toString();
+  }
+}

@@ -1,0 +1,41 @@
+package io.tealrun.internal.tasks;
+
+import java.nio.channels.Channels;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.TealrunException;
+/** Task files in a folder that can be listed. */
+record StoredTaskFolder(Location folder) implements TaskFolder {
+  @Override
+  public TaskFile read(String fileName) {
+    Location file = folder.resolve(fileName);
+    try {
+      if (file.status().isEmpty()) {
+        throw missing(fileName);
+      }
+      try (InputStream in = Channels.newInputStream(file.open())) {
+        byte[] bytes = in.readNBytes(TaskFile.MAX_BYTES + 1);
+        if (bytes.length > TaskFile.MAX_BYTES) {
+          throw new TealrunException(
+              file.url() + " is over the limit of " + (TaskFile.MAX_BYTES >> 20) + " MiB for a task file. Keep data in a file of its own.");
+        }
+        return TaskFile.decode(fileName, file.url(), bytes);
+      }
+    } catch (IOException e) {
+      throw new TealrunException("Cannot read the task file " + file.url() + ": " + e, e);
+    }
+  }
+
+  private TealrunException missing(String fileName) throws IOException {
+    if (folder.status().isEmpty()) {
+      return new TealrunException(
+          "Cannot read " + fileName + ": the task folder " + folder.url() + " does not exist.");
+    }
+    List<String> names = folder.list().stream().map(entry -> entry.location().name()).toList();
+    return new TealrunException(
+        "There is no " + fileName + " in " + folder.url() + "." + Suggestions.didYouMean(fileName, names));
+  }
+}

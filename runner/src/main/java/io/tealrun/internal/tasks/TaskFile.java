@@ -1,0 +1,25 @@
+package io.tealrun.internal.tasks;
+
+import java.nio.ByteBuffer;
+import io.tealrun.TealrunException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.charset.CharacterCodingException;
+
+/**
+ * The source of a task.
+ *
+ * @param name the file's name with its extension, for errors
+ */
+public record TaskFile(String name, String text) {
+  static final int MAX_BYTES = 16 << 20;
+
+  /** Reads UTF-8, without its byte-order mark. {@code place} names the file in errors. */
+  static TaskFile decode(String name, String place, byte[] bytes) {
+    try {
+      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      return new TaskFile(name, text.startsWith("\uFEFF") ? text.substring(1) : text);
+    } catch (CharacterCodingException e) {
+      throw new TealrunException(place + " is not UTF-8 text. Save it as UTF-8.", e);
+    }
+  }
+}
