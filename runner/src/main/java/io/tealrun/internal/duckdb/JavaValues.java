@@ -89,11 +89,7 @@ final class JavaValues {
     return Collections.unmodifiableList(list);
   }
 
-  /** A map by field name or, for a tuple such as {@code (1, 2)}, whose fields have none, a list. */
-  private Object struct(List<String> names, List<Cell> fields) throws SQLException {
-    if (!names.isEmpty() && names.stream().allMatch(String::isEmpty)) {
-      return list(fields);
-    }
+  private Map<?, ?> struct(List<String> names, List<Cell> fields) throws SQLException {
     Map<String, @Nullable Object> struct = new LinkedHashMap<>();
     for (int i = 0; i < fields.size(); i++) {
       struct.put(names.get(i), read(fields.get(i)));
