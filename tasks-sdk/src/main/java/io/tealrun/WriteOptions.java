@@ -15,7 +15,10 @@ public record WriteOptions(Mode mode, boolean timestampNtz) {
     return new WriteOptions(mode, false);
   }
 
-  WriteOptions with(Consumer<Draft> change) {
+  /** The same options in another mode. */
+public WriteOptions withMode(Mode newMode) { return with(draft -> draft.mode = newMode); }
+
+WriteOptions with(Consumer<Draft> change) {
     var draft = new Draft(this);
     change.accept(draft);
     return draft.build();

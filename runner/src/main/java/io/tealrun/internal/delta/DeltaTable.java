@@ -1,0 +1,146 @@
+package io.tealrun.internal.delta;
+
+import java.nio.file.FileSystemException;
+import java.io.IOException;
+import java.util.Locale;
+import io.tealrun.internal.storage.Location;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tealrun.TealrunException;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.exceptions.InvalidTableException;
+import io.delta.kernel.exceptions.TableNotFoundException;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.TableConfig;
+import io.delta.kernel.utils.FileStatus;
+/** The Delta table in a folder, which need not exist yet. Threads may share it. */
+public final class DeltaTable {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaTable.class);
+  private static final int LISTING_ATTEMPTS = 3;
+
+  private final String name;
+  private final Location location;
+  private final TableEngine engine;
+  private volatile @Nullable TableSnapshot lastSeen;
+
+  /** A table that errors call {@code name}. */
+  public DeltaTable(String name, Location location) {
+    this.name = name;
+    this.location = location;
+    this.engine = new TableEngine(location);
+  }
+
+  public String name() { return name; }
+
+  public Location location() { return location; }
+
+  /** The newest version; empty only if there is surely no table. */
+  public Optional<TableSnapshot> latest() {
+    return reading(() -> {
+      TableSnapshot known = lastSeen;
+      if (known != null && isLatest(known)) {
+        return Optional.of(known);
+      }
+      Optional<TableSnapshot> loaded = load();
+      lastSeen = loaded.orElse(null);
+      return loaded;
+    });
+  }
+
+  /** Two look-ups instead of a listing. The second notices a table that was deleted and remade. */
+  private boolean isLatest(TableSnapshot snapshot) throws IOException {
+    FileStatus commit = snapshot.kernel().getLogSegment().getDeltaFileAtEndVersion();
+    return commitFile(snapshot.version() + 1).status().isEmpty()
+        && commitFile(snapshot.version()).status()
+            .filter(now -> now.size() == commit.getSize() && now.modified().toEpochMilli() == commit.getModificationTime()).isPresent();
+  }
+
+  private Optional<TableSnapshot> load() throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        if (attempt == 1 && log().status().isEmpty()) {
+          return Optional.empty();
+        }
+        return Optional.of(new TableSnapshot(this, (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(engine), null));
+      } catch (TableNotFoundException e) {
+        if (!hasLog()) {
+          return Optional.empty();
+        } else if (attempt == LISTING_ATTEMPTS) {
+          throw new IOException("its log has files, but no commit or checkpoint", e);
+        }
+      } catch (InvalidTableException e) {
+        // A listing made while others commit can skip a version, which looks like damage.
+        if (attempt == LISTING_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Whether the folder holds a table, sound or not, judged without opening it. */
+  public boolean exists() { return reading(this::hasLog); }
+
+  private boolean hasLog() throws IOException {
+    return commitFile(0).status().isPresent() || log().list().stream().anyMatch(entry -> !entry.isFolder() && !entry.location().name().startsWith("."));
+  }
+
+  /**
+   * Commits a change as the version after {@code base}.
+   *
+   * @return the new version, or empty if another writer took that version first
+   * @throws UnknownOutcomeException if the commit may or may not have happened
+   */
+  public Optional<TableSnapshot> commit(Optional<TableSnapshot> base, Change change) {
+    Optional<TableSnapshot> committed = new Commit(this, base, change.definition()).attempt(change);
+    committed.ifPresent(snapshot -> {
+      lastSeen = snapshot;
+      checkpointIfDue(snapshot);
+    });
+    return committed;
+  }
+
+  /** Fails if Kernel could not commit that definition on top of {@code base}. */
+  public void checkWritable(Optional<TableSnapshot> base, TableDefinition definition) { new Commit(this, base, definition).check(); }
+
+  private void checkpointIfDue(TableSnapshot snapshot) {
+    try {
+      int interval = TableConfig.CHECKPOINT_INTERVAL.fromMetadata(snapshot.kernel().getMetadata());
+      if (snapshot.version() > 0 && snapshot.version() % interval == 0) {
+        lastSeen = null; // The next snapshot should start from the checkpoint.
+        snapshot.kernel().writeCheckpoint(engine);
+      }
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("{} is committed at version {}, but its checkpoint failed", name, snapshot.version(), e);
+    }
+  }
+
+  Location log() { return location.resolve("_delta_log"); }
+
+  Location commitFile(long version) { return log().resolve(String.format(Locale.ROOT, "%020d.json", version)); }
+
+  TableEngine engine() { return engine; }
+
+  <T> T reading(LogReader<T> reader) {
+    try {
+      return reader.read();
+    } catch (IOException | RuntimeException e) {
+      throw failure("read", e);
+    }
+  }
+
+  /** An error that names this table, and gives Kernel's reason with real paths. */
+  TealrunException failure(String verb, Exception cause) {
+    Throwable root = cause;
+    while (root.getCause() != null && !(root instanceof TealrunException)) {
+      root = root.getCause();
+    }
+    String reason = root instanceof FileSystemException || root.getMessage() == null ? root.toString() : root.getMessage();
+    return new TealrunException("Cannot " + verb + " table " + name + " at " + location.url() + ": " + reason.replace(TableFileIo.ROOT, location.url()), cause);
+  }
+
+  interface LogReader<T> {
+    T read() throws IOException;
+  }
+}

@@ -1,0 +1,64 @@
+package io.tealrun.internal.delta;
+
+import java.nio.channels.Channels;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import io.tealrun.internal.storage.Location;
+import java.nio.file.NoSuchFileException;
+import java.nio.channels.SeekableByteChannel;
+import io.delta.kernel.defaults.engine.fileio.InputFile;
+import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
+/**
+ * A file that Kernel reads.
+ *
+ * @param size 0 when Kernel does not know it
+ */
+record KernelInput(String path, Location location, long size) implements InputFile {
+  @Override
+  public long length() throws IOException {
+    return size > 0 ? size : location.status().orElseThrow(() -> new FileNotFoundException(path)).size();
+  }
+
+  @Override
+  public SeekableInputStream newStream() throws IOException {
+    try {
+      return new ChannelStream(location.open());
+    } catch (NoSuchFileException e) {
+      throw new FileNotFoundException(path + " is missing"); // The only absence that Kernel knows.
+    }
+  }
+
+  private static final class ChannelStream extends SeekableInputStream {
+    private final SeekableByteChannel channel;
+    private final InputStream in;
+
+    ChannelStream(SeekableByteChannel channel) {
+      this.channel = channel;
+      this.in = Channels.newInputStream(channel);
+    }
+
+    @Override
+    public long getPos() throws IOException { return channel.position(); }
+
+    @Override
+    public void seek(long position) throws IOException { channel.position(position); }
+
+    @Override
+    public int read() throws IOException { return in.read(); }
+
+    @Override
+    public int read(byte[] buffer, int offset, int length) throws IOException { return in.read(buffer, offset, length); }
+
+    @Override
+    public void readFully(byte[] buffer, int offset, int length) throws IOException {
+      if (in.readNBytes(buffer, offset, length) < length) {
+        throw new EOFException("a file of the log is cut short");
+      }
+    }
+
+    @Override
+    public void close() throws IOException { in.close(); }
+  }
+}

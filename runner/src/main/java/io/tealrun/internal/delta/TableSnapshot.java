@@ -1,0 +1,77 @@
+package io.tealrun.internal.delta;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.toSet;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.ScanImpl;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.utils.CloseableIterator;
+/** One version of a table. Immutable, so threads may share it. */
+public final class TableSnapshot {
+  private final DeltaTable table;
+  private final SnapshotImpl kernel;
+  private final TableDefinition definition;
+  private @Nullable List<DataFile> files;
+
+  TableSnapshot(DeltaTable table, SnapshotImpl kernel, @Nullable List<DataFile> knownFiles) {
+    this.table = table;
+    this.kernel = kernel;
+    this.files = knownFiles;
+    this.definition = new TableDefinition(SchemaJson.parse(kernel.getMetadata().getSchemaString()), kernel.getPartitionColumnNames(), kernel.getTableProperties()).withoutStaleMapping();
+  }
+
+  public DeltaTable table() { return table; }
+
+  public long version() { return kernel.getVersion(); }
+
+  public TableDefinition definition() { return definition; }
+
+  /** Whether files written for that snapshot are valid in this one too. */
+  public boolean acceptsFilesOf(TableSnapshot other) {
+    return kernel.getMetadata().getId().equals(other.kernel.getMetadata().getId())
+        && kernel.getProtocol().equals(other.kernel.getProtocol())
+        && definition.equals(other.definition);
+  }
+
+  /** The data files. The log is replayed at the first call. */
+  public synchronized List<DataFile> files() {
+    if (files == null) {
+      files = table.reading(this::replay);
+    }
+    return files;
+  }
+
+  private List<DataFile> replay() throws IOException {
+    List<DataFile> found = new ArrayList<>();
+    var scan = (ScanImpl) kernel.getScanBuilder().build();
+    try (CloseableIterator<FilteredColumnarBatch> batches = scan.getScanFiles(table.engine(), /* includeStats= */ true)) {
+      while (batches.hasNext()) {
+        try (CloseableIterator<Row> rows = batches.next().getRows()) {
+          rows.forEachRemaining(row -> found.add(Actions.dataFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
+        }
+      }
+    }
+    // The log is replayed newest first, and people expect to see old rows first.
+    found.sort(Comparator.comparingLong(DataFile::modificationTime));
+    return List.copyOf(found);
+  }
+
+  /** The files after a change, if they are known without reading the log. */
+  synchronized @Nullable List<DataFile> filesAfter(Change change) {
+    if (files == null) {
+      return null;
+    }
+    Set<String> removed = change.removed().stream().map(DataFile::path).collect(toSet());
+    return Stream.concat(files.stream().filter(file -> !removed.contains(file.path())), change.added().stream()).toList();
+  }
+
+  SnapshotImpl kernel() { return kernel; }
+}

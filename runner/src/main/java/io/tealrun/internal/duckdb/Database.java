@@ -1,0 +1,98 @@
+package io.tealrun.internal.duckdb;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.nio.file.Files;
+import java.io.IOException;
+import io.tealrun.internal.storage.LocalLocation;
+import org.slf4j.LoggerFactory;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.sql.SQLException;
+import java.util.Set;
+import io.tealrun.TealrunException;
+import java.time.ZoneId;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+/** One in-memory DuckDB, whose sessions share its threads and memory. Threads may share it. */
+public final class Database implements AutoCloseable {
+  /** The options that users choose. */
+  public record Settings(ZoneId timeZone, Optional<String> memoryLimit, Optional<Integer> threads) {}
+
+  private final Settings settings;
+  private final Path scratch;
+  private final DuckDBConnection root;
+  private final Set<Session> open = ConcurrentHashMap.newKeySet();
+  private final AtomicLong sessionIds = new AtomicLong();
+  private boolean closed;
+
+  public Database(Settings settings) {
+    this.settings = settings;
+    try {
+      scratch = Files.createTempDirectory("tealrun-");
+    } catch (IOException e) {
+      throw new TealrunException("Cannot make a temporary folder: " + e, e);
+    }
+    var options = new Properties();
+    options.setProperty("temp_directory", scratch.resolve("spill").toString());
+    options.setProperty("autoinstall_known_extensions", "false");
+    settings.memoryLimit().ifPresent(limit -> options.setProperty("memory_limit", limit));
+    settings.threads().ifPresent(threads -> options.setProperty("threads", threads.toString()));
+    try {
+      root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
+    } catch (SQLException e) {
+      deleteScratch();
+      throw new TealrunException("DuckDB refused its settings: " + e.getMessage(), e);
+    }
+  }
+
+  /** A private folder that is deleted at close. */
+  public Path scratch() { return scratch; }
+
+  /** Opens a session, which the caller closes. */
+  public synchronized Session session() {
+    if (closed) {
+      throw new TealrunException("The connection is closed.");
+    }
+    Session session;
+    try {
+      session = new Session(root.duplicate(), "tealrun_" + sessionIds.incrementAndGet(), open::remove);
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+    open.add(session);
+    try {
+      session.start(settings.timeZone());
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+    return session;
+  }
+
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    open.forEach(Session::cancel);
+    open.forEach(Session::close);
+    try {
+      root.close();
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    } finally {
+      deleteScratch();
+    }
+  }
+
+  private void deleteScratch() {
+    try {
+      LocalLocation.deleteTree(scratch);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Database.class).warn("Cannot delete {}", scratch, e);
+    }
+  }
+}

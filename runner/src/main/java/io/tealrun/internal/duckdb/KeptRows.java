@@ -1,0 +1,46 @@
+package io.tealrun.internal.duckdb;
+
+import java.util.ArrayList;
+import io.tealrun.Column;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.tealrun.Rows;
+/** The small result of a statement that has already run and must not run again. */
+public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) {
+  /** No columns and no rows. */
+  public static final KeptRows NONE = new KeptRows(List.of(), List.of());
+
+  /** A count of changed rows; negative if the statement has none. */
+  public static KeptRows changed(long count) {
+    return count < 0 ? NONE : new KeptRows(List.of(new Column("Count", "BIGINT")), List.of(List.of(count)));
+  }
+
+  static KeptRows of(Rows cursor) {
+    try (cursor) {
+      List<List<@Nullable Object>> rows = new ArrayList<>();
+      while (cursor.next()) {
+        rows.add(IntStream.range(0, cursor.columns().size()).mapToObj(cursor::get).toList());
+      }
+      return new KeptRows(cursor.columns(), rows);
+    }
+  }
+
+  public Rows open() {
+    return new Rows() {
+      private int row = -1;
+
+      @Override
+      public List<Column> columns() { return columns; }
+
+      @Override
+      public boolean next() { return ++row < rows.size(); }
+
+      @Override
+      public @Nullable Object get(int column) { return rows.get(row).get(column); }
+
+      @Override
+      public void close() {}
+    };
+  }
+}

@@ -1,0 +1,184 @@
+package io.tealrun.internal.duckdb;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import io.tealrun.Column;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.List;
+import java.util.Locale;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.sql.ResultSet;
+import io.tealrun.Rows;
+import java.sql.SQLException;
+import java.util.Set;
+import io.tealrun.TealrunException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+import org.duckdb.DuckDBConnection;
+/**
+ * A DuckDB connection with a catalog of its own, so that all it creates ends with it. One thread
+ * uses it; any thread may cancel it.
+ */
+public final class Session implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+  private final DuckDBConnection connection;
+  private final String catalog;
+  private final Consumer<Session> onClose;
+  private final Set<java.sql.Statement> active = ConcurrentHashMap.newKeySet();
+  private final List<String> attached = new CopyOnWriteArrayList<>();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile boolean cancelled;
+  private ZoneId zone = ZoneOffset.UTC;
+
+  Session(DuckDBConnection connection, String catalog, Consumer<Session> onClose) {
+    this.connection = connection;
+    this.catalog = catalog;
+    this.onClose = onClose;
+  }
+
+  void start(ZoneId timeZone) {
+    zone = timeZone;
+    execute("ATTACH ':memory:' AS " + catalog);
+    detachAtClose(catalog);
+    // The calendar would otherwise follow the machine's locale.
+    execute("SET Calendar = 'gregorian'; SET TimeZone = " + string(zoneName(timeZone)));
+  }
+
+  /** DuckDB knows fixed offsets by the names that {@link TimeZone} gives them. */
+  private static String zoneName(ZoneId zone) {
+    if (!(zone.normalized() instanceof ZoneOffset offset)) {
+      return zone.getId();
+    }
+    int seconds = offset.getTotalSeconds();
+    if (seconds % 3600 != 0) {
+      throw new TealrunException("DuckDB has no time zone " + zone + ". Name a region, such as Asia/Kolkata.");
+    }
+    return seconds == 0 ? "UTC" : String.format(Locale.ROOT, "Etc/GMT%+d", -seconds / 3600);
+  }
+
+  /** The name of this session's own catalog. */
+  public String catalog() { return catalog; }
+
+  public void detachAtClose(String database) { attached.add(database); }
+
+  public void execute(String sql) { run(statement -> statement.execute(sql)); }
+
+  /** Runs a query with a small result. */
+  public <T> List<T> list(String sql, RowReader<T> reader) {
+    return run(statement -> {
+      List<T> values = new ArrayList<>();
+      try (ResultSet rows = statement.executeQuery(sql)) {
+        while (rows.next()) {
+          values.add(reader.read(rows));
+        }
+      }
+      return values;
+    });
+  }
+
+  /** The first column of a small result. */
+  public List<String> strings(String sql) { return list(sql, row -> row.getString(1)); }
+
+  /** The columns that a query would return. */
+  public List<Column> describe(String query) {
+    return list("DESCRIBE " + query, row -> new Column(row.getString(1), row.getString(2)));
+  }
+
+  /** Runs any statement, and keeps whatever rows it returns. */
+  public KeptRows keep(String sql) {
+    return run(statement -> statement.execute(sql)
+        ? KeptRows.of(new JdbcRows(statement.getResultSet(), zone, DuckException::new, () -> {}))
+        : KeptRows.changed(statement.getLargeUpdateCount()));
+  }
+
+  /** Streams a query. Nothing else may run here until the rows are closed, which ends the session. */
+  public Rows stream(String query, Function<DuckException, TealrunException> explain) {
+    execute("SET jdbc_stream_results = true");
+    try {
+      ResultSet rows = newStatement().executeQuery(query);
+      return new JdbcRows(rows, zone, e -> explain.apply(streamFailure(query, e)), this::close);
+    } catch (SQLException e) {
+      throw streamFailure(query, e);
+    }
+  }
+
+  /** The driver drops the message of an error in a streamed query, so a second run must learn it. */
+  private DuckException streamFailure(String query, SQLException failure) {
+    try {
+      execute("SET jdbc_stream_results = false");
+      if (String.valueOf(failure.getMessage()).contains("Invalid result set")) {
+        execute("EXPLAIN ANALYZE " + query);
+      }
+      return new DuckException(failure);
+    } catch (DuckException cause) {
+      return cause;
+    }
+  }
+
+  /** Stops the running statement and refuses further ones. */
+  public void cancel() {
+    cancelled = true;
+    for (java.sql.Statement statement : active) {
+      try {
+        statement.cancel();
+      } catch (SQLException finished) {
+        LOG.debug("The statement ended before it could be cancelled", finished);
+      }
+    }
+  }
+
+  private <T> T run(Work<T> work) {
+    try (java.sql.Statement statement = newStatement()) {
+      try {
+        return work.run(statement);
+      } finally {
+        active.remove(statement);
+      }
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+
+  private java.sql.Statement newStatement() throws SQLException {
+    java.sql.Statement statement = connection.createStatement();
+    active.add(statement);
+    if (cancelled) {
+      throw new SQLException("The query was cancelled.");
+    }
+    return statement;
+  }
+
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    // A second connection detaches, because this one may be in mid-stream or in a failed transaction.
+    try (DuckDBConnection cleaner = connection.duplicate(); java.sql.Statement statement = cleaner.createStatement()) {
+      connection.close();
+      for (String database : attached) {
+        statement.execute("DETACH DATABASE IF EXISTS " + identifier(database));
+      }
+    } catch (SQLException e) {
+      LOG.warn("Cannot close a DuckDB session", e);
+    } finally {
+      onClose.accept(this);
+    }
+  }
+
+  /** Makes a value from the current row. */
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  private interface Work<T> {
+    T run(java.sql.Statement statement) throws SQLException;
+  }
+}

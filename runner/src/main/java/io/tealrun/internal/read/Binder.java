@@ -1,0 +1,130 @@
+package io.tealrun.internal.read;
+
+import io.tealrun.internal.sql.Command;
+import java.util.function.Consumer;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import io.tealrun.internal.duckdb.Session;
+import java.util.Set;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.duckdb.SyntaxTree;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.sql.TokenCursor;
+import static io.tealrun.internal.sql.Quote.identifier;
+/**
+ * Gives a session what its statements name: lakehouse tables, as views over pinned snapshots, and
+ * the views and macros that were made through the connection.
+ */
+final class Binder {
+  private final Session session;
+  private final Lakehouse lakehouse;
+  private final SharedObjects shared;
+  private final Pins pins;
+  private final Consumer<Command> define;
+  private final Set<TableName> bound = new HashSet<>();
+  private final Set<String> ownRelations = new HashSet<>();
+  private final Set<String> ownMacros = new HashSet<>();
+
+  /** {@code define} runs the statement that makes a shared view or macro. */
+  Binder(Session session, Lakehouse lakehouse, SharedObjects shared, Pins pins, Consumer<Command> define) {
+    this.session = session;
+    this.lakehouse = lakehouse;
+    this.shared = shared;
+    this.pins = pins;
+    this.define = define;
+  }
+
+  /** Binds what the parser finds. Whatever it misses, DuckDB asks for through {@link #bindMissing}. */
+  void bindNamedBy(Command command) {
+    List<Token> tokens = command.statement().tokens();
+    for (int i = 1; i < tokens.size(); i++) {
+      if (tokens.get(i).is("(") && tokens.get(i - 1).isName()) {
+        bindMacro(tokens.get(i - 1).unquoted().toLowerCase(Locale.ROOT));
+      }
+    }
+    command.query().flatMap(query -> SyntaxTree.parse(session, query.text())).ifPresent(tree -> tree.tables().forEach(this::bind));
+  }
+
+  /** Binds the table that DuckDB could not find, and tells whether to try again. */
+  boolean bindMissing(String missing, Statement statement) {
+    // When the schema exists, DuckDB's error leaves it out, so the statement has to supply it.
+    Set<List<String>> candidates = new LinkedHashSet<>();
+    var in = new TokenCursor(statement.tokens());
+    while (!in.atEnd()) {
+      List<String> name = in.dottedName();
+      if (name.isEmpty()) {
+        in.next();
+      } else if (name.size() == 2 && name.get(1).equalsIgnoreCase(missing)) {
+        candidates.add(name);
+      }
+    }
+    candidates.add(List.of(missing));
+    candidates.add(List.of(missing.split("\\.", -1)));
+    return candidates.stream().anyMatch(this::bind);
+  }
+
+  /** Tells whether this made anything new. */
+  boolean bind(List<String> name) {
+    if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
+      lakehouse.schemas().forEach(schema -> lakehouse.tables(schema).forEach(table -> bind(List.of(schema, table))));
+      return false;
+    } else if (isOwn(name)) {
+      return false;
+    }
+    Optional<TableName> table = TableName.of(name, lakehouse.schema());
+    Optional<TableSnapshot> snapshot = table.flatMap(pins::read);
+    if (snapshot.isPresent()) {
+      return bindTable(table.orElseThrow(), snapshot.get());
+    }
+    Optional<Command> view = shared.view(key(name.get(name.size() - 1))).filter(found -> !ownRelations.contains(key(found.target())));
+    view.ifPresent(found -> {
+  note(found); // Before its own names are bound, or views that read each other would never end.
+  define.accept(found);
+});
+    return view.isPresent();
+  }
+
+  private boolean bindTable(TableName name, TableSnapshot snapshot) {
+    if (!bound.add(name)) {
+      return false;
+    }
+    createView(name, TableScan.sql(snapshot, snapshot.files()));
+    return true;
+  }
+
+  void createView(TableName name, String query) {
+    session.execute("CREATE OR REPLACE VIEW " + createSchema(name.schema()) + "." + identifier(name.table()) + " AS " + query);
+  }
+
+  /** Makes sure that the session has a schema, and returns its full name. */
+  String createSchema(String schema) {
+    String qualified = session.catalog() + "." + identifier(schema);
+    session.execute("CREATE SCHEMA IF NOT EXISTS " + qualified);
+    return qualified;
+  }
+
+  void bindMacro(String name) {
+    shared.macro(name).filter(unused -> ownMacros.add(name)).ifPresent(define);
+  }
+
+  /** Whether the name means something made in SQL, which hides any table of that name. */
+  boolean isOwn(List<String> name) { return ownRelations.contains(key(name)) || (name.size() == 1 && shared.hasTable(key(name))); }
+
+  /** Notes what a statement is about to make or drop. */
+  void note(Command command) {
+    switch (command.kind()) {
+      case CREATE_TABLE, CREATE_VIEW -> ownRelations.add(key(command.target()));
+      case CREATE_MACRO -> ownMacros.add(command.targetKey());
+      case DROP -> ownRelations.remove(key(command.target()));
+      default -> {}
+    }
+  }
+
+  private static String key(List<String> name) { return key(String.join(".", name)); }
+
+  private static String key(String name) { return name.toLowerCase(Locale.ROOT); }
+}

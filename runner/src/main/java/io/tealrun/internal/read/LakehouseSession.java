@@ -1,0 +1,140 @@
+package io.tealrun.internal.read;
+
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.sql.Edits;
+import java.util.function.Function;
+import io.tealrun.internal.duckdb.KeptRows;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tealrun.Rows;
+import io.tealrun.internal.duckdb.Session;
+import java.util.Set;
+import io.tealrun.internal.sql.Statement;
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+import io.tealrun.internal.sql.Command.Kind;
+import io.tealrun.internal.sql.Command.Modifier;
+/** Runs users' SQL with the lakehouse's tables in view, each at one version. For one thread. */
+public final class LakehouseSession implements AutoCloseable {
+  private final Session session;
+  private final Lakehouse lakehouse;
+  private final SharedObjects shared;
+  private final Pins pins;
+  private final Binder binder;
+  private final Guard guard;
+  private final Optional<RelativePaths> relativePaths;
+
+  LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
+    this.session = session;
+    this.lakehouse = sessions.lakehouse();
+    this.shared = sessions.shared();
+    this.pins = new Pins(lakehouse);
+    this.binder = new Binder(session, lakehouse, shared, pins, this::execute);
+    this.guard = new Guard(session, lakehouse, pins, binder);
+    this.relativePaths = baseFolder.map(folder -> new RelativePaths(session, folder));
+    createIn(ownSchema(), SharedObjects.SCHEMA);
+    shared.applyTo(session);
+  }
+
+  /** The session itself, for SQL that tealrun writes. */
+  public Session duckdb() { return session; }
+
+  public Pins pins() { return pins; }
+
+  /** Runs a statement of a task. What it makes ends with this session. */
+  public void run(Command command) {
+    if (!guard.admit(command)) {
+      return;
+    }
+    Set<String> before = command.kind() == Kind.ATTACH ? databases() : Set.of();
+    execute(command);
+    if (command.kind() == Kind.ATTACH) {
+      databases().stream().filter(name -> !before.contains(name)).forEach(session::detachAtClose);
+    } else if (command.has(Modifier.IF_NOT_EXISTS) && command.target().size() == 1 && command.kind() != Kind.CREATE_MACRO) {
+      // A stand-in answers to its table's full name too.
+      String schema = command.has(Modifier.TEMPORARY) ? "temp.main" : ownSchema();
+      TableName.of(command.target(), lakehouse.schema()).ifPresent(name -> binder.createView(name, "FROM " + schema + "." + identifier(name.table())));
+    }
+  }
+
+  /** Runs a statement whose effect later sessions see too. */
+  public KeptRows runShared(Command command) {
+    if (!guard.admitShared(command)) {
+      return KeptRows.NONE;
+    }
+    // The earlier definition has to be there for DuckDB to replace, drop or defend it.
+    if (command.kind() == Kind.CREATE_MACRO || command.kind() == Kind.DROP) {
+      binder.bindMacro(command.targetKey());
+    }
+    if ((command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.DROP) && shared.view(command.targetKey()).isPresent()) {
+      session.execute("CREATE VIEW " + identifier(command.targetKey()) + " AS SELECT 1");
+    }
+    Command lasting = Command.of(resolvePaths(withoutTemporary(command)));
+    KeptRows rows = bound(lasting, sql -> {
+      if (command.kind() != Kind.CREATE_TABLE && command.kind() != Kind.CREATE_OTHER) {
+        return session.keep(sql);
+      }
+      createIn(SharedObjects.SCHEMA, ownSchema());
+      try {
+        return session.keep(sql);
+      } finally {
+        createIn(ownSchema(), SharedObjects.SCHEMA);
+      }
+    });
+    shared.keep(lasting, session);
+    return rows;
+  }
+
+  /**
+   * Binds what a query reads and gives {@code action} its final text. SQL that the action wraps
+   * around that text must add no line before it, so that errors point at the user's line.
+   */
+  public <T> T query(Statement query, Function<String, T> action) {
+    return bound(Command.of(resolvePaths(ShowTables.answer(query, lakehouse, shared))), action);
+  }
+
+  /** Streams a query. Closing the rows closes this session. */
+  public Rows stream(Statement query) { return query(query, sql -> session.stream(sql, error -> error.at(query))); }
+
+  private void execute(Command command) {
+    bound(Command.of(resolvePaths(command.statement())), session::keep);
+    binder.note(command);
+  }
+
+  private <T> T bound(Command command, Function<String, T> action) {
+    binder.bindNamedBy(command);
+    while (true) {
+      try {
+        return action.apply(command.statement().text());
+      } catch (DuckException e) {
+        String missing = e.missingTable().orElseThrow(() -> e.at(command.statement()));
+        if (!binder.bindMissing(missing, command.statement())) {
+          throw e.at(command.statement(), "Table " + missing + " does not exist." + Suggestions.didYouMean(missing, lakehouse.tables(lakehouse.schema())));
+        }
+      }
+    }
+  }
+
+  private Statement resolvePaths(Statement statement) { return relativePaths.map(paths -> paths.resolve(statement)).orElse(statement); }
+
+  /** DuckDB's TEMP objects belong to one session, whereas ours belong to the connection. */
+  private static Statement withoutTemporary(Command command) {
+    var edits = new Edits(command.statement());
+    command.statement().tokens().stream().filter(token -> command.has(Modifier.TEMPORARY) && (token.is("TEMP") || token.is("TEMPORARY")))
+        .findFirst().ifPresent(token -> edits.replace(token.offset(), token.end(), ""));
+    return edits.apply();
+  }
+
+  /** New objects go to the first schema. Both come before the lakehouse's tables. */
+  private void createIn(String first, String second) {
+    session.execute("SET search_path = " + string(first + "," + second + "," + binder.createSchema(lakehouse.schema())));
+  }
+
+  private String ownSchema() { return session.catalog() + ".main"; }
+
+  private Set<String> databases() { return Set.copyOf(session.strings("SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'")); }
+
+  @Override
+  public void close() { session.close(); }
+}

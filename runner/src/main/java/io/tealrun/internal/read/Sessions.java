@@ -1,0 +1,19 @@
+package io.tealrun.internal.read;
+
+import io.tealrun.internal.duckdb.Database;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tealrun.internal.duckdb.Session;
+/** What all sessions of one connection have in common. Threads may share it. */
+public record Sessions(Database database, Lakehouse lakehouse, SharedObjects shared) {
+  /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */
+  public LakehouseSession open(Optional<Path> baseFolder) {
+    Session session = database.session();
+    try {
+      return new LakehouseSession(this, session, baseFolder);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+}

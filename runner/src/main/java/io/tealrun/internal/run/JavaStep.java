@@ -1,0 +1,63 @@
+package io.tealrun.internal.run;
+
+import java.util.Arrays;
+import io.tealrun.CodeTask;
+import io.tealrun.JavaTask;
+import io.tealrun.LakehouseFiles;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tealrun.Outcome;
+import java.nio.file.Path;
+import io.tealrun.Result;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.TaskContext;
+import io.tealrun.TaskResult;
+import io.tealrun.TealrunException;
+import static java.util.Objects.requireNonNull;
+/** A step that runs users' Java, and is the context that their code sees. */
+record JavaStep(CodeTask task, JavaTask code, Map<String, @Nullable Object> params, Queries queries, Progress progress) implements Step, TaskContext {
+  @Override
+  public Optional<TableName> table() { return Optional.empty(); }
+
+  @Override
+  public Ending run() {
+    Outcome outcome;
+    try {
+      outcome = requireNonNull(code.run(this), "the task returned null instead of an Outcome");
+    } catch (TealrunException e) {
+      throw e;
+    } catch (Exception | LinkageError | AssertionError | StackOverflowError e) {
+      if (e instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      throw new TealrunException(placeOf(e) + e, e);
+    }
+    return switch (outcome.kind()) {
+      case SUCCESS -> Ending.of(TaskResult.Status.SUCCEEDED);
+      case NOTHING_TO_DO -> new Ending(TaskResult.Status.NOTHING_TO_DO, Optional.of(outcome.reason()), Optional.empty());
+      case FAILURE -> throw new TealrunException(outcome.reason());
+    };
+  }
+
+  private String placeOf(Throwable failure) {
+    return Arrays.stream(failure.getStackTrace()).filter(frame -> (task.name() + ".java").equals(frame.getFileName())).findFirst()
+        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber() + ": ").orElse("");
+  }
+
+  @Override
+  public List<@Nullable Object> args() { return task.args(); }
+
+  @Override
+  public LakehouseFiles files() { return new FilesFolder(queries.sessions().lakehouse().files()); }
+
+  @Override
+  public Result sql(String sql, @Nullable Object... args) { return queries.sql(sql, Arrays.asList(args)); }
+
+  @Override
+  public Path path(String path) { return queries.baseFolder().orElseGet(() -> Path.of("").toAbsolutePath()).resolve(path); }
+
+  @Override
+  public void log(String message) { progress.tell(listener -> listener.message(task, message)); }
+}

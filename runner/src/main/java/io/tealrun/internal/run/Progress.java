@@ -1,0 +1,15 @@
+package io.tealrun.internal.run;
+
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+import io.tealrun.RunListener;
+/** Keeps a faulty listener from changing how a run ends. */
+record Progress(RunListener listener) {
+  void tell(Consumer<RunListener> event) {
+    try {
+      event.accept(listener);
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(Progress.class).warn("The run's listener failed", e);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.duckdb.KeptRows;
+import io.tealrun.internal.read.LakehouseSession;
+import java.util.List;
+import java.util.Map;
+import io.tealrun.Mode;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tealrun.Result;
+import io.tealrun.ResultWriter;
+import io.tealrun.Rows;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.write.TableWriter;
+import io.tealrun.TealrunException;
+import io.tealrun.WriteOptions;
+import io.tealrun.internal.write.WriteRequest;
+import io.tealrun.WriteResult;
+/**
+ * Runs SQL that comes from code.
+ *
+ * @param origin what a table's history should say of writes made here
+ */
+record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String> origin) {
+  Result sql(String sql, List<@Nullable Object> args) {
+    List<Command> script = Parameters.bindArguments(Statement.split("SQL", sql), args).stream().map(Command::of).toList();
+    if (script.isEmpty()) {
+      throw new TealrunException("The SQL has no statement.");
+    }
+    script.subList(0, script.size() - 1).forEach(this::run);
+    Command last = script.get(script.size() - 1);
+    if (last.isReadOnly()) {
+      return new QueryResult(() -> stream(last.statement()), () -> new Writer(last, Optional.empty(), WriteOptions.of(Mode.APPEND)));
+    }
+    return new QueryResult(run(last)::open, () -> {
+      throw new TealrunException(last.statement().place() + ": Only the rows of a query can be written to a table.");
+    });
+  }
+
+  private KeptRows run(Command command) {
+    try (LakehouseSession session = sessions.open(baseFolder)) {
+      return session.runShared(command);
+    }
+  }
+
+  private Rows stream(Statement query) {
+    LakehouseSession session = sessions.open(baseFolder);
+    try {
+      return session.stream(query);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  private final class Writer implements ResultWriter {
+    private final Command query;
+    private final Optional<Mode> chosenMode;
+    private final WriteOptions options;
+
+    Writer(Command query, Optional<Mode> chosenMode, WriteOptions options) {
+      this.query = query;
+      this.chosenMode = chosenMode;
+      this.options = options;
+    }
+
+    @Override
+    public ResultWriter mode(Mode mode) { return new Writer(query, Optional.of(mode), options.withMode(mode)); }
+
+    @Override
+    public WriteOptions options() { return options; }
+
+    @Override
+    public ResultWriter withOptions(WriteOptions changed) { return new Writer(query, chosenMode, changed); }
+
+    @Override
+    public WriteResult saveAsTable(String table) {
+      if (chosenMode.isEmpty()) {
+        throw new TealrunException("Say how to write " + table + ", as in write().mode(Mode.APPEND).");
+      }
+      return new TableWriter(sessions).write(new WriteRequest(TableName.parse(table, sessions.lakehouse().schema()), options, List.of(query), baseFolder, origin));
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package io.tealrun.internal.run;
+
+import java.util.Optional;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.write.TableWriter;
+import io.tealrun.Task;
+import io.tealrun.internal.write.WriteRequest;
+/** A step that writes a table. */
+record WriteStep(Task task, WriteRequest request, TableWriter writer) implements Step {
+  @Override
+  public Optional<TableName> table() { return Optional.of(request.table()); }
+
+  @Override
+  public Ending run() { return Ending.of(writer.write(request)); }
+}

@@ -1,0 +1,39 @@
+package io.tealrun.internal.write;
+
+import java.util.ArrayList;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.Field;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+import static io.tealrun.internal.sql.Quote.identifier;
+/** How data files are laid out. */
+public final class ParquetLayout {
+  /** Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. */
+  public static final String COPY_OPTIONS = "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES '256MB', FILE_SIZE_BYTES '400MB'";
+
+  private ParquetLayout() {}
+
+  /** The {@code FIELD_IDS} of a type's parts, if any of them is mapped. */
+  static Optional<String> fieldIds(DeltaType type) {
+    List<String> entries = entries(type);
+    return entries.isEmpty() ? Optional.empty() : Optional.of("{" + String.join(", ", entries) + "}");
+  }
+
+  private static List<String> entries(DeltaType type) {
+    List<String> entries = new ArrayList<>();
+    if (type instanceof DeltaType.ArrayOf array) {
+      fieldIds(array.element()).ifPresent(ids -> entries.add("element: " + ids));
+    } else if (type instanceof DeltaType.MapOf map) {
+      fieldIds(map.key()).ifPresent(ids -> entries.add("key: " + ids));
+      fieldIds(map.value()).ifPresent(ids -> entries.add("value: " + ids));
+    } else if (type instanceof DeltaType.Struct struct) {
+      for (Field field : struct.fields()) {
+        field.id().ifPresent(id -> entries.add(identifier(field.physicalName()) + ": "
+            + Stream.concat(Stream.of("__duckdb_field_id: " + id), entries(field.type()).stream()).collect(joining(", ", "{", "}"))));
+      }
+    }
+    return entries;
+  }
+}
