@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import org.jspecify.annotations.Nullable;

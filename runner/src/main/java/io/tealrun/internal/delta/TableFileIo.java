@@ -38,7 +38,10 @@ record TableFileIo(Location table, Optional<OutputStream> sink) implements FileI
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
-    return status(path, locate(path).status().orElseThrow(() -> new FileNotFoundException(path)));
+    if (sink.isPresent()) {
+  return FileStatus.of(path); // Kernel asks after writing, before the file is published.
+}
+return status(path, locate(path).status().orElseThrow(() -> new FileNotFoundException(path)));
   }
 
   private static FileStatus status(String path, Location.Entry entry) { return FileStatus.of(path, entry.size(), entry.modified().toEpochMilli()); }

@@ -1,5 +1,6 @@
 package io.tealrun.internal.read;
 
+import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.sql.Edits;

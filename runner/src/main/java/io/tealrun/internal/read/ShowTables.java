@@ -1,5 +1,6 @@
 package io.tealrun.internal.read;
 
+import io.tealrun.internal.sql.Edits;
 import java.util.List;
 import io.tealrun.internal.sql.Statement;
 import java.util.stream.Stream;
@@ -10,25 +11,30 @@ import static io.tealrun.internal.sql.Quote.string;
 final class ShowTables {
   private ShowTables() {}
 
-  /** The statement as a plain query if it is a {@code SHOW TABLES}, and otherwise as it is. */
-  static Statement answer(Statement statement, Lakehouse lakehouse, SharedObjects shared) {
-    var in = new TokenCursor(statement.tokens());
-    if (in.accept("SHOW", "ALL", "TABLES") && in.atEnd()) {
-      Stream<String> rows = lakehouse.schemas().stream().flatMap(schema -> lakehouse.tables(schema).stream()
-          .map(table -> "{schema: " + string(schema) + ", name: " + string(table) + "}"));
-      return statement.withText(query(rows, "STRUCT(schema VARCHAR, name VARCHAR)"));
-    } else if (!in.accept("SHOW", "TABLES")) {
-      return statement;
+  /** The statement with a plain query in place of each {@code SHOW TABLES}. */
+static Statement answer(Statement statement, Lakehouse lakehouse, SharedObjects shared) {
+  var edits = new Edits(statement);
+  var in = new TokenCursor(statement.tokens());
+  while (!in.atEnd()) {
+    int start = in.peek().offset();
+    String answer;
+    if (in.accept("SHOW", "ALL", "TABLES")) {
+      answer = query(lakehouse.schemas().stream().flatMap(schema -> lakehouse.tables(schema).stream()
+          .map(table -> "{schema: " + string(schema) + ", name: " + string(table) + "}")), "STRUCT(schema VARCHAR, name VARCHAR)");
+    } else if (in.accept("SHOW", "TABLES", "FROM")) {
+      answer = names(lakehouse.tables(String.join(".", in.dottedName())).stream());
+    } else if (in.accept("SHOW", "TABLES")) {
+      answer = names(Stream.concat(lakehouse.tables(lakehouse.schema()).stream(), shared.relationNames().stream()));
+    } else {
+      in.next();
+      continue;
     }
-    List<String> schema = in.accept("FROM") ? in.dottedName() : List.of();
-    if (!in.atEnd() || schema.size() > 1) {
-      return statement;
-    }
-    Stream<String> names = schema.isEmpty()
-        ? Stream.concat(lakehouse.tables(lakehouse.schema()).stream(), shared.relationNames().stream())
-        : lakehouse.tables(schema.get(0)).stream();
-    return statement.withText(query(names.distinct().map(name -> "{name: " + string(name) + "}"), "STRUCT(name VARCHAR)"));
+    edits.replace(start, in.atEnd() ? statement.text().length() : in.peek().offset(), answer);
   }
+  return edits.apply();
+}
+
+private static String names(Stream<String> names) { return query(names.distinct().map(name -> "{name: " + string(name) + "}"), "STRUCT(name VARCHAR)"); }
 
   private static String query(Stream<String> rows, String type) {
     return "FROM (SELECT unnest([" + rows.collect(joining(", ")) + "]::" + type + "[], recursive := true)) ORDER BY ALL";

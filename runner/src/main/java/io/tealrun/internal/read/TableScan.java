@@ -36,7 +36,7 @@ public final class TableScan {
     if (type instanceof Struct struct) {
       entries = struct.fields().stream().map(field -> entry(field.physicalName(), field.name(), field.type()));
     } else if (type instanceof ArrayOf array) {
-      entries = Stream.of(entry("list", "list", array.element()));
+      entries = Stream.of(entry("list", "element", array.element()));
     } else if (type instanceof MapOf map) {
       entries = Stream.of(entry("key", "key", map.key()), entry("value", "value", map.value()));
     } else {

@@ -1,5 +1,7 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.internal.storage.FilesFolder;
+import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.LakehouseFiles;

@@ -1,5 +1,6 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.internal.storage.FilesFolder;
 import java.util.Arrays;
 import io.tealrun.CodeTask;
 import io.tealrun.JavaTask;

@@ -1,5 +1,7 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.duckdb.QueryResult;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.read.LakehouseSession;

@@ -1,5 +1,8 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.internal.tasks.JavaCompilation;
+import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.CodeTask;
 import java.util.Collections;
 import io.tealrun.internal.sql.Command;
