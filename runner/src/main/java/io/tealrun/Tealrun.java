@@ -1,15 +1,18 @@
 package io.tealrun;
 
+import io.tealrun.internal.run.Connection;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.tealrun.internal.run.Connection;
+
 /** A connection to one lakehouse. The caller closes it. Threads may share it. */
 public final class Tealrun implements AutoCloseable {
   private final Connection connection;
 
-  Tealrun(Connection connection) { this.connection = connection; }
+  Tealrun(Connection connection) {
+    this.connection = connection;
+  }
 
   /** Connects without a task folder. Connecting opens no table and creates nothing. */
   public static Tealrun connect(String workspace, String lakehouse, String schema) {
@@ -17,8 +20,14 @@ public final class Tealrun implements AutoCloseable {
   }
 
   /** Connects with a task folder: a local path or an HTTP(S) URL. */
-  public static Tealrun connect(String workspace, String lakehouse, String schema, String sqlFolder) {
-    return builder().workspace(workspace).lakehouse(lakehouse).schema(schema).sqlFolder(sqlFolder).build();
+  public static Tealrun connect(
+      String workspace, String lakehouse, String schema, String sqlFolder) {
+    return builder()
+        .workspace(workspace)
+        .lakehouse(lakehouse)
+        .schema(schema)
+        .sqlFolder(sqlFolder)
+        .build();
   }
 
   /** Connects to a lakehouse in a local folder, without a task folder. */
@@ -28,31 +37,48 @@ public final class Tealrun implements AutoCloseable {
 
   /** Connects to a lakehouse in a local folder, with a local task folder. */
   public static Tealrun connect(Path workspace, String lakehouse, String schema, Path sqlFolder) {
-    return builder().workspace(workspace).lakehouse(lakehouse).schema(schema).sqlFolder(sqlFolder).build();
+    return builder()
+        .workspace(workspace)
+        .lakehouse(lakehouse)
+        .schema(schema)
+        .sqlFolder(sqlFolder)
+        .build();
   }
 
   /** Starts a connection that needs more options. */
-  public static TealrunBuilder builder() { return new TealrunBuilder(); }
+  public static TealrunBuilder builder() {
+    return new TealrunBuilder();
+  }
 
   /** Runs tasks in order, as {@link #run(Pipeline)} does. */
-  public RunResult run(List<? extends Task> tasks) { return run(Pipeline.of(tasks)); }
+  public RunResult run(List<? extends Task> tasks) {
+    return run(Pipeline.of(tasks));
+  }
 
   /**
    * Resolves every task, then runs them in order until one fails.
    *
    * @throws InvalidPipelineException if a task cannot be resolved, in which case nothing ran
    */
-  public RunResult run(Pipeline pipeline) { return connection.run(pipeline); }
+  public RunResult run(Pipeline pipeline) {
+    return connection.run(pipeline);
+  }
 
   /**
    * Runs SQL, with each {@code ?} standing for the next argument. A final query runs when its
    * result is used; every other statement runs now.
    */
-  public Result sql(String sql, @Nullable Object... args) { return connection.sql(sql, Arrays.asList(args)); }
+  public Result sql(String sql, @Nullable Object... args) {
+    return connection.sql(sql, Arrays.asList(args));
+  }
 
   /** The lakehouse's {@code Files} folder. */
-  public LakehouseFiles files() { return connection.files(); }
+  public LakehouseFiles files() {
+    return connection.files();
+  }
 
   @Override
-  public void close() { connection.close(); }
+  public void close() {
+    connection.close();
+  }
 }

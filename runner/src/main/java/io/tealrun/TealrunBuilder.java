@@ -1,13 +1,14 @@
 package io.tealrun;
 
-import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.tealrun.internal.run.Connection;
+import io.tealrun.internal.tasks.TaskFolder;
 import java.nio.file.Path;
 import java.time.ZoneId;
-import io.tealrun.internal.run.Connection;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** The options of a connection. Threads may not share it. */
 public final class TealrunBuilder {
   private @Nullable String workspace;
@@ -24,37 +25,71 @@ public final class TealrunBuilder {
   TealrunBuilder() {}
 
   /** Where the lakehouse is: text that is plainly a path, such as {@code ./lake}. */
-  public TealrunBuilder workspace(String workspace) { this.workspace = workspace; return this; }
+  public TealrunBuilder workspace(String workspace) {
+    this.workspace = workspace;
+    return this;
+  }
 
   /** A local folder that holds lakehouses. */
-  public TealrunBuilder workspace(Path workspace) { return workspace(workspace.toAbsolutePath().toString()); }
+  public TealrunBuilder workspace(Path workspace) {
+    return workspace(workspace.toAbsolutePath().toString());
+  }
 
-  public TealrunBuilder lakehouse(String lakehouse) { this.lakehouse = lakehouse; return this; }
+  public TealrunBuilder lakehouse(String lakehouse) {
+    this.lakehouse = lakehouse;
+    return this;
+  }
 
   /** The schema of tables named without one; {@code dbo} by default. */
-  public TealrunBuilder schema(String schema) { this.schema = schema; return this; }
+  public TealrunBuilder schema(String schema) {
+    this.schema = schema;
+    return this;
+  }
 
   /** Where task files are: a local path or an HTTP(S) URL. */
-  public TealrunBuilder sqlFolder(String sqlFolder) { this.sqlFolder = sqlFolder; return this; }
+  public TealrunBuilder sqlFolder(String sqlFolder) {
+    this.sqlFolder = sqlFolder;
+    return this;
+  }
 
-  public TealrunBuilder sqlFolder(Path sqlFolder) { return sqlFolder(sqlFolder.toAbsolutePath().toString()); }
+  public TealrunBuilder sqlFolder(Path sqlFolder) {
+    return sqlFolder(sqlFolder.toAbsolutePath().toString());
+  }
 
   /** The {@code Authorization} header for an HTTP task folder. No other host ever gets it. */
-  public TealrunBuilder sqlFolderAuthorization(String header) { this.sqlFolderAuthorization = header; return this; }
+  public TealrunBuilder sqlFolderAuthorization(String header) {
+    this.sqlFolderAuthorization = header;
+    return this;
+  }
 
   /** Accepts task files over unencrypted HTTP from other machines, though they are code. */
-  public TealrunBuilder allowPlainHttp() { this.allowPlainHttp = true; return this; }
+  public TealrunBuilder allowPlainHttp() {
+    this.allowPlainHttp = true;
+    return this;
+  }
 
   /** The zone in which SQL reads wall-clock times; UTC by default, whatever the machine's is. */
-  public TealrunBuilder timeZone(ZoneId timeZone) { this.timeZone = timeZone; return this; }
+  public TealrunBuilder timeZone(ZoneId timeZone) {
+    this.timeZone = timeZone;
+    return this;
+  }
 
   /** DuckDB's memory limit, such as {@code 4GB}. Larger work spills to disk. */
-  public TealrunBuilder memoryLimit(String memoryLimit) { this.memoryLimit = memoryLimit; return this; }
+  public TealrunBuilder memoryLimit(String memoryLimit) {
+    this.memoryLimit = memoryLimit;
+    return this;
+  }
 
   /** How many threads DuckDB uses; one for each core by default. */
-  public TealrunBuilder threads(int threads) { this.threads = threads; return this; }
+  public TealrunBuilder threads(int threads) {
+    this.threads = threads;
+    return this;
+  }
 
-  public TealrunBuilder listener(RunListener listener) { this.listener = listener; return this; }
+  public TealrunBuilder listener(RunListener listener) {
+    this.listener = listener;
+    return this;
+  }
 
   /** Connects. The caller closes the connection. */
   public Tealrun build() {
@@ -64,10 +99,12 @@ public final class TealrunBuilder {
     if (threads != null && threads < 1) {
       throw new TealrunException("threads is " + threads + ", and must be at least 1.");
     }
-    return new Tealrun(new Connection(
-        Lakehouse.locate(workspace, lakehouse, schema),
-        new Database.Settings(timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
-        TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp),
-        listener));
+    return new Tealrun(
+        new Connection(
+            Lakehouse.locate(workspace, lakehouse, schema),
+            new Database.Settings(
+                timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
+            TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp),
+            listener));
   }
 }

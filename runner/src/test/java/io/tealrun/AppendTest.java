@@ -1,25 +1,35 @@
 package io.tealrun;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class AppendTest {
   @RegisterExtension final TestLake lake = new TestLake();
 
   @BeforeEach
-  void createTable() { lake.overwrite("t", "SELECT 1 AS a, 1.5::DECIMAL(5,2) AS b, {'x': 1, 'y': 'one'} AS s, DATE '2024-01-01' AS d"); }
+  void createTable() {
+    lake.overwrite(
+        "t",
+        "SELECT 1 AS a, 1.5::DECIMAL(5,2) AS b, {'x': 1, 'y': 'one'} AS s, DATE '2024-01-01' AS d");
+  }
 
   @ParameterizedTest
-  @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
       3 AS b, 2 AS a ; 2|3.00|NULL|NULL
       2 AS "A", 3 AS "B" ; 2|3.00|NULL|NULL
       {'Y': 'two', 'x': 2} AS s ; NULL|NULL|{'x': 2, 'y': two}|NULL
@@ -35,7 +45,11 @@ class AppendTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = ';', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
       1 AS a, 2 AS extra, 3 AS more ; no column extra, more
       {'x': 1, 'z': 2} AS s ; no column s.z
       2.7 AS a ; Column a is INTEGER, which cannot hold 2.7
@@ -52,16 +66,25 @@ class AppendTest {
   void refusesWhatWouldBeLost(String columns, String message) throws IOException {
     List<Path> before = lake.contents("t");
 
-    assertThatThrownBy(() -> lake.append("t", "SELECT " + columns)).isInstanceOf(TealrunException.class).hasMessageContaining(message);
+    assertThatThrownBy(() -> lake.append("t", "SELECT " + columns))
+        .isInstanceOf(TealrunException.class)
+        .hasMessageContaining(message);
     assertThat(lake.contents("t")).isEqualTo(before);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"NULL AS a", "2 AS b", "unnest([1, NULL]) AS a", "1 AS a, {'x': NULL} AS s"})
+  @ValueSource(
+      strings = {"NULL AS a", "2 AS b", "unnest([1, NULL]) AS a", "1 AS a, {'x': NULL} AS s"})
   void enforcesNotNull(String columns) throws IOException {
-    lake.editCommit("t", 0, log -> log.replace("\\\"integer\\\",\\\"nullable\\\":true", "\\\"integer\\\",\\\"nullable\\\":false"));
+    lake.editCommit(
+        "t",
+        0,
+        log ->
+            log.replace(
+                "\\\"integer\\\",\\\"nullable\\\":true", "\\\"integer\\\",\\\"nullable\\\":false"));
 
-    assertThatThrownBy(() -> lake.append("t", "SELECT " + columns)).hasMessageContaining("is NOT NULL");
+    assertThatThrownBy(() -> lake.append("t", "SELECT " + columns))
+        .hasMessageContaining("is NOT NULL");
     assertThat(lake.append("t", "SELECT 2 AS a, NULL AS s").version()).isEqualTo(1);
   }
 
@@ -69,7 +92,8 @@ class AppendTest {
   void noRowsCommitNothing() throws IOException {
     List<Path> before = lake.contents("t");
 
-    assertThat(lake.append("t", "FROM t LIMIT 0").skipReason()).contains("the query returned no rows");
+    assertThat(lake.append("t", "FROM t LIMIT 0").skipReason())
+        .contains("the query returned no rows");
     assertThat(lake.contents("t")).isEqualTo(before);
   }
 
@@ -86,7 +110,12 @@ class AppendTest {
 
   @Test
   void checkpointsAtTheTablesInterval() throws IOException {
-    lake.editCommit("t", 0, log -> log.replace("\"configuration\":{}", "\"configuration\":{\"delta.checkpointInterval\":\"3\"}"));
+    lake.editCommit(
+        "t",
+        0,
+        log ->
+            log.replace(
+                "\"configuration\":{}", "\"configuration\":{\"delta.checkpointInterval\":\"3\"}"));
     for (int i = 0; i < 7; i++) {
       lake.append("t", "SELECT 1 AS a");
     }
@@ -94,8 +123,12 @@ class AppendTest {
       Files.delete(lake.commitFile("t", version));
     }
 
-    assertThat(lake.contents("t")).map(path -> path.getFileName().toString()).filteredOn(name -> name.contains(".checkpoint."))
-        .containsExactly("00000000000000000003.checkpoint.parquet", "00000000000000000006.checkpoint.parquet");
-    assertThat(lake.connect(builder -> builder).sql("SELECT sum(a) FROM t").value(Long.class)).isEqualTo(8);
+    assertThat(lake.contents("t"))
+        .map(path -> path.getFileName().toString())
+        .filteredOn(name -> name.contains(".checkpoint."))
+        .containsExactly(
+            "00000000000000000003.checkpoint.parquet", "00000000000000000006.checkpoint.parquet");
+    assertThat(lake.connect(builder -> builder).sql("SELECT sum(a) FROM t").value(Long.class))
+        .isEqualTo(8);
   }
 }

@@ -1,25 +1,27 @@
 package io.tealrun;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.storage.LocalLocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.nio.file.Files;
 import java.util.concurrent.Future;
-import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.tealrun.internal.storage.LocalLocation;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class FailuresTest {
   @RegisterExtension final TestLake lake = new TestLake();
 
@@ -45,8 +47,13 @@ class FailuresTest {
     List<Path> before = lake.contents("t");
     Tealrun con = lake.connect(builder -> builder);
 
-    for (Task task : List.of(lake.task("t", Mode.IGNORE, "SELECT 2 AS a"), lake.task("copy", Mode.APPEND, "CREATE VIEW IF NOT EXISTS t AS SELECT 0 AS a; FROM t"))) {
-      assertThatThrownBy(con.run(List.of(task))::orThrow).hasMessageContaining("Cannot read table dbo.t");
+    for (Task task :
+        List.of(
+            lake.task("t", Mode.IGNORE, "SELECT 2 AS a"),
+            lake.task(
+                "copy", Mode.APPEND, "CREATE VIEW IF NOT EXISTS t AS SELECT 0 AS a; FROM t"))) {
+      assertThatThrownBy(con.run(List.of(task))::orThrow)
+          .hasMessageContaining("Cannot read table dbo.t");
     }
     assertThat(con.sql("SELECT 1 AS t").value(Integer.class)).isEqualTo(1);
     assertThat(lake.contents("t")).isEqualTo(before);
@@ -55,8 +62,13 @@ class FailuresTest {
   @Test
   void aFeatureThatIsNotReadIsRefusedByName() throws IOException {
     lake.overwrite("t", "SELECT 1 AS a");
-    lake.editCommit("t", 0, log -> log.replace("\"minReaderVersion\":1,\"minWriterVersion\":2",
-        "\"minReaderVersion\":3,\"minWriterVersion\":7,\"readerFeatures\":[\"teleport\"],\"writerFeatures\":[\"teleport\"]"));
+    lake.editCommit(
+        "t",
+        0,
+        log ->
+            log.replace(
+                "\"minReaderVersion\":1,\"minWriterVersion\":2",
+                "\"minReaderVersion\":3,\"minWriterVersion\":7,\"readerFeatures\":[\"teleport\"],\"writerFeatures\":[\"teleport\"]"));
 
     assertThatThrownBy(() -> lake.rows("FROM t")).hasMessageContainingAll("dbo.t", "teleport");
   }
@@ -64,7 +76,10 @@ class FailuresTest {
   @Test
   void anOverwriteReadsItsOwnTargetAndKeepsHistory() throws IOException {
     lake.overwrite("t", "SELECT 1 AS a");
-    lake.editCommit("t", 0, log -> log.replace("\"configuration\":{}", "\"configuration\":{\"owner\":\"finance\"}"));
+    lake.editCommit(
+        "t",
+        0,
+        log -> log.replace("\"configuration\":{}", "\"configuration\":{\"owner\":\"finance\"}"));
     lake.overwrite("t", "SELECT a + 1 AS b FROM t");
 
     assertThat(lake.rows("SELECT b FROM t")).containsExactly("2");
@@ -81,7 +96,9 @@ class FailuresTest {
 
     assertThat(lake.rows("SELECT count(*), count(DISTINCT writer) FROM t")).containsExactly("10|1");
     for (int version = 1; version < 12; version++) {
-      assertThat(lake.actions("t", version, "remove")).map(remove -> remove.get("path")).containsExactly(lake.actions("t", version - 1, "add").get(0).get("path"));
+      assertThat(lake.actions("t", version, "remove"))
+          .map(remove -> remove.get("path"))
+          .containsExactly(lake.actions("t", version - 1, "add").get(0).get("path"));
     }
   }
 
@@ -91,18 +108,24 @@ class FailuresTest {
 
     race(writer -> "SELECT max(n) + 1 AS n FROM t", Mode.APPEND);
 
-    assertThat(lake.rows("SELECT count(*), count(DISTINCT n), max(n) FROM t")).containsExactly("13|13|12");
+    assertThat(lake.rows("SELECT count(*), count(DISTINCT n), max(n) FROM t"))
+        .containsExactly("13|13|12");
   }
 
   private void race(IntFunction<String> query, Mode mode) throws Exception {
     var start = new CyclicBarrier(3);
-    List<Callable<Void>> writers = IntStream.range(0, 3).<Callable<Void>>mapToObj(writer -> () -> {
-      for (int round = 0; round < 4; round++) {
-        start.await(1, TimeUnit.MINUTES);
-        lake.con().sql(query.apply(writer)).write().mode(mode).saveAsTable("t");
-      }
-      return null;
-    }).toList();
+    List<Callable<Void>> writers =
+        IntStream.range(0, 3)
+            .<Callable<Void>>mapToObj(
+                writer ->
+                    () -> {
+                      for (int round = 0; round < 4; round++) {
+                        start.await(1, TimeUnit.MINUTES);
+                        lake.con().sql(query.apply(writer)).write().mode(mode).saveAsTable("t");
+                      }
+                      return null;
+                    })
+            .toList();
     ExecutorService pool = Executors.newFixedThreadPool(3);
     try {
       for (Future<Void> writer : pool.invokeAll(writers)) {
@@ -116,11 +139,13 @@ class FailuresTest {
   @ParameterizedTest
   @ValueSource(strings = {"../x", "a/b", "a\\b", "__x", "", "."})
   void refusesNamesThatAreNotNames(String name) {
-    assertThatThrownBy(() -> Task.sql(name, Mode.APPEND)).hasMessageContaining("is not a task name");
+    assertThatThrownBy(() -> Task.sql(name, Mode.APPEND))
+        .hasMessageContaining("is not a task name");
   }
 
   @Test
   void refusesATableNameThatIsAPath() {
-    assertThatThrownBy(() -> lake.append("a/b", "SELECT 1 AS a")).hasMessageContaining("is not a table name");
+    assertThatThrownBy(() -> lake.append("a/b", "SELECT 1 AS a"))
+        .hasMessageContaining("is not a table name");
   }
 }

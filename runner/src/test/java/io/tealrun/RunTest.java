@@ -1,30 +1,52 @@
 package io.tealrun;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDate;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tealrun.TaskResult.Status;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class RunTest {
   @RegisterExtension final TestLake lake = new TestLake();
 
   @Test
   void variantsWriteOneTable() {
-    RunResult result = lake.run(
-        lake.task("sales__initial", Mode.OVERWRITE, "\uFEFF-- first; load\r\nSELECT 1 AS id,\r\n '$lh' AS name;\r\n-- done; really"),
-        lake.task("sales__more", Mode.APPEND, "SELECT '$who' AS name, range AS id FROM range(2, 4)").param("who", "O'Brien").param("unused", 1),
-        lake.task("sales__again", Mode.IGNORE, "SELECT error('ran') AS id"));
+    RunResult result =
+        lake.run(
+            lake.task(
+                "sales__initial",
+                Mode.OVERWRITE,
+                "\uFEFF-- first; load\r\nSELECT 1 AS id,\r\n '$lh' AS name;\r\n-- done; really"),
+            lake.task(
+                    "sales__more",
+                    Mode.APPEND,
+                    "SELECT '$who' AS name, range AS id FROM range(2, 4)")
+                .param("who", "O'Brien")
+                .param("unused", 1),
+            lake.task("sales__again", Mode.IGNORE, "SELECT error('ran') AS id"));
 
-    assertThat(result.tasks()).map(task -> task.status() + " " + task.table().orElseThrow() + " " + task.version().orElseThrow() + " " + task.rowsWritten())
-        .containsExactly("SUCCEEDED dbo.sales 0 1", "SUCCEEDED dbo.sales 1 2", "SKIPPED dbo.sales 1 0");
-    assertThat(lake.rows("FROM sales ORDER BY id")).containsExactly("1|test", "2|O'Brien", "3|O'Brien");
+    assertThat(result.tasks())
+        .map(
+            task ->
+                task.status()
+                    + " "
+                    + task.table().orElseThrow()
+                    + " "
+                    + task.version().orElseThrow()
+                    + " "
+                    + task.rowsWritten())
+        .containsExactly(
+            "SUCCEEDED dbo.sales 0 1", "SUCCEEDED dbo.sales 1 2", "SKIPPED dbo.sales 1 0");
+    assertThat(lake.rows("FROM sales ORDER BY id"))
+        .containsExactly("1|test", "2|O'Brien", "3|O'Brien");
   }
 
   @Test
@@ -32,20 +54,33 @@ class RunTest {
     lake.overwrite("b", "SELECT 1 AS n");
     List<Path> before = lake.contents("b");
 
-    RunResult result = lake.run(lake.task("a", Mode.OVERWRITE, "SELECT 1 AS n"),
-        lake.task("b", Mode.OVERWRITE, "SELECT if(range < 300000, range, error('late')) AS n FROM range(400000)"),
-        lake.task("c", Mode.OVERWRITE, "SELECT 1 AS n"));
+    RunResult result =
+        lake.run(
+            lake.task("a", Mode.OVERWRITE, "SELECT 1 AS n"),
+            lake.task(
+                "b",
+                Mode.OVERWRITE,
+                "SELECT if(range < 300000, range, error('late')) AS n FROM range(400000)"),
+            lake.task("c", Mode.OVERWRITE, "SELECT 1 AS n"));
 
-    assertThat(result.tasks()).map(TaskResult::status).containsExactly(Status.SUCCEEDED, Status.FAILED, Status.NOT_RUN);
+    assertThat(result.tasks())
+        .map(TaskResult::status)
+        .containsExactly(Status.SUCCEEDED, Status.FAILED, Status.NOT_RUN);
     assertThatThrownBy(result::orThrow).hasMessageContainingAll("b.sql:1", "late");
     assertThat(lake.contents("b")).isEqualTo(before);
     assertThat(lake.rows("SHOW TABLES")).containsExactly("a", "b");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"nope AS b FROM v", "2 AS b FROM missing", "'x'::INT AS b FROM v", "FROM FROM"})
+  @ValueSource(
+      strings = {"nope AS b FROM v", "2 AS b FROM missing", "'x'::INT AS b FROM v", "FROM FROM"})
   void errorsPointAtTheLine(String fourthLine) {
-    RunResult result = lake.run(lake.task("t", Mode.APPEND, "CREATE VIEW v AS SELECT 1 AS a;\n-- comment\nSELECT 1 AS a,\n" + fourthLine));
+    RunResult result =
+        lake.run(
+            lake.task(
+                "t",
+                Mode.APPEND,
+                "CREATE VIEW v AS SELECT 1 AS a;\n-- comment\nSELECT 1 AS a,\n" + fourthLine));
 
     assertThatThrownBy(result::orThrow).hasMessageContaining("t.sql:4: ");
   }
@@ -54,16 +89,27 @@ class RunTest {
   void resolvesEveryTaskBeforeRunningAny() {
     SqlTask good = lake.task("good", Mode.APPEND, "SELECT 1 AS a");
 
-    for (Task bad : List.of(lake.task("a", Mode.APPEND, "SELECT '$day' AS a"), lake.task("b", Mode.APPEND, "-- empty"),
-        lake.task("c", Mode.APPEND, "CREATE TABLE c AS SELECT 1"), Task.sql("absent", Mode.APPEND), Task.java("absent"))) {
-      assertThatThrownBy(() -> lake.run(good, bad)).isInstanceOf(InvalidPipelineException.class).hasMessageContaining(bad.name() + ".");
+    for (Task bad :
+        List.of(
+            lake.task("a", Mode.APPEND, "SELECT '$day' AS a"),
+            lake.task("b", Mode.APPEND, "-- empty"),
+            lake.task("c", Mode.APPEND, "CREATE TABLE c AS SELECT 1"),
+            Task.sql("absent", Mode.APPEND),
+            Task.java("absent"))) {
+      assertThatThrownBy(() -> lake.run(good, bad))
+          .isInstanceOf(InvalidPipelineException.class)
+          .hasMessageContaining(bad.name() + ".");
     }
     assertThat(lake.folder().resolve("test.Lakehouse")).doesNotExist();
   }
 
   @Test
   void aTableWinsOverItsStandIn() {
-    SqlTask load = lake.task("readings", Mode.APPEND, """
+    SqlTask load =
+        lake.task(
+            "readings",
+            Mode.APPEND,
+            """
         CREATE VIEW IF NOT EXISTS readings(file) AS SELECT 'none';
         SET VARIABLE fresh = (SELECT list(file) FROM glob('$files_url/in/*.csv')
                               WHERE parse_filename(file) NOT IN (SELECT file FROM dbo.readings));
@@ -71,7 +117,8 @@ class RunTest {
         FROM read_csv(getvariable('fresh'), filename = true);
         """);
     assertThat(lake.run(load).succeeded()).isFalse();
-    assertThatThrownBy(() -> lake.rows("FROM readings")).hasMessageContaining("Table readings does not exist");
+    assertThatThrownBy(() -> lake.rows("FROM readings"))
+        .hasMessageContaining("Table readings does not exist");
 
     for (int n = 1; n <= 2; n++) {
       lake.con().files().writeString("in/" + n + ".csv", "n\n" + n);
@@ -83,7 +130,11 @@ class RunTest {
 
   @Test
   void whatATaskMakesEndsWithIt() {
-    SqlTask task = lake.task("t", Mode.APPEND, """
+    SqlTask task =
+        lake.task(
+            "t",
+            Mode.APPEND,
+            """
         ATTACH ':memory:' AS side;
         CREATE TABLE work AS SELECT 1 AS n;
         CREATE TEMP TABLE more AS SELECT 2 AS n;
@@ -95,16 +146,22 @@ class RunTest {
 
     lake.run(task, task).orThrow();
 
-    assertThat(lake.rows("SELECT sum(n), getvariable('factor') FROM t")).containsExactly("120|NULL");
+    assertThat(lake.rows("SELECT sum(n), getvariable('factor') FROM t"))
+        .containsExactly("120|NULL");
     assertThat(lake.rows("SHOW TABLES")).containsExactly("t");
   }
 
   @Test
   void tasksSeeTheConnectionsViewsAndMacrosOverFreshData() {
     lake.overwrite("source", "SELECT 1 AS n");
-    lake.con().sql("CREATE MACRO top() AS (SELECT max(n) FROM source); CREATE VIEW v AS SELECT n, top() AS top FROM source");
+    lake.con()
+        .sql(
+            "CREATE MACRO top() AS (SELECT max(n) FROM source); CREATE VIEW v AS SELECT n, top() AS top FROM source");
 
-    lake.run(lake.task("source", Mode.APPEND, "SELECT 5 AS n"), lake.task("t", Mode.OVERWRITE, "FROM v")).orThrow();
+    lake.run(
+            lake.task("source", Mode.APPEND, "SELECT 5 AS n"),
+            lake.task("t", Mode.OVERWRITE, "FROM v"))
+        .orThrow();
 
     assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("1|5", "5|5");
   }
@@ -123,7 +180,11 @@ class RunTest {
     Path base = Files.createDirectory(lake.folder().resolve("it's [1], here"));
     Files.writeString(base.resolve("pom.xml"), "mine");
     Files.writeString(base.resolve("a.csv"), "n\n7");
-    SqlTask task = lake.task("t", Mode.OVERWRITE, "SELECT content, a.n + b.n AS n FROM read_text('pom' || '.xml'), 'a.csv' a, read_csv(['*.csv']) b");
+    SqlTask task =
+        lake.task(
+            "t",
+            Mode.OVERWRITE,
+            "SELECT content, a.n + b.n AS n FROM read_text('pom' || '.xml'), 'a.csv' a, read_csv(['*.csv']) b");
 
     lake.con().run(Pipeline.of(List.of(task)).baseFolder(base)).orThrow();
 
@@ -132,7 +193,9 @@ class RunTest {
 
   @Test
   void aJavaTaskGetsItsContext() throws IOException {
-    Files.writeString(lake.folder().resolve("sql/load_data.java"), """
+    Files.writeString(
+        lake.folder().resolve("sql/load_data.java"),
+        """
         public class LoadData implements JavaTask {
           public Outcome run(TaskContext task) {
             task.sql("SELECT ? AS arg, ? AS day", task.args().get(0), task.params().get("day"))
@@ -143,7 +206,11 @@ class RunTest {
         }
         """);
 
-    RunResult result = lake.con().run(Pipeline.of(List.of(Task.java("load_data", "x"))).param("day", LocalDate.of(2024, 1, 2)));
+    RunResult result =
+        lake.con()
+            .run(
+                Pipeline.of(List.of(Task.java("load_data", "x")))
+                    .param("day", LocalDate.of(2024, 1, 2)));
 
     assertThatThrownBy(result::orThrow).hasMessageContainingAll("load_data.java:6", "boom");
     assertThat(lake.rows("FROM audit.seen")).containsExactly("x|2024-01-02");
@@ -157,7 +224,9 @@ class RunTest {
     RunResult idle = lake.run(Task.java("poll", task -> Outcome.nothingToDo("no files")), later);
     RunResult failed = lake.run(Task.java("poll", task -> Outcome.failure("bad feed")), later);
 
-    assertThat(idle.orThrow().tasks()).map(TaskResult::status).containsExactly(Status.NOTHING_TO_DO, Status.NOT_RUN);
+    assertThat(idle.orThrow().tasks())
+        .map(TaskResult::status)
+        .containsExactly(Status.NOTHING_TO_DO, Status.NOT_RUN);
     assertThatThrownBy(failed::orThrow).hasMessage("Task poll failed: bad feed");
     assertThat(lake.rows("SHOW TABLES")).isEmpty();
   }

@@ -16,9 +16,11 @@ public record WriteOptions(Mode mode, boolean timestampNtz) {
   }
 
   /** The same options in another mode. */
-public WriteOptions withMode(Mode newMode) { return with(draft -> draft.mode = newMode); }
+  public WriteOptions withMode(Mode newMode) {
+    return with(draft -> draft.mode = newMode);
+  }
 
-WriteOptions with(Consumer<Draft> change) {
+  WriteOptions with(Consumer<Draft> change) {
     var draft = new Draft(this);
     change.accept(draft);
     return draft.build();

@@ -1,9 +1,5 @@
 package io.tealrun.internal.delta;
 
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.UUID;
 import io.delta.kernel.Operation;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TableConfig;
@@ -17,6 +13,11 @@ import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.utils.CloseableIterable;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
 /**
  * One try at one version, through Kernel's transaction. Its public builders cannot change a schema
  * while keeping the table's id and properties, so the transaction is made directly.
@@ -39,20 +40,31 @@ final class Commit {
     }
   }
 
-  private Optional<SnapshotImpl> kernelBase() { return base.map(TableSnapshot::kernel); }
+  private Optional<SnapshotImpl> kernelBase() {
+    return base.map(TableSnapshot::kernel);
+  }
 
   private Metadata metadata(TableDefinition definition) {
     Optional<Metadata> old = kernelBase().map(SnapshotImpl::getMetadata);
     String schema = SchemaJson.print(definition.schema());
-    return new Metadata(old.map(Metadata::getId).orElseGet(() -> UUID.randomUUID().toString()), old.flatMap(Metadata::getName), old.flatMap(Metadata::getDescription),
-        new Format(), schema, DataTypeJsonSerDe.deserializeStructType(schema), VectorUtils.buildArrayValue(definition.partitionColumns(), StringType.STRING),
-        old.map(Metadata::getCreatedTime).orElseGet(() -> Optional.of(System.currentTimeMillis())), VectorUtils.stringStringMapValue(definition.properties()));
+    return new Metadata(
+        old.map(Metadata::getId).orElseGet(() -> UUID.randomUUID().toString()),
+        old.flatMap(Metadata::getName),
+        old.flatMap(Metadata::getDescription),
+        new Format(),
+        schema,
+        DataTypeJsonSerDe.deserializeStructType(schema),
+        VectorUtils.buildArrayValue(definition.partitionColumns(), StringType.STRING),
+        old.map(Metadata::getCreatedTime).orElseGet(() -> Optional.of(System.currentTimeMillis())),
+        VectorUtils.stringStringMapValue(definition.properties()));
   }
 
   /** The lowest protocol that serves, if the table does not have it yet. */
   private Optional<Protocol> protocolFor(Metadata metadata) {
-    Protocol current = kernelBase().map(SnapshotImpl::getProtocol).orElseGet(() -> new Protocol(1, 2));
-    return TableFeatures.autoUpgradeProtocolBasedOnMetadata(metadata, Set.of(), current).map(upgrade -> upgrade._1)
+    Protocol current =
+        kernelBase().map(SnapshotImpl::getProtocol).orElseGet(() -> new Protocol(1, 2));
+    return TableFeatures.autoUpgradeProtocolBasedOnMetadata(metadata, Set.of(), current)
+        .map(upgrade -> upgrade._1)
         .or(() -> base.isEmpty() ? Optional.of(current) : Optional.empty());
   }
 
@@ -75,10 +87,27 @@ final class Commit {
     check();
     var committer = new LogCommitter(table, change.note());
     try {
-      var transaction = new TransactionImpl(/* isCreateOrReplace= */ base.isEmpty(), new io.delta.kernel.internal.fs.Path(TableFileIo.ROOT), kernelBase(), "tealrun",
-          Operation.WRITE, newProtocol, newMetadata, committer, Optional.empty(), Optional.empty(), /* maxRetriesOpt= */ Optional.of(0), /* logCompactionInterval= */ 0, System::currentTimeMillis);
-      var actions = CloseableIterable.inMemoryIterable(Utils.toCloseableIterator(Actions.of(change).iterator()));
-      var committed = (SnapshotImpl) transaction.commit(table.engine(), actions).getPostCommitSnapshot().orElseThrow();
+      var transaction =
+          new TransactionImpl(
+              /* isCreateOrReplace= */ base.isEmpty(),
+              new io.delta.kernel.internal.fs.Path(TableFileIo.ROOT),
+              kernelBase(),
+              "tealrun",
+              Operation.WRITE,
+              newProtocol,
+              newMetadata,
+              committer,
+              Optional.empty(),
+              Optional.empty(),
+              /* maxRetriesOpt= */ Optional.of(0),
+              /* logCompactionInterval= */ 0,
+              System::currentTimeMillis);
+      var actions =
+          CloseableIterable.inMemoryIterable(
+              Utils.toCloseableIterator(Actions.of(change).iterator()));
+      var committed =
+          (SnapshotImpl)
+              transaction.commit(table.engine(), actions).getPostCommitSnapshot().orElseThrow();
       // Kernel adds row ids as it commits, so only the log knows the files of such a table.
       boolean filesKnown = !TableFeatures.isRowTrackingSupported(committed.getProtocol());
       List<DataFile> files = base.isPresent() ? base.get().filesAfter(change) : change.added();
@@ -87,7 +116,9 @@ final class Commit {
       return switch (committer.state()) {
         case LOST_RACE -> Optional.empty();
         case NOT_WRITTEN -> throw table.failure("write", e);
-        case MAY_BE_WRITTEN -> throw new UnknownOutcomeException(table.name(), base.map(TableSnapshot::version).orElse(-1L) + 1, e);
+        case MAY_BE_WRITTEN ->
+            throw new UnknownOutcomeException(
+                table.name(), base.map(TableSnapshot::version).orElse(-1L) + 1, e);
       };
     }
   }

@@ -1,13 +1,15 @@
 package io.tealrun.internal.delta;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tealrun.internal.storage.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A Parquet file of a table, as its add action describes it.
  *
@@ -15,21 +17,44 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param partitionValues by physical column name
  * @param stats the statistics, as JSON
  */
-public record DataFile(String path, Map<String, @Nullable String> partitionValues, long size, long modificationTime, Optional<String> stats,
-    Optional<DeletionVector> deletionVector, Optional<Long> baseRowId, Optional<Long> defaultRowCommitVersion) {
+public record DataFile(
+    String path,
+    Map<String, @Nullable String> partitionValues,
+    long size,
+    long modificationTime,
+    Optional<String> stats,
+    Optional<DeletionVector> deletionVector,
+    Optional<Long> baseRowId,
+    Optional<Long> defaultRowCommitVersion) {
   /** Where to find which of a file's rows have been deleted. */
-  public record DeletionVector(String storageType, String pathOrInlineDv, Optional<Integer> offset, int sizeInBytes, long cardinality) {}
+  public record DeletionVector(
+      String storageType,
+      String pathOrInlineDv,
+      Optional<Integer> offset,
+      int sizeInBytes,
+      long cardinality) {}
 
   /** A file that has just been written at a path inside the table's folder. */
-  public static DataFile written(String relativePath, Map<String, @Nullable String> partitionValues, long size, String stats) {
+  public static DataFile written(
+      String relativePath, Map<String, @Nullable String> partitionValues, long size, String stats) {
     try {
       String encoded = new URI(null, null, "/" + relativePath, null).toASCIIString().substring(1);
-      return new DataFile(encoded, partitionValues, size, System.currentTimeMillis(), Optional.of(stats), Optional.empty(), Optional.empty(), Optional.empty());
+      return new DataFile(
+          encoded,
+          partitionValues,
+          size,
+          System.currentTimeMillis(),
+          Optional.of(stats),
+          Optional.empty(),
+          Optional.empty(),
+          Optional.empty());
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(relativePath, e);
     }
   }
 
   /** Where the file is, given its table's folder. */
-  public Location locate(Location table) { return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8)); }
+  public Location locate(Location table) {
+    return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8));
+  }
 }

@@ -1,20 +1,21 @@
 package io.tealrun.internal.delta;
 
-import java.nio.file.FileSystemException;
-import java.io.IOException;
-import java.util.Locale;
-import io.tealrun.internal.storage.Location;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tealrun.TealrunException;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.utils.FileStatus;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Location;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** The Delta table in a folder, which need not exist yet. Threads may share it. */
 public final class DeltaTable {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaTable.class);
@@ -32,29 +33,39 @@ public final class DeltaTable {
     this.engine = new TableEngine(location);
   }
 
-  public String name() { return name; }
+  public String name() {
+    return name;
+  }
 
-  public Location location() { return location; }
+  public Location location() {
+    return location;
+  }
 
   /** The newest version; empty only if there is surely no table. */
   public Optional<TableSnapshot> latest() {
-    return reading(() -> {
-      TableSnapshot known = lastSeen;
-      if (known != null && isLatest(known)) {
-        return Optional.of(known);
-      }
-      Optional<TableSnapshot> loaded = load();
-      lastSeen = loaded.orElse(null);
-      return loaded;
-    });
+    return reading(
+        () -> {
+          TableSnapshot known = lastSeen;
+          if (known != null && isLatest(known)) {
+            return Optional.of(known);
+          }
+          Optional<TableSnapshot> loaded = load();
+          lastSeen = loaded.orElse(null);
+          return loaded;
+        });
   }
 
   /** Two look-ups instead of a listing. The second notices a table that was deleted and remade. */
   private boolean isLatest(TableSnapshot snapshot) throws IOException {
     FileStatus commit = snapshot.kernel().getLogSegment().getDeltaFileAtEndVersion();
     return commitFile(snapshot.version() + 1).status().isEmpty()
-        && commitFile(snapshot.version()).status()
-            .filter(now -> now.size() == commit.getSize() && now.modified().toEpochMilli() == commit.getModificationTime()).isPresent();
+        && commitFile(snapshot.version())
+            .status()
+            .filter(
+                now ->
+                    now.size() == commit.getSize()
+                        && now.modified().toEpochMilli() == commit.getModificationTime())
+            .isPresent();
   }
 
   private Optional<TableSnapshot> load() throws IOException {
@@ -63,7 +74,11 @@ public final class DeltaTable {
         if (attempt == 1 && log().status().isEmpty()) {
           return Optional.empty();
         }
-        return Optional.of(new TableSnapshot(this, (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(engine), null));
+        return Optional.of(
+            new TableSnapshot(
+                this,
+                (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(engine),
+                null));
       } catch (TableNotFoundException e) {
         if (!hasLog()) {
           return Optional.empty();
@@ -80,10 +95,14 @@ public final class DeltaTable {
   }
 
   /** Whether the folder holds a table, sound or not, judged without opening it. */
-  public boolean exists() { return reading(this::hasLog); }
+  public boolean exists() {
+    return reading(this::hasLog);
+  }
 
   private boolean hasLog() throws IOException {
-    return commitFile(0).status().isPresent() || log().list().stream().anyMatch(entry -> !entry.isFolder() && !entry.location().name().startsWith("."));
+    return commitFile(0).status().isPresent()
+        || log().list().stream()
+            .anyMatch(entry -> !entry.isFolder() && !entry.location().name().startsWith("."));
   }
 
   /**
@@ -94,15 +113,18 @@ public final class DeltaTable {
    */
   public Optional<TableSnapshot> commit(Optional<TableSnapshot> base, Change change) {
     Optional<TableSnapshot> committed = new Commit(this, base, change.definition()).attempt(change);
-    committed.ifPresent(snapshot -> {
-      lastSeen = snapshot;
-      checkpointIfDue(snapshot);
-    });
+    committed.ifPresent(
+        snapshot -> {
+          lastSeen = snapshot;
+          checkpointIfDue(snapshot);
+        });
     return committed;
   }
 
   /** Fails if Kernel could not commit that definition on top of {@code base}. */
-  public void checkWritable(Optional<TableSnapshot> base, TableDefinition definition) { new Commit(this, base, definition).check(); }
+  public void checkWritable(Optional<TableSnapshot> base, TableDefinition definition) {
+    new Commit(this, base, definition).check();
+  }
 
   private void checkpointIfDue(TableSnapshot snapshot) {
     try {
@@ -112,15 +134,22 @@ public final class DeltaTable {
         snapshot.kernel().writeCheckpoint(engine);
       }
     } catch (IOException | RuntimeException e) {
-      LOG.warn("{} is committed at version {}, but its checkpoint failed", name, snapshot.version(), e);
+      LOG.warn(
+          "{} is committed at version {}, but its checkpoint failed", name, snapshot.version(), e);
     }
   }
 
-  Location log() { return location.resolve("_delta_log"); }
+  Location log() {
+    return location.resolve("_delta_log");
+  }
 
-  Location commitFile(long version) { return log().resolve(String.format(Locale.ROOT, "%020d.json", version)); }
+  Location commitFile(long version) {
+    return log().resolve(String.format(Locale.ROOT, "%020d.json", version));
+  }
 
-  TableEngine engine() { return engine; }
+  TableEngine engine() {
+    return engine;
+  }
 
   <T> T reading(LogReader<T> reader) {
     try {
@@ -136,8 +165,20 @@ public final class DeltaTable {
     while (root.getCause() != null && !(root instanceof TealrunException)) {
       root = root.getCause();
     }
-    String reason = root instanceof FileSystemException || root.getMessage() == null ? root.toString() : root.getMessage();
-    return new TealrunException("Cannot " + verb + " table " + name + " at " + location.url() + ": " + reason.replace(TableFileIo.ROOT, location.url()), cause);
+    String reason =
+        root instanceof FileSystemException || root.getMessage() == null
+            ? root.toString()
+            : root.getMessage();
+    return new TealrunException(
+        "Cannot "
+            + verb
+            + " table "
+            + name
+            + " at "
+            + location.url()
+            + ": "
+            + reason.replace(TableFileIo.ROOT, location.url()),
+        cause);
   }
 
   interface LogReader<T> {

@@ -1,11 +1,13 @@
 package io.tealrun.internal.delta;
 
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
-import static java.util.stream.Collectors.joining;
-import static io.tealrun.internal.sql.Quote.identifier;
+import java.util.stream.Stream;
+
 /** The type of a Delta column. */
 public sealed interface DeltaType {
   /** The DuckDB type that holds the same values. */
@@ -13,33 +15,54 @@ public sealed interface DeltaType {
 
   /** The types that take no arguments. Delta's name for each is its own in lower case. */
   enum Primitive implements DeltaType {
-    BOOLEAN("BOOLEAN"), BYTE("TINYINT"), SHORT("SMALLINT"), INTEGER("INTEGER"), LONG("BIGINT"), FLOAT("FLOAT"), DOUBLE("DOUBLE"),
-    STRING("VARCHAR"), BINARY("BLOB"), DATE("DATE"), TIMESTAMP("TIMESTAMPTZ"), TIMESTAMP_NTZ("TIMESTAMP"), VARIANT("VARIANT");
+    BOOLEAN("BOOLEAN"),
+    BYTE("TINYINT"),
+    SHORT("SMALLINT"),
+    INTEGER("INTEGER"),
+    LONG("BIGINT"),
+    FLOAT("FLOAT"),
+    DOUBLE("DOUBLE"),
+    STRING("VARCHAR"),
+    BINARY("BLOB"),
+    DATE("DATE"),
+    TIMESTAMP("TIMESTAMPTZ"),
+    TIMESTAMP_NTZ("TIMESTAMP"),
+    VARIANT("VARIANT");
 
     private final String sql;
 
-    Primitive(String sql) { this.sql = sql; }
+    Primitive(String sql) {
+      this.sql = sql;
+    }
 
     @Override
-    public String sql() { return sql; }
+    public String sql() {
+      return sql;
+    }
   }
 
   /** An exact number. */
   record Decimal(int precision, int scale) implements DeltaType {
     @Override
-    public String sql() { return "DECIMAL(" + precision + "," + scale + ")"; }
+    public String sql() {
+      return "DECIMAL(" + precision + "," + scale + ")";
+    }
   }
 
   /** An array. */
   record ArrayOf(DeltaType element, boolean containsNull) implements DeltaType {
     @Override
-    public String sql() { return element.sql() + "[]"; }
+    public String sql() {
+      return element.sql() + "[]";
+    }
   }
 
   /** A map. */
   record MapOf(DeltaType key, DeltaType value, boolean valueContainsNull) implements DeltaType {
     @Override
-    public String sql() { return "MAP(" + key.sql() + ", " + value.sql() + ")"; }
+    public String sql() {
+      return "MAP(" + key.sql() + ", " + value.sql() + ")";
+    }
   }
 
   /** A struct, or a table's schema. */
@@ -49,11 +72,15 @@ public sealed interface DeltaType {
     }
 
     /** The field of that name, ignoring case. */
-    public Optional<Field> field(String name) { return fields.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst(); }
+    public Optional<Field> field(String name) {
+      return fields.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst();
+    }
 
     @Override
     public String sql() {
-      return fields.stream().map(field -> identifier(field.name()) + " " + field.type().sql()).collect(joining(", ", "STRUCT(", ")"));
+      return fields.stream()
+          .map(field -> identifier(field.name()) + " " + field.type().sql())
+          .collect(joining(", ", "STRUCT(", ")"));
     }
   }
 
@@ -62,9 +89,13 @@ public sealed interface DeltaType {
     if (this instanceof ArrayOf array) {
       return new ArrayOf(array.element().mapFields(change), array.containsNull());
     } else if (this instanceof MapOf map) {
-      return new MapOf(map.key().mapFields(change), map.value().mapFields(change), map.valueContainsNull());
+      return new MapOf(
+          map.key().mapFields(change), map.value().mapFields(change), map.valueContainsNull());
     } else if (this instanceof Struct struct) {
-      return new Struct(struct.fields().stream().map(field -> change.apply(field.withType(field.type().mapFields(change)))).toList());
+      return new Struct(
+          struct.fields().stream()
+              .map(field -> change.apply(field.withType(field.type().mapFields(change))))
+              .toList());
     }
     return this;
   }
@@ -76,7 +107,8 @@ public sealed interface DeltaType {
     } else if (this instanceof MapOf map) {
       return Stream.concat(map.key().allFields(), map.value().allFields());
     } else if (this instanceof Struct struct) {
-      return struct.fields().stream().flatMap(field -> Stream.concat(Stream.of(field), field.type().allFields()));
+      return struct.fields().stream()
+          .flatMap(field -> Stream.concat(Stream.of(field), field.type().allFields()));
     }
     return Stream.empty();
   }

@@ -1,14 +1,15 @@
 package io.tealrun.internal.delta;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Collections;
 import java.util.HashMap;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
-import com.fasterxml.jackson.databind.node.IntNode;
-import com.fasterxml.jackson.databind.node.TextNode;
+
 /**
  * A column, or a field of a struct.
  *
@@ -22,7 +23,9 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
     metadata = Collections.unmodifiableMap(new TreeMap<>(metadata));
   }
 
-  public static Field of(String name, DeltaType type) { return new Field(name, type, true, Map.of()); }
+  public static Field of(String name, DeltaType type) {
+    return new Field(name, type, true, Map.of());
+  }
 
   /** Its name in data files, statistics and partition values. */
   public String physicalName() {
@@ -36,9 +39,13 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
     return id == null ? OptionalInt.empty() : OptionalInt.of(id.asInt());
   }
 
-  public Field withType(DeltaType newType) { return new Field(name, newType, nullable, metadata); }
+  public Field withType(DeltaType newType) {
+    return new Field(name, newType, nullable, metadata);
+  }
 
-  public Field withName(String newName) { return new Field(newName, type, nullable, metadata); }
+  public Field withName(String newName) {
+    return new Field(newName, type, nullable, metadata);
+  }
 
   Field mapped(int id, String physicalName) {
     Map<String, JsonNode> more = new HashMap<>(metadata);

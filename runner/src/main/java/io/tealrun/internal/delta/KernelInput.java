@@ -1,15 +1,16 @@
 package io.tealrun.internal.delta;
 
-import java.nio.channels.Channels;
+import io.delta.kernel.defaults.engine.fileio.InputFile;
+import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
+import io.tealrun.internal.storage.Location;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import io.tealrun.internal.storage.Location;
-import java.nio.file.NoSuchFileException;
+import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
-import io.delta.kernel.defaults.engine.fileio.InputFile;
-import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
+import java.nio.file.NoSuchFileException;
+
 /**
  * A file that Kernel reads.
  *
@@ -18,7 +19,9 @@ import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
 record KernelInput(String path, Location location, long size) implements InputFile {
   @Override
   public long length() throws IOException {
-    return size > 0 ? size : location.status().orElseThrow(() -> new FileNotFoundException(path)).size();
+    return size > 0
+        ? size
+        : location.status().orElseThrow(() -> new FileNotFoundException(path)).size();
   }
 
   @Override
@@ -40,16 +43,24 @@ record KernelInput(String path, Location location, long size) implements InputFi
     }
 
     @Override
-    public long getPos() throws IOException { return channel.position(); }
+    public long getPos() throws IOException {
+      return channel.position();
+    }
 
     @Override
-    public void seek(long position) throws IOException { channel.position(position); }
+    public void seek(long position) throws IOException {
+      channel.position(position);
+    }
 
     @Override
-    public int read() throws IOException { return in.read(); }
+    public int read() throws IOException {
+      return in.read();
+    }
 
     @Override
-    public int read(byte[] buffer, int offset, int length) throws IOException { return in.read(buffer, offset, length); }
+    public int read(byte[] buffer, int offset, int length) throws IOException {
+      return in.read(buffer, offset, length);
+    }
 
     @Override
     public void readFully(byte[] buffer, int offset, int length) throws IOException {
@@ -59,6 +70,8 @@ record KernelInput(String path, Location location, long size) implements InputFi
     }
 
     @Override
-    public void close() throws IOException { in.close(); }
+    public void close() throws IOException {
+      in.close();
+    }
   }
 }

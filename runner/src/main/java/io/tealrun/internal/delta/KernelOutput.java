@@ -1,19 +1,22 @@
 package io.tealrun.internal.delta;
 
-import java.io.IOException;
-import io.tealrun.internal.storage.Location;
-import java.util.Optional;
-import java.io.OutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
 import io.delta.kernel.defaults.engine.fileio.PositionOutputStream;
 import io.delta.kernel.utils.CloseableIterator;
+import io.tealrun.internal.storage.Location;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Optional;
+
 /**
  * A file that Kernel writes.
  *
  * @param sink takes the bytes of a streamed file, which its owner publishes
  */
-record KernelOutput(String path, Location location, Optional<OutputStream> sink) implements OutputFile {
+record KernelOutput(String path, Location location, Optional<OutputStream> sink)
+    implements OutputFile {
   @Override
   public PositionOutputStream create(boolean atomic) {
     OutputStream out = sink.orElseThrow();
@@ -21,7 +24,9 @@ record KernelOutput(String path, Location location, Optional<OutputStream> sink)
       private long position;
 
       @Override
-      public long getPos() { return position; }
+      public long getPos() {
+        return position;
+      }
 
       @Override
       public void write(int value) throws IOException {
@@ -38,7 +43,8 @@ record KernelOutput(String path, Location location, Optional<OutputStream> sink)
   }
 
   @Override
-  public void writeAtomically(CloseableIterator<String> lines, boolean overwrite) throws IOException {
+  public void writeAtomically(CloseableIterator<String> lines, boolean overwrite)
+      throws IOException {
     byte[] text = (String.join("\n", lines.toInMemoryList()) + "\n").getBytes(UTF_8);
     if (overwrite) {
       location.replace(out -> out.write(text));

@@ -1,13 +1,9 @@
 package io.tealrun.internal.delta;
 
-import java.util.Arrays;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.storage.Location;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.commit.CommitMetadata;
 import io.delta.kernel.commit.CommitResponse;
 import io.delta.kernel.commit.Committer;
@@ -16,10 +12,20 @@ import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.files.ParsedPublishedDeltaData;
 import io.delta.kernel.utils.CloseableIterator;
+import io.tealrun.internal.storage.Location;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.TreeMap;
+
 /** Publishes Kernel's actions as a commit file, with our note, and learns whether that worked. */
 final class LogCommitter implements Committer {
   /** What a failure means for the staged files. */
-  enum State { NOT_WRITTEN, LOST_RACE, MAY_BE_WRITTEN }
+  enum State {
+    NOT_WRITTEN,
+    LOST_RACE,
+    MAY_BE_WRITTEN
+  }
 
   private final DeltaTable table;
   private final CommitNote note;
@@ -30,16 +36,21 @@ final class LogCommitter implements Committer {
     this.note = note;
   }
 
-  State state() { return state; }
+  State state() {
+    return state;
+  }
 
   @Override
-  public CommitResponse commit(Engine engine, CloseableIterator<Row> actions, CommitMetadata metadata) {
+  public CommitResponse commit(
+      Engine engine, CloseableIterator<Row> actions, CommitMetadata metadata) {
     // Kernel's first action is its commitInfo, which holds an id that no other commit has.
     var text = new StringBuilder(annotated(actions.next())).append('\n');
     actions.forEachRemaining(action -> text.append(JsonUtils.rowToJson(action)).append('\n'));
     try {
       publish(table.commitFile(metadata.getVersion()), text.toString().getBytes(UTF_8));
-      return new CommitResponse(ParsedPublishedDeltaData.forFileStatus(engine.getFileSystemClient().getFileStatus(metadata.getPublishedDeltaFilePath())));
+      return new CommitResponse(
+          ParsedPublishedDeltaData.forFileStatus(
+              engine.getFileSystemClient().getFileStatus(metadata.getPublishedDeltaFilePath())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -47,7 +58,10 @@ final class LogCommitter implements Committer {
 
   private String annotated(Row commitInfo) {
     JsonNode action = Json.parse(JsonUtils.rowToJson(commitInfo));
-    ObjectNode info = ((ObjectNode) action.required("commitInfo")).put("operation", note.operation()).put("isBlindAppend", note.blindAppend());
+    ObjectNode info =
+        ((ObjectNode) action.required("commitInfo"))
+            .put("operation", note.operation())
+            .put("isBlindAppend", note.blindAppend());
     info.set("operationParameters", Json.tree(new TreeMap<>(note.parameters())));
     info.set("operationMetrics", Json.tree(new TreeMap<>(note.metrics())));
     return Json.print(action);

@@ -1,42 +1,60 @@
 package io.tealrun.internal.delta;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.util.Arrays;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
 import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.tealrun.internal.delta.DeltaType.ArrayOf;
 import io.tealrun.internal.delta.DeltaType.Decimal;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
-import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Schemas as the Delta log spells them. */
 final class SchemaJson {
-  private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
+  private static final Pattern DECIMAL =
+      Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
 
   private SchemaJson() {}
 
-  static Struct parse(String json) { return (Struct) type(Json.parse(json)); }
+  static Struct parse(String json) {
+    return (Struct) type(Json.parse(json));
+  }
 
-  static String print(Struct schema) { return node(schema).toString(); }
+  static String print(Struct schema) {
+    return node(schema).toString();
+  }
 
   private static DeltaType type(JsonNode node) {
     return switch (node.path("type").asText()) {
-      case "struct" -> new Struct(node.path("fields").valueStream().map(SchemaJson::field).toList());
-      case "array" -> new ArrayOf(type(node.path("elementType")), node.path("containsNull").asBoolean(true));
-      case "map" -> new MapOf(type(node.path("keyType")), type(node.path("valueType")), node.path("valueContainsNull").asBoolean(true));
+      case "struct" ->
+          new Struct(node.path("fields").valueStream().map(SchemaJson::field).toList());
+      case "array" ->
+          new ArrayOf(type(node.path("elementType")), node.path("containsNull").asBoolean(true));
+      case "map" ->
+          new MapOf(
+              type(node.path("keyType")),
+              type(node.path("valueType")),
+              node.path("valueContainsNull").asBoolean(true));
       default -> leaf(node.asText());
     };
   }
 
   private static Field field(JsonNode node) {
-    return new Field(node.path("name").asText(), type(node.path("type")), node.path("nullable").asBoolean(true),
-        node.path("metadata").propertyStream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
+    return new Field(
+        node.path("name").asText(),
+        type(node.path("type")),
+        node.path("nullable").asBoolean(true),
+        node.path("metadata")
+            .propertyStream()
+            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
   }
 
   private static DeltaType leaf(String name) {
@@ -44,8 +62,13 @@ final class SchemaJson {
     if (decimal.matches()) {
       return new Decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)));
     }
-    return Arrays.stream(Primitive.values()).filter(type -> type.name().equalsIgnoreCase(name)).findFirst()
-        .orElseThrow(() -> new IllegalArgumentException("it has a column of type " + name + ", which tealrun does not read"));
+    return Arrays.stream(Primitive.values())
+        .filter(type -> type.name().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "it has a column of type " + name + ", which tealrun does not read"));
   }
 
   private static JsonNode node(DeltaType type) {
@@ -65,7 +88,8 @@ final class SchemaJson {
     } else {
       ArrayNode fields = node.put("type", "struct").putArray("fields");
       for (Field field : ((Struct) type).fields()) {
-        ObjectNode entry = fields.addObject().put("name", field.name()).set("type", node(field.type()));
+        ObjectNode entry =
+            fields.addObject().put("name", field.name()).set("type", node(field.type()));
         entry.put("nullable", field.nullable()).putObject("metadata").setAll(field.metadata());
       }
     }

@@ -1,20 +1,23 @@
 package io.tealrun.internal.delta;
 
-import java.io.IOException;
-import java.util.List;
-import io.tealrun.internal.storage.Location;
-import java.util.Optional;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.defaults.engine.DefaultParquetHandler;
 import io.delta.kernel.engine.MetricsReporter;
 import io.delta.kernel.engine.ParquetHandler;
 import io.delta.kernel.utils.CloseableIterator;
+import io.tealrun.internal.storage.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
 /** Kernel's default engine on our storage, publishing a checkpoint only once it is complete. */
 final class TableEngine extends DefaultEngine {
   private final TableFileIo files;
 
-  TableEngine(Location table) { this(new TableFileIo(table, Optional.empty())); }
+  TableEngine(Location table) {
+    this(new TableFileIo(table, Optional.empty()));
+  }
 
   private TableEngine(TableFileIo files) {
     super(files);
@@ -25,13 +28,21 @@ final class TableEngine extends DefaultEngine {
   public ParquetHandler getParquetHandler() {
     return new DefaultParquetHandler(files) {
       @Override
-      public void writeParquetFileAtomically(String path, CloseableIterator<FilteredColumnarBatch> data) throws IOException {
+      public void writeParquetFileAtomically(
+          String path, CloseableIterator<FilteredColumnarBatch> data) throws IOException {
         // Kernel closes its stream after a failure too, so closing must not be what publishes.
-        files.locate(path).create(out -> new DefaultParquetHandler(files.writingTo(out)).writeParquetFileAtomically(path, data));
+        files
+            .locate(path)
+            .create(
+                out ->
+                    new DefaultParquetHandler(files.writingTo(out))
+                        .writeParquetFileAtomically(path, data));
       }
     };
   }
 
   @Override
-  public List<MetricsReporter> getMetricsReporters() { return List.of(); }
+  public List<MetricsReporter> getMetricsReporters() {
+    return List.of();
+  }
 }

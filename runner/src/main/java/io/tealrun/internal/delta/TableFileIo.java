@@ -1,26 +1,29 @@
 package io.tealrun.internal.delta;
 
-import java.io.FileNotFoundException;
-import java.io.IOException;
-import io.tealrun.internal.storage.Location;
-import java.util.Optional;
-import java.io.OutputStream;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
+import io.tealrun.internal.storage.Location;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Optional;
+
 /**
- * Gives Kernel one table's folder under a made-up root. Kernel's path handling then never meets
- * the odd characters of a real folder name, and cannot reach outside the table.
+ * Gives Kernel one table's folder under a made-up root. Kernel's path handling then never meets the
+ * odd characters of a real folder name, and cannot reach outside the table.
  *
  * @param sink where a Parquet file that Kernel writes goes
  */
 record TableFileIo(Location table, Optional<OutputStream> sink) implements FileIO {
   static final String ROOT = "tealrun:/table";
 
-  TableFileIo writingTo(OutputStream out) { return new TableFileIo(table, Optional.of(out)); }
+  TableFileIo writingTo(OutputStream out) {
+    return new TableFileIo(table, Optional.of(out));
+  }
 
   Location locate(String path) {
     if (!path.startsWith(ROOT + "/")) {
@@ -32,39 +35,55 @@ record TableFileIo(Location table, Optional<OutputStream> sink) implements FileI
   @Override
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     String folder = path.substring(0, path.lastIndexOf('/'));
-    return Utils.toCloseableIterator(locate(folder).listFrom(path.substring(folder.length() + 1)).stream()
-        .map(entry -> status(folder + "/" + entry.location().name(), entry)).iterator());
+    return Utils.toCloseableIterator(
+        locate(folder).listFrom(path.substring(folder.length() + 1)).stream()
+            .map(entry -> status(folder + "/" + entry.location().name(), entry))
+            .iterator());
   }
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
     if (sink.isPresent()) {
-  return FileStatus.of(path); // Kernel asks after writing, before the file is published.
-}
-return status(path, locate(path).status().orElseThrow(() -> new FileNotFoundException(path)));
+      return FileStatus.of(path); // Kernel asks after writing, before the file is published.
+    }
+    return status(path, locate(path).status().orElseThrow(() -> new FileNotFoundException(path)));
   }
 
-  private static FileStatus status(String path, Location.Entry entry) { return FileStatus.of(path, entry.size(), entry.modified().toEpochMilli()); }
+  private static FileStatus status(String path, Location.Entry entry) {
+    return FileStatus.of(path, entry.size(), entry.modified().toEpochMilli());
+  }
 
   @Override
-  public String resolvePath(String path) { return path; }
+  public String resolvePath(String path) {
+    return path;
+  }
 
   /** Writing a file makes its folders. */
   @Override
-  public boolean mkdirs(String path) { return true; }
+  public boolean mkdirs(String path) {
+    return true;
+  }
 
   @Override
-  public InputFile newInputFile(String path, long size) { return new KernelInput(path, locate(path), size); }
+  public InputFile newInputFile(String path, long size) {
+    return new KernelInput(path, locate(path), size);
+  }
 
   @Override
-  public OutputFile newOutputFile(String path) { return new KernelOutput(path, locate(path), sink); }
+  public OutputFile newOutputFile(String path) {
+    return new KernelOutput(path, locate(path), sink);
+  }
 
   /** Kernel would expire old commits by itself; here only an explicit vacuum removes history. */
   @Override
-  public boolean delete(String path) { return false; }
+  public boolean delete(String path) {
+    return false;
+  }
 
   @Override
-  public Optional<String> getConf(String key) { return Optional.empty(); }
+  public Optional<String> getConf(String key) {
+    return Optional.empty();
+  }
 
   @Override
   public void copyFileAtomically(String source, String target, boolean overwrite) {

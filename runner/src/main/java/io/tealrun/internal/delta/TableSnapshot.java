@@ -1,19 +1,21 @@
 package io.tealrun.internal.delta;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.toSet;
+
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.utils.CloseableIterator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** One version of a table. Immutable, so threads may share it. */
 public final class TableSnapshot {
   private final DeltaTable table;
@@ -25,14 +27,25 @@ public final class TableSnapshot {
     this.table = table;
     this.kernel = kernel;
     this.files = knownFiles;
-    this.definition = new TableDefinition(SchemaJson.parse(kernel.getMetadata().getSchemaString()), kernel.getPartitionColumnNames(), kernel.getTableProperties()).withoutStaleMapping();
+    this.definition =
+        new TableDefinition(
+                SchemaJson.parse(kernel.getMetadata().getSchemaString()),
+                kernel.getPartitionColumnNames(),
+                kernel.getTableProperties())
+            .withoutStaleMapping();
   }
 
-  public DeltaTable table() { return table; }
+  public DeltaTable table() {
+    return table;
+  }
 
-  public long version() { return kernel.getVersion(); }
+  public long version() {
+    return kernel.getVersion();
+  }
 
-  public TableDefinition definition() { return definition; }
+  public TableDefinition definition() {
+    return definition;
+  }
 
   /** Whether files written for that snapshot are valid in this one too. */
   public boolean acceptsFilesOf(TableSnapshot other) {
@@ -52,10 +65,14 @@ public final class TableSnapshot {
   private List<DataFile> replay() throws IOException {
     List<DataFile> found = new ArrayList<>();
     var scan = (ScanImpl) kernel.getScanBuilder().build();
-    try (CloseableIterator<FilteredColumnarBatch> batches = scan.getScanFiles(table.engine(), /* includeStats= */ true)) {
+    try (CloseableIterator<FilteredColumnarBatch> batches =
+        scan.getScanFiles(table.engine(), /* includeStats= */ true)) {
       while (batches.hasNext()) {
         try (CloseableIterator<Row> rows = batches.next().getRows()) {
-          rows.forEachRemaining(row -> found.add(Actions.dataFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
+          rows.forEachRemaining(
+              row ->
+                  found.add(
+                      Actions.dataFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
         }
       }
     }
@@ -70,8 +87,12 @@ public final class TableSnapshot {
       return null;
     }
     Set<String> removed = change.removed().stream().map(DataFile::path).collect(toSet());
-    return Stream.concat(files.stream().filter(file -> !removed.contains(file.path())), change.added().stream()).toList();
+    return Stream.concat(
+            files.stream().filter(file -> !removed.contains(file.path())), change.added().stream())
+        .toList();
   }
 
-  SnapshotImpl kernel() { return kernel; }
+  SnapshotImpl kernel() {
+    return kernel;
+  }
 }

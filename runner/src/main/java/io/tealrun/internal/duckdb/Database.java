@@ -1,24 +1,26 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.tealrun.internal.storage.LocalLocation;
-import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.sql.SQLException;
-import java.util.Set;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.LocalLocation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.slf4j.LoggerFactory;
+
 /** One in-memory DuckDB, whose sessions share its threads and memory. Threads may share it. */
 public final class Database implements AutoCloseable {
   /** The options that users choose. */
-  public record Settings(ZoneId timeZone, Optional<String> memoryLimit, Optional<Integer> threads) {}
+  public record Settings(
+      ZoneId timeZone, Optional<String> memoryLimit, Optional<Integer> threads) {}
 
   private final Settings settings;
   private final Path scratch;
@@ -48,7 +50,9 @@ public final class Database implements AutoCloseable {
   }
 
   /** A private folder that is deleted at close. */
-  public Path scratch() { return scratch; }
+  public Path scratch() {
+    return scratch;
+  }
 
   /** Opens a session, which the caller closes. */
   public synchronized Session session() {
@@ -57,7 +61,8 @@ public final class Database implements AutoCloseable {
     }
     Session session;
     try {
-      session = new Session(root.duplicate(), "tealrun_" + sessionIds.incrementAndGet(), open::remove);
+      session =
+          new Session(root.duplicate(), "tealrun_" + sessionIds.incrementAndGet(), open::remove);
     } catch (SQLException e) {
       throw new DuckException(e);
     }

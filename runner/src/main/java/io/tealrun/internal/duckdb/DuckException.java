@@ -1,28 +1,38 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.sql.SQLException;
-import io.tealrun.internal.sql.Statement;
-import io.tealrun.TealrunException;
 import static java.util.Objects.requireNonNullElse;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Statement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** An error from DuckDB that has not yet been traced to a place in the user's SQL. */
 public final class DuckException extends TealrunException {
   private static final Pattern EXCERPT = Pattern.compile("\\s*\\nLINE (\\d+): .*\\n *\\^+\\s*$");
-  private static final Pattern MISSING_TABLE = Pattern.compile("Catalog Error: Table with name (?:\"(.+?)\" does not exist because|(.+?) does not exist!)");
+  private static final Pattern MISSING_TABLE =
+      Pattern.compile(
+          "Catalog Error: Table with name (?:\"(.+?)\" does not exist because|(.+?) does not exist!)");
 
-  DuckException(SQLException cause) { super(String.valueOf(cause.getMessage()), cause); }
+  DuckException(SQLException cause) {
+    super(String.valueOf(cause.getMessage()), cause);
+  }
 
   /** The table that DuckDB could not find, if that is the error. */
   public Optional<String> missingTable() {
     Matcher missing = MISSING_TABLE.matcher(text());
-    return missing.find() ? Optional.of(requireNonNullElse(missing.group(1), missing.group(2))) : Optional.empty();
+    return missing.find()
+        ? Optional.of(requireNonNullElse(missing.group(1), missing.group(2)))
+        : Optional.empty();
   }
 
   /** The error at its line in a statement, which must have begun on the first line of what ran. */
-  public TealrunException at(Statement statement) { return at(statement, EXCERPT.matcher(text()).replaceFirst("")); }
+  public TealrunException at(Statement statement) {
+    return at(statement, EXCERPT.matcher(text()).replaceFirst(""));
+  }
 
   /** As {@link #at(Statement)}, in other words than DuckDB's. */
   public TealrunException at(Statement statement, String problem) {
@@ -31,8 +41,11 @@ public final class DuckException extends TealrunException {
     int line = excerpt.find() ? Integer.parseInt(excerpt.group(1)) - 1 : lines.size();
     int offset = line < lines.size() ? line : 0;
     // The line itself is not shown, because a parameter may have put a secret in it.
-    return new TealrunException(statement.source() + ":" + (statement.line() + offset) + ": " + problem.strip());
+    return new TealrunException(
+        statement.source() + ":" + (statement.line() + offset) + ": " + problem.strip());
   }
 
-  private String text() { return String.valueOf(getMessage()); }
+  private String text() {
+    return String.valueOf(getMessage());
+  }
 }

@@ -1,12 +1,13 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.ArrayList;
 import io.tealrun.Column;
-import java.util.List;
-import java.util.Locale;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
 /** A DuckDB column type. */
 public sealed interface DuckType {
   /**
@@ -31,11 +32,14 @@ public sealed interface DuckType {
 
   /** The type of a result's rows. */
   static Struct of(List<Column> columns) {
-    return new Struct(columns.stream().map(column -> new Member(column.name(), parse(column.type()))).toList());
+    return new Struct(
+        columns.stream().map(column -> new Member(column.name(), parse(column.type()))).toList());
   }
 
   /** Reads a type as DuckDB prints it. */
-  static DuckType parse(String sql) { return read(new TokenCursor(Tokenizer.significant("type", sql)), sql); }
+  static DuckType parse(String sql) {
+    return read(new TokenCursor(Tokenizer.significant("type", sql)), sql);
+  }
 
   private static DuckType read(TokenCursor in, String sql) {
     DuckType type;

@@ -1,11 +1,12 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.ArrayList;
 import io.tealrun.Column;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.tealrun.Rows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** The small result of a statement that has already run and must not run again. */
 public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) {
   /** No columns and no rows. */
@@ -13,7 +14,9 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
 
   /** A count of changed rows; negative if the statement has none. */
   public static KeptRows changed(long count) {
-    return count < 0 ? NONE : new KeptRows(List.of(new Column("Count", "BIGINT")), List.of(List.of(count)));
+    return count < 0
+        ? NONE
+        : new KeptRows(List.of(new Column("Count", "BIGINT")), List.of(List.of(count)));
   }
 
   static KeptRows of(Rows cursor) {
@@ -31,13 +34,19 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
       private int row = -1;
 
       @Override
-      public List<Column> columns() { return columns; }
+      public List<Column> columns() {
+        return columns;
+      }
 
       @Override
-      public boolean next() { return ++row < rows.size(); }
+      public boolean next() {
+        return ++row < rows.size();
+      }
 
       @Override
-      public @Nullable Object get(int column) { return rows.get(row).get(column); }
+      public @Nullable Object get(int column) {
+        return rows.get(row).get(column);
+      }
 
       @Override
       public void close() {}

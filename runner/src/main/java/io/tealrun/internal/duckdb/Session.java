@@ -1,26 +1,28 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.tealrun.Column;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.sql.ResultSet;
-import io.tealrun.Rows;
-import java.sql.SQLException;
-import java.util.Set;
-import io.tealrun.TealrunException;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.Column;
+import io.tealrun.Rows;
+import io.tealrun.TealrunException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.duckdb.DuckDBConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * A DuckDB connection with a catalog of its own, so that all it creates ends with it. One thread
  * uses it; any thread may cancel it.
@@ -58,33 +60,43 @@ public final class Session implements AutoCloseable {
     }
     int seconds = offset.getTotalSeconds();
     if (seconds % 3600 != 0) {
-      throw new TealrunException("DuckDB has no time zone " + zone + ". Name a region, such as Asia/Kolkata.");
+      throw new TealrunException(
+          "DuckDB has no time zone " + zone + ". Name a region, such as Asia/Kolkata.");
     }
     return seconds == 0 ? "UTC" : String.format(Locale.ROOT, "Etc/GMT%+d", -seconds / 3600);
   }
 
   /** The name of this session's own catalog. */
-  public String catalog() { return catalog; }
+  public String catalog() {
+    return catalog;
+  }
 
-  public void detachAtClose(String database) { attached.add(database); }
+  public void detachAtClose(String database) {
+    attached.add(database);
+  }
 
-  public void execute(String sql) { run(statement -> statement.execute(sql)); }
+  public void execute(String sql) {
+    run(statement -> statement.execute(sql));
+  }
 
   /** Runs a query with a small result. */
   public <T> List<T> list(String sql, RowReader<T> reader) {
-    return run(statement -> {
-      List<T> values = new ArrayList<>();
-      try (ResultSet rows = statement.executeQuery(sql)) {
-        while (rows.next()) {
-          values.add(reader.read(rows));
-        }
-      }
-      return values;
-    });
+    return run(
+        statement -> {
+          List<T> values = new ArrayList<>();
+          try (ResultSet rows = statement.executeQuery(sql)) {
+            while (rows.next()) {
+              values.add(reader.read(rows));
+            }
+          }
+          return values;
+        });
   }
 
   /** The first column of a small result. */
-  public List<String> strings(String sql) { return list(sql, row -> row.getString(1)); }
+  public List<String> strings(String sql) {
+    return list(sql, row -> row.getString(1));
+  }
 
   /** The columns that a query would return. */
   public List<Column> describe(String query) {
@@ -93,12 +105,17 @@ public final class Session implements AutoCloseable {
 
   /** Runs any statement, and keeps whatever rows it returns. */
   public KeptRows keep(String sql) {
-    return run(statement -> statement.execute(sql)
-        ? KeptRows.of(new JdbcRows(statement.getResultSet(), zone, DuckException::new, () -> {}))
-        : KeptRows.changed(statement.getLargeUpdateCount()));
+    return run(
+        statement ->
+            statement.execute(sql)
+                ? KeptRows.of(
+                    new JdbcRows(statement.getResultSet(), zone, DuckException::new, () -> {}))
+                : KeptRows.changed(statement.getLargeUpdateCount()));
   }
 
-  /** Streams a query. Nothing else may run here until the rows are closed, which ends the session. */
+  /**
+   * Streams a query. Nothing else may run here until the rows are closed, which ends the session.
+   */
   public Rows stream(String query, Function<DuckException, TealrunException> explain) {
     execute("SET jdbc_stream_results = true");
     try {
@@ -109,7 +126,9 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** The driver drops the message of an error in a streamed query, so a second run must learn it. */
+  /**
+   * The driver drops the message of an error in a streamed query, so a second run must learn it.
+   */
   private DuckException streamFailure(String query, SQLException failure) {
     try {
       execute("SET jdbc_stream_results = false");
@@ -160,8 +179,10 @@ public final class Session implements AutoCloseable {
     if (closed.getAndSet(true)) {
       return;
     }
-    // A second connection detaches, because this one may be in mid-stream or in a failed transaction.
-    try (DuckDBConnection cleaner = connection.duplicate(); java.sql.Statement statement = cleaner.createStatement()) {
+    // A second connection detaches, because this one may be in mid-stream or in a failed
+    // transaction.
+    try (DuckDBConnection cleaner = connection.duplicate();
+        java.sql.Statement statement = cleaner.createStatement()) {
       connection.close();
       for (String database : attached) {
         statement.execute("DETACH DATABASE IF EXISTS " + identifier(database));

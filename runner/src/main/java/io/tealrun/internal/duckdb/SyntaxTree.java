@@ -1,32 +1,47 @@
 package io.tealrun.internal.duckdb;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.stream.Stream;
-import java.util.HashSet;
+import static io.tealrun.internal.sql.Quote.string;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Optional;
 import java.util.Set;
-import static io.tealrun.internal.sql.Quote.string;
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
+import java.util.stream.Stream;
+
 /** A query as DuckDB's own parser sees it. */
 public record SyntaxTree(JsonNode root) {
   // DuckDB allows expressions 1,000 deep, and each level takes several in JSON.
-  private static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
-      .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(5_000).build()).build());
+  private static final ObjectMapper JSON =
+      new ObjectMapper(
+          JsonFactory.builder()
+              .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(5_000).build())
+              .build());
 
-  /** Empty for what DuckDB will not serialize: bad syntax, anything but a query, a dynamic PIVOT. */
+  /**
+   * Empty for what DuckDB will not serialize: bad syntax, anything but a query, a dynamic PIVOT.
+   */
   public static Optional<SyntaxTree> parse(Session session, String query) {
-    String json = session.strings("SELECT json_serialize_sql(" + string(query) + ", skip_null := true, skip_empty := true)").get(0);
+    String json =
+        session
+            .strings(
+                "SELECT json_serialize_sql("
+                    + string(query)
+                    + ", skip_null := true, skip_empty := true)")
+            .get(0);
     try {
       JsonNode parsed = JSON.readTree(json);
-      return parsed.path("error").asBoolean() ? Optional.empty() : Optional.of(new SyntaxTree(parsed.path("statements").path(0).path("node")));
+      return parsed.path("error").asBoolean()
+          ? Optional.empty()
+          : Optional.of(new SyntaxTree(parsed.path("statements").path(0).path("node")));
     } catch (JsonProcessingException tooDeep) {
       return Optional.empty();
     }
@@ -40,21 +55,34 @@ public record SyntaxTree(JsonNode root) {
   }
 
   /** Whether some SELECT in it has an expression without an alias that prints as {@code name}. */
-public boolean hasUnaliased(Session session, String name) {
-  Optional<JsonNode> wanted = parse(session, "SELECT " + name).map(tree -> shape(tree.root.path("select_list").path(0)));
-  return wanted.isPresent() && withDescendants(root).flatMap(node -> node.path("select_list").valueStream())
-      .anyMatch(expression -> !expression.has("alias") && !expression.path("class").asText().equals("COLUMN_REF") && shape(expression).equals(wanted.get()));
-}
+  public boolean hasUnaliased(Session session, String name) {
+    Optional<JsonNode> wanted =
+        parse(session, "SELECT " + name).map(tree -> shape(tree.root.path("select_list").path(0)));
+    return wanted.isPresent()
+        && withDescendants(root)
+            .flatMap(node -> node.path("select_list").valueStream())
+            .anyMatch(
+                expression ->
+                    !expression.has("alias")
+                        && !expression.path("class").asText().equals("COLUMN_REF")
+                        && shape(expression).equals(wanted.get()));
+  }
 
-private static Stream<JsonNode> withDescendants(JsonNode node) { return Stream.concat(Stream.of(node), node.valueStream().flatMap(SyntaxTree::withDescendants)); }
+  private static Stream<JsonNode> withDescendants(JsonNode node) {
+    return Stream.concat(Stream.of(node), node.valueStream().flatMap(SyntaxTree::withDescendants));
+  }
 
-private static JsonNode shape(JsonNode expression) {
-  JsonNode copy = expression.deepCopy();
-  withDescendants(copy).filter(JsonNode::isObject).toList().forEach(node -> ((ObjectNode) node).remove(List.of("query_location", "query_location_length")));
-  return copy;
-}
+  private static JsonNode shape(JsonNode expression) {
+    JsonNode copy = expression.deepCopy();
+    withDescendants(copy)
+        .filter(JsonNode::isObject)
+        .toList()
+        .forEach(
+            node -> ((ObjectNode) node).remove(List.of("query_location", "query_location_length")));
+    return copy;
+  }
 
-private static void collect(JsonNode node, Set<String> outerCtes, Set<List<String>> tables) {
+  private static void collect(JsonNode node, Set<String> outerCtes, Set<List<String>> tables) {
     Set<String> ctes = outerCtes;
     if (node.has("cte_name")) {
       ctes = with(ctes, node.get("cte_name").asText());
@@ -65,7 +93,8 @@ private static void collect(JsonNode node, Set<String> outerCtes, Set<List<Strin
       ctes = with(ctes, definition.path("key").asText());
     }
     if (node.path("type").asText().equals("BASE_TABLE")) {
-      List<String> name = node.path("qualified_name").path("path").valueStream().map(JsonNode::asText).toList();
+      List<String> name =
+          node.path("qualified_name").path("path").valueStream().map(JsonNode::asText).toList();
       if (name.size() > 1 || !ctes.contains(name.get(0).toLowerCase(Locale.ROOT))) {
         tables.add(name);
       }

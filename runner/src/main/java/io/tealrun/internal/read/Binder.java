@@ -1,20 +1,22 @@
 package io.tealrun.internal.read;
 
+import static io.tealrun.internal.sql.Quote.identifier;
+
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.sql.Command;
-import java.util.function.Consumer;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.sql.TokenCursor;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import io.tealrun.internal.duckdb.Session;
 import java.util.Set;
-import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.duckdb.SyntaxTree;
-import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.sql.TokenCursor;
-import static io.tealrun.internal.sql.Quote.identifier;
+import java.util.function.Consumer;
+
 /**
  * Gives a session what its statements name: lakehouse tables, as views over pinned snapshots, and
  * the views and macros that were made through the connection.
@@ -30,7 +32,12 @@ final class Binder {
   private final Set<String> ownMacros = new HashSet<>();
 
   /** {@code define} runs the statement that makes a shared view or macro. */
-  Binder(Session session, Lakehouse lakehouse, SharedObjects shared, Pins pins, Consumer<Command> define) {
+  Binder(
+      Session session,
+      Lakehouse lakehouse,
+      SharedObjects shared,
+      Pins pins,
+      Consumer<Command> define) {
     this.session = session;
     this.lakehouse = lakehouse;
     this.shared = shared;
@@ -38,7 +45,9 @@ final class Binder {
     this.define = define;
   }
 
-  /** Binds what the parser finds. Whatever it misses, DuckDB asks for through {@link #bindMissing}. */
+  /**
+   * Binds what the parser finds. Whatever it misses, DuckDB asks for through {@link #bindMissing}.
+   */
   void bindNamedBy(Command command) {
     List<Token> tokens = command.statement().tokens();
     for (int i = 1; i < tokens.size(); i++) {
@@ -46,7 +55,10 @@ final class Binder {
         bindMacro(tokens.get(i - 1).unquoted().toLowerCase(Locale.ROOT));
       }
     }
-    command.query().flatMap(query -> SyntaxTree.parse(session, query.text())).ifPresent(tree -> tree.tables().forEach(this::bind));
+    command
+        .query()
+        .flatMap(query -> SyntaxTree.parse(session, query.text()))
+        .ifPresent(tree -> tree.tables().forEach(this::bind));
   }
 
   /** Binds the table that DuckDB could not find, and tells whether to try again. */
@@ -70,7 +82,10 @@ final class Binder {
   /** Tells whether this made anything new. */
   boolean bind(List<String> name) {
     if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
-      lakehouse.schemas().forEach(schema -> lakehouse.tables(schema).forEach(table -> bind(List.of(schema, table))));
+      lakehouse
+          .schemas()
+          .forEach(
+              schema -> lakehouse.tables(schema).forEach(table -> bind(List.of(schema, table))));
       return false;
     } else if (isOwn(name)) {
       return false;
@@ -80,11 +95,16 @@ final class Binder {
     if (snapshot.isPresent()) {
       return bindTable(table.orElseThrow(), snapshot.get());
     }
-    Optional<Command> view = shared.view(key(name.get(name.size() - 1))).filter(found -> !ownRelations.contains(key(found.target())));
-    view.ifPresent(found -> {
-  note(found); // Before its own names are bound, or views that read each other would never end.
-  define.accept(found);
-});
+    Optional<Command> view =
+        shared
+            .view(key(name.get(name.size() - 1)))
+            .filter(found -> !ownRelations.contains(key(found.target())));
+    view.ifPresent(
+        found -> {
+          note(found); // Before its own names are bound, or views that read each other would never
+          // end.
+          define.accept(found);
+        });
     return view.isPresent();
   }
 
@@ -97,7 +117,13 @@ final class Binder {
   }
 
   void createView(TableName name, String query) {
-    session.execute("CREATE OR REPLACE VIEW " + createSchema(name.schema()) + "." + identifier(name.table()) + " AS " + query);
+    session.execute(
+        "CREATE OR REPLACE VIEW "
+            + createSchema(name.schema())
+            + "."
+            + identifier(name.table())
+            + " AS "
+            + query);
   }
 
   /** Makes sure that the session has a schema, and returns its full name. */
@@ -112,7 +138,9 @@ final class Binder {
   }
 
   /** Whether the name means something made in SQL, which hides any table of that name. */
-  boolean isOwn(List<String> name) { return ownRelations.contains(key(name)) || (name.size() == 1 && shared.hasTable(key(name))); }
+  boolean isOwn(List<String> name) {
+    return ownRelations.contains(key(name)) || (name.size() == 1 && shared.hasTable(key(name)));
+  }
 
   /** Notes what a statement is about to make or drop. */
   void note(Command command) {
@@ -124,7 +152,11 @@ final class Binder {
     }
   }
 
-  private static String key(List<String> name) { return key(String.join(".", name)); }
+  private static String key(List<String> name) {
+    return key(String.join(".", name));
+  }
 
-  private static String key(String name) { return name.toLowerCase(Locale.ROOT); }
+  private static String key(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
 }

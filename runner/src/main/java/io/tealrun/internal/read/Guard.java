@@ -1,22 +1,31 @@
 package io.tealrun.internal.read;
 
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.duckdb.Session;
-import io.tealrun.TealrunException;
-import io.tealrun.internal.sql.TokenCursor;
 import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Command.Kind;
 import io.tealrun.internal.sql.Command.Modifier;
+import io.tealrun.internal.sql.TokenCursor;
+
 /** Stops statements that would seem to change or store a table, yet would not. */
 record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder) {
   /** Whether a task's statement should run. A stand-in for a table that exists should not. */
   boolean admit(Command command) {
     switch (command.kind()) {
-      case USE -> throw refusal(command, "The schema is chosen when connecting. Name other tables as schema.table.");
-      case TRANSACTION -> throw refusal(command, "There are no transactions: each write is one commit to one table.");
+      case USE ->
+          throw refusal(
+              command, "The schema is chosen when connecting. Name other tables as schema.table.");
+      case TRANSACTION ->
+          throw refusal(
+              command, "There are no transactions: each write is one commit to one table.");
       case INSERT, CHANGE, DROP -> {
         if (!dropsMacro(command) && namesTable(command)) {
-          throw refusal(command, name(command) + " is a lakehouse table, which this statement cannot change. Write it with a task or saveAsTable, in mode append or overwrite.");
+          throw refusal(
+              command,
+              name(command)
+                  + " is a lakehouse table, which this statement cannot change. Write it with a task or saveAsTable, in mode append or overwrite.");
         }
       }
       case CREATE_TABLE, CREATE_VIEW -> {
@@ -34,16 +43,25 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder) {
   /** As {@link #admit}, for a statement whose effect outlives its session. */
   boolean admitShared(Command command) {
     boolean inAttachedFile = command.target().size() > 1 && isAttached(command.target().get(0));
-    if (command.kind() == Kind.CREATE_TABLE && !command.has(Modifier.TEMPORARY) && !inAttachedFile) {
-      throw refusal(command, "Table " + name(command) + " would be lost at close. Store it with write().mode(..).saveAsTable(..), or say CREATE TEMP TABLE.");
-    } else if (command.kind() == Kind.CREATE_VIEW && !command.has(Modifier.IF_NOT_EXISTS) && namesTable(command)) {
+    if (command.kind() == Kind.CREATE_TABLE
+        && !command.has(Modifier.TEMPORARY)
+        && !inAttachedFile) {
+      throw refusal(
+          command,
+          "Table "
+              + name(command)
+              + " would be lost at close. Store it with write().mode(..).saveAsTable(..), or say CREATE TEMP TABLE.");
+    } else if (command.kind() == Kind.CREATE_VIEW
+        && !command.has(Modifier.IF_NOT_EXISTS)
+        && namesTable(command)) {
       throw refusal(command, name(command) + " is a lakehouse table. Give the view another name.");
     }
     return admit(command);
   }
 
   private boolean namesTable(Command command) {
-    return !binder.isOwn(command.target()) && TableName.of(command.target(), lakehouse.schema()).flatMap(pins::read).isPresent();
+    return !binder.isOwn(command.target())
+        && TableName.of(command.target(), lakehouse.schema()).flatMap(pins::read).isPresent();
   }
 
   private static boolean dropsMacro(Command command) {
@@ -52,10 +70,19 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder) {
   }
 
   private boolean isAttached(String database) {
-    return !session.strings("SELECT path FROM duckdb_databases() WHERE path IS NOT NULL AND lower(database_name) = lower(" + string(database) + ")").isEmpty();
+    return !session
+        .strings(
+            "SELECT path FROM duckdb_databases() WHERE path IS NOT NULL AND lower(database_name) = lower("
+                + string(database)
+                + ")")
+        .isEmpty();
   }
 
-  private static String name(Command command) { return String.join(".", command.target()); }
+  private static String name(Command command) {
+    return String.join(".", command.target());
+  }
 
-  private static TealrunException refusal(Command command, String reason) { return new TealrunException(command.statement().place() + ": " + reason); }
+  private static TealrunException refusal(Command command, String reason) {
+    return new TealrunException(command.statement().place() + ": " + reason);
+  }
 }

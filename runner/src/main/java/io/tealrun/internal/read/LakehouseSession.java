@@ -1,21 +1,23 @@
 package io.tealrun.internal.read;
 
-import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.duckdb.DuckException;
-import io.tealrun.internal.sql.Edits;
-import java.util.function.Function;
-import io.tealrun.internal.duckdb.KeptRows;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tealrun.Rows;
-import io.tealrun.internal.duckdb.Session;
-import java.util.Set;
-import io.tealrun.internal.sql.Statement;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.Rows;
+import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.KeptRows;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Command.Kind;
 import io.tealrun.internal.sql.Command.Modifier;
+import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Suggestions;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
 /** Runs users' SQL with the lakehouse's tables in view, each at one version. For one thread. */
 public final class LakehouseSession implements AutoCloseable {
   private final Session session;
@@ -39,9 +41,13 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** The session itself, for SQL that tealrun writes. */
-  public Session duckdb() { return session; }
+  public Session duckdb() {
+    return session;
+  }
 
-  public Pins pins() { return pins; }
+  public Pins pins() {
+    return pins;
+  }
 
   /** Runs a statement of a task. What it makes ends with this session. */
   public void run(Command command) {
@@ -52,10 +58,14 @@ public final class LakehouseSession implements AutoCloseable {
     execute(command);
     if (command.kind() == Kind.ATTACH) {
       databases().stream().filter(name -> !before.contains(name)).forEach(session::detachAtClose);
-    } else if (command.has(Modifier.IF_NOT_EXISTS) && command.target().size() == 1 && command.kind() != Kind.CREATE_MACRO) {
+    } else if (command.has(Modifier.IF_NOT_EXISTS)
+        && command.target().size() == 1
+        && command.kind() != Kind.CREATE_MACRO) {
       // A stand-in answers to its table's full name too.
       String schema = command.has(Modifier.TEMPORARY) ? "temp.main" : ownSchema();
-      TableName.of(command.target(), lakehouse.schema()).ifPresent(name -> binder.createView(name, "FROM " + schema + "." + identifier(name.table())));
+      TableName.of(command.target(), lakehouse.schema())
+          .ifPresent(
+              name -> binder.createView(name, "FROM " + schema + "." + identifier(name.table())));
     }
   }
 
@@ -68,21 +78,25 @@ public final class LakehouseSession implements AutoCloseable {
     if (command.kind() == Kind.CREATE_MACRO || command.kind() == Kind.DROP) {
       binder.bindMacro(command.targetKey());
     }
-    if ((command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.DROP) && shared.view(command.targetKey()).isPresent()) {
+    if ((command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.DROP)
+        && shared.view(command.targetKey()).isPresent()) {
       session.execute("CREATE VIEW " + identifier(command.targetKey()) + " AS SELECT 1");
     }
     Command lasting = Command.of(resolvePaths(withoutTemporary(command)));
-    KeptRows rows = bound(lasting, sql -> {
-      if (command.kind() != Kind.CREATE_TABLE && command.kind() != Kind.CREATE_OTHER) {
-        return session.keep(sql);
-      }
-      createIn(SharedObjects.SCHEMA, ownSchema());
-      try {
-        return session.keep(sql);
-      } finally {
-        createIn(ownSchema(), SharedObjects.SCHEMA);
-      }
-    });
+    KeptRows rows =
+        bound(
+            lasting,
+            sql -> {
+              if (command.kind() != Kind.CREATE_TABLE && command.kind() != Kind.CREATE_OTHER) {
+                return session.keep(sql);
+              }
+              createIn(SharedObjects.SCHEMA, ownSchema());
+              try {
+                return session.keep(sql);
+              } finally {
+                createIn(ownSchema(), SharedObjects.SCHEMA);
+              }
+            });
     shared.keep(lasting, session);
     return rows;
   }
@@ -96,7 +110,9 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** Streams a query. Closing the rows closes this session. */
-  public Rows stream(Statement query) { return query(query, sql -> session.stream(sql, error -> error.at(query))); }
+  public Rows stream(Statement query) {
+    return query(query, sql -> session.stream(sql, error -> error.at(query)));
+  }
 
   private void execute(Command command) {
     bound(Command.of(resolvePaths(command.statement())), session::keep);
@@ -111,31 +127,51 @@ public final class LakehouseSession implements AutoCloseable {
       } catch (DuckException e) {
         String missing = e.missingTable().orElseThrow(() -> e.at(command.statement()));
         if (!binder.bindMissing(missing, command.statement())) {
-          throw e.at(command.statement(), "Table " + missing + " does not exist." + Suggestions.didYouMean(missing, lakehouse.tables(lakehouse.schema())));
+          throw e.at(
+              command.statement(),
+              "Table "
+                  + missing
+                  + " does not exist."
+                  + Suggestions.didYouMean(missing, lakehouse.tables(lakehouse.schema())));
         }
       }
     }
   }
 
-  private Statement resolvePaths(Statement statement) { return relativePaths.map(paths -> paths.resolve(statement)).orElse(statement); }
+  private Statement resolvePaths(Statement statement) {
+    return relativePaths.map(paths -> paths.resolve(statement)).orElse(statement);
+  }
 
   /** DuckDB's TEMP objects belong to one session, whereas ours belong to the connection. */
   private static Statement withoutTemporary(Command command) {
     var edits = new Edits(command.statement());
-    command.statement().tokens().stream().filter(token -> command.has(Modifier.TEMPORARY) && (token.is("TEMP") || token.is("TEMPORARY")))
-        .findFirst().ifPresent(token -> edits.replace(token.offset(), token.end(), ""));
+    command.statement().tokens().stream()
+        .filter(
+            token -> command.has(Modifier.TEMPORARY) && (token.is("TEMP") || token.is("TEMPORARY")))
+        .findFirst()
+        .ifPresent(token -> edits.replace(token.offset(), token.end(), ""));
     return edits.apply();
   }
 
   /** New objects go to the first schema. Both come before the lakehouse's tables. */
   private void createIn(String first, String second) {
-    session.execute("SET search_path = " + string(first + "," + second + "," + binder.createSchema(lakehouse.schema())));
+    session.execute(
+        "SET search_path = "
+            + string(first + "," + second + "," + binder.createSchema(lakehouse.schema())));
   }
 
-  private String ownSchema() { return session.catalog() + ".main"; }
+  private String ownSchema() {
+    return session.catalog() + ".main";
+  }
 
-  private Set<String> databases() { return Set.copyOf(session.strings("SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'")); }
+  private Set<String> databases() {
+    return Set.copyOf(
+        session.strings(
+            "SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'"));
+  }
 
   @Override
-  public void close() { session.close(); }
+  public void close() {
+    session.close();
+  }
 }

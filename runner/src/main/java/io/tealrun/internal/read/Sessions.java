@@ -1,9 +1,10 @@
 package io.tealrun.internal.read;
 
 import io.tealrun.internal.duckdb.Database;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.tealrun.internal.duckdb.Session;
+import java.nio.file.Path;
+import java.util.Optional;
+
 /** What all sessions of one connection have in common. Threads may share it. */
 public record Sessions(Database database, Lakehouse lakehouse, SharedObjects shared) {
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

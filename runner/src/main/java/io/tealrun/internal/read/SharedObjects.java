@@ -1,21 +1,23 @@
 package io.tealrun.internal.read;
 
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Token;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.tealrun.internal.duckdb.Session;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.tealrun.internal.sql.Token;
-import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
+
 /**
- * What SQL run through a connection has made, which every later session sees. Temporary tables
- * live in DuckDB's own catalog. Views and macros are kept as text and made anew in each session, so
- * that they read that session's snapshots. Threads may share this.
+ * What SQL run through a connection has made, which every later session sees. Temporary tables live
+ * in DuckDB's own catalog. Views and macros are kept as text and made anew in each session, so that
+ * they read that session's snapshots. Threads may share this.
  */
 public final class SharedObjects {
   /** The schema that all sessions have on their search path. */
@@ -28,16 +30,26 @@ public final class SharedObjects {
   private final Map<String, String> settings = new LinkedHashMap<>();
   private Set<String> tables = Set.of();
 
-  synchronized Optional<Command> view(String name) { return Optional.ofNullable(views.get(name)); }
+  synchronized Optional<Command> view(String name) {
+    return Optional.ofNullable(views.get(name));
+  }
 
-  synchronized Optional<Command> macro(String name) { return Optional.ofNullable(macros.get(name)); }
+  synchronized Optional<Command> macro(String name) {
+    return Optional.ofNullable(macros.get(name));
+  }
 
-  synchronized boolean hasTable(String name) { return tables.contains(name); }
+  synchronized boolean hasTable(String name) {
+    return tables.contains(name);
+  }
 
-  synchronized List<String> relationNames() { return Stream.concat(views.keySet().stream(), tables.stream()).toList(); }
+  synchronized List<String> relationNames() {
+    return Stream.concat(views.keySet().stream(), tables.stream()).toList();
+  }
 
   /** Gives a new session the connection's settings and variables. */
-  synchronized void applyTo(Session session) { settings.values().forEach(session::execute); }
+  synchronized void applyTo(Session session) {
+    settings.values().forEach(session::execute);
+  }
 
   /** Keeps the effect of a statement that has just succeeded in {@code session}. */
   synchronized void keep(Command command, Session session) {
@@ -59,18 +71,29 @@ public final class SharedObjects {
   }
 
   private static void keep(Map<String, Command> definitions, Command command) {
-    if (!command.has(Command.Modifier.IF_NOT_EXISTS) || !definitions.containsKey(command.targetKey())) {
+    if (!command.has(Command.Modifier.IF_NOT_EXISTS)
+        || !definitions.containsKey(command.targetKey())) {
       definitions.put(command.targetKey(), command);
     }
   }
 
   private void keepVariable(String name, Session session) {
     String holder = VARIABLES + "." + identifier(name);
-    session.execute("CREATE SCHEMA IF NOT EXISTS " + VARIABLES + "; CREATE OR REPLACE TABLE " + holder + " AS SELECT getvariable(" + string(name) + ") AS value");
+    session.execute(
+        "CREATE SCHEMA IF NOT EXISTS "
+            + VARIABLES
+            + "; CREATE OR REPLACE TABLE "
+            + holder
+            + " AS SELECT getvariable("
+            + string(name)
+            + ") AS value");
     settings.put("$" + name, "SET VARIABLE " + identifier(name) + " = (FROM " + holder + ")");
   }
 
   private void listTables(Session session) {
-    tables = Set.copyOf(session.strings("SELECT lower(table_name) FROM duckdb_tables() WHERE database_name = 'memory' AND schema_name = 'main'"));
+    tables =
+        Set.copyOf(
+            session.strings(
+                "SELECT lower(table_name) FROM duckdb_tables() WHERE database_name = 'memory' AND schema_name = 'main'"));
   }
 }

@@ -1,26 +1,36 @@
 package io.tealrun.internal.run;
 
-import io.tealrun.internal.storage.FilesFolder;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import io.tealrun.CodeTask;
 import io.tealrun.JavaTask;
 import io.tealrun.LakehouseFiles;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.tealrun.Outcome;
-import java.nio.file.Path;
 import io.tealrun.Result;
-import io.tealrun.internal.read.TableName;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
-import static java.util.Objects.requireNonNull;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.storage.FilesFolder;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A step that runs users' Java, and is the context that their code sees. */
-record JavaStep(CodeTask task, JavaTask code, Map<String, @Nullable Object> params, Queries queries, Progress progress) implements Step, TaskContext {
+record JavaStep(
+    CodeTask task,
+    JavaTask code,
+    Map<String, @Nullable Object> params,
+    Queries queries,
+    Progress progress)
+    implements Step, TaskContext {
   @Override
-  public Optional<TableName> table() { return Optional.empty(); }
+  public Optional<TableName> table() {
+    return Optional.empty();
+  }
 
   @Override
   public Ending run() {
@@ -37,28 +47,43 @@ record JavaStep(CodeTask task, JavaTask code, Map<String, @Nullable Object> para
     }
     return switch (outcome.kind()) {
       case SUCCESS -> Ending.of(TaskResult.Status.SUCCEEDED);
-      case NOTHING_TO_DO -> new Ending(TaskResult.Status.NOTHING_TO_DO, Optional.of(outcome.reason()), Optional.empty());
+      case NOTHING_TO_DO ->
+          new Ending(
+              TaskResult.Status.NOTHING_TO_DO, Optional.of(outcome.reason()), Optional.empty());
       case FAILURE -> throw new TealrunException(outcome.reason());
     };
   }
 
   private String placeOf(Throwable failure) {
-    return Arrays.stream(failure.getStackTrace()).filter(frame -> (task.name() + ".java").equals(frame.getFileName())).findFirst()
-        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber() + ": ").orElse("");
+    return Arrays.stream(failure.getStackTrace())
+        .filter(frame -> (task.name() + ".java").equals(frame.getFileName()))
+        .findFirst()
+        .map(frame -> frame.getFileName() + ":" + frame.getLineNumber() + ": ")
+        .orElse("");
   }
 
   @Override
-  public List<@Nullable Object> args() { return task.args(); }
+  public List<@Nullable Object> args() {
+    return task.args();
+  }
 
   @Override
-  public LakehouseFiles files() { return new FilesFolder(queries.sessions().lakehouse().files()); }
+  public LakehouseFiles files() {
+    return new FilesFolder(queries.sessions().lakehouse().files());
+  }
 
   @Override
-  public Result sql(String sql, @Nullable Object... args) { return queries.sql(sql, Arrays.asList(args)); }
+  public Result sql(String sql, @Nullable Object... args) {
+    return queries.sql(sql, Arrays.asList(args));
+  }
 
   @Override
-  public Path path(String path) { return queries.baseFolder().orElseGet(() -> Path.of("").toAbsolutePath()).resolve(path); }
+  public Path path(String path) {
+    return queries.baseFolder().orElseGet(() -> Path.of("").toAbsolutePath()).resolve(path);
+  }
 
   @Override
-  public void log(String message) { progress.tell(listener -> listener.message(task, message)); }
+  public void log(String message) {
+    progress.tell(listener -> listener.message(task, message));
+  }
 }

@@ -1,8 +1,9 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.RunListener;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
-import io.tealrun.RunListener;
+
 /** Keeps a faulty listener from changing how a run ends. */
 record Progress(RunListener listener) {
   void tell(Consumer<RunListener> event) {

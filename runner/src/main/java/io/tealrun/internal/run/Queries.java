@@ -1,27 +1,28 @@
 package io.tealrun.internal.run;
 
-import io.tealrun.internal.sql.Parameters;
-import io.tealrun.internal.duckdb.QueryResult;
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.duckdb.KeptRows;
-import io.tealrun.internal.read.LakehouseSession;
-import java.util.List;
-import java.util.Map;
 import io.tealrun.Mode;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.tealrun.Result;
 import io.tealrun.ResultWriter;
 import io.tealrun.Rows;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.read.TableName;
-import io.tealrun.internal.write.TableWriter;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
-import io.tealrun.internal.write.WriteRequest;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.duckdb.KeptRows;
+import io.tealrun.internal.duckdb.QueryResult;
+import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.TableWriter;
+import io.tealrun.internal.write.WriteRequest;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Runs SQL that comes from code.
  *
@@ -29,18 +30,26 @@ import io.tealrun.WriteResult;
  */
 record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String> origin) {
   Result sql(String sql, List<@Nullable Object> args) {
-    List<Command> script = Parameters.bindArguments(Statement.split("SQL", sql), args).stream().map(Command::of).toList();
+    List<Command> script =
+        Parameters.bindArguments(Statement.split("SQL", sql), args).stream()
+            .map(Command::of)
+            .toList();
     if (script.isEmpty()) {
       throw new TealrunException("The SQL has no statement.");
     }
     script.subList(0, script.size() - 1).forEach(this::run);
     Command last = script.get(script.size() - 1);
     if (last.isReadOnly()) {
-      return new QueryResult(() -> stream(last.statement()), () -> new Writer(last, Optional.empty(), WriteOptions.of(Mode.APPEND)));
+      return new QueryResult(
+          () -> stream(last.statement()),
+          () -> new Writer(last, Optional.empty(), WriteOptions.of(Mode.APPEND)));
     }
-    return new QueryResult(run(last)::open, () -> {
-      throw new TealrunException(last.statement().place() + ": Only the rows of a query can be written to a table.");
-    });
+    return new QueryResult(
+        run(last)::open,
+        () -> {
+          throw new TealrunException(
+              last.statement().place() + ": Only the rows of a query can be written to a table.");
+        });
   }
 
   private KeptRows run(Command command) {
@@ -71,20 +80,34 @@ record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String>
     }
 
     @Override
-    public ResultWriter mode(Mode mode) { return new Writer(query, Optional.of(mode), options.withMode(mode)); }
+    public ResultWriter mode(Mode mode) {
+      return new Writer(query, Optional.of(mode), options.withMode(mode));
+    }
 
     @Override
-    public WriteOptions options() { return options; }
+    public WriteOptions options() {
+      return options;
+    }
 
     @Override
-    public ResultWriter withOptions(WriteOptions changed) { return new Writer(query, chosenMode, changed); }
+    public ResultWriter withOptions(WriteOptions changed) {
+      return new Writer(query, chosenMode, changed);
+    }
 
     @Override
     public WriteResult saveAsTable(String table) {
       if (chosenMode.isEmpty()) {
-        throw new TealrunException("Say how to write " + table + ", as in write().mode(Mode.APPEND).");
+        throw new TealrunException(
+            "Say how to write " + table + ", as in write().mode(Mode.APPEND).");
       }
-      return new TableWriter(sessions).write(new WriteRequest(TableName.parse(table, sessions.lakehouse().schema()), options, List.of(query), baseFolder, origin));
+      return new TableWriter(sessions)
+          .write(
+              new WriteRequest(
+                  TableName.parse(table, sessions.lakehouse().schema()),
+                  options,
+                  List.of(query),
+                  baseFolder,
+                  origin));
     }
   }
 }

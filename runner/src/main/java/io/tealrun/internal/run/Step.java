@@ -1,10 +1,11 @@
 package io.tealrun.internal.run;
 
-import java.util.Optional;
-import io.tealrun.internal.read.TableName;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.read.TableName;
+import java.util.Optional;
+
 /** A task with its files loaded and its parameters in place, ready to run. */
 interface Step {
   Task task();
@@ -18,9 +19,14 @@ interface Step {
   /** How a step ended, other than by failing. */
   record Ending(TaskResult.Status status, Optional<String> reason, Optional<WriteResult> written) {
     static Ending of(WriteResult written) {
-      return new Ending(written.committed() ? TaskResult.Status.SUCCEEDED : TaskResult.Status.SKIPPED, written.skipReason(), Optional.of(written));
+      return new Ending(
+          written.committed() ? TaskResult.Status.SUCCEEDED : TaskResult.Status.SKIPPED,
+          written.skipReason(),
+          Optional.of(written));
     }
 
-    static Ending of(TaskResult.Status status) { return new Ending(status, Optional.empty(), Optional.empty()); }
+    static Ending of(TaskResult.Status status) {
+      return new Ending(status, Optional.empty(), Optional.empty());
+    }
   }
 }

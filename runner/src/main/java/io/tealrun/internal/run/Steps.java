@@ -1,27 +1,28 @@
 package io.tealrun.internal.run;
 
-import io.tealrun.internal.tasks.JavaCompilation;
-import io.tealrun.internal.sql.Parameters;
-import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.CodeTask;
-import java.util.Collections;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.JavaTask;
+import io.tealrun.Pipeline;
+import io.tealrun.SqlTask;
+import io.tealrun.Task;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.tasks.JavaCompilation;
+import io.tealrun.internal.tasks.TaskFolder;
+import io.tealrun.internal.write.TableWriter;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.tealrun.Pipeline;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.SqlTask;
-import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.read.TableName;
-import io.tealrun.internal.write.TableWriter;
-import io.tealrun.Task;
-import io.tealrun.TealrunException;
 import java.util.UUID;
-import io.tealrun.internal.write.WriteRequest;
+import org.jspecify.annotations.Nullable;
+
 /** Resolves a pipeline's tasks, so that every mistake that can be found early is. */
 final class Steps {
   private final String runId = UUID.randomUUID().toString();
@@ -37,11 +38,15 @@ final class Steps {
     this.progress = progress;
   }
 
-  String runId() { return runId; }
+  String runId() {
+    return runId;
+  }
 
   List<Step> resolve() {
     try {
-      return pipeline.tasks().stream().map(task -> task instanceof SqlTask sql ? sqlStep(sql) : javaStep((CodeTask) task)).toList();
+      return pipeline.tasks().stream()
+          .map(task -> task instanceof SqlTask sql ? sqlStep(sql) : javaStep((CodeTask) task))
+          .toList();
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }
@@ -50,20 +55,37 @@ final class Steps {
   private Step sqlStep(SqlTask task) {
     TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
     var file = folder.read(task.name() + ".sql");
-    List<Command> script = Parameters.substitute(Statement.split(file.name(), file.text()), params(task)).stream().map(Command::of).toList();
+    List<Command> script =
+        Parameters.substitute(Statement.split(file.name(), file.text()), params(task)).stream()
+            .map(Command::of)
+            .toList();
     if (script.isEmpty()) {
-      throw new TealrunException(file.name() + " has no statement. It should end with the query whose rows are written.");
+      throw new TealrunException(
+          file.name() + " has no statement. It should end with the query whose rows are written.");
     }
     Command last = script.get(script.size() - 1);
     if (last.kind() != Command.Kind.QUERY) {
-      throw new TealrunException(last.statement().place() + ": The last statement should be the query whose rows are written, but it starts with " + last.statement().tokens().get(0).text() + ".");
+      throw new TealrunException(
+          last.statement().place()
+              + ": The last statement should be the query whose rows are written, but it starts with "
+              + last.statement().tokens().get(0).text()
+              + ".");
     }
-    return new WriteStep(task, new WriteRequest(table, task.options(), script, pipeline.baseFolder(), origin(task)), new TableWriter(sessions));
+    return new WriteStep(
+        task,
+        new WriteRequest(table, task.options(), script, pipeline.baseFolder(), origin(task)),
+        new TableWriter(sessions));
   }
 
   private Step javaStep(CodeTask task) {
-    JavaTask code = task.code().orElseGet(() -> JavaCompilation.compile(folder.read(task.name() + ".java")));
-    return new JavaStep(task, code, params(task), new Queries(sessions, pipeline.baseFolder(), origin(task)), progress);
+    JavaTask code =
+        task.code().orElseGet(() -> JavaCompilation.compile(folder.read(task.name() + ".java")));
+    return new JavaStep(
+        task,
+        code,
+        params(task),
+        new Queries(sessions, pipeline.baseFolder(), origin(task)),
+        progress);
   }
 
   private Map<String, @Nullable Object> params(Task task) {
@@ -73,5 +95,7 @@ final class Steps {
     return Collections.unmodifiableMap(params);
   }
 
-  private Map<String, String> origin(Task task) { return Map.of("task", task.name(), "runId", runId); }
+  private Map<String, String> origin(Task task) {
+    return Map.of("task", task.name(), "runId", runId);
+  }
 }

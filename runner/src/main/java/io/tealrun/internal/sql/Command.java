@@ -4,13 +4,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+
 /**
  * What a statement does, told from its leading words.
  *
  * @param target the dotted name of what it makes or changes; empty if there is none
  * @param query the query inside it, such as what follows {@code CREATE TABLE t AS}
  */
-public record Command(Statement statement, Kind kind, List<String> target, Set<Modifier> modifiers, Optional<Statement> query) {
+public record Command(
+    Statement statement,
+    Kind kind,
+    List<String> target,
+    Set<Modifier> modifiers,
+    Optional<Statement> query) {
   /** The kinds of statement that tealrun treats differently. */
   public enum Kind {
     QUERY,
@@ -35,15 +41,28 @@ public record Command(Statement statement, Kind kind, List<String> target, Set<M
   }
 
   /** The optional words of CREATE and DROP. */
-  public enum Modifier { OR_REPLACE, TEMPORARY, IF_NOT_EXISTS, IF_EXISTS }
+  public enum Modifier {
+    OR_REPLACE,
+    TEMPORARY,
+    IF_NOT_EXISTS,
+    IF_EXISTS
+  }
 
-  public static Command of(Statement statement) { return new CommandReader(statement).read(); }
+  public static Command of(Statement statement) {
+    return new CommandReader(statement).read();
+  }
 
-  public boolean has(Modifier modifier) { return modifiers.contains(modifier); }
+  public boolean has(Modifier modifier) {
+    return modifiers.contains(modifier);
+  }
 
   /** Whether it only returns rows. */
-  public boolean isReadOnly() { return kind == Kind.QUERY || kind == Kind.EXPLAIN; }
+  public boolean isReadOnly() {
+    return kind == Kind.QUERY || kind == Kind.EXPLAIN;
+  }
 
   /** The last part of the target, in lower case. */
-  public String targetKey() { return target.isEmpty() ? "" : target.get(target.size() - 1).toLowerCase(Locale.ROOT); }
+  public String targetKey() {
+    return target.isEmpty() ? "" : target.get(target.size() - 1).toLowerCase(Locale.ROOT);
+  }
 }

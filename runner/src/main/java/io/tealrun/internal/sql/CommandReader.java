@@ -1,16 +1,34 @@
 package io.tealrun.internal.sql;
 
+import io.tealrun.internal.sql.Command.Kind;
+import io.tealrun.internal.sql.Command.Modifier;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.tealrun.internal.sql.Command.Kind;
-import io.tealrun.internal.sql.Command.Modifier;
-import java.util.EnumSet;
-/** Reads just enough of a statement to make a {@link Command}. Judging its syntax is DuckDB's job. */
+
+/**
+ * Reads just enough of a statement to make a {@link Command}. Judging its syntax is DuckDB's job.
+ */
 final class CommandReader {
-  private static final Set<String> QUERY_STARTS = Set.of("(", "SELECT", "FROM", "WITH", "VALUES", "TABLE", "PIVOT", "UNPIVOT", "PIVOT_WIDER", "PIVOT_LONGER", "DESCRIBE", "DESC", "SHOW", "SUMMARIZE");
+  private static final Set<String> QUERY_STARTS =
+      Set.of(
+          "(",
+          "SELECT",
+          "FROM",
+          "WITH",
+          "VALUES",
+          "TABLE",
+          "PIVOT",
+          "UNPIVOT",
+          "PIVOT_WIDER",
+          "PIVOT_LONGER",
+          "DESCRIBE",
+          "DESC",
+          "SHOW",
+          "SUMMARIZE");
 
   private final Statement statement;
   private final TokenCursor in;
@@ -38,7 +56,10 @@ final class CommandReader {
       case "USE" -> plain(Kind.USE);
       case "ATTACH" -> plain(Kind.ATTACH);
       case "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT" -> plain(Kind.TRANSACTION);
-      default -> QUERY_STARTS.contains(first) ? command(Kind.QUERY, List.of(), Optional.of(statement)) : plain(Kind.OTHER);
+      default ->
+          QUERY_STARTS.contains(first)
+              ? command(Kind.QUERY, List.of(), Optional.of(statement))
+              : plain(Kind.OTHER);
     };
   }
 
@@ -92,7 +113,8 @@ final class CommandReader {
   }
 
   private boolean atQuery() {
-    return QUERY_STARTS.stream().anyMatch(word -> in.at("(", word) || (!word.equals("(") && in.at(word)));
+    return QUERY_STARTS.stream()
+        .anyMatch(word -> in.at("(", word) || (!word.equals("(") && in.at(word)));
   }
 
   private Command change() {
@@ -104,7 +126,8 @@ final class CommandReader {
     if (in.at("(")) {
       Statement inner = statement.from(in.peek().offset());
       int length = in.skip().end() - (statement.text().length() - inner.text().length());
-      return command(Kind.OTHER, List.of(), Optional.of(inner.withText(inner.text().substring(0, length))));
+      return command(
+          Kind.OTHER, List.of(), Optional.of(inner.withText(inner.text().substring(0, length))));
     }
     List<String> name = in.dottedName();
     return in.skipPast("FROM") ? command(Kind.CHANGE, name, Optional.empty()) : plain(Kind.OTHER);
@@ -117,7 +140,15 @@ final class CommandReader {
     }
     // EXPLAIN ANALYZE runs what it explains, so anything but a query keeps its own kind.
     Optional<Command> explained = rest().map(Command::of).filter(inner -> !inner.isReadOnly());
-    return explained.map(inner -> new Command(statement, inner.kind(), inner.target(), inner.modifiers(), Optional.<Statement>empty()))
+    return explained
+        .map(
+            inner ->
+                new Command(
+                    statement,
+                    inner.kind(),
+                    inner.target(),
+                    inner.modifiers(),
+                    Optional.<Statement>empty()))
         .orElseGet(() -> command(Kind.EXPLAIN, List.of(), rest()));
   }
 
@@ -125,16 +156,21 @@ final class CommandReader {
     if (in.accept("VARIABLE")) {
       List<String> name = in.dottedName();
       in.acceptAny("=", "TO");
-      return command(verb.equals("SET") ? Kind.SET_VARIABLE : Kind.RESET_VARIABLE, name, restAsExpression());
+      return command(
+          verb.equals("SET") ? Kind.SET_VARIABLE : Kind.RESET_VARIABLE, name, restAsExpression());
     }
     in.acceptAny("SESSION", "LOCAL", "GLOBAL");
     boolean moves = in.at("schema") || in.at("search_path");
     return command(moves ? Kind.USE : Kind.SETTING, in.dottedName(), Optional.empty());
   }
 
-  private Optional<Statement> rest() { return in.atEnd() ? Optional.empty() : Optional.of(statement.from(in.peek().offset())); }
+  private Optional<Statement> rest() {
+    return in.atEnd() ? Optional.empty() : Optional.of(statement.from(in.peek().offset()));
+  }
 
-  private Optional<Statement> restAsExpression() { return rest().map(expression -> expression.withText("SELECT " + expression.text())); }
+  private Optional<Statement> restAsExpression() {
+    return rest().map(expression -> expression.withText("SELECT " + expression.text()));
+  }
 
   private void note(Modifier modifier, boolean present) {
     if (present) {
@@ -142,7 +178,9 @@ final class CommandReader {
     }
   }
 
-  private Command plain(Kind kind) { return command(kind, List.of(), Optional.empty()); }
+  private Command plain(Kind kind) {
+    return command(kind, List.of(), Optional.empty());
+  }
 
   private Command command(Kind kind, List<String> target, Optional<Statement> query) {
     return new Command(statement, kind, List.copyOf(target), Set.copyOf(modifiers), query);

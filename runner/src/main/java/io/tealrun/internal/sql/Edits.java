@@ -3,6 +3,7 @@ package io.tealrun.internal.sql;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+
 /** Replacements in a statement's text that leave every line where it was. */
 public final class Edits {
   private record Edit(int start, int end, String text) {}
@@ -10,14 +11,20 @@ public final class Edits {
   private final Statement statement;
   private final List<Edit> edits = new ArrayList<>();
 
-  public Edits(Statement statement) { this.statement = statement; }
+  public Edits(Statement statement) {
+    this.statement = statement;
+  }
 
   public Edits replace(int start, int end, String text) {
-    edits.add(new Edit(start, end, text + "\n".repeat(Tokenizer.lineBreaks(statement.text(), start, end))));
+    edits.add(
+        new Edit(
+            start, end, text + "\n".repeat(Tokenizer.lineBreaks(statement.text(), start, end))));
     return this;
   }
 
-  public Edits insert(int offset, String text) { return replace(offset, offset, text); }
+  public Edits insert(int offset, String text) {
+    return replace(offset, offset, text);
+  }
 
   /** The statement with the edits made. They must not overlap. */
   public Statement apply() {

@@ -5,8 +5,9 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Pattern;
+
 /**
  * A place where a statement names files.
  *
@@ -26,10 +27,18 @@ public record FileArgument(Use use, String function, int start, int end) {
     COPY_TO
   }
 
-  private static final Pattern READER = Pattern.compile("read_(csv|json|ndjson|parquet|text|blob|xlsx)\\w*|glob|sniff_csv|parquet_(scan|schema|\\w*metadata)", Pattern.CASE_INSENSITIVE);
-  private static final Pattern DATA_FILE = Pattern.compile(".*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.(gz|zst))?(\\?.*)?", Pattern.CASE_INSENSITIVE);
-  private static final Set<String> BEFORE_TABLE = Set.of("FROM", "JOIN", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE", "USING");
-  private static final Set<String> AFTER_TABLES = Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER", "QUALIFY", "LIMIT", "VALUES", "SET");
+  private static final Pattern READER =
+      Pattern.compile(
+          "read_(csv|json|ndjson|parquet|text|blob|xlsx)\\w*|glob|sniff_csv|parquet_(scan|schema|\\w*metadata)",
+          Pattern.CASE_INSENSITIVE);
+  private static final Pattern DATA_FILE =
+      Pattern.compile(
+          ".*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.(gz|zst))?(\\?.*)?",
+          Pattern.CASE_INSENSITIVE);
+  private static final Set<String> BEFORE_TABLE =
+      Set.of("FROM", "JOIN", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE", "USING");
+  private static final Set<String> AFTER_TABLES =
+      Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER", "QUALIFY", "LIMIT", "VALUES", "SET");
 
   /** Every such place in a statement, from left to right. */
   public static List<FileArgument> find(Statement statement) {
@@ -49,12 +58,19 @@ public record FileArgument(Use use, String function, int start, int end) {
       } else if ((word.equals("FROM") && !distinctFrom) || AFTER_TABLES.contains(word)) {
         inFromClause.set(depth, word.equals("FROM"));
       }
-      boolean tableHere = (BEFORE_TABLE.contains(word) && !distinctFrom) || (before.is(",") && inFromClause.get(depth));
-      if (token.is("(") && before.isName() && READER.matcher(before.unquoted()).matches() && i + 1 < tokens.size()) {
+      boolean tableHere =
+          (BEFORE_TABLE.contains(word) && !distinctFrom)
+              || (before.is(",") && inFromClause.get(depth));
+      if (token.is("(")
+          && before.isName()
+          && READER.matcher(before.unquoted()).matches()
+          && i + 1 < tokens.size()) {
         firstArgument(before, tokens.subList(i + 1, tokens.size())).ifPresent(found::add);
       } else if (token.kind() == Token.Kind.STRING && depth == 0 && tokens.get(0).is("COPY")) {
         if (before.is("TO") || before.is("FROM")) {
-          found.add(new FileArgument(before.is("TO") ? Use.COPY_TO : Use.COPY_FROM, "", token.offset(), token.end()));
+          found.add(
+              new FileArgument(
+                  before.is("TO") ? Use.COPY_TO : Use.COPY_FROM, "", token.offset(), token.end()));
         }
       } else if (tableHere && DATA_FILE.matcher(token.unquoted()).matches()) {
         found.add(new FileArgument(Use.TABLE, "", token.offset(), token.end()));
@@ -70,12 +86,20 @@ public record FileArgument(Use use, String function, int start, int end) {
     while (!in.atEnd() && !in.at(",") && !in.at(")")) {
       end = in.skip().end();
     }
-    return end == start ? Optional.empty() : Optional.of(new FileArgument(Use.FUNCTION, function.unquoted().toLowerCase(Locale.ROOT), start, end));
+    return end == start
+        ? Optional.empty()
+        : Optional.of(
+            new FileArgument(
+                Use.FUNCTION, function.unquoted().toLowerCase(Locale.ROOT), start, end));
   }
 
   /** The SQL that names the files. */
-  public String textIn(Statement statement) { return statement.text().substring(start, end); }
+  public String textIn(Statement statement) {
+    return statement.text().substring(start, end);
+  }
 
   /** The path itself, for every use but {@link Use#FUNCTION}. */
-  public String pathIn(Statement statement) { return Tokenizer.tokenize(statement.source(), textIn(statement)).get(0).unquoted(); }
+  public String pathIn(Statement statement) {
+    return Tokenizer.tokenize(statement.source(), textIn(statement)).get(0).unquoted();
+  }
 }

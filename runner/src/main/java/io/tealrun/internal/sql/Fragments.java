@@ -2,6 +2,7 @@ package io.tealrun.internal.sql;
 
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
+
 /** Joins pieces of SQL so that neither changes how the other is read. */
 final class Fragments {
   private Fragments() {}

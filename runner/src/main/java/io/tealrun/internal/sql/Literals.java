@@ -1,28 +1,29 @@
 package io.tealrun.internal.sql;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.TealrunException;
+import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Collection;
-import java.time.format.DateTimeFormatter;
+import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HexFormat;
-import java.util.stream.IntStream;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
-import java.nio.file.Path;
-import io.tealrun.TealrunException;
-import java.util.concurrent.TimeUnit;
-import java.net.URI;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import static java.util.stream.Collectors.joining;
-import java.lang.reflect.Array;
 import java.time.OffsetTime;
 import java.time.Period;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Spells Java values as SQL expressions of the matching type, always on one line. */
 public final class Literals {
@@ -64,7 +65,8 @@ public final class Literals {
       return value.toString();
     }
     return switch (type(value)) {
-      case "DATE", "TIME", "TIMETZ", "TIMESTAMP", "TIMESTAMPTZ" -> iso(value).replaceFirst("^\\+", "");
+      case "DATE", "TIME", "TIMETZ", "TIMESTAMP", "TIMESTAMPTZ" ->
+          iso(value).replaceFirst("^\\+", "");
       case "INTERVAL" -> interval(value);
       default -> value instanceof BigDecimal exact ? exact.toPlainString() : value.toString();
     };
@@ -110,7 +112,8 @@ public final class Literals {
       case "java.lang.Boolean" -> "BOOLEAN";
       case "java.lang.Byte" -> "TINYINT";
       case "java.lang.Short" -> "SMALLINT";
-      case "java.lang.Integer", "java.util.concurrent.atomic.AtomicInteger", "java.time.Year" -> "INTEGER";
+      case "java.lang.Integer", "java.util.concurrent.atomic.AtomicInteger", "java.time.Year" ->
+          "INTEGER";
       case "java.lang.Long", "java.util.concurrent.atomic.AtomicLong" -> "BIGINT";
       case "java.lang.Float" -> "FLOAT";
       case "java.lang.Double" -> "DOUBLE";
@@ -119,11 +122,14 @@ public final class Literals {
       case "java.time.LocalTime", "java.sql.Time" -> "TIME";
       case "java.time.OffsetTime" -> "TIMETZ";
       case "java.time.LocalDateTime", "java.sql.Timestamp" -> "TIMESTAMP";
-      case "java.time.Instant", "java.time.OffsetDateTime", "java.time.ZonedDateTime" -> "TIMESTAMPTZ";
+      case "java.time.Instant", "java.time.OffsetDateTime", "java.time.ZonedDateTime" ->
+          "TIMESTAMPTZ";
       case "java.time.Duration", "java.time.Period" -> "INTERVAL";
       default ->
           throw new TealrunException(
-              "A " + value.getClass().getTypeName() + " cannot be written in SQL here. Pass text, a number, a boolean or a java.time value.");
+              "A "
+                  + value.getClass().getTypeName()
+                  + " cannot be written in SQL here. Pass text, a number, a boolean or a java.time value.");
     };
   }
 
@@ -132,7 +138,11 @@ public final class Literals {
     long digits = Math.max(0, (long) value.precision() - value.scale()) + scale;
     if (digits > MAX_DIGITS) {
       throw new TealrunException(
-          "A DECIMAL holds " + MAX_DIGITS + " digits, and this number has " + digits + ". Round it, or pass a double.");
+          "A DECIMAL holds "
+              + MAX_DIGITS
+              + " digits, and this number has "
+              + digits
+              + ". Round it, or pass a double.");
     }
     return "DECIMAL(" + digits + ", " + scale + ")";
   }

@@ -1,16 +1,16 @@
 package io.tealrun.internal.sql;
 
+import io.tealrun.RawSql;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Token.Kind;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import io.tealrun.RawSql;
 import java.util.Set;
-import io.tealrun.TealrunException;
-import io.tealrun.internal.sql.Token.Kind;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Replaces {@code $name} by the rules of the token it stands in. Errors never show a value. */
 final class NamedParameters {
@@ -45,7 +45,8 @@ final class NamedParameters {
       switch (site.token().kind()) {
         case STRING -> Fragments.append(sql, inString(site));
         case ESCAPE_STRING -> Fragments.append(sql, inEscapeString(site));
-        case QUOTED_NAME -> sql.append(replace(site, text, IN_QUOTES, NamedParameters::inQuotedName));
+        case QUOTED_NAME ->
+            sql.append(replace(site, text, IN_QUOTES, NamedParameters::inQuotedName));
         case WORD -> sql.append(replace(site, text, REFERENCE, NamedParameters::partOfName));
         case PARAMETER -> {
           if (joinsName(tokens, i - 1) || joinsName(tokens, i + 1)) {
@@ -68,7 +69,8 @@ final class NamedParameters {
   private String inString(Site site) {
     String inside = site.token().unquoted();
     String text = replace(site, inside, IN_QUOTES, NamedParameters::text);
-    if (text.chars().filter(c -> c == '\n').count() == Tokenizer.lineBreaks(inside, 0, inside.length())) {
+    if (text.chars().filter(c -> c == '\n').count()
+        == Tokenizer.lineBreaks(inside, 0, inside.length())) {
       return Quote.string(text);
     }
     // A value's line breaks are spelled as escapes, or later errors would point at the wrong line.
@@ -97,15 +99,25 @@ final class NamedParameters {
           replacement = spelling.of(params.get(name));
         } catch (TealrunException unusable) {
           throw new TealrunException(
-              site.place(text, match.start()) + " cannot use $" + name + ". " + unusable.getMessage(), unusable);
+              site.place(text, match.start())
+                  + " cannot use $"
+                  + name
+                  + ". "
+                  + unusable.getMessage(),
+              unusable);
         }
       } else if (belongsToDuckDb(site.token(), name)) {
         replacement = match.group();
       } else {
         throw new TealrunException(
-            site.place(text, match.start()) + " uses $" + name + ", which has no value."
+            site.place(text, match.start())
+                + " uses $"
+                + name
+                + ", which has no value."
                 + Suggestions.didYouMean(name, params.keySet())
-                + " Pass --param " + name + "=…"
+                + " Pass --param "
+                + name
+                + "=…"
                 + (references.equals(REFERENCE) ? "" : ", or write $$ for a dollar sign."));
       }
       match.appendReplacement(replaced, Matcher.quoteReplacement(replacement));
@@ -128,14 +140,20 @@ final class NamedParameters {
       if (NUMBER.matcher(text).matches()) {
         return Literals.signed(text);
       } else if (value instanceof CharSequence) {
-        return require(DOTTED_NAME, text, "Outside quotes, text must be a number or a plain name. Quote it in the SQL, or pass it as RawSql.");
+        return require(
+            DOTTED_NAME,
+            text,
+            "Outside quotes, text must be a number or a plain name. Quote it in the SQL, or pass it as RawSql.");
       }
     }
     return Literals.of(value);
   }
 
   private static String partOfName(@Nullable Object value) {
-    return require(PART_OF_NAME, text(value), "Part of a name takes only letters, digits and _. Put the whole name in double quotes.");
+    return require(
+        PART_OF_NAME,
+        text(value),
+        "Part of a name takes only letters, digits and _. Put the whole name in double quotes.");
   }
 
   private static String inQuotedName(@Nullable Object value) {
@@ -147,9 +165,14 @@ final class NamedParameters {
   }
 
   private static String text(@Nullable Object value) {
-    if (value == null || value instanceof Collection || value instanceof Map || value.getClass().isArray()) {
+    if (value == null
+        || value instanceof Collection
+        || value instanceof Map
+        || value.getClass().isArray()) {
       throw new TealrunException(
-          "It is " + (value == null ? "null" : "a list or map") + ", which has no text. Write it on its own, without quotes.");
+          "It is "
+              + (value == null ? "null" : "a list or map")
+              + ", which has no text. Write it on its own, without quotes.");
     }
     return value instanceof RawSql raw ? raw.sql() : Literals.text(value);
   }

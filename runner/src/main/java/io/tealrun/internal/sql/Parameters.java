@@ -1,11 +1,13 @@
 package io.tealrun.internal.sql;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.util.stream.Collectors.toSet;
+import org.jspecify.annotations.Nullable;
+
 /** Puts values into SQL so that they stay values. Statements keep their lines. */
 public final class Parameters {
   private Parameters() {}

@@ -1,12 +1,13 @@
 package io.tealrun.internal.sql;
 
+import io.tealrun.RawSql;
+import io.tealrun.TealrunException;
 import java.util.BitSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import io.tealrun.RawSql;
 import java.util.function.Supplier;
-import io.tealrun.TealrunException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** Binds one list of arguments to the placeholders of a script, statement after statement. */
 final class PositionalArguments {
   private static final Pattern POSITION = Pattern.compile("[0-9]{1,9}");
@@ -50,17 +51,28 @@ final class PositionalArguments {
     int unused = used.nextClearBit(1);
     if (unused <= args.size()) {
       throw new TealrunException(
-          place + " has no placeholder for argument " + unused + " of " + args.size() + ". Write ? for each argument, outside quotes.");
+          place
+              + " has no placeholder for argument "
+              + unused
+              + " of "
+              + args.size()
+              + ". Write ? for each argument, outside quotes.");
     }
   }
 
   private String literal(int position, Supplier<String> place) {
     if (numbered && anonymous > 0) {
-      throw new TealrunException(place.get() + " mixes ? with numbered placeholders. Use one kind.");
+      throw new TealrunException(
+          place.get() + " mixes ? with numbered placeholders. Use one kind.");
     }
     if (position < 1 || position > args.size()) {
       throw new TealrunException(
-          place.get() + " needs argument " + position + ", but the call passes " + args.size() + ".");
+          place.get()
+              + " needs argument "
+              + position
+              + ", but the call passes "
+              + args.size()
+              + ".");
     }
     used.set(position);
     Object value = args.get(position - 1);
@@ -68,7 +80,8 @@ final class PositionalArguments {
       return value instanceof RawSql raw ? Fragments.of(raw) : Literals.of(value);
     } catch (TealrunException unusable) {
       throw new TealrunException(
-          place.get() + " cannot use argument " + position + ". " + unusable.getMessage(), unusable);
+          place.get() + " cannot use argument " + position + ". " + unusable.getMessage(),
+          unusable);
     }
   }
 }

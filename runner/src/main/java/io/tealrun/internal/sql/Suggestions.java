@@ -3,6 +3,7 @@ package io.tealrun.internal.sql;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+
 /** Finds the name that a typing mistake was probably meant to be. */
 public final class Suggestions {
   private static final int MAX_EDITS = 3;

@@ -3,18 +3,27 @@ package io.tealrun.internal.sql;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+
 /** Reads tokens from left to right. */
 public final class TokenCursor {
   private final List<Token> tokens;
   private int position;
 
-  public TokenCursor(List<Token> tokens) { this.tokens = tokens; }
+  public TokenCursor(List<Token> tokens) {
+    this.tokens = tokens;
+  }
 
-  public boolean atEnd() { return position >= tokens.size(); }
+  public boolean atEnd() {
+    return position >= tokens.size();
+  }
 
-  public Token peek() { return tokens.get(position); }
+  public Token peek() {
+    return tokens.get(position);
+  }
 
-  public Token next() { return tokens.get(position++); }
+  public Token next() {
+    return tokens.get(position++);
+  }
 
   /** Whether these keywords or symbols come next. */
   public boolean at(String... words) {
@@ -34,7 +43,9 @@ public final class TokenCursor {
   }
 
   /** Moves past one of these keywords if it comes next. */
-  public boolean acceptAny(String... choices) { return Arrays.stream(choices).anyMatch(this::accept); }
+  public boolean acceptAny(String... choices) {
+    return Arrays.stream(choices).anyMatch(this::accept);
+  }
 
   /** Reads {@code a.b.c}; empty if no name comes next. */
   public List<String> dottedName() {

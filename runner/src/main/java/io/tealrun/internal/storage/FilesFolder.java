@@ -1,26 +1,27 @@
 package io.tealrun.internal.storage;
 
-import java.nio.file.AccessDeniedException;
-import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.file.FileAlreadyExistsException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.LakehouseFiles;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Location.Content;
+import io.tealrun.internal.storage.Location.Entry;
 import java.io.IOException;
 import java.io.InputStream;
-import io.tealrun.LakehouseFiles;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.NoSuchFileException;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.tealrun.TealrunException;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNullElse;
-import io.tealrun.internal.storage.Location.Content;
-import io.tealrun.internal.storage.Location.Entry;
+import java.util.regex.Pattern;
 
 /** A lakehouse's Files folder, in any store. */
 public final class FilesFolder implements LakehouseFiles {
@@ -44,10 +45,13 @@ public final class FilesFolder implements LakehouseFiles {
   @Override
   public List<String> list(String folder) {
     String prefix = normalize(folder);
-    return attempt("list", folder, () -> {
-      Optional<Entry> top = locate(folder).status();
-      return top.isEmpty() ? List.of() : List.copyOf(filesUnder(top.get(), prefix).keySet());
-    });
+    return attempt(
+        "list",
+        folder,
+        () -> {
+          Optional<Entry> top = locate(folder).status();
+          return top.isEmpty() ? List.of() : List.copyOf(filesUnder(top.get(), prefix).keySet());
+        });
   }
 
   @Override
@@ -57,12 +61,15 @@ public final class FilesFolder implements LakehouseFiles {
 
   @Override
   public InputStream open(String path) {
-    return attempt("read", path, () -> {
-      if (existing(locate(path)).isFolder()) {
-        throw new IOException("it is a folder");
-      }
-      return Channels.newInputStream(locate(path).open());
-    });
+    return attempt(
+        "read",
+        path,
+        () -> {
+          if (existing(locate(path)).isFolder()) {
+            throw new IOException("it is a folder");
+          }
+          return Channels.newInputStream(locate(path).open());
+        });
   }
 
   @Override
@@ -72,7 +79,9 @@ public final class FilesFolder implements LakehouseFiles {
 
   @Override
   public String readString(String path) {
-    String text = attempt("read", path, () -> UTF_8.newDecoder().decode(ByteBuffer.wrap(read(path))).toString());
+    String text =
+        attempt(
+            "read", path, () -> UTF_8.newDecoder().decode(ByteBuffer.wrap(read(path))).toString());
     return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 
@@ -162,11 +171,18 @@ public final class FilesFolder implements LakehouseFiles {
 
   private static String normalize(String path) {
     List<String> segments = List.of(path.split("/", -1));
-    if (segments.contains("..") || ABSOLUTE.matcher(path).lookingAt() || path.contains("\\") || path.contains("\0")) {
+    if (segments.contains("..")
+        || ABSOLUTE.matcher(path).lookingAt()
+        || path.contains("\\")
+        || path.contains("\0")) {
       throw new TealrunException(
-          "'" + path + "' is not a path inside Files. Use a relative path with / and without '..', such as in/orders.csv.");
+          "'"
+              + path
+              + "' is not a path inside Files. Use a relative path with / and without '..', such as in/orders.csv.");
     }
-    return segments.stream().filter(name -> !name.isEmpty() && !name.equals(".")).collect(joining("/"));
+    return segments.stream()
+        .filter(name -> !name.isEmpty() && !name.equals("."))
+        .collect(joining("/"));
   }
 
   private static <T> T attempt(String verb, String path, Operation<T> operation) {

@@ -1,19 +1,20 @@
 package io.tealrun.internal.storage;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-import io.tealrun.TealrunException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import javax.net.ssl.SSLException;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches small documents over HTTP. Threads may share one; its maker closes it. */
 public final class HttpDownloader implements AutoCloseable {
@@ -36,7 +37,11 @@ public final class HttpDownloader implements AutoCloseable {
   public HttpDownloader(PlainHttp plainHttp, Duration timeout) {
     this.plainHttp = plainHttp;
     this.client =
-        new OkHttpClient.Builder().followRedirects(false).readTimeout(timeout).callTimeout(timeout).build();
+        new OkHttpClient.Builder()
+            .followRedirects(false)
+            .readTimeout(timeout)
+            .callTimeout(timeout)
+            .build();
   }
 
   /** The document's bytes. Only the server that {@code first} names sees the authorization. */
@@ -59,9 +64,12 @@ public final class HttpDownloader implements AutoCloseable {
           continue;
         }
         pause = retryAfter(response).orElse(pause);
-        if (!TRANSIENT.contains(response.code()) || attempt == MAX_ATTEMPTS || pause.compareTo(LONGEST_PAUSE) > 0) {
+        if (!TRANSIENT.contains(response.code())
+            || attempt == MAX_ATTEMPTS
+            || pause.compareTo(LONGEST_PAUSE) > 0) {
           String via = redirects == 0 ? "" : ", redirected to " + address + ",";
-          throw new TealrunException(first + via + " answered HTTP " + response.code() + ". " + advice(response.code()));
+          throw new TealrunException(
+              first + via + " answered HTTP " + response.code() + ". " + advice(response.code()));
         }
       } catch (IOException e) {
         if (attempt == MAX_ATTEMPTS || e instanceof SSLException) {
@@ -80,7 +88,8 @@ public final class HttpDownloader implements AutoCloseable {
       return anonymous ? null : Credentials.basic(url.username(), url.password(), UTF_8);
     }
     if (!authorization.strip().matches("[ -~]*")) {
-      throw new TealrunException("The authorization for " + address + " must be one line of ASCII text.");
+      throw new TealrunException(
+          "The authorization for " + address + " must be one line of ASCII text.");
     }
     return authorization.strip();
   }
@@ -94,7 +103,8 @@ public final class HttpDownloader implements AutoCloseable {
   void requireAllowed(WebAddress address) {
     if (!address.url().isHttps() && !address.isLoopback() && plainHttp == PlainHttp.LOOPBACK_ONLY) {
       throw new TealrunException(
-          address + " is plain http, so anyone on the way could change what it sends. Use https, or allow plain http explicitly.");
+          address
+              + " is plain http, so anyone on the way could change what it sends. Use https, or allow plain http explicitly.");
     }
   }
 
@@ -105,13 +115,16 @@ public final class HttpDownloader implements AutoCloseable {
     }
     var to = new WebAddress(target);
     if (from.url().isHttps() && !target.isHttps()) {
-      throw new TealrunException(from + " redirects from https to plain http, which is not followed: " + to);
+      throw new TealrunException(
+          from + " redirects from https to plain http, which is not followed: " + to);
     }
     return to;
   }
 
-  private static byte[] body(WebAddress address, Response response, int maxBytes) throws IOException {
-    if (response.body().contentLength() > maxBytes || response.body().source().request(maxBytes + 1L)) {
+  private static byte[] body(WebAddress address, Response response, int maxBytes)
+      throws IOException {
+    if (response.body().contentLength() > maxBytes
+        || response.body().source().request(maxBytes + 1L)) {
       throw new TealrunException(address + " is over the limit of " + maxBytes + " bytes.");
     }
     return response.body().bytes();

@@ -65,7 +65,9 @@ public record LocalLocation(Path path) implements Location {
   @Override
   public List<Entry> listFrom(String firstName) throws IOException {
     List<Entry> entries = new ArrayList<>();
-    try (DirectoryStream<Path> children = Files.newDirectoryStream(path, child -> String.valueOf(child.getFileName()).compareTo(firstName) >= 0)) {
+    try (DirectoryStream<Path> children =
+        Files.newDirectoryStream(
+            path, child -> String.valueOf(child.getFileName()).compareTo(firstName) >= 0)) {
       for (Path child : children) {
         new LocalLocation(child).status().ifPresent(entries::add);
       }

@@ -30,10 +30,12 @@ public interface Location {
   Optional<Entry> status() throws IOException;
 
   /** This folder's direct children by name; none if it is absent. */
-  default List<Entry> list() throws IOException { return listFrom(""); }
+  default List<Entry> list() throws IOException {
+    return listFrom("");
+  }
 
-/** As {@link #list}, leaving out the names that sort before {@code firstName}. */
-List<Entry> listFrom(String firstName) throws IOException;
+  /** As {@link #list}, leaving out the names that sort before {@code firstName}. */
+  List<Entry> listFrom(String firstName) throws IOException;
 
   /** Opens a file for reading, or throws {@link NoSuchFileException}. */
   SeekableByteChannel open() throws IOException;

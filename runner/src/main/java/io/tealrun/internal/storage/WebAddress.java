@@ -1,7 +1,7 @@
 package io.tealrun.internal.storage;
 
-import java.util.regex.Pattern;
 import io.tealrun.TealrunException;
+import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
 /** An HTTP(S) URL that prints without its user, password and query, where secrets live. */

@@ -1,12 +1,12 @@
 package io.tealrun.internal.tasks;
 
-import java.util.ArrayList;
 import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.io.OutputStream;
 import java.util.TreeMap;
-import java.net.URI;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaFileManager;
@@ -23,7 +23,10 @@ final class CompiledClasses extends ForwardingJavaFileManager<JavaFileManager> {
 
   @Override
   public JavaFileObject getJavaFileForOutput(
-      JavaFileManager.Location location, String className, JavaFileObject.Kind kind, FileObject sibling) {
+      JavaFileManager.Location location,
+      String className,
+      JavaFileObject.Kind kind,
+      FileObject sibling) {
     return new SimpleJavaFileObject(URI.create("memory:/class"), kind) {
       @Override
       public OutputStream openOutputStream() {
@@ -54,7 +57,8 @@ final class CompiledClasses extends ForwardingJavaFileManager<JavaFileManager> {
 
     /** The file's own classes come first: the application may hold a stale copy of them. */
     @Override
-    protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    protected synchronized Class<?> loadClass(String name, boolean resolve)
+        throws ClassNotFoundException {
       ByteArrayOutputStream own = bytecode.get(name);
       if (own == null) {
         return super.loadClass(name, resolve);

@@ -1,11 +1,13 @@
 package io.tealrun.internal.tasks;
 
-import java.time.Duration;
-import io.tealrun.internal.storage.HttpDownloader;
-import org.jspecify.annotations.Nullable;
-import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.WebAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.HttpDownloader;
+import io.tealrun.internal.storage.WebAddress;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /** Task files under an HTTP(S) URL. The client is made on the first read. */
 final class HttpTaskFolder implements TaskFolder {
   private final String url;
@@ -16,7 +18,8 @@ final class HttpTaskFolder implements TaskFolder {
   HttpTaskFolder(String url, @Nullable String authorization, boolean allowPlainHttp) {
     this.url = url;
     this.authorization = authorization;
-    this.plainHttp = allowPlainHttp ? HttpDownloader.PlainHttp.ANY_HOST : HttpDownloader.PlainHttp.LOOPBACK_ONLY;
+    this.plainHttp =
+        allowPlainHttp ? HttpDownloader.PlainHttp.ANY_HOST : HttpDownloader.PlainHttp.LOOPBACK_ONLY;
   }
 
   @Override
@@ -26,7 +29,8 @@ final class HttpTaskFolder implements TaskFolder {
     // Neither SQL nor Java starts with '<', and servers' content types are not to be relied on.
     if (new String(bytes, UTF_8).replace('\uFEFF', ' ').stripLeading().startsWith("<")) {
       throw new TealrunException(
-          address + " is an HTML page, not a task file. Use the URL of the raw files, and check that it needs no sign-in.");
+          address
+              + " is an HTML page, not a task file. Use the URL of the raw files, and check that it needs no sign-in.");
     }
     return TaskFile.decode(fileName, address.toString(), bytes);
   }

@@ -1,16 +1,17 @@
 package io.tealrun.internal.tasks;
 
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.JavaTask;
+import io.tealrun.TealrunException;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.tealrun.TealrunException;
-import java.net.URI;
-import java.net.URISyntaxException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -22,7 +23,8 @@ import javax.tools.ToolProvider;
 
 /** Compiles a Java task in memory. */
 public final class JavaCompilation {
-  private static final List<String> OPTIONS = List.of("-g", "-parameters", "-proc:none", "-Xmaxerrs", "10");
+  private static final List<String> OPTIONS =
+      List.of("-g", "-parameters", "-proc:none", "-Xmaxerrs", "10");
   private static final Pattern PACKAGE_LINE =
       Pattern.compile("(?s)(?:\\s++|//[^\\r\\n]*+|/\\*.*?\\*/)*+package\\s[^;]*+;");
 
@@ -33,15 +35,19 @@ public final class JavaCompilation {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     if (compiler == null) {
       throw new TealrunException(
-          file.name() + " cannot be compiled: this Java runtime has no compiler. Run on a JDK, or pass the task as an instance from code.");
+          file.name()
+              + " cannot be compiled: this Java runtime has no compiler. Run on a JDK, or pass the task as an instance from code.");
     }
     ClassLoader application = ApplicationClassPath.loader();
     var diagnostics = new DiagnosticCollector<JavaFileObject>();
-    try (StandardJavaFileManager files = compiler.getStandardFileManager(null, Locale.ROOT, UTF_8)) {
+    try (StandardJavaFileManager files =
+        compiler.getStandardFileManager(null, Locale.ROOT, UTF_8)) {
       files.setLocationFromPaths(StandardLocation.CLASS_PATH, ApplicationClassPath.of(application));
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
       var classes = new CompiledClasses(files);
-      if (!compiler.getTask(null, classes, diagnostics, OPTIONS, null, List.of(new Source(file))).call()) {
+      if (!compiler
+          .getTask(null, classes, diagnostics, OPTIONS, null, List.of(new Source(file)))
+          .call()) {
         throw new TealrunException(errors(file, diagnostics));
       }
       return CompiledTask.among(classes.load(application), file.name());
@@ -53,7 +59,12 @@ public final class JavaCompilation {
   private static String errors(TaskFile file, DiagnosticCollector<JavaFileObject> diagnostics) {
     return diagnostics.getDiagnostics().stream()
         .filter(found -> found.getKind() == Diagnostic.Kind.ERROR)
-        .map(error -> file.name() + (error.getLineNumber() > 0 ? ":" + error.getLineNumber() : "") + ": " + error.getMessage(Locale.ROOT))
+        .map(
+            error ->
+                file.name()
+                    + (error.getLineNumber() > 0 ? ":" + error.getLineNumber() : "")
+                    + ": "
+                    + error.getMessage(Locale.ROOT))
         .collect(joining("\n"));
   }
 

@@ -1,12 +1,13 @@
 package io.tealrun.internal.tasks;
 
-import java.nio.channels.Channels;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.util.List;
-import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.TealrunException;
+
 /** Task files in a folder that can be listed. */
 record StoredTaskFolder(Location folder) implements TaskFolder {
   @Override
@@ -20,7 +21,10 @@ record StoredTaskFolder(Location folder) implements TaskFolder {
         byte[] bytes = in.readNBytes(TaskFile.MAX_BYTES + 1);
         if (bytes.length > TaskFile.MAX_BYTES) {
           throw new TealrunException(
-              file.url() + " is over the limit of " + (TaskFile.MAX_BYTES >> 20) + " MiB for a task file. Keep data in a file of its own.");
+              file.url()
+                  + " is over the limit of "
+                  + (TaskFile.MAX_BYTES >> 20)
+                  + " MiB for a task file. Keep data in a file of its own.");
         }
         return TaskFile.decode(fileName, file.url(), bytes);
       }
@@ -36,6 +40,11 @@ record StoredTaskFolder(Location folder) implements TaskFolder {
     }
     List<String> names = folder.list().stream().map(entry -> entry.location().name()).toList();
     return new TealrunException(
-        "There is no " + fileName + " in " + folder.url() + "." + Suggestions.didYouMean(fileName, names));
+        "There is no "
+            + fileName
+            + " in "
+            + folder.url()
+            + "."
+            + Suggestions.didYouMean(fileName, names));
   }
 }

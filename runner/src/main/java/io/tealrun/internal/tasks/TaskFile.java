@@ -1,8 +1,9 @@
 package io.tealrun.internal.tasks;
 
-import java.nio.ByteBuffer;
-import io.tealrun.TealrunException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.TealrunException;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /**

@@ -1,10 +1,10 @@
 package io.tealrun.internal.tasks;
 
-import io.tealrun.internal.storage.LocalLocation;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.LocalLocation;
 import java.net.URI;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Where task files are. Threads may share one; its maker closes it. */
 public interface TaskFolder extends AutoCloseable {
@@ -14,7 +14,8 @@ public interface TaskFolder extends AutoCloseable {
    * @param authorization the value of the Authorization header for an HTTP folder
    * @param allowPlainHttp whether code may come unencrypted from another machine
    */
-  static TaskFolder of(@Nullable String folder, @Nullable String authorization, boolean allowPlainHttp) {
+  static TaskFolder of(
+      @Nullable String folder, @Nullable String authorization, boolean allowPlainHttp) {
     if (folder == null) {
       return fileName -> {
         throw new TealrunException(
@@ -37,7 +38,9 @@ public interface TaskFolder extends AutoCloseable {
     boolean fileUrl = folder.startsWith("file:");
     if (!fileUrl && folder.matches("(?is)[a-z][a-z0-9+.-]+://.*")) {
       throw new TealrunException(
-          "The task folder cannot be a " + folder.substring(0, folder.indexOf(':')) + " URL. Use a local path or an https URL.");
+          "The task folder cannot be a "
+              + folder.substring(0, folder.indexOf(':'))
+              + " URL. Use a local path or an https URL.");
     }
     try {
       return fileUrl ? Path.of(URI.create(folder.replace(" ", "%20"))) : Path.of(folder);

@@ -1,28 +1,30 @@
 package io.tealrun.internal.write;
 
-import java.math.BigDecimal;
-import java.time.temporal.ChronoUnit;
-import java.time.format.DateTimeFormatter;
-import io.tealrun.internal.delta.DeltaType;
-import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.delta.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import io.tealrun.internal.sql.Quote;
-import java.util.stream.Stream;
-import io.tealrun.internal.delta.TableDefinition;
 import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.sql.Quote;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
 /**
  * Turns what DuckDB reports of a file into Delta's statistics. Other engines skip files by them, so
  * each bound is true or absent.
@@ -31,10 +33,15 @@ final class FileStatistics {
   private static final int DEFAULT_INDEXED_COLUMNS = 32;
   private static final int STRING_PREFIX = 32;
   private static final Pattern PLAIN_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
-  private static final Pattern PLAIN_TIMESTAMP = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)(\\+00)?");
-  private static final DateTimeFormatter MILLISECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
+  private static final Pattern PLAIN_TIMESTAMP =
+      Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)(\\+00)?");
+  private static final DateTimeFormatter MILLISECONDS =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
 
-  private enum Side { MIN, MAX }
+  private enum Side {
+    MIN,
+    MAX
+  }
 
   private final Map<String, Map<String, String>> reported;
   private final ObjectNode stats = Json.object();
@@ -46,9 +53,12 @@ final class FileStatistics {
   }
 
   /** {@code reported} is DuckDB's map from quoted column path to that column's figures. */
-  static String json(TableDefinition definition, long rows, Map<String, Map<String, String>> reported) {
+  static String json(
+      TableDefinition definition, long rows, Map<String, Map<String, String>> reported) {
     String indexed = definition.properties().get("delta.dataSkippingNumIndexedCols");
-    var statistics = new FileStatistics(reported, indexed == null ? DEFAULT_INDEXED_COLUMNS : Integer.parseInt(indexed));
+    var statistics =
+        new FileStatistics(
+            reported, indexed == null ? DEFAULT_INDEXED_COLUMNS : Integer.parseInt(indexed));
     statistics.stats.put("numRecords", rows);
     statistics.add(definition.schema(), List.of());
     return Json.print(statistics.stats);
@@ -57,10 +67,13 @@ final class FileStatistics {
   private void add(Struct struct, List<String> parents) {
     for (Field field : struct.fields()) {
       List<String> path = Stream.concat(parents.stream(), Stream.of(field.physicalName())).toList();
-      Map<String, String> column = reported.get(path.stream().map(Quote::identifier).collect(joining(".")));
+      Map<String, String> column =
+          reported.get(path.stream().map(Quote::identifier).collect(joining(".")));
       if (field.type() instanceof Struct nested) {
         add(nested, path);
-      } else if (column != null && columnsLeft-- > 0 && (field.type() instanceof Primitive || field.type() instanceof DeltaType.Decimal)) {
+      } else if (column != null
+          && columnsLeft-- > 0
+          && (field.type() instanceof Primitive || field.type() instanceof DeltaType.Decimal)) {
         addLeaf(field.type(), path, column);
       }
     }
@@ -73,8 +86,10 @@ final class FileStatistics {
     }
     // Parquet's bounds leave NaN out, yet SQL sorts it above every number.
     if (!"true".equals(column.get("has_nan"))) {
-      Optional<JsonNode> min = Optional.ofNullable(column.get("min")).flatMap(text -> bound(type, text, Side.MIN));
-      Optional<JsonNode> max = Optional.ofNullable(column.get("max")).flatMap(text -> bound(type, text, Side.MAX));
+      Optional<JsonNode> min =
+          Optional.ofNullable(column.get("min")).flatMap(text -> bound(type, text, Side.MIN));
+      Optional<JsonNode> max =
+          Optional.ofNullable(column.get("max")).flatMap(text -> bound(type, text, Side.MAX));
       if (min.isPresent() && max.isPresent()) {
         put("minValues", path, min.get());
         put("maxValues", path, max.get());
@@ -97,8 +112,15 @@ final class FileStatistics {
     return switch (primitive) {
       case BYTE, SHORT, INTEGER, LONG -> Optional.of(DecimalNode.valueOf(new BigDecimal(text)));
       // A float is widened first: its shortest spelling, read as a double, is another number.
-      case FLOAT, DOUBLE -> text.endsWith("inf") ? Optional.empty()
-          : Optional.of(Json.object().numberNode(primitive == Primitive.FLOAT ? (double) Float.parseFloat(text) : Double.parseDouble(text)));
+      case FLOAT, DOUBLE ->
+          text.endsWith("inf")
+              ? Optional.empty()
+              : Optional.of(
+                  Json.object()
+                      .numberNode(
+                          primitive == Primitive.FLOAT
+                              ? (double) Float.parseFloat(text)
+                              : Double.parseDouble(text)));
       case STRING -> stringBound(text, side).map(TextNode::valueOf);
       case DATE -> Optional.of(text).filter(PLAIN_DATE.asMatchPredicate()).map(TextNode::valueOf);
       case TIMESTAMP -> timestampBound(text, side).map(time -> TextNode.valueOf(time + "Z"));
@@ -131,7 +153,8 @@ final class FileStatistics {
       return Optional.empty();
     }
     LocalDateTime exact = LocalDateTime.parse(parts.group(1) + "T" + parts.group(2));
-    LocalDateTime rounded = exact.plusNanos(side == Side.MAX ? 999_999 : 0).truncatedTo(ChronoUnit.MILLIS);
+    LocalDateTime rounded =
+        exact.plusNanos(side == Side.MAX ? 999_999 : 0).truncatedTo(ChronoUnit.MILLIS);
     return rounded.getYear() > 9999 ? Optional.empty() : Optional.of(MILLISECONDS.format(rounded));
   }
 }

@@ -1,24 +1,29 @@
 package io.tealrun.internal.write;
 
-import java.util.ArrayList;
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
-import static io.tealrun.internal.sql.Quote.identifier;
+
 /** How data files are laid out. */
 public final class ParquetLayout {
   /** Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. */
-  public static final String COPY_OPTIONS = "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES '256MB', FILE_SIZE_BYTES '400MB'";
+  public static final String COPY_OPTIONS =
+      "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES '256MB', FILE_SIZE_BYTES '400MB'";
 
   private ParquetLayout() {}
 
   /** The {@code FIELD_IDS} of a type's parts, if any of them is mapped. */
   static Optional<String> fieldIds(DeltaType type) {
     List<String> entries = entries(type);
-    return entries.isEmpty() ? Optional.empty() : Optional.of("{" + String.join(", ", entries) + "}");
+    return entries.isEmpty()
+        ? Optional.empty()
+        : Optional.of("{" + String.join(", ", entries) + "}");
   }
 
   private static List<String> entries(DeltaType type) {
@@ -30,8 +35,17 @@ public final class ParquetLayout {
       fieldIds(map.value()).ifPresent(ids -> entries.add("value: " + ids));
     } else if (type instanceof DeltaType.Struct struct) {
       for (Field field : struct.fields()) {
-        field.id().ifPresent(id -> entries.add(identifier(field.physicalName()) + ": "
-            + Stream.concat(Stream.of("__duckdb_field_id: " + id), entries(field.type()).stream()).collect(joining(", ", "{", "}"))));
+        field
+            .id()
+            .ifPresent(
+                id ->
+                    entries.add(
+                        identifier(field.physicalName())
+                            + ": "
+                            + Stream.concat(
+                                    Stream.of("__duckdb_field_id: " + id),
+                                    entries(field.type()).stream())
+                                .collect(joining(", ", "{", "}"))));
       }
     }
     return entries;

@@ -1,21 +1,22 @@
 package io.tealrun.internal.write;
 
-import java.util.ArrayList;
-import io.tealrun.internal.delta.DeltaType;
-import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.delta.Field;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
+import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.ArrayOf;
 import io.tealrun.internal.delta.DeltaType.Decimal;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** Works out a table's schema from the columns of a query. */
 record SchemaFit(WriteOptions options) {
   private static final Pattern DECIMAL = Pattern.compile("DECIMAL\\((\\d+),(\\d+)\\)");
@@ -24,33 +25,48 @@ record SchemaFit(WriteOptions options) {
    * The query's own schema. A column that the table has already keeps its comment, its mapping and
    * its NOT NULL, and lends its type where the query's leaves room for doubt.
    */
-  Struct replacing(DuckType.Struct source, Struct old) { return struct(source, old, ""); }
+  Struct replacing(DuckType.Struct source, Struct old) {
+    return struct(source, old, "");
+  }
 
   private Struct struct(DuckType.Struct source, Struct old, String prefix) {
     List<Field> fields = new ArrayList<>();
     for (DuckType.Member member : source.members()) {
       Optional<Field> before = old.field(member.name());
-      DeltaType type = type(member.type(), before.map(Field::type).orElse(null), prefix + member.name());
-      fields.add(before.filter(field -> field.type().equals(type)).map(field -> field.withName(member.name())).orElseGet(() -> Field.of(member.name(), type)));
+      DeltaType type =
+          type(member.type(), before.map(Field::type).orElse(null), prefix + member.name());
+      fields.add(
+          before
+              .filter(field -> field.type().equals(type))
+              .map(field -> field.withName(member.name()))
+              .orElseGet(() -> Field.of(member.name(), type)));
     }
     return new Struct(fields);
   }
 
   private DeltaType type(DuckType source, @Nullable DeltaType old, String column) {
     if (source instanceof DuckType.Struct struct) {
-      return struct(struct, old instanceof Struct before ? before : new Struct(List.of()), column + ".");
+      return struct(
+          struct, old instanceof Struct before ? before : new Struct(List.of()), column + ".");
     } else if (source instanceof DuckType.ListOf list) {
-      return new ArrayOf(type(list.element(), old instanceof ArrayOf before ? before.element() : null, column), true);
+      return new ArrayOf(
+          type(list.element(), old instanceof ArrayOf before ? before.element() : null, column),
+          true);
     } else if (source instanceof DuckType.MapOf map) {
       MapOf before = old instanceof MapOf oldMap ? oldMap : null;
-      return new MapOf(type(map.key(), before == null ? null : before.key(), column), type(map.value(), before == null ? null : before.value(), column), true);
+      return new MapOf(
+          type(map.key(), before == null ? null : before.key(), column),
+          type(map.value(), before == null ? null : before.value(), column),
+          true);
     }
     var scalar = (DuckType.Scalar) source;
     if (scalar.name().equals("NULL") && old != null) {
       return old;
     }
     DeltaType natural = natural(scalar, column);
-    if (natural == Primitive.TIMESTAMP_NTZ && old != Primitive.TIMESTAMP_NTZ && !options.timestampNtz()) {
+    if (natural == Primitive.TIMESTAMP_NTZ
+        && old != Primitive.TIMESTAMP_NTZ
+        && !options.timestampNtz()) {
       return Primitive.TIMESTAMP;
     }
     return natural;
@@ -77,9 +93,25 @@ record SchemaFit(WriteOptions options) {
       case "DATE" -> Primitive.DATE;
       case "TIMESTAMPTZ", "TIMESTAMPTZ_NS" -> Primitive.TIMESTAMP;
       case "TIMESTAMP", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS" -> Primitive.TIMESTAMP_NTZ;
-      case "NULL" -> throw new TealrunException("Column " + column + " is only ever NULL, so it has no type. Give it one, as in NULL::VARCHAR.");
-      case "TUPLE" -> throw new TealrunException("Column " + column + " is a row whose fields have no names. Write it as {'a': …, 'b': …}.");
-      default -> throw new TealrunException("Column " + column + " has type " + type.sql() + ", which tealrun cannot store in Delta. Cast it, as in CAST(" + column + " AS VARCHAR).");
+      case "NULL" ->
+          throw new TealrunException(
+              "Column "
+                  + column
+                  + " is only ever NULL, so it has no type. Give it one, as in NULL::VARCHAR.");
+      case "TUPLE" ->
+          throw new TealrunException(
+              "Column "
+                  + column
+                  + " is a row whose fields have no names. Write it as {'a': …, 'b': …}.");
+      default ->
+          throw new TealrunException(
+              "Column "
+                  + column
+                  + " has type "
+                  + type.sql()
+                  + ", which tealrun cannot store in Delta. Cast it, as in CAST("
+                  + column
+                  + " AS VARCHAR).");
     };
   }
 }

@@ -1,30 +1,32 @@
 package io.tealrun.internal.write;
 
-import java.util.ArrayList;
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType;
-import java.nio.file.DirectoryNotEmptyException;
 import io.tealrun.internal.delta.Field;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.storage.LocalLocation;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
+import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import io.tealrun.internal.duckdb.Session;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import io.tealrun.internal.delta.TableDefinition;
-import io.tealrun.TealrunException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.UUID;
-import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
  * The files of one write on their way to a commit. Closing deletes them unless they were kept, so a
  * failed write leaves nothing behind.
@@ -32,7 +34,8 @@ import static io.tealrun.internal.sql.Quote.string;
 final class Staging implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
-  private record Written(Path path, long rows, long bytes, Map<String, Map<String, String>> columns) {}
+  private record Written(
+      Path path, long rows, long bytes, Map<String, Map<String, String>> columns) {}
 
   private final DeltaTable table;
   private final Path tableFolder;
@@ -53,8 +56,17 @@ final class Staging implements AutoCloseable {
     try {
       LocalLocation.createFolders(tableFolder);
       Files.createDirectories(folder);
-      String fieldIds = ParquetLayout.fieldIds(definition.schema()).map(ids -> ", FIELD_IDS " + ids).orElse("");
-      String copy = "COPY (" + query + ") TO " + string(folder.toString()) + " (" + ParquetLayout.COPY_OPTIONS + fieldIds + ", RETURN_STATS)";
+      String fieldIds =
+          ParquetLayout.fieldIds(definition.schema()).map(ids -> ", FIELD_IDS " + ids).orElse("");
+      String copy =
+          "COPY ("
+              + query
+              + ") TO "
+              + string(folder.toString())
+              + " ("
+              + ParquetLayout.COPY_OPTIONS
+              + fieldIds
+              + ", RETURN_STATS)";
       for (Written written : session.list(copy, Staging::written)) {
         if (written.rows() > 0) {
           refuseInfinity(written, definition);
@@ -69,16 +81,25 @@ final class Staging implements AutoCloseable {
 
   @SuppressWarnings("unchecked") // The driver returns a MAP as a raw Map.
   private static Written written(ResultSet row) throws SQLException {
-    return new Written(Path.of(row.getString("filename")), row.getLong("count"), row.getLong("file_size_bytes"), (Map<String, Map<String, String>>) row.getObject("column_statistics"));
+    return new Written(
+        Path.of(row.getString("filename")),
+        row.getLong("count"),
+        row.getLong("file_size_bytes"),
+        (Map<String, Map<String, String>>) row.getObject("column_statistics"));
   }
 
-  /** DuckDB stores an infinite date as a large number, which other engines would take at its word. */
+  /**
+   * DuckDB stores an infinite date as a large number, which other engines would take at its word.
+   */
   private static void refuseInfinity(Written written, TableDefinition definition) {
     for (Field field : definition.schema().fields()) {
       for (String path : temporalPaths(field.type(), identifier(field.physicalName())).toList()) {
         Map<String, String> column = written.columns().getOrDefault(path, Map.of());
         if ("-infinity".equals(column.get("min")) || "infinity".equals(column.get("max"))) {
-          throw new TealrunException("Column " + field.name() + " holds an infinite date or time, which Delta cannot store. Replace it with NULL or a real date.");
+          throw new TealrunException(
+              "Column "
+                  + field.name()
+                  + " holds an infinite date or time, which Delta cannot store. Replace it with NULL or a real date.");
         }
       }
     }
@@ -86,31 +107,48 @@ final class Staging implements AutoCloseable {
 
   private static Stream<String> temporalPaths(DeltaType type, String path) {
     if (type instanceof DeltaType.Struct struct) {
-      return struct.fields().stream().flatMap(field -> temporalPaths(field.type(), path + "." + identifier(field.physicalName())));
+      return struct.fields().stream()
+          .flatMap(
+              field -> temporalPaths(field.type(), path + "." + identifier(field.physicalName())));
     } else if (type instanceof DeltaType.ArrayOf array) {
       return temporalPaths(array.element(), path + ".\"element\"");
     } else if (type instanceof DeltaType.MapOf map) {
-      return Stream.concat(temporalPaths(map.key(), path + ".\"key\""), temporalPaths(map.value(), path + ".\"value\""));
+      return Stream.concat(
+          temporalPaths(map.key(), path + ".\"key\""),
+          temporalPaths(map.value(), path + ".\"value\""));
     }
     return type == DeltaType.Primitive.STRING ? Stream.empty() : Stream.of(path);
   }
 
   private void place(Written written, TableDefinition definition) throws IOException {
     String name = String.format(Locale.ROOT, "part-%05d-%s.snappy.parquet", files.size(), id);
-    files.add(DataFile.written(name, Map.of(), written.bytes(), FileStatistics.json(definition, written.rows(), written.columns())));
+    files.add(
+        DataFile.written(
+            name,
+            Map.of(),
+            written.bytes(),
+            FileStatistics.json(definition, written.rows(), written.columns())));
     rows += written.rows();
     LocalLocation.force(written.path());
     Files.move(written.path(), tableFolder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
   }
 
-  List<DataFile> files() { return List.copyOf(files); }
+  List<DataFile> files() {
+    return List.copyOf(files);
+  }
 
-  long rows() { return rows; }
+  long rows() {
+    return rows;
+  }
 
-  long bytes() { return files.stream().mapToLong(DataFile::size).sum(); }
+  long bytes() {
+    return files.stream().mapToLong(DataFile::size).sum();
+  }
 
   /** A commit names the files, or may do. */
-  void keep() { kept = true; }
+  void keep() {
+    kept = true;
+  }
 
   @Override
   public void close() {

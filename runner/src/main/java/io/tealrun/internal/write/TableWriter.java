@@ -1,11 +1,12 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.read.LakehouseSession;
-import java.util.Optional;
-import io.tealrun.internal.read.Sessions;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.read.Sessions;
+import java.util.Optional;
+
 /** The one write path: from a request to a commit, running it again if the table moved under it. */
 public record TableWriter(Sessions sessions) {
   private static final int MAX_RUNS = 10;
@@ -14,7 +15,8 @@ public record TableWriter(Sessions sessions) {
     for (int run = 1; run <= MAX_RUNS; run++) {
       Optional<WriteResult> result;
       DeltaTable table = sessions.lakehouse().table(request.table());
-      try (LakehouseSession session = sessions.open(request.baseFolder()); var staging = new Staging(table)) {
+      try (LakehouseSession session = sessions.open(request.baseFolder());
+          var staging = new Staging(table)) {
         result = new WriteAttempt(request, table, session, staging).run();
       }
       if (result.isPresent()) {
@@ -22,6 +24,11 @@ public record TableWriter(Sessions sessions) {
       }
       Conflicts.pause(run);
     }
-    throw new TealrunException("Other writers changed " + request.table() + " during each of " + MAX_RUNS + " runs of this task, which depends on it. Nothing was committed. Run it again, or schedule the writers apart.");
+    throw new TealrunException(
+        "Other writers changed "
+            + request.table()
+            + " during each of "
+            + MAX_RUNS
+            + " runs of this task, which depends on it. Nothing was committed. Run it again, or schedule the writers apart.");
   }
 }

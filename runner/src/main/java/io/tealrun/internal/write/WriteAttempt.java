@@ -1,25 +1,27 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.internal.delta.Change;
 import io.tealrun.Column;
+import io.tealrun.Mode;
+import io.tealrun.TealrunException;
+import io.tealrun.WriteResult;
+import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.duckdb.DuckType;
-import java.util.HashMap;
 import io.tealrun.internal.delta.Json;
-import io.tealrun.internal.read.LakehouseSession;
-import java.util.List;
-import java.util.Map;
-import io.tealrun.Mode;
-import java.util.Optional;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.UnknownOutcomeException;
-import io.tealrun.WriteResult;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.read.LakehouseSession;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
 /** One run of a write's SQL against one snapshot of its table. */
-record WriteAttempt(WriteRequest request, DeltaTable table, LakehouseSession session, Staging staging) {
+record WriteAttempt(
+    WriteRequest request, DeltaTable table, LakehouseSession session, Staging staging) {
   /** Empty if the table changed in a way that makes the staged files unfit to commit. */
   Optional<WriteResult> run() {
     Optional<TableSnapshot> base = session.pins().snapshot(request.table());
@@ -29,7 +31,8 @@ record WriteAttempt(WriteRequest request, DeltaTable table, LakehouseSession ses
       }
       table.checkWritable(base, base.get().definition());
       if (!base.get().definition().partitionColumns().isEmpty()) {
-        throw new TealrunException("Table " + table.name() + " uses partitions, which tealrun does not write yet.");
+        throw new TealrunException(
+            "Table " + table.name() + " uses partitions, which tealrun does not write yet.");
       }
     }
     request.leading().forEach(session::run);
@@ -42,18 +45,22 @@ record WriteAttempt(WriteRequest request, DeltaTable table, LakehouseSession ses
 
   private TableDefinition stage(String query, Optional<TableSnapshot> base) {
     List<Column> columns = session.duckdb().describe(query);
-    TableDefinition definition = base.map(TableSnapshot::definition).orElseGet(TableDefinition::empty);
+    TableDefinition definition =
+        base.map(TableSnapshot::definition).orElseGet(TableDefinition::empty);
     DuckType.Struct source = DuckType.of(columns);
     String converted;
     try {
       ColumnNames.checkDistinct(columns);
       ColumnNames.checkAliased(session.duckdb(), query, columns);
       if (base.isEmpty() || mode() == Mode.OVERWRITE) {
-        definition = definition.withSchema(new SchemaFit(request.options()).replacing(source, definition.schema()));
+        definition =
+            definition.withSchema(
+                new SchemaFit(request.options()).replacing(source, definition.schema()));
       }
       converted = Conversion.select(session.duckdb(), query, source, definition.schema());
     } catch (TealrunException e) {
-      throw new TealrunException(request.query().place() + ": Cannot write " + table.name() + ". " + e.getMessage(), e);
+      throw new TealrunException(
+          request.query().place() + ": Cannot write " + table.name() + ". " + e.getMessage(), e);
     }
     table.checkWritable(base, definition);
     staging.write(session.duckdb(), converted, definition);
@@ -64,17 +71,26 @@ record WriteAttempt(WriteRequest request, DeltaTable table, LakehouseSession ses
     Optional<TableSnapshot> base = staged;
     // Every lost race is another writer's progress, so this ends when they do.
     for (int losses = 1; ; losses++) {
-      List<DataFile> removed = mode() == Mode.OVERWRITE ? base.map(TableSnapshot::files).orElse(List.of()) : List.of();
+      List<DataFile> removed =
+          mode() == Mode.OVERWRITE ? base.map(TableSnapshot::files).orElse(List.of()) : List.of();
       Optional<TableSnapshot> committed;
       try {
-        committed = table.commit(base, new Change(definition, staging.files(), removed, note(definition, removed)));
+        committed =
+            table.commit(
+                base, new Change(definition, staging.files(), removed, note(definition, removed)));
       } catch (UnknownOutcomeException | Error e) {
         staging.keep();
         throw e;
       }
       if (committed.isPresent()) {
         staging.keep();
-        return Optional.of(new WriteResult(table.name(), committed.get().version(), staging.rows(), staging.bytes(), Optional.empty()));
+        return Optional.of(
+            new WriteResult(
+                table.name(),
+                committed.get().version(),
+                staging.rows(),
+                staging.bytes(),
+                Optional.empty()));
       }
       Conflicts.pause(Math.min(losses, 4));
       base = table.latest();
@@ -88,12 +104,28 @@ record WriteAttempt(WriteRequest request, DeltaTable table, LakehouseSession ses
     Map<String, String> parameters = new HashMap<>(request.origin());
     parameters.put("mode", mode().name().charAt(0) + mode().label().substring(1));
     parameters.put("partitionBy", Json.print(definition.partitionColumns()));
-    Map<String, String> metrics = Map.of("numFiles", String.valueOf(staging.files().size()), "numOutputRows", String.valueOf(staging.rows()),
-        "numOutputBytes", String.valueOf(staging.bytes()), "numRemovedFiles", String.valueOf(removed.size()));
-    return new CommitNote("WRITE", parameters, metrics, mode() == Mode.APPEND && !session.pins().hasRead(request.table()));
+    Map<String, String> metrics =
+        Map.of(
+            "numFiles",
+            String.valueOf(staging.files().size()),
+            "numOutputRows",
+            String.valueOf(staging.rows()),
+            "numOutputBytes",
+            String.valueOf(staging.bytes()),
+            "numRemovedFiles",
+            String.valueOf(removed.size()));
+    return new CommitNote(
+        "WRITE",
+        parameters,
+        metrics,
+        mode() == Mode.APPEND && !session.pins().hasRead(request.table()));
   }
 
-  private WriteResult skipped(TableSnapshot snapshot, String reason) { return new WriteResult(table.name(), snapshot.version(), 0, 0, Optional.of(reason)); }
+  private WriteResult skipped(TableSnapshot snapshot, String reason) {
+    return new WriteResult(table.name(), snapshot.version(), 0, 0, Optional.of(reason));
+  }
 
-  private Mode mode() { return request.options().mode(); }
+  private Mode mode() {
+    return request.options().mode();
+  }
 }
