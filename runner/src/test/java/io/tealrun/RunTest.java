@@ -192,6 +192,22 @@ class RunTest {
   }
 
   @Test
+  void aViewKeepsTheFolderItWasMadeIn() throws IOException {
+    Files.writeString(lake.folder().resolve("a.csv"), "n\n7");
+    Task define =
+        Task.java(
+            "define",
+            task -> {
+              task.sql("CREATE VIEW v AS FROM read_csv('a.csv')");
+              return Outcome.success();
+            });
+
+    lake.con().run(Pipeline.of(List.of(define)).baseFolder(lake.folder())).orThrow();
+
+    assertThat(lake.rows("FROM v")).containsExactly("7");
+  }
+
+  @Test
   void aJavaTaskGetsItsContext() throws IOException {
     Files.writeString(
         lake.folder().resolve("sql/load_data.java"),

@@ -26,7 +26,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final Pins pins;
   private final Binder binder;
   private final Guard guard;
-  private final Optional<RelativePaths> relativePaths;
+  private final Optional<Path> baseFolder;
 
   LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
     this.session = session;
@@ -35,7 +35,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.pins = new Pins(lakehouse);
     this.binder = new Binder(session, lakehouse, shared, pins, this::execute);
     this.guard = new Guard(session, lakehouse, pins, binder);
-    this.relativePaths = baseFolder.map(folder -> new RelativePaths(session, folder));
+    this.baseFolder = baseFolder;
     createIn(ownSchema(), SharedObjects.SCHEMA);
     shared.applyTo(session);
   }
@@ -55,7 +55,7 @@ public final class LakehouseSession implements AutoCloseable {
       return;
     }
     Set<String> before = command.kind() == Kind.ATTACH ? databases() : Set.of();
-    execute(command);
+    execute(Command.of(resolvePaths(command.statement())));
     if (command.kind() == Kind.ATTACH) {
       databases().stream().filter(name -> !before.contains(name)).forEach(session::detachAtClose);
     } else if (command.has(Modifier.IF_NOT_EXISTS)
@@ -115,7 +115,7 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   private void execute(Command command) {
-    bound(Command.of(resolvePaths(command.statement())), session::keep);
+    bound(command, session::keep);
     binder.note(command);
   }
 
@@ -139,7 +139,7 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   private Statement resolvePaths(Statement statement) {
-    return relativePaths.map(paths -> paths.resolve(statement)).orElse(statement);
+    return baseFolder.map(folder -> RelativePaths.resolve(statement, folder)).orElse(statement);
   }
 
   /** DuckDB's TEMP objects belong to one session, whereas ours belong to the connection. */

@@ -7,6 +7,17 @@ import java.util.Optional;
 
 /** What all sessions of one connection have in common. Threads may share it. */
 public record Sessions(Database database, Lakehouse lakehouse, SharedObjects shared) {
+  public static Sessions start(Database.Settings settings, Lakehouse lakehouse) {
+    var database = new Database(settings);
+    try (Session session = database.session()) {
+      session.execute(RelativePaths.CREATE_MACRO);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+    return new Sessions(database, lakehouse, new SharedObjects());
+  }
+
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */
   public LakehouseSession open(Optional<Path> baseFolder) {
     Session session = database.session();

@@ -8,7 +8,6 @@ import io.tealrun.RunResult;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.read.SharedObjects;
 import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.util.List;
@@ -29,7 +28,7 @@ public final class Connection implements AutoCloseable {
       Database.Settings settings,
       TaskFolder taskFolder,
       RunListener listener) {
-    this.sessions = new Sessions(new Database(settings), lakehouse, new SharedObjects());
+    this.sessions = Sessions.start(settings, lakehouse);
     this.taskFolder = taskFolder;
     this.listener = listener;
   }
