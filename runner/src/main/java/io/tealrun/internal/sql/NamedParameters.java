@@ -43,7 +43,7 @@ final class NamedParameters {
         continue;
       }
       switch (site.token().kind()) {
-        case STRING -> Fragments.append(sql, inString(site));
+        case STRING -> Fragments.append(sql, inString(site, isContinued(tokens, i)));
         case ESCAPE_STRING -> Fragments.append(sql, inEscapeString(site));
         case QUOTED_NAME ->
             sql.append(replace(site, text, IN_QUOTES, NamedParameters::inQuotedName));
@@ -63,14 +63,29 @@ final class NamedParameters {
 
   private static boolean joinsName(List<Token> tokens, int index) {
     Kind kind = index >= 0 && index < tokens.size() ? tokens.get(index).kind() : Kind.SPACE;
-    return kind == Kind.WORD || kind == Kind.PARAMETER;
+    return kind == Kind.WORD || kind == Kind.NUMBER || kind == Kind.PARAMETER;
   }
 
-  private String inString(Site site) {
+  /** Whether a string is one of several in a row, which DuckDB joins by the first one's rules. */
+  private static boolean isContinued(List<Token> tokens, int index) {
+    for (int step : new int[] {-1, 1}) {
+      int i = index + step;
+      while (i >= 0 && i < tokens.size() && !tokens.get(i).significant()) {
+        i += step;
+      }
+      if (i >= 0 && i < tokens.size() && tokens.get(i).kind() == Kind.STRING) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private String inString(Site site, boolean continued) {
     String inside = site.token().unquoted();
     String text = replace(site, inside, IN_QUOTES, NamedParameters::text);
-    if (text.chars().filter(c -> c == '\n').count()
-        == Tokenizer.lineBreaks(inside, 0, inside.length())) {
+    if (continued
+        || text.chars().filter(c -> c == '\n').count()
+            == Tokenizer.lineBreaks(inside, 0, inside.length())) {
       return Quote.string(text);
     }
     // A value's line breaks are spelled as escapes, or later errors would point at the wrong line.

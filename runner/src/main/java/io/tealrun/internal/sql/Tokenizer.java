@@ -17,6 +17,8 @@ public final class Tokenizer {
       Pattern.compile("[" + LETTER + "][" + LETTER + "0-9$]*(?!(?<=\\$)\\{)"); // stops at ${
   private static final Pattern NUMBER =
       Pattern.compile("[0-9][0-9_]*(\\.[0-9_]*)?([eE][+-]?[0-9]+)?");
+  private static final Pattern CONTINUATION =
+      Pattern.compile("[ \\t\\f]*+(?:--[^\\r\\n]*+)?[\\r\\n](?:\\s++|--[^\\r\\n]*+)*+'");
   private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([A-Za-z_]\\w*)?\\$");
   private static final Pattern PARAMETER = Pattern.compile("\\$([A-Za-z_]\\w*|\\{[A-Za-z_]\\w*})");
 
@@ -53,7 +55,7 @@ public final class Tokenizer {
     } else if (first == '"') {
       return take(Kind.QUOTED_NAME, endOfQuoted(start, Kind.QUOTED_NAME));
     } else if ((first == 'e' || first == 'E') && sql.startsWith("'", start + 1)) {
-      return take(Kind.ESCAPE_STRING, endOfQuoted(start + 1, Kind.ESCAPE_STRING));
+      return take(Kind.ESCAPE_STRING, endOfEscapeString());
     } else if (sql.startsWith("/*", start)) {
       return take(Kind.COMMENT, endOfBlockComment());
     } else if (at(SPACE)) {
@@ -98,6 +100,15 @@ public final class Tokenizer {
       }
     }
     throw unclosed("a " + quote + " quote");
+  }
+
+  /** A string on the next line continues this one, and its backslashes escape too. */
+  private int endOfEscapeString() {
+    int end = endOfQuoted(start + 1, Kind.ESCAPE_STRING);
+    while (matcher.usePattern(CONTINUATION).region(end, sql.length()).lookingAt()) {
+      end = endOfQuoted(matcher.end() - 1, Kind.ESCAPE_STRING);
+    }
+    return end;
   }
 
   private int endOfBlockComment() {
