@@ -18,6 +18,7 @@
   <modules>
     <module>tasks-sdk</module>
     <module>runner</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,83 @@
+package io.tealrun.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.PipelineFile;
+import io.tealrun.RunListener;
+import io.tealrun.Tealrun;
+import io.tealrun.TealrunBuilder;
+import io.tealrun.TealrunException;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Says which lakehouse to use. An option beats the pipeline file, which beats the environment. */
+final class ConnectionOptions {
+  @Spec(Spec.Target.MIXEE)
+  @Nullable CommandSpec command;
+
+  @Option(
+      names = "--workspace",
+      paramLabel = "WORKSPACE",
+      description = "Where lakehouses are, such as ./lake. Default: TEALRUN_WORKSPACE.")
+  @Nullable String workspace;
+
+  @Option(
+      names = "--lakehouse",
+      paramLabel = "NAME",
+      description = "The lakehouse. Default: TEALRUN_LAKEHOUSE.")
+  @Nullable String lakehouse;
+
+  @Option(
+      names = "--schema",
+      paramLabel = "NAME",
+      description = "The schema of bare table names. Default: TEALRUN_SCHEMA, or dbo.")
+  @Nullable String schema;
+
+  private final Host host;
+
+  ConnectionOptions(Host host) {
+    this.host = host;
+  }
+
+  Tealrun connect() {
+    return connect(Tealrun.builder(), Optional.empty());
+  }
+
+  Tealrun connect(PipelineFile file, RunListener listener) {
+    return connect(Tealrun.builder().listener(listener), Optional.of(file));
+  }
+
+  private Tealrun connect(TealrunBuilder builder, Optional<PipelineFile> file) {
+    host.variable("TEALRUN_SCHEMA").ifPresent(builder::schema);
+    file.ifPresent(settings -> settings.configure(builder));
+    if (schema != null) {
+      builder.schema(schema);
+    }
+    builder.workspace(required("workspace", workspace, file.flatMap(PipelineFile::workspace)));
+    builder.lakehouse(required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse)));
+    try {
+      return builder.build();
+    } catch (TealrunException e) {
+      // Connecting opens no table, so only the settings can be at fault.
+      throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private String required(String name, @Nullable String option, Optional<String> fromFile) {
+    String variable = "TEALRUN_" + name.toUpperCase(Locale.ROOT);
+    return Optional.ofNullable(option)
+        .or(() -> fromFile)
+        .or(() -> host.variable(variable))
+        .orElseThrow(
+            () ->
+                new ParameterException(
+                    requireNonNull(command).commandLine(),
+                    "No " + name + " was given. Pass --" + name + " or set " + variable + "."));
+  }
+}

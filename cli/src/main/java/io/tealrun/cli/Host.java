@@ -1,0 +1,27 @@
+package io.tealrun.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The surroundings of a command.
+ *
+ * @param out where results go
+ * @param err where progress and errors go
+ * @param terminal whether {@code err} is a terminal that can redraw a line
+ */
+record Host(OutputStream out, PrintStream err, Map<String, String> environment, boolean terminal) {
+  Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
+  }
+
+  void printResult(String text) throws IOException {
+    out.write((text.stripTrailing() + "\n").getBytes(UTF_8));
+    out.flush();
+  }
+}

@@ -1,0 +1,67 @@
+package io.tealrun.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.TealrunException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code tealrun} command. */
+@Command(
+    name = "tealrun",
+    description = "Runs SQL and Java tasks in DuckDB and commits the results as Delta tables.")
+public final class Main {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    // Not System.out, which hides failed writes.
+    var out = new FileOutputStream(FileDescriptor.out);
+    var err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    // What a Java task prints must not end up among the results.
+    System.setOut(err);
+    System.setErr(err);
+    System.exit(
+        run(new Host(out, err, System.getenv(), Boolean.getBoolean("tealrun.terminal")), args));
+  }
+
+  /** Runs a command and returns its exit status. */
+  static int run(Host host, String... args) {
+    return new CommandLine(new Main())
+        .addSubcommand(new RunCommand(host))
+        .addSubcommand(new SqlCommand(host))
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(new PrintWriter(new OutputStreamWriter(host.out(), UTF_8), true))
+        .setErr(new PrintWriter(new OutputStreamWriter(host.err(), UTF_8), true))
+        .setExecutionExceptionHandler((error, command, parsed) -> report(error, host.err()))
+        .execute(args);
+  }
+
+  private static int report(Exception error, PrintStream err) throws Exception {
+    if (error instanceof IOException) {
+      err.println("error: Cannot write to standard output: " + error.getMessage());
+    } else if (error instanceof TealrunException) {
+      err.println("error: " + Text.printable(String.valueOf(error.getMessage())));
+    } else {
+      throw error;
+    }
+    return error instanceof InvalidPipelineException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+}

@@ -1,0 +1,29 @@
+package io.tealrun.cli;
+
+import io.tealrun.Task;
+import io.tealrun.TaskResult;
+import java.io.PrintStream;
+
+/** One line for each event, for logs. */
+final class PlainProgress implements Progress {
+  private final PrintStream err;
+
+  PlainProgress(PrintStream err) {
+    this.err = err;
+  }
+
+  @Override
+  public void taskStarted(Task task) {
+    err.println(task.name() + ": started");
+  }
+
+  @Override
+  public void message(Task task, String text) {
+    err.println(task.name() + ": " + Text.printable(text));
+  }
+
+  @Override
+  public void taskFinished(TaskResult result) {
+    err.println(result.name() + ": " + Text.outcome(result));
+  }
+}

@@ -1,0 +1,66 @@
+package io.tealrun.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tealrun.PipelineFile;
+import io.tealrun.RunResult;
+import io.tealrun.TaskResult;
+import io.tealrun.Tealrun;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "run", description = "Run a pipeline file.")
+final class RunCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--param",
+      paramLabel = "K=V",
+      description = "Give a parameter a value, overriding the file and its tasks.")
+  Map<String, String> params = new LinkedHashMap<>();
+
+  @Option(names = "--json", description = "Print the result as JSON.")
+  boolean json;
+
+  @Mixin final ConnectionOptions connection;
+
+  private final Host host;
+
+  RunCommand(Host host) {
+    this.host = host;
+    this.connection = new ConnectionOptions(host);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    PipelineFile loaded = PipelineFile.load(requireNonNull(file), params);
+    RunResult result;
+    try (Progress progress =
+            host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
+        Tealrun con = connection.connect(loaded, progress)) {
+      result = con.run(loaded.pipeline());
+    }
+    result
+        .failure()
+        .flatMap(TaskResult::error)
+        .ifPresent(
+            error ->
+                host.err().println("error: " + Text.printable(String.valueOf(error.getMessage()))));
+    if (json) {
+      Json.write(result, host.out());
+    } else {
+      host.printResult(Text.summary(result));
+    }
+    return result.succeeded() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+}

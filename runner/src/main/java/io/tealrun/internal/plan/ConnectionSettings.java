@@ -1,0 +1,89 @@
+package io.tealrun.internal.plan;
+
+import io.tealrun.TealrunBuilder;
+import io.tealrun.internal.sql.Suggestions;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** What a pipeline file says about its connection. */
+public record ConnectionSettings(
+    Optional<String> workspace,
+    Optional<String> lakehouse,
+    Optional<String> schema,
+    String sqlFolder,
+    Optional<Secret> sqlFolderAuthorization,
+    boolean allowPlainHttp,
+    Optional<ZoneId> timeZone,
+    Optional<String> memoryLimit,
+    Optional<Integer> threads) {
+  static final List<String> KEYS =
+      List.of(
+          "workspace",
+          "lakehouse",
+          "schema",
+          "sql_folder",
+          "sql_folder_auth_env",
+          "allow_plain_http",
+          "time_zone",
+          "memory_limit",
+          "threads");
+
+  private static final Pattern RELATIVE_PATH = Pattern.compile("\\.\\.?([/\\\\].*)?");
+  private static final Pattern URL = Pattern.compile("(?i)(file:|[a-z][a-z0-9+.-]+://).*");
+  private static final Pattern SIZE = Pattern.compile("(?i)\\d+(\\.\\d+)? *[kmgt]i?b");
+
+  /** Reads the settings of a file in {@code folder}. */
+  public static ConnectionSettings read(YamlMap file, Path folder) {
+    return new ConnectionSettings(
+        file.get("workspace")
+            .map(
+                value ->
+                    value.matches(RELATIVE_PATH) ? value.path(folder).toString() : value.text()),
+        file.get("lakehouse").map(YamlValue::text),
+        file.get("schema").map(YamlValue::text),
+        file.get("sql_folder")
+            .map(value -> value.matches(URL) ? value.text() : value.path(folder).toString())
+            .orElse(folder.toString()),
+        file.get("sql_folder_auth_env").map(Secret::new),
+        file.flag("allow_plain_http"),
+        file.get("time_zone").map(ConnectionSettings::zone),
+        file.get("memory_limit").map(ConnectionSettings::size),
+        file.get("threads").map(YamlValue::positiveInt));
+  }
+
+  public void applyTo(TealrunBuilder builder) {
+    workspace.ifPresent(builder::workspace);
+    lakehouse.ifPresent(builder::lakehouse);
+    schema.ifPresent(builder::schema);
+    builder.sqlFolder(sqlFolder);
+    sqlFolderAuthorization.map(Secret::reveal).ifPresent(builder::sqlFolderAuthorization);
+    if (allowPlainHttp) {
+      builder.allowPlainHttp();
+    }
+    timeZone.ifPresent(builder::timeZone);
+    memoryLimit.ifPresent(builder::memoryLimit);
+    threads.ifPresent(builder::threads);
+  }
+
+  private static ZoneId zone(YamlValue value) {
+    try {
+      return ZoneId.of(value.text());
+    } catch (java.time.DateTimeException e) {
+      throw value.error(
+          "'"
+              + value.text()
+              + "' is not a time zone, such as UTC or Europe/Oslo."
+              + Suggestions.didYouMean(value.text(), ZoneId.getAvailableZoneIds()));
+    }
+  }
+
+  private static String size(YamlValue value) {
+    if (!value.matches(SIZE)) {
+      throw value.mustBe("a size with its unit, such as 4GB");
+    }
+    return value.text();
+  }
+}

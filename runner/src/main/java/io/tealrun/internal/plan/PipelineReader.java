@@ -1,0 +1,142 @@
+package io.tealrun.internal.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.CodeTask;
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.Mode;
+import io.tealrun.Pipeline;
+import io.tealrun.SqlTask;
+import io.tealrun.Task;
+import io.tealrun.TealrunException;
+import io.tealrun.WriteOptions;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds from a pipeline file the same task values that the Java API builds. */
+public final class PipelineReader {
+  private static final List<String> FILE_KEYS =
+      concat(List.of("tasks", "params"), ConnectionSettings.KEYS);
+  private static final Pattern PARAM_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
+
+  /** A kind of task: the key that names it, its other keys, and how to build it. */
+  private record Kind(String key, List<String> options, Function<YamlMap, Task> reader) {
+    List<String> keys() {
+      return concat(List.of(key), options);
+    }
+  }
+
+  private final List<Kind> kinds =
+      List.of(
+          new Kind("sql", List.of("mode", "params", "timestamp_ntz"), this::sqlTask),
+          new Kind("java", List.of("args", "params"), this::javaTask));
+
+  private final Path folder;
+  private final Map<String, @Nullable Object> overrides = new LinkedHashMap<>();
+
+  /** Reads a file in {@code folder}, with parameters that win over all of those in it. */
+  public PipelineReader(Path folder, Map<String, String> overrides) {
+    this.folder = folder;
+    overrides.forEach(
+        (name, text) -> {
+          YamlValue value = YamlSource.argument(name, text);
+          checkParamName(name, value);
+          this.overrides.put(name, value.typed());
+        });
+  }
+
+  public Pipeline pipeline(YamlMap file) {
+    file.allowOnly(FILE_KEYS);
+    YamlValue tasks = file.require("tasks", "List them as in '- sql: sales'.");
+    List<Task> read = tasks.list().stream().map(this::task).toList();
+    if (read.isEmpty()) {
+      throw tasks.mustBe("a list of at least one task");
+    }
+    return new Pipeline(read, params(file), Optional.of(folder));
+  }
+
+  private Task task(YamlValue value) {
+    YamlMap task = value.map();
+    task.allowOnly(kinds.stream().flatMap(kind -> kind.keys().stream()).distinct().toList());
+    List<Kind> named = kinds.stream().filter(kind -> task.get(kind.key()).isPresent()).toList();
+    if (named.size() != 1) {
+      throw value.error(
+          "A task needs exactly one of "
+              + kinds.stream().map(Kind::key).collect(joining(", "))
+              + ". Start each task with '- '.");
+    }
+    Kind kind = named.get(0);
+    task.allowOnly(
+        kind.keys(), key -> "'" + key + "' does not apply to a " + kind.key() + " task.");
+    try {
+      return kind.reader().apply(task);
+    } catch (InvalidPipelineException located) {
+      throw located;
+    } catch (TealrunException refusedByTaskValue) {
+      throw value.error(String.valueOf(refusedByTaskValue.getMessage()));
+    }
+  }
+
+  private Task sqlTask(YamlMap task) {
+    Map<String, Mode> modes = new LinkedHashMap<>();
+    for (Mode mode : Mode.values()) {
+      modes.put(mode.label(), mode);
+    }
+    Mode mode =
+        task.require("mode", "Use one of " + String.join(", ", modes.keySet()) + ".").choice(modes);
+    var sql = new SqlTask(name(task, "sql"), WriteOptions.of(mode), params(task));
+    if (task.flag("timestamp_ntz")) {
+      sql = sql.timestampNtz();
+    }
+    return sql;
+  }
+
+  private Task javaTask(YamlMap task) {
+    List<@Nullable Object> args = new ArrayList<>();
+    task.get("args").ifPresent(list -> list.list().forEach(arg -> args.add(arg.typed())));
+    return new CodeTask(name(task, "java"), Optional.empty(), args, params(task));
+  }
+
+  private static String name(YamlMap task, String kind) {
+    YamlValue name = task.get(kind).orElseThrow();
+    if (name.text().endsWith("." + kind)) {
+      throw name.mustBe("the task's name, without ." + kind);
+    }
+    return name.text();
+  }
+
+  private Map<String, @Nullable Object> params(YamlMap owner) {
+    Map<String, @Nullable Object> params = new LinkedHashMap<>();
+    owner
+        .get("params")
+        .ifPresent(
+            map ->
+                map.map()
+                    .forEach(
+                        (name, value) -> {
+                          checkParamName(name, value);
+                          params.put(name, value.typed());
+                        }));
+    params.putAll(overrides);
+    return params;
+  }
+
+  private static void checkParamName(String name, YamlValue value) {
+    if (!PARAM_NAME.matcher(name).matches()) {
+      throw value.error(
+          "'" + name + "' is not a parameter name. Use letters, digits and '_', without '$'.");
+    }
+  }
+
+  private static List<String> concat(List<String> first, List<String> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
+  }
+}

@@ -1,0 +1,26 @@
+package io.tealrun.internal.plan;
+
+import java.util.regex.Pattern;
+
+/** A secret that a pipeline file names by its environment variable. */
+public final class Secret {
+  private static final Pattern VARIABLE = Pattern.compile("[A-Za-z_]\\w*");
+
+  private final YamlValue variable;
+
+  // No message repeats the name, which may be the secret itself, pasted by mistake.
+  Secret(YamlValue variable) {
+    if (!variable.matches(VARIABLE)) {
+      throw variable.mustBe("the name of an environment variable, not the secret itself");
+    }
+    this.variable = variable;
+  }
+
+  String reveal() {
+    String secret = System.getenv(variable.text());
+    if (secret == null || secret.isBlank()) {
+      throw variable.mustBe("the name of an environment variable that is set");
+    }
+    return secret.strip();
+  }
+}

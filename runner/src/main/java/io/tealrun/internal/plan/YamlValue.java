@@ -1,0 +1,145 @@
+package io.tealrun.internal.plan;
+
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.internal.sql.Suggestions;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/** A value in a YAML file. Reading it as what it is not gives an error with its file and line. */
+public final class YamlValue {
+  private final YamlSource source;
+  private final String label;
+  private final Node node;
+
+  YamlValue(YamlSource source, String label, Node node) {
+    this.source = source;
+    this.label = label;
+    this.node = node;
+  }
+
+  public YamlMap map() {
+    var map = new YamlMap(this);
+    if (node instanceof MappingNode mapping) {
+      for (var entry : mapping.getValue()) {
+        YamlValue key = source.value("A key", entry.getKeyNode());
+        map.add(key, source.value("'" + key.text() + "'", entry.getValueNode()));
+      }
+    } else if (!isLeftBlank()) {
+      throw mustBe("a set of 'key: value' pairs");
+    }
+    return map;
+  }
+
+  List<YamlValue> list() {
+    if (!(node instanceof SequenceNode sequence)) {
+      throw mustBe("a list, as in [a, b]");
+    }
+    String itemLabel = "Each item of " + label;
+    return sequence.getValue().stream().map(item -> source.value(itemLabel, item)).toList();
+  }
+
+  /** The text as written, whatever it looks like. */
+  String text() {
+    String text = scalar();
+    if (text.isBlank()) {
+      throw error(label + " has no value.");
+    }
+    return text;
+  }
+
+  boolean matches(Pattern pattern) {
+    return pattern.matcher(text()).matches();
+  }
+
+  Path path(Path folder) {
+    try {
+      return folder.resolve(text().replace('\\', '/')).normalize();
+    } catch (InvalidPathException e) {
+      throw mustBe("a path (" + e.getReason() + ")");
+    }
+  }
+
+  boolean bool() {
+    if (typed() instanceof Boolean flag) {
+      return flag;
+    }
+    throw mustBe("true or false");
+  }
+
+  int positiveInt() {
+    if (typed() instanceof Integer number && number > 0) {
+      return number;
+    }
+    throw mustBe("a whole number, at least 1");
+  }
+
+  /** The choice that the text names, in any letter case. */
+  <T> T choice(Map<String, T> choices) {
+    T chosen = choices.get(text().toLowerCase(Locale.ROOT));
+    if (chosen == null) {
+      throw error(
+          label
+              + " is '"
+              + text()
+              + "', and must be one of "
+              + String.join(", ", choices.keySet())
+              + "."
+              + Suggestions.didYouMean(text(), choices.keySet()));
+    }
+    return chosen;
+  }
+
+  /** A parameter or argument: a single value or a list of them, typed by {@link PlainScalars}. */
+  @Nullable Object typed() {
+    if (!(node instanceof SequenceNode)) {
+      return typedScalar();
+    }
+    List<@Nullable Object> items = new ArrayList<>();
+    list().forEach(item -> items.add(item.typedScalar()));
+    return Collections.unmodifiableList(items);
+  }
+
+  InvalidPipelineException mustBe(String expected) {
+    return error(label + " must be " + expected + ".");
+  }
+
+  InvalidPipelineException error(String message) {
+    return source.error(node.getStartMark(), message);
+  }
+
+  private @Nullable Object typedScalar() {
+    String text = scalar();
+    try {
+      return node.getTag().equals(YamlSource.PLAIN) ? PlainScalars.typed(text) : text;
+    } catch (DateTimeParseException e) {
+      throw error(text + " is not a date in the calendar. Put it in quotes if it is text.");
+    }
+  }
+
+  private String scalar() {
+    if (!(node instanceof ScalarNode scalar)) {
+      throw mustBe("a single value");
+    }
+    if (!node.getTag().equals(YamlSource.PLAIN) && !node.getTag().equals(Tag.STR)) {
+      throw error("YAML tags are not supported. Put text that starts with '!' in quotes.");
+    }
+    return scalar.getValue();
+  }
+
+  private boolean isLeftBlank() {
+    return node instanceof ScalarNode scalar && scalar.getValue().isEmpty();
+  }
+}
