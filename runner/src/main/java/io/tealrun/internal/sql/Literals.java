@@ -17,6 +17,7 @@ import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -163,7 +164,7 @@ public final class Literals {
 
   private static String interval(Object value) {
     return value instanceof Period period
-        ? period.toTotalMonths() + " months " + period.getDays() + " days"
+        ? period.toTotalMonths() + " months " + period.get(ChronoUnit.DAYS) + " days"
         : TimeUnit.MICROSECONDS.convert((Duration) value) + " microseconds";
   }
 }
