@@ -19,6 +19,7 @@
     <module>tasks-sdk</module>
     <module>runner</module>
     <module>cli</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -176,6 +177,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as the launcher does. -->
       <id>checks</id>
