@@ -122,7 +122,8 @@ class PipelineFileTest {
       tasks:~- java: a~  args: [!env X] | 3: YAML tags are not supported
       tasks:~- java: a: b | 2: This is not valid YAML
       tasks: [java: a]~params: {$a: 1} | 2: '$a' is not a parameter name
-      tasks: [java: a]~threads: 0 | 2: 'threads' must be a whole number
+      tasks: [java: a]~params:~  day: | 3: 'day' has no value
+          tasks: [java: a]~threads: 0 | 2: 'threads' must be a whole number
       tasks: [java: a]~memory_limit: 4 | 2: 'memory_limit' must be a size
       tasks: [java: a]~allow_plain_http: no | 2: 'allow_plain_http' must be true or false
       tasks: [java: a]~time_zone: Europe/Olso | 2: 'Europe/Olso' is not a time zone

@@ -29,7 +29,7 @@ final class PlainScalars {
       return LocalDate.parse(text);
     }
     return switch (text) {
-      case "", "null" -> null;
+      case "null" -> null;
       case "true" -> true;
       case "false" -> false;
       default -> text;

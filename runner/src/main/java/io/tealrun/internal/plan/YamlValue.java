@@ -122,8 +122,14 @@ public final class YamlValue {
 
   private @Nullable Object typedScalar() {
     String text = scalar();
+    if (!node.getTag().equals(YamlSource.PLAIN)) {
+      return text;
+    }
+    if (text.isEmpty()) {
+      throw error(label + " has no value. For NULL write null, and for empty text ''.");
+    }
     try {
-      return node.getTag().equals(YamlSource.PLAIN) ? PlainScalars.typed(text) : text;
+      return PlainScalars.typed(text);
     } catch (DateTimeParseException e) {
       throw error(text + " is not a date in the calendar. Put it in quotes if it is text.");
     }
