@@ -1,20 +1,24 @@
 package io.tealrun.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
-/** Runs the real launcher beside scripts that stand in for Maven and Java and report their calls. */
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Runs the real launcher beside scripts that stand in for Maven and Java and report their calls.
+ */
 @DisabledOnOs(OS.WINDOWS)
 class LauncherTest {
   @TempDir Path folder;
@@ -47,7 +51,9 @@ class LauncherTest {
 
   @Test
   void passesOptionsAndArgumentsToTheChosenJava() throws Exception {
-    assertThat(launch().result()).doesNotContain("maven ran").contains("[-Xmx1g][-Da=b][-jar]")
+    assertThat(launch().result())
+        .doesNotContain("maven ran")
+        .contains("[-Xmx1g][-Da=b][-jar]")
         .endsWith("my clone/cli/target/tealrun.jar][sql][SELECT *]");
   }
 
@@ -61,8 +67,19 @@ class LauncherTest {
   }
 
   private Invocation launch() throws Exception {
-    var builder = new ProcessBuilder(clone.resolve("tealrun").toString(), "sql", "SELECT *").directory(folder.toFile());
-    builder.environment().putAll(Map.of("JAVA_HOME", jdk.toString(), "JAVA_OPTS", "-Xmx1g -Da=b", "PATH", folder + ":" + System.getenv("PATH")));
+    var builder =
+        new ProcessBuilder(clone.resolve("tealrun").toString(), "sql", "SELECT *")
+            .directory(folder.toFile());
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "JAVA_HOME",
+                jdk.toString(),
+                "JAVA_OPTS",
+                "-Xmx1g -Da=b",
+                "PATH",
+                folder + ":" + System.getenv("PATH")));
     Process process = builder.start();
     String out = new String(process.getInputStream().readAllBytes(), UTF_8);
     String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
