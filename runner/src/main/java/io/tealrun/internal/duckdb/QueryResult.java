@@ -40,7 +40,7 @@ public final class QueryResult implements Result {
       throw new TealrunException("maxRows is " + maxRows + ", and cannot be negative.");
     }
     try (Rows rows = rows()) {
-      return TextTable.draw(rows, maxRows);
+      return rows.columns().isEmpty() ? "" : TextTable.draw(rows, maxRows);
     }
   }
 

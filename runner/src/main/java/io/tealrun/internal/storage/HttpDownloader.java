@@ -104,7 +104,7 @@ public final class HttpDownloader implements AutoCloseable {
     if (!address.url().isHttps() && !address.isLoopback() && plainHttp == PlainHttp.LOOPBACK_ONLY) {
       throw new TealrunException(
           address
-              + " is plain http, so anyone on the way could change what it sends. Use https, or allow plain http explicitly.");
+              + " is plain http, so anyone on the way could change what it sends. Use https, or say allowPlainHttp() or allow_plain_http: true.");
     }
   }
 
