@@ -112,7 +112,7 @@ final class Binder {
     if (!bound.add(name)) {
       return false;
     }
-    createView(name, TableScan.sql(snapshot, snapshot.files()));
+    createView(name, TableScan.sql(session, snapshot, snapshot.files()));
     return true;
   }
 

@@ -12,6 +12,7 @@ import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 public final class TableScan {
   private TableScan() {}
 
-  public static String sql(TableSnapshot snapshot, List<DataFile> files) {
+  public static String sql(Session session, TableSnapshot snapshot, List<DataFile> files) {
     TableDefinition definition = snapshot.definition();
     refuse(snapshot, "partitions", !definition.partitionColumns().isEmpty());
     refuse(snapshot, "column mapping by id", definition.mapping() == TableDefinition.Mapping.ID);
