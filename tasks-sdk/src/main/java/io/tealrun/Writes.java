@@ -1,5 +1,8 @@
 package io.tealrun;
 
+import java.util.List;
+import java.util.Optional;
+
 /**
  * The options of anything that writes a table. Each method returns a changed copy.
  *
@@ -11,6 +14,29 @@ public interface Writes<T> {
 
   /** Replaces every option. */
   T withOptions(WriteOptions options);
+
+  /**
+   * Partitions the table by these columns. With none, an overwrite removes the partitioning. When
+   * this is not called, a table keeps the partitioning it has; an append cannot change it.
+   */
+  default T partitionBy(String... columns) {
+    return withOptions(options().with(draft -> draft.partitionBy = Optional.of(List.of(columns))));
+  }
+
+  /** Sorts the rows written, within each partition, so that filters on these columns skip more. */
+  default T sortBy(String... columns) {
+    return withOptions(options().with(draft -> draft.sortBy = List.of(columns)));
+  }
+
+  /** Adds the columns and struct fields that the query has and the table lacks. */
+  default T mergeSchema() {
+    return withOptions(options().with(draft -> draft.mergeSchema = true));
+  }
+
+  /** Sets a table property, in the same commit as the rows. */
+  default T property(String key, String value) {
+    return withOptions(options().with(draft -> draft.properties.put(key, value)));
+  }
 
   /**
    * Stores new {@code TIMESTAMP} columns as Delta's {@code timestamp_ntz} instead of as instants.

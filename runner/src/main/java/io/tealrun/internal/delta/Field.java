@@ -39,6 +39,12 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
     return id == null ? OptionalInt.empty() : OptionalInt.of(id.asInt());
   }
 
+  /** Whether a writer that has no value for it must work out a default instead of storing NULL. */
+  public boolean hasDefault() {
+    JsonNode expression = metadata.get("CURRENT_DEFAULT");
+    return expression != null && !expression.asText().equalsIgnoreCase("NULL");
+  }
+
   public Field withType(DeltaType newType) {
     return new Field(name, newType, nullable, metadata);
   }

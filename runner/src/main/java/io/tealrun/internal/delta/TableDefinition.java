@@ -1,18 +1,22 @@
 package io.tealrun.internal.delta;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tealrun.internal.delta.DeltaType.Struct;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** All that a table is apart from its rows. */
 public record TableDefinition(
     Struct schema, List<String> partitionColumns, Map<String, String> properties) {
-  private static final String MAPPING_MODE = "delta.columnMapping.mode";
+  static final String MAPPING_MODE = "delta.columnMapping.mode";
   private static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()=\\n\\t]");
 
@@ -37,22 +41,61 @@ public record TableDefinition(
     return Mapping.valueOf(properties.getOrDefault(MAPPING_MODE, "none").toUpperCase(Locale.ROOT));
   }
 
+  /** Whether a property is set to true. */
+  public boolean enables(String property) {
+    return Boolean.parseBoolean(properties.get(property));
+  }
+
+  /** The partition columns, in the order of partitioning. */
+  public List<Field> partitionFields() {
+    return partitionColumns.stream().map(name -> schema.field(name).orElseThrow()).toList();
+  }
+
+  /** The schema without the partition columns. */
+  public Struct dataSchema() {
+    List<Field> partitions = partitionFields();
+    return new Struct(
+        schema.fields().stream().filter(field -> !partitions.contains(field)).toList());
+  }
+
+  public TableDefinition withPartitionColumns(List<String> columns) {
+    return new TableDefinition(schema, columns, properties);
+  }
+
+  TableDefinition withProperties(Map<String, String> changes) {
+    Map<String, String> changed = new HashMap<>(properties);
+    changed.putAll(changes);
+    return new TableDefinition(schema, partitionColumns, changed);
+  }
+
   /**
    * This definition with another schema, in which new fields are mapped if the table maps columns.
-   * A name that Parquet readers cannot take turns mapping on.
+   * A new name that Parquet readers cannot take turns mapping on.
    */
   public TableDefinition withSchema(Struct newSchema) {
-    boolean mapped = mapping() != Mapping.NONE;
-    if (!mapped
-        && newSchema.allFields().map(Field::name).noneMatch(TableDefinition::needsMapping)) {
-      return new TableDefinition(newSchema, partitionColumns, properties);
+    if (mapping() != Mapping.NONE) {
+      return assigningIds(newSchema, name -> true);
     }
+    Set<String> inUse = schema.allFields().map(Field::name).collect(toSet());
+    Predicate<String> needsMapping =
+        name -> !inUse.contains(name) && NEEDS_MAPPING.matcher(name).find();
+    // When mapping starts, other names stay physical, so that the files already written still
+    // match.
+    return newSchema.allFields().map(Field::name).anyMatch(needsMapping)
+        ? assigningIds(newSchema, needsMapping).withProperties(Map.of(MAPPING_MODE, "name"))
+        : new TableDefinition(newSchema, partitionColumns, properties);
+  }
+
+  /** This definition under column mapping, with its files still valid. */
+  TableDefinition startingToMap(String mode) {
+    return assigningIds(schema, name -> false).withProperties(Map.of(MAPPING_MODE, mode));
+  }
+
+  private TableDefinition assigningIds(Struct newSchema, Predicate<String> getsPhysicalName) {
     int recorded = Integer.parseInt(properties.getOrDefault(MAX_COLUMN_ID, "0"));
     var lastId =
         new AtomicInteger(
             schema.allFields().mapToInt(field -> field.id().orElse(0)).reduce(recorded, Math::max));
-    // When mapping starts, plain names stay physical, so that the files already written still
-    // match.
     Struct assigned =
         (Struct)
             newSchema.mapFields(
@@ -61,15 +104,11 @@ public record TableDefinition(
                         ? field
                         : field.mapped(
                             lastId.incrementAndGet(),
-                            mapped || needsMapping(field.name())
+                            getsPhysicalName.test(field.name())
                                 ? "col-" + UUID.randomUUID()
                                 : field.name()));
-    Map<String, String> changed = new HashMap<>(properties);
-    changed.put(MAX_COLUMN_ID, lastId.toString());
-    if (!mapped) {
-      changed.put(MAPPING_MODE, "name");
-    }
-    return new TableDefinition(assigned, partitionColumns, changed);
+    return new TableDefinition(assigned, partitionColumns, properties)
+        .withProperties(Map.of(MAX_COLUMN_ID, lastId.toString()));
   }
 
   /** Physical names left over in a table that does not map columns mean nothing. */
@@ -78,9 +117,5 @@ public record TableDefinition(
         ? new TableDefinition(
             (Struct) schema.mapFields(Field::unmapped), partitionColumns, properties)
         : this;
-  }
-
-  private static boolean needsMapping(String name) {
-    return NEEDS_MAPPING.matcher(name).find();
   }
 }

@@ -4,12 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.CodeTask;
 import io.tealrun.InvalidPipelineException;
-import io.tealrun.Mode;
 import io.tealrun.Pipeline;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
-import io.tealrun.WriteOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,7 +34,7 @@ public final class PipelineReader {
 
   private final List<Kind> kinds =
       List.of(
-          new Kind("sql", List.of("mode", "params", "timestamp_ntz"), this::sqlTask),
+          new Kind("sql", concat(WriteOptionsReader.KEYS, List.of("params")), this::sqlTask),
           new Kind("java", List.of("args", "params"), this::javaTask));
 
   private final Path folder;
@@ -86,17 +84,7 @@ public final class PipelineReader {
   }
 
   private Task sqlTask(YamlMap task) {
-    Map<String, Mode> modes = new LinkedHashMap<>();
-    for (Mode mode : Mode.values()) {
-      modes.put(mode.label(), mode);
-    }
-    Mode mode =
-        task.require("mode", "Use one of " + String.join(", ", modes.keySet()) + ".").choice(modes);
-    var sql = new SqlTask(name(task, "sql"), WriteOptions.of(mode), params(task));
-    if (task.flag("timestamp_ntz")) {
-      sql = sql.timestampNtz();
-    }
-    return sql;
+    return new SqlTask(name(task, "sql"), WriteOptionsReader.read(task), params(task));
   }
 
   private Task javaTask(YamlMap task) {

@@ -63,6 +63,12 @@ final class Conversion {
     for (Field field : target.fields()) {
       Integer position = unused.remove(field.name().toLowerCase(Locale.ROOT));
       String column = prefix + field.name();
+      if (position == null && field.hasDefault()) {
+        throw new TealrunException(
+            "Column "
+                + column
+                + " has a default value, which tealrun does not work out. Give the column a value in the query.");
+      }
       values.add(
           position == null
               ? required(typedNull(field.type()), field.nullable(), column)
@@ -81,7 +87,7 @@ final class Conversion {
               + unused.values().stream()
                   .map(i -> prefix + source.members().get(i).name())
                   .collect(joining(", "))
-              + ". Leave it out of the query, or overwrite the table.");
+              + ". Leave it out of the query, add it with merge_schema, or overwrite the table.");
     }
     return values;
   }

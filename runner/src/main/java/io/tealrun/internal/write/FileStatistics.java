@@ -8,8 +8,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
-import io.tealrun.internal.delta.DeltaType.Struct;
-import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.sql.Quote;
@@ -23,14 +21,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Turns what DuckDB reports of a file into Delta's statistics. Other engines skip files by them, so
  * each bound is true or absent.
  */
 final class FileStatistics {
-  private static final int DEFAULT_INDEXED_COLUMNS = 32;
   private static final int STRING_PREFIX = 32;
   private static final Pattern PLAIN_DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
   private static final Pattern PLAIN_TIMESTAMP =
@@ -43,46 +39,31 @@ final class FileStatistics {
     MAX
   }
 
-  private final Map<String, Map<String, String>> reported;
-  private final ObjectNode stats = Json.object();
-  private int columnsLeft;
+  private final List<IndexedColumns.Leaf> indexed;
 
-  private FileStatistics(Map<String, Map<String, String>> reported, int indexedColumns) {
-    this.reported = reported;
-    this.columnsLeft = indexedColumns < 0 ? Integer.MAX_VALUE : indexedColumns;
+  FileStatistics(TableDefinition definition) {
+    indexed = IndexedColumns.of(definition);
   }
 
   /** {@code reported} is DuckDB's map from quoted column path to that column's figures. */
-  static String json(
-      TableDefinition definition, long rows, Map<String, Map<String, String>> reported) {
-    String indexed = definition.properties().get("delta.dataSkippingNumIndexedCols");
-    var statistics =
-        new FileStatistics(
-            reported, indexed == null ? DEFAULT_INDEXED_COLUMNS : Integer.parseInt(indexed));
-    statistics.stats.put("numRecords", rows);
-    statistics.add(definition.schema(), List.of());
-    return Json.print(statistics.stats);
-  }
-
-  private void add(Struct struct, List<String> parents) {
-    for (Field field : struct.fields()) {
-      List<String> path = Stream.concat(parents.stream(), Stream.of(field.physicalName())).toList();
+  String json(long rows, Map<String, Map<String, String>> reported) {
+    ObjectNode stats = Json.object().put("numRecords", rows);
+    for (IndexedColumns.Leaf leaf : indexed) {
       Map<String, String> column =
-          reported.get(path.stream().map(Quote::identifier).collect(joining(".")));
-      if (field.type() instanceof Struct nested) {
-        add(nested, path);
-      } else if (column != null
-          && columnsLeft-- > 0
-          && (field.type() instanceof Primitive || field.type() instanceof DeltaType.Decimal)) {
-        addLeaf(field.type(), path, column);
+          reported.get(leaf.physicalPath().stream().map(Quote::identifier).collect(joining(".")));
+      if (column != null
+          && (leaf.type() instanceof Primitive || leaf.type() instanceof DeltaType.Decimal)) {
+        addLeaf(stats, leaf.type(), leaf.physicalPath(), column);
       }
     }
+    return Json.print(stats);
   }
 
-  private void addLeaf(DeltaType type, List<String> path, Map<String, String> column) {
+  private static void addLeaf(
+      ObjectNode stats, DeltaType type, List<String> path, Map<String, String> column) {
     String nulls = column.get("null_count");
     if (nulls != null && type != Primitive.VARIANT) {
-      put("nullCount", path, DecimalNode.valueOf(new BigDecimal(nulls)));
+      put(stats, "nullCount", path, DecimalNode.valueOf(new BigDecimal(nulls)));
     }
     // Parquet's bounds leave NaN out, yet SQL sorts it above every number.
     if (!"true".equals(column.get("has_nan"))) {
@@ -91,13 +72,13 @@ final class FileStatistics {
       Optional<JsonNode> max =
           Optional.ofNullable(column.get("max")).flatMap(text -> bound(type, text, Side.MAX));
       if (min.isPresent() && max.isPresent()) {
-        put("minValues", path, min.get());
-        put("maxValues", path, max.get());
+        put(stats, "minValues", path, min.get());
+        put(stats, "maxValues", path, max.get());
       }
     }
   }
 
-  private void put(String section, List<String> path, JsonNode value) {
+  private static void put(ObjectNode stats, String section, List<String> path, JsonNode value) {
     ObjectNode parent = stats.withObjectProperty(section);
     for (String name : path.subList(0, path.size() - 1)) {
       parent = parent.withObjectProperty(name);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -12,11 +13,33 @@ import java.util.stream.Stream;
 
 /** How data files are laid out. */
 public final class ParquetLayout {
-  /** Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. */
-  public static final String COPY_OPTIONS =
-      "FORMAT parquet, COMPRESSION snappy, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES '256MB', FILE_SIZE_BYTES '400MB'";
+  private static final long ROW_GROUP_BYTES = 256_000_000;
+
+  /** A thread holds a row group as rows, then encoded, and the query needs memory too. */
+  private static final int ROW_GROUPS_IN_A_THREADS_MEMORY = 8;
+
+  /** The layout where memory is plentiful. */
+  public static final String COPY_OPTIONS = copyOptions(ROW_GROUP_BYTES);
 
   private ParquetLayout() {}
+
+  /** The layout that fits in a session's memory. */
+  static String copyOptions(Session session) {
+    double perThread =
+        session
+            .list(
+                "SELECT coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))) / current_setting('threads'), 'inf')",
+                row -> row.getDouble(1))
+            .get(0);
+    return copyOptions(
+        (long) Math.min(ROW_GROUP_BYTES, perThread / ROW_GROUPS_IN_A_THREADS_MEMORY));
+  }
+
+  /** Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. */
+  private static String copyOptions(long rowGroupBytes) {
+    return "FORMAT parquet, COMPRESSION snappy, FILE_SIZE_BYTES '400MB', ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
+        + rowGroupBytes;
+  }
 
   /** The {@code FIELD_IDS} of a type's parts, if any of them is mapped. */
   static Optional<String> fieldIds(DeltaType type) {

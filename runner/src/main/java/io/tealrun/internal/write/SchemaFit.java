@@ -29,6 +29,40 @@ record SchemaFit(WriteOptions options) {
     return struct(source, old, "");
   }
 
+  /** The table's schema, followed at each depth by the fields that only the query has. */
+  Struct merging(DuckType.Struct source, Struct old) {
+    return mergedStruct(source, old, "");
+  }
+
+  private Struct mergedStruct(DuckType.Struct source, Struct old, String prefix) {
+    List<Field> fields = new ArrayList<>(old.fields());
+    for (DuckType.Member member : source.members()) {
+      String column = prefix + member.name();
+      old.field(member.name())
+          .ifPresentOrElse(
+              field ->
+                  fields.set(
+                      fields.indexOf(field),
+                      field.withType(merged(member.type(), field.type(), column))),
+              () -> fields.add(Field.of(member.name(), type(member.type(), null, column))));
+    }
+    return new Struct(fields);
+  }
+
+  private DeltaType merged(DuckType source, DeltaType old, String column) {
+    if (source instanceof DuckType.Struct struct && old instanceof Struct before) {
+      return mergedStruct(struct, before, column + ".");
+    } else if (source instanceof DuckType.ListOf list && old instanceof ArrayOf before) {
+      return new ArrayOf(merged(list.element(), before.element(), column), before.containsNull());
+    } else if (source instanceof DuckType.MapOf map && old instanceof MapOf before) {
+      return new MapOf(
+          merged(map.key(), before.key(), column),
+          merged(map.value(), before.value(), column),
+          before.valueContainsNull());
+    }
+    return old;
+  }
+
   private Struct struct(DuckType.Struct source, Struct old, String prefix) {
     List<Field> fields = new ArrayList<>();
     for (DuckType.Member member : source.members()) {

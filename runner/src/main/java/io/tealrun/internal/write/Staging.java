@@ -1,29 +1,32 @@
 package io.tealrun.internal.write;
 
-import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
+import static java.util.Objects.requireNonNull;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,14 +37,15 @@ import org.slf4j.LoggerFactory;
 final class Staging implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
-  private record Written(
-      Path path, long rows, long bytes, Map<String, Map<String, String>> columns) {}
-
   private final DeltaTable table;
   private final Path tableFolder;
   private final String id = UUID.randomUUID().toString();
   private final Path folder;
   private final List<DataFile> files = new ArrayList<>();
+
+  /** Innermost first, which is the order to delete them in. */
+  private final Set<Path> partitionFolders = new TreeSet<>(Comparator.reverseOrder());
+
   private long rows;
   private boolean kept;
 
@@ -51,86 +55,72 @@ final class Staging implements AutoCloseable {
     this.folder = tableFolder.resolve("_staging-" + id);
   }
 
-  /** Has DuckDB write a query whose columns are the table's physical ones. */
+  /** Has DuckDB write a query whose columns are the table's physical ones. Calls add up. */
   void write(Session session, String query, TableDefinition definition) {
+    write(session, query, definition, List.of());
+  }
+
+  /** The same, with the rows of each partition sorted. */
+  void write(Session session, String query, TableDefinition definition, List<Field> sortBy) {
+    WriteRules.checkFileFormat(table.name(), definition);
+    boolean materialized =
+        !definition.partitionColumns().isEmpty()
+            && table.latest().filter(WriteRules::materializesPartitions).isPresent();
+    var copy =
+        new ParquetCopy(
+            definition, materialized ? definition.schema() : definition.dataSchema(), sortBy);
     try {
       LocalLocation.createFolders(tableFolder);
       Files.createDirectories(folder);
-      String fieldIds =
-          ParquetLayout.fieldIds(definition.schema()).map(ids -> ", FIELD_IDS " + ids).orElse("");
-      String copy =
-          "COPY ("
-              + query
-              + ") TO "
-              + string(folder.toString())
-              + " ("
-              + ParquetLayout.COPY_OPTIONS
-              + fieldIds
-              + ", RETURN_STATS)";
-      for (Written written : session.list(copy, Staging::written)) {
-        if (written.rows() > 0) {
-          refuseInfinity(written, definition);
-          place(written, definition);
-        }
-      }
-      LocalLocation.force(tableFolder);
+      place(copy.run(session, query, folder));
+      LocalLocation.deleteTree(folder);
     } catch (IOException e) {
       throw new TealrunException("Cannot write the files of table " + table.name() + ": " + e, e);
     }
   }
 
-  @SuppressWarnings("unchecked") // The driver returns a MAP as a raw Map.
-  private static Written written(ResultSet row) throws SQLException {
-    return new Written(
-        Path.of(row.getString("filename")),
-        row.getLong("count"),
-        row.getLong("file_size_bytes"),
-        (Map<String, Map<String, String>>) row.getObject("column_statistics"));
+  private void place(List<Written> written) throws IOException {
+    Map<Path, Path> moves = new LinkedHashMap<>();
+    for (Written file : written) {
+      String name =
+          createPartitionFolder(file)
+              + String.format(Locale.ROOT, "part-%05d-%s.snappy.parquet", files.size(), id);
+      files.add(DataFile.written(name, file.partitionValues(), file.bytes(), file.stats()));
+      rows += file.rows();
+      moves.put(file.path(), tableFolder.resolve(name));
+    }
+    Overlapped.forEach(moves.entrySet(), move -> move(move.getKey(), move.getValue()));
+    Overlapped.forEach(partitionFolders, LocalLocation::force);
+    LocalLocation.force(tableFolder);
   }
 
   /**
-   * DuckDB stores an infinite date as a large number, which other engines would take at its word.
+   * The folder as the disk spells it. Where names ignore case, {@code p=a} may be {@code p=A}
+   * already, and a vacuum compares the log's paths with those it lists.
    */
-  private static void refuseInfinity(Written written, TableDefinition definition) {
-    for (Field field : definition.schema().fields()) {
-      for (String path : temporalPaths(field.type(), identifier(field.physicalName())).toList()) {
-        Map<String, String> column = written.columns().getOrDefault(path, Map.of());
-        if ("-infinity".equals(column.get("min")) || "infinity".equals(column.get("max"))) {
-          throw new TealrunException(
-              "Column "
-                  + field.name()
-                  + " holds an infinite date or time, which Delta cannot store. Replace it with NULL or a real date.");
-        }
-      }
+  private String createPartitionFolder(Written file) throws IOException {
+    String wanted = PartitionFolder.of(file.partitionValues());
+    if (wanted.isEmpty()) {
+      return "";
     }
+    Path made =
+        Files.createDirectories(tableFolder.resolve(wanted)).toRealPath(LinkOption.NOFOLLOW_LINKS);
+    var spelled = new StringBuilder();
+    for (Path name :
+        made.subpath(made.getNameCount() - Path.of(wanted).getNameCount(), made.getNameCount())) {
+      partitionFolders.add(tableFolder.resolve(spelled.append(name).append('/').toString()));
+    }
+    return spelled.toString();
   }
 
-  private static Stream<String> temporalPaths(DeltaType type, String path) {
-    if (type instanceof DeltaType.Struct struct) {
-      return struct.fields().stream()
-          .flatMap(
-              field -> temporalPaths(field.type(), path + "." + identifier(field.physicalName())));
-    } else if (type instanceof DeltaType.ArrayOf array) {
-      return temporalPaths(array.element(), path + ".\"element\"");
-    } else if (type instanceof DeltaType.MapOf map) {
-      return Stream.concat(
-          temporalPaths(map.key(), path + ".\"key\""),
-          temporalPaths(map.value(), path + ".\"value\""));
+  private static void move(Path from, Path to) throws IOException {
+    LocalLocation.force(from);
+    try {
+      Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException folderRemovedAsEmpty) {
+      LocalLocation.createFolders(requireNonNull(to.getParent()));
+      Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     }
-    return type == DeltaType.Primitive.STRING ? Stream.empty() : Stream.of(path);
-  }
-
-  private void place(Written written, TableDefinition definition) throws IOException {
-    String name = String.format(Locale.ROOT, "part-%05d-%s.snappy.parquet", files.size(), id);
-    files.add(
-        DataFile.written(
-            name,
-            Map.of(),
-            written.bytes(),
-            FileStatistics.json(definition, written.rows(), written.columns())));
-    rows += written.rows();
-    LocalLocation.force(written.path());
-    Files.move(written.path(), tableFolder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
   }
 
   List<DataFile> files() {
@@ -158,12 +148,21 @@ final class Staging implements AutoCloseable {
         for (DataFile file : files) {
           file.locate(table.location()).delete();
         }
-        table.location().delete();
+        for (Path partition : partitionFolders) {
+          deleteIfEmpty(partition);
+        }
+        deleteIfEmpty(tableFolder);
       }
-    } catch (DirectoryNotEmptyException inUse) {
-      // The table exists, or another writer is making it.
     } catch (IOException e) {
       LOG.warn("Cannot delete the files of a failed write to {}", table.name(), e);
+    }
+  }
+
+  private static void deleteIfEmpty(Path folder) throws IOException {
+    try {
+      Files.deleteIfExists(folder);
+    } catch (DirectoryNotEmptyException inUse) {
+      // It holds committed files, or another writer's.
     }
   }
 }

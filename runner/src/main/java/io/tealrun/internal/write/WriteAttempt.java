@@ -8,10 +8,12 @@ import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.UnknownOutcomeException;
+import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.read.LakehouseSession;
 import java.util.HashMap;
@@ -30,40 +32,42 @@ record WriteAttempt(
         return Optional.of(skipped(base.get(), "the table exists"));
       }
       table.checkWritable(base, base.get().definition());
-      if (!base.get().definition().partitionColumns().isEmpty()) {
-        throw new TealrunException(
-            "Table " + table.name() + " uses partitions, which tealrun does not write yet.");
-      }
+    }
+    var target = new TargetDefinition(base, request.options());
+    TableDefinition configured = target.withProperties();
+    if (base.isPresent() && mode() == Mode.OVERWRITE) {
+      WriteRules.checkRowsReplaceable(base.get(), configured);
     }
     request.leading().forEach(session::run);
-    TableDefinition definition = session.query(request.query(), query -> stage(query, base));
-    if (base.isPresent() && mode() == Mode.APPEND && staging.rows() == 0) {
+    TableDefinition definition = session.query(request.query(), query -> stage(query, target));
+    if (base.isPresent()
+        && mode() == Mode.APPEND
+        && staging.rows() == 0
+        && definition.equals(base.get().definition())) {
       return Optional.of(skipped(base.get(), "the query returned no rows"));
     }
     return commit(base, definition);
   }
 
-  private TableDefinition stage(String query, Optional<TableSnapshot> base) {
+  private TableDefinition stage(String query, TargetDefinition target) {
     List<Column> columns = session.duckdb().describe(query);
-    TableDefinition definition =
-        base.map(TableSnapshot::definition).orElseGet(TableDefinition::empty);
     DuckType.Struct source = DuckType.of(columns);
+    TableDefinition definition;
+    List<Field> sortBy;
     String converted;
     try {
       ColumnNames.checkDistinct(columns);
       ColumnNames.checkAliased(session.duckdb(), query, columns);
-      if (base.isEmpty() || mode() == Mode.OVERWRITE) {
-        definition =
-            definition.withSchema(
-                new SchemaFit(request.options()).replacing(source, definition.schema()));
-      }
+      definition = target.fitting(source);
+      sortBy = target.sortColumns(definition);
       converted = Conversion.select(session.duckdb(), query, source, definition.schema());
     } catch (TealrunException e) {
       throw new TealrunException(
           request.query().place() + ": Cannot write " + table.name() + ". " + e.getMessage(), e);
     }
-    table.checkWritable(base, definition);
-    staging.write(session.duckdb(), converted, definition);
+    table.checkWritable(target.base(), definition);
+    target.base().ifPresent(base -> WriteRules.checkClustering(base, definition));
+    staging.write(session.duckdb(), converted, definition, sortBy);
     return definition;
   }
 

@@ -1,0 +1,88 @@
+package io.tealrun.internal.delta;
+
+import io.delta.kernel.internal.TableConfig;
+import io.tealrun.TealrunException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** The table properties that a user may set, and what else has to change with them. */
+public final class TableProperties {
+  private static final String ROW_TRACKING = "delta.enableRowTracking";
+  private static final Pattern PROTOCOL =
+      Pattern.compile("(?i)delta\\.(feature\\..*|min(Reader|Writer)Version)");
+  private static final Pattern UNSUPPORTED =
+      Pattern.compile(
+          "(?i)delta\\.(enable(Iceberg|Variant)\\w*=true|universalFormat\\..*|checkpointPolicy=v2"
+              + "|(columnMapping\\.maxColumnId|rowTracking\\.\\w+|inCommitTimestampEnablement\\w+)=.*)");
+  private static final Pattern SWITCH =
+      Pattern.compile("(?i)delta\\.(enable\\w+|appendOnly|checkpoint\\.writeStats\\w+)");
+
+  private TableProperties() {}
+
+  /** The properties under the names that Delta spells them with, if all can be honoured. */
+  public static Map<String, String> validated(Map<String, String> asked) {
+    Map<String, String> valid = new HashMap<>();
+    asked.forEach((key, value) -> valid.putAll(validated(key, value)));
+    return valid;
+  }
+
+  private static Map<String, String> validated(String key, String value) {
+    boolean isSwitch = SWITCH.matcher(key).matches();
+    String plain =
+        isSwitch || key.equalsIgnoreCase(TableDefinition.MAPPING_MODE)
+            ? value.toLowerCase(Locale.ROOT)
+            : value;
+    if (PROTOCOL.matcher(key).matches()) {
+      throw refusal(
+          key,
+          "A table gets the lowest protocol that serves it. Set the property that turns the feature on, such as delta.enableDeletionVectors.");
+    } else if (UNSUPPORTED.matcher(key + "=" + value).matches()) {
+      throw refusal(key, "tealrun does not write tables with that setting.");
+    } else if (isSwitch && !Set.of("true", "false").contains(plain)) {
+      throw refusal(key, "It must be true or false, and is '" + value + "'.");
+    }
+    try {
+      return TableConfig.validateAndNormalizeDeltaProperties(Map.of(key, plain));
+    } catch (RuntimeException e) {
+      throw refusal(key, "Delta does not accept '" + value + "' for it: " + e.getMessage());
+    }
+  }
+
+  /** The definition of a table, or of one yet to be made, once these properties are set. */
+  public static TableDefinition set(Optional<TableSnapshot> base, Map<String, String> asked) {
+    TableDefinition before = base.map(TableSnapshot::definition).orElseGet(TableDefinition::empty);
+    Map<String, String> changes = validated(asked);
+    String mode = changes.remove(TableDefinition.MAPPING_MODE);
+    if (mode != null && !mode.equalsIgnoreCase(before.mapping().name())) {
+      if (base.isPresent()
+          && (before.mapping() != TableDefinition.Mapping.NONE || !mode.equals("name"))) {
+        throw refusal(
+            TableDefinition.MAPPING_MODE,
+            "On a table that exists, it can only change from none to name.");
+      }
+      before = before.startingToMap(mode);
+    }
+    if ("true".equals(changes.get(ROW_TRACKING)) && !before.enables(ROW_TRACKING)) {
+      if (base.isPresent()) {
+        throw refusal(
+            ROW_TRACKING,
+            "The rows already in the table have no ids. Set it when a table is created.");
+      }
+      changes.put(
+          "delta.rowTracking.materializedRowIdColumnName", "_row-id-col-" + UUID.randomUUID());
+      changes.put(
+          "delta.rowTracking.materializedRowCommitVersionColumnName",
+          "_row-commit-version-col-" + UUID.randomUUID());
+    }
+    return before.withProperties(changes);
+  }
+
+  private static TealrunException refusal(String key, String reason) {
+    return new TealrunException("Property " + key + " cannot be set. " + reason);
+  }
+}

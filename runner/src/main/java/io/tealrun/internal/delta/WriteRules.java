@@ -1,0 +1,100 @@
+package io.tealrun.internal.delta;
+
+import io.delta.kernel.expressions.Column;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a table's features ask of a writer. Kernel checks these only as it commits, or leaves them
+ * to whoever writes the files.
+ */
+public final class WriteRules {
+  private static final List<String> ICEBERG =
+      List.of(
+          "delta.enableIcebergCompatV1",
+          "delta.enableIcebergCompatV2",
+          "delta.enableIcebergCompatV3");
+
+  private WriteRules() {}
+
+  /** Refuses a table whose data files must be in a form that DuckDB does not write. */
+  public static void checkFileFormat(String table, TableDefinition definition) {
+    for (String property : ICEBERG) {
+      if (definition.enables(property)) {
+        throw refusal(
+            table, "It is kept readable as Iceberg (" + property + "), which tealrun does not do.");
+      }
+    }
+    for (Field field : definition.schema().allFields().toList()) {
+      if (holdsVariant(field.type())) {
+        throw refusal(
+            table, "Column " + field.name() + " is a variant, which tealrun does not write.");
+      }
+    }
+  }
+
+  private static boolean holdsVariant(DeltaType type) {
+    return type == DeltaType.Primitive.VARIANT
+        || (type instanceof DeltaType.ArrayOf array && holdsVariant(array.element()))
+        || (type instanceof DeltaType.MapOf map && holdsVariant(map.value()));
+  }
+
+  /** Refuses to replace rows of a table that, under that definition, does not allow it. */
+  public static void checkRowsReplaceable(TableSnapshot base, TableDefinition definition) {
+    String table = base.table().name();
+    if (definition.enables("delta.appendOnly") && !base.files().isEmpty()) {
+      throw refusal(table, "It only takes appends (delta.appendOnly).");
+    } else if (definition.enables("delta.enableChangeDataFeed") && !base.files().isEmpty()) {
+      throw refusal(
+          table,
+          "It has a change data feed (delta.enableChangeDataFeed), and tealrun can only append to such a table.");
+    }
+  }
+
+  /** Refuses a definition that a clustered table cannot have. */
+  public static void checkClustering(TableSnapshot base, TableDefinition definition) {
+    if (!base.kernel().getProtocol().supportsFeature(TableFeatures.CLUSTERING_W_FEATURE)) {
+      return;
+    }
+    String table = base.table().name();
+    if (!definition.partitionColumns().isEmpty()) {
+      throw refusal(table, "It is clustered, so it cannot be partitioned as well.");
+    }
+    for (Column column : base.kernel().getPhysicalClusteringColumns().orElse(List.of())) {
+      List<String> path = List.of(column.getNames());
+      if (find(definition.schema(), path).isEmpty()) {
+        String name = find(base.definition().schema(), path).map(Field::name).orElse(path.get(0));
+        throw refusal(
+            table,
+            "It is clustered by " + name + ", so the query must keep that column and its type.");
+      }
+    }
+  }
+
+  private static Optional<Field> find(DeltaType type, List<String> physicalPath) {
+    if (!(type instanceof Struct struct)) {
+      return Optional.empty();
+    }
+    List<String> rest = physicalPath.subList(1, physicalPath.size());
+    return struct.fields().stream()
+        .filter(field -> field.physicalName().equalsIgnoreCase(physicalPath.get(0)))
+        .findFirst()
+        .flatMap(field -> rest.isEmpty() ? Optional.of(field) : find(field.type(), rest));
+  }
+
+  /** Whether partition columns must be in the data files as well as in the log. */
+  public static boolean materializesPartitions(TableSnapshot snapshot) {
+    return snapshot
+        .kernel()
+        .getProtocol()
+        .getWriterFeatures()
+        .contains("materializePartitionColumns");
+  }
+
+  private static TealrunException refusal(String table, String reason) {
+    return new TealrunException("Cannot write table " + table + ". " + reason);
+  }
+}

@@ -1,0 +1,144 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.Session;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has DuckDB write a query, whose columns are a table's physical ones, as Parquet files in one
+ * folder.
+ *
+ * @param stored the columns that go into the files
+ */
+record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy) {
+  private static final String KEY = "_tealrun_partition_";
+
+  /** A file that holds rows, with what the log needs to say of it. */
+  record Written(
+      Path path,
+      long rows,
+      long bytes,
+      Map<String, @Nullable String> partitionValues,
+      String stats) {}
+
+  List<Written> run(Session session, String query, Path folder) {
+    List<String> options =
+        new ArrayList<>(List.of(ParquetLayout.copyOptions(session), "RETURN_STATS"));
+    ParquetLayout.fieldIds(stored).ifPresent(ids -> options.add("FIELD_IDS " + ids));
+    if (!sortBy.isEmpty()) {
+      // An ORDER BY in the query would be lost between the threads that write.
+      options.add("ORDER_BY (" + names(sortBy) + ")");
+    }
+    String rows = query;
+    List<Field> partitions = definition.partitionFields();
+    if (!partitions.isEmpty()) {
+      // Each flush sorts and writes on its own, so more than one would multiply the files.
+      session.execute("SET SESSION partitioned_write_flush_threshold = " + Long.MAX_VALUE);
+      List<String> keys = IntStream.range(0, partitions.size()).mapToObj(i -> KEY + i).toList();
+      rows =
+          "FROM ("
+              + query
+              + ") SELECT "
+              + names(stored.fields())
+              + IntStream.range(0, keys.size())
+                  .mapToObj(
+                      i -> ", " + PartitionValues.key(partitions.get(i)) + " AS " + keys.get(i))
+                  .collect(joining());
+      options.add(
+          "PARTITION_BY ("
+              + String.join(", ", keys)
+              + "), HIVE_FILE_PATTERN false, FILENAME_PATTERN '{uuid}'");
+    }
+    var statistics = new FileStatistics(definition);
+    return session
+        .list(
+            "COPY ("
+                + rows
+                + ") TO "
+                + string(folder.toString())
+                + " ("
+                + String.join(", ", options)
+                + ")",
+            row -> written(row, partitions, statistics))
+        .stream()
+        .filter(file -> file.rows() > 0)
+        .toList();
+  }
+
+  private static String names(List<Field> columns) {
+    return columns.stream().map(field -> identifier(field.physicalName())).collect(joining(", "));
+  }
+
+  @SuppressWarnings("unchecked") // The driver returns a MAP as a raw Map.
+  private Written written(ResultSet row, List<Field> partitions, FileStatistics statistics)
+      throws SQLException {
+    var columns = (Map<String, Map<String, String>>) row.getObject("column_statistics");
+    var keys = (Map<String, @Nullable String>) row.getObject("partition_keys");
+    refuseInfinity(columns);
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    for (int i = 0; i < partitions.size(); i++) {
+      Field column = partitions.get(i);
+      String key = keys.get(KEY + i);
+      values.put(
+          column.physicalName(), key == null ? null : PartitionValues.serialize(column, key));
+    }
+    long rows = row.getLong("count");
+    return new Written(
+        Path.of(row.getString("filename")),
+        rows,
+        row.getLong("file_size_bytes"),
+        values,
+        statistics.json(rows, columns));
+  }
+
+  /**
+   * DuckDB stores an infinite date as a large number, which other engines would take at its word.
+   */
+  private void refuseInfinity(Map<String, Map<String, String>> columns) {
+    for (Field field : stored.fields()) {
+      for (String path : temporalPaths(field.type(), identifier(field.physicalName())).toList()) {
+        Map<String, String> column = columns.getOrDefault(path, Map.of());
+        if ("-infinity".equals(column.get("min")) || "infinity".equals(column.get("max"))) {
+          throw new TealrunException(
+              "Column "
+                  + field.name()
+                  + " holds an infinite date or time, which Delta cannot store. Replace it with NULL or a real date.");
+        }
+      }
+    }
+  }
+
+  private static Stream<String> temporalPaths(DeltaType type, String path) {
+    if (type instanceof Struct struct) {
+      return struct.fields().stream()
+          .flatMap(
+              field -> temporalPaths(field.type(), path + "." + identifier(field.physicalName())));
+    } else if (type instanceof DeltaType.ArrayOf array) {
+      return temporalPaths(array.element(), path + ".\"element\"");
+    } else if (type instanceof DeltaType.MapOf map) {
+      return Stream.concat(
+          temporalPaths(map.key(), path + ".\"key\""),
+          temporalPaths(map.value(), path + ".\"value\""));
+    }
+    return type == DeltaType.Primitive.STRING || type == DeltaType.Primitive.BINARY
+        ? Stream.empty()
+        : Stream.of(path);
+  }
+}

@@ -1,0 +1,103 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.Mode;
+import io.tealrun.TealrunException;
+import io.tealrun.WriteOptions;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableProperties;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.sql.Suggestions;
+import java.util.List;
+import java.util.Optional;
+
+/** Works out what a table will be after a write, from what it is, the options and the query. */
+record TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
+  /** All that is known before the query's columns are. */
+  TableDefinition withProperties() {
+    return TableProperties.set(base, options.properties());
+  }
+
+  TableDefinition fitting(DuckType.Struct source) {
+    TableDefinition definition = withProperties();
+    var fit = new SchemaFit(options);
+    if (replaces()) {
+      definition = definition.withSchema(fit.replacing(source, definition.schema()));
+    } else if (options.mergeSchema()) {
+      definition = definition.withSchema(fit.merging(source, definition.schema()));
+    }
+    definition = definition.withPartitionColumns(partitionColumns(definition));
+    if (!base.map(TableSnapshot::definition).equals(Optional.of(definition))) {
+      IndexedColumns.check(definition);
+    }
+    return definition;
+  }
+
+  /** The columns to sort by. Within a partition, its own columns do not vary. */
+  List<Field> sortColumns(TableDefinition definition) {
+    return options.sortBy().stream()
+        .map(name -> column(definition.schema(), "sort_by", name))
+        .filter(field -> !definition.partitionFields().contains(field))
+        .toList();
+  }
+
+  private boolean replaces() {
+    return base.isEmpty() || options.mode() == Mode.OVERWRITE;
+  }
+
+  private List<String> partitionColumns(TableDefinition definition) {
+    Struct schema = definition.schema();
+    List<String> current = definition.partitionColumns();
+    List<Field> fields =
+        options
+            .partitionBy()
+            .map(names -> names.stream().map(name -> column(schema, "partition_by", name)))
+            .orElseGet(() -> current.stream().map(name -> keptColumn(schema, name)))
+            .toList();
+    List<String> names = fields.stream().map(Field::name).toList();
+    if (!replaces()) {
+      if (!fields.equals(definition.partitionFields())) {
+        throw new TealrunException(
+            "The table is "
+                + (current.isEmpty() ? "not partitioned" : "partitioned by " + current)
+                + ", and partition_by is "
+                + names
+                + ". Leave partition_by out, or overwrite the table.");
+      }
+      return current;
+    }
+    fields.forEach(PartitionValues::checkType);
+    if (fields.size() == schema.fields().size()) {
+      throw new TealrunException(
+          "Every column is a partition column, which leaves nothing for the data files. Partition by fewer.");
+    }
+    return names;
+  }
+
+  private static Field keptColumn(Struct schema, String name) {
+    return schema
+        .field(name)
+        .orElseThrow(
+            () ->
+                new TealrunException(
+                    "The table is partitioned by "
+                        + name
+                        + ", which the query lacks. Add it, or set partition_by; an empty list removes the partitioning."));
+  }
+
+  private static Field column(Struct schema, String option, String name) {
+    return schema
+        .field(name)
+        .orElseThrow(
+            () ->
+                new TealrunException(
+                    option
+                        + " names "
+                        + name
+                        + ", which is not a column."
+                        + Suggestions.didYouMean(
+                            name, schema.fields().stream().map(Field::name).toList())));
+  }
+}
