@@ -8,6 +8,7 @@ import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,8 @@ public record DataFile(
     Optional<DeletionVector> deletionVector,
     Optional<Long> baseRowId,
     Optional<Long> defaultRowCommitVersion) {
+  private static final Pattern ABSOLUTE = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");
+
   /** Where to find which of a file's rows have been deleted. */
   public record DeletionVector(
       String storageType,
@@ -55,6 +58,9 @@ public record DataFile(
 
   /** Where the file is, given its table's folder. */
   public Location locate(Location table) {
+    if (ABSOLUTE.matcher(path).lookingAt()) {
+      return table.at(URI.create(path));
+    }
     return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8));
   }
 }

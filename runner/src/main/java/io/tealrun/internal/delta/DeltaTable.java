@@ -151,7 +151,8 @@ public final class DeltaTable {
     return engine;
   }
 
-  <T> T reading(LogReader<T> reader) {
+  /** Runs a step of reading this table, so that any failure names the table. */
+  public <T> T reading(LogReader<T> reader) {
     try {
       return reader.read();
     } catch (IOException | RuntimeException e) {
@@ -181,7 +182,8 @@ public final class DeltaTable {
         cause);
   }
 
-  interface LogReader<T> {
+  /** A step of reading a table. */
+  public interface LogReader<T> {
     T read() throws IOException;
   }
 }

@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
+import io.delta.kernel.internal.fs.Path;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
@@ -14,7 +15,8 @@ import java.util.Optional;
 
 /**
  * Gives Kernel one table's folder under a made-up root. Kernel's path handling then never meets the
- * odd characters of a real folder name, and cannot reach outside the table.
+ * odd characters of a real folder name. Only a deletion vector or sidecar that the log names by an
+ * absolute URI lies elsewhere.
  *
  * @param sink where a Parquet file that Kernel writes goes
  */
@@ -27,7 +29,7 @@ record TableFileIo(Location table, Optional<OutputStream> sink) implements FileI
 
   Location locate(String path) {
     if (!path.startsWith(ROOT + "/")) {
-      throw new IllegalArgumentException(path + " is outside the table's folder");
+      return table.at(new Path(path).toUri());
     }
     return table.resolve(path.substring(ROOT.length() + 1));
   }

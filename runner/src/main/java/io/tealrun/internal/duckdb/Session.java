@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,6 +78,27 @@ public final class Session implements AutoCloseable {
 
   public void execute(String sql) {
     run(statement -> statement.execute(sql));
+  }
+
+  /** Loads rows into a table of this session's catalog whose columns are all BIGINT. */
+  public void appendNumbers(String schema, String table, Consumer<NumberSink> source) {
+    try (DuckDBAppender appender = connection.createAppender(catalog, schema, table)) {
+      source.accept(
+          row -> {
+            try {
+              appender.beginRow();
+              for (long value : row) {
+                appender.append(value);
+              }
+              appender.endRow();
+            } catch (SQLException e) {
+              throw new DuckException(e);
+            }
+          });
+      appender.flush(); // Closing would flush too, but keep quiet about a failure.
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
   }
 
   /** Runs a query with a small result. */
@@ -197,6 +219,11 @@ public final class Session implements AutoCloseable {
   /** Makes a value from the current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
+  }
+
+  /** Takes rows of whole numbers. */
+  public interface NumberSink {
+    void add(long... row);
   }
 
   private interface Work<T> {

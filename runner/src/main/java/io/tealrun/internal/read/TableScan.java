@@ -2,87 +2,148 @@ package io.tealrun.internal.read;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
-import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
-import io.tealrun.internal.delta.DeltaType;
-import io.tealrun.internal.delta.DeltaType.ArrayOf;
-import io.tealrun.internal.delta.DeltaType.MapOf;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableDefinition.Mapping;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.storage.Location;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
 
 /** The query that reads some of a snapshot's files as rows of its table. */
 public final class TableScan {
-  private TableScan() {}
+  private static final String FILE_INDEX = "scan.file_index::BIGINT";
+  private static final String ROW_NUMBER = "scan.file_row_number";
+  private static final Pattern VIRTUAL_COLUMN =
+      Pattern.compile("_*(file_index|file_row_number)", Pattern.CASE_INSENSITIVE);
 
+  private final Session session;
+  private final DeltaTable table;
+  private final TableDefinition definition;
+  private final Struct dataColumns;
+
+  private TableScan(Session session, TableSnapshot snapshot) {
+    this.session = session;
+    this.table = snapshot.table();
+    this.definition = snapshot.definition();
+    this.dataColumns =
+        new Struct(
+            definition.schema().fields().stream().filter(field -> !isPartition(field)).toList());
+  }
+
+  /** The query is valid in {@code session} alone, which may be given tables that it needs. */
   public static String sql(Session session, TableSnapshot snapshot, List<DataFile> files) {
-    TableDefinition definition = snapshot.definition();
-    refuse(snapshot, "partitions", !definition.partitionColumns().isEmpty());
-    refuse(snapshot, "column mapping by id", definition.mapping() == TableDefinition.Mapping.ID);
-    refuse(
-        snapshot,
-        "deletion vectors",
-        files.stream().anyMatch(file -> file.deletionVector().isPresent()));
     if (files.isEmpty()) {
-      return definition.schema().fields().stream()
+      return snapshot.definition().schema().fields().stream()
           .map(field -> "NULL::" + field.type().sql() + " AS " + identifier(field.name()))
           .collect(joining(", ", "SELECT ", " LIMIT 0"));
     }
-    // As plain text a path would be a glob, and its folders would become columns.
-    String paths =
-        files.stream()
-            .map(
-                file ->
-                    "{filename: " + string(file.locate(snapshot.table().location()).url()) + "}")
-            .collect(joining(", "));
-    return "FROM read_parquet(["
-        + paths
-        + "], hive_partitioning = false, schema = "
-        + children(definition.schema()).orElseThrow()
-        + ")";
+    var scan = new TableScan(session, snapshot);
+    List<Source> sources = files.stream().map(file -> new Source(file, scan.path(file))).toList();
+    return scan.byStoredSchema(sources).entrySet().stream()
+        .map(group -> scan.select(group.getKey(), group.getValue()))
+        .collect(joining(" UNION ALL "));
   }
 
-  private static Optional<String> children(DeltaType type) {
-    Stream<String> entries;
-    if (type instanceof Struct struct) {
-      entries =
-          struct.fields().stream()
-              .map(field -> entry(field.physicalName(), field.name(), field.type()));
-    } else if (type instanceof ArrayOf array) {
-      entries = Stream.of(entry("list", "element", array.element()));
-    } else if (type instanceof MapOf map) {
-      entries = Stream.of(entry("key", "key", map.key()), entry("value", "value", map.value()));
-    } else {
-      return Optional.empty();
+  /** The path at which DuckDB opens a data file. */
+  private String path(DataFile file) {
+    return table.reading(
+        () -> {
+          Location location = file.locate(table.location());
+          if (location.status().isEmpty()) {
+            throw new IOException(
+                "its data file "
+                    + file.path()
+                    + " is missing. It may have been vacuumed, or deleted by hand.");
+          }
+          return location.url();
+        });
+  }
+
+  private Map<Struct, List<Source>> byStoredSchema(List<Source> sources) {
+    Mapping mapping = definition.mapping();
+    if (!StoredSchema.variesByFile(dataColumns, mapping)) {
+      return Map.of(StoredSchema.byPhysicalName(dataColumns), sources);
     }
-    return Optional.of(entries.collect(joining(", ", "MAP {", "}")));
+    Map<String, ParquetNode> footers =
+        table.reading(() -> ParquetNode.read(session, fileList(sources)));
+    var stored = new IdentityHashMap<ParquetNode, Struct>();
+    return sources.stream()
+        .collect(
+            groupingBy(
+                source ->
+                    stored.computeIfAbsent(
+                        Objects.requireNonNull(footers.get(source.path())),
+                        footer -> table.reading(() -> storedSchema(source.file(), footer))),
+                LinkedHashMap::new,
+                toList()));
   }
 
-  private static String entry(String physicalName, String name, DeltaType type) {
-    return string(physicalName)
-        + ": {name: "
-        + string(name)
-        + ", type: "
-        + string(type.sql())
-        + ", default_value: NULL"
-        + children(type).map(children -> ", children: " + children).orElse("")
-        + "}";
-  }
-
-  private static void refuse(TableSnapshot snapshot, String feature, boolean used) {
-    if (used) {
-      throw new TealrunException(
-          "Table "
-              + snapshot.table().name()
-              + " uses "
-              + feature
-              + ", which tealrun does not read yet.");
+  private Struct storedSchema(DataFile file, ParquetNode footer) throws IOException {
+    if (definition.mapping() == Mapping.ID
+        && footer.children().stream().allMatch(column -> column.id().isEmpty())) {
+      throw new IOException("it maps columns by id, but " + file.path() + " has no field ids");
     }
+    return StoredSchema.inFile(dataColumns, definition.mapping(), footer);
   }
+
+  private String select(Struct stored, List<Source> sources) {
+    List<DataFile> files = sources.stream().map(Source::file).toList();
+    List<String> outputs = new ArrayList<>();
+    List<String> schema = new ArrayList<>();
+    for (Field column : definition.schema().fields()) {
+      String value;
+      if (isPartition(column)) {
+        value = PartitionValues.sql(column, files, FILE_INDEX);
+      } else {
+        Field inFile = stored.fields().get(schema.size());
+        var reading = new ColumnReading(column.type(), inFile.type());
+        // A column of the same name would hide one of DuckDB's own.
+        String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
+        schema.add(reading.schemaEntry(inFile.name(), name));
+        value = reading.convert("scan." + identifier(name));
+      }
+      outputs.add(value + " AS " + identifier(column.name()));
+    }
+    // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
+    boolean canHaveNan =
+        StoredSchema.leaves(dataColumns)
+            .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
+    return String.format(
+        "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s,"
+            + " schema = MAP {%s}) AS scan%s",
+        String.join(", ", outputs),
+        fileList(sources),
+        canHaveNan,
+        String.join(", ", schema),
+        DeletedRows.antiJoin(session, table, files, FILE_INDEX, ROW_NUMBER));
+  }
+
+  /** As plain text a path would be a glob. */
+  private static String fileList(List<Source> sources) {
+    return sources.stream()
+        .map(source -> "{filename: " + string(source.path()) + "}")
+        .collect(joining(", ", "[", "]"));
+  }
+
+  private boolean isPartition(Field column) {
+    return definition.partitionColumns().stream().anyMatch(column.name()::equalsIgnoreCase);
+  }
+
+  private record Source(DataFile file, String path) {}
 }

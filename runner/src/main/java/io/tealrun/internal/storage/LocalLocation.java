@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryStream;
@@ -34,6 +35,13 @@ public record LocalLocation(Path path) implements Location {
   @Override
   public Location resolve(String child) {
     return new LocalLocation(path.resolve(child));
+  }
+
+  @Override
+  public Location at(URI absolute) {
+    return "file".equalsIgnoreCase(absolute.getScheme())
+        ? new LocalLocation(Path.of(absolute))
+        : Location.super.at(absolute);
   }
 
   @Override

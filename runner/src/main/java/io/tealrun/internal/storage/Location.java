@@ -3,6 +3,7 @@ package io.tealrun.internal.storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
@@ -17,6 +18,18 @@ import java.util.Optional;
 public interface Location {
   /** The location at a relative path with {@code /} separators. */
   Location resolve(String path);
+
+  /**
+   * The location that an absolute URI names. By default that must lie within this folder, so that a
+   * table's log can send neither credentials to another host nor a reader to this machine's files.
+   */
+  default Location at(URI absolute) {
+    String url = absolute.getScheme() + "://" + absolute.getAuthority() + absolute.getPath();
+    if (!url.startsWith(url() + "/")) {
+      throw new IllegalArgumentException(url + " is outside " + url());
+    }
+    return resolve(url.substring(url().length() + 1));
+  }
 
   /** The last path segment. */
   String name();

@@ -1,0 +1,80 @@
+package io.tealrun.internal.read;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.duckdb.Session;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/**
+ * A column or group in a Parquet file's own schema.
+ *
+ * @param leafType the type that DuckDB reads it as, if that is a variant or has no parts
+ */
+record ParquetNode(
+    String name, OptionalInt id, boolean repeated, String leafType, List<ParquetNode> children) {
+  private static final String SCHEMAS =
+      """
+      SELECT to_json(nodes), to_json(list(file_name)) FROM (
+        SELECT file_name, list({
+          name: name, id: field_id, children: num_children, repeated: repetition_type = 'REPEATED',
+          leafType: if(num_children > 0 AND duckdb_type <> 'VARIANT', '', duckdb_type)
+        } ORDER BY column_id) AS nodes
+        FROM parquet_schema(?) GROUP BY file_name)
+      GROUP BY nodes
+      """;
+
+  /** The root of each file's schema, by path. {@code files} is a list in SQL. */
+  static Map<String, ParquetNode> read(Session session, String files) {
+    Map<String, ParquetNode> roots = new HashMap<>();
+    for (List<String> row :
+        session.list(
+            SCHEMAS.replace("?", files), row -> List.of(row.getString(1), row.getString(2)))) {
+      ParquetNode root = parse(Json.parse(row.get(0)).iterator());
+      Json.parse(row.get(1)).forEach(path -> roots.put(path.asText(), root));
+    }
+    return roots;
+  }
+
+  private static ParquetNode parse(Iterator<JsonNode> depthFirst) {
+    JsonNode node = depthFirst.next();
+    List<ParquetNode> children = new ArrayList<>();
+    while (children.size() < node.path("children").asInt()) {
+      children.add(parse(depthFirst));
+    }
+    return new ParquetNode(
+        node.path("name").asText(),
+        node.hasNonNull("id") ? OptionalInt.of(node.path("id").asInt()) : OptionalInt.empty(),
+        node.path("repeated").asBoolean(),
+        node.path("leafType").asText(),
+        children);
+  }
+
+  /** Whether DuckDB reads this as a timestamp without a time zone, as it does INT96. */
+  boolean isWallClock() {
+    return Set.of("TIMESTAMP", "TIMESTAMP_MS", "TIMESTAMP_NS").contains(leafType);
+  }
+
+  /** A list's element, by Parquet's rules for lists of one, two and three levels. */
+  ParquetNode element() {
+    if (children.size() != 1 || !children.get(0).repeated) {
+      return this;
+    }
+    ParquetNode middle = children.get(0);
+    boolean twoLevels =
+        middle.children.size() != 1
+            || middle.name.equals("array")
+            || middle.name.endsWith("_tuple");
+    return twoLevels ? middle : middle.children.get(0);
+  }
+
+  /** A map's key and value. */
+  List<ParquetNode> entry() {
+    return children.isEmpty() ? List.of() : children.get(0).children;
+  }
+}

@@ -1,0 +1,59 @@
+package io.tealrun.internal.read;
+
+import static io.tealrun.internal.sql.Quote.string;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.Field;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The values of partition columns, which come from the log and never from files or folders. */
+public final class PartitionValues {
+  private static final Pattern HAS_OFFSET = Pattern.compile(":.*[Z+-]");
+
+  private PartitionValues() {}
+
+  /** Text that DuckDB casts to the column's type, in any time zone; empty for NULL. */
+  public static Optional<String> text(Field column, @Nullable String logValue) {
+    if (logValue == null || logValue.isEmpty()) {
+      return Optional.empty();
+    } else if (column.type() == Primitive.STRING) {
+      return Optional.of(logValue);
+    } else if (column.type() == Primitive.BINARY) {
+      return Optional.of(HexFormat.of().withPrefix("\\x").formatHex(logValue.getBytes(UTF_8)));
+    }
+    // Java signs the years after 9999, and DuckDB does not.
+    String text = logValue.startsWith("+") ? logValue.substring(1) : logValue;
+    boolean needsZone = column.type() == Primitive.TIMESTAMP && !HAS_OFFSET.matcher(text).find();
+    return Optional.of(needsZone ? text + "+00" : text);
+  }
+
+  /** As {@link #text(Field, String)}, for the value that a file has. */
+  public static Optional<String> textIn(DataFile file, Field column) {
+    // Writers have been known to spell the name in another case than the schema does.
+    return file.partitionValues().entrySet().stream()
+        .filter(entry -> entry.getKey().equalsIgnoreCase(column.physicalName()))
+        .findFirst()
+        .flatMap(entry -> text(column, entry.getValue()));
+  }
+
+  /** The column's value in the file at {@code fileIndex}, an expression that counts from 0. */
+  static String sql(Field column, List<DataFile> files, String fileIndex) {
+    List<String> values =
+        files.stream()
+            .map(file -> textIn(file, column).map(text -> string(text)).orElse("NULL"))
+            .toList();
+    String type = column.type().sql();
+    if (values.stream().distinct().count() == 1) {
+      return values.get(0) + "::" + type;
+    }
+    String list = values.stream().collect(joining(", ", "[", "]::" + type + "[]"));
+    return "(" + list + ")[" + fileIndex + " + 1]";
+  }
+}
