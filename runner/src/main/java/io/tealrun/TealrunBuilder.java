@@ -1,5 +1,8 @@
 package io.tealrun;
 
+import io.tealrun.internal.read.LakehouseAddress;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.run.Connection;
@@ -16,7 +19,9 @@ public final class TealrunBuilder {
   private String schema = "dbo";
   private @Nullable String sqlFolder;
   private @Nullable String sqlFolderAuthorization;
-  private boolean allowPlainHttp;
+  private final Map<String, LakehouseAddress> attached = new LinkedHashMap<>();
+private boolean readOnly;
+private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
   private @Nullable String memoryLimit;
   private @Nullable Integer threads;
@@ -46,7 +51,16 @@ public final class TealrunBuilder {
     return this;
   }
 
-  /** Where task files are: a local path or an HTTP(S) URL. */
+  /** Lets SQL read another lakehouse's tables as {@code name.schema.table}. */
+public TealrunBuilder attach(String name, String workspace, String lakehouse) { attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ false)); return this; }
+
+/** As {@link #attach}, and lets {@code saveAsTable} write them too. */
+public TealrunBuilder attachWritable(String name, String workspace, String lakehouse) { attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ true)); return this; }
+
+/** Refuses every write: to a table, to {@code Files}, or by {@code COPY}. */
+public TealrunBuilder readOnly() { this.readOnly = true; return this; }
+
+/** Where task files are: a local path or an HTTP(S) URL. */
   public TealrunBuilder sqlFolder(String sqlFolder) {
     this.sqlFolder = sqlFolder;
     return this;
@@ -91,17 +105,23 @@ public final class TealrunBuilder {
     return this;
   }
 
-  /** Connects. The caller closes the connection. */
+  /**
+ * Connects. The caller closes the connection. Without a workspace and lakehouse, SQL can still
+ * read files, attached lakehouses and {@code delta_scan('path')}.
+ */
   public Tealrun build() {
-    if (workspace == null || lakehouse == null) {
-      throw new TealrunException("A connection needs a workspace and a lakehouse.");
-    }
+    Optional<LakehouseAddress> own = Optional.empty();
+if (workspace != null && lakehouse != null) {
+  own = Optional.of(new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
+} else if (workspace != null || lakehouse != null) {
+  throw new TealrunException("A connection needs both a workspace and a lakehouse, or neither.");
+}
     if (threads != null && threads < 1) {
       throw new TealrunException("threads is " + threads + ", and must be at least 1.");
     }
     return new Tealrun(
         new Connection(
-            Lakehouse.locate(workspace, lakehouse, schema),
+            new Lakehouse(own, schema, attached, readOnly),
             new Database.Settings(
                 timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
             TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp),

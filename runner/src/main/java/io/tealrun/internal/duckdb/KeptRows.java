@@ -1,5 +1,6 @@
 package io.tealrun.internal.duckdb;
 
+import java.util.stream.Stream;
 import io.tealrun.Column;
 import io.tealrun.Rows;
 import java.util.ArrayList;
@@ -29,7 +30,9 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
     }
   }
 
-  public Rows open() {
+  public KeptRows plus(List<@Nullable Object> row) { return new KeptRows(columns, Stream.concat(rows.stream(), Stream.of(row)).toList()); }
+
+public Rows open() {
     return new Rows() {
       private int row = -1;
 

@@ -27,7 +27,7 @@ final class Binder {
   private final SharedObjects shared;
   private final Pins pins;
   private final Consumer<Command> define;
-  private final Set<TableName> bound = new HashSet<>();
+  private final TableViews views;
   private final Set<String> ownRelations = new HashSet<>();
   private final Set<String> ownMacros = new HashSet<>();
 
@@ -36,8 +36,8 @@ final class Binder {
       Session session,
       Lakehouse lakehouse,
       SharedObjects shared,
-      Pins pins,
-      Consumer<Command> define) {
+      Pins pins, TableViews views, Consumer<Command> define) {
+this.views = views;
     this.session = session;
     this.lakehouse = lakehouse;
     this.shared = shared;
@@ -46,19 +46,18 @@ final class Binder {
   }
 
   /**
-   * Binds what the parser finds. Whatever it misses, DuckDB asks for through {@link #bindMissing}.
+   * Binds what the parser finds, and tells whether it understood the statement. Whatever it misses, DuckDB asks for through {@link #bindMissing}.
    */
-  void bindNamedBy(Command command) {
+  boolean bindNamedBy(Command command) {
     List<Token> tokens = command.statement().tokens();
     for (int i = 1; i < tokens.size(); i++) {
       if (tokens.get(i).is("(") && tokens.get(i - 1).isName()) {
         bindMacro(tokens.get(i - 1).unquoted().toLowerCase(Locale.ROOT));
       }
     }
-    command
-        .query()
-        .flatMap(query -> SyntaxTree.parse(session, query.text()))
-        .ifPresent(tree -> tree.tables().forEach(this::bind));
+    Optional<SyntaxTree> tree = command.query().flatMap(query -> SyntaxTree.parse(session, query.text()));
+tree.ifPresent(parsed -> parsed.tables().forEach(this::bind));
+return tree.isPresent();
   }
 
   /** Binds the table that DuckDB could not find, and tells whether to try again. */
@@ -87,13 +86,13 @@ final class Binder {
           .forEach(
               schema -> lakehouse.tables(schema).forEach(table -> bind(List.of(schema, table))));
       return false;
-    } else if (isOwn(name)) {
+    } else if (isOwn(name) || views.has(name) || name.size() > 2) {
       return false;
     }
-    Optional<TableName> table = TableName.of(name, lakehouse.schema());
+    Optional<TableName> table = lakehouse.name(name);
     Optional<TableSnapshot> snapshot = table.flatMap(pins::read);
     if (snapshot.isPresent()) {
-      return bindTable(table.orElseThrow(), snapshot.get());
+      return views.add(table.orElseThrow().schema(), table.orElseThrow().table(), snapshot.get());
     }
     Optional<Command> view =
         shared
@@ -106,31 +105,6 @@ final class Binder {
           define.accept(found);
         });
     return view.isPresent();
-  }
-
-  private boolean bindTable(TableName name, TableSnapshot snapshot) {
-    if (!bound.add(name)) {
-      return false;
-    }
-    createView(name, TableScan.sql(session, snapshot, snapshot.files()));
-    return true;
-  }
-
-  void createView(TableName name, String query) {
-    session.execute(
-        "CREATE OR REPLACE VIEW "
-            + createSchema(name.schema())
-            + "."
-            + identifier(name.table())
-            + " AS "
-            + query);
-  }
-
-  /** Makes sure that the session has a schema, and returns its full name. */
-  String createSchema(String schema) {
-    String qualified = session.catalog() + "." + identifier(schema);
-    session.execute("CREATE SCHEMA IF NOT EXISTS " + qualified);
-    return qualified;
   }
 
   void bindMacro(String name) {

@@ -1,5 +1,7 @@
 package io.tealrun.internal.read;
 
+import java.util.List;
+import io.tealrun.internal.sql.Token;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.TealrunException;
@@ -10,11 +12,13 @@ import io.tealrun.internal.sql.Command.Modifier;
 import io.tealrun.internal.sql.TokenCursor;
 
 /** Stops statements that would seem to change or store a table, yet would not. */
-record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder) {
+record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, TableViews views) {
   /** Whether a task's statement should run. A stand-in for a table that exists should not. */
   boolean admit(Command command) {
-    switch (command.kind()) {
-      case USE ->
+    if (lakehouse.readOnly() && writesFiles(command)) {
+  throw refusal(command, "This statement writes files, and the connection is read-only.");
+}
+switch (command.kind()) { case USE ->
           throw refusal(
               command, "The schema is chosen when connecting. Name other tables as schema.table.");
       case TRANSACTION ->
@@ -32,7 +36,7 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder) {
         if (command.has(Modifier.IF_NOT_EXISTS) && namesTable(command)) {
           return false;
         } else if (command.target().size() == 2 && !isAttached(command.target().get(0))) {
-          binder.createSchema(command.target().get(0));
+          views.createSchema(command.target().get(0));
         }
       }
       default -> {}
@@ -61,10 +65,18 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder) {
 
   private boolean namesTable(Command command) {
     return !binder.isOwn(command.target())
-        && TableName.of(command.target(), lakehouse.schema()).flatMap(pins::read).isPresent();
+        && lakehouse.name(command.target()).flatMap(pins::read).isPresent();
   }
 
-  private static boolean dropsMacro(Command command) {
+  private static boolean writesFiles(Command command) {
+  List<Token> tokens = command.statement().tokens();
+  if (command.kind() == Kind.ATTACH) {
+    return tokens.stream().noneMatch(token -> token.is("READ_ONLY") || token.unquoted().equals(":memory:"));
+  }
+  return command.kind() == Kind.OTHER && tokens.stream().anyMatch(token -> token.is("COPY") || token.is("EXPORT"));
+}
+
+private static boolean dropsMacro(Command command) {
     var in = new TokenCursor(command.statement().tokens());
     return in.at("DROP", "MACRO") || in.at("DROP", "FUNCTION");
   }

@@ -1,149 +1,106 @@
 package io.tealrun.internal.read;
 
-import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.storage.LocalLocation;
-import io.tealrun.internal.storage.Location;
-import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Path;
+import io.tealrun.internal.storage.FilesFolder;
+import java.util.HashMap;
+import io.tealrun.LakehouseFiles;
 import java.util.List;
+import io.tealrun.internal.storage.LocalLocation;
 import java.util.Locale;
+import io.tealrun.internal.storage.Location;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Pattern;
+import java.nio.file.Path;
 import java.util.stream.Stream;
-
-/** A lakehouse's folders, and the tables in them. Threads may share it. */
+import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.TealrunException;
+/** The tables that a connection can name: its own lakehouse's, and those of the ones attached. */
 public final class Lakehouse {
-  private static final Pattern LOCAL_PATH =
-      Pattern.compile("\\.\\.?|(\\.{0,2}|[A-Za-z]:)[/\\\\].*");
-
-  private final String workspace;
-  private final String name;
-  private final String schema;
-  private final Location root;
-  private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
-
-  public Lakehouse(String workspace, String name, String schema, Location root) {
-    this.workspace = workspace;
-    this.name = name;
-    this.schema = TableName.checked("schema", schema);
-    this.root = root;
+  private record Member(LakehouseAddress address, LakehouseFolder folder) {
+    Member(LakehouseAddress address) { this(address, address.folder()); }
   }
 
-  /** Works out where a lakehouse is, without touching it. */
-  public static Lakehouse locate(String workspace, String name, String schema) {
-    TableName.checked("lakehouse", name);
-    Path folder;
-    if (workspace.startsWith("file:")) {
-      folder = Path.of(URI.create(workspace.replace(" ", "%20")));
-    } else if (LOCAL_PATH.matcher(workspace).matches()) {
-      folder = Path.of(workspace);
-    } else {
-      throw new TealrunException(
-          "Workspace '"
-              + workspace
-              + "' is not a local folder. Write a folder as ./"
-              + workspace
-              + ".");
-    }
-    return new Lakehouse(
-        workspace, name, schema, new LocalLocation(folder.resolve(name + ".Lakehouse")));
+  private final Optional<Member> own;
+  private final String schema;
+  private final Map<String, Member> attached = new HashMap<>();
+  private final boolean readOnly;
+
+  /** Touches no storage. Threads may share the result. */
+  public Lakehouse(Optional<LakehouseAddress> own, String schema, Map<String, LakehouseAddress> attached, boolean readOnly) {
+    this.own = own.map(Member::new);
+    this.schema = TableName.checked("schema", schema);
+    this.readOnly = readOnly;
+    attached.forEach((name, address) -> {
+      if (isOwnName(name) || this.attached.put(TableName.checked("lakehouse", name).toLowerCase(Locale.ROOT), new Member(address)) != null) {
+        throw new TealrunException("Two lakehouses are called " + name + ". Attach one under another name.");
+      }
+    });
   }
 
   /** The schema of tables named without one. */
-  public String schema() {
-    return schema;
-  }
+  public String schema() { return schema; }
 
-  public Location files() {
-    return root.resolve("Files");
+  boolean readOnly() { return readOnly; }
+
+  public LakehouseFiles files() {
+    var files = new FilesFolder(own().folder().files());
+    return readOnly ? files.readOnly() : files;
   }
 
   /** The parameters that every task has. */
   public Map<String, String> parameters() {
-    return Map.of(
-        "ws",
-        workspace,
-        "lh",
-        name,
-        "schema",
-        schema,
-        "storage_account",
-        "onelake",
-        "tables_url",
-        tablesFolder().url(),
-        "files_url",
-        files().url());
+    return own.map(member -> Map.of("ws", member.address().workspace(), "lh", member.address().name(), "schema", schema, "storage_account", "onelake",
+        "tables_url", member.folder().tablesFolder().url(), "files_url", member.folder().files().url())).orElse(Map.of("schema", schema));
+  }
+
+  /** The table that a dotted name in SQL would be, if it could be one at all. */
+  public Optional<TableName> name(List<String> parts) {
+    if (parts.isEmpty() || parts.size() > 3 || !parts.stream().allMatch(TableName::isFit)) {
+      return Optional.empty();
+    }
+    return Optional.of(shortest(TableName.of(parts, schema))).filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
   }
 
   /** The table of that name, whether or not it exists. */
-  public DeltaTable table(TableName table) {
-    DeltaTable found = known.get(table);
-    if (found != null) {
-      return found;
+  public DeltaTable table(TableName name) { return member(name).folder().table(shortest(name)); }
+
+  /** As {@link #table}, refusing one that may not be written. */
+  public DeltaTable tableToWrite(TableName name) {
+    if (readOnly) {
+      throw new TealrunException("Cannot write " + name + ": the connection is read-only.");
+    } else if (!member(name).address().writable()) {
+      throw new TealrunException("Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
-    Location schemaFolder = schemaFolder(table.schema());
-    Optional<Location> folder = child(schemaFolder, table.table());
-    // New folders are named in lower case, so racing writers agree on one.
-    var opened =
-        new DeltaTable(
-            table.toString(), folder.orElseGet(() -> schemaFolder.resolve(table.table())));
-    return folder.isPresent() ? known.computeIfAbsent(table, unused -> opened) : opened;
+    return table(name);
+  }
+
+  /** A file or folder anywhere. A relative path starts at {@code base}. */
+  Location locate(String path, Optional<Path> base) {
+    Path local = LakehouseAddress.localPath(path);
+    return new LocalLocation(base.map(folder -> folder.resolve(local)).orElse(local));
   }
 
   /** The schemas, as their folders spell them. */
-  public List<String> schemas() {
-    return folders(tablesFolder()).map(Location::name).toList();
-  }
+  public List<String> schemas() { return own.map(member -> member.folder().schemas()).orElse(List.of()); }
 
   /** A schema's tables, as their folders spell them. None is opened. */
-  public List<String> tables(String inSchema) {
-    return folders(schemaFolder(inSchema))
-        .filter(folder -> new DeltaTable(folder.name(), folder).exists())
-        .map(Location::name)
-        .toList();
+  public List<String> tables(String inSchema) { return tables(List.of(inSchema)); }
+
+  /** As {@link #tables(String)}, for {@code schema} or {@code lakehouse.schema}. */
+  List<String> tables(List<String> inSchema) {
+    return name(Stream.concat(inSchema.stream(), Stream.of("any")).toList()).map(name -> member(name).folder().tables(name.schema())).orElse(List.of());
   }
 
-  private Location tablesFolder() {
-    return root.resolve("Tables");
+  private TableName shortest(TableName name) {
+    return name.lakehouse().filter(this::isOwnName).isPresent() ? new TableName(name.schema(), name.table()) : name;
   }
 
-  private Location schemaFolder(String wanted) {
-    String lowerCase = TableName.checked("schema", wanted).toLowerCase(Locale.ROOT);
-    return child(tablesFolder(), lowerCase).orElseGet(() -> tablesFolder().resolve(lowerCase));
+  private boolean isOwnName(String name) { return own.isPresent() && own.get().address().name().equalsIgnoreCase(name); }
+
+  private Member member(TableName name) {
+    return shortest(name).lakehouse().map(wanted -> Optional.ofNullable(attached.get(wanted))
+        .orElseThrow(() -> new TealrunException("No lakehouse is attached as " + wanted + "." + Suggestions.didYouMean(wanted, attached.keySet())))).orElseGet(this::own);
   }
 
-  private static Optional<Location> child(Location parent, String lowerCase) {
-    try {
-      return parent
-          .resolve(lowerCase)
-          .status()
-          .map(Location.Entry::location)
-          .or(
-              () ->
-                  folders(parent)
-                      .filter(folder -> folder.name().toLowerCase(Locale.ROOT).equals(lowerCase))
-                      .findFirst());
-    } catch (IOException e) {
-      throw unlisted(parent, e);
-    }
-  }
-
-  private static Stream<Location> folders(Location parent) {
-    try {
-      return parent.list().stream()
-          .filter(Location.Entry::isFolder)
-          .map(Location.Entry::location)
-          .filter(folder -> TableName.isFit(folder.name()));
-    } catch (IOException e) {
-      throw unlisted(parent, e);
-    }
-  }
-
-  private static TealrunException unlisted(Location folder, IOException cause) {
-    return new TealrunException("Cannot list " + folder.url() + ": " + cause, cause);
-  }
+  private Member own() { return own.orElseThrow(() -> new TealrunException("This connection has no lakehouse. Give it a workspace and a lakehouse.")); }
 }

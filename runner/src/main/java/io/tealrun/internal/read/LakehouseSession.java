@@ -1,5 +1,6 @@
 package io.tealrun.internal.read;
 
+import java.util.List;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
@@ -26,6 +27,9 @@ public final class LakehouseSession implements AutoCloseable {
   private final Pins pins;
   private final Binder binder;
   private final Guard guard;
+private final TableViews views;
+private final TableReferences references;
+private final StatementClock clock;
   private final Optional<Path> baseFolder;
 
   LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
@@ -33,8 +37,11 @@ public final class LakehouseSession implements AutoCloseable {
     this.lakehouse = sessions.lakehouse();
     this.shared = sessions.shared();
     this.pins = new Pins(lakehouse);
-    this.binder = new Binder(session, lakehouse, shared, pins, this::execute);
-    this.guard = new Guard(session, lakehouse, pins, binder);
+    this.views = new TableViews(session, sessions.probe());
+this.references = new TableReferences(session, lakehouse, pins, views, baseFolder);
+this.clock = new StatementClock(session);
+this.binder = new Binder(session, lakehouse, shared, pins, views, this::execute);
+this.guard = new Guard(session, lakehouse, pins, binder, views);
     this.baseFolder = baseFolder;
     createIn(ownSchema(), SharedObjects.SCHEMA);
     shared.applyTo(session);
@@ -63,9 +70,9 @@ public final class LakehouseSession implements AutoCloseable {
         && command.kind() != Kind.CREATE_MACRO) {
       // A stand-in answers to its table's full name too.
       String schema = command.has(Modifier.TEMPORARY) ? "temp.main" : ownSchema();
-      TableName.of(command.target(), lakehouse.schema())
+      lakehouse.name(command.target())
           .ifPresent(
-              name -> binder.createView(name, "FROM " + schema + "." + identifier(name.table())));
+              name -> session.execute("CREATE OR REPLACE VIEW " + views.createSchema(name.schema()) + "." + identifier(name.table()) + " AS FROM " + schema + "." + identifier(name.table())));
     }
   }
 
@@ -111,6 +118,11 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Streams a query. Closing the rows closes this session. */
   public Rows stream(Statement query) {
+if (Command.of(query).kind() == Kind.EXPLAIN) {
+  KeptRows plan = query(query, session::keep).plus(List.of("files", views.report()));
+  close();
+  return plan.open();
+}
     return query(query, sql -> session.stream(sql, error -> error.at(query)));
   }
 
@@ -119,10 +131,12 @@ public final class LakehouseSession implements AutoCloseable {
     binder.note(command);
   }
 
-  private <T> T bound(Command command, Function<String, T> action) {
-    binder.bindNamedBy(command);
-    while (true) {
-      try {
+  private <T> T bound(Command written, Function<String, T> action) {
+clock.advanceFor(written.statement());
+Command command = Command.of(references.bind(written.statement()));
+boolean parsed = binder.bindNamedBy(command);
+while (true) { try {
+prepareViews(command, parsed);
         return action.apply(command.statement().text());
       } catch (DuckException e) {
         String missing = e.missingTable().orElseThrow(() -> e.at(command.statement()));
@@ -138,7 +152,18 @@ public final class LakehouseSession implements AutoCloseable {
     }
   }
 
-  private Statement resolvePaths(Statement statement) {
+  private void prepareViews(Command command, boolean parsed) {
+  if (command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.CREATE_MACRO) {
+    views.prepareColumns();
+  } else if (!parsed) {
+    // A dynamic PIVOT reads rows while it is being planned.
+    views.prepareAllFiles();
+  } else {
+    views.prepareFor(command.kind() == Kind.INSERT ? command.statement().text() : command.query().orElseThrow().text());
+  }
+}
+
+private Statement resolvePaths(Statement statement) {
     return baseFolder.map(folder -> RelativePaths.resolve(statement, folder)).orElse(statement);
   }
 
@@ -157,7 +182,7 @@ public final class LakehouseSession implements AutoCloseable {
   private void createIn(String first, String second) {
     session.execute(
         "SET search_path = "
-            + string(first + "," + second + "," + binder.createSchema(lakehouse.schema())));
+            + string(first + "," + second + "," + views.createSchema(lakehouse.schema())));
   }
 
   private String ownSchema() {

@@ -1,34 +1,38 @@
 package io.tealrun.internal.read;
 
-import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.DeltaTable;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-
-/** The one snapshot of each table that a session sees, and which of them its SQL has read. */
+import io.tealrun.internal.delta.TableSnapshot;
+/**
+ * The one snapshot of each table that a session sees, and which of them its SQL has read. Tables
+ * are told apart by folder, so two names for one table share a snapshot.
+ */
 public final class Pins {
   private final Lakehouse lakehouse;
-  private final Map<TableName, Optional<TableSnapshot>> snapshots = new HashMap<>();
-  private final Set<TableName> read = new HashSet<>();
+  private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
+  private final Set<String> read = new HashSet<>();
+  private final Map<TableName, DeltaTable> named = new HashMap<>();
 
-  Pins(Lakehouse lakehouse) {
-    this.lakehouse = lakehouse;
-  }
+  Pins(Lakehouse lakehouse) { this.lakehouse = lakehouse; }
 
   /** The table as this session first saw it; empty if it was absent. */
-  public Optional<TableSnapshot> snapshot(TableName name) {
-    return snapshots.computeIfAbsent(name, unused -> lakehouse.table(name).latest());
-  }
+  public Optional<TableSnapshot> snapshot(TableName name) { return snapshot(table(name)); }
+
+  private Optional<TableSnapshot> snapshot(DeltaTable table) { return snapshots.computeIfAbsent(table.location().url(), unused -> table.latest()); }
 
   /** As {@link #snapshot}, noting that results may now depend on it, or on its absence. */
-  public Optional<TableSnapshot> read(TableName name) {
-    read.add(name);
-    return snapshot(name);
+  public Optional<TableSnapshot> read(TableName name) { return read(table(name)); }
+
+  Optional<TableSnapshot> read(DeltaTable table) {
+    read.add(table.location().url());
+    return snapshot(table);
   }
 
-  public boolean hasRead(TableName name) {
-    return read.contains(name);
-  }
+  public boolean hasRead(TableName name) { return read.contains(table(name).location().url()); }
+
+  private DeltaTable table(TableName name) { return named.computeIfAbsent(name, lakehouse::table); }
 }

@@ -35,7 +35,7 @@ final class ShowTables {
                                             + "}")),
                 "STRUCT(schema VARCHAR, name VARCHAR)");
       } else if (in.accept("SHOW", "TABLES", "FROM")) {
-        answer = names(lakehouse.tables(String.join(".", in.dottedName())).stream());
+        answer = names(lakehouse.tables(in.dottedName()).stream());
       } else if (in.accept("SHOW", "TABLES")) {
         answer =
             names(

@@ -43,7 +43,7 @@ public final class Connection implements AutoCloseable {
   }
 
   public LakehouseFiles files() {
-    return new FilesFolder(sessions.lakehouse().files());
+    return sessions.lakehouse().files();
   }
 
   @Override

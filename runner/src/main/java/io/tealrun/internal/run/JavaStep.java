@@ -69,7 +69,7 @@ record JavaStep(
 
   @Override
   public LakehouseFiles files() {
-    return new FilesFolder(queries.sessions().lakehouse().files());
+    return queries.sessions().lakehouse().files();
   }
 
   @Override

@@ -17,7 +17,12 @@ public final class TokenCursor {
     return position >= tokens.size();
   }
 
-  public Token peek() {
+  /** How many tokens have been read. */
+public int position() { return position; }
+
+void moveTo(int earlier) { position = earlier; }
+
+public Token peek() {
     return tokens.get(position);
   }
 

@@ -31,16 +31,19 @@ public final class FilesFolder implements LakehouseFiles {
   private static final Pattern TEMPORARY = Pattern.compile("\\.[0-9a-f-]{36}\\.tmp");
 
   private final Location root;
-  private final boolean overwrite;
+  private final Writing writing;
 
-  public FilesFolder(Location root) {
-    this(root, false);
-  }
+private enum Writing { REFUSED, NEW_FILES, OVERWRITING }
 
-  private FilesFolder(Location root, boolean overwrite) {
-    this.root = root;
-    this.overwrite = overwrite;
-  }
+public FilesFolder(Location root) { this(root, Writing.NEW_FILES); }
+
+private FilesFolder(Location root, Writing writing) {
+  this.root = root;
+  this.writing = writing;
+}
+
+/** The same folder, refusing every write. */
+public LakehouseFiles readOnly() { return new FilesFolder(root, Writing.REFUSED); }
 
   @Override
   public List<String> list(String folder) {
@@ -107,7 +110,7 @@ public final class FilesFolder implements LakehouseFiles {
 
   @Override
   public LakehouseFiles overwriting() {
-    return new FilesFolder(root, true);
+    return writing == Writing.REFUSED ? this : new FilesFolder(root, Writing.OVERWRITING);
   }
 
   /** Looks for clashes first, so that a refused copy of a folder copies nothing. */
@@ -128,7 +131,7 @@ public final class FilesFolder implements LakehouseFiles {
 
   private Location put(Location file, Content content) throws IOException {
     requireWritable(file);
-    if (overwrite) {
+    if (writing == Writing.OVERWRITING) {
       file.replace(content);
     } else {
       file.create(content);
@@ -137,10 +140,13 @@ public final class FilesFolder implements LakehouseFiles {
   }
 
   private void requireWritable(Location file) throws IOException {
-    Optional<Entry> found = file.status();
+    if (writing == Writing.REFUSED && (file.url() + "/").startsWith(root.url() + "/")) {
+  throw new IOException("the connection is read-only");
+}
+Optional<Entry> found = file.status();
     if (file.equals(root) || found.filter(Entry::isFolder).isPresent()) {
       throw new IOException(file.url() + " is a folder; add the file's name");
-    } else if (found.isPresent() && !overwrite) {
+    } else if (found.isPresent() && writing != Writing.OVERWRITING) {
       throw new FileAlreadyExistsException(file.url());
     }
   }

@@ -14,7 +14,7 @@ public record TableWriter(Sessions sessions) {
   public WriteResult write(WriteRequest request) {
     for (int run = 1; run <= MAX_RUNS; run++) {
       Optional<WriteResult> result;
-      DeltaTable table = sessions.lakehouse().table(request.table());
+      DeltaTable table = sessions.lakehouse().tableToWrite(request.table());
       try (LakehouseSession session = sessions.open(request.baseFolder());
           var staging = new Staging(table)) {
         result = new WriteAttempt(request, table, session, staging).run();

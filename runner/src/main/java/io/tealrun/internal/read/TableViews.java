@@ -1,0 +1,119 @@
+package io.tealrun.internal.read;
+
+import java.util.ArrayList;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.duckdb.DuckException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.delta.TableSnapshot;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
+import static io.tealrun.internal.sql.Quote.identifier;
+/** A session's views of Delta tables. Before each statement, each is given the files it needs. */
+final class TableViews {
+  private static final class View {
+    final String name;
+    final TableSnapshot snapshot;
+    /** What it reads now; null while it is undefined or a probe. */
+    @Nullable List<DataFile> files;
+
+    View(String name, TableSnapshot snapshot) {
+      this.name = name;
+      this.snapshot = snapshot;
+    }
+  }
+
+  private final Session session;
+  private final ScanProbe probe;
+  private final Map<List<String>, View> views = new LinkedHashMap<>();
+  private final Map<String, String> schemasApart = new HashMap<>();
+
+  TableViews(Session session, ScanProbe probe) {
+    this.session = session;
+    this.probe = probe;
+  }
+
+  boolean has(List<String> name) { return views.containsKey(name.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList()); }
+
+  /** Tells whether the view is new. */
+  boolean add(String schema, String table, TableSnapshot snapshot) {
+    List<String> key = List.of(schema, table.toLowerCase(Locale.ROOT));
+    return !views.containsKey(key) && views.put(key, new View(createSchema(schema) + "." + identifier(table), snapshot)) == null;
+  }
+
+  /** Adds a view in a schema of its own, and returns its name. */
+  String addApart(String table, TableSnapshot snapshot) {
+    String version = snapshot.table().location().url() + "@" + snapshot.version();
+    String schema = schemasApart.computeIfAbsent(version, unused -> "#" + schemasApart.size());
+    add(schema, table, snapshot);
+    return identifier(schema) + "." + identifier(table);
+  }
+
+  /** Makes sure that the session has a schema, and returns its full name. */
+  String createSchema(String schema) {
+    String qualified = session.catalog() + "." + identifier(schema);
+    session.execute("CREATE SCHEMA IF NOT EXISTS " + qualified);
+    return qualified;
+  }
+
+  /** For a statement that needs columns but no rows. */
+  void prepareColumns() { views.values().stream().filter(view -> view.files == null).forEach(view -> define(view, List.of())); }
+
+  /** For a statement whose plan cannot be known. */
+  void prepareAllFiles() { views.values().forEach(view -> define(view, view.snapshot.files())); }
+
+  /** Leaves out the files that hold no row which {@code statement} could use. */
+  void prepareFor(String statement) {
+    List<View> probed = new ArrayList<>();
+    for (View view : views.values()) {
+      if (view.snapshot.files().size() > 1) {
+        probed.add(view);
+      } else {
+        define(view, view.snapshot.files());
+      }
+    }
+    if (probed.isEmpty()) {
+      return;
+    }
+    Optional<List<ScanProbe.Scan>> scans = scans(statement, probed);
+    for (int i = 0; i < probed.size(); i++) {
+      View view = probed.get(i);
+      int tag = i;
+      define(view, scans.map(all -> FileSkipping.filesFor(session, view.snapshot, all.stream().filter(scan -> scan.tag() == tag).toList())).orElseGet(view.snapshot::files));
+    }
+  }
+
+  private Optional<List<ScanProbe.Scan>> scans(String statement, List<View> probed) {
+    try {
+      for (int tag = 0; tag < probed.size(); tag++) {
+        View view = probed.get(tag);
+        view.files = null;
+        create(view, probe.standIn(session, view.snapshot.definition().schema(), tag));
+      }
+      return ScanProbe.scans(session, statement);
+    } catch (DuckException failsAgainWhenItRuns) {
+      return Optional.empty();
+    }
+  }
+
+  private void define(View view, List<DataFile> files) {
+    if (!files.equals(view.files)) {
+      create(view, TableScan.sql(session, view.snapshot, files));
+      view.files = files;
+    }
+  }
+
+  private void create(View view, String query) { session.execute("CREATE OR REPLACE VIEW " + view.name + " AS " + query); }
+
+  /** A line for each table, saying how many of its files the last statement read. */
+  String report() {
+    return views.values().stream().map(view -> String.format(Locale.ROOT, "%s, version %d: %d of %d files read\n",
+        view.snapshot.table().name(), view.snapshot.version(), requireNonNullElse(view.files, List.of()).size(), view.snapshot.files().size())).collect(joining());
+  }
+}
