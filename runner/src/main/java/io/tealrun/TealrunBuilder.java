@@ -1,14 +1,14 @@
 package io.tealrun;
 
-import io.tealrun.internal.read.LakehouseAddress;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
+import io.tealrun.internal.read.LakehouseAddress;
 import io.tealrun.internal.run.Connection;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +20,8 @@ public final class TealrunBuilder {
   private @Nullable String sqlFolder;
   private @Nullable String sqlFolderAuthorization;
   private final Map<String, LakehouseAddress> attached = new LinkedHashMap<>();
-private boolean readOnly;
-private boolean allowPlainHttp;
+  private boolean readOnly;
+  private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
   private @Nullable String memoryLimit;
   private @Nullable Integer threads;
@@ -52,15 +52,24 @@ private boolean allowPlainHttp;
   }
 
   /** Lets SQL read another lakehouse's tables as {@code name.schema.table}. */
-public TealrunBuilder attach(String name, String workspace, String lakehouse) { attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ false)); return this; }
+  public TealrunBuilder attach(String name, String workspace, String lakehouse) {
+    attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ false));
+    return this;
+  }
 
-/** As {@link #attach}, and lets {@code saveAsTable} write them too. */
-public TealrunBuilder attachWritable(String name, String workspace, String lakehouse) { attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ true)); return this; }
+  /** As {@link #attach}, and lets {@code saveAsTable} write them too. */
+  public TealrunBuilder attachWritable(String name, String workspace, String lakehouse) {
+    attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
+    return this;
+  }
 
-/** Refuses every write: to a table, to {@code Files}, or by {@code COPY}. */
-public TealrunBuilder readOnly() { this.readOnly = true; return this; }
+  /** Refuses every write: to a table, to {@code Files}, or by {@code COPY}. */
+  public TealrunBuilder readOnly() {
+    this.readOnly = true;
+    return this;
+  }
 
-/** Where task files are: a local path or an HTTP(S) URL. */
+  /** Where task files are: a local path or an HTTP(S) URL. */
   public TealrunBuilder sqlFolder(String sqlFolder) {
     this.sqlFolder = sqlFolder;
     return this;
@@ -106,16 +115,17 @@ public TealrunBuilder readOnly() { this.readOnly = true; return this; }
   }
 
   /**
- * Connects. The caller closes the connection. Without a workspace and lakehouse, SQL can still
- * read files, attached lakehouses and {@code delta_scan('path')}.
- */
+   * Connects. The caller closes the connection. Without a workspace and lakehouse, SQL can still
+   * read files, attached lakehouses and {@code delta_scan('path')}.
+   */
   public Tealrun build() {
     Optional<LakehouseAddress> own = Optional.empty();
-if (workspace != null && lakehouse != null) {
-  own = Optional.of(new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
-} else if (workspace != null || lakehouse != null) {
-  throw new TealrunException("A connection needs both a workspace and a lakehouse, or neither.");
-}
+    if (workspace != null && lakehouse != null) {
+      own = Optional.of(new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
+    } else if (workspace != null || lakehouse != null) {
+      throw new TealrunException(
+          "A connection needs both a workspace and a lakehouse, or neither.");
+    }
     if (threads != null && threads < 1) {
       throw new TealrunException("threads is " + threads + ", and must be at least 1.");
     }

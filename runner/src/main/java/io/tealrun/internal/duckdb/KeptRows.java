@@ -1,11 +1,11 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.stream.Stream;
 import io.tealrun.Column;
 import io.tealrun.Rows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The small result of a statement that has already run and must not run again. */
@@ -30,9 +30,11 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
     }
   }
 
-  public KeptRows plus(List<@Nullable Object> row) { return new KeptRows(columns, Stream.concat(rows.stream(), Stream.of(row)).toList()); }
+  public KeptRows plus(List<@Nullable Object> row) {
+    return new KeptRows(columns, Stream.concat(rows.stream(), Stream.of(row)).toList());
+  }
 
-public Rows open() {
+  public Rows open() {
     return new Rows() {
       private int row = -1;
 

@@ -1,10 +1,10 @@
 package io.tealrun.internal.plan;
 
-import java.util.ArrayList;
 import io.tealrun.TealrunBuilder;
 import io.tealrun.internal.sql.Suggestions;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -19,9 +19,10 @@ public record ConnectionSettings(
     boolean allowPlainHttp,
     Optional<ZoneId> timeZone,
     Optional<String> memoryLimit,
-    Optional<Integer> threads, List<Attachment> attachments) {
-/** Another lakehouse, which the pipeline's SQL can name. */
-public record Attachment(String name, String workspace, String lakehouse, boolean writable) {}
+    Optional<Integer> threads,
+    List<Attachment> attachments) {
+  /** Another lakehouse, which the pipeline's SQL can name. */
+  public record Attachment(String name, String workspace, String lakehouse, boolean writable) {}
 
   static final List<String> KEYS =
       List.of(
@@ -33,7 +34,8 @@ public record Attachment(String name, String workspace, String lakehouse, boolea
           "allow_plain_http",
           "time_zone",
           "memory_limit",
-          "threads", "attach");
+          "threads",
+          "attach");
 
   private static final Pattern RELATIVE_PATH = Pattern.compile("\\.\\.?([/\\\\].*)?");
   private static final Pattern URL = Pattern.compile("(?i)(file:|[a-z][a-z0-9+.-]+://).*");
@@ -42,8 +44,7 @@ public record Attachment(String name, String workspace, String lakehouse, boolea
   /** Reads the settings of a file in {@code folder}. */
   public static ConnectionSettings read(YamlMap file, Path folder) {
     return new ConnectionSettings(
-        file.get("workspace")
-            .map(value -> workspace(value, folder)),
+        file.get("workspace").map(value -> workspace(value, folder)),
         file.get("lakehouse").map(YamlValue::text),
         file.get("schema").map(YamlValue::text),
         file.get("sql_folder")
@@ -53,20 +54,35 @@ public record Attachment(String name, String workspace, String lakehouse, boolea
         file.flag("allow_plain_http"),
         file.get("time_zone").map(ConnectionSettings::zone),
         file.get("memory_limit").map(ConnectionSettings::size),
-        file.get("threads").map(YamlValue::positiveInt), attachments(file, folder)); }
+        file.get("threads").map(YamlValue::positiveInt),
+        attachments(file, folder));
+  }
 
-private static String workspace(YamlValue value, Path folder) { return value.matches(RELATIVE_PATH) ? value.path(folder).toString() : value.text(); }
+  private static String workspace(YamlValue value, Path folder) {
+    return value.matches(RELATIVE_PATH) ? value.path(folder).toString() : value.text();
+  }
 
-private static List<Attachment> attachments(YamlMap file, Path folder) {
-  List<Attachment> attachments = new ArrayList<>();
-  file.get("attach").ifPresent(all -> all.map().forEach((name, value) -> {
-    YamlMap one = value.map();
-    one.allowOnly(List.of("workspace", "lakehouse", "writable"));
-    attachments.add(new Attachment(name, workspace(one.require("workspace", "Say where the lakehouse is."), folder),
-        one.get("lakehouse").map(YamlValue::text).orElse(name), one.flag("writable")));
-  }));
-  return attachments;
-}
+  private static List<Attachment> attachments(YamlMap file, Path folder) {
+    List<Attachment> attachments = new ArrayList<>();
+    file.get("attach")
+        .ifPresent(
+            all ->
+                all.map()
+                    .forEach(
+                        (name, value) -> {
+                          YamlMap one = value.map();
+                          one.allowOnly(List.of("workspace", "lakehouse", "writable"));
+                          attachments.add(
+                              new Attachment(
+                                  name,
+                                  workspace(
+                                      one.require("workspace", "Say where the lakehouse is."),
+                                      folder),
+                                  one.get("lakehouse").map(YamlValue::text).orElse(name),
+                                  one.flag("writable")));
+                        }));
+    return attachments;
+  }
 
   public void applyTo(TealrunBuilder builder) {
     workspace.ifPresent(builder::workspace);
@@ -80,13 +96,13 @@ private static List<Attachment> attachments(YamlMap file, Path folder) {
     timeZone.ifPresent(builder::timeZone);
     memoryLimit.ifPresent(builder::memoryLimit);
     threads.ifPresent(builder::threads);
-for (Attachment other : attachments) {
-  if (other.writable()) {
-    builder.attachWritable(other.name(), other.workspace(), other.lakehouse());
-  } else {
-    builder.attach(other.name(), other.workspace(), other.lakehouse());
-  }
-}
+    for (Attachment other : attachments) {
+      if (other.writable()) {
+        builder.attachWritable(other.name(), other.workspace(), other.lakehouse());
+      } else {
+        builder.attach(other.name(), other.workspace(), other.lakehouse());
+      }
+    }
   }
 
   private static ZoneId zone(YamlValue value) {

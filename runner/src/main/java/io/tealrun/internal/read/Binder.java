@@ -1,7 +1,5 @@
 package io.tealrun.internal.read;
 
-import static io.tealrun.internal.sql.Quote.identifier;
-
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.duckdb.SyntaxTree;
@@ -36,8 +34,10 @@ final class Binder {
       Session session,
       Lakehouse lakehouse,
       SharedObjects shared,
-      Pins pins, TableViews views, Consumer<Command> define) {
-this.views = views;
+      Pins pins,
+      TableViews views,
+      Consumer<Command> define) {
+    this.views = views;
     this.session = session;
     this.lakehouse = lakehouse;
     this.shared = shared;
@@ -46,7 +46,8 @@ this.views = views;
   }
 
   /**
-   * Binds what the parser finds, and tells whether it understood the statement. Whatever it misses, DuckDB asks for through {@link #bindMissing}.
+   * Binds what the parser finds, and tells whether it understood the statement. Whatever it misses,
+   * DuckDB asks for through {@link #bindMissing}.
    */
   boolean bindNamedBy(Command command) {
     List<Token> tokens = command.statement().tokens();
@@ -55,9 +56,10 @@ this.views = views;
         bindMacro(tokens.get(i - 1).unquoted().toLowerCase(Locale.ROOT));
       }
     }
-    Optional<SyntaxTree> tree = command.query().flatMap(query -> SyntaxTree.parse(session, query.text()));
-tree.ifPresent(parsed -> parsed.tables().forEach(this::bind));
-return tree.isPresent();
+    Optional<SyntaxTree> tree =
+        command.query().flatMap(query -> SyntaxTree.parse(session, query.text()));
+    tree.ifPresent(parsed -> parsed.tables().forEach(this::bind));
+    return tree.isPresent();
   }
 
   /** Binds the table that DuckDB could not find, and tells whether to try again. */

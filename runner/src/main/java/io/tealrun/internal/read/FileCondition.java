@@ -1,22 +1,24 @@
 package io.tealrun.internal.read;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.regex.Pattern;
-import java.util.Set;
+import io.tealrun.internal.read.FileFacts.Leaf;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.sql.Tokenizer;
-import static java.util.Objects.requireNonNullElse;
-import io.tealrun.internal.delta.DeltaType.Primitive;
-import io.tealrun.internal.read.FileFacts.Leaf;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
 /**
  * Turns a scan's filters on rows into a condition on files, which is false only for a file where no
  * row can pass. DuckDB prints filters fully bracketed. Whatever is not recognised keeps the file.
@@ -25,8 +27,10 @@ final class FileCondition {
   static final String ALWAYS = "true";
 
   private static final Pattern NOT_A_FUNCTION = Pattern.compile("(?i)AND|OR|NOT|IN|CAST");
-  private static final Pattern EXACT_NUMBER = Pattern.compile("(TINY|SMALL|BIG|HUGE)INT|INTEGER|DECIMAL\\(.*");
-  private static final Pattern LITERAL = Pattern.compile("(?s)(-?\\d[\\d.e+-]*)|'((?:[^']++|'')*+)'(?:::[A-Z ]+)?");
+  private static final Pattern EXACT_NUMBER =
+      Pattern.compile("(TINY|SMALL|BIG|HUGE)INT|INTEGER|DECIMAL\\(.*");
+  private static final Pattern LITERAL =
+      Pattern.compile("(?s)(-?\\d[\\d.e+-]*)|'((?:[^']++|'')*+)'(?:::[A-Z ]+)?");
 
   /** A leaf, perhaps cast to a type that keeps its order. */
   private record Operand(Leaf leaf, String type) {}
@@ -35,7 +39,9 @@ final class FileCondition {
   private String text = "";
   private boolean mayBeVolatile;
 
-  FileCondition(FileFacts facts) { this.facts = facts; }
+  FileCondition(FileFacts facts) {
+    this.facts = facts;
+  }
 
   String of(ScanProbe.Scan scan) {
     List<String> all = new ArrayList<>(eachLine(scan.pushed()));
@@ -61,7 +67,11 @@ final class FileCondition {
   }
 
   private String condition(List<Token> filter) {
-    List<Token> tokens = unbracketed(new TokenCursor(filter).at("optional", ":") ? filter.subList(2, filter.size()) : filter);
+    List<Token> tokens =
+        unbracketed(
+            new TokenCursor(filter).at("optional", ":")
+                ? filter.subList(2, filter.size())
+                : filter);
     if (tokens.size() < filter.size()) {
       return condition(tokens);
     } else if (readsPartitionsOnly(tokens)) {
@@ -73,15 +83,37 @@ final class FileCondition {
       return and(split(tokens, "AND").stream().map(this::condition).toList());
     }
     var in = new TokenCursor(tokens);
-    return operand(in).map(operand -> test(operand, tokens.subList(in.position(), tokens.size()))).orElse(ALWAYS);
+    return operand(in)
+        .map(operand -> test(operand, tokens.subList(in.position(), tokens.size())))
+        .orElse(ALWAYS);
   }
 
   /** Such a filter is exact for a whole file, whatever its form. Floats do not print exactly. */
   private boolean readsPartitionsOnly(List<Token> tokens) {
-    int[] columns = tokens.stream().flatMapToInt(token -> ScanProbe.columnPosition(token).stream()).toArray();
-    boolean calls = IntStream.range(1, tokens.size()).anyMatch(i -> tokens.get(i).is("(") && tokens.get(i - 1).isName() && !NOT_A_FUNCTION.matcher(tokens.get(i - 1).text()).matches());
-    return columns.length > 0 && !(mayBeVolatile && calls) && tokens.stream().noneMatch(token -> token.is("Filter") || token.is("optional") || token.is("FLOAT") || token.is("DOUBLE"))
-        && Arrays.stream(columns).allMatch(column -> facts.isPartition(column) && facts.column(column).type() != Primitive.FLOAT && facts.column(column).type() != Primitive.DOUBLE);
+    int[] columns =
+        tokens.stream().flatMapToInt(token -> ScanProbe.columnPosition(token).stream()).toArray();
+    boolean calls =
+        IntStream.range(1, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens.get(i).is("(")
+                        && tokens.get(i - 1).isName()
+                        && !NOT_A_FUNCTION.matcher(tokens.get(i - 1).text()).matches());
+    return columns.length > 0
+        && !(mayBeVolatile && calls)
+        && tokens.stream()
+            .noneMatch(
+                token ->
+                    token.is("Filter")
+                        || token.is("optional")
+                        || token.is("FLOAT")
+                        || token.is("DOUBLE"))
+        && Arrays.stream(columns)
+            .allMatch(
+                column ->
+                    facts.isPartition(column)
+                        && facts.column(column).type() != Primitive.FLOAT
+                        && facts.column(column).type() != Primitive.DOUBLE);
   }
 
   private Optional<Operand> operand(TokenCursor in) {
@@ -94,26 +126,44 @@ final class FileCondition {
       type.add(in.peek());
       type.add(in.skip());
     }
-    return leaf.filter(found -> keepsOrder(found.type(), sql(type))).map(found -> new Operand(found, sql(type)));
+    return leaf.filter(found -> keepsOrder(found.type(), sql(type)))
+        .map(found -> new Operand(found, sql(type)));
   }
 
   private static boolean keepsOrder(DeltaType from, String to) {
     return (EXACT_NUMBER.matcher(from.sql()).matches() && EXACT_NUMBER.matcher(to).matches())
-        || (from == Primitive.DATE && to.startsWith("TIMESTAMP")) || (from == Primitive.TIMESTAMP_NTZ && to.equals("DATE"));
+        || (from == Primitive.DATE && to.startsWith("TIMESTAMP"))
+        || (from == Primitive.TIMESTAMP_NTZ && to.equals("DATE"));
   }
 
   private Optional<Leaf> leaf(TokenCursor in) {
+    return column(in)
+        .filter(
+            found ->
+                found.type() instanceof DeltaType.Decimal
+                    || (found.type() instanceof Primitive type
+                        && type != Primitive.VARIANT
+                        && type != Primitive.BINARY));
+  }
+
+  /** A struct's field is printed either as {@code s.x} or as a call. */
+  private Optional<Leaf> column(TokenCursor in) {
+    if (in.accept("struct_extract", "(")) {
+      return column(in)
+          .filter(unused -> in.accept(","))
+          .flatMap(parent -> parent.field(in.next().unquoted()))
+          .filter(unused -> in.accept(")"));
+    }
     OptionalInt position = in.atEnd() ? OptionalInt.empty() : ScanProbe.columnPosition(in.peek());
     if (position.isEmpty() || facts.isPartition(position.getAsInt())) {
       return Optional.empty();
     }
-    Optional<Field> field = Optional.of(facts.column(position.getAsInt()));
-    List<String> path = new ArrayList<>(List.of(field.get().physicalName()));
+    Field column = facts.column(position.getAsInt());
+    Optional<Leaf> found = Optional.of(new Leaf(List.of(column.physicalName()), column.type()));
     for (String name : in.dottedName().stream().skip(1).toList()) {
-      field = field.flatMap(parent -> parent.type() instanceof DeltaType.Struct struct ? struct.field(name) : Optional.empty());
-      field.ifPresent(child -> path.add(child.physicalName()));
+      found = found.flatMap(parent -> parent.field(name));
     }
-    return field.map(Field::type).filter(type -> type instanceof DeltaType.Decimal || (type instanceof Primitive && type != Primitive.VARIANT && type != Primitive.BINARY)).map(type -> new Leaf(path, type));
+    return found;
   }
 
   private String test(Operand operand, List<Token> rest) {
@@ -129,7 +179,11 @@ final class FileCondition {
     if (sql(rest).equals("IS NOT NULL")) {
       bounds = ALWAYS;
     } else if (Set.of("IN", "=", "<", "<=", ">", ">=").contains(operator)) {
-      bounds = compare(operand, operator, operator.equals("IN") ? split(unbracketed(right), ",") : List.of(right));
+      bounds =
+          compare(
+              operand,
+              operator,
+              operator.equals("IN") ? split(unbracketed(right), ",") : List.of(right));
       if (bounds.equals(ALWAYS)) {
         return ALWAYS;
       }
@@ -142,19 +196,29 @@ final class FileCondition {
   private String compare(Operand operand, String operator, List<List<Token>> values) {
     String min = "TRY_CAST(" + facts.min(operand.leaf()) + " AS " + operand.type() + ")";
     String max = "TRY_CAST(" + facts.max(operand.leaf()) + " AS " + operand.type() + ")";
-    return or(values.stream().map(value -> {
-      Matcher literal = LITERAL.matcher(value.isEmpty() ? "" : sql(value));
-      if (!literal.matches()) {
-        return ALWAYS;
-      }
-      // DuckDB has given the constant the operand's type, so its text casts back exactly.
-      String constant = "TRY_CAST('" + requireNonNullElse(literal.group(1), literal.group(2)) + "' AS " + operand.type() + ")";
-      return switch (operator) {
-        case "<", "<=" -> "(" + min + " " + operator + " " + constant + ")";
-        case ">", ">=" -> "(" + max + " " + operator + " " + constant + ")";
-        default -> "(" + constant + " BETWEEN " + min + " AND " + max + ")";
-      };
-    }).toList());
+    return or(
+        values.stream()
+            .map(
+                value -> {
+                  Matcher literal = LITERAL.matcher(value.isEmpty() ? "" : sql(value));
+                  if (!literal.matches()) {
+                    return ALWAYS;
+                  }
+                  // DuckDB has given the constant the operand's type, so its text casts back
+                  // exactly.
+                  String constant =
+                      "TRY_CAST('"
+                          + requireNonNullElse(literal.group(1), literal.group(2))
+                          + "' AS "
+                          + operand.type()
+                          + ")";
+                  return switch (operator) {
+                    case "<", "<=" -> "(" + min + " " + operator + " " + constant + ")";
+                    case ">", ">=" -> "(" + max + " " + operator + " " + constant + ")";
+                    default -> "(" + constant + " BETWEEN " + min + " AND " + max + ")";
+                  };
+                })
+            .toList());
   }
 
   private static List<Token> unbracketed(List<Token> tokens) {
@@ -178,12 +242,17 @@ final class FileCondition {
     return parts;
   }
 
-  private String sql(List<Token> tokens) { return text.substring(tokens.get(0).offset(), tokens.get(tokens.size() - 1).end()); }
+  private String sql(List<Token> tokens) {
+    return text.substring(tokens.get(0).offset(), tokens.get(tokens.size() - 1).end());
+  }
 
   private static String and(List<String> conditions) {
-    List<String> telling = conditions.stream().filter(condition -> !condition.equals(ALWAYS)).toList();
+    List<String> telling =
+        conditions.stream().filter(condition -> !condition.equals(ALWAYS)).toList();
     return telling.isEmpty() ? ALWAYS : "(" + String.join(" AND ", telling) + ")";
   }
 
-  private static String or(List<String> conditions) { return conditions.contains(ALWAYS) ? ALWAYS : "(" + String.join(" OR ", conditions) + ")"; }
+  private static String or(List<String> conditions) {
+    return conditions.contains(ALWAYS) ? ALWAYS : "(" + String.join(" OR ", conditions) + ")";
+  }
 }

@@ -1,12 +1,13 @@
 package io.tealrun.internal.read;
 
+import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.TealrunException;
+
 /** Picks a table's files by their partition values and statistics, without opening any. */
 final class FileSkipping {
   private static final Logger LOG = LoggerFactory.getLogger(FileSkipping.class);
@@ -14,21 +15,32 @@ final class FileSkipping {
   private FileSkipping() {}
 
   /** The files in which any of these scans might find a row. */
-  static List<DataFile> filesFor(Session session, TableSnapshot snapshot, List<ScanProbe.Scan> scans) {
+  static List<DataFile> filesFor(
+      Session session, TableSnapshot snapshot, List<ScanProbe.Scan> scans) {
     if (scans.isEmpty()) {
       return List.of();
     }
     var facts = new FileFacts(snapshot.definition());
     List<DataFile> files = snapshot.files();
     try {
-      List<String> conditions = scans.stream().map(scan -> new FileCondition(facts).of(scan)).toList();
+      List<String> conditions =
+          scans.stream().map(scan -> new FileCondition(facts).of(scan)).toList();
       if (conditions.contains(FileCondition.ALWAYS)) {
         return files;
       }
       // A missing statistic is NULL, and keeps its file.
-      return session.list("SELECT tealrun_file FROM (" + facts.table(files) + ") WHERE (" + String.join(" OR ", conditions) + ") IS NOT FALSE ORDER BY 1", row -> files.get(row.getInt(1)));
+      return session.list(
+          "SELECT tealrun_file FROM ("
+              + facts.table(files)
+              + ") WHERE ("
+              + String.join(" OR ", conditions)
+              + ") IS NOT FALSE ORDER BY 1",
+          row -> files.get(row.getInt(1)));
     } catch (TealrunException e) {
-      LOG.debug("Reading all files of {}, because its filters could not be applied to them", snapshot.table().name(), e);
+      LOG.debug(
+          "Reading all files of {}, because its filters could not be applied to them",
+          snapshot.table().name(),
+          e);
       return files;
     }
   }

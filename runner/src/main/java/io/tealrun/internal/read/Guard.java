@@ -1,7 +1,5 @@
 package io.tealrun.internal.read;
 
-import java.util.List;
-import io.tealrun.internal.sql.Token;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.TealrunException;
@@ -9,16 +7,19 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Command.Kind;
 import io.tealrun.internal.sql.Command.Modifier;
+import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
+import java.util.List;
 
 /** Stops statements that would seem to change or store a table, yet would not. */
 record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, TableViews views) {
   /** Whether a task's statement should run. A stand-in for a table that exists should not. */
   boolean admit(Command command) {
     if (lakehouse.readOnly() && writesFiles(command)) {
-  throw refusal(command, "This statement writes files, and the connection is read-only.");
-}
-switch (command.kind()) { case USE ->
+      throw refusal(command, "This statement writes files, and the connection is read-only.");
+    }
+    switch (command.kind()) {
+      case USE ->
           throw refusal(
               command, "The schema is chosen when connecting. Name other tables as schema.table.");
       case TRANSACTION ->
@@ -69,14 +70,16 @@ switch (command.kind()) { case USE ->
   }
 
   private static boolean writesFiles(Command command) {
-  List<Token> tokens = command.statement().tokens();
-  if (command.kind() == Kind.ATTACH) {
-    return tokens.stream().noneMatch(token -> token.is("READ_ONLY") || token.unquoted().equals(":memory:"));
+    List<Token> tokens = command.statement().tokens();
+    if (command.kind() == Kind.ATTACH) {
+      return tokens.stream()
+          .noneMatch(token -> token.is("READ_ONLY") || token.unquoted().equals(":memory:"));
+    }
+    return command.kind() == Kind.OTHER
+        && tokens.stream().anyMatch(token -> token.is("COPY") || token.is("EXPORT"));
   }
-  return command.kind() == Kind.OTHER && tokens.stream().anyMatch(token -> token.is("COPY") || token.is("EXPORT"));
-}
 
-private static boolean dropsMacro(Command command) {
+  private static boolean dropsMacro(Command command) {
     var in = new TokenCursor(command.statement().tokens());
     return in.at("DROP", "MACRO") || in.at("DROP", "FUNCTION");
   }

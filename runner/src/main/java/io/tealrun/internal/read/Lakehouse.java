@@ -1,23 +1,26 @@
 package io.tealrun.internal.read;
 
-import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.storage.FilesFolder;
-import java.util.HashMap;
 import io.tealrun.LakehouseFiles;
-import java.util.List;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.storage.LocalLocation;
-import java.util.Locale;
 import io.tealrun.internal.storage.Location;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.TealrunException;
+
 /** The tables that a connection can name: its own lakehouse's, and those of the ones attached. */
 public final class Lakehouse {
   private record Member(LakehouseAddress address, LakehouseFolder folder) {
-    Member(LakehouseAddress address) { this(address, address.folder()); }
+    Member(LakehouseAddress address) {
+      this(address, address.folder());
+    }
   }
 
   private final Optional<Member> own;
@@ -26,21 +29,35 @@ public final class Lakehouse {
   private final boolean readOnly;
 
   /** Touches no storage. Threads may share the result. */
-  public Lakehouse(Optional<LakehouseAddress> own, String schema, Map<String, LakehouseAddress> attached, boolean readOnly) {
+  public Lakehouse(
+      Optional<LakehouseAddress> own,
+      String schema,
+      Map<String, LakehouseAddress> attached,
+      boolean readOnly) {
     this.own = own.map(Member::new);
     this.schema = TableName.checked("schema", schema);
     this.readOnly = readOnly;
-    attached.forEach((name, address) -> {
-      if (isOwnName(name) || this.attached.put(TableName.checked("lakehouse", name).toLowerCase(Locale.ROOT), new Member(address)) != null) {
-        throw new TealrunException("Two lakehouses are called " + name + ". Attach one under another name.");
-      }
-    });
+    attached.forEach(
+        (name, address) -> {
+          if (isOwnName(name)
+              || this.attached.put(
+                      TableName.checked("lakehouse", name).toLowerCase(Locale.ROOT),
+                      new Member(address))
+                  != null) {
+            throw new TealrunException(
+                "Two lakehouses are called " + name + ". Attach one under another name.");
+          }
+        });
   }
 
   /** The schema of tables named without one. */
-  public String schema() { return schema; }
+  public String schema() {
+    return schema;
+  }
 
-  boolean readOnly() { return readOnly; }
+  boolean readOnly() {
+    return readOnly;
+  }
 
   public LakehouseFiles files() {
     var files = new FilesFolder(own().folder().files());
@@ -49,8 +66,22 @@ public final class Lakehouse {
 
   /** The parameters that every task has. */
   public Map<String, String> parameters() {
-    return own.map(member -> Map.of("ws", member.address().workspace(), "lh", member.address().name(), "schema", schema, "storage_account", "onelake",
-        "tables_url", member.folder().tablesFolder().url(), "files_url", member.folder().files().url())).orElse(Map.of("schema", schema));
+    return own.map(
+            member ->
+                Map.of(
+                    "ws",
+                    member.address().workspace(),
+                    "lh",
+                    member.address().name(),
+                    "schema",
+                    schema,
+                    "storage_account",
+                    "onelake",
+                    "tables_url",
+                    member.folder().tablesFolder().url(),
+                    "files_url",
+                    member.folder().files().url()))
+        .orElse(Map.of("schema", schema));
   }
 
   /** The table that a dotted name in SQL would be, if it could be one at all. */
@@ -58,18 +89,22 @@ public final class Lakehouse {
     if (parts.isEmpty() || parts.size() > 3 || !parts.stream().allMatch(TableName::isFit)) {
       return Optional.empty();
     }
-    return Optional.of(shortest(TableName.of(parts, schema))).filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
+    return Optional.of(shortest(TableName.of(parts, schema)))
+        .filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
   }
 
   /** The table of that name, whether or not it exists. */
-  public DeltaTable table(TableName name) { return member(name).folder().table(shortest(name)); }
+  public DeltaTable table(TableName name) {
+    return member(name).folder().table(shortest(name));
+  }
 
   /** As {@link #table}, refusing one that may not be written. */
   public DeltaTable tableToWrite(TableName name) {
     if (readOnly) {
       throw new TealrunException("Cannot write " + name + ": the connection is read-only.");
     } else if (!member(name).address().writable()) {
-      throw new TealrunException("Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
+      throw new TealrunException(
+          "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
     return table(name);
   }
@@ -81,26 +116,52 @@ public final class Lakehouse {
   }
 
   /** The schemas, as their folders spell them. */
-  public List<String> schemas() { return own.map(member -> member.folder().schemas()).orElse(List.of()); }
+  public List<String> schemas() {
+    return own.map(member -> member.folder().schemas()).orElse(List.of());
+  }
 
   /** A schema's tables, as their folders spell them. None is opened. */
-  public List<String> tables(String inSchema) { return tables(List.of(inSchema)); }
+  public List<String> tables(String inSchema) {
+    return tables(List.of(inSchema));
+  }
 
   /** As {@link #tables(String)}, for {@code schema} or {@code lakehouse.schema}. */
   List<String> tables(List<String> inSchema) {
-    return name(Stream.concat(inSchema.stream(), Stream.of("any")).toList()).map(name -> member(name).folder().tables(name.schema())).orElse(List.of());
+    return name(Stream.concat(inSchema.stream(), Stream.of("any")).toList())
+        .map(name -> member(name).folder().tables(name.schema()))
+        .orElse(List.of());
   }
 
   private TableName shortest(TableName name) {
-    return name.lakehouse().filter(this::isOwnName).isPresent() ? new TableName(name.schema(), name.table()) : name;
+    return name.lakehouse().filter(this::isOwnName).isPresent()
+        ? new TableName(name.schema(), name.table())
+        : name;
   }
 
-  private boolean isOwnName(String name) { return own.isPresent() && own.get().address().name().equalsIgnoreCase(name); }
+  private boolean isOwnName(String name) {
+    return own.isPresent() && own.get().address().name().equalsIgnoreCase(name);
+  }
 
   private Member member(TableName name) {
-    return shortest(name).lakehouse().map(wanted -> Optional.ofNullable(attached.get(wanted))
-        .orElseThrow(() -> new TealrunException("No lakehouse is attached as " + wanted + "." + Suggestions.didYouMean(wanted, attached.keySet())))).orElseGet(this::own);
+    return shortest(name)
+        .lakehouse()
+        .map(
+            wanted ->
+                Optional.ofNullable(attached.get(wanted))
+                    .orElseThrow(
+                        () ->
+                            new TealrunException(
+                                "No lakehouse is attached as "
+                                    + wanted
+                                    + "."
+                                    + Suggestions.didYouMean(wanted, attached.keySet()))))
+        .orElseGet(this::own);
   }
 
-  private Member own() { return own.orElseThrow(() -> new TealrunException("This connection has no lakehouse. Give it a workspace and a lakehouse.")); }
+  private Member own() {
+    return own.orElseThrow(
+        () ->
+            new TealrunException(
+                "This connection has no lakehouse. Give it a workspace and a lakehouse."));
+  }
 }

@@ -1,25 +1,32 @@
 package io.tealrun.internal.read;
 
-import java.util.concurrent.ConcurrentHashMap;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
-import io.tealrun.internal.storage.Location;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import io.tealrun.TealrunException;
+
 /** One lakehouse's folders, and the tables in them. Threads may share it. */
 final class LakehouseFolder {
   private final Location root;
   private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
 
-  LakehouseFolder(Location root) { this.root = root; }
+  LakehouseFolder(Location root) {
+    this.root = root;
+  }
 
-  Location files() { return root.resolve("Files"); }
+  Location files() {
+    return root.resolve("Files");
+  }
 
-  Location tablesFolder() { return root.resolve("Tables"); }
+  Location tablesFolder() {
+    return root.resolve("Tables");
+  }
 
   /** The table of that name, whether or not it exists. */
   DeltaTable table(TableName table) {
@@ -30,14 +37,21 @@ final class LakehouseFolder {
     Location schemaFolder = schemaFolder(table.schema());
     Optional<Location> folder = child(schemaFolder, table.table());
     // New folders are named in lower case, so racing writers agree on one.
-    var opened = new DeltaTable(table.toString(), folder.orElseGet(() -> schemaFolder.resolve(table.table())));
+    var opened =
+        new DeltaTable(
+            table.toString(), folder.orElseGet(() -> schemaFolder.resolve(table.table())));
     return folder.isPresent() ? known.computeIfAbsent(table, unused -> opened) : opened;
   }
 
-  List<String> schemas() { return folders(tablesFolder()).map(Location::name).toList(); }
+  List<String> schemas() {
+    return folders(tablesFolder()).map(Location::name).toList();
+  }
 
   List<String> tables(String schema) {
-    return folders(schemaFolder(schema)).filter(folder -> new DeltaTable(folder.name(), folder).exists()).map(Location::name).toList();
+    return folders(schemaFolder(schema))
+        .filter(folder -> new DeltaTable(folder.name(), folder).exists())
+        .map(Location::name)
+        .toList();
   }
 
   private Location schemaFolder(String schema) {
@@ -47,8 +61,15 @@ final class LakehouseFolder {
 
   private static Optional<Location> child(Location parent, String lowerCase) {
     try {
-      return parent.resolve(lowerCase).status().map(Location.Entry::location)
-          .or(() -> folders(parent).filter(folder -> folder.name().toLowerCase(Locale.ROOT).equals(lowerCase)).findFirst());
+      return parent
+          .resolve(lowerCase)
+          .status()
+          .map(Location.Entry::location)
+          .or(
+              () ->
+                  folders(parent)
+                      .filter(folder -> folder.name().toLowerCase(Locale.ROOT).equals(lowerCase))
+                      .findFirst());
     } catch (IOException e) {
       throw unlisted(parent, e);
     }
@@ -56,7 +77,10 @@ final class LakehouseFolder {
 
   private static Stream<Location> folders(Location parent) {
     try {
-      return parent.list().stream().filter(Location.Entry::isFolder).map(Location.Entry::location).filter(folder -> TableName.isFit(folder.name()));
+      return parent.list().stream()
+          .filter(Location.Entry::isFolder)
+          .map(Location.Entry::location)
+          .filter(folder -> TableName.isFit(folder.name()));
     } catch (IOException e) {
       throw unlisted(parent, e);
     }

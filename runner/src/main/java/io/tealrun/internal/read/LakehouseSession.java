@@ -1,6 +1,5 @@
 package io.tealrun.internal.read;
 
-import java.util.List;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
@@ -15,6 +14,7 @@ import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -27,9 +27,9 @@ public final class LakehouseSession implements AutoCloseable {
   private final Pins pins;
   private final Binder binder;
   private final Guard guard;
-private final TableViews views;
-private final TableReferences references;
-private final StatementClock clock;
+  private final TableViews views;
+  private final TableReferences references;
+  private final StatementClock clock;
   private final Optional<Path> baseFolder;
 
   LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
@@ -38,10 +38,10 @@ private final StatementClock clock;
     this.shared = sessions.shared();
     this.pins = new Pins(lakehouse);
     this.views = new TableViews(session, sessions.probe());
-this.references = new TableReferences(session, lakehouse, pins, views, baseFolder);
-this.clock = new StatementClock(session);
-this.binder = new Binder(session, lakehouse, shared, pins, views, this::execute);
-this.guard = new Guard(session, lakehouse, pins, binder, views);
+    this.references = new TableReferences(session, lakehouse, pins, views, baseFolder);
+    this.clock = new StatementClock(session);
+    this.binder = new Binder(session, lakehouse, shared, pins, views, this::execute);
+    this.guard = new Guard(session, lakehouse, pins, binder, views);
     this.baseFolder = baseFolder;
     createIn(ownSchema(), SharedObjects.SCHEMA);
     shared.applyTo(session);
@@ -70,9 +70,19 @@ this.guard = new Guard(session, lakehouse, pins, binder, views);
         && command.kind() != Kind.CREATE_MACRO) {
       // A stand-in answers to its table's full name too.
       String schema = command.has(Modifier.TEMPORARY) ? "temp.main" : ownSchema();
-      lakehouse.name(command.target())
+      lakehouse
+          .name(command.target())
           .ifPresent(
-              name -> session.execute("CREATE OR REPLACE VIEW " + views.createSchema(name.schema()) + "." + identifier(name.table()) + " AS FROM " + schema + "." + identifier(name.table())));
+              name ->
+                  session.execute(
+                      "CREATE OR REPLACE VIEW "
+                          + views.createSchema(name.schema())
+                          + "."
+                          + identifier(name.table())
+                          + " AS FROM "
+                          + schema
+                          + "."
+                          + identifier(name.table())));
     }
   }
 
@@ -118,11 +128,11 @@ this.guard = new Guard(session, lakehouse, pins, binder, views);
 
   /** Streams a query. Closing the rows closes this session. */
   public Rows stream(Statement query) {
-if (Command.of(query).kind() == Kind.EXPLAIN) {
-  KeptRows plan = query(query, session::keep).plus(List.of("files", views.report()));
-  close();
-  return plan.open();
-}
+    if (Command.of(query).kind() == Kind.EXPLAIN) {
+      KeptRows plan = query(query, session::keep).plus(List.of("files", views.report()));
+      close();
+      return plan.open();
+    }
     return query(query, sql -> session.stream(sql, error -> error.at(query)));
   }
 
@@ -132,11 +142,12 @@ if (Command.of(query).kind() == Kind.EXPLAIN) {
   }
 
   private <T> T bound(Command written, Function<String, T> action) {
-clock.advanceFor(written.statement());
-Command command = Command.of(references.bind(written.statement()));
-boolean parsed = binder.bindNamedBy(command);
-while (true) { try {
-prepareViews(command, parsed);
+    clock.advanceFor(written.statement());
+    Command command = Command.of(references.bind(written.statement()));
+    boolean parsed = binder.bindNamedBy(command);
+    while (true) {
+      try {
+        prepareViews(command, parsed);
         return action.apply(command.statement().text());
       } catch (DuckException e) {
         String missing = e.missingTable().orElseThrow(() -> e.at(command.statement()));
@@ -153,17 +164,20 @@ prepareViews(command, parsed);
   }
 
   private void prepareViews(Command command, boolean parsed) {
-  if (command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.CREATE_MACRO) {
-    views.prepareColumns();
-  } else if (!parsed) {
-    // A dynamic PIVOT reads rows while it is being planned.
-    views.prepareAllFiles();
-  } else {
-    views.prepareFor(command.kind() == Kind.INSERT ? command.statement().text() : command.query().orElseThrow().text());
+    if (command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.CREATE_MACRO) {
+      views.prepareColumns();
+    } else if (!parsed) {
+      // A dynamic PIVOT reads rows while it is being planned.
+      views.prepareAllFiles();
+    } else {
+      views.prepareFor(
+          command.kind() == Kind.INSERT
+              ? command.statement().text()
+              : command.query().orElseThrow().text());
+    }
   }
-}
 
-private Statement resolvePaths(Statement statement) {
+  private Statement resolvePaths(Statement statement) {
     return baseFolder.map(folder -> RelativePaths.resolve(statement, folder)).orElse(statement);
   }
 

@@ -1,12 +1,13 @@
 package io.tealrun.internal.read;
 
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableSnapshot;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import io.tealrun.internal.delta.TableSnapshot;
+
 /**
  * The one snapshot of each table that a session sees, and which of them its SQL has read. Tables
  * are told apart by folder, so two names for one table share a snapshot.
@@ -17,22 +18,34 @@ public final class Pins {
   private final Set<String> read = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
 
-  Pins(Lakehouse lakehouse) { this.lakehouse = lakehouse; }
+  Pins(Lakehouse lakehouse) {
+    this.lakehouse = lakehouse;
+  }
 
   /** The table as this session first saw it; empty if it was absent. */
-  public Optional<TableSnapshot> snapshot(TableName name) { return snapshot(table(name)); }
+  public Optional<TableSnapshot> snapshot(TableName name) {
+    return snapshot(table(name));
+  }
 
-  private Optional<TableSnapshot> snapshot(DeltaTable table) { return snapshots.computeIfAbsent(table.location().url(), unused -> table.latest()); }
+  private Optional<TableSnapshot> snapshot(DeltaTable table) {
+    return snapshots.computeIfAbsent(table.location().url(), unused -> table.latest());
+  }
 
   /** As {@link #snapshot}, noting that results may now depend on it, or on its absence. */
-  public Optional<TableSnapshot> read(TableName name) { return read(table(name)); }
+  public Optional<TableSnapshot> read(TableName name) {
+    return read(table(name));
+  }
 
   Optional<TableSnapshot> read(DeltaTable table) {
     read.add(table.location().url());
     return snapshot(table);
   }
 
-  public boolean hasRead(TableName name) { return read.contains(table(name).location().url()); }
+  public boolean hasRead(TableName name) {
+    return read.contains(table(name).location().url());
+  }
 
-  private DeltaTable table(TableName name) { return named.computeIfAbsent(name, lakehouse::table); }
+  private DeltaTable table(TableName name) {
+    return named.computeIfAbsent(name, lakehouse::table);
+  }
 }

@@ -1,25 +1,27 @@
 package io.tealrun.internal.read;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
-import java.util.stream.IntStream;
 import io.tealrun.internal.delta.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Token;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Token;
 import java.util.UUID;
-import java.io.UncheckedIOException;
-import static java.util.stream.Collectors.joining;
-import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
 /**
  * Learns from DuckDB's optimizer which filters reach each table. A table's view is put over an
  * empty Parquet file, and the statement is explained. The file has no statistics, so the plan holds
@@ -27,7 +29,8 @@ import static io.tealrun.internal.sql.Quote.string;
  */
 public final class ScanProbe {
   private static final String COLUMN = "tealrun_column_";
-  private static final Pattern TAG = Pattern.compile("(?m)^(?:optional: )?\\(tealrun_table = (\\d+)\\)$");
+  private static final Pattern TAG =
+      Pattern.compile("(?m)^(?:optional: )?\\(tealrun_table = (\\d+)\\)$");
 
   /**
    * One read of a table.
@@ -41,35 +44,66 @@ public final class ScanProbe {
   private final Map<String, Path> files = new ConcurrentHashMap<>();
 
   /** Keeps its empty files in {@code folder}. Threads may share it. */
-  ScanProbe(Path folder) { this.folder = folder; }
+  ScanProbe(Path folder) {
+    this.folder = folder;
+  }
 
   /** What the plan calls a table's column. */
-  static String columnName(int position) { return COLUMN + position; }
+  static String columnName(int position) {
+    return COLUMN + position;
+  }
 
   /** The position of the column that the plan calls so. */
   static OptionalInt columnPosition(Token name) {
-    return name.isName() && name.unquoted().matches(COLUMN + "\\d+") ? OptionalInt.of(Integer.parseInt(name.unquoted().substring(COLUMN.length()))) : OptionalInt.empty();
+    return name.isName() && name.unquoted().matches(COLUMN + "\\d+")
+        ? OptionalInt.of(Integer.parseInt(name.unquoted().substring(COLUMN.length())))
+        : OptionalInt.empty();
   }
 
   /** A query with the table's columns, whose scans the plan will show with this tag. */
   String standIn(Session session, DeltaType.Struct schema, int tag) {
     List<Field> fields = schema.fields();
-    String nulls = IntStream.range(0, fields.size()).mapToObj(i -> "NULL::" + fields.get(i).type().sql() + " AS " + columnName(i)).collect(joining(", "));
-    Path file = files.computeIfAbsent(nulls, unused -> {
-      Path made = folder.resolve(UUID.randomUUID() + ".parquet");
-      session.execute("COPY (SELECT " + nulls + ", NULL::INT AS tealrun_table LIMIT 0) TO " + string(made.toString()));
-      return made;
-    });
-    return IntStream.range(0, fields.size()).mapToObj(i -> columnName(i) + " AS " + identifier(fields.get(i).name()))
-        .collect(joining(", ", "SELECT ", " FROM read_parquet([{filename: " + string(file.toString()) + "}], hive_partitioning = false) WHERE tealrun_table = " + tag));
+    String nulls =
+        IntStream.range(0, fields.size())
+            .mapToObj(i -> "NULL::" + fields.get(i).type().sql() + " AS " + columnName(i))
+            .collect(joining(", "));
+    Path file =
+        files.computeIfAbsent(
+            nulls,
+            unused -> {
+              Path made = folder.resolve(UUID.randomUUID() + ".parquet");
+              session.execute(
+                  "COPY (SELECT "
+                      + nulls
+                      + ", NULL::INT AS tealrun_table LIMIT 0) TO "
+                      + string(made.toString()));
+              return made;
+            });
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> columnName(i) + " AS " + identifier(fields.get(i).name()))
+        .collect(
+            joining(
+                ", ",
+                "SELECT ",
+                " FROM read_parquet([{filename: "
+                    + string(file.toString())
+                    + "}], hive_partitioning = false) WHERE tealrun_table = "
+                    + tag));
   }
 
   /** Every scan of a stand-in; empty if one cannot be traced to its table. */
   static Optional<List<Scan>> scans(Session session, String statement) {
-    List<String> plans = session.list("EXPLAIN (FORMAT JSON) " + statement, row -> row.getString(1).equals("physical_plan") ? row.getString(2) : "");
+    List<String> plans =
+        session.list(
+            "EXPLAIN (FORMAT JSON) " + statement,
+            row -> row.getString(1).equals("physical_plan") ? row.getString(2) : "");
     List<Scan> scans = new ArrayList<>();
     try {
-      return plans.size() == 1 && !plans.get(0).isEmpty() && collect(Json.parse(plans.get(0)), "", scans) ? Optional.of(scans) : Optional.empty();
+      return plans.size() == 1
+              && !plans.get(0).isEmpty()
+              && collect(Json.parse(plans.get(0)), "", scans)
+          ? Optional.of(scans)
+          : Optional.empty();
     } catch (UncheckedIOException tooDeep) {
       return Optional.empty();
     }
@@ -87,7 +121,10 @@ public final class ScanProbe {
         }
         scans.add(new Scan(Integer.parseInt(tags.get(0)), pushed, above));
       }
-      if (!collect(operator.path("children"), operator.path("name").asText().equals("FILTER") ? lines(info.path("Expression")) : "", scans)) {
+      if (!collect(
+          operator.path("children"),
+          operator.path("name").asText().equals("FILTER") ? lines(info.path("Expression")) : "",
+          scans)) {
         return false;
       }
     }
@@ -95,5 +132,9 @@ public final class ScanProbe {
   }
 
   /** The plan prints a text of several lines as an array. */
-  private static String lines(JsonNode text) { return text.isArray() ? text.valueStream().map(JsonNode::asText).collect(joining("\n")) : text.asText(); }
+  private static String lines(JsonNode text) {
+    return text.isArray()
+        ? text.valueStream().map(JsonNode::asText).collect(joining("\n"))
+        : text.asText();
+  }
 }

@@ -6,7 +6,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** What all sessions of one connection have in common. Threads may share it. */
-public record Sessions(Database database, Lakehouse lakehouse, SharedObjects shared, ScanProbe probe) {
+public record Sessions(
+    Database database, Lakehouse lakehouse, SharedObjects shared, ScanProbe probe) {
   public static Sessions start(Database.Settings settings, Lakehouse lakehouse) {
     var database = new Database(settings);
     try (Session session = database.session()) {
@@ -15,7 +16,8 @@ public record Sessions(Database database, Lakehouse lakehouse, SharedObjects sha
       database.close();
       throw e;
     }
-    return new Sessions(database, lakehouse, new SharedObjects(), new ScanProbe(database.scratch()));
+    return new Sessions(
+        database, lakehouse, new SharedObjects(), new ScanProbe(database.scratch()));
   }
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

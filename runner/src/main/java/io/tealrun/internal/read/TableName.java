@@ -1,10 +1,11 @@
 package io.tealrun.internal.read;
 
+import io.tealrun.TealrunException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import io.tealrun.TealrunException;
+
 /**
  * A table's full name, in lower case because names ignore case.
  *
@@ -12,7 +13,8 @@ import io.tealrun.TealrunException;
  */
 public record TableName(Optional<String> lakehouse, String schema, String table) {
   /** What OneLake, ABFS or Windows would refuse, or what would be a path or a hidden folder. */
-  private static final Pattern UNFIT = Pattern.compile("[\"'#%+:?`/\\\\*<>|\\p{Cntrl}]|^[. ]|[. ]$|^$|^.{201}");
+  private static final Pattern UNFIT =
+      Pattern.compile("[\"'#%+:?`/\\\\*<>|\\p{Cntrl}]|^[. ]|[. ]$|^$|^.{201}");
 
   public TableName {
     lakehouse = lakehouse.map(name -> name.toLowerCase(Locale.ROOT));
@@ -21,31 +23,48 @@ public record TableName(Optional<String> lakehouse, String schema, String table)
   }
 
   /** A table of the connection's own lakehouse. */
-  public TableName(String schema, String table) { this(Optional.empty(), schema, table); }
+  public TableName(String schema, String table) {
+    this(Optional.empty(), schema, table);
+  }
 
   /** Reads {@code table}, {@code schema.table} or {@code lakehouse.schema.table}. */
   public static TableName parse(String text, String defaultSchema) {
     List<String> parts = List.of(text.split("\\.", -1));
     if (parts.size() > 3) {
-      throw new TealrunException("'" + text + "' is not a table name. Write table, schema.table or lakehouse.schema.table.");
+      throw new TealrunException(
+          "'"
+              + text
+              + "' is not a table name. Write table, schema.table or lakehouse.schema.table.");
     }
     return of(parts, defaultSchema);
   }
 
   static TableName of(List<String> parts, String defaultSchema) {
     int count = parts.size();
-    return new TableName(count == 3 ? Optional.of(parts.get(0)) : Optional.empty(), count > 1 ? parts.get(count - 2) : defaultSchema, parts.get(count - 1));
+    return new TableName(
+        count == 3 ? Optional.of(parts.get(0)) : Optional.empty(),
+        count > 1 ? parts.get(count - 2) : defaultSchema,
+        parts.get(count - 1));
   }
 
-  static boolean isFit(String name) { return !UNFIT.matcher(name).find(); }
+  static boolean isFit(String name) {
+    return !UNFIT.matcher(name).find();
+  }
 
   static String checked(String what, String name) {
     if (!isFit(name)) {
-      throw new TealrunException("'" + name + "' is not a " + what + " name. It needs 1 to 200 characters, none of \" ' # % + : ? ` / \\ * < > |, and no dot or space at either end.");
+      throw new TealrunException(
+          "'"
+              + name
+              + "' is not a "
+              + what
+              + " name. It needs 1 to 200 characters, none of \" ' # % + : ? ` / \\ * < > |, and no dot or space at either end.");
     }
     return name;
   }
 
   @Override
-  public String toString() { return lakehouse.map(name -> name + ".").orElse("") + schema + "." + table; }
+  public String toString() {
+    return lakehouse.map(name -> name + ".").orElse("") + schema + "." + table;
+  }
 }

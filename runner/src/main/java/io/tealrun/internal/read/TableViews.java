@@ -1,25 +1,28 @@
 package io.tealrun.internal.read;
 
-import java.util.ArrayList;
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.Session;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.delta.TableSnapshot;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNullElse;
-import static io.tealrun.internal.sql.Quote.identifier;
+import org.jspecify.annotations.Nullable;
+
 /** A session's views of Delta tables. Before each statement, each is given the files it needs. */
 final class TableViews {
   private static final class View {
     final String name;
     final TableSnapshot snapshot;
+
     /** What it reads now; null while it is undefined or a probe. */
     @Nullable List<DataFile> files;
 
@@ -39,12 +42,16 @@ final class TableViews {
     this.probe = probe;
   }
 
-  boolean has(List<String> name) { return views.containsKey(name.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList()); }
+  boolean has(List<String> name) {
+    return views.containsKey(name.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList());
+  }
 
   /** Tells whether the view is new. */
   boolean add(String schema, String table, TableSnapshot snapshot) {
     List<String> key = List.of(schema, table.toLowerCase(Locale.ROOT));
-    return !views.containsKey(key) && views.put(key, new View(createSchema(schema) + "." + identifier(table), snapshot)) == null;
+    return !views.containsKey(key)
+        && views.put(key, new View(createSchema(schema) + "." + identifier(table), snapshot))
+            == null;
   }
 
   /** Adds a view in a schema of its own, and returns its name. */
@@ -63,10 +70,16 @@ final class TableViews {
   }
 
   /** For a statement that needs columns but no rows. */
-  void prepareColumns() { views.values().stream().filter(view -> view.files == null).forEach(view -> define(view, List.of())); }
+  void prepareColumns() {
+    views.values().stream()
+        .filter(view -> view.files == null)
+        .forEach(view -> define(view, List.of()));
+  }
 
   /** For a statement whose plan cannot be known. */
-  void prepareAllFiles() { views.values().forEach(view -> define(view, view.snapshot.files())); }
+  void prepareAllFiles() {
+    views.values().forEach(view -> define(view, view.snapshot.files()));
+  }
 
   /** Leaves out the files that hold no row which {@code statement} could use. */
   void prepareFor(String statement) {
@@ -85,7 +98,16 @@ final class TableViews {
     for (int i = 0; i < probed.size(); i++) {
       View view = probed.get(i);
       int tag = i;
-      define(view, scans.map(all -> FileSkipping.filesFor(session, view.snapshot, all.stream().filter(scan -> scan.tag() == tag).toList())).orElseGet(view.snapshot::files));
+      define(
+          view,
+          scans
+              .map(
+                  all ->
+                      FileSkipping.filesFor(
+                          session,
+                          view.snapshot,
+                          all.stream().filter(scan -> scan.tag() == tag).toList()))
+              .orElseGet(view.snapshot::files));
     }
   }
 
@@ -109,11 +131,22 @@ final class TableViews {
     }
   }
 
-  private void create(View view, String query) { session.execute("CREATE OR REPLACE VIEW " + view.name + " AS " + query); }
+  private void create(View view, String query) {
+    session.execute("CREATE OR REPLACE VIEW " + view.name + " AS " + query);
+  }
 
   /** A line for each table, saying how many of its files the last statement read. */
   String report() {
-    return views.values().stream().map(view -> String.format(Locale.ROOT, "%s, version %d: %d of %d files read\n",
-        view.snapshot.table().name(), view.snapshot.version(), requireNonNullElse(view.files, List.of()).size(), view.snapshot.files().size())).collect(joining());
+    return views.values().stream()
+        .map(
+            view ->
+                String.format(
+                    Locale.ROOT,
+                    "%s, version %d: %d of %d files read\n",
+                    view.snapshot.table().name(),
+                    view.snapshot.version(),
+                    requireNonNullElse(view.files, List.of()).size(),
+                    view.snapshot.files().size()))
+        .collect(joining());
   }
 }

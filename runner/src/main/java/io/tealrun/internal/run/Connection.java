@@ -8,7 +8,6 @@ import io.tealrun.RunResult;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.util.List;
 import java.util.Map;

@@ -11,7 +11,6 @@ import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.read.TableName;
-import io.tealrun.internal.storage.FilesFolder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

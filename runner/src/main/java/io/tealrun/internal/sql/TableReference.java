@@ -1,10 +1,11 @@
 package io.tealrun.internal.sql;
 
+import io.tealrun.TealrunException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import io.tealrun.TealrunException;
+
 /**
  * A way of naming a Delta table that DuckDB would not follow by itself: with a lakehouse, with
  * {@code AT}, or by {@code delta_scan}.
@@ -13,7 +14,8 @@ import io.tealrun.TealrunException;
  * @param path the SQL that gives the folder for {@code delta_scan}
  * @param start where the name or the call starts in the statement's text
  */
-public record TableReference(List<String> name, Optional<String> path, Optional<Moment> moment, int start, int end) {
+public record TableReference(
+    List<String> name, Optional<String> path, Optional<Moment> moment, int start, int end) {
   /**
    * The version wanted.
    *
@@ -22,9 +24,14 @@ public record TableReference(List<String> name, Optional<String> path, Optional<
   public record Moment(Unit unit, String expression, int start, int end) {}
 
   /** How a version is chosen. */
-  public enum Unit { VERSION, TIMESTAMP }
+  public enum Unit {
+    VERSION,
+    TIMESTAMP
+  }
 
-  private static final String[] BEFORE_TABLE = {"FROM", "JOIN", "USING", "PIVOT", "UNPIVOT", "SUMMARIZE", "AS", "LATERAL"};
+  private static final String[] BEFORE_TABLE = {
+    "FROM", "JOIN", "USING", "PIVOT", "UNPIVOT", "SUMMARIZE", "AS", "LATERAL"
+  };
 
   /** Each such reference, and each other name of three or more parts, from left to right. */
   public static List<TableReference> find(Statement statement) {
@@ -43,7 +50,13 @@ public record TableReference(List<String> name, Optional<String> path, Optional<
         Optional<Moment> moment = atClause(statement, in);
         if (moment.isPresent() || name.size() > 2) {
           int parts = Math.min(name.size(), 3);
-          found.add(new TableReference(name.subList(0, parts), Optional.empty(), moment, first.offset(), tokens.get(index + 2 * (parts - 1)).end()));
+          found.add(
+              new TableReference(
+                  name.subList(0, parts),
+                  Optional.empty(),
+                  moment,
+                  first.offset(),
+                  tokens.get(index + 2 * (parts - 1)).end()));
         }
       }
     }
@@ -54,11 +67,11 @@ public record TableReference(List<String> name, Optional<String> path, Optional<
   private static Optional<Moment> atClause(Statement statement, TokenCursor in) {
     int start = in.position();
     if (!in.at("AT", "(") && (in.accept("AS") || Arrays.stream(BEFORE_TABLE).noneMatch(in::at))) {
-  in.dottedName();
-  if (in.at("(")) {
-    in.skip();
-  }
-}
+      in.dottedName();
+      if (in.at("(")) {
+        in.skip();
+      }
+    }
     for (Unit unit : Unit.values()) {
       if (in.at("AT", "(", unit.name(), "=", ">")) {
         int clause = in.peek().offset();
@@ -77,12 +90,14 @@ public record TableReference(List<String> name, Optional<String> path, Optional<
     for (Unit unit : Unit.values()) {
       if (moment.isEmpty() && in.accept(",", unit.name())) {
         in.accept(":"); // DuckDB names an argument with =>, := or =.
-in.accept("=");
-in.accept(">");
-        moment = Optional.of(new Moment(unit, argument(statement, in), first.offset(), first.offset()));
+        in.accept("=");
+        in.accept(">");
+        moment =
+            Optional.of(new Moment(unit, argument(statement, in), first.offset(), first.offset()));
       }
     }
-    return new TableReference(List.of(), Optional.of(path), moment, first.offset(), close(statement, in));
+    return new TableReference(
+        List.of(), Optional.of(path), moment, first.offset(), close(statement, in));
   }
 
   private static String argument(Statement statement, TokenCursor in) {
@@ -96,8 +111,9 @@ in.accept(">");
 
   private static int close(Statement statement, TokenCursor in) {
     if (!in.at(")")) {
-      throw new TealrunException(statement.place(in.atEnd() ? 0 : in.peek().offset())
-          + ": Write t AT (VERSION => 3), t AT (TIMESTAMP => '2024-01-31') or delta_scan('path', version => 3).");
+      throw new TealrunException(
+          statement.place(in.atEnd() ? 0 : in.peek().offset())
+              + ": Write t AT (VERSION => 3), t AT (TIMESTAMP => '2024-01-31') or delta_scan('path', version => 3).");
     }
     return in.next().end();
   }

@@ -18,11 +18,15 @@ public final class TokenCursor {
   }
 
   /** How many tokens have been read. */
-public int position() { return position; }
+  public int position() {
+    return position;
+  }
 
-void moveTo(int earlier) { position = earlier; }
+  void moveTo(int earlier) {
+    position = earlier;
+  }
 
-public Token peek() {
+  public Token peek() {
     return tokens.get(position);
   }
 

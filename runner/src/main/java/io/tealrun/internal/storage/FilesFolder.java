@@ -33,17 +33,25 @@ public final class FilesFolder implements LakehouseFiles {
   private final Location root;
   private final Writing writing;
 
-private enum Writing { REFUSED, NEW_FILES, OVERWRITING }
+  private enum Writing {
+    REFUSED,
+    NEW_FILES,
+    OVERWRITING
+  }
 
-public FilesFolder(Location root) { this(root, Writing.NEW_FILES); }
+  public FilesFolder(Location root) {
+    this(root, Writing.NEW_FILES);
+  }
 
-private FilesFolder(Location root, Writing writing) {
-  this.root = root;
-  this.writing = writing;
-}
+  private FilesFolder(Location root, Writing writing) {
+    this.root = root;
+    this.writing = writing;
+  }
 
-/** The same folder, refusing every write. */
-public LakehouseFiles readOnly() { return new FilesFolder(root, Writing.REFUSED); }
+  /** The same folder, refusing every write. */
+  public LakehouseFiles readOnly() {
+    return new FilesFolder(root, Writing.REFUSED);
+  }
 
   @Override
   public List<String> list(String folder) {
@@ -141,9 +149,9 @@ public LakehouseFiles readOnly() { return new FilesFolder(root, Writing.REFUSED)
 
   private void requireWritable(Location file) throws IOException {
     if (writing == Writing.REFUSED && (file.url() + "/").startsWith(root.url() + "/")) {
-  throw new IOException("the connection is read-only");
-}
-Optional<Entry> found = file.status();
+      throw new IOException("the connection is read-only");
+    }
+    Optional<Entry> found = file.status();
     if (file.equals(root) || found.filter(Entry::isFolder).isPresent()) {
       throw new IOException(file.url() + " is a folder; add the file's name");
     } else if (found.isPresent() && writing != Writing.OVERWRITING) {
