@@ -72,6 +72,21 @@ public final class Tealrun implements AutoCloseable {
     return connection.sql(sql, Arrays.asList(args));
   }
 
+  /** The tables of every schema. One that cannot be opened is listed with its error. */
+  public List<TableSummary> tables() {
+    return connection.catalog().tables();
+  }
+
+  /** The commits that the log of {@code table} or {@code schema.table} holds, newest first. */
+  public List<HistoryEntry> history(String table) {
+    return history(table, Integer.MAX_VALUE);
+  }
+
+  /** As {@link #history(String)}, but reads no more than the newest {@code limit} commits. */
+  public List<HistoryEntry> history(String table, int limit) {
+    return connection.catalog().history(table, limit);
+  }
+
   /** The lakehouse's {@code Files} folder. */
   public LakehouseFiles files() {
     return connection.files();

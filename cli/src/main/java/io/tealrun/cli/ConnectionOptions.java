@@ -8,8 +8,14 @@ import io.tealrun.RunListener;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunBuilder;
 import io.tealrun.TealrunException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -18,6 +24,8 @@ import picocli.CommandLine.Spec;
 
 /** Says which lakehouse to use. An option beats the pipeline file, which beats the environment. */
 final class ConnectionOptions {
+  private static final Pattern ATTACHMENT = Pattern.compile("([^=]+)=(.+)[/\\\\]([^/\\\\]+)");
+
   @Spec(Spec.Target.MIXEE)
   @Nullable CommandSpec command;
 
@@ -39,6 +47,15 @@ final class ConnectionOptions {
       description = "The schema of bare table names. Default: TEALRUN_SCHEMA, or dbo.")
   @Nullable String schema;
 
+  @Option(names = "--read-only", description = "Refuse every write to a lakehouse.")
+  boolean readOnly;
+
+  @Option(
+      names = "--attach",
+      paramLabel = "NAME=WORKSPACE/LAKEHOUSE",
+      description = "Read another lakehouse's tables as NAME.schema.table.")
+  List<String> attachments = new ArrayList<>();
+
   private final Host host;
 
   ConnectionOptions(Host host) {
@@ -47,6 +64,13 @@ final class ConnectionOptions {
 
   Tealrun connect() {
     return connect(Tealrun.builder(), Optional.empty());
+  }
+
+  /** As {@link #connect()}, but to no lakehouse if the user named none. */
+  Tealrun connectIfNamed() {
+    boolean named =
+        workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
+    return named ? connect() : build(Tealrun.builder());
   }
 
   Tealrun connect(PipelineFile file, RunListener listener) {
@@ -61,12 +85,37 @@ final class ConnectionOptions {
     }
     builder.workspace(required("workspace", workspace, file.flatMap(PipelineFile::workspace)));
     builder.lakehouse(required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse)));
+    return build(builder);
+  }
+
+  private Tealrun build(TealrunBuilder builder) {
+    if (readOnly) {
+      builder.readOnly();
+    }
     try {
+      attachTo(builder);
       return builder.build();
     } catch (TealrunException e) {
       // Connecting opens no table, so only the settings can be at fault.
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }
+  }
+
+  private void attachTo(TealrunBuilder builder) {
+    Set<String> names = new HashSet<>();
+    for (String attachment : attachments) {
+      Matcher parts = ATTACHMENT.matcher(attachment);
+      if (!parts.matches()) {
+        throw badUsage("--attach takes NAME=WORKSPACE/LAKEHOUSE, such as crm=./lake/customers.");
+      } else if (!names.add(parts.group(1).toLowerCase(Locale.ROOT))) {
+        throw badUsage("--attach names " + parts.group(1) + " twice.");
+      }
+      builder.attach(parts.group(1), parts.group(2), parts.group(3));
+    }
+  }
+
+  ParameterException badUsage(String problem) {
+    return new ParameterException(requireNonNull(command).commandLine(), problem);
   }
 
   private String required(String name, @Nullable String option, Optional<String> fromFile) {
@@ -76,8 +125,7 @@ final class ConnectionOptions {
         .or(() -> host.variable(variable))
         .orElseThrow(
             () ->
-                new ParameterException(
-                    requireNonNull(command).commandLine(),
+                badUsage(
                     "No " + name + " was given. Pass --" + name + " or set " + variable + "."));
   }
 }

@@ -15,7 +15,12 @@ import java.util.Optional;
  * @param err where progress and errors go
  * @param terminal whether {@code err} is a terminal that can redraw a line
  */
-record Host(OutputStream out, PrintStream err, Map<String, String> environment, boolean terminal) {
+record Host(
+    StandardInput input,
+    OutputStream out,
+    PrintStream err,
+    Map<String, String> environment,
+    boolean terminal) {
   Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
   }

@@ -38,7 +38,14 @@ public final class Main {
     System.setOut(err);
     System.setErr(err);
     System.exit(
-        run(new Host(out, err, System.getenv(), Boolean.getBoolean("tealrun.terminal")), args));
+        run(
+            new Host(
+                StandardInput.ofProcess(),
+                out,
+                err,
+                System.getenv(),
+                Boolean.getBoolean("tealrun.terminal")),
+            args));
   }
 
   /** Runs a command and returns its exit status. */
@@ -46,6 +53,8 @@ public final class Main {
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand(host))
         .addSubcommand(new SqlCommand(host))
+        .addSubcommand(new TablesCommand(host))
+        .addSubcommand(new HistoryCommand(host))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(new OutputStreamWriter(host.out(), UTF_8), true))

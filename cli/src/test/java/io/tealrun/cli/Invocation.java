@@ -3,6 +3,7 @@ package io.tealrun.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -11,10 +12,21 @@ import java.util.Map;
 /** What one command line did. */
 record Invocation(int status, String out, String err) {
   static Invocation of(Map<String, String> environment, String... args) {
+    return piped(new byte[0], environment, args);
+  }
+
+  static Invocation piped(byte[] input, Map<String, String> environment, String... args) {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
     int status =
-        Main.run(new Host(out, new PrintStream(err, true, UTF_8), environment, false), args);
+        Main.run(
+            new Host(
+                () -> new ByteArrayInputStream(input),
+                out,
+                new PrintStream(err, true, UTF_8),
+                environment,
+                false),
+            args);
     return new Invocation(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
@@ -91,7 +92,11 @@ class RunCommandTest {
     var err = new ByteArrayOutputStream();
     var terminal =
         new Host(
-            OutputStream.nullOutputStream(), new PrintStream(err, true, UTF_8), environment, true);
+            InputStream::nullInputStream,
+            OutputStream.nullOutputStream(),
+            new PrintStream(err, true, UTF_8),
+            environment,
+            true);
 
     assertThat(Main.run(terminal, "run", pipeline("tasks:\n" + TASK))).isZero();
     assertThat(err.toString(UTF_8))

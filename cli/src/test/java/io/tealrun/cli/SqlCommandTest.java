@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -66,7 +67,7 @@ class SqlCommandTest {
 
   @Test
   void aMissingWorkspaceIsBadUsage() {
-    Invocation failed = Invocation.of(Map.of(), "sql", "SELECT 1");
+    Invocation failed = Invocation.of(Map.of(), "sql", "SELECT 1", "--lakehouse=shop");
 
     assertThat(failed.status()).isEqualTo(2);
     assertThat(failed.err()).contains("Pass --workspace or set TEALRUN_WORKSPACE");
@@ -80,6 +81,7 @@ class SqlCommandTest {
     var err = new ByteArrayOutputStream();
     var host =
         new Host(
+            InputStream::nullInputStream,
             closed,
             new PrintStream(err, true, UTF_8),
             Invocation.environment(folder, "shop"),

@@ -27,6 +27,7 @@ public final class Database implements AutoCloseable {
   private final DuckDBConnection root;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong sessionIds = new AtomicLong();
+  private final InterruptWatcher watcher;
   private boolean closed;
 
   public Database(Settings settings) {
@@ -47,6 +48,7 @@ public final class Database implements AutoCloseable {
       deleteScratch();
       throw new TealrunException("DuckDB refused its settings: " + e.getMessage(), e);
     }
+    watcher = new InterruptWatcher(open);
   }
 
   /** A private folder that is deleted at close. */
@@ -82,6 +84,7 @@ public final class Database implements AutoCloseable {
       return;
     }
     closed = true;
+    watcher.close();
     open.forEach(Session::cancel);
     open.forEach(Session::close);
     try {

@@ -13,31 +13,31 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A DuckDB connection with a catalog of its own, so that all it creates ends with it. One thread
- * uses it; any thread may cancel it.
+ * uses it; any thread may cancel it, and interrupting the thread that uses it does so too.
  */
 public final class Session implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
+  private static final String CANCELLED = "The query was cancelled.";
+
   private final DuckDBConnection connection;
   private final String catalog;
   private final Consumer<Session> onClose;
-  private final Set<java.sql.Statement> active = ConcurrentHashMap.newKeySet();
   private final List<String> attached = new CopyOnWriteArrayList<>();
-  private final AtomicBoolean closed = new AtomicBoolean();
+  private boolean closed;
   private volatile boolean cancelled;
+  private volatile @Nullable Thread caller;
   private ZoneId zone = ZoneOffset.UTC;
 
   Session(DuckDBConnection connection, String catalog, Consumer<Session> onClose) {
@@ -141,10 +141,28 @@ public final class Session implements AutoCloseable {
   public Rows stream(String query, Function<DuckException, TealrunException> explain) {
     execute("SET jdbc_stream_results = true");
     try {
-      ResultSet rows = newStatement().executeQuery(query);
-      return new JdbcRows(rows, zone, e -> explain.apply(streamFailure(query, e)), this::close);
+      ResultSet results = newStatement().executeQuery(query);
+      var rows =
+          new JdbcRows(results, zone, e -> explain.apply(streamFailure(query, e)), this::close);
+      return new WatchedRows(rows, () -> advance(rows));
     } catch (SQLException e) {
       throw streamFailure(query, e);
+    } finally {
+      caller = null;
+    }
+  }
+
+  private boolean advance(Rows rows) {
+    enter();
+    try {
+      // Checked afterwards too, because a cancelled stream can look as if it had ended.
+      boolean onRow = !cancelled && rows.next();
+      if (cancelled) {
+        throw new TealrunException(CANCELLED);
+      }
+      return onRow;
+    } finally {
+      caller = null;
     }
   }
 
@@ -164,42 +182,55 @@ public final class Session implements AutoCloseable {
   }
 
   /** Stops the running statement and refuses further ones. */
-  public void cancel() {
+  public synchronized void cancel() {
     cancelled = true;
-    for (java.sql.Statement statement : active) {
-      try {
-        statement.cancel();
-      } catch (SQLException finished) {
-        LOG.debug("The statement ended before it could be cancelled", finished);
+    try {
+      if (!closed) {
+        NativeInterrupt.send(connection);
       }
+    } catch (ReflectiveOperationException e) {
+      LOG.warn("Cannot cancel a DuckDB statement", e);
     }
+  }
+
+  void cancelIfInterrupted() {
+    Thread waiting = caller;
+    if (waiting != null && waiting.isInterrupted()) {
+      cancel();
+    }
+  }
+
+  /** Notes which thread is about to wait for DuckDB. */
+  private void enter() {
+    caller = Thread.currentThread();
+    cancelIfInterrupted();
   }
 
   private <T> T run(Work<T> work) {
     try (java.sql.Statement statement = newStatement()) {
-      try {
-        return work.run(statement);
-      } finally {
-        active.remove(statement);
-      }
+      return work.run(statement);
     } catch (SQLException e) {
-      throw new DuckException(e);
+      throw new DuckException(cancelled ? new SQLException(CANCELLED, e) : e);
+    } finally {
+      caller = null;
     }
   }
 
   private java.sql.Statement newStatement() throws SQLException {
-    java.sql.Statement statement = connection.createStatement();
-    active.add(statement);
+    enter();
     if (cancelled) {
-      throw new SQLException("The query was cancelled.");
+      throw new SQLException(CANCELLED);
     }
-    return statement;
+    return connection.createStatement();
   }
 
   @Override
   public void close() {
-    if (closed.getAndSet(true)) {
-      return;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
     }
     // A second connection detaches, because this one may be in mid-stream or in a failed
     // transaction.

@@ -6,6 +6,7 @@ import io.tealrun.Result;
 import io.tealrun.RunListener;
 import io.tealrun.RunResult;
 import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.read.Catalog;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.tasks.TaskFolder;
@@ -39,6 +40,10 @@ public final class Connection implements AutoCloseable {
 
   public Result sql(String sql, List<@Nullable Object> args) {
     return new Queries(sessions, Optional.empty(), Map.of()).sql(sql, args);
+  }
+
+  public Catalog catalog() {
+    return new Catalog(sessions.lakehouse());
   }
 
   public LakehouseFiles files() {

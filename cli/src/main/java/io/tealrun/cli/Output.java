@@ -1,0 +1,54 @@
+package io.tealrun.cli;
+
+import io.tealrun.Result;
+import io.tealrun.Rows;
+import java.io.IOException;
+import java.util.function.UnaryOperator;
+import picocli.CommandLine.Option;
+
+/** Prints results in the format that the user chose. */
+final class Output {
+  private static final int TABLE_ROWS = 40;
+
+  enum Format {
+    TABLE,
+    CSV,
+    JSON
+  }
+
+  @Option(names = "--format", paramLabel = "table|csv|json", description = "Default: table.")
+  Format format = Format.TABLE;
+
+  @Option(
+      names = "--verbatim",
+      description = "In csv, do not put ' before text that a spreadsheet would run as a formula.")
+  boolean verbatim;
+
+  private final Host host;
+
+  Output(Host host) {
+    this.host = host;
+  }
+
+  /** Prints a query's result, cut short if it is drawn as a table. */
+  void print(Result result) throws IOException {
+    print(result, TABLE_ROWS);
+  }
+
+  void print(Result result, int tableRows) throws IOException {
+    if (format == Format.TABLE) {
+      String table = result.toTable(tableRows);
+      if (!table.isEmpty()) {
+        host.printResult(table);
+      }
+      return;
+    }
+    try (Rows rows = result.rows()) {
+      if (format == Format.JSON) {
+        Json.write(rows, host.out());
+      } else {
+        new Csv(verbatim ? UnaryOperator.identity() : Csv::defuseFormula).write(rows, host.out());
+      }
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.tealrun.cli;
+
+import io.tealrun.SqlScript;
+import io.tealrun.Tealrun;
+import io.tealrun.TealrunException;
+import java.io.IOException;
+import java.util.regex.Pattern;
+
+/** Runs statements one by one and prints each result, until one fails. */
+record Script(Tealrun con, Output output) {
+  private static final Pattern PLACE = Pattern.compile("^SQL:(\\d+)");
+
+  void run(String text) throws IOException {
+    for (SqlScript.Part statement : SqlScript.split(text)) {
+      try {
+        output.print(con.sql(statement.sql()));
+      } catch (TealrunException e) {
+        throw placedInScript(e, statement.line());
+      }
+    }
+  }
+
+  /** An error counts lines from the start of its own statement. */
+  private static TealrunException placedInScript(TealrunException error, int firstLine) {
+    return new TealrunException(
+        PLACE
+            .matcher(String.valueOf(error.getMessage()))
+            .replaceFirst(place -> "SQL:" + (firstLine - 1 + Integer.parseInt(place.group(1)))),
+        error);
+  }
+}

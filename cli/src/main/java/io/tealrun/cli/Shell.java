@@ -1,0 +1,85 @@
+package io.tealrun.cli;
+
+import io.tealrun.Tealrun;
+import io.tealrun.TealrunException;
+import java.io.IOException;
+import org.jline.reader.EndOfFileException;
+import org.jline.reader.LineReader;
+import org.jline.reader.LineReaderBuilder;
+import org.jline.reader.UserInterruptException;
+import org.jline.terminal.Terminal;
+import org.jspecify.annotations.Nullable;
+
+/** Reads statements from a terminal and runs them, until the user leaves. */
+final class Shell {
+  private final Script script;
+  private final Terminal terminal;
+  private final Host host;
+  private final LineReader reader;
+  private @Nullable Thread querying;
+
+  Shell(Tealrun con, Output output, Terminal terminal, Host host) {
+    this.script = new Script(con, output);
+    this.terminal = terminal;
+    this.host = host;
+    this.reader =
+        LineReaderBuilder.builder()
+            .terminal(terminal)
+            .parser(new ShellParser())
+            .completer(new ShellCompleter(con))
+            .history(new ShellHistory())
+            .variable(LineReader.SECONDARY_PROMPT_PATTERN, "     ... ")
+            .option(LineReader.Option.CASE_INSENSITIVE, true)
+            // Otherwise ! would recall history, and backslashes would be dropped.
+            .option(LineReader.Option.DISABLE_EVENT_EXPANSION, true)
+            .build();
+    ShellHistory.privateFile(host)
+        .ifPresent(file -> reader.setVariable(LineReader.HISTORY_FILE, file));
+  }
+
+  void run() throws IOException {
+    terminal.handle(Terminal.Signal.INT, signal -> cancel());
+    host.err()
+        .println("End a statement with ; Tab completes, Ctrl-C cancels, Ctrl-D or exit leaves.");
+    while (true) {
+      String input;
+      try {
+        input = reader.readLine("tealrun> ");
+      } catch (UserInterruptException abandonedInput) {
+        continue;
+      } catch (EndOfFileException e) {
+        return;
+      }
+      if (ShellParser.isExit(input)) {
+        return;
+      }
+      execute(input);
+    }
+  }
+
+  private void execute(String input) throws IOException {
+    setQuerying(Thread.currentThread());
+    try {
+      script.run(input);
+    } catch (TealrunException e) {
+      host.err()
+          .println(
+              Thread.currentThread().isInterrupted()
+                  ? "Cancelled."
+                  : "error: " + Text.printable(String.valueOf(e.getMessage())));
+    } finally {
+      setQuerying(null);
+      Thread.interrupted(); // Ctrl-C was meant for this input alone.
+    }
+  }
+
+  private synchronized void setQuerying(@Nullable Thread thread) {
+    querying = thread;
+  }
+
+  private synchronized void cancel() {
+    if (querying != null) {
+      querying.interrupt();
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.tealrun.cli;
+
+import io.tealrun.TableSummary;
+import io.tealrun.Tealrun;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "tables", description = "List the tables of every schema.")
+final class TablesCommand implements Callable<Integer> {
+  private static final Listing<TableSummary> LISTING =
+      new Listing<TableSummary>()
+          .column("schema", "VARCHAR", TableSummary::schema)
+          .column("name", "VARCHAR", TableSummary::name)
+          .column("version", "BIGINT", TableSummary::version)
+          .column("rows", "BIGINT", TableSummary::rows)
+          .column("files", "BIGINT", TableSummary::files)
+          .column("bytes", "BIGINT", TableSummary::bytes)
+          .column("partition_columns", "VARCHAR[]", TableSummary::partitionColumns)
+          .column("error", "VARCHAR", TableSummary::error);
+
+  @Mixin final Output output;
+  @Mixin final ConnectionOptions connection;
+
+  private final Host host;
+
+  TablesCommand(Host host) {
+    this.host = host;
+    this.output = new Output(host);
+    this.connection = new ConnectionOptions(host);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    try (Tealrun con = connection.connect()) {
+      List<TableSummary> tables = con.tables();
+      output.print(LISTING.of(con, tables), tables.size());
+      // A drawn table cuts its cells short.
+      tables.stream()
+          .flatMap(table -> table.error().stream())
+          .forEach(error -> host.err().println("warning: " + Text.printable(error)));
+    }
+    return ExitCode.OK;
+  }
+}

@@ -1,0 +1,113 @@
+package io.tealrun.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tealrun.Mode;
+import io.tealrun.Tealrun;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.Map;
+import org.jline.terminal.Size;
+import org.jline.terminal.Terminal;
+import org.jline.terminal.impl.LineDisciplineTerminal;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ShellTest {
+  @TempDir Path folder;
+
+  /** Types keys into a shell. A result that holds {@code ^C} presses Ctrl-C as it is printed. */
+  private Invocation type(String keys) throws IOException {
+    var terminal =
+        new LineDisciplineTerminal("test", "xterm", OutputStream.nullOutputStream(), UTF_8);
+    terminal.setSize(Size.of(120, 40));
+    terminal.enterRawMode();
+    terminal.processInputBytes(keys.getBytes(UTF_8));
+    var input =
+        new StandardInput() {
+          @Override
+          public InputStream stream() {
+            return terminal.input();
+          }
+
+          @Override
+          public boolean isTerminal() {
+            return true;
+          }
+
+          @Override
+          public Terminal terminal() {
+            return terminal;
+          }
+        };
+    var out =
+        new ByteArrayOutputStream() {
+          @Override
+          public synchronized void write(byte[] bytes, int offset, int length) {
+            if (new String(bytes, offset, length, UTF_8).contains("^C")) {
+              terminal.raise(Terminal.Signal.INT);
+            } else {
+              super.write(bytes, offset, length);
+            }
+          }
+        };
+    var err = new ByteArrayOutputStream();
+    Map<String, String> environment = new HashMap<>(Invocation.environment(folder, "shop"));
+    environment.put("XDG_STATE_HOME", folder.toString());
+    int status =
+        Main.run(
+            new Host(input, out, new PrintStream(err, true, UTF_8), environment, false),
+            "sql",
+            "--format=csv");
+    return new Invocation(status, out.toString(UTF_8), err.toString(UTF_8));
+  }
+
+  @Test
+  void readsUpToASemicolonAndOutlivesErrors() throws IOException {
+    Invocation shell = type("FROM absent;\rSELECT 'a;\r\\!b' -- ;\r/* ; */ AS v;\rexit\r");
+
+    assertThat(shell.result()).isEqualTo("v\n\"a;\n\\!b\"\n");
+    assertThat(shell.err()).contains("error: SQL:1: Table absent does not exist");
+  }
+
+  @Test
+  void ctrlCCancelsTheQueryOnly() throws IOException {
+    Invocation shell = type("SELECT '^C' FROM range(1000000000000000);\rSELECT 1 n;\r\u0004");
+
+    assertThat(shell.result()).isEqualTo("n\n1\n");
+    assertThat(shell.err()).contains("Cancelled.");
+  }
+
+  @Test
+  void completesTablesAndTheirColumns() throws IOException {
+    try (Tealrun con = Tealrun.connect(folder, "shop", "dbo")) {
+      con.sql("SELECT 1 amount, 2 \"order\"").write().mode(Mode.APPEND).saveAsTable("sales");
+      con.sql("SELECT 3 amortized").write().mode(Mode.APPEND).saveAsTable("audit.loans");
+    }
+
+    assertThat(
+            type("FROM sal\t s SELECT s.AM\t, ord\t;\rFROM audit.l\t SELECT am\t;\rexit\r")
+                .result())
+        .isEqualTo("amount,order\n1,2\namortized\n3\n");
+  }
+
+  @Test
+  void historyIsPrivateAndLastsButHoldsNoSecret() throws IOException {
+    type("SELECT 7 n;\rCREATE SECRET (TYPE http, BEARER_TOKEN 'hunter2');\r\u0004");
+
+    assertThat(type("\u0010\r\u0004").result()).isEqualTo("n\n7\n");
+    assertThat(folder.resolve("tealrun/history")).content().doesNotContain("hunter2");
+    assertThat(Files.getPosixFilePermissions(folder.resolve("tealrun")))
+        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+  }
+}

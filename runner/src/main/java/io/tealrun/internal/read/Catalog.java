@@ -1,0 +1,109 @@
+package io.tealrun.internal.read;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.HistoryEntry;
+import io.tealrun.TableSummary;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.sql.Suggestions;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Describes a lakehouse's tables from their logs alone. */
+public record Catalog(Lakehouse lakehouse) {
+  public List<TableSummary> tables() {
+    List<TableSummary> tables = new ArrayList<>();
+    for (String schema : lakehouse.schemas()) {
+      for (String name : lakehouse.tables(schema)) {
+        DeltaTable table = lakehouse.table(new TableName(schema, name));
+        try {
+          table.latest().map(snapshot -> summary(schema, snapshot)).ifPresent(tables::add);
+        } catch (TealrunException e) {
+          if (Thread.currentThread().isInterrupted()) {
+            throw e;
+          }
+          tables.add(unopened(schema, table, e));
+        }
+      }
+    }
+    return List.copyOf(tables);
+  }
+
+  public List<HistoryEntry> history(String tableName, int limit) {
+    if (limit < 1) {
+      throw new TealrunException("The limit is " + limit + ", and must be at least 1.");
+    }
+    TableName name = TableName.parse(tableName, lakehouse.schema());
+    DeltaTable table = lakehouse.table(name);
+    if (!table.exists()) {
+      throw new TealrunException(
+          "Table "
+              + name
+              + " does not exist."
+              + Suggestions.didYouMean(
+                  name.table(),
+                  lakehouse.tables(
+                      Stream.concat(name.lakehouse().stream(), Stream.of(name.schema()))
+                          .toList())));
+    }
+    return History.of(table, limit);
+  }
+
+  private static TableSummary summary(String schema, TableSnapshot snapshot) {
+    List<DataFile> files = snapshot.files();
+    return new TableSummary(
+        schema,
+        snapshot.table().location().name(),
+        OptionalLong.of(snapshot.version()),
+        rows(files),
+        OptionalLong.of(files.size()),
+        OptionalLong.of(files.stream().mapToLong(DataFile::size).sum()),
+        snapshot.definition().partitionColumns(),
+        Optional.empty());
+  }
+
+  private static TableSummary unopened(String schema, DeltaTable table, TealrunException error) {
+    OptionalLong unknown = OptionalLong.empty();
+    return new TableSummary(
+        schema,
+        table.location().name(),
+        unknown,
+        unknown,
+        unknown,
+        unknown,
+        List.of(),
+        Optional.of(String.valueOf(error.getMessage())));
+  }
+
+  private static OptionalLong rows(List<DataFile> files) {
+    long rows = 0;
+    for (DataFile file : files) {
+      Optional<Long> stored = storedRows(file);
+      if (stored.isEmpty()) {
+        return OptionalLong.empty();
+      }
+      rows +=
+          stored.get() - file.deletionVector().map(DataFile.DeletionVector::cardinality).orElse(0L);
+    }
+    return OptionalLong.of(rows);
+  }
+
+  private static Optional<Long> storedRows(DataFile file) {
+    try {
+      return file.stats()
+          .map(stats -> Json.parse(stats).path("numRecords"))
+          .filter(JsonNode::isIntegralNumber)
+          .map(JsonNode::longValue);
+    } catch (UncheckedIOException malformedStatistics) {
+      return Optional.empty();
+    }
+  }
+}
