@@ -30,6 +30,7 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <!-- Test JVMs are short-lived, so the quick compiler alone finishes sooner. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <excludedGroups>interop</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -177,6 +178,17 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Runs the tests that need another engine or a server, in place of the others. -->
+      <id>interop</id>
+      <modules>
+        <module>spark-server</module>
+      </modules>
+      <properties>
+        <groups>interop</groups>
+        <excludedGroups />
+      </properties>
+    </profile>
     <profile>
       <id>benchmarks</id>
       <modules>

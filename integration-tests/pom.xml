@@ -26,4 +26,25 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>interop</id>
+      <dependencies>
+        <!-- Only orders the build: Spark's libraries stay out of the tests' JVM. -->
+        <dependency>
+          <groupId>io.tealrun</groupId>
+          <artifactId>tealrun-spark-server</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>
