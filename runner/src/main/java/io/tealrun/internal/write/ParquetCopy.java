@@ -40,7 +40,7 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
 
   List<Written> run(Session session, String query, Path folder) {
     List<String> options =
-        new ArrayList<>(List.of(ParquetLayout.copyOptions(session), "RETURN_STATS"));
+        new ArrayList<>(List.of(ParquetLayout.copyOptions(session, definition), "RETURN_STATS"));
     ParquetLayout.fieldIds(stored).ifPresent(ids -> options.add("FIELD_IDS " + ids));
     if (!sortBy.isEmpty()) {
       // An ORDER BY in the query would be lost between the threads that write.
@@ -48,9 +48,12 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
     }
     String rows = query;
     List<Field> partitions = definition.partitionFields();
-    if (!partitions.isEmpty()) {
-      // Each flush sorts and writes on its own, so more than one would multiply the files.
+    if (!partitions.isEmpty() || !sortBy.isEmpty()) {
+      // Each flush is sorted and written on its own, so several would mix the order and multiply
+      // the files. A single one spills to disk when it has to.
       session.execute("SET SESSION partitioned_write_flush_threshold = " + Long.MAX_VALUE);
+    }
+    if (!partitions.isEmpty()) {
       List<String> keys = IntStream.range(0, partitions.size()).mapToObj(i -> KEY + i).toList();
       rows =
           "FROM ("

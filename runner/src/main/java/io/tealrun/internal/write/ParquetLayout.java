@@ -1,30 +1,34 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** How data files are laid out. */
 public final class ParquetLayout {
+  private static final String DEFAULT_CODEC = "snappy";
   private static final long ROW_GROUP_BYTES = 256_000_000;
 
   /** A thread holds a row group as rows, then encoded, and the query needs memory too. */
   private static final int ROW_GROUPS_IN_A_THREADS_MEMORY = 8;
 
   /** The layout where memory is plentiful. */
-  public static final String COPY_OPTIONS = copyOptions(ROW_GROUP_BYTES);
+  public static final String COPY_OPTIONS = copyOptions(DEFAULT_CODEC, ROW_GROUP_BYTES);
 
   private ParquetLayout() {}
 
   /** The layout that fits in a session's memory. */
-  static String copyOptions(Session session) {
+  static String copyOptions(Session session, TableDefinition definition) {
     double perThread =
         session
             .list(
@@ -32,12 +36,24 @@ public final class ParquetLayout {
                 row -> row.getDouble(1))
             .get(0);
     return copyOptions(
+        codec(definition),
         (long) Math.min(ROW_GROUP_BYTES, perThread / ROW_GROUPS_IN_A_THREADS_MEMORY));
   }
 
+  static String codec(TableDefinition definition) {
+    String codec =
+        definition
+            .properties()
+            .getOrDefault("delta.parquet.compression.codec", DEFAULT_CODEC)
+            .toLowerCase(Locale.ROOT);
+    return codec.equals("none") ? "uncompressed" : codec;
+  }
+
   /** Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. */
-  private static String copyOptions(long rowGroupBytes) {
-    return "FORMAT parquet, COMPRESSION snappy, FILE_SIZE_BYTES '400MB', ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
+  private static String copyOptions(String codec, long rowGroupBytes) {
+    return "FORMAT parquet, COMPRESSION "
+        + string(codec)
+        + ", FILE_SIZE_BYTES '400MB', ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
         + rowGroupBytes;
   }
 

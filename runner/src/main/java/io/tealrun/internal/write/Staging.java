@@ -72,19 +72,19 @@ final class Staging implements AutoCloseable {
     try {
       LocalLocation.createFolders(tableFolder);
       Files.createDirectories(folder);
-      place(copy.run(session, query, folder));
+      place(copy.run(session, query, folder), ParquetLayout.codec(definition));
       LocalLocation.deleteTree(folder);
     } catch (IOException e) {
       throw new TealrunException("Cannot write the files of table " + table.name() + ": " + e, e);
     }
   }
 
-  private void place(List<Written> written) throws IOException {
+  private void place(List<Written> written, String codec) throws IOException {
     Map<Path, Path> moves = new LinkedHashMap<>();
     for (Written file : written) {
       String name =
           createPartitionFolder(file)
-              + String.format(Locale.ROOT, "part-%05d-%s.snappy.parquet", files.size(), id);
+              + String.format(Locale.ROOT, "part-%05d-%s.%s.parquet", files.size(), id, codec);
       files.add(DataFile.written(name, file.partitionValues(), file.bytes(), file.stats()));
       rows += file.rows();
       moves.put(file.path(), tableFolder.resolve(name));
