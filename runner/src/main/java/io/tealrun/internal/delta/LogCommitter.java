@@ -47,10 +47,12 @@ final class LogCommitter implements Committer {
     var text = new StringBuilder(annotated(actions.next())).append('\n');
     actions.forEachRemaining(action -> text.append(JsonUtils.rowToJson(action)).append('\n'));
     try {
-      publish(table.commitFile(metadata.getVersion()), text.toString().getBytes(UTF_8));
+      Location file = table.commitFile(metadata.getVersion());
+      publish(file, text.toString().getBytes(UTF_8));
+      // Kernel would spell the version in the digits of the JVM's locale.
+      String path = metadata.getDeltaLogDirPath() + "/" + file.name();
       return new CommitResponse(
-          ParsedPublishedDeltaData.forFileStatus(
-              engine.getFileSystemClient().getFileStatus(metadata.getPublishedDeltaFilePath())));
+          ParsedPublishedDeltaData.forFileStatus(engine.getFileSystemClient().getFileStatus(path)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
