@@ -55,6 +55,7 @@ class FailuresTest {
       assertThatThrownBy(con.run(List.of(task))::orThrow)
           .hasMessageContaining("Cannot read table dbo.t");
     }
+    assertThat(con.sql("SHOW TABLES").list(String.class)).containsExactly("t");
     assertThat(con.sql("SELECT 1 AS t").value(Integer.class)).isEqualTo(1);
     assertThat(lake.contents("t")).isEqualTo(before);
   }

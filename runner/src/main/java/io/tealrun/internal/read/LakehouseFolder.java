@@ -49,9 +49,17 @@ final class LakehouseFolder {
 
   List<String> tables(String schema) {
     return folders(schemaFolder(schema))
-        .filter(folder -> new DeltaTable(folder.name(), folder).exists())
+        .filter(LakehouseFolder::mayHoldTable)
         .map(Location::name)
         .toList();
+  }
+
+  private static boolean mayHoldTable(Location folder) {
+    try {
+      return new DeltaTable(folder.name(), folder).exists();
+    } catch (TealrunException reportedWhenItIsUsed) {
+      return true;
+    }
   }
 
   private Location schemaFolder(String schema) {
