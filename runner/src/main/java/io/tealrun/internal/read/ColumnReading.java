@@ -9,109 +9,61 @@ import io.tealrun.internal.delta.DeltaType.ArrayOf;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import io.tealrun.internal.delta.Field;
+import java.util.ArrayList;
+import java.util.List;
 
-/**
- * The SQL that reads a value of the table's type from a file.
- *
- * @param stored the same type as {@link StoredSchema} gives it
- */
-record ColumnReading(DeltaType declared, DeltaType stored) {
+/** The SQL that reads a value of the table's type from a file. */
+final class ColumnReading {
+  private ColumnReading() {}
+
   /** An entry of {@code read_parquet}'s {@code schema}, which renames, widens and fills in NULL. */
-  String schemaEntry(String storedName, String name) {
-    return string(storedName)
-        + ": {name: "
-        + string(name)
-        + ", type: "
-        + string(scanned().sql())
-        + ", default_value: NULL"
-        + children().map(entries -> ", children: MAP {" + entries + "}").orElse("")
-        + "}";
+  static String schemaEntry(StoredValue stored, String name) {
+    // With no struct inside, a cast does it all.
+    boolean cast =
+        stored.parts().isEmpty()
+            || stored.isOddMap()
+            || stored.type().allFields().findAny().isEmpty();
+    String children =
+        cast
+            ? ""
+            : stored.parts().stream()
+                .map(part -> schemaEntry(part, part.name()))
+                .collect(joining(", ", ", children: MAP {", "}"));
+    return String.format(
+        "%s: {name: %s, type: %s, default_value: NULL%s}",
+        string(stored.storedName()), string(name), string(stored.type().sql()), children);
   }
 
-  private Optional<String> children() {
-    if (declared instanceof Struct struct && stored instanceof Struct file) {
-      return Optional.of(
-          indexes(struct)
-              .mapToObj(
-                  i ->
-                      field(i)
-                          .schemaEntry(file.fields().get(i).name(), struct.fields().get(i).name()))
-              .collect(joining(", ")));
-    } else if (stored.equals(StoredSchema.VARIANT_BYTES)) {
-      return new ColumnReading(stored, stored).children();
-    } else if (stored.allFields().findAny().isEmpty()) {
-      return Optional.empty(); // With no struct inside, a cast does it all.
-    } else if (declared instanceof ArrayOf) {
-      return Optional.of(element().schemaEntry("list", "element"));
-    }
-    return Optional.of(
-        key().schemaEntry("key", "key") + ", " + value().schemaEntry("value", "value"));
-  }
-
-  /** What the scan yields: the table's names with the file's kind of timestamps and variants. */
-  private DeltaType scanned() {
-    if (declared instanceof Struct struct) {
-      return new Struct(
-          indexes(struct)
-              .mapToObj(i -> struct.fields().get(i).withType(field(i).scanned()))
-              .toList());
-    } else if (declared instanceof ArrayOf array) {
-      return new ArrayOf(element().scanned(), array.containsNull());
-    } else if (declared instanceof MapOf map) {
-      return new MapOf(key().scanned(), value().scanned(), map.valueContainsNull());
-    }
-    return stored;
-  }
-
-  /** Turns a scanned value into the table's type, taking wall clocks as UTC. */
-  String convert(String value) {
-    if (scanned().equals(declared)) {
+  /** Turns what the scan yields into the table's type. */
+  static String convert(String value, StoredValue stored, DeltaType type) {
+    List<StoredValue> parts = stored.parts();
+    if (stored.type().sql().equals(type.sql())) {
       return value;
-    } else if (declared instanceof Struct struct) {
-      String fields =
-          indexes(struct)
-              .mapToObj(
-                  i -> {
-                    String name = struct.fields().get(i).name();
-                    return identifier(name)
-                        + " := "
-                        + field(i).convert("struct_extract(" + value + ", " + string(name) + ")");
-                  })
-              .collect(joining(", "));
-      return "CASE WHEN " + value + " IS NOT NULL THEN struct_pack(" + fields + ") END";
-    } else if (declared instanceof ArrayOf) {
-      return "list_transform(" + value + ", lambda item: " + element().convert("item") + ")";
-    } else if (declared instanceof MapOf) {
+    } else if (type instanceof Struct struct) {
+      List<String> fields = new ArrayList<>();
+      for (Field field : struct.fields()) {
+        String part = value + "[" + string(field.name()) + "]";
+        fields.add(
+            identifier(field.name())
+                + " := "
+                + convert(part, parts.get(fields.size()), field.type()));
+      }
+      return String.format(
+          "CASE WHEN %s IS NOT NULL THEN struct_pack(%s) END", value, String.join(", ", fields));
+    } else if (type instanceof ArrayOf array) {
+      return String.format(
+          "list_transform(%s, lambda item: %s)",
+          value, convert("item", parts.get(0), array.element()));
+    } else if (type instanceof MapOf map) {
       return String.format(
           "map_from_entries(list_transform(map_entries(%s), lambda item: {key: %s, value: %s}))",
-          value, key().convert("item['key']"), value().convert("item['value']"));
-    } else if (declared == Primitive.VARIANT) {
+          value,
+          convert("item['key']", parts.get(0), map.key()),
+          convert("item['value']", parts.get(1), map.value()));
+    } else if (type == Primitive.VARIANT) {
       return "variant_bytes_to_variant(" + value + "['metadata'] || " + value + "['value'])";
     }
     return "make_timestamptz(epoch_us(" + value + "))";
-  }
-
-  private static IntStream indexes(Struct struct) {
-    return IntStream.range(0, struct.fields().size());
-  }
-
-  private ColumnReading field(int index) {
-    return new ColumnReading(
-        ((Struct) declared).fields().get(index).type(),
-        ((Struct) stored).fields().get(index).type());
-  }
-
-  private ColumnReading element() {
-    return new ColumnReading(((ArrayOf) declared).element(), ((ArrayOf) stored).element());
-  }
-
-  private ColumnReading key() {
-    return new ColumnReading(((MapOf) declared).key(), ((MapOf) stored).key());
-  }
-
-  private ColumnReading value() {
-    return new ColumnReading(((MapOf) declared).value(), ((MapOf) stored).value());
   }
 }

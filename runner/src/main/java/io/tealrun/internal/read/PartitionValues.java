@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Session;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -44,16 +45,23 @@ public final class PartitionValues {
   }
 
   /** The column's value in the file at {@code fileIndex}, an expression that counts from 0. */
-  static String sql(Field column, List<DataFile> files, String fileIndex) {
+  static String sql(Session session, Field column, List<DataFile> files, String fileIndex) {
     List<String> values =
         files.stream()
             .map(file -> textIn(file, column).map(text -> string(text)).orElse("NULL"))
             .toList();
     String type = column.type().sql();
-    if (values.stream().distinct().count() == 1) {
-      return values.get(0) + "::" + type;
+    List<String> distinct = values.stream().distinct().toList();
+    if (column.type() != Primitive.STRING) {
+      // A bad value would otherwise fail the user's query, with no word of which table has it.
+      session.strings("SELECT len(" + list(distinct, type) + ")");
     }
-    String list = values.stream().collect(joining(", ", "[", "]::" + type + "[]"));
-    return "(" + list + ")[" + fileIndex + " + 1]";
+    return distinct.size() == 1
+        ? values.get(0) + "::" + type
+        : "(" + list(values, type) + ")[" + fileIndex + " + 1]";
+  }
+
+  private static String list(List<String> values, String type) {
+    return values.stream().collect(joining(", ", "[", "]::" + type + "[]"));
   }
 }

@@ -75,14 +75,14 @@ public final class TableScan {
         });
   }
 
-  private Map<Struct, List<Source>> byStoredSchema(List<Source> sources) {
+  private Map<List<StoredValue>, List<Source>> byStoredSchema(List<Source> sources) {
     Mapping mapping = definition.mapping();
-    if (!StoredSchema.variesByFile(dataColumns, mapping)) {
-      return Map.of(StoredSchema.byPhysicalName(dataColumns), sources);
+    if (!StoredValue.variesByFile(dataColumns, mapping)) {
+      return Map.of(dataColumns.fields().stream().map(StoredValue::plain).toList(), sources);
     }
     Map<String, ParquetNode> footers =
         table.reading(() -> ParquetNode.read(session, fileList(sources)));
-    var stored = new IdentityHashMap<ParquetNode, Struct>();
+    var stored = new IdentityHashMap<ParquetNode, List<StoredValue>>();
     return sources.stream()
         .collect(
             groupingBy(
@@ -94,35 +94,34 @@ public final class TableScan {
                 toList()));
   }
 
-  private Struct storedSchema(DataFile file, ParquetNode footer) throws IOException {
+  private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {
     if (definition.mapping() == Mapping.ID
         && footer.children().stream().allMatch(column -> column.id().isEmpty())) {
       throw new IOException("it maps columns by id, but " + file.path() + " has no field ids");
     }
-    return StoredSchema.inFile(dataColumns, definition.mapping(), footer);
+    return StoredValue.fields(dataColumns, definition.mapping(), footer);
   }
 
-  private String select(Struct stored, List<Source> sources) {
+  private String select(List<StoredValue> stored, List<Source> sources) {
     List<DataFile> files = sources.stream().map(Source::file).toList();
     List<String> outputs = new ArrayList<>();
     List<String> schema = new ArrayList<>();
     for (Field column : definition.schema().fields()) {
       String value;
       if (isPartition(column)) {
-        value = PartitionValues.sql(column, files, FILE_INDEX);
+        value = table.reading(() -> PartitionValues.sql(session, column, files, FILE_INDEX));
       } else {
-        Field inFile = stored.fields().get(schema.size());
-        var reading = new ColumnReading(column.type(), inFile.type());
+        StoredValue inFile = stored.get(schema.size());
         // A column of the same name would hide one of DuckDB's own.
         String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
-        schema.add(reading.schemaEntry(inFile.name(), name));
-        value = reading.convert("scan." + identifier(name));
+        schema.add(ColumnReading.schemaEntry(inFile, name));
+        value = ColumnReading.convert("scan." + identifier(name), inFile, column.type());
       }
       outputs.add(value + " AS " + identifier(column.name()));
     }
     // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
     boolean canHaveNan =
-        StoredSchema.leaves(dataColumns)
+        StoredValue.leaves(dataColumns)
             .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
     return String.format(
         "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s,"
