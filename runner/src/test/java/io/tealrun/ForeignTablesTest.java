@@ -158,22 +158,28 @@ class ForeignTablesTest {
   @Test
   void listsOfTwoLevelsAndMapsWithOtherNamesAreRead() throws Exception {
     String item = struct(field("x", "long"));
-    var table = new ForeignTable(lake, field("l", array(item)), field("m", map("integer", item)), field("hive", array(item)), field("bare", array(item)));
+    var table =
+        new ForeignTable(
+            lake,
+            field("l", array(item)),
+            field("m", map("integer", item)),
+            field("hive", array(item)),
+            field("bare", array(item)));
     var schema =
         MessageTypeParser.parseMessageType(
             """
             message old {
-              optional group l (LIST) { repeated group array { optional int32 x; } }
+              optional group l (LIST) { repeated group array { optional int32 x; optional int32 y; } }
               optional group hive (LIST) { repeated group bag { optional group e { optional int32 x; } } }
-              repeated group bare { optional int32 x; }
+              repeated group bare { optional int32 x; optional int32 dropped; }
               optional group m (MAP) {
                 repeated group map { required int32 k; optional group v { optional int32 x; } } } }
             """);
     Group row = new SimpleGroup(schema);
     row.addGroup("l").addGroup("array").add("x", 1);
     row.addGroup("hive").addGroup("bag").addGroup("e").add("x", 4);
-row.addGroup("bare").add("x", 5);
-row.addGroup("m").addGroup("map").append("k", 2).addGroup("v").add("x", 3);
+    row.addGroup("bare").add("x", 5);
+    row.addGroup("m").addGroup("map").append("k", 2).addGroup("v").add("x", 3);
     try (var writer =
         ExampleParquetWriter.builder(new LocalOutputFile(table.path("a")))
             .withType(schema)
@@ -182,7 +188,8 @@ row.addGroup("m").addGroup("map").append("k", 2).addGroup("v").add("x", 3);
     }
     table.add("a");
     table.commit();
-    assertThat(lake.rows("FROM t")).containsExactly("[{'x': 1}]|{2={'x': 3}}|[{'x': 4}]|[{'x': 5}]");
+    assertThat(lake.rows("FROM t"))
+        .containsExactly("[{'x': 1}]|{2={'x': 3}}|[{'x': 4}]|[{'x': 5}]");
   }
 
   @Test

@@ -60,17 +60,20 @@ record ParquetNode(
     return Set.of("TIMESTAMP", "TIMESTAMP_MS", "TIMESTAMP_NS").contains(leafType);
   }
 
+  /** The part of a list that repeats, which in a list of one level is the list itself. */
+  ParquetNode repeatedLevel() {
+    return children.size() == 1 && children.get(0).repeated ? children.get(0) : this;
+  }
+
   /** A list's element, by Parquet's rules for lists of one, two and three levels. */
   ParquetNode element() {
-    if (children.size() != 1 || !children.get(0).repeated) {
-      return this;
-    }
-    ParquetNode middle = children.get(0);
-    boolean twoLevels =
-        middle.children.size() != 1
-            || middle.name.equals("array")
-            || middle.name.endsWith("_tuple");
-    return twoLevels ? middle : middle.children.get(0);
+    ParquetNode level = repeatedLevel();
+    boolean wrapsElement =
+        !level.equals(this)
+            && level.children.size() == 1
+            && !level.name.equals("array")
+            && !level.name.endsWith("_tuple");
+    return wrapsElement ? level.children.get(0) : level;
   }
 
   /** A map's key and value. */

@@ -96,9 +96,16 @@ record StoredValue(String storedName, String name, DeltaType type, List<StoredVa
       }
       return struct(storedName, name, fields);
     } else if (type instanceof ArrayOf array) {
-      // DuckDB calls an element "list", unless it is itself what repeats.
-ParquetNode item = node.element();
-StoredValue element = of(item.repeated() ? item.name() : "list", "element", array.element(), mapping, item);
+      // DuckDB finds an element by the name of the level that repeats.
+      ParquetNode item = node.element();
+      if (item.repeated() && item.children().size() == 1 && array.element() instanceof Struct) {
+        throw new TealrunException(
+            "its list "
+                + node.name()
+                + " stores structs of one field in two levels, which DuckDB misreads");
+      }
+      StoredValue element =
+          of(node.repeatedLevel().name(), "element", array.element(), mapping, item);
       return new StoredValue(
           storedName, name, new ArrayOf(element.type, array.containsNull()), List.of(element));
     } else if (type instanceof MapOf map && node.entry().size() == 2) {
