@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -106,6 +108,21 @@ class AppendTest {
       assertThat(lake.columns(table)).containsExactly("name VARCHAR");
       assertThat(lake.rows("FROM " + table)).isEmpty();
     }
+  }
+
+  @Test
+  void theLogIsNamedInAsciiDigitsInAnyLocale() {
+    Locale original = Locale.getDefault();
+    Locale.setDefault(Locale.forLanguageTag("ar-EG"));
+    try {
+      IntStream.range(0, 11).forEach(unused -> lake.append("t", "SELECT 1 AS a"));
+      assertThat(lake.connect(builder -> builder).sql("SELECT sum(a) FROM t").value(Long.class))
+          .isEqualTo(12);
+    } finally {
+      Locale.setDefault(original);
+    }
+    assertThat(lake.tableFolder("t").resolve("_delta_log/00000000000000000010.checkpoint.parquet"))
+        .exists();
   }
 
   @Test

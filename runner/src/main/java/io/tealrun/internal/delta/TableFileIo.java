@@ -12,6 +12,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Gives Kernel one table's folder under a made-up root. Kernel's path handling then never meets the
@@ -22,6 +23,7 @@ import java.util.Optional;
  */
 record TableFileIo(Location table, Optional<OutputStream> sink) implements FileIO {
   static final String ROOT = "tealrun:/table";
+  private static final Pattern DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]]");
 
   TableFileIo writingTo(OutputStream out) {
     return new TableFileIo(table, Optional.of(out));
@@ -31,14 +33,22 @@ record TableFileIo(Location table, Optional<OutputStream> sink) implements FileI
     if (!path.startsWith(ROOT + "/")) {
       return table.at(new Path(path).toUri());
     }
-    return table.resolve(path.substring(ROOT.length() + 1));
+    String relative = path.substring(ROOT.length() + 1);
+    return table.resolve(relative.startsWith("_delta_log/") ? asciiDigits(relative) : relative);
+  }
+
+  /** Kernel spells versions with the digits of the JVM's locale. */
+  private static String asciiDigits(String name) {
+    return DIGIT
+        .matcher(name)
+        .replaceAll(digit -> String.valueOf(Character.digit(digit.group().codePointAt(0), 10)));
   }
 
   @Override
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     String folder = path.substring(0, path.lastIndexOf('/'));
     return Utils.toCloseableIterator(
-        locate(folder).listFrom(path.substring(folder.length() + 1)).stream()
+        locate(folder).listFrom(asciiDigits(path.substring(folder.length() + 1))).stream()
             .map(entry -> status(folder + "/" + entry.location().name(), entry))
             .iterator());
   }
