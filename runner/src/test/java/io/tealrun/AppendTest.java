@@ -115,9 +115,10 @@ class AppendTest {
     Locale original = Locale.getDefault();
     Locale.setDefault(Locale.forLanguageTag("ar-EG"));
     try {
-      IntStream.range(0, 11).forEach(unused -> lake.append("t", "SELECT 1 AS a"));
-      assertThat(lake.connect(builder -> builder).sql("SELECT sum(a) FROM t").value(Long.class))
-          .isEqualTo(12);
+      IntStream.range(0, 10).forEach(unused -> lake.append("t", "SELECT 1 AS a"));
+      assertThatThrownBy(() -> lake.rows("FROM t")).hasMessageContaining("u-nu-latn");
+      Locale.setDefault(Locale.forLanguageTag("ar-EG-u-nu-latn"));
+      assertThat(lake.rows("SELECT sum(a) FROM t")).containsExactly("11");
     } finally {
       Locale.setDefault(original);
     }

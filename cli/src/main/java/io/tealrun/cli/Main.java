@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -31,6 +32,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT); // Kernel names files with its digits.
     // Not System.out, which hides failed writes.
     var out = new FileOutputStream(FileDescriptor.out);
     var err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);

@@ -170,6 +170,11 @@ public final class DeltaTable {
         root instanceof FileSystemException || root.getMessage() == null
             ? root.toString()
             : root.getMessage();
+    if (java.text.DecimalFormatSymbols.getInstance().getZeroDigit() != '0'
+        && reason.contains("checkpoint is corrupted")) {
+      reason =
+          "Delta Kernel cannot find checkpoints in a locale with its own digits. Start Java with -Duser.extensions=u-nu-latn.";
+    }
     return new TealrunException(
         "Cannot "
             + verb
