@@ -14,6 +14,9 @@ public interface RunListener {
   /** A line from a task, such as a Java task's log. */
   default void message(Task task, String text) {}
 
+  /** Files are moving to or from remote storage, for a task or a query. */
+  default void transferred(Transfer transfer) {}
+
   /** Called for every task, also for those that did not run. */
   default void taskFinished(TaskResult result) {}
 }

@@ -4,6 +4,9 @@ import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.LakehouseAddress;
 import io.tealrun.internal.run.Connection;
+import io.tealrun.internal.run.Progress;
+import io.tealrun.internal.storage.FileCache;
+import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -20,6 +23,7 @@ public final class TealrunBuilder {
   private @Nullable String sqlFolder;
   private @Nullable String sqlFolderAuthorization;
   private final Map<String, LakehouseAddress> attached = new LinkedHashMap<>();
+  private FileCache.Settings cache = FileCache.Settings.defaults();
   private boolean readOnly;
   private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
@@ -109,6 +113,20 @@ public final class TealrunBuilder {
     return this;
   }
 
+  /**
+   * Where copies of remote files are kept; by default {@code tealrun} in the user's cache folder.
+   */
+  public TealrunBuilder cacheFolder(Path folder) {
+    this.cache = new FileCache.Settings(folder.toAbsolutePath(), cache.maxBytes());
+    return this;
+  }
+
+  /** How many bytes of remote files are kept between queries; 10 GB by default. */
+  public TealrunBuilder cacheLimit(long bytes) {
+    this.cache = new FileCache.Settings(cache.folder(), bytes);
+    return this;
+  }
+
   public TealrunBuilder listener(RunListener listener) {
     this.listener = listener;
     return this;
@@ -129,9 +147,12 @@ public final class TealrunBuilder {
     if (threads != null && threads < 1) {
       throw new TealrunException("threads is " + threads + ", and must be at least 1.");
     }
+    var progress = new Progress(listener);
+    Stores stores =
+        new Stores(cache, transfer -> progress.tell(heard -> heard.transferred(transfer)));
     return new Tealrun(
         new Connection(
-            new Lakehouse(own, schema, attached, readOnly),
+            new Lakehouse(own, schema, attached, readOnly, stores),
             new Database.Settings(
                 timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
             TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp),

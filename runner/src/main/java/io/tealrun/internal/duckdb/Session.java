@@ -35,6 +35,7 @@ public final class Session implements AutoCloseable {
   private final String catalog;
   private final Consumer<Session> onClose;
   private final List<String> attached = new CopyOnWriteArrayList<>();
+  private final List<Runnable> closers = new CopyOnWriteArrayList<>();
   private boolean closed;
   private volatile boolean cancelled;
   private volatile @Nullable Thread caller;
@@ -70,6 +71,11 @@ public final class Session implements AutoCloseable {
   /** The name of this session's own catalog. */
   public String catalog() {
     return catalog;
+  }
+
+  /** Runs an action once DuckDB has let go of everything. */
+  public void atClose(Runnable action) {
+    closers.add(action);
   }
 
   public void detachAtClose(String database) {
@@ -243,6 +249,7 @@ public final class Session implements AutoCloseable {
     } catch (SQLException e) {
       LOG.warn("Cannot close a DuckDB session", e);
     } finally {
+      closers.forEach(Runnable::run);
       onClose.accept(this);
     }
   }

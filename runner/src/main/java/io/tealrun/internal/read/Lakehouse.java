@@ -7,6 +7,7 @@ import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Stores;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -18,8 +19,8 @@ import java.util.stream.Stream;
 /** The tables that a connection can name: its own lakehouse's, and those of the ones attached. */
 public final class Lakehouse {
   private record Member(LakehouseAddress address, LakehouseFolder folder) {
-    Member(LakehouseAddress address) {
-      this(address, address.folder());
+    Member(LakehouseAddress address, Stores stores) {
+      this(address, address.folder(stores));
     }
   }
 
@@ -27,14 +28,17 @@ public final class Lakehouse {
   private final String schema;
   private final Map<String, Member> attached = new HashMap<>();
   private final boolean readOnly;
+  private final Stores stores;
 
   /** Touches no storage. Threads may share the result. */
   public Lakehouse(
       Optional<LakehouseAddress> own,
       String schema,
       Map<String, LakehouseAddress> attached,
-      boolean readOnly) {
-    this.own = own.map(Member::new);
+      boolean readOnly,
+      Stores stores) {
+    this.stores = stores;
+    this.own = own.map(address -> new Member(address, stores));
     this.schema = TableName.checked("schema", schema);
     this.readOnly = readOnly;
     attached.forEach(
@@ -42,7 +46,7 @@ public final class Lakehouse {
           if (isOwnName(name)
               || this.attached.put(
                       TableName.checked("lakehouse", name).toLowerCase(Locale.ROOT),
-                      new Member(address))
+                      new Member(address, stores))
                   != null) {
             throw new TealrunException(
                 "Two lakehouses are called " + name + ". Attach one under another name.");
@@ -53,6 +57,10 @@ public final class Lakehouse {
   /** The schema of tables named without one. */
   public String schema() {
     return schema;
+  }
+
+  public Stores stores() {
+    return stores;
   }
 
   boolean readOnly() {
@@ -111,7 +119,10 @@ public final class Lakehouse {
 
   /** A file or folder anywhere. A relative path starts at {@code base}. */
   Location locate(String path, Optional<Path> base) {
-    Path local = LakehouseAddress.localPath(path);
+    if (Stores.isRemote(path)) {
+      return stores.locate(path);
+    }
+    Path local = Stores.localPath(path);
     return new LocalLocation(base.map(folder -> folder.resolve(local)).orElse(local));
   }
 

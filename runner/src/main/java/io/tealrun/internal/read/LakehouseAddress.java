@@ -1,9 +1,7 @@
 package io.tealrun.internal.read;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.LocalLocation;
-import java.net.URI;
-import java.nio.file.Path;
+import io.tealrun.internal.storage.Stores;
 import java.util.regex.Pattern;
 
 /** Which lakehouse a user means, and whether it may be written. */
@@ -16,8 +14,8 @@ public record LakehouseAddress(String workspace, String name, boolean writable) 
   }
 
   /** Works out where it is, without touching it. */
-  LakehouseFolder folder() {
-    if (!LOCAL_PATH.matcher(workspace).matches()) {
+  LakehouseFolder folder(Stores stores) {
+    if (!LOCAL_PATH.matcher(workspace).matches() && !Stores.isRemote(workspace)) {
       throw new TealrunException(
           "Workspace '"
               + workspace
@@ -25,11 +23,6 @@ public record LakehouseAddress(String workspace, String name, boolean writable) 
               + workspace
               + ".");
     }
-    return new LakehouseFolder(
-        new LocalLocation(localPath(workspace).resolve(name + ".Lakehouse")));
-  }
-
-  static Path localPath(String text) {
-    return text.startsWith("file:") ? Path.of(URI.create(text.replace(" ", "%20"))) : Path.of(text);
+    return new LakehouseFolder(stores.locate(workspace).resolve(name + ".Lakehouse"));
   }
 }

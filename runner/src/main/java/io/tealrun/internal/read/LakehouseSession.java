@@ -13,6 +13,7 @@ import io.tealrun.internal.sql.Command.Modifier;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.CacheLease;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final SharedObjects shared;
   private final Pins pins;
   private final Binder binder;
+  private final CacheLease lease;
   private final Guard guard;
   private final TableViews views;
   private final TableReferences references;
@@ -37,6 +39,8 @@ public final class LakehouseSession implements AutoCloseable {
     this.lakehouse = sessions.lakehouse();
     this.shared = sessions.shared();
     this.pins = new Pins(lakehouse);
+    this.lease = lakehouse.stores().cache().lease();
+    session.atClose(lease::close);
     this.views = new TableViews(session, sessions.probe());
     this.references = new TableReferences(session, lakehouse, pins, views, baseFolder);
     this.clock = new StatementClock(session);
@@ -50,6 +54,11 @@ public final class LakehouseSession implements AutoCloseable {
   /** The session itself, for SQL that tealrun writes. */
   public Session duckdb() {
     return session;
+  }
+
+  /** The local copies of remote files that this session uses. */
+  public CacheLease lease() {
+    return lease;
   }
 
   public Pins pins() {

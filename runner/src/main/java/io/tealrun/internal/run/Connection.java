@@ -54,5 +54,6 @@ public final class Connection implements AutoCloseable {
   public void close() {
     taskFolder.close();
     sessions.database().close();
+    sessions.lakehouse().stores().close();
   }
 }

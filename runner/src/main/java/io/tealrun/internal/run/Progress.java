@@ -5,8 +5,8 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a faulty listener from changing how a run ends. */
-record Progress(RunListener listener) {
-  void tell(Consumer<RunListener> event) {
+public record Progress(RunListener listener) {
+  public void tell(Consumer<RunListener> event) {
     try {
       event.accept(listener);
     } catch (RuntimeException e) {

@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.net.URI;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -56,6 +57,9 @@ public interface Location {
   /**
    * Writes a whole file durably, making its folders. Of several writers one wins, and the others
    * get {@link FileAlreadyExistsException}.
+   *
+   * @throws InDoubtException if the file could yet appear; after any other error it is there or
+   *     never will be
    */
   void create(Content content) throws IOException;
 
@@ -65,14 +69,45 @@ public interface Location {
   /** Deletes a file or an empty folder, if it exists. */
   void delete() throws IOException;
 
+  /**
+   * Copies {@code length} bytes from {@code offset} on, each exactly once. Fails if the file no
+   * longer has the tag of {@code known}, which also spares a store from asking for its size.
+   */
+  default void download(Entry known, long offset, long length, OutputStream out)
+      throws IOException {
+    try (SeekableByteChannel in = open()) {
+      out.write(Channels.newInputStream(in.position(offset)).readNBytes(Math.toIntExact(length)));
+    }
+  }
+
+  /**
+   * Stores a local file under a name that nobody else uses or reads yet, so it need not be atomic.
+   */
+  default void upload(Path source) throws IOException {
+    create(out -> Files.copy(source, out));
+  }
+
+  /** Tells this from every other location, also where two endpoints serve the same URL. */
+  default String identity() {
+    return url();
+  }
+
   default byte[] readAllBytes() throws IOException {
     try (InputStream in = Channels.newInputStream(open())) {
       return in.readAllBytes();
     }
   }
 
-  /** What a store knows of a file or folder. */
-  record Entry(Location location, boolean isFolder, long size, Instant modified) {}
+  /**
+   * What a store knows of a file or folder.
+   *
+   * @param tag changes whenever the content does, as an ETag; empty if unknown
+   */
+  record Entry(Location location, boolean isFolder, long size, Instant modified, String tag) {
+    public Entry(Location location, boolean isFolder, long size, Instant modified) {
+      this(location, isFolder, size, modified, "");
+    }
+  }
 
   /** Produces a file's bytes. If it throws, no file appears. */
   @FunctionalInterface

@@ -10,6 +10,7 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Overlapped;
 import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;

@@ -1,0 +1,158 @@
+package io.tealrun.internal.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tealrun.Transfer;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One session's use of the cache. The paths that it gives out stay valid until it is closed. */
+public final class CacheLease implements AutoCloseable {
+  private static final long PIECE_BYTES = 8 << 20;
+
+  /** Enough for the footer of most files. */
+  private static final long TAIL_BYTES = 16 << 10;
+
+  /** Below this, a request costs more than the bytes it would save. */
+  private static final long SMALL_FILE_BYTES = 64 << 10;
+
+  private record Copy(Location.Entry file, Path link, List<ByteRange> present) {}
+
+  private final FileCache cache;
+  private final Transfers transfers;
+  private @Nullable Path folder;
+  private boolean grew;
+
+  CacheLease(FileCache cache, Transfers transfers) {
+    this.cache = cache;
+    this.transfers = transfers;
+  }
+
+  /** A new empty folder on the cache's disk, deleted with the lease. */
+  public Path newFolder() throws IOException {
+    if (folder == null) {
+      folder = cache.newLeaseFolder();
+    }
+    return Files.createTempDirectory(folder, "");
+  }
+
+  /**
+   * Puts a whole copy of each file at its path, which must be new and under a {@link #newFolder}.
+   */
+  public void fetch(String subject, Map<Path, Location.Entry> files) throws IOException {
+    fill(subject, open(files), copy -> List.of(new ByteRange(0, copy.file().size())));
+  }
+
+  /** As {@link #fetch}, for Parquet files, leaving holes in place of some top-level columns. */
+  public void fetchWithout(Set<String> columns, String subject, Map<Path, Location.Entry> files)
+      throws IOException {
+    if (columns.isEmpty()) {
+      fetch(subject, files);
+      return;
+    }
+    List<Copy> copies = open(files);
+    fill(
+        subject,
+        copies,
+        copy ->
+            List.of(
+                new ByteRange(
+                    isSmall(copy) ? 0 : copy.file().size() - TAIL_BYTES, copy.file().size())));
+    List<Copy> large = copies.stream().filter(copy -> !isSmall(copy)).toList();
+    fill(subject, large, copy -> List.of(ParquetRanges.footer(copy.link())));
+    fill(
+        subject,
+        large,
+        copy ->
+            new ByteRange(0, copy.file().size())
+                .minus(ParquetRanges.ofColumns(copy.link(), columns)));
+  }
+
+  private static boolean isSmall(Copy copy) {
+    return copy.file().size() <= SMALL_FILE_BYTES;
+  }
+
+  /** Keeps a file under a {@link #newFolder} as the copy of one that is about to be uploaded. */
+  public void adopt(Location.Entry file, Path local) throws IOException {
+    grew = true;
+    cache.adopt(file, local);
+  }
+
+  private List<Copy> open(Map<Path, Location.Entry> files) throws IOException {
+    List<Copy> copies = new ArrayList<>();
+    for (Map.Entry<Path, Location.Entry> file : files.entrySet()) {
+      Files.createDirectories(requireNonNull(file.getKey().getParent()));
+      copies.add(
+          new Copy(
+              file.getValue(),
+              file.getKey(),
+              new CopyOnWriteArrayList<>(cache.open(file.getValue(), file.getKey()))));
+    }
+    return copies;
+  }
+
+  private void fill(String subject, List<Copy> copies, Wanted wanted) throws IOException {
+    List<Transfers.Piece> pieces = new ArrayList<>();
+    for (Copy copy : copies) {
+      wanted.of(copy).stream()
+          .flatMap(range -> range.minus(copy.present()).stream())
+          .flatMap(range -> range.cut(PIECE_BYTES))
+          .forEach(
+              range ->
+                  pieces.add(new Transfers.Piece(range.length(), () -> download(copy, range))));
+    }
+    if (!pieces.isEmpty()) {
+      grew = true;
+      cache.reserve(pieces.stream().mapToLong(Transfers.Piece::bytes).sum());
+      transfers.run(Transfer.Direction.DOWNLOAD, subject, pieces);
+    }
+  }
+
+  private void download(Copy copy, ByteRange range) throws IOException {
+    try (FileChannel file = FileChannel.open(copy.link(), StandardOpenOption.WRITE)) {
+      copy.file()
+          .location()
+          .download(
+              copy.file(),
+              range.start(),
+              range.length(),
+              Channels.newOutputStream(file.position(range.start())));
+      if (file.position() != range.end()) {
+        throw new EOFException(
+            "the download of " + copy.file().location().url() + " was cut short");
+      }
+    }
+    cache.filled(copy.file(), copy.link(), List.of(range));
+    copy.present().add(range);
+  }
+
+  @Override
+  public void close() {
+    try {
+      if (folder != null) {
+        LocalLocation.deleteTree(folder);
+      }
+      if (grew) {
+        cache.trim();
+      }
+    } catch (IOException e) {
+      LoggerFactory.getLogger(CacheLease.class).warn("Cannot tidy the file cache", e);
+    }
+  }
+
+  private interface Wanted {
+    List<ByteRange> of(Copy copy) throws IOException;
+  }
+}
