@@ -6,6 +6,7 @@ import io.tealrun.internal.storage.Location;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -62,5 +63,11 @@ public record DataFile(
       return table.at(URI.create(path));
     }
     return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8));
+  }
+
+  /** The file as the log describes it. Data files never change, so nothing more need be asked. */
+  public Location.Entry entry(Location table) {
+    return new Location.Entry(
+        locate(table), /* isFolder= */ false, size, Instant.ofEpochMilli(modificationTime));
   }
 }

@@ -12,9 +12,13 @@ import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.files.ParsedPublishedDeltaData;
 import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.utils.FileStatus;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.TreeMap;
 
@@ -48,13 +52,26 @@ final class LogCommitter implements Committer {
     actions.forEachRemaining(action -> text.append(JsonUtils.rowToJson(action)).append('\n'));
     try {
       Location file = table.commitFile(metadata.getVersion());
-      publish(file, text.toString().getBytes(UTF_8));
+      byte[] content = text.toString().getBytes(UTF_8);
+      publish(file, content);
       // Kernel would spell the version in the digits of the JVM's locale.
       String path = metadata.getDeltaLogDirPath() + "/" + file.name();
       return new CommitResponse(
-          ParsedPublishedDeltaData.forFileStatus(engine.getFileSystemClient().getFileStatus(path)));
+          ParsedPublishedDeltaData.forFileStatus(
+              FileStatus.of(path, content.length, committedAt(file).toEpochMilli())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * The commit stands whatever happens here. A wrong time only makes the next look reload the log.
+   */
+  private static Instant committedAt(Location file) {
+    try {
+      return file.status().map(Location.Entry::modified).orElseGet(Instant::now);
+    } catch (IOException | TealrunException e) {
+      return Instant.now();
     }
   }
 
@@ -76,7 +93,7 @@ final class LogCommitter implements Committer {
     } catch (IOException failure) {
       // The error may have come after the write, so only the file itself can tell.
       if (file.status().isEmpty()) {
-        state = State.NOT_WRITTEN;
+        state = failure instanceof InDoubtException ? State.MAY_BE_WRITTEN : State.NOT_WRITTEN;
         throw failure;
       } else if (!Arrays.equals(file.readAllBytes(), content)) {
         state = State.LOST_RACE;

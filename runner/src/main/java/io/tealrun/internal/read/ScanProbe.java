@@ -3,6 +3,7 @@ package io.tealrun.internal.read;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.delta.DeltaType;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -29,6 +31,7 @@ import java.util.stream.IntStream;
  */
 public final class ScanProbe {
   private static final String COLUMN = "tealrun_column_";
+  private static final Pattern COLUMN_NAME = Pattern.compile(COLUMN + "(\\d{1,9})");
   private static final Pattern TAG =
       Pattern.compile("(?m)^(?:optional: )?\\(tealrun_table = (\\d+)\\)$");
 
@@ -37,8 +40,9 @@ public final class ScanProbe {
    *
    * @param pushed the filters of the scan itself, a line each; none is volatile
    * @param above the filter that comes straight after it, or nothing
+   * @param columns the positions of the columns that it returns or filters by
    */
-  record Scan(int tag, String pushed, String above) {}
+  record Scan(int tag, String pushed, String above, Set<Integer> columns) {}
 
   private final Path folder;
   private final Map<String, Path> files = new ConcurrentHashMap<>();
@@ -119,7 +123,7 @@ public final class ScanProbe {
         if (tags.size() != 1) {
           return false;
         }
-        scans.add(new Scan(Integer.parseInt(tags.get(0)), pushed, above));
+        scans.add(new Scan(Integer.parseInt(tags.get(0)), pushed, above, columns(info)));
       }
       if (!collect(
           operator.path("children"),
@@ -129,6 +133,14 @@ public final class ScanProbe {
       }
     }
     return true;
+  }
+
+  private static Set<Integer> columns(JsonNode scan) {
+    return COLUMN_NAME
+        .matcher(scan.toString())
+        .results()
+        .map(name -> Integer.valueOf(name.group(1)))
+        .collect(toSet());
   }
 
   /** The plan prints a text of several lines as an array. */

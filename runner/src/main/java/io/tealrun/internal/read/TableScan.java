@@ -15,7 +15,6 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableDefinition.Mapping;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -24,9 +23,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** The query that reads some of a snapshot's files as rows of its table. */
-public final class TableScan {
+final class TableScan {
   private static final String FILE_INDEX = "scan.file_index::BIGINT";
   private static final String ROW_NUMBER = "scan.file_row_number";
   private static final Pattern VIRTUAL_COLUMN =
@@ -47,32 +47,21 @@ public final class TableScan {
   }
 
   /** The query is valid in {@code session} alone, which may be given tables that it needs. */
-  public static String sql(Session session, TableSnapshot snapshot, List<DataFile> files) {
+  static String sql(
+      Session session, TableSnapshot snapshot, List<DataFile> files, List<String> paths) {
     if (files.isEmpty()) {
       return snapshot.definition().schema().fields().stream()
           .map(field -> "NULL::" + field.type().sql() + " AS " + identifier(field.name()))
           .collect(joining(", ", "SELECT ", " LIMIT 0"));
     }
     var scan = new TableScan(session, snapshot);
-    List<Source> sources = files.stream().map(file -> new Source(file, scan.path(file))).toList();
+    List<Source> sources =
+        IntStream.range(0, files.size())
+            .mapToObj(i -> new Source(files.get(i), paths.get(i)))
+            .toList();
     return scan.byStoredSchema(sources).entrySet().stream()
         .map(group -> scan.select(group.getKey(), group.getValue()))
         .collect(joining(" UNION ALL "));
-  }
-
-  /** The path at which DuckDB opens a data file. */
-  private String path(DataFile file) {
-    return table.reading(
-        () -> {
-          Location location = file.locate(table.location());
-          if (location.status().isEmpty()) {
-            throw new IOException(
-                "its data file "
-                    + file.path()
-                    + " is missing. It may have been vacuumed, or deleted by hand.");
-          }
-          return location.url();
-        });
   }
 
   private Map<List<StoredValue>, List<Source>> byStoredSchema(List<Source> sources) {

@@ -3,8 +3,11 @@ package io.tealrun.internal.read;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
@@ -15,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A session's views of Delta tables. Before each statement, each is given the files it needs. */
@@ -26,6 +31,13 @@ final class TableViews {
     /** What it reads now; null while it is undefined or a probe. */
     @Nullable List<DataFile> files;
 
+    /** The physical names of the columns that its files may lack now. */
+    Set<String> unused = Set.of();
+
+    boolean isRemote() {
+      return snapshot.table().location().localPath().isEmpty();
+    }
+
     View(String name, TableSnapshot snapshot) {
       this.name = name;
       this.snapshot = snapshot;
@@ -34,10 +46,12 @@ final class TableViews {
 
   private final Session session;
   private final ScanProbe probe;
+  private final LocalCopies copies;
   private final Map<List<String>, View> views = new LinkedHashMap<>();
   private final Map<String, String> schemasApart = new HashMap<>();
 
-  TableViews(Session session, ScanProbe probe) {
+  TableViews(Session session, ScanProbe probe, LocalCopies copies) {
+    this.copies = copies;
     this.session = session;
     this.probe = probe;
   }
@@ -85,7 +99,7 @@ final class TableViews {
   void prepareFor(String statement) {
     List<View> probed = new ArrayList<>();
     for (View view : views.values()) {
-      if (view.snapshot.files().size() > 1) {
+      if (view.snapshot.files().size() > (view.isRemote() ? 0 : 1)) {
         probed.add(view);
       } else {
         define(view, view.snapshot.files());
@@ -98,16 +112,15 @@ final class TableViews {
     for (int i = 0; i < probed.size(); i++) {
       View view = probed.get(i);
       int tag = i;
-      define(
-          view,
-          scans
-              .map(
-                  all ->
-                      FileSkipping.filesFor(
-                          session,
-                          view.snapshot,
-                          all.stream().filter(scan -> scan.tag() == tag).toList()))
-              .orElseGet(view.snapshot::files));
+      if (scans.isEmpty()) {
+        define(view, view.snapshot.files());
+      } else {
+        List<ScanProbe.Scan> own = scans.get().stream().filter(scan -> scan.tag() == tag).toList();
+        define(
+            view,
+            FileSkipping.filesFor(session, view.snapshot, own),
+            unusedColumns(view.snapshot.definition(), own));
+      }
     }
   }
 
@@ -124,10 +137,29 @@ final class TableViews {
     }
   }
 
+  private static Set<String> unusedColumns(TableDefinition definition, List<ScanProbe.Scan> scans) {
+    if (definition.mapping() == TableDefinition.Mapping.ID) {
+      return Set.of(); // Names in the files need not be the schema's.
+    }
+    List<Field> fields = definition.schema().fields();
+    return IntStream.range(0, fields.size())
+        .filter(position -> scans.stream().noneMatch(scan -> scan.columns().contains(position)))
+        .mapToObj(position -> fields.get(position).physicalName())
+        .collect(toSet());
+  }
+
   private void define(View view, List<DataFile> files) {
-    if (!files.equals(view.files)) {
-      create(view, TableScan.sql(session, view.snapshot, files));
+    define(view, files, Set.of());
+  }
+
+  private void define(View view, List<DataFile> files, Set<String> unused) {
+    if (!files.equals(view.files) || !unused.equals(view.unused)) {
+      create(
+          view,
+          TableScan.sql(
+              session, view.snapshot, files, copies.paths(view.snapshot.table(), files, unused)));
       view.files = files;
+      view.unused = unused;
     }
   }
 

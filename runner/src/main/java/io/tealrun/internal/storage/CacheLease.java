@@ -33,7 +33,7 @@ public final class CacheLease implements AutoCloseable {
   private final FileCache cache;
   private final Transfers transfers;
   private @Nullable Path folder;
-  private boolean grew;
+  private volatile boolean grew;
 
   CacheLease(FileCache cache, Transfers transfers) {
     this.cache = cache;
@@ -84,7 +84,7 @@ public final class CacheLease implements AutoCloseable {
     return copy.file().size() <= SMALL_FILE_BYTES;
   }
 
-  /** Keeps a file under a {@link #newFolder} as the copy of one that is about to be uploaded. */
+  /** Keeps a file under a {@link #newFolder} as the copy of one that has been uploaded. */
   public void adopt(Location.Entry file, Path local) throws IOException {
     grew = true;
     cache.adopt(file, local);

@@ -1,7 +1,5 @@
 package io.tealrun.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
@@ -9,16 +7,14 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Transfers;
 import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
-import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -39,30 +35,33 @@ final class Staging implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
   private final DeltaTable table;
-  private final Path tableFolder;
+  private final Session session;
   private final String id = UUID.randomUUID().toString();
-  private final Path folder;
+  private final Landing landing;
   private final List<DataFile> files = new ArrayList<>();
 
-  /** Innermost first, which is the order to delete them in. */
-  private final Set<Path> partitionFolders = new TreeSet<>(Comparator.reverseOrder());
+  /** Those that may have been made for this write. Innermost first, the order to delete them in. */
+  private final Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
 
   private long rows;
   private boolean kept;
 
-  Staging(DeltaTable table) {
+  Staging(DeltaTable table, LakehouseSession session, Transfers transfers) {
     this.table = table;
-    this.tableFolder = table.location().localPath().orElseThrow();
-    this.folder = tableFolder.resolve("_staging-" + id);
+    this.session = session.duckdb();
+    this.landing =
+        table
+            .location()
+            .localPath()
+            .<Landing>map(folder -> new LocalLanding(folder, id))
+            .orElseGet(() -> new RemoteLanding(table, session.lease(), transfers));
   }
 
-  /** Has DuckDB write a query whose columns are the table's physical ones. Calls add up. */
-  void write(Session session, String query, TableDefinition definition) {
-    write(session, query, definition, List.of());
-  }
-
-  /** The same, with the rows of each partition sorted. */
-  void write(Session session, String query, TableDefinition definition, List<Field> sortBy) {
+  /**
+   * Has DuckDB write a query whose columns are the table's physical ones, with the rows of each
+   * partition sorted. Calls add up.
+   */
+  void write(String query, TableDefinition definition, List<Field> sortBy) {
     WriteRules.checkFileFormat(table.name(), definition);
     boolean materialized =
         !definition.partitionColumns().isEmpty()
@@ -70,58 +69,33 @@ final class Staging implements AutoCloseable {
     var copy =
         new ParquetCopy(
             definition, materialized ? definition.schema() : definition.dataSchema(), sortBy);
+    folders.add("");
     try {
-      LocalLocation.createFolders(tableFolder);
-      Files.createDirectories(folder);
-      place(copy.run(session, query, folder), ParquetLayout.codec(definition));
-      LocalLocation.deleteTree(folder);
+      place(copy.run(session, query, landing.newWorkFolder()), ParquetLayout.codec(definition));
+      landing.clearWork();
     } catch (IOException e) {
       throw new TealrunException("Cannot write the files of table " + table.name() + ": " + e, e);
     }
   }
 
   private void place(List<Written> written, String codec) throws IOException {
-    Map<Path, Path> moves = new LinkedHashMap<>();
+    Map<Path, DataFile> placed = new LinkedHashMap<>();
     for (Written file : written) {
+      String folder =
+          file.partitionValues().isEmpty()
+              ? ""
+              : landing.partitionFolder(PartitionFolder.of(file.partitionValues()));
+      for (int slash = folder.indexOf('/'); slash >= 0; slash = folder.indexOf('/', slash + 1)) {
+        folders.add(folder.substring(0, slash));
+      }
       String name =
-          createPartitionFolder(file)
-              + String.format(Locale.ROOT, "part-%05d-%s.%s.parquet", files.size(), id, codec);
-      files.add(DataFile.written(name, file.partitionValues(), file.bytes(), file.stats()));
+          folder + String.format(Locale.ROOT, "part-%05d-%s.%s.parquet", files.size(), id, codec);
+      DataFile added = DataFile.written(name, file.partitionValues(), file.bytes(), file.stats());
+      files.add(added);
+      placed.put(file.path(), added);
       rows += file.rows();
-      moves.put(file.path(), tableFolder.resolve(name));
     }
-    Overlapped.forEach(moves.entrySet(), move -> move(move.getKey(), move.getValue()));
-    Overlapped.forEach(partitionFolders, LocalLocation::force);
-    LocalLocation.force(tableFolder);
-  }
-
-  /**
-   * The folder as the disk spells it. Where names ignore case, {@code p=a} may be {@code p=A}
-   * already, and a vacuum compares the log's paths with those it lists.
-   */
-  private String createPartitionFolder(Written file) throws IOException {
-    String wanted = PartitionFolder.of(file.partitionValues());
-    if (wanted.isEmpty()) {
-      return "";
-    }
-    Path made =
-        Files.createDirectories(tableFolder.resolve(wanted)).toRealPath(LinkOption.NOFOLLOW_LINKS);
-    var spelled = new StringBuilder();
-    for (Path name :
-        made.subpath(made.getNameCount() - Path.of(wanted).getNameCount(), made.getNameCount())) {
-      partitionFolders.add(tableFolder.resolve(spelled.append(name).append('/').toString()));
-    }
-    return spelled.toString();
-  }
-
-  private static void move(Path from, Path to) throws IOException {
-    LocalLocation.force(from);
-    try {
-      Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
-    } catch (NoSuchFileException folderRemovedAsEmpty) {
-      LocalLocation.createFolders(requireNonNull(to.getParent()));
-      Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
-    }
+    landing.place(placed);
   }
 
   List<DataFile> files() {
@@ -143,27 +117,33 @@ final class Staging implements AutoCloseable {
 
   @Override
   public void close() {
+    boolean interrupted = Thread.interrupted(); // It would stop the deleting too.
     try {
-      LocalLocation.deleteTree(folder);
+      landing.clearWork();
       if (!kept) {
-        for (DataFile file : files) {
-          file.locate(table.location()).delete();
-        }
-        for (Path partition : partitionFolders) {
-          deleteIfEmpty(partition);
-        }
-        deleteIfEmpty(tableFolder);
+        Overlapped.forEach(files, file -> file.locate(table.location()).delete());
+        folders.forEach(this::deleteIfEmpty);
       }
-    } catch (IOException e) {
+    } catch (IOException | TealrunException e) {
       LOG.warn("Cannot delete the files of a failed write to {}", table.name(), e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
-  private static void deleteIfEmpty(Path folder) throws IOException {
+  private void deleteIfEmpty(String folder) {
+    Location location = folder.isEmpty() ? table.location() : table.location().resolve(folder);
     try {
-      Files.deleteIfExists(folder);
-    } catch (DirectoryNotEmptyException inUse) {
-      // It holds committed files, or another writer's.
+      // Deleting a link or a shortcut would succeed whatever it holds.
+      if (!location.localPath().filter(Files::isSymbolicLink).isPresent()
+          && (location.localPath().isPresent()
+              || (!files.isEmpty() && location.list().isEmpty()))) {
+        location.delete();
+      }
+    } catch (IOException inUse) {
+      LOG.debug("{} holds committed files, or another writer's", location.url(), inUse);
     }
   }
 }

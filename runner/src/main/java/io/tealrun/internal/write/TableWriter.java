@@ -16,7 +16,7 @@ public record TableWriter(Sessions sessions) {
       Optional<WriteResult> result;
       DeltaTable table = sessions.lakehouse().tableToWrite(request.table());
       try (LakehouseSession session = sessions.open(request.baseFolder());
-          var staging = new Staging(table)) {
+          var staging = new Staging(table, session, sessions.lakehouse().stores().transfers())) {
         result = new WriteAttempt(request, table, session, staging).run();
       }
       if (result.isPresent()) {

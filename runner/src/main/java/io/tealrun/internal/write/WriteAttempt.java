@@ -67,7 +67,7 @@ record WriteAttempt(
     }
     table.checkWritable(target.base(), definition);
     target.base().ifPresent(base -> WriteRules.checkClustering(base, definition));
-    staging.write(session.duckdb(), converted, definition, sortBy);
+    staging.write(converted, definition, sortBy);
     return definition;
   }
 
