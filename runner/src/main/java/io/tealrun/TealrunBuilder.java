@@ -7,6 +7,7 @@ import io.tealrun.internal.run.Connection;
 import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.storage.FileCache;
 import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.storage.s3.S3Settings;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -24,6 +25,7 @@ public final class TealrunBuilder {
   private @Nullable String sqlFolderAuthorization;
   private final Map<String, LakehouseAddress> attached = new LinkedHashMap<>();
   private FileCache.Settings cache = FileCache.Settings.defaults();
+  private S3Settings s3 = S3Settings.DEFAULTS;
   private boolean readOnly;
   private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
@@ -127,6 +129,32 @@ public final class TealrunBuilder {
     return this;
   }
 
+  /** The URL of a server that speaks S3's protocol, in place of Amazon's. */
+  public TealrunBuilder s3Endpoint(String url) {
+    this.s3 = s3.withEndpoint(url);
+    return this;
+  }
+
+  /** The region for S3; by default the one that the AWS SDK finds. */
+  public TealrunBuilder s3Region(String region) {
+    this.s3 = s3.withRegion(region);
+    return this;
+  }
+
+  /** Keys for S3, in place of the AWS SDK's default credential chain. */
+  public TealrunBuilder s3Credentials(String accessKeyId, String secretAccessKey) {
+    this.s3 = s3.withKeys(new S3Settings.Keys(accessKeyId, secretAccessKey, Optional.empty()));
+    return this;
+  }
+
+  /** Temporary keys for S3. They are not renewed. */
+  public TealrunBuilder s3Credentials(
+      String accessKeyId, String secretAccessKey, String sessionToken) {
+    this.s3 =
+        s3.withKeys(new S3Settings.Keys(accessKeyId, secretAccessKey, Optional.of(sessionToken)));
+    return this;
+  }
+
   public TealrunBuilder listener(RunListener listener) {
     this.listener = listener;
     return this;
@@ -149,7 +177,8 @@ public final class TealrunBuilder {
     }
     var progress = new Progress(listener);
     Stores stores =
-        new Stores(cache, transfer -> progress.tell(heard -> heard.transferred(transfer)));
+        new Stores(cache, transfer -> progress.tell(heard -> heard.transferred(transfer)))
+            .with(s3::open, "s3", "s3a");
     return new Tealrun(
         new Connection(
             new Lakehouse(own, schema, attached, readOnly, stores),

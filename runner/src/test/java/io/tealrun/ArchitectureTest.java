@@ -62,6 +62,7 @@ class ArchitectureTest {
     "org.duckdb..,duckdb",
     "org.apache.hadoop..,storage",
     "com.azure..,storage",
+    "software.amazon..,storage.s3",
     "okhttp3..,storage",
     "okio..,storage"
   })
@@ -85,7 +86,8 @@ class ArchitectureTest {
                 .flatMap(ArchitectureTest::signatures))
         .isNotEmpty()
         .noneMatch(
-            Pattern.compile("io\\.delta\\.|org\\.apache\\.hadoop\\.|org\\.duckdb\\.")
+            Pattern.compile(
+                    "io\\.delta\\.|org\\.apache\\.hadoop\\.|org\\.duckdb\\.|software\\.amazon\\.")
                 .asPredicate());
   }
 

@@ -1,12 +1,15 @@
 package io.tealrun.internal.plan;
 
 import io.tealrun.TealrunBuilder;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.s3.S3Settings;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** What a pipeline file says about its connection. */
@@ -20,6 +23,8 @@ public record ConnectionSettings(
     Optional<ZoneId> timeZone,
     Optional<String> memoryLimit,
     Optional<Integer> threads,
+    Optional<String> s3Endpoint,
+    Optional<String> s3Region,
     List<Attachment> attachments) {
   /** Another lakehouse, which the pipeline's SQL can name. */
   public record Attachment(String name, String workspace, String lakehouse, boolean writable) {}
@@ -35,6 +40,8 @@ public record ConnectionSettings(
           "time_zone",
           "memory_limit",
           "threads",
+          "s3_endpoint",
+          "s3_region",
           "attach");
 
   private static final Pattern RELATIVE_PATH = Pattern.compile("\\.\\.?([/\\\\].*)?");
@@ -55,6 +62,8 @@ public record ConnectionSettings(
         file.get("time_zone").map(ConnectionSettings::zone),
         file.get("memory_limit").map(ConnectionSettings::size),
         file.get("threads").map(YamlValue::positiveInt),
+        file.get("s3_endpoint").map(value -> checked(value, S3Settings.DEFAULTS::withEndpoint)),
+        file.get("s3_region").map(value -> checked(value, S3Settings.DEFAULTS::withRegion)),
         attachments(file, folder));
   }
 
@@ -96,6 +105,8 @@ public record ConnectionSettings(
     timeZone.ifPresent(builder::timeZone);
     memoryLimit.ifPresent(builder::memoryLimit);
     threads.ifPresent(builder::threads);
+    s3Endpoint.ifPresent(builder::s3Endpoint);
+    s3Region.ifPresent(builder::s3Region);
     for (Attachment other : attachments) {
       if (other.writable()) {
         builder.attachWritable(other.name(), other.workspace(), other.lakehouse());
@@ -103,6 +114,16 @@ public record ConnectionSettings(
         builder.attach(other.name(), other.workspace(), other.lakehouse());
       }
     }
+  }
+
+  private static String checked(YamlValue value, Consumer<String> check) {
+    String text = value.text();
+    try {
+      check.accept(text);
+    } catch (TealrunException e) {
+      throw value.error(String.valueOf(e.getMessage()));
+    }
+    return text;
   }
 
   private static ZoneId zone(YamlValue value) {

@@ -1,0 +1,216 @@
+package io.tealrun.internal.storage.s3;
+
+import io.tealrun.internal.storage.InDoubtException;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Overlapped;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/** Sends a local file to one key: in a single request, or in parts if it is large. */
+final class S3Upload {
+  private static final long PART_BYTES = 16 << 20;
+  private static final int MAX_PARTS = 10_000;
+  private static final int CONFLICT_ATTEMPTS = 5;
+  private static final String WRITE_ID = "tealrun-write";
+
+  /** One of the ways to publish. */
+  interface Publish {
+    void run(S3Upload upload) throws IOException;
+  }
+
+  private final S3Location target;
+  private final Path source;
+
+  /** Stored with the object, to tell our own from a rival's when an answer is lost. */
+  private final String id = UUID.randomUUID().toString();
+
+  S3Upload(S3Location target, Path source) {
+    this.target = target;
+    this.source = source;
+  }
+
+  /** S3 wants the length first, and a repeated request wants the same bytes. */
+  static void spooled(S3Location target, Location.Content content, Publish publish)
+      throws IOException {
+    Path spool = Files.createTempFile("tealrun-s3-", ".tmp");
+    try {
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(spool))) {
+        content.writeTo(out);
+      }
+      publish.run(new S3Upload(target, spool));
+    } finally {
+      Files.deleteIfExists(spool);
+    }
+  }
+
+  void replace() throws IOException {
+    try {
+      send(null);
+    } catch (SdkException e) {
+      throw S3Errors.mayStillApply(e) ? inDoubt(e) : S3Errors.explain(target, e);
+    }
+  }
+
+  void create() throws IOException {
+    boolean pending = false;
+    for (int attempt = 1; ; attempt++) {
+      try {
+        send("*");
+        return;
+      } catch (SdkException e) {
+        int status = e instanceof S3Exception answer ? answer.statusCode() : 0;
+        pending |= S3Errors.mayStillApply(e);
+        if (status == 409 && attempt < CONFLICT_ATTEMPTS) {
+          continue; // A rival's write is under way, and may yet fail.
+        } else if (status == 412) {
+          requireOurs(writer().orElse(""));
+        } else if (pending) {
+          settle(e);
+        } else {
+          throw S3Errors.explain(target, e);
+        }
+        return;
+      }
+    }
+  }
+
+  /** Once any object has the key, a conditional request that is still on its way can only fail. */
+  private void settle(SdkException failure) throws IOException {
+    Optional<String> writer;
+    try {
+      writer = writer();
+    } catch (IOException unknown) {
+      throw inDoubt(failure);
+    }
+    requireOurs(writer.orElseThrow(() -> inDoubt(failure)));
+  }
+
+  private Optional<String> writer() throws IOException {
+    return S3Errors.explained(
+        target, () -> target.head().map(found -> found.metadata().getOrDefault(WRITE_ID, "")));
+  }
+
+  private void requireOurs(String writer) throws FileAlreadyExistsException {
+    if (!writer.equals(id)) {
+      throw new FileAlreadyExistsException(target.url());
+    }
+  }
+
+  private InDoubtException inDoubt(SdkException failure) {
+    IOException cause = S3Errors.explain(target, failure);
+    return new InDoubtException(
+        "S3 did not confirm a write, which may still take effect: " + cause.getMessage(), cause);
+  }
+
+  private void send(@Nullable String ifNoneMatch) throws IOException {
+    try (FileChannel file = FileChannel.open(source)) {
+      if (file.size() > PART_BYTES) {
+        sendInParts(file, ifNoneMatch);
+        return;
+      }
+      target
+          .client()
+          .putObject(
+              put ->
+                  put.bucket(target.bucket())
+                      .key(target.key())
+                      .metadata(Map.of(WRITE_ID, id))
+                      .ifNoneMatch(ifNoneMatch),
+              body(file, 0, file.size()));
+    }
+  }
+
+  private void sendInParts(FileChannel file, @Nullable String ifNoneMatch) throws IOException {
+    String upload =
+        S3Errors.explained(
+                target,
+                () ->
+                    target
+                        .client()
+                        .createMultipartUpload(
+                            start ->
+                                start
+                                    .bucket(target.bucket())
+                                    .key(target.key())
+                                    .metadata(Map.of(WRITE_ID, id))))
+            .uploadId();
+    try {
+      List<CompletedPart> parts = sendParts(file, upload);
+      target
+          .client()
+          .completeMultipartUpload(
+              end ->
+                  end.bucket(target.bucket())
+                      .key(target.key())
+                      .uploadId(upload)
+                      .multipartUpload(all -> all.parts(parts))
+                      .ifNoneMatch(ifNoneMatch));
+    } catch (IOException | RuntimeException e) {
+      abort(upload);
+      throw e;
+    }
+  }
+
+  private List<CompletedPart> sendParts(FileChannel file, String upload) throws IOException {
+    long size = file.size();
+    long partBytes = Math.max(PART_BYTES, size / MAX_PARTS + 1);
+    var parts = new CompletedPart[(int) ((size - 1) / partBytes + 1)];
+    Overlapped.forEach(
+        IntStream.range(0, parts.length).boxed().toList(),
+        index -> {
+          long offset = index * partBytes;
+          RequestBody body = body(file, offset, Math.min(partBytes, size - offset));
+          parts[index] = S3Errors.explained(target, () -> sendPart(upload, index + 1, body));
+        });
+    return List.of(parts);
+  }
+
+  private CompletedPart sendPart(String upload, int number, RequestBody body) {
+    String tag =
+        target
+            .client()
+            .uploadPart(
+                part ->
+                    part.bucket(target.bucket())
+                        .key(target.key())
+                        .uploadId(upload)
+                        .partNumber(number),
+                body)
+            .eTag();
+    return CompletedPart.builder().partNumber(number).eTag(tag).build();
+  }
+
+  /** Parts that are left behind are invisible, but paid for. */
+  private void abort(String upload) {
+    try {
+      target
+          .client()
+          .abortMultipartUpload(
+              it -> it.bucket(target.bucket()).key(target.key()).uploadId(upload));
+    } catch (SdkException e) {
+      LoggerFactory.getLogger(S3Upload.class)
+          .warn("Cannot discard an unfinished upload", S3Errors.explain(target, e));
+    }
+  }
+
+  private static RequestBody body(FileChannel file, long offset, long length) {
+    return RequestBody.fromContentProvider(
+        () -> new FileSlice(file, offset, length), length, "application/octet-stream");
+  }
+}
