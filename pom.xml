@@ -250,6 +250,7 @@
       <id>interop</id>
       <modules>
         <module>spark-server</module>
+        <module>s3-server</module>
       </modules>
       <properties>
         <groups>interop</groups>

@@ -41,11 +41,24 @@
     <profile>
       <id>interop</id>
       <dependencies>
-        <!-- Only orders the build: Spark's libraries stay out of the tests' JVM. -->
+        <!-- These only order the build: the servers' libraries stay out of the tests' JVM. -->
         <dependency>
           <groupId>io.tealrun</groupId>
           <artifactId>tealrun-spark-server</artifactId>
           <version>${project.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.tealrun</groupId>
+          <artifactId>tealrun-s3-server</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
           <scope>test</scope>
           <exclusions>
             <exclusion>
