@@ -71,6 +71,8 @@ class QueryTest {
         "ALTER TABLE t ADD COLUMN m INT",
         "TRUNCATE t",
         "CREATE OR REPLACE VIEW t AS SELECT 2",
+        "COMMENT ON TABLE t IS 'kept'",
+        "COMMENT ON COLUMN dbo.t.n IS 'kept'",
         "BEGIN"
       })
   void refusesWhatWouldOnlySeemToChangeTheLakehouse(String sql) {
@@ -96,6 +98,21 @@ class QueryTest {
         .hasMessageContaining("already exists");
     con.sql("DROP VIEW v; DROP TABLE notes");
     assertThat(lake.rows("SHOW TABLES")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"main", "temp", "memory", "system"})
+  void aSchemaMayShareANameWithDuckDbsOwn(String schema) {
+    lake.append("t", "SELECT 1 AS n");
+    lake.append(schema + ".t", "SELECT 2 AS n");
+
+    assertThat(lake.rows("SELECT a.n, b.n FROM " + schema + ".t a, t b")).containsExactly("2|1");
+  }
+
+  @Test
+  void aViewHasNoSchema() {
+    assertThatThrownBy(() -> lake.con().sql("CREATE VIEW audit.v AS SELECT 1"))
+        .hasMessageContaining("Name it v.");
   }
 
   @Test

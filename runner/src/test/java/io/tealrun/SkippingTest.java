@@ -91,6 +91,16 @@ class SkippingTest {
   }
 
   @Test
+  void theOptimizerKnowsHowManyRowsTheFilesHold() {
+    lake.append("t", "SELECT 0::BIGINT AS n");
+    lake.append("t", "SELECT range AS n FROM range(776)");
+    lake.append("nested", "SELECT [{'n': range}] AS items FROM range(777)");
+    assertThat(lake.con().sql("EXPLAIN FROM nested").toTable(0)).contains("~777 rows");
+
+    assertThat(lake.con().sql("EXPLAIN FROM t").toTable(0)).contains("~777 rows");
+  }
+
+  @Test
   void explainAnalyzeRunsOnTheFilesLeft() {
     fourFiles();
 

@@ -2,13 +2,17 @@ package io.tealrun.internal.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.storage.Location;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +32,8 @@ public record DataFile(
     Optional<DeletionVector> deletionVector,
     Optional<Long> baseRowId,
     Optional<Long> defaultRowCommitVersion) {
+  private static final Pattern NUM_RECORDS =
+      Pattern.compile("\\{\\s*\"numRecords\"\\s*:\\s*(\\d+)");
   private static final Pattern ABSOLUTE = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");
 
   /** Where to find which of a file's rows have been deleted. */
@@ -63,6 +69,27 @@ public record DataFile(
       return table.at(URI.create(path));
     }
     return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8));
+  }
+
+  /** How many rows it holds, deleted ones included, if its statistics say. */
+  public OptionalLong storedRows() {
+    Matcher count = NUM_RECORDS.matcher(stats.orElse(""));
+    if (count.lookingAt()) {
+      return OptionalLong.of(Long.parseLong(count.group(1))); // Where nearly every writer puts it.
+    }
+    try {
+      JsonNode parsed = Json.parse(stats.orElse("{}")).path("numRecords");
+      return parsed.isIntegralNumber() ? OptionalLong.of(parsed.asLong()) : OptionalLong.empty();
+    } catch (UncheckedIOException malformed) {
+      return OptionalLong.empty();
+    }
+  }
+
+  /** How many of the table's rows it holds, if its statistics say. */
+  public OptionalLong liveRows() {
+    return storedRows().stream()
+        .map(rows -> rows - deletionVector.map(DeletionVector::cardinality).orElse(0L))
+        .findAny();
   }
 
   /** The file as the log describes it. Data files never change, so nothing more need be asked. */

@@ -1,16 +1,13 @@
 package io.tealrun.internal.read;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.HistoryEntry;
 import io.tealrun.TableSummary;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.Suggestions;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -84,26 +81,9 @@ public record Catalog(Lakehouse lakehouse) {
   }
 
   private static OptionalLong rows(List<DataFile> files) {
-    long rows = 0;
-    for (DataFile file : files) {
-      Optional<Long> stored = storedRows(file);
-      if (stored.isEmpty()) {
-        return OptionalLong.empty();
-      }
-      rows +=
-          stored.get() - file.deletionVector().map(DataFile.DeletionVector::cardinality).orElse(0L);
-    }
-    return OptionalLong.of(rows);
-  }
-
-  private static Optional<Long> storedRows(DataFile file) {
-    try {
-      return file.stats()
-          .map(stats -> Json.parse(stats).path("numRecords"))
-          .filter(JsonNode::isIntegralNumber)
-          .map(JsonNode::longValue);
-    } catch (UncheckedIOException malformedStatistics) {
-      return Optional.empty();
-    }
+    List<OptionalLong> counts = files.stream().map(DataFile::liveRows).toList();
+    return counts.contains(OptionalLong.empty())
+        ? OptionalLong.empty()
+        : OptionalLong.of(counts.stream().mapToLong(OptionalLong::getAsLong).sum());
   }
 }

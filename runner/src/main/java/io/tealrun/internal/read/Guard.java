@@ -10,6 +10,7 @@ import io.tealrun.internal.sql.Command.Modifier;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import java.util.List;
+import java.util.Set;
 
 /** Stops statements that would seem to change or store a table, yet would not. */
 record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, TableViews views) {
@@ -60,6 +61,16 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, Tab
         && !command.has(Modifier.IF_NOT_EXISTS)
         && namesTable(command)) {
       throw refusal(command, name(command) + " is a lakehouse table. Give the view another name.");
+    } else if (Set.of(Kind.CREATE_VIEW, Kind.CREATE_MACRO, Kind.CREATE_TABLE)
+            .contains(command.kind())
+        && command.target().size() > 1
+        && !inAttachedFile) {
+      throw refusal(
+          command,
+          name(command)
+              + " would belong to the connection and end with it, not to a schema. Name it "
+              + command.targetKey()
+              + ".");
     }
     return admit(command);
   }

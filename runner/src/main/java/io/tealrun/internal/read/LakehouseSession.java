@@ -41,7 +41,8 @@ public final class LakehouseSession implements AutoCloseable {
     this.pins = new Pins(lakehouse);
     this.lease = lakehouse.stores().cache().lease();
     session.atClose(lease::close);
-    this.views = new TableViews(session, sessions.probe(), new LocalCopies(lease));
+    this.views =
+        new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
     this.references = new TableReferences(session, lakehouse, pins, views, baseFolder);
     this.clock = new StatementClock(session);
     this.binder = new Binder(session, lakehouse, shared, pins, views, this::execute);

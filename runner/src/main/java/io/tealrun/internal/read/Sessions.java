@@ -7,7 +7,11 @@ import java.util.Optional;
 
 /** What all sessions of one connection have in common. Threads may share it. */
 public record Sessions(
-    Database database, Lakehouse lakehouse, SharedObjects shared, ScanProbe probe) {
+    Database database,
+    Lakehouse lakehouse,
+    SharedObjects shared,
+    ScanProbe probe,
+    Footers footers) {
   public static Sessions start(Database.Settings settings, Lakehouse lakehouse) {
     var database = new Database(settings);
     try (Session session = database.session()) {
@@ -17,7 +21,7 @@ public record Sessions(
       throw e;
     }
     return new Sessions(
-        database, lakehouse, new SharedObjects(), new ScanProbe(database.scratch()));
+        database, lakehouse, new SharedObjects(), new ScanProbe(database.scratch()), new Footers());
   }
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

@@ -22,16 +22,6 @@ import java.util.stream.Stream;
  * @param parts a struct's fields, a list's element, or a map's key and value
  */
 record StoredValue(String storedName, String name, DeltaType type, List<StoredValue> parts) {
-  /**
-   * Whether only the footers can tell. DuckDB does match by id, but cannot then look inside lists
-   * and maps, whose parts have none.
-   */
-  static boolean variesByFile(Struct columns, Mapping mapping) {
-    return mapping == Mapping.ID
-        || columns.allFields().count() > columns.fields().size()
-        || leaves(columns)
-            .anyMatch(type -> type == Primitive.TIMESTAMP || type == Primitive.VARIANT);
-  }
 
   /** Every type in this one that has no parts. */
   static Stream<DeltaType> leaves(DeltaType type) {

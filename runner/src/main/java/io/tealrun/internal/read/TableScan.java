@@ -2,10 +2,9 @@ package io.tealrun.internal.read;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toList;
 
+import io.tealrun.Column;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Primitive;
@@ -13,74 +12,92 @@ import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableDefinition.Mapping;
-import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The query that reads some of a snapshot's files as rows of its table. */
+/** The query that reads some data files as rows of their table. */
 final class TableScan {
   private static final String FILE_INDEX = "scan.file_index::BIGINT";
   private static final String ROW_NUMBER = "scan.file_row_number";
   private static final Pattern VIRTUAL_COLUMN =
       Pattern.compile("_*(file_index|file_row_number)", Pattern.CASE_INSENSITIVE);
+  private static final int TOLERABLE_MISJUDGEMENT = 4;
+
+  private record Source(DataFile file, String path) {}
 
   private final Session session;
   private final DeltaTable table;
   private final TableDefinition definition;
   private final Struct dataColumns;
 
-  private TableScan(Session session, TableSnapshot snapshot) {
+  TableScan(Session session, DeltaTable table, TableDefinition definition) {
     this.session = session;
-    this.table = snapshot.table();
-    this.definition = snapshot.definition();
-    this.dataColumns =
-        new Struct(
-            definition.schema().fields().stream().filter(field -> !isPartition(field)).toList());
+    this.table = table;
+    this.definition = definition;
+    this.dataColumns = definition.dataSchema();
   }
 
-  /** The query is valid in {@code session} alone, which may be given tables that it needs. */
-  static String sql(
-      Session session, TableSnapshot snapshot, List<DataFile> files, List<String> paths) {
+  /** The query is valid in this session alone, which may be given tables that it needs. */
+  String sql(List<DataFile> files, List<String> paths, Footers footers) {
     if (files.isEmpty()) {
-      return snapshot.definition().schema().fields().stream()
+      return definition.schema().fields().stream()
           .map(field -> "NULL::" + field.type().sql() + " AS " + identifier(field.name()))
           .collect(joining(", ", "SELECT ", " LIMIT 0"));
     }
-    var scan = new TableScan(session, snapshot);
-    List<Source> sources =
-        IntStream.range(0, files.size())
-            .mapToObj(i -> new Source(files.get(i), paths.get(i)))
-            .toList();
-    return scan.byStoredSchema(sources).entrySet().stream()
-        .map(group -> scan.select(group.getKey(), group.getValue()))
+    List<ParquetNode> schemas = footers.of(session, table, files, paths);
+    Map<ParquetNode, List<Source>> alike = new LinkedHashMap<>();
+    for (int i = 0; i < files.size(); i++) {
+      alike
+          .computeIfAbsent(schemas.get(i), unused -> new ArrayList<>())
+          .add(new Source(files.get(i), paths.get(i)));
+    }
+    return alike.entrySet().stream()
+        .map(group -> select(group.getKey(), group.getValue()))
         .collect(joining(" UNION ALL "));
   }
 
-  private Map<List<StoredValue>, List<Source>> byStoredSchema(List<Source> sources) {
-    Mapping mapping = definition.mapping();
-    if (!StoredValue.variesByFile(dataColumns, mapping)) {
-      return Map.of(dataColumns.fields().stream().map(StoredValue::plain).toList(), sources);
+  private String select(ParquetNode footer, List<Source> sources) {
+    List<DataFile> files = sources.stream().map(Source::file).toList();
+    List<StoredValue> stored = table.reading(() -> storedSchema(files.get(0), footer));
+    boolean direct = readsDirectly(footer, stored, sources.get(0));
+    List<String> outputs = new ArrayList<>();
+    List<String> schema = new ArrayList<>();
+    for (Field column : definition.schema().fields()) {
+      String value;
+      if (dataColumns.field(column.name()).isEmpty()) {
+        value = table.reading(() -> PartitionValues.sql(session, column, files, FILE_INDEX));
+      } else {
+        StoredValue inFile = stored.get(schema.size());
+        // A column of the same name would hide one of DuckDB's own.
+        String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
+        schema.add(ColumnReading.schemaEntry(inFile, name));
+        value =
+            ColumnReading.convert(
+                direct ? directValue(footer, inFile) : "scan." + identifier(name),
+                inFile,
+                column.type());
+      }
+      outputs.add(value + " AS " + identifier(column.name()));
     }
-    Map<String, ParquetNode> footers =
-        table.reading(() -> ParquetNode.read(session, fileList(sources)));
-    var stored = new IdentityHashMap<ParquetNode, List<StoredValue>>();
-    return sources.stream()
-        .collect(
-            groupingBy(
-                source ->
-                    stored.computeIfAbsent(
-                        Objects.requireNonNull(footers.get(source.path())),
-                        footer -> table.reading(() -> storedSchema(source.file(), footer))),
-                LinkedHashMap::new,
-                toList()));
+    // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
+    boolean canHaveNan =
+        StoredValue.leaves(dataColumns)
+            .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
+    return String.format(
+        "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan%s",
+        String.join(", ", outputs),
+        fileList(sources.stream().map(Source::path).toList()),
+        canHaveNan,
+        direct
+            ? "union_by_name = " + firstFileMisleads(files)
+            : "schema = MAP {" + String.join(", ", schema) + "}",
+        DeletedRows.antiJoin(session, table, files, FILE_INDEX, ROW_NUMBER));
   }
 
   private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {
@@ -91,47 +108,60 @@ final class TableScan {
     return StoredValue.fields(dataColumns, definition.mapping(), footer);
   }
 
-  private String select(List<StoredValue> stored, List<Source> sources) {
-    List<DataFile> files = sources.stream().map(Source::file).toList();
-    List<String> outputs = new ArrayList<>();
-    List<String> schema = new ArrayList<>();
-    for (Field column : definition.schema().fields()) {
-      String value;
-      if (isPartition(column)) {
-        value = table.reading(() -> PartitionValues.sql(session, column, files, FILE_INDEX));
-      } else {
-        StoredValue inFile = stored.get(schema.size());
-        // A column of the same name would hide one of DuckDB's own.
-        String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
-        schema.add(ColumnReading.schemaEntry(inFile, name));
-        value = ColumnReading.convert("scan." + identifier(name), inFile, column.type());
-      }
-      outputs.add(value + " AS " + identifier(column.name()));
+  /**
+   * Whether casts alone turn these files' columns into the table's. That is worth knowing: given a
+   * {@code schema}, DuckDB takes any scan for one row, and orders its joins blindly.
+   */
+  private boolean readsDirectly(ParquetNode footer, List<StoredValue> stored, Source sample) {
+    if (footer.children().stream()
+        .anyMatch(column -> VIRTUAL_COLUMN.matcher(column.name()).matches())) {
+      return false;
     }
-    // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
-    boolean canHaveNan =
-        StoredValue.leaves(dataColumns)
-            .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
-    return String.format(
-        "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s,"
-            + " schema = MAP {%s}) AS scan%s",
-        String.join(", ", outputs),
-        fileList(sources),
-        canHaveNan,
-        String.join(", ", schema),
-        DeletedRows.antiJoin(session, table, files, FILE_INDEX, ROW_NUMBER));
+    List<StoredValue> nested = stored.stream().filter(column -> !column.parts().isEmpty()).toList();
+    if (nested.isEmpty()) {
+      return true;
+    } else if (definition.mapping() != Mapping.NONE
+        && nested.stream().anyMatch(column -> column.type().allFields().findAny().isPresent())) {
+      return false;
+    }
+    List<Column> pairs =
+        session.describe(
+            nested.stream()
+                .map(column -> identifier(column.storedName()) + ", NULL::" + column.type().sql())
+                .collect(
+                    joining(
+                        ", ",
+                        "SELECT ",
+                        " FROM read_parquet("
+                            + fileList(List.of(sample.path()))
+                            + ", hive_partitioning = false)")));
+    return IntStream.range(0, nested.size())
+        .allMatch(i -> pairs.get(2 * i).type().equals(pairs.get(2 * i + 1).type()));
+  }
+
+  private static String directValue(ParquetNode footer, StoredValue column) {
+    boolean present =
+        footer.children().stream().anyMatch(child -> child.name().equals(column.storedName()));
+    return "CAST("
+        + (present ? "scan." + identifier(column.storedName()) : "NULL")
+        + " AS "
+        + column.type().sql()
+        + ")";
+  }
+
+  /**
+   * DuckDB takes every file to be like the first, unless {@code union_by_name} makes it open all.
+   */
+  private static boolean firstFileMisleads(List<DataFile> files) {
+    double actual = files.stream().mapToLong(file -> file.storedRows().orElse(file.size())).sum();
+    double guessed = (double) files.get(0).storedRows().orElse(files.get(0).size()) * files.size();
+    return Math.max(actual, guessed) > TOLERABLE_MISJUDGEMENT * Math.min(actual, guessed);
   }
 
   /** As plain text a path would be a glob. */
-  private static String fileList(List<Source> sources) {
-    return sources.stream()
-        .map(source -> "{filename: " + string(source.path()) + "}")
+  static String fileList(List<String> paths) {
+    return paths.stream()
+        .map(path -> "{filename: " + string(path) + "}")
         .collect(joining(", ", "[", "]"));
   }
-
-  private boolean isPartition(Field column) {
-    return definition.partitionColumns().stream().anyMatch(column.name()::equalsIgnoreCase);
-  }
-
-  private record Source(DataFile file, String path) {}
 }

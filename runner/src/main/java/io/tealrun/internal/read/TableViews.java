@@ -46,11 +46,13 @@ final class TableViews {
 
   private final Session session;
   private final ScanProbe probe;
+  private final Footers footers;
   private final LocalCopies copies;
   private final Map<List<String>, View> views = new LinkedHashMap<>();
   private final Map<String, String> schemasApart = new HashMap<>();
 
-  TableViews(Session session, ScanProbe probe, LocalCopies copies) {
+  TableViews(Session session, ScanProbe probe, LocalCopies copies, Footers footers) {
+    this.footers = footers;
     this.copies = copies;
     this.session = session;
     this.probe = probe;
@@ -156,8 +158,8 @@ final class TableViews {
     if (!files.equals(view.files) || !unused.equals(view.unused)) {
       create(
           view,
-          TableScan.sql(
-              session, view.snapshot, files, copies.paths(view.snapshot.table(), files, unused)));
+          new TableScan(session, view.snapshot.table(), view.snapshot.definition())
+              .sql(files, copies.paths(view.snapshot.table(), files, unused), footers));
       view.files = files;
       view.unused = unused;
     }

@@ -48,6 +48,7 @@ final class CommandReader {
       case "CREATE" -> create();
       case "DROP" -> objectCommand(Kind.DROP);
       case "ALTER" -> objectCommand(Kind.CHANGE);
+      case "COMMENT" -> comment();
       case "INSERT" -> insert();
       case "UPDATE", "DELETE", "MERGE", "TRUNCATE" -> change();
       case "COPY" -> copy();
@@ -101,6 +102,16 @@ final class CommandReader {
     in.accept("TABLE");
     note(Modifier.IF_EXISTS, in.accept("IF", "EXISTS"));
     return command(kind, in.dottedName(), Optional.empty());
+  }
+
+  private Command comment() {
+    if (!in.accept("ON", "COLUMN")) {
+      in.accept("ON");
+      return objectCommand(Kind.CHANGE);
+    }
+    List<String> column = in.dottedName();
+    return command(
+        Kind.CHANGE, column.subList(0, Math.max(0, column.size() - 1)), Optional.empty());
   }
 
   private Command insert() {

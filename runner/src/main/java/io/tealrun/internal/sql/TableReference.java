@@ -4,7 +4,9 @@ import io.tealrun.TealrunException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A way of naming a Delta table that DuckDB would not follow by itself: with a lakehouse, with
@@ -29,6 +31,9 @@ public record TableReference(
     TIMESTAMP
   }
 
+  /** A lakehouse schema of one of these names would be taken for DuckDB's own. */
+  private static final Set<String> DUCKDB_NAMES = Set.of("main", "temp", "memory", "system");
+
   private static final String[] BEFORE_TABLE = {
     "FROM", "JOIN", "USING", "PIVOT", "UNPIVOT", "SUMMARIZE", "AS", "LATERAL"
   };
@@ -48,7 +53,9 @@ public record TableReference(
         int index = in.position();
         List<String> name = in.dottedName();
         Optional<Moment> moment = atClause(statement, in);
-        if (moment.isPresent() || name.size() > 2) {
+        if (moment.isPresent()
+            || name.size() > 2
+            || (name.size() == 2 && DUCKDB_NAMES.contains(name.get(0).toLowerCase(Locale.ROOT)))) {
           int parts = Math.min(name.size(), 3);
           found.add(
               new TableReference(
