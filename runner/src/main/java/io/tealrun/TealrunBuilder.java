@@ -8,6 +8,7 @@ import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.storage.FileCache;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.storage.s3.S3Settings;
+import io.tealrun.internal.storage.WebStore;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -178,6 +179,7 @@ public final class TealrunBuilder {
     var progress = new Progress(listener);
     Stores stores =
         new Stores(cache, transfer -> progress.tell(heard -> heard.transferred(transfer)))
+            .with(WebStore::new, "http", "https")
             .with(s3::open, "s3", "s3a");
     return new Tealrun(
         new Connection(

@@ -28,6 +28,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final Pins pins;
   private final Binder binder;
   private final CacheLease lease;
+  private final RemoteFiles files;
   private final Guard guard;
   private final TableViews views;
   private final TableReferences references;
@@ -43,6 +44,7 @@ public final class LakehouseSession implements AutoCloseable {
     session.atClose(lease::close);
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
+    this.files = new RemoteFiles(session, lakehouse.stores(), lease);
     this.references = new TableReferences(session, lakehouse, pins, views, baseFolder);
     this.clock = new StatementClock(session);
     this.binder = new Binder(session, lakehouse, shared, pins, views, this::execute);
@@ -143,7 +145,7 @@ public final class LakehouseSession implements AutoCloseable {
       close();
       return plan.open();
     }
-    return query(query, sql -> session.stream(sql, error -> error.at(query)));
+    return query(query, sql -> session.stream(sql, error -> files.withUrls(error.at(query))));
   }
 
   private void execute(Command command) {
@@ -152,14 +154,21 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   private <T> T bound(Command written, Function<String, T> action) {
+    return files.during(() -> bindAndRun(written, action));
+  }
+
+  private <T> T bindAndRun(Command written, Function<String, T> action) {
     clock.advanceFor(written.statement());
-    Command command = Command.of(references.bind(written.statement()));
+    Command command = Command.of(files.redirect(references.bind(written.statement())));
     boolean parsed = binder.bindNamedBy(command);
     while (true) {
       try {
         prepareViews(command, parsed);
         return action.apply(command.statement().text());
       } catch (DuckException e) {
+        if (files.supply(e, command.statement())) {
+          continue;
+        }
         String missing = e.missingTable().orElseThrow(() -> e.at(command.statement()));
         if (!binder.bindMissing(missing, command.statement())) {
           throw e.at(

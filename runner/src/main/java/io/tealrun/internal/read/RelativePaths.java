@@ -6,6 +6,9 @@ import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.sql.Token;
+import java.util.List;
+import java.util.Optional;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 
@@ -32,19 +35,24 @@ final class RelativePaths {
 
   static Statement resolve(Statement statement, Path base) {
     String folder = new LocalLocation(base).url() + "/";
-    String folderAsGlob = folder.replaceAll("[\\[*?]", "[$0]");
     var edits = new Edits(statement);
     for (FileArgument argument : FileArgument.find(statement)) {
-      if (argument.use() == FileArgument.Use.FUNCTION) {
-        edits
-            .insert(argument.start(), "tealrun_path(" + string(folderAsGlob) + ", ")
-            .insert(argument.end(), ")");
-      } else if (!ABSOLUTE.matcher(argument.pathIn(statement)).find()) {
-        String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : folderAsGlob;
-        edits.replace(
-            argument.start(), argument.end(), string(prefix + argument.pathIn(statement)));
+      String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : escape(folder);
+      Optional<List<Token>> literals = argument.literalsIn(statement);
+      if (literals.isEmpty()) {
+        edits.insert(argument.start(), "tealrun_path(" + string(prefix) + ", ").insert(argument.end(), ")");
+      }
+      for (Token path : literals.orElse(List.of())) {
+        if (!ABSOLUTE.matcher(path.unquoted()).find()) {
+          edits.replace(path.offset(), path.end(), string(prefix + path.unquoted()));
+        }
       }
     }
     return edits.apply();
+  }
+
+  /** The pattern that matches this path alone. */
+  static String escape(String path) {
+    return path.replaceAll("[\\[*?]", "[$0]");
   }
 }

@@ -98,6 +98,18 @@ public record FileArgument(Use use, String function, int start, int end) {
     return statement.text().substring(start, end);
   }
 
+  /** The paths, if they are written out as one string or a list of strings. */
+  public Optional<List<Token>> literalsIn(Statement statement) {
+    List<Token> paths =
+        Tokenizer.significant(statement.source(), textIn(statement)).stream()
+            .filter(token -> !token.is("[") && !token.is("]") && !token.is(","))
+            .map(token -> new Token(token.kind(), token.text(), start + token.offset()))
+            .toList();
+    return use != Use.FUNCTION || paths.stream().allMatch(token -> token.kind() == Token.Kind.STRING)
+        ? Optional.of(paths)
+        : Optional.empty();
+  }
+
   /** The path itself, for every use but {@link Use#FUNCTION}. */
   public String pathIn(Statement statement) {
     return Tokenizer.tokenize(statement.source(), textIn(statement)).get(0).unquoted();

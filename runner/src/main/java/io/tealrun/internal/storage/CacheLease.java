@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tealrun.Transfer;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -53,6 +55,24 @@ public final class CacheLease implements AutoCloseable {
    */
   public void fetch(String subject, Map<Path, Location.Entry> files) throws IOException {
     fill(subject, open(files), copy -> List.of(new ByteRange(0, copy.file().size())));
+  }
+
+  /** As {@link #fetch}, for a file that comes only whole. Reads nothing if the cache has it. */
+  void fetchFrom(InputStream content, Location.Entry file, Path link) throws IOException {
+    var whole = new ByteRange(0, file.size());
+    if (whole.minus(cache.open(file, link)).isEmpty()) {
+      return;
+    }
+    grew = true;
+    cache.reserve(file.size());
+    Transfers.Work write =
+        () -> {
+          try (OutputStream out = Files.newOutputStream(link, StandardOpenOption.WRITE)) {
+            content.transferTo(out);
+          }
+        };
+    transfers.run(Transfer.Direction.DOWNLOAD, file.location().name(), List.of(new Transfers.Piece(file.size(), write)));
+    cache.filled(file, link, List.of(whole));
   }
 
   /** As {@link #fetch}, for Parquet files, leaving holes in place of some top-level columns. */

@@ -11,12 +11,14 @@ import java.util.Set;
 import javax.net.ssl.SSLException;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
+import okhttp3.Headers;
+import java.util.function.Supplier;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
-/** Fetches small documents over HTTP. Threads may share one; its maker closes it. */
+/** Makes GET requests, with retries and redirects. Threads may share one; its maker closes it. */
 public final class HttpDownloader implements AutoCloseable {
   private static final int MAX_ATTEMPTS = 4;
   private static final int MAX_REDIRECTS = 10;
@@ -30,32 +32,51 @@ public final class HttpDownloader implements AutoCloseable {
     ANY_HOST
   }
 
+  /** Reads a reply. After an {@link IOException} the request is made again. */
+  interface Reader<T> {
+    T read(Response response) throws IOException;
+  }
+
   private final PlainHttp plainHttp;
   private final OkHttpClient client;
 
   /** {@code timeout} bounds each request, from connecting to the last byte. */
   public HttpDownloader(PlainHttp plainHttp, Duration timeout) {
+    this(plainHttp, timeout, timeout);
+  }
+
+  /** Bounds each silence, and each whole request unless {@code total} is zero. */
+  HttpDownloader(PlainHttp plainHttp, Duration silence, Duration total) {
     this.plainHttp = plainHttp;
     this.client =
         new OkHttpClient.Builder()
             .followRedirects(false)
-            .readTimeout(timeout)
-            .callTimeout(timeout)
+            .readTimeout(silence)
+            .callTimeout(total)
             .build();
   }
 
   /** The document's bytes. Only the server that {@code first} names sees the authorization. */
   public byte[] get(WebAddress first, @Nullable String authorization, int maxBytes) {
+    return get(first, authorization, Headers::of, Set.of(200), response -> body(first, response, maxBytes));
+  }
+
+  /** Reads a reply that may be to a range. Each try asks for the headers anew. */
+  <T> T get(WebAddress address, Supplier<Headers> headers, Reader<T> reader) {
+    return get(address, null, headers, Set.of(200, 206, 416), reader);
+  }
+
+  private <T> T get(WebAddress first, @Nullable String authorization, Supplier<Headers> headers, Set<Integer> expected, Reader<T> reader) {
     String credentials = credentials(first, authorization);
     WebAddress address = first;
     int redirects = 0;
     int attempt = 1;
     while (true) {
       Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
-      Request request = request(address, address.sameServer(first) ? credentials : null);
+      Request request = request(address, headers.get(), address.sameServer(first) ? credentials : null);
       try (Response response = client.newCall(request).execute()) {
-        if (response.code() == 200) {
-          return body(address, response, maxBytes);
+        if (expected.contains(response.code())) {
+          return reader.read(response);
         } else if (response.isRedirect()) {
           if (++redirects > MAX_REDIRECTS) {
             throw new TealrunException(first + " redirects more than " + MAX_REDIRECTS + " times.");
@@ -94,9 +115,9 @@ public final class HttpDownloader implements AutoCloseable {
     return authorization.strip();
   }
 
-  private Request request(WebAddress address, @Nullable String credentials) {
+  private Request request(WebAddress address, Headers headers, @Nullable String credentials) {
     requireAllowed(address);
-    var request = new Request.Builder().url(address.url());
+    var request = new Request.Builder().url(address.url()).headers(headers);
     return (credentials == null ? request : request.header("Authorization", credentials)).build();
   }
 
