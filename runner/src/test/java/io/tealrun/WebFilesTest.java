@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.AfterEach;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -113,6 +114,7 @@ class WebFilesTest {
   @ParameterizedTest
   @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
       FROM '@/a.csv?sig=secret' # 1 x
+      SELECT trim('v' FROM '@/a.csv') # @/a.cs
       FROM '@/moved.csv' # 1 x
       SELECT a.n, b.n FROM '@/a.csv', '@/y=7/b.csv' b # 1 2
       FROM read_csv('@/y=7/b.csv') # 2 y 7
@@ -183,7 +185,7 @@ class WebFilesTest {
       FROM read_parquet('@/a.csv?sig=secret') # @/a.csv
       FROM read_csv('@/a.csv?sig=secret', columns = {n: 'INT', s: 'INT'}, header = true, auto_detect = false) # @/a.csv
       FROM '@/*.csv?sig=secret' # cannot be listed
-      FROM '@/a?sig=secret' # @/a
+      FROM '@/a?sig=secret' # @/a does not tell its format
       FROM read_csv('gs://bucket/a.csv') # cannot reach gs://
       COPY (SELECT 1) TO '@/out.csv?sig=secret' # COPY cannot write to a URL
       """)

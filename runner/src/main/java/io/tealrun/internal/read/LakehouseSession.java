@@ -189,10 +189,12 @@ public final class LakehouseSession implements AutoCloseable {
       // A dynamic PIVOT reads rows while it is being planned.
       views.prepareAllFiles();
     } else {
-      views.prepareFor(
+      String text =
           command.kind() == Kind.INSERT
               ? command.statement().text()
-              : command.query().orElseThrow().text());
+              : command.query().orElseThrow().text();
+      files.raiseRequests(text, views);
+      views.prepareFor(text);
     }
   }
 

@@ -8,6 +8,8 @@ import java.util.stream.Stream;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
+import java.util.Locale;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
@@ -62,7 +64,12 @@ final class ReaderCalls {
     String path = url.matches("(?is)https?:.*") ? url.replaceFirst("(?s)[?#].*", "") : url;
     String name = path.substring(path.lastIndexOf('/') + 1);
     String function =
-        name.matches("(?i).*\\.parquet") ? "read_parquet" : name.matches("(?i).*\\.(nd)?jsonl?(\\.\\w+)?") ? "read_json_auto" : "read_csv_auto";
+        switch (name.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|zst)$", "").replaceFirst(".*\\.", "")) {
+          case "csv", "tsv" -> "read_csv_auto";
+          case "json", "jsonl", "ndjson" -> "read_json_auto";
+          case "parquet" -> "read_parquet";
+          default -> throw new TealrunException(statement.place(argument.start()) + ": The name of " + path + " does not tell its format. Use read_csv, read_json or read_parquet.");
+        };
     int at = indexAt(argument.start());
     boolean needsQuery = tokens.get(at - 1).is("DESCRIBE") || tokens.get(at - 1).is("SUMMARIZE");
     edits.replace(

@@ -81,9 +81,22 @@ final class RemoteFiles {
     return shown.equals(error.getMessage()) ? error : new TealrunException(shown);
   }
 
-  /** Whether any statement so far could name a URL. */
-  boolean inUse() {
-    return inUse;
+  /**
+   * Raises a statement's next request for files, if it has one. Until all are met it has no plan to
+   * skip table files by, and would fetch every one.
+   */
+  void raiseRequests(String statement, TableViews views) {
+    if (!inUse) {
+      return;
+    }
+    views.prepareColumns();
+    try {
+      session.execute("EXPLAIN " + statement);
+    } catch (DuckException e) {
+      if (REQUEST.matcher(String.valueOf(e.getMessage())).find()) {
+        throw e;
+      }
+    }
   }
 
   /** The statement, reading copies wherever it could name a URL. */

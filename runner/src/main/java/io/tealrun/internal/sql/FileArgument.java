@@ -38,28 +38,35 @@ public record FileArgument(Use use, String function, int start, int end) {
   private static final Set<String> BEFORE_TABLE =
       Set.of("FROM", "JOIN", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE", "USING");
   private static final Set<String> AFTER_TABLES =
-      Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER", "QUALIFY", "LIMIT", "VALUES", "SET");
+      Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER", "QUALIFY", "LIMIT", "VALUES", "SET", "RETURNING");
+  private static final Pattern URL = Pattern.compile("(?is)[a-z][a-z0-9+.-]+://.*");
+
+  /** Functions in whose arguments FROM is no clause. */
+  private static final Pattern WORDY_CALL = Pattern.compile("(?i)trim|substring|extract|overlay");
 
   /** Every such place in a statement, from left to right. */
   public static List<FileArgument> find(Statement statement) {
     List<Token> tokens = statement.tokens();
     List<FileArgument> found = new ArrayList<>();
     var inFromClause = new BitSet();
+    var inWordyCall = new BitSet();
     int depth = 0;
     for (int i = 1; i < tokens.size(); i++) {
       Token before = tokens.get(i - 1);
       Token token = tokens.get(i);
       String word = before.text().toUpperCase(Locale.ROOT);
-      boolean distinctFrom = i > 1 && tokens.get(i - 2).is("DISTINCT");
-      if (before.is("(") || before.is("[")) {
+      String earlier = i > 1 ? tokens.get(i - 2).text() : "";
+      boolean operator = word.equals("FROM") && (earlier.equalsIgnoreCase("DISTINCT") || inWordyCall.get(depth));
+      if (before.is("(") || before.is("[") || before.is("{")) {
         inFromClause.clear(++depth);
-      } else if (before.is(")") || before.is("]")) {
+        inWordyCall.set(depth, WORDY_CALL.matcher(earlier).matches());
+      } else if (before.is(")") || before.is("]") || before.is("}")) {
         depth = Math.max(0, depth - 1);
-      } else if ((word.equals("FROM") && !distinctFrom) || AFTER_TABLES.contains(word)) {
+      } else if ((word.equals("FROM") && !operator) || AFTER_TABLES.contains(word)) {
         inFromClause.set(depth, word.equals("FROM"));
       }
       boolean tableHere =
-          (BEFORE_TABLE.contains(word) && !distinctFrom)
+          (BEFORE_TABLE.contains(word) && !operator)
               || (before.is(",") && inFromClause.get(depth));
       if (token.is("(")
           && before.isName()
@@ -72,7 +79,7 @@ public record FileArgument(Use use, String function, int start, int end) {
               new FileArgument(
                   before.is("TO") ? Use.COPY_TO : Use.COPY_FROM, "", token.offset(), token.end()));
         }
-      } else if (tableHere && DATA_FILE.matcher(token.unquoted()).matches()) {
+      } else if (tableHere && (DATA_FILE.matcher(token.unquoted()).matches() || URL.matcher(token.unquoted()).matches())) {
         found.add(new FileArgument(Use.TABLE, "", token.offset(), token.end()));
       }
     }
