@@ -1,26 +1,27 @@
 package io.tealrun;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
-import java.io.ByteArrayOutputStream;
 import mockwebserver3.Dispatcher;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
 import mockwebserver3.RecordedRequest;
 import mockwebserver3.SocketEffect;
 import okio.Buffer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,7 +62,9 @@ class WebFilesTest {
             transfers.add(transfer);
           }
         };
-    con = lake.connect(builder -> builder.cacheFolder(lake.folder().resolve("cache")).listener(listener));
+    con =
+        lake.connect(
+            builder -> builder.cacheFolder(lake.folder().resolve("cache")).listener(listener));
     serve("/a.csv", "n,s\n1,x\n");
     serve("/y=7/b.csv", "n,s\n2,y\n");
     serve("/", "{\"n\": 3}");
@@ -94,7 +97,9 @@ class WebFilesTest {
       if (first >= file.length) {
         return response.code(416).build();
       }
-      response.code(206).addHeader("Content-Range", "bytes " + first + "-" + last + "/" + file.length);
+      response
+          .code(206)
+          .addHeader("Content-Range", "bytes " + first + "-" + last + "/" + file.length);
       body.write(file, first, last - first + 1);
     } else {
       body.write(file);
@@ -102,17 +107,25 @@ class WebFilesTest {
     if (body.size() > 1 && cuts.getAndDecrement() > 0) {
       response.onResponseBody(new SocketEffect.CloseSocket());
     }
-    return (server == Server.CHUNKED ? response.chunkedBody(body, 1000) : response.body(body)).build();
+    return (server == Server.CHUNKED ? response.chunkedBody(body, 1000) : response.body(body))
+        .build();
   }
 
   private String rows(String sql) {
-    return con.sql("SELECT concat_ws(' ', *COLUMNS(*)) FROM (" + sql.replace("@", site) + ")").list(String.class).stream()
+    return con
+        .sql("SELECT concat_ws(' ', *COLUMNS(*)) FROM (" + sql.replace("@", site) + ")")
+        .list(String.class)
+        .stream()
         .collect(Collectors.joining("; "))
         .replace(site, "@");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '#',
+      quoteCharacter = '`',
+      textBlock =
+          """
       FROM '@/a.csv?sig=secret' # 1 x
       SELECT trim('v' FROM '@/a.csv') # @/a.cs
       FROM '@/moved.csv' # 1 x
@@ -166,7 +179,8 @@ class WebFilesTest {
       out.write("n,s\n4,z\n".getBytes(StandardCharsets.UTF_8));
     }
     files.put("/c.csv.gz", packed.toByteArray());
-    String sql = """
+    String sql =
+        """
         SET VARIABLE urls = ['$site/a.csv'];
         CREATE VIEW v AS SELECT n, s FROM read_csv(getvariable('urls'));
         CREATE MACRO m(name) AS TABLE FROM read_csv('$site/' || name);
@@ -180,7 +194,11 @@ class WebFilesTest {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '#', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '#',
+      quoteCharacter = '`',
+      textBlock =
+          """
       FROM '@/none.csv?sig=secret' # @/none.csv answered HTTP 404
       FROM read_parquet('@/a.csv?sig=secret') # @/a.csv
       FROM read_csv('@/a.csv?sig=secret', columns = {n: 'INT', s: 'INT'}, header = true, auto_detect = false) # @/a.csv
@@ -190,8 +208,11 @@ class WebFilesTest {
       COPY (SELECT 1) TO '@/out.csv?sig=secret' # COPY cannot write to a URL
       """)
   void errorsShowTheUrlWithoutItsQuery(String sql, String expected) {
-    Throwable error = org.assertj.core.api.Assertions.catchThrowable(() -> con.sql(sql.replace("@", site)).list(String.class));
+    Throwable error =
+        org.assertj.core.api.Assertions.catchThrowable(
+            () -> con.sql(sql.replace("@", site)).list(String.class));
     assertThat(error).hasMessageContaining(expected.replace("@", site));
-    assertThat(org.assertj.core.util.Throwables.getStackTrace(error)).doesNotContain("secret", "leases", "httpfs");
+    assertThat(org.assertj.core.util.Throwables.getStackTrace(error))
+        .doesNotContain("secret", "leases", "httpfs");
   }
 }

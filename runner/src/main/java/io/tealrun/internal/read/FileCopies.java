@@ -1,25 +1,24 @@
 package io.tealrun.internal.read;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlapped;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.storage.WebFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Lays out, in a new folder, the remote files that one call of a table function names. */
 final class FileCopies {
@@ -50,7 +49,8 @@ final class FileCopies {
 
   /** For each path, the local path or pattern to read in its place. */
   List<String> layOut(List<String> paths, Need need) throws IOException {
-    List<String> local = paths.stream().map(path -> Stores.isRemote(path) ? place(path) : path).toList();
+    List<String> local =
+        paths.stream().map(path -> Stores.isRemote(path) ? place(path) : path).toList();
     findMatches();
     findNamed();
     if (need == Need.NAMES) {
@@ -66,18 +66,23 @@ final class FileCopies {
     Path apart = root.resolve(String.valueOf(onTheWeb.size() + patterns.size()));
     if (url.matches("(?is)https?:.*") && stores.locate(url) instanceof WebFile file) {
       if (file.url().contains("*")) {
-        throw new TealrunException(file.url() + " has a wildcard, but a web server cannot be listed. Give a list of URLs.");
+        throw new TealrunException(
+            file.url()
+                + " has a wildcard, but a web server cannot be listed. Give a list of URLs.");
       }
       Path link = Mirror.path(apart, file.url());
       onTheWeb.put(link, file);
       return RelativePaths.escape(link.toString());
     } else if (SIGNATURE.matcher(url).find()) {
-      throw new TealrunException(url.substring(0, url.indexOf('?')) + " is followed by a signature, which only an https URL can carry.");
+      throw new TealrunException(
+          url.substring(0, url.indexOf('?'))
+              + " is followed by a signature, which only an https URL can carry.");
     } else if (RemoteGlob.hasWildcard(url)) {
       patterns.put(apart, url);
       return Mirror.pattern(apart, url);
     }
-    return RelativePaths.escape(named.computeIfAbsent(url, unused -> Mirror.path(root.resolve("named"), url)).toString());
+    return RelativePaths.escape(
+        named.computeIfAbsent(url, unused -> Mirror.path(root.resolve("named"), url)).toString());
   }
 
   private void findMatches() throws IOException {
@@ -85,12 +90,21 @@ final class FileCopies {
         patterns.entrySet(),
         pattern ->
             RemoteGlob.expand(stores, pattern.getValue())
-                .forEach(match -> found.put(Mirror.path(pattern.getKey(), match.url()), match.entry())));
+                .forEach(
+                    match -> found.put(Mirror.path(pattern.getKey(), match.url()), match.entry())));
   }
 
   private void findNamed() throws IOException {
-    Map<String, List<String>> byFolder = named.keySet().stream().collect(Collectors.groupingBy(url -> url.substring(0, url.lastIndexOf('/'))));
-    List<String> crowded = byFolder.keySet().stream().filter(folder -> byFolder.get(folder).size() >= WORTH_LISTING).toList();
+    List<String> crowded =
+        named.keySet().stream()
+            .collect(
+                Collectors.groupingBy(
+                    url -> url.substring(0, url.lastIndexOf('/')), Collectors.counting()))
+            .entrySet()
+            .stream()
+            .filter(folder -> folder.getValue() >= WORTH_LISTING && folder.getKey().contains("://"))
+            .map(Map.Entry::getKey)
+            .toList();
     for (RemoteGlob.Match match : RemoteGlob.children(stores, crowded)) {
       Path link = named.get(match.url());
       if (link != null && !match.entry().isFolder()) {
@@ -124,9 +138,16 @@ final class FileCopies {
   private void download() throws IOException {
     Overlapped.forEach(
         onTheWeb.entrySet(),
-        file -> file.getValue().describeOrCopy(file.getKey(), lease).ifPresent(entry -> found.put(file.getKey(), entry)));
+        file ->
+            file.getValue()
+                .describeOrCopy(file.getKey(), lease)
+                .ifPresent(entry -> found.put(file.getKey(), entry)));
     found.values().removeIf(Location.Entry::isFolder);
-    lease.fetch(found.size() == 1 ? found.values().iterator().next().location().name() : found.size() + " files", found);
+    lease.fetch(
+        found.size() == 1
+            ? found.values().iterator().next().location().name()
+            : found.size() + " files",
+        found);
     for (Map.Entry<Path, Location.Entry> file : found.entrySet()) {
       // read_text and read_blob report it.
       Files.setLastModifiedTime(file.getKey(), FileTime.from(file.getValue().modified()));

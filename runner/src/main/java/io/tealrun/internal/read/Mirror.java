@@ -1,11 +1,11 @@
 package io.tealrun.internal.read;
 
-import java.util.List;
-import java.nio.file.Path;
 import io.tealrun.TealrunException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -61,7 +61,8 @@ final class Mirror {
   }
 
   private static Path origin(Path root, Matcher parts) {
-    return root.normalize().resolve(MARK + URLEncoder.encode(parts.group(1), StandardCharsets.UTF_8));
+    return root.normalize()
+        .resolve(MARK + URLEncoder.encode(parts.group(1), StandardCharsets.UTF_8));
   }
 
   /** A message with URLs in place of the paths under these folders, and no secret in any URL. */
@@ -71,9 +72,18 @@ final class Mirror {
       String plain = folder.normalize().toString();
       shown =
           Pattern.compile(
-                  "(?:" + Pattern.quote(plain) + "|" + Pattern.quote(RelativePaths.escape(plain)) + ")[/\\\\]\\w+[/\\\\]" + MARK + "([^/\\\\]*)")
+                  "(?:"
+                      + Pattern.quote(plain)
+                      + "|"
+                      + Pattern.quote(RelativePaths.escape(plain))
+                      + ")[/\\\\]\\w+[/\\\\]"
+                      + MARK
+                      + "([^/\\\\]*)")
               .matcher(shown)
-              .replaceAll(found -> Matcher.quoteReplacement(URLDecoder.decode(found.group(1), StandardCharsets.UTF_8)));
+              .replaceAll(
+                  found ->
+                      Matcher.quoteReplacement(
+                          URLDecoder.decode(found.group(1), StandardCharsets.UTF_8)));
     }
     return SECRETS.matcher(shown.replace(NAMELESS, "")).replaceAll("$1$2");
   }

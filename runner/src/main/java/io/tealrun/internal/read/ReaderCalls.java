@@ -1,14 +1,8 @@
 package io.tealrun.internal.read;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
-import java.util.Locale;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Edits;
@@ -16,6 +10,12 @@ import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Edits a statement's calls of {@code read_csv} and its kin to read copies, yet show URLs. */
 final class ReaderCalls {
@@ -33,12 +33,14 @@ final class ReaderCalls {
 
   void redirectFunction(FileArgument argument) {
     String function = argument.function();
-    FileCopies.Need need = function.equals("glob") ? FileCopies.Need.NAMES : FileCopies.Need.CONTENT;
+    FileCopies.Need need =
+        function.equals("glob") ? FileCopies.Need.NAMES : FileCopies.Need.CONTENT;
     edits.insert(argument.start(), lookUp(need)).insert(argument.end(), ")");
     int name = indexAt(argument.start()) - 2;
     var in = new TokenCursor(tokens.subList(name + 1, tokens.size()));
     in.skip();
-    Optional<String> column = pathColumn(function, tokens.subList(name + 2, name + 1 + in.position()));
+    Optional<String> column =
+        pathColumn(function, tokens.subList(name + 2, name + 1 + in.position()));
     if (column.isEmpty()) {
       virtualFilename.showUrlsAround(name);
       return;
@@ -54,7 +56,15 @@ final class ReaderCalls {
     }
     String path = identifier(column.get());
     edits
-        .insert(tokens.get(first).offset(), "(SELECT * REPLACE (tealrun_url(" + path + ") AS " + path + ")" + virtualColumns(function) + " FROM ")
+        .insert(
+            tokens.get(first).offset(),
+            "(SELECT * REPLACE (tealrun_url("
+                + path
+                + ") AS "
+                + path
+                + ")"
+                + virtualColumns(function)
+                + " FROM ")
         .insert(tokens.get(last).end(), ")" + defaultAlias(function, first, last));
   }
 
@@ -64,18 +74,31 @@ final class ReaderCalls {
     String path = url.matches("(?is)https?:.*") ? url.replaceFirst("(?s)[?#].*", "") : url;
     String name = path.substring(path.lastIndexOf('/') + 1);
     String function =
-        switch (name.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|zst)$", "").replaceFirst(".*\\.", "")) {
+        switch (name.toLowerCase(Locale.ROOT)
+            .replaceFirst("\\.(gz|zst)$", "")
+            .replaceFirst(".*\\.", "")) {
           case "csv", "tsv" -> "read_csv_auto";
           case "json", "jsonl", "ndjson" -> "read_json_auto";
           case "parquet" -> "read_parquet";
-          default -> throw new TealrunException(statement.place(argument.start()) + ": The name of " + path + " does not tell its format. Use read_csv, read_json or read_parquet.");
+          default ->
+              throw new TealrunException(
+                  statement.place(argument.start())
+                      + ": The name of "
+                      + path
+                      + " does not tell its format. Use read_csv, read_json or read_parquet.");
         };
     int at = indexAt(argument.start());
     boolean needsQuery = tokens.get(at - 1).is("DESCRIBE") || tokens.get(at - 1).is("SUMMARIZE");
     edits.replace(
         argument.start(),
         argument.end(),
-        (needsQuery ? " FROM " : " ") + function + "(" + lookUp(FileCopies.Need.CONTENT) + string(url) + "))" + defaultAlias(name.replaceFirst("\\..*", ""), at, at));
+        (needsQuery ? " FROM " : " ")
+            + function
+            + "("
+            + lookUp(FileCopies.Need.CONTENT)
+            + string(url)
+            + "))"
+            + defaultAlias(name.replaceFirst("\\..*", ""), at, at));
     virtualFilename.showUrlsAround(at);
   }
 
@@ -94,12 +117,15 @@ final class ReaderCalls {
     }
     var in = new TokenCursor(arguments);
     while (in.skipPast(",") && !in.atEnd()) {
-      if (in.peek().isName() && in.next().unquoted().equalsIgnoreCase("filename")
-          && (in.accept(":", "=") || in.accept("=", ">") || in.accept("=")) && !in.atEnd()) {
+      if (in.peek().isName()
+          && in.next().unquoted().equalsIgnoreCase("filename")
+          && (in.accept(":", "=") || in.accept("=", ">") || in.accept("="))
+          && !in.atEnd()) {
         Token value = in.peek();
         return value.kind() == Token.Kind.STRING || value.kind() == Token.Kind.QUOTED_NAME
             ? Optional.of(value.unquoted())
-            : Optional.of("filename").filter(unused -> !value.is("false") && !value.text().equals("0"));
+            : Optional.of("filename")
+                .filter(unused -> !value.is("false") && !value.text().equals("0"));
       }
     }
     return Optional.empty();
@@ -109,7 +135,9 @@ final class ReaderCalls {
   private String virtualColumns(String function) {
     return Stream.of("file_index", "file_row_number")
         .filter(column -> function.matches("read_parquet|parquet_scan"))
-        .filter(column -> positionsOf(column).count() > 0 && positionsOf(column).noneMatch(this::isOption))
+        .filter(
+            column ->
+                positionsOf(column).count() > 0 && positionsOf(column).noneMatch(this::isOption))
         .map(column -> ", " + column)
         .collect(Collectors.joining());
   }
@@ -121,7 +149,8 @@ final class ReaderCalls {
 
   /** The name that DuckDB would have given, if the statement relies on it. */
   private String defaultAlias(String name, int first, int last) {
-    boolean qualifies = positionsOf(name).anyMatch(at -> at + 1 < tokens.size() && tokens.get(at + 1).is("."));
+    boolean qualifies =
+        positionsOf(name).anyMatch(at -> at + 1 < tokens.size() && tokens.get(at + 1).is("."));
     boolean aliased =
         (first > 0 && tokens.get(first - 1).is(":"))
             || (last + 1 < tokens.size() && tokens.get(last + 1).is("AS"))
@@ -130,7 +159,8 @@ final class ReaderCalls {
   }
 
   private IntStream positionsOf(String name) {
-    return IntStream.range(0, tokens.size()).filter(at -> tokens.get(at).isName() && tokens.get(at).unquoted().equalsIgnoreCase(name));
+    return IntStream.range(0, tokens.size())
+        .filter(at -> tokens.get(at).isName() && tokens.get(at).unquoted().equalsIgnoreCase(name));
   }
 
   private int indexAt(int offset) {

@@ -5,11 +5,11 @@ import static io.tealrun.internal.sql.Quote.string;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.storage.LocalLocation;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 
 /**
@@ -40,7 +40,9 @@ final class RelativePaths {
       String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : escape(folder);
       Optional<List<Token>> literals = argument.literalsIn(statement);
       if (literals.isEmpty()) {
-        edits.insert(argument.start(), "tealrun_path(" + string(prefix) + ", ").insert(argument.end(), ")");
+        edits
+            .insert(argument.start(), "tealrun_path(" + string(prefix) + ", ")
+            .insert(argument.end(), ")");
       }
       for (Token path : literals.orElse(List.of())) {
         if (!ABSOLUTE.matcher(path.unquoted()).find()) {

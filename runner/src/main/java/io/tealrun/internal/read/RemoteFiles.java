@@ -1,12 +1,8 @@
 package io.tealrun.internal.read;
 
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static io.tealrun.internal.sql.Quote.string;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.duckdb.DuckException;
@@ -16,8 +12,12 @@ import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Stores;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,7 +31,8 @@ import java.util.regex.Pattern;
  */
 final class RemoteFiles {
   private static final int MAX_REQUESTS = 1_000;
-  private static final Pattern REQUEST = Pattern.compile("^[\\w :]*tealrun wants (CONTENT|NAMES) ([0-9A-F]+)");
+  private static final Pattern REQUEST =
+      Pattern.compile("^[\\w :]*tealrun wants (CONTENT|NAMES) ([0-9A-F]+)");
   private static final String CREATE_MACROS =
       """
       CREATE TEMP MACRO tealrun_copies(need, paths) AS CASE
@@ -101,7 +102,10 @@ final class RemoteFiles {
 
   /** The statement, reading copies wherever it could name a URL. */
   Statement redirect(Statement statement) {
-    List<FileArgument> arguments = FileArgument.find(statement).stream().filter(argument -> mayBeRemote(argument, statement)).toList();
+    List<FileArgument> arguments =
+        FileArgument.find(statement).stream()
+            .filter(argument -> mayBeRemote(argument, statement))
+            .toList();
     if (arguments.isEmpty()) {
       return statement;
     } else if (!inUse) {
@@ -115,8 +119,12 @@ final class RemoteFiles {
         case FUNCTION -> calls.redirectFunction(argument);
         case TABLE -> calls.redirectTable(argument);
         case COPY_FROM ->
-            edits.replace(argument.start(), argument.end(),
-                string(copy(List.of(argument.pathIn(statement)), FileCopies.Need.CONTENT, statement).get(0)));
+            edits.replace(
+                argument.start(),
+                argument.end(),
+                string(
+                    copy(List.of(argument.pathIn(statement)), FileCopies.Need.CONTENT, statement)
+                        .get(0)));
         case COPY_TO ->
             throw new TealrunException(
                 statement.place(argument.start())
@@ -127,7 +135,10 @@ final class RemoteFiles {
   }
 
   private static boolean mayBeRemote(FileArgument argument, Statement statement) {
-    return argument.literalsIn(statement).map(paths -> paths.stream().anyMatch(path -> Stores.isRemote(path.unquoted()))).orElse(true);
+    return argument
+        .literalsIn(statement)
+        .map(paths -> paths.stream().anyMatch(path -> Stores.isRemote(path.unquoted())))
+        .orElse(true);
   }
 
   /** Fetches the files that the error asks for, if it does, and tells whether to try again. */
@@ -137,14 +148,26 @@ final class RemoteFiles {
       return false;
     } else if (++requests > MAX_REQUESTS) {
       throw new TealrunException(
-          statement.place() + ": The statement names URLs in over " + MAX_REQUESTS + " places, or in an expression that keeps changing. Put them in one list or variable.");
+          statement.place()
+              + ": The statement names URLs in over "
+              + MAX_REQUESTS
+              + " places, or in an expression that keeps changing. Put them in one list or variable.");
     }
     String json = new String(HexFormat.of().parseHex(request.group(2)), StandardCharsets.UTF_8);
-    List<String> copies = copy(Json.parse(json).valueStream().map(JsonNode::asText).toList(), FileCopies.Need.valueOf(request.group(1)), statement);
+    List<String> copies =
+        copy(
+            Json.parse(json).valueStream().map(JsonNode::asText).toList(),
+            FileCopies.Need.valueOf(request.group(1)),
+            statement);
     session.execute(
         "SET VARIABLE tealrun_copies = map_concat(getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]), MAP {"
-            + string(request.group(1)) + " || md5(" + string(request.group(2)) + "): string_split(decode(unhex("
-            + string(HexFormat.of().formatHex(String.join("\0", copies).getBytes(StandardCharsets.UTF_8)))
+            + string(request.group(1))
+            + " || md5("
+            + string(request.group(2))
+            + "): string_split(decode(unhex("
+            + string(
+                HexFormat.of()
+                    .formatHex(String.join("\0", copies).getBytes(StandardCharsets.UTF_8)))
             + ")), chr(0))})");
     return true;
   }
@@ -155,7 +178,14 @@ final class RemoteFiles {
       folders.add(folder);
       return new FileCopies(stores, lease, folder).layOut(paths, need);
     } catch (IOException e) {
-      throw new TealrunException(statement.place() + ": Cannot fetch " + paths.get(0) + (paths.size() > 1 ? " and the rest" : "") + ": " + e.getMessage(), e);
+      throw new TealrunException(
+          statement.place()
+              + ": Cannot fetch "
+              + paths.get(0)
+              + (paths.size() > 1 ? " and the rest" : "")
+              + ": "
+              + e.getMessage(),
+          e);
     } catch (TealrunException e) {
       throw new TealrunException(statement.place() + ": " + e.getMessage(), e);
     }

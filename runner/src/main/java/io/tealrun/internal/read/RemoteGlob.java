@@ -1,22 +1,24 @@
 package io.tealrun.internal.read;
 
-import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlapped;
 import io.tealrun.internal.storage.Stores;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Finds what a URL with DuckDB's wildcards matches, listing only the folders that could hold it. */
+/**
+ * Finds what a URL with DuckDB's wildcards matches, listing only the folders that could hold it.
+ */
 final class RemoteGlob {
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[]");
   private static final Pattern PART = Pattern.compile("(?s)\\[(!?+)(.[^]]*)]|.");
@@ -33,7 +35,8 @@ final class RemoteGlob {
   static List<Match> expand(Stores stores, String pattern) throws IOException {
     List<String> segments = List.of(pattern.split("/"));
     if (hasWildcard(segments.get(2))) {
-      throw new TealrunException(pattern + " has a wildcard before its path. Name one container or bucket.");
+      throw new TealrunException(
+          pattern + " has a wildcard before its path. Name one container or bucket.");
     }
     List<String> folders = List.of(String.join("/", segments.subList(0, 3)));
     for (String segment : segments.subList(3, segments.size() - 1)) {
@@ -50,7 +53,10 @@ final class RemoteGlob {
       }
     }
     String last = segments.get(segments.size() - 1);
-    return named(last.equals("**") ? descendants(stores, folders) : children(stores, folders), last, pattern);
+    return named(
+        last.equals("**") ? descendants(stores, folders) : children(stores, folders),
+        last,
+        pattern);
   }
 
   private static List<Match> named(List<Match> candidates, String name, String pattern) {
@@ -74,7 +80,12 @@ final class RemoteGlob {
     var found = new ConcurrentLinkedQueue<Match>();
     Overlapped.forEach(
         folders,
-        folder -> stores.locate(folder).list().forEach(entry -> found.add(new Match(folder + "/" + entry.location().name(), entry))));
+        folder ->
+            stores
+                .locate(folder)
+                .list()
+                .forEach(
+                    entry -> found.add(new Match(folder + "/" + entry.location().name(), entry))));
     return List.copyOf(found);
   }
 
@@ -92,7 +103,10 @@ final class RemoteGlob {
                     switch (part.group()) {
                       case "*" -> ".*";
                       case "?" -> ".";
-                      default -> part.group(2) == null ? Pattern.quote(part.group()) : oneOf(part.group(2), part.group(1));
+                      default ->
+                          part.group(2) == null
+                              ? Pattern.quote(part.group())
+                              : oneOf(part.group(2), part.group(1));
                     })
             .collect(Collectors.joining());
     Pattern name = Pattern.compile(regex, Pattern.DOTALL);

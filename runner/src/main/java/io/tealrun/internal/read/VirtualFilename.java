@@ -1,10 +1,5 @@
 package io.tealrun.internal.read;
 
-import java.nio.charset.StandardCharsets;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.duckdb.SyntaxTree;
@@ -13,6 +8,11 @@ import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
+import java.nio.charset.StandardCharsets;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * Makes the {@code filename} that readers offer unasked show URLs. No subquery can offer a column
@@ -39,20 +39,26 @@ final class VirtualFilename {
     for (int open = reader - 1; open >= 0; open--) {
       if (tokens.get(open).is("(")) {
         Token close = new TokenCursor(tokens.subList(open, tokens.size())).skip();
-        if (close.offset() > tokens.get(reader).offset() && wrapIn(tokens.get(open).end(), close.offset())) {
+        if (close.offset() > tokens.get(reader).offset()
+            && wrapIn(tokens.get(open).end(), close.offset())) {
           return;
         }
       }
     }
-    Command.of(statement).query().map(Statement::text).filter(statement.text()::endsWith)
-        .ifPresent(query -> wrapIn(statement.text().length() - query.length(), statement.text().length()));
+    Command.of(statement)
+        .query()
+        .map(Statement::text)
+        .filter(statement.text()::endsWith)
+        .ifPresent(
+            query -> wrapIn(statement.text().length() - query.length(), statement.text().length()));
   }
 
   /** Tells whether that part of the text is a query. */
   private boolean wrapIn(int start, int end) {
     String query = statement.text().substring(start, end);
     Optional<SyntaxTree> tree = SyntaxTree.parse(session, query);
-    tree.ifPresent(parsed -> visit(parsed.root(), "", start, query.getBytes(StandardCharsets.UTF_8)));
+    tree.ifPresent(
+        parsed -> visit(parsed.root(), "", start, query.getBytes(StandardCharsets.UTF_8)));
     return tree.isPresent();
   }
 
@@ -60,23 +66,35 @@ final class VirtualFilename {
     if (node.path("class").asText().equals("COLUMN_REF")) {
       int bytes = node.path("query_location").asInt(-1);
       if (bytes >= 0 && bytes < query.length && !role.equals("orders")) {
-        wrap(start + new String(query, 0, bytes, StandardCharsets.UTF_8).length(), role.equals("select_list") && !node.has("alias"));
+        wrap(
+            start + new String(query, 0, bytes, StandardCharsets.UTF_8).length(),
+            role.equals("select_list") && !node.has("alias"));
       }
     } else if (node.isArray()) {
       node.forEach(child -> visit(child, role, start, query));
     } else if (!node.path("type").asText().equals("TABLE_FUNCTION")) {
       // A bare sort key may be a name from the select list, and paths sort as their URLs do.
-      node.properties().forEach(child -> visit(child.getValue(), role.equals("orders") && !node.has("class") ? role : child.getKey(), start, query));
+      node.properties()
+          .forEach(
+              child ->
+                  visit(
+                      child.getValue(),
+                      role.equals("orders") && !node.has("class") ? role : child.getKey(),
+                      start,
+                      query));
     }
   }
 
   private void wrap(int offset, boolean namesColumn) {
-    List<Token> rest = statement.tokens().stream().dropWhile(token -> token.offset() < offset).toList();
+    List<Token> rest =
+        statement.tokens().stream().dropWhile(token -> token.offset() < offset).toList();
     var in = new TokenCursor(rest);
     in.dottedName();
     if (in.position() > 0 && isFilename(rest.get(in.position() - 1)) && wrapped.add(offset)) {
       Token last = rest.get(in.position() - 1);
-      edits.insert(offset, " tealrun_url(").insert(last.end(), namesColumn ? ") AS " + last.text() + " " : ")");
+      edits
+          .insert(offset, " tealrun_url(")
+          .insert(last.end(), namesColumn ? ") AS " + last.text() + " " : ")");
     }
   }
 

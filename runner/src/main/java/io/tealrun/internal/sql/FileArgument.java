@@ -38,7 +38,17 @@ public record FileArgument(Use use, String function, int start, int end) {
   private static final Set<String> BEFORE_TABLE =
       Set.of("FROM", "JOIN", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE", "USING");
   private static final Set<String> AFTER_TABLES =
-      Set.of("SELECT", "WHERE", "GROUP", "HAVING", "ORDER", "QUALIFY", "LIMIT", "VALUES", "SET", "RETURNING");
+      Set.of(
+          "SELECT",
+          "WHERE",
+          "GROUP",
+          "HAVING",
+          "ORDER",
+          "QUALIFY",
+          "LIMIT",
+          "VALUES",
+          "SET",
+          "RETURNING");
   private static final Pattern URL = Pattern.compile("(?is)[a-z][a-z0-9+.-]+://.*");
 
   /** Functions in whose arguments FROM is no clause. */
@@ -56,7 +66,8 @@ public record FileArgument(Use use, String function, int start, int end) {
       Token token = tokens.get(i);
       String word = before.text().toUpperCase(Locale.ROOT);
       String earlier = i > 1 ? tokens.get(i - 2).text() : "";
-      boolean operator = word.equals("FROM") && (earlier.equalsIgnoreCase("DISTINCT") || inWordyCall.get(depth));
+      boolean operator =
+          word.equals("FROM") && (earlier.equalsIgnoreCase("DISTINCT") || inWordyCall.get(depth));
       if (before.is("(") || before.is("[") || before.is("{")) {
         inFromClause.clear(++depth);
         inWordyCall.set(depth, WORDY_CALL.matcher(earlier).matches());
@@ -66,8 +77,7 @@ public record FileArgument(Use use, String function, int start, int end) {
         inFromClause.set(depth, word.equals("FROM"));
       }
       boolean tableHere =
-          (BEFORE_TABLE.contains(word) && !operator)
-              || (before.is(",") && inFromClause.get(depth));
+          (BEFORE_TABLE.contains(word) && !operator) || (before.is(",") && inFromClause.get(depth));
       if (token.is("(")
           && before.isName()
           && READER.matcher(before.unquoted()).matches()
@@ -79,7 +89,9 @@ public record FileArgument(Use use, String function, int start, int end) {
               new FileArgument(
                   before.is("TO") ? Use.COPY_TO : Use.COPY_FROM, "", token.offset(), token.end()));
         }
-      } else if (tableHere && (DATA_FILE.matcher(token.unquoted()).matches() || URL.matcher(token.unquoted()).matches())) {
+      } else if (tableHere
+          && (DATA_FILE.matcher(token.unquoted()).matches()
+              || URL.matcher(token.unquoted()).matches())) {
         found.add(new FileArgument(Use.TABLE, "", token.offset(), token.end()));
       }
     }
@@ -112,7 +124,8 @@ public record FileArgument(Use use, String function, int start, int end) {
             .filter(token -> !token.is("[") && !token.is("]") && !token.is(","))
             .map(token -> new Token(token.kind(), token.text(), start + token.offset()))
             .toList();
-    return use != Use.FUNCTION || paths.stream().allMatch(token -> token.kind() == Token.Kind.STRING)
+    return use != Use.FUNCTION
+            || paths.stream().allMatch(token -> token.kind() == Token.Kind.STRING)
         ? Optional.of(paths)
         : Optional.empty();
   }

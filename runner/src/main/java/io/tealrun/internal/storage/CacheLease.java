@@ -71,7 +71,10 @@ public final class CacheLease implements AutoCloseable {
             content.transferTo(out);
           }
         };
-    transfers.run(Transfer.Direction.DOWNLOAD, file.location().name(), List.of(new Transfers.Piece(file.size(), write)));
+    transfers.run(
+        Transfer.Direction.DOWNLOAD,
+        file.location().name(),
+        List.of(new Transfers.Piece(file.size(), write)));
     cache.filled(file, link, List.of(whole));
   }
 

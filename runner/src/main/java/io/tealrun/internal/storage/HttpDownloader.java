@@ -8,11 +8,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import okhttp3.Credentials;
-import okhttp3.HttpUrl;
 import okhttp3.Headers;
-import java.util.function.Supplier;
+import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
@@ -58,7 +58,12 @@ public final class HttpDownloader implements AutoCloseable {
 
   /** The document's bytes. Only the server that {@code first} names sees the authorization. */
   public byte[] get(WebAddress first, @Nullable String authorization, int maxBytes) {
-    return get(first, authorization, Headers::of, Set.of(200), response -> body(first, response, maxBytes));
+    return get(
+        first,
+        authorization,
+        Headers::of,
+        Set.of(200),
+        response -> body(first, response, maxBytes));
   }
 
   /** Reads a reply that may be to a range. Each try asks for the headers anew. */
@@ -66,14 +71,20 @@ public final class HttpDownloader implements AutoCloseable {
     return get(address, null, headers, Set.of(200, 206, 416), reader);
   }
 
-  private <T> T get(WebAddress first, @Nullable String authorization, Supplier<Headers> headers, Set<Integer> expected, Reader<T> reader) {
+  private <T> T get(
+      WebAddress first,
+      @Nullable String authorization,
+      Supplier<Headers> headers,
+      Set<Integer> expected,
+      Reader<T> reader) {
     String credentials = credentials(first, authorization);
     WebAddress address = first;
     int redirects = 0;
     int attempt = 1;
     while (true) {
       Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
-      Request request = request(address, headers.get(), address.sameServer(first) ? credentials : null);
+      Request request =
+          request(address, headers.get(), address.sameServer(first) ? credentials : null);
       try (Response response = client.newCall(request).execute()) {
         if (expected.contains(response.code())) {
           return reader.read(response);

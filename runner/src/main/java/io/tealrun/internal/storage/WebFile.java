@@ -1,18 +1,17 @@
 package io.tealrun.internal.storage;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.tealrun.TealrunException;
 import java.io.EOFException;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
-import java.nio.file.StandardCopyOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,7 +20,8 @@ import okhttp3.Response;
 
 /** A file on a web server. Only GET is used, because a presigned URL allows nothing else. */
 public final class WebFile implements Location {
-  private static final Pattern CONTENT_RANGE = Pattern.compile("bytes (\\d{1,18})-\\d+/(\\d{1,18})");
+  private static final Pattern CONTENT_RANGE =
+      Pattern.compile("bytes (\\d{1,18})-\\d+/(\\d{1,18})");
 
   private final HttpDownloader http;
   private final WebAddress address;
@@ -45,11 +45,13 @@ public final class WebFile implements Location {
               if (response.code() == 200 && !isEncoded(response)) {
                 copy(response, link, lease);
               }
-              return rangeOf(response).flatMap(range -> entry(response, Long.parseLong(range.group(2))));
+              return rangeOf(response)
+                  .flatMap(range -> entry(response, Long.parseLong(range.group(2))));
             });
     if (ranged.isEmpty() && Files.notExists(link)) {
       // DuckDB unpacks a .gz itself, even one that the server calls an encoding.
-      Headers headers = name().endsWith(".gz") ? Headers.of("Accept-Encoding", "identity") : Headers.of();
+      Headers headers =
+          name().endsWith(".gz") ? Headers.of("Accept-Encoding", "identity") : Headers.of();
       http.get(address, () -> headers, response -> copy(response, link, lease));
     }
     return ranged;
@@ -77,12 +79,14 @@ public final class WebFile implements Location {
   /** Empty unless a change to the file would be noticed. */
   private Optional<Entry> entry(Response response, long size) {
     Instant modified = response.headers().getInstant("Last-Modified");
-    Instant now = Objects.requireNonNullElseGet(response.headers().getInstant("Date"), Instant::now);
+    Instant now =
+        Objects.requireNonNullElseGet(response.headers().getInstant("Date"), Instant::now);
     String tag = strongTag(response);
     // A date counts whole seconds, so a file that is that new can change again and keep it.
     boolean dated = modified != null && modified.isBefore(now.minusSeconds(1));
     return size >= 0 && (dated || !tag.isEmpty())
-        ? Optional.of(new Entry(this, false, size, Objects.requireNonNullElse(modified, Instant.EPOCH), tag))
+        ? Optional.of(
+            new Entry(this, false, size, Objects.requireNonNullElse(modified, Instant.EPOCH), tag))
         : Optional.empty();
   }
 
