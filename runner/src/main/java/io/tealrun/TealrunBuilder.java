@@ -1,13 +1,16 @@
 package io.tealrun;
 
+import com.azure.core.credential.TokenCredential;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.LakehouseAddress;
 import io.tealrun.internal.run.Connection;
 import io.tealrun.internal.run.Progress;
+import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.FileCache;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.storage.WebStore;
+import io.tealrun.internal.storage.azure.AzureStore;
 import io.tealrun.internal.storage.s3.S3Settings;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.nio.file.Path;
@@ -15,6 +18,7 @@ import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The options of a connection. Threads may not share it. */
@@ -27,6 +31,9 @@ public final class TealrunBuilder {
   private final Map<String, LakehouseAddress> attached = new LinkedHashMap<>();
   private FileCache.Settings cache = FileCache.Settings.defaults();
   private S3Settings s3 = S3Settings.DEFAULTS;
+  private AzureSettings.@Nullable SignIn signIn;
+  private @Nullable String storageEndpoint;
+  private @Nullable String apiEndpoint;
   private boolean readOnly;
   private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
@@ -36,7 +43,10 @@ public final class TealrunBuilder {
 
   TealrunBuilder() {}
 
-  /** Where the lakehouse is: text that is plainly a path, such as {@code ./lake}. */
+  /**
+   * Where the lakehouse is: a Fabric workspace's name or id, a URL, or text that is plainly a path,
+   * such as {@code ./lake}.
+   */
   public TealrunBuilder workspace(String workspace) {
     this.workspace = workspace;
     return this;
@@ -67,6 +77,39 @@ public final class TealrunBuilder {
   /** As {@link #attach}, and lets {@code saveAsTable} write them too. */
   public TealrunBuilder attachWritable(String name, String workspace, String lakehouse) {
     attached.put(name, new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
+    return this;
+  }
+
+  /** Signs in to Azure as this identity, in place of any token or token file. */
+  public TealrunBuilder credential(TokenCredential credential) {
+    this.signIn = new AzureSettings.Credential(credential);
+    return this;
+  }
+
+  /** Signs in with tokens for Azure Storage. The supplier is asked again as each one expires. */
+  public TealrunBuilder token(Supplier<String> token) {
+    this.signIn = new AzureSettings.StorageToken("the token supplier", token);
+    return this;
+  }
+
+  /** As {@link #token}, from a file that something else keeps fresh. */
+  public TealrunBuilder tokenFile(Path file) {
+    this.signIn = AzureSettings.StorageToken.in(file.toAbsolutePath());
+    return this;
+  }
+
+  /**
+   * The base URL at which OneLake is reached, such as a region's or a private link's. One with an
+   * account as its path, such as {@code https://127.0.0.1:10000/account}, is a Blob emulator.
+   */
+  public TealrunBuilder storageEndpoint(String url) {
+    this.storageEndpoint = url;
+    return this;
+  }
+
+  /** The base URL of Fabric's REST API; {@code https://api.fabric.microsoft.com} by default. */
+  public TealrunBuilder apiEndpoint(String url) {
+    this.apiEndpoint = url;
     return this;
   }
 
@@ -181,6 +224,8 @@ public final class TealrunBuilder {
         new Stores(cache, transfer -> progress.tell(heard -> heard.transferred(transfer)))
             .with(WebStore::new, "http", "https")
             .with(s3::open, "s3", "s3a");
+    AzureSettings azure = AzureSettings.of(signIn, storageEndpoint, apiEndpoint);
+    stores.with(() -> AzureStore.open(azure), "abfss", "abfs");
     return new Tealrun(
         new Connection(
             new Lakehouse(own, schema, attached, readOnly, stores),

@@ -61,7 +61,8 @@ class ArchitectureTest {
     "io.delta..,delta",
     "org.duckdb..,duckdb",
     "org.apache.hadoop..,storage",
-    "com.azure..,storage",
+    "com.azure.identity..,storage.azure",
+    "org.apache.hadoop.fs.azurebfs..,storage.azure",
     "software.amazon..,storage.s3",
     "okhttp3..,storage",
     "okio..,storage"

@@ -78,13 +78,13 @@ public final class Lakehouse {
             member ->
                 Map.of(
                     "ws",
-                    member.address().workspace(),
+                    member.address().container(),
                     "lh",
                     member.address().name(),
                     "schema",
                     schema,
                     "storage_account",
-                    "onelake",
+                    member.address().storageAccount(),
                     "tables_url",
                     member.folder().tablesFolder().url(),
                     "files_url",
@@ -110,10 +110,14 @@ public final class Lakehouse {
   public DeltaTable tableToWrite(TableName name) {
     if (readOnly) {
       throw new TealrunException("Cannot write " + name + ": the connection is read-only.");
+    } else if (member(name).address().isWarehouse()) {
+      throw new TealrunException(
+          "Cannot write " + name + ": only Fabric itself writes a Warehouse's tables.");
     } else if (!member(name).address().writable()) {
       throw new TealrunException(
           "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
+    member(name).folder().requireRoomFor(name);
     return table(name);
   }
 

@@ -3,21 +3,35 @@ package io.tealrun.internal.read;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Overlapped;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** One lakehouse's folders, and the tables in them. Threads may share it. */
 final class LakehouseFolder {
-  private final Location root;
-  private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
+  /** The schema that every lakehouse with schemas has, and that holds all tables in one without. */
+  private static final String DEFAULT_SCHEMA = "dbo";
 
-  LakehouseFolder(Location root) {
+  /** Who made the lakehouse, which tells what one without a {@code dbo} folder is. */
+  enum Origin {
+    FABRIC,
+    OTHER
+  }
+
+  private final Location root;
+  private final Origin origin;
+  private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
+  private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
+
+  LakehouseFolder(Location root, Origin origin) {
     this.root = root;
+    this.origin = origin;
   }
 
   Location files() {
@@ -34,24 +48,88 @@ final class LakehouseFolder {
     if (found != null) {
       return found;
     }
-    Location schemaFolder = schemaFolder(table.schema());
-    Optional<Location> folder = child(schemaFolder, table.table());
-    // New folders are named in lower case, so racing writers agree on one.
-    var opened =
-        new DeltaTable(
-            table.toString(), folder.orElseGet(() -> schemaFolder.resolve(table.table())));
-    return folder.isPresent() ? known.computeIfAbsent(table, unused -> opened) : opened;
+    Optional<Location> folder = withoutListing(table);
+    if (folder.isEmpty()) {
+      Location schemaFolder = schemaFolder(table.schema());
+      folder = child(schemaFolder, table.table());
+      if (folder.isEmpty()) {
+        // New folders are named in lower case, so racing writers agree on one.
+        return new DeltaTable(table.toString(), schemaFolder.resolve(table.table()));
+      }
+    }
+    var opened = new DeltaTable(table.toString(), folder.get());
+    return known.computeIfAbsent(table, unused -> opened);
+  }
+
+  private Optional<Location> withoutListing(TableName table) {
+    Location inSchema = tablesFolder().resolve(table.schema() + "/" + table.table());
+    if (exists(inSchema)) {
+      return Optional.of(inSchema);
+    }
+    return Optional.of(tablesFolder().resolve(table.table()))
+        .filter(folder -> table.schema().equals(DEFAULT_SCHEMA) && hasLog(folder));
+  }
+
+  /** Refuses a table that Fabric would not see. */
+  void requireRoomFor(TableName table) {
+    if (!table.schema().equals(DEFAULT_SCHEMA) && !hasSchemas() && !table(table).exists()) {
+      throw new TealrunException(
+          "Cannot write "
+              + table
+              + ": "
+              + root.url()
+              + " is a lakehouse without schemas. Use the schema dbo, or a lakehouse with schemas.");
+    }
   }
 
   List<String> schemas() {
-    return folders(tablesFolder()).map(Location::name).toList();
+    return hasSchemas()
+        ? folders(tablesFolder()).map(Location::name).toList()
+        : List.of(DEFAULT_SCHEMA);
   }
 
   List<String> tables(String schema) {
-    return folders(schemaFolder(schema))
-        .filter(LakehouseFolder::mayHoldTable)
-        .map(Location::name)
-        .toList();
+    Location schemaFolder = schemaFolder(schema);
+    List<Location> folders = folders(schemaFolder).toList();
+    Set<String> tables = ConcurrentHashMap.newKeySet();
+    try {
+      Overlapped.forEach(
+          folders,
+          folder -> {
+            if (mayHoldTable(folder)) {
+              tables.add(folder.name());
+            }
+          });
+    } catch (IOException e) {
+      throw unlisted(schemaFolder, e);
+    }
+    return folders.stream().map(Location::name).filter(tables::contains).toList();
+  }
+
+  /** Whether tables are at {@code Tables/schema/table}, rather than {@code Tables/table}. */
+  private boolean hasSchemas() {
+    if (evidentlyHasSchemas.isEmpty()) {
+      Location dbo = tablesFolder().resolve(DEFAULT_SCHEMA);
+      if (exists(dbo) && !hasLog(dbo)) {
+        evidentlyHasSchemas = Optional.of(true);
+      } else if (origin == Origin.FABRIC
+          || folders(tablesFolder()).anyMatch(LakehouseFolder::hasLog)) {
+        evidentlyHasSchemas = Optional.of(false);
+      }
+    }
+    return evidentlyHasSchemas.orElse(true);
+  }
+
+  private static boolean hasLog(Location folder) {
+    return exists(folder) && exists(folder.resolve("_delta_log"));
+  }
+
+  private static boolean exists(Location folder) {
+    try {
+      return folder.status().filter(Location.Entry::isFolder).isPresent();
+    } catch (IOException e) {
+      throw unlisted(folder, e);
+    }
   }
 
   private static boolean mayHoldTable(Location folder) {
@@ -64,6 +142,9 @@ final class LakehouseFolder {
 
   private Location schemaFolder(String schema) {
     String lowerCase = TableName.checked("schema", schema).toLowerCase(Locale.ROOT);
+    if (lowerCase.equals(DEFAULT_SCHEMA) && !hasSchemas()) {
+      return tablesFolder();
+    }
     return child(tablesFolder(), lowerCase).orElseGet(() -> tablesFolder().resolve(lowerCase));
   }
 

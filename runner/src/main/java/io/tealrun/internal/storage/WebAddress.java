@@ -27,11 +27,11 @@ public final class WebAddress {
     return new WebAddress(url.newBuilder().addPathSegment(name).build());
   }
 
-  HttpUrl url() {
+  public HttpUrl url() {
     return url;
   }
 
-  boolean isLoopback() {
+  public boolean isLoopback() {
     return LOOPBACK.matcher(url.host()).matches();
   }
 

@@ -1,0 +1,78 @@
+package io.tealrun.internal.storage;
+
+import com.azure.core.credential.TokenCredential;
+import io.tealrun.TealrunException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** How a connection signs in to Azure, and where. Holding one loads no class of Azure's. */
+public record AzureSettings(
+    Optional<SignIn> signIn,
+    Optional<WebAddress> storageEndpoint,
+    Optional<WebAddress> apiEndpoint) {
+  public static final String ONELAKE_HOST = "onelake.dfs.fabric.microsoft.com";
+
+  /** Where tokens come from. */
+  public sealed interface SignIn {}
+
+  /** Gives tokens for any service. */
+  public record Credential(TokenCredential credential) implements SignIn {}
+
+  /** Gives tokens for storage alone. */
+  public record StorageToken(String origin, Supplier<String> text) implements SignIn {
+    public static StorageToken in(Path file) {
+      return new StorageToken("the token file " + file, () -> read(file));
+    }
+
+    private static String read(Path file) {
+      try {
+        return Files.readString(file);
+      } catch (IOException e) {
+        throw new java.io.UncheckedIOException(e);
+      }
+    }
+  }
+
+  /** Takes from the environment whatever is null. */
+  public static AzureSettings of(
+      @Nullable SignIn signIn, @Nullable String storageEndpoint, @Nullable String apiEndpoint) {
+    return new AzureSettings(
+        Optional.ofNullable(signIn)
+            .or(
+                () ->
+                    variable("AZURE_STORAGE_TOKEN")
+                        .map(text -> new StorageToken("AZURE_STORAGE_TOKEN", () -> text)))
+            .or(() -> variable("TEALRUN_TOKEN_FILE").map(file -> StorageToken.in(Path.of(file)))),
+        endpoint("storage", storageEndpoint, "TEALRUN_STORAGE_ENDPOINT"),
+        endpoint("API", apiEndpoint, "TEALRUN_API_ENDPOINT"));
+  }
+
+  private static Optional<WebAddress> endpoint(
+      String kind, @Nullable String given, String variable) {
+    return Optional.ofNullable(given).or(() -> variable(variable)).map(text -> checked(kind, text));
+  }
+
+  private static WebAddress checked(String kind, String text) {
+    WebAddress address = WebAddress.parse(text);
+    if (!address.url().isHttps() && !address.isLoopback()) {
+      throw new TealrunException(
+          "The "
+              + kind
+              + " endpoint "
+              + address
+              + " is plain http, which would expose the token. Use https.");
+    } else if (!address.url().toString().equals(address.toString())) {
+      throw new TealrunException(
+          "The " + kind + " endpoint must be a base URL, without a user or a query: " + address);
+    }
+    return address;
+  }
+
+  private static Optional<String> variable(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isBlank());
+  }
+}

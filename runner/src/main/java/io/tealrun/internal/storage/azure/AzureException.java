@@ -1,0 +1,28 @@
+package io.tealrun.internal.storage.azure;
+
+import java.io.IOException;
+
+/** A failure in words for the user. It has no cause, because a cause could quote a token. */
+final class AzureException extends IOException {
+  static final int NO_ANSWER = -1;
+
+  private final int status;
+
+  AzureException(String message) {
+    this(NO_ANSWER, message);
+  }
+
+  AzureException(int status, String message) {
+    super(message);
+    this.status = status;
+  }
+
+  int status() {
+    return status;
+  }
+
+  @Override
+  public String toString() {
+    return String.valueOf(getMessage());
+  }
+}

@@ -1,0 +1,298 @@
+package io.tealrun.internal.storage.azure;
+
+import io.tealrun.internal.storage.InDoubtException;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.azure.Container.Block;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FileStatus;
+
+/** A location in OneLake or ADLS, spelled as the user did. Names become ids only in requests. */
+record AzureLocation(
+    AzureStore store, String scheme, String container, String host, List<String> path)
+    implements Location {
+  private interface Request<T> {
+    T send(Container container, String path) throws IOException;
+  }
+
+  private interface Move {
+    void run(Container container, String from, String to) throws IOException;
+  }
+
+  @Override
+  public AzureLocation resolve(String relative) {
+    List<String> segments = new ArrayList<>(path);
+    for (String segment : relative.split("/", -1)) {
+      if (segment.equals("..") && !segments.isEmpty()) {
+        segments.remove(segments.size() - 1);
+      } else if (!segment.matches("\\.{0,2}")) {
+        segments.add(segment);
+      }
+    }
+    return new AzureLocation(store, scheme, container, host, List.copyOf(segments));
+  }
+
+  /** A table's log may point anywhere on its own host, as a shallow clone's does. */
+  @Override
+  public Location at(URI absolute) {
+    String root = absolute.getScheme() + "://" + absolute.getAuthority();
+    String lowerCase = root.toLowerCase(Locale.ROOT);
+    if (!lowerCase.matches("abfss?://[^/]+") || !lowerCase.endsWith("@" + host)) {
+      throw new IllegalArgumentException(
+          absolute.getScheme()
+              + "://"
+              + Objects.toString(absolute.getHost(), "")
+              + absolute.getPath()
+              + " is outside "
+              + host);
+    }
+    return store.locate(root + absolute.getPath());
+  }
+
+  @Override
+  public String name() {
+    return path.isEmpty() ? container : path.get(path.size() - 1);
+  }
+
+  @Override
+  public String url() {
+    return scheme
+        + "://"
+        + container
+        + "@"
+        + host
+        + (path.isEmpty() ? "" : "/" + String.join("/", path));
+  }
+
+  @Override
+  public String identity() {
+    return store.server(host) + " " + url();
+  }
+
+  @Override
+  public Optional<Path> localPath() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<Entry> status() throws IOException {
+    if (path.isEmpty()) { // The driver would ask for an access list, which OneLake refuses.
+      store.requireHome(this, store.route(this));
+      return Optional.of(new Entry(this, true, 0, Instant.EPOCH));
+    }
+    return ifPresent(Container::status).map(this::entry);
+  }
+
+  @Override
+  public List<Entry> listFrom(String firstName) throws IOException {
+    // The listing of a file is that file.
+    return ifPresent(
+            (in, at) ->
+                Arrays.stream(in.list(at))
+                    .filter(child -> !child.getPath().toUri().getPath().equals(at))
+                    .toList())
+        .orElse(List.of())
+        .stream()
+        .filter(child -> child.getPath().getName().compareTo(firstName) >= 0)
+        .map(child -> resolve(child.getPath().getName()).entry(child))
+        .sorted(Comparator.comparing(entry -> entry.location().name()))
+        .toList();
+  }
+
+  private Entry entry(FileStatus found) {
+    String tag = Objects.requireNonNullElse(((EtagSource) found).getEtag(), "").replace("\"", "");
+    return new Entry(
+        this,
+        found.isDirectory(),
+        found.getLen(),
+        Instant.ofEpochMilli(found.getModificationTime()),
+        tag);
+  }
+
+  @Override
+  public SeekableByteChannel open() throws IOException {
+    Block first = read(0, Container.BLOCK_BYTES, "");
+    return new BlockChannel(first, (offset, length) -> read(offset, length, first.tag()).bytes());
+  }
+
+  @Override
+  public void download(Entry known, long offset, long length, OutputStream out) throws IOException {
+    for (long done = 0; done < length; done += Container.BLOCK_BYTES) {
+      int wanted = (int) Math.min(Container.BLOCK_BYTES, length - done);
+      byte[] bytes = read(offset + done, wanted, known.tag()).bytes();
+      if (bytes.length < wanted) {
+        throw new AzureException(
+            url() + " is shorter than the " + known.size() + " bytes expected.");
+      }
+      out.write(bytes);
+    }
+  }
+
+  private Block read(long offset, int length, String tag) throws IOException {
+    try {
+      return ifPresent((in, at) -> in.read(at, offset, length, tag.isEmpty() ? "*" : tag))
+          .orElseThrow(() -> new NoSuchFileException(url()));
+    } catch (AzureException e) {
+      if (e.status() == 416 && offset == 0) { // An empty file has no range.
+        return new Block(new byte[0], 0, tag);
+      } else if (e.status() == 412 && tag.isEmpty() && status().isEmpty()) {
+        throw new NoSuchFileException(url());
+      }
+      throw e.status() == 412
+          ? new AzureException(url() + " changed while it was being read. Try again.")
+          : e;
+    }
+  }
+
+  @Override
+  public void upload(Path source) throws IOException {
+    send(
+        (in, at) -> {
+          in.upload(at, source);
+          return at;
+        });
+  }
+
+  @Override
+  public void create(Content content) throws IOException {
+    publish(content, Container::rename);
+  }
+
+  @Override
+  public void replace(Content content) throws IOException {
+    try {
+      publish(content, Container::renameOver);
+    } catch (FileAlreadyExistsException e) {
+      throw new AzureException("Cannot replace " + url() + ": " + e.getReason());
+    }
+  }
+
+  /** The content goes to a local file first, so that it can be sent again and compared. */
+  private void publish(Content content, Move move) throws IOException {
+    Path local = Files.createTempFile("tealrun-", ".upload");
+    try {
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(local))) {
+        content.writeTo(out);
+      }
+      AzureLocation temporary = resolve("../." + UUID.randomUUID() + ".tmp");
+      AzureStore.Route from = store.route(temporary);
+      String to = store.route(this).path();
+      try {
+        temporary.upload(local);
+      } catch (IOException failure) {
+        temporary.discard(failure);
+        throw failure;
+      }
+      try {
+        move.run(from.container(), from.path(), to);
+      } catch (IOException failure) {
+        settle(temporary, local, failure);
+      }
+    } finally {
+      Files.deleteIfExists(local);
+    }
+  }
+
+  /** Returns if the rename took effect after all: any error may follow an answer that was lost. */
+  private void settle(AzureLocation temporary, Path local, IOException failure) throws IOException {
+    boolean refused =
+        failure instanceof AzureException e && (e.status() == 409 || e.status() == 412);
+    boolean taken;
+    boolean interrupted = Thread.interrupted();
+    try {
+      boolean beaten = refused && temporary.status().isPresent();
+      temporary.delete(); // Without its source, a rename still on its way can only fail.
+      taken = status().isPresent();
+      if (taken && !beaten && holds(local)) {
+        return;
+      }
+    } catch (IOException unknown) {
+      throw new InDoubtException(
+          "Cannot learn whether " + url() + " was written: " + unknown, failure);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    throw taken ? new FileAlreadyExistsException(url(), null, failure.toString()) : failure;
+  }
+
+  private boolean holds(Path local) throws IOException {
+    try (InputStream ours = Files.newInputStream(local);
+        InputStream stored = Channels.newInputStream(open())) {
+      return IOUtils.contentEquals(ours, stored);
+    }
+  }
+
+  private void discard(IOException failure) {
+    try {
+      delete();
+    } catch (IOException leftBehind) {
+      failure.addSuppressed(leftBehind);
+    }
+  }
+
+  @Override
+  public void delete() throws IOException {
+    try {
+      ifPresent(
+          (in, at) -> {
+            in.delete(at);
+            return at;
+          });
+    } catch (AzureException e) {
+      throw e.status() == 409 && !list().isEmpty() ? new DirectoryNotEmptyException(url()) : e;
+    }
+  }
+
+  private <T> Optional<T> ifPresent(Request<T> request) throws IOException {
+    try {
+      return Optional.of(send(request));
+    } catch (AzureException e) {
+      if (e.status() == 404) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private <T> T send(Request<T> request) throws IOException {
+    AzureStore.Route route = store.route(this);
+    try {
+      T answer = request.send(route.container(), route.path());
+      store.sawHome(route);
+      return answer;
+    } catch (AzureException e) {
+      if (e.status() == 404) {
+        store.requireHome(this, route);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public String toString() {
+    return url();
+  }
+}

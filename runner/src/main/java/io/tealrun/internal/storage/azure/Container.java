@@ -1,0 +1,216 @@
+package io.tealrun.internal.storage.azure;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
+import org.apache.hadoop.fs.azurebfs.constants.FSOperationType;
+import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsDriverException;
+import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
+import org.apache.hadoop.fs.azurebfs.services.AbfsHttpOperation;
+import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
+import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
+
+/**
+ * The requests to one workspace or ADLS container. They go beneath the driver's file system, which
+ * asks for a status before most of them and reports a refusal as {@code false}. Paths are absolute.
+ */
+final class Container implements AutoCloseable {
+  static final int BLOCK_BYTES = 4 << 20;
+
+  /** Some bytes of a file, and what the server said of the whole. */
+  record Block(byte[] bytes, long fileSize, String tag) {}
+
+  private interface Call<T> {
+    T send() throws IOException;
+  }
+
+  private final HttpUrl endpoint;
+  private final String name;
+  private final Tokens tokens;
+  private final Rest rest;
+  private final AzureBlobFileSystem driver;
+
+  Container(HttpUrl endpoint, String name, Tokens tokens) throws IOException {
+    this.endpoint = endpoint;
+    this.name = name;
+    this.tokens = tokens;
+    this.rest = new Rest(tokens);
+    this.driver = Driver.open(endpoint, name, tokens);
+  }
+
+  FileStatus status(String path) throws IOException {
+    return call(
+        path,
+        () ->
+            driver
+                .getAbfsStore()
+                .getFileStatus(hadoop(path), trace(FSOperationType.GET_FILESTATUS)));
+  }
+
+  FileStatus[] list(String path) throws IOException {
+    return call(
+        path,
+        () -> driver.getAbfsStore().listStatus(hadoop(path), trace(FSOperationType.LISTSTATUS)));
+  }
+
+  /** Asks for one name in a folder, since an error in answer to a status has no explanation. */
+  void probe(String path) throws IOException {
+    call(
+        path,
+        () ->
+            driver
+                .getAbfsStore()
+                .getClient()
+                .listPath(
+                    path, false, 1, null, trace(FSOperationType.LISTSTATUS), driver.getUri()));
+  }
+
+  /** Reads {@code length} bytes, or up to the end, if the file has that tag. {@code *} is any. */
+  Block read(String path, long offset, int length, String tag) throws IOException {
+    byte[] buffer = new byte[length];
+    return call(
+        path,
+        () -> {
+          AbfsHttpOperation answer =
+              driver
+                  .getAbfsStore()
+                  .getClient()
+                  .read(
+                      path, offset, buffer, 0, length, tag, null, null, trace(FSOperationType.READ))
+                  .getResult();
+          String range = answer.getResponseHeader("Content-Range");
+          long size =
+              Long.parseLong(
+                  range == null
+                      ? answer.getResponseHeader("Content-Length")
+                      : range.substring(range.indexOf('/') + 1));
+          int count = (int) Math.min(length, size - offset);
+          if (answer.getBytesReceived() < count || (range == null && offset > 0)) {
+            throw new EOFException("the download was cut short");
+          }
+          return new Block(
+              count == length ? buffer : Arrays.copyOf(buffer, count),
+              size,
+              answer.getResponseHeader("ETag"));
+        });
+  }
+
+  void upload(String path, Path source) throws IOException {
+    call(
+        path,
+        () -> {
+          try (OutputStream out = driver.create(hadoop(path), /* overwrite= */ true)) {
+            return Files.copy(source, out);
+          }
+        });
+  }
+
+  /** Fails if {@code to} exists. */
+  void rename(String from, String to) throws IOException {
+    call(
+        to,
+        () ->
+            driver
+                .getAbfsStore()
+                .rename(hadoop(from), hadoop(to), trace(FSOperationType.RENAME), null));
+  }
+
+  /** Replaces {@code to} in one step, which the service can do but the driver never asks for. */
+  void renameOver(String from, String to) throws IOException {
+    if (Driver.speaksBlobApi(endpoint)) {
+      call(to, () -> driver.delete(hadoop(to), /* recursive= */ false));
+      rename(from, to);
+      return;
+    }
+    rest.send(
+        url(to).toString(),
+        new Request.Builder()
+            .url(url(to))
+            .header("x-ms-version", "2021-06-08")
+            .header("x-ms-rename-source", url(from).encodedPath())
+            .put(RequestBody.EMPTY));
+  }
+
+  void delete(String path) throws IOException {
+    call(
+        path,
+        () -> {
+          driver
+              .getAbfsStore()
+              .delete(hadoop(path), /* recursive= */ false, trace(FSOperationType.DELETE));
+          return path;
+        });
+  }
+
+  /** The driver repeats a request that fails; this adds a new token and answers cut short. */
+  private <T> T call(String path, Call<T> call) throws IOException {
+    boolean renewed = false;
+    for (int failures = 0; ; failures++) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new InterruptedIOException("the thread was interrupted");
+      }
+      String token = tokens.get();
+      try {
+        return call.send();
+      } catch (IOException e) {
+        AzureException failure = explain(path, e);
+        if (failure.status() == 401 && !renewed) {
+          tokens.reject(token);
+          renewed = true;
+        } else if ((e instanceof EOFException || e instanceof AbfsDriverException)
+            && failures < Backoff.RETRIES) {
+          Backoff.pause(Backoff.after(failures));
+        } else {
+          throw failure;
+        }
+      }
+    }
+  }
+
+  private AzureException explain(String path, IOException failure) {
+    AbfsRestOperationException answer =
+        ExceptionUtils.throwableOfType(failure, AbfsRestOperationException.class);
+    return answer == null || answer.getStatusCode() < 400
+        ? tokens.failure(
+            url(path).toString(),
+            AzureException.NO_ANSWER,
+            ExceptionUtils.getRootCauseMessage(failure))
+        : tokens.failure(
+            url(path).toString(),
+            answer.getStatusCode(),
+            String.valueOf(answer.getErrorMessage()).lines().findFirst().orElse(""));
+  }
+
+  private HttpUrl url(String path) {
+    String encoded =
+        java.net.URLEncoder.encode(name + path, java.nio.charset.StandardCharsets.UTF_8);
+    return endpoint
+        .newBuilder()
+        .addEncodedPathSegments(encoded.replace("+", "%20").replace("%2F", "/"))
+        .build();
+  }
+
+  private static org.apache.hadoop.fs.Path hadoop(String path) {
+    return new org.apache.hadoop.fs.Path(null, null, path);
+  }
+
+  private static TracingContext trace(FSOperationType operation) {
+    return new TracingContext("", "tealrun", operation, TracingHeaderFormat.ALL_ID_FORMAT, null);
+  }
+
+  @Override
+  public void close() {
+    rest.close();
+    org.apache.hadoop.io.IOUtils.closeStream(driver);
+  }
+}

@@ -1,0 +1,144 @@
+package io.tealrun.internal.storage.azure;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import okhttp3.HttpUrl;
+import okhttp3.Request;
+
+/**
+ * Spells a workspace and an item as OneLake takes them: both by plain name, or both by id. Asks
+ * Fabric's REST API for any other pair, once. Threads may share it.
+ */
+final class FabricNames implements AutoCloseable {
+  private static final Pattern ID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern PLAIN = Pattern.compile("[\\w-]+");
+
+  /** An item is a lakehouse or a warehouse; empty stands for the workspace itself. */
+  record Address(String workspace, String item) {}
+
+  private record Named(String name, String id) {}
+
+  private final HttpUrl endpoint;
+  private final Optional<Rest> api;
+  private final Map<String, List<Named>> listings = new HashMap<>();
+
+  FabricNames(HttpUrl endpoint, Optional<Tokens> tokens) {
+    this.endpoint = endpoint;
+    this.api = tokens.map(Rest::new);
+  }
+
+  Address resolve(String workspace, String item) throws IOException {
+    int dot = item.lastIndexOf('.');
+    String name = dot < 0 ? item : item.substring(0, dot);
+    if (!isId(workspace) && !isId(name) && PLAIN.matcher(workspace).matches()) {
+      return new Address(workspace, item);
+    }
+    String id = isId(workspace) ? workspace : find("workspace", workspace, "workspaces");
+    if (isId(name) || dot < 0) {
+      return new Address(id, name);
+    }
+    String kind = item.substring(dot + 1).toLowerCase(Locale.ROOT);
+    return new Address(id, find(kind, name, "workspaces/" + id + "/" + kind + "s"));
+  }
+
+  private static boolean isId(String text) {
+    return ID.matcher(text).matches();
+  }
+
+  private synchronized String find(String kind, String name, String collection) throws IOException {
+    List<Named> known = listings.getOrDefault(collection, List.of());
+    if (matching(known, name).isEmpty()) {
+      known = list(collection, api.orElseThrow(() -> needsCredential(kind, name)));
+      listings.put(collection, known);
+    }
+    List<Named> found = matching(known, name);
+    if (found.size() > 1) {
+      throw new AzureException(
+          "More than one "
+              + kind
+              + " is called '"
+              + name
+              + "'. Give its id instead: "
+              + found.stream().map(Named::id).toList());
+    } else if (found.isEmpty()) {
+      throw new AzureException(
+          "Fabric has no "
+              + kind
+              + " '"
+              + name
+              + "' that this identity can see. Check the name, or ask for access.");
+    }
+    return found.get(0).id();
+  }
+
+  private static List<Named> matching(List<Named> all, String name) {
+    List<Named> exact = all.stream().filter(one -> one.name().equals(name)).toList();
+    return exact.isEmpty()
+        ? all.stream().filter(one -> one.name().equalsIgnoreCase(name)).toList()
+        : exact;
+  }
+
+  private static AzureException needsCredential(String kind, String name) {
+    return new AzureException(
+        "The "
+            + kind
+            + " '"
+            + name
+            + "' has to be looked up in Fabric's REST API, which takes no storage token. Give both the workspace and the lakehouse by id, or sign in with a credential or az login in place of the token.");
+  }
+
+  /** Pages by token, since the answer's {@code continuationUri} could name any host. */
+  private List<Named> list(String collection, Rest rest) throws IOException {
+    HttpUrl first = endpoint.newBuilder().addPathSegments("v1/" + collection).build();
+    List<Named> all = new ArrayList<>();
+    Set<String> seen = new HashSet<>();
+    HttpUrl url = first;
+    while (true) {
+      JsonNode page = page(rest, first, url);
+      page.path("value")
+          .forEach(
+              one -> all.add(new Named(one.path("displayName").asText(), one.path("id").asText())));
+      String next = page.path("continuationToken").asText("");
+      if (next.isEmpty()) {
+        return all;
+      } else if (!seen.add(next)) {
+        throw new AzureException(first + " repeats a page of its listing. Try again later.");
+      }
+      // Fabric hands the token out percent-encoded.
+      url =
+          first
+              .newBuilder()
+              .addEncodedQueryParameter("continuationToken", next.replace("+", "%2B"))
+              .build();
+    }
+  }
+
+  private static JsonNode page(Rest rest, HttpUrl collection, HttpUrl url) throws IOException {
+    try {
+      return new ObjectMapper()
+          .readTree(rest.send(collection.toString(), new Request.Builder().url(url)));
+    } catch (com.fasterxml.jackson.core.JacksonException e) {
+      throw new AzureException(collection + " did not answer in JSON. Check the API endpoint.");
+    } catch (AzureException e) {
+      // Without its status, a 404 here cannot pass for an absent file.
+      throw new AzureException(
+          e + (e.status() == 404 ? " Check the workspace and the API endpoint." : ""));
+    }
+  }
+
+  @Override
+  public void close() {
+    api.ifPresent(Rest::close);
+  }
+}

@@ -1,0 +1,151 @@
+package io.tealrun.internal.storage.azure;
+
+import com.azure.core.credential.AccessToken;
+import com.azure.core.credential.TokenCredential;
+import com.azure.core.credential.TokenRequestContext;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tealrun.internal.storage.AzureSettings.StorageToken;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One identity's token for one service, renewed before it expires. Threads may share it. */
+final class Tokens {
+  private static final Duration MARGIN = Duration.ofMinutes(5);
+  private static final Pattern PADDING = Pattern.compile("(?i)^\\uFEFF?\\s*(Bearer +)?|\\s+$");
+  private static final Pattern WELL_FORMED = Pattern.compile("[!-~]+");
+  private static final Pattern SECRET = Pattern.compile("eyJ[\\w.=-]+|(?<=sig=|Bearer )[^&\\s]+");
+
+  private record Token(String text, Instant expiry) {}
+
+  private final String origin;
+  private final Supplier<Token> source;
+  private @Nullable Token current;
+  private Instant renewal = Instant.MIN;
+  private boolean rejected;
+
+  private Tokens(String origin, Supplier<Token> source) {
+    this.origin = origin;
+    this.source = source;
+  }
+
+  static Tokens of(String origin, Supplier<TokenCredential> credential, String scope) {
+    return new Tokens(
+        origin,
+        () -> {
+          AccessToken token =
+              credential.get().getTokenSync(new TokenRequestContext().addScopes(scope));
+          return new Token(token.getToken(), token.getExpiresAt().toInstant());
+        });
+  }
+
+  static Tokens of(StorageToken given) {
+    return new Tokens(
+        given.origin(),
+        () -> {
+          String text =
+              PADDING.matcher(Objects.requireNonNullElse(given.text().get(), "")).replaceAll("");
+          return new Token(text, statedExpiry(text).orElse(Instant.now().plus(MARGIN)));
+        });
+  }
+
+  private static Optional<Instant> statedExpiry(String text) {
+    String[] parts = text.split("\\.", -1);
+    if (parts.length != 3) {
+      return Optional.empty();
+    }
+    try {
+      JsonNode expiry =
+          new ObjectMapper().readTree(Base64.getUrlDecoder().decode(parts[1])).path("exp");
+      return expiry.isNumber()
+          ? Optional.of(Instant.ofEpochSecond(expiry.asLong()))
+          : Optional.empty();
+    } catch (IOException | IllegalArgumentException notAJwt) {
+      return Optional.empty();
+    }
+  }
+
+  synchronized String get() throws AzureException {
+    Instant now = Instant.now();
+    Token token = current;
+    if (token == null || rejected || !now.isBefore(renewal)) {
+      try {
+        token = fetch();
+      } catch (AzureException e) {
+        // A renewal that fails early is tried again while the old token lasts.
+        if (token == null || rejected || !now.isBefore(token.expiry())) {
+          throw e;
+        }
+      }
+      Duration halfLife = Duration.between(now, token.expiry()).dividedBy(2);
+      renewal = token.expiry().minus(Collections.min(List.of(MARGIN, halfLife)));
+      current = token;
+      rejected = false;
+    }
+    return token.text();
+  }
+
+  private Token fetch() throws AzureException {
+    Token token;
+    try {
+      token = source.get();
+    } catch (RuntimeException e) {
+      throw new AzureException(
+          "Cannot get a token from "
+              + origin
+              + ". Sign in with az login, set AZURE_STORAGE_TOKEN, or give a working credential or token file. The cause: "
+              + redact(Objects.requireNonNullElse(e.getMessage(), e.toString())));
+    }
+    if (!WELL_FORMED.matcher(token.text()).matches()) {
+      throw new AzureException(
+          "What came from " + origin + " is not a token, which is one word of ASCII text.");
+    }
+    return token;
+  }
+
+  /** Has the next {@link #get} ask for a new token, unless another thread got one already. */
+  synchronized void reject(String text) {
+    rejected |= current != null && current.text().equals(text);
+  }
+
+  /** Makes someone else's words safe to show. */
+  synchronized String redact(String words) {
+    return SECRET
+        .matcher(current == null ? words : words.replace(current.text(), "***"))
+        .replaceAll("***");
+  }
+
+  /** What to tell the user when {@code what} was answered with an error. */
+  AzureException failure(String what, int status, String detail) {
+    String explanation =
+        switch (status) {
+          case AzureException.NO_ANSWER ->
+              " gave no complete answer ("
+                  + redact(detail)
+                  + "). Check the network and the endpoint.";
+          case 401 ->
+              " answered HTTP 401: the token from "
+                  + origin
+                  + " has expired, or is for another tenant or service. Sign in again, or supply a fresh token.";
+          case 403 ->
+              " answered HTTP 403: the identity from "
+                  + origin
+                  + " is signed in but lacks permission. Ask for access: Contributor on a Fabric workspace, or Storage Blob Data Contributor on ADLS.";
+          default ->
+              " answered HTTP "
+                  + status
+                  + (detail.isBlank() ? "." : " (" + redact(detail) + ").")
+                  + (Backoff.isTransient(status) ? " Try again later." : "");
+        };
+    return new AzureException(status, what + explanation);
+  }
+}
