@@ -3,6 +3,9 @@ package io.tealrun.internal.plan;
 import io.tealrun.TealrunBuilder;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.AzureSettings;
+import java.math.BigDecimal;
+import java.util.Locale;
 import io.tealrun.internal.storage.s3.S3Settings;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -23,6 +26,11 @@ public record ConnectionSettings(
     Optional<ZoneId> timeZone,
     Optional<String> memoryLimit,
     Optional<Integer> threads,
+    Optional<Path> cacheFolder,
+ Optional<Long> cacheLimit,
+ Optional<Path> tokenFile,
+ Optional<String> storageEndpoint,
+ Optional<String> apiEndpoint,
     Optional<String> s3Endpoint,
     Optional<String> s3Region,
     List<Attachment> attachments) {
@@ -40,7 +48,8 @@ public record ConnectionSettings(
           "time_zone",
           "memory_limit",
           "threads",
-          "s3_endpoint",
+"cache_folder","cache_limit","token_file","storage_endpoint","api_endpoint",
+"s3_endpoint",
           "s3_region",
           "attach");
 
@@ -62,6 +71,11 @@ public record ConnectionSettings(
         file.get("time_zone").map(ConnectionSettings::zone),
         file.get("memory_limit").map(ConnectionSettings::size),
         file.get("threads").map(YamlValue::positiveInt),
+file.get("cache_folder").map(value -> value.path(folder)),
+file.get("cache_limit").map(ConnectionSettings::bytes),
+file.get("token_file").map(value -> value.path(folder)),
+file.get("storage_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
+file.get("api_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
         file.get("s3_endpoint").map(value -> checked(value, S3Settings.DEFAULTS::withEndpoint)),
         file.get("s3_region").map(value -> checked(value, S3Settings.DEFAULTS::withRegion)),
         attachments(file, folder));
@@ -105,6 +119,11 @@ public record ConnectionSettings(
     timeZone.ifPresent(builder::timeZone);
     memoryLimit.ifPresent(builder::memoryLimit);
     threads.ifPresent(builder::threads);
+cacheFolder.ifPresent(builder::cacheFolder);
+cacheLimit.ifPresent(builder::cacheLimit);
+tokenFile.ifPresent(builder::tokenFile);
+storageEndpoint.ifPresent(builder::storageEndpoint);
+apiEndpoint.ifPresent(builder::apiEndpoint);
     s3Endpoint.ifPresent(builder::s3Endpoint);
     s3Region.ifPresent(builder::s3Region);
     for (Attachment other : attachments) {
@@ -136,6 +155,13 @@ public record ConnectionSettings(
               + "' is not a time zone, such as UTC or Europe/Oslo."
               + Suggestions.didYouMean(value.text(), ZoneId.getAvailableZoneIds()));
     }
+  }
+
+  private static long bytes(YamlValue value) {
+    String size = size(value).toLowerCase(Locale.ROOT);
+    String unit = size.replaceAll("[\\d. ]", "");
+    BigDecimal factor = BigDecimal.valueOf(unit.contains("i") ? 1024 : 1000).pow("kmgt".indexOf(unit.charAt(0)) + 1);
+    return new BigDecimal(size.replace(unit, "").strip()).multiply(factor).min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
   }
 
   private static String size(YamlValue value) {

@@ -47,27 +47,26 @@ public record AzureSettings(
                     variable("AZURE_STORAGE_TOKEN")
                         .map(text -> new StorageToken("AZURE_STORAGE_TOKEN", () -> text)))
             .or(() -> variable("TEALRUN_TOKEN_FILE").map(file -> StorageToken.in(Path.of(file)))),
-        endpoint("storage", storageEndpoint, "TEALRUN_STORAGE_ENDPOINT"),
-        endpoint("API", apiEndpoint, "TEALRUN_API_ENDPOINT"));
+        endpointOr(storageEndpoint, "TEALRUN_STORAGE_ENDPOINT"),
+        endpointOr(apiEndpoint, "TEALRUN_API_ENDPOINT"));
   }
 
-  private static Optional<WebAddress> endpoint(
-      String kind, @Nullable String given, String variable) {
-    return Optional.ofNullable(given).or(() -> variable(variable)).map(text -> checked(kind, text));
+  private static Optional<WebAddress> endpointOr(
+      @Nullable String given, String variable) {
+    return Optional.ofNullable(given).or(() -> variable(variable)).map(AzureSettings::endpoint);
   }
 
-  private static WebAddress checked(String kind, String text) {
+  /** Refuses a URL that is no safe place for a token. */
+  public static WebAddress endpoint(String text) {
     WebAddress address = WebAddress.parse(text);
     if (!address.url().isHttps() && !address.isLoopback()) {
       throw new TealrunException(
-          "The "
-              + kind
-              + " endpoint "
+          "The endpoint "
               + address
               + " is plain http, which would expose the token. Use https.");
     } else if (!address.url().toString().equals(address.toString())) {
       throw new TealrunException(
-          "The " + kind + " endpoint must be a base URL, without a user or a query: " + address);
+          "The endpoint must be a base URL, without a user or a query: " + address);
     }
     return address;
   }
