@@ -4,13 +4,13 @@ import io.tealrun.TealrunBuilder;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.AzureSettings;
-import java.math.BigDecimal;
-import java.util.Locale;
 import io.tealrun.internal.storage.s3.S3Settings;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -27,10 +27,10 @@ public record ConnectionSettings(
     Optional<String> memoryLimit,
     Optional<Integer> threads,
     Optional<Path> cacheFolder,
- Optional<Long> cacheLimit,
- Optional<Path> tokenFile,
- Optional<String> storageEndpoint,
- Optional<String> apiEndpoint,
+    Optional<Long> cacheLimit,
+    Optional<Path> tokenFile,
+    Optional<String> storageEndpoint,
+    Optional<String> apiEndpoint,
     Optional<String> s3Endpoint,
     Optional<String> s3Region,
     List<Attachment> attachments) {
@@ -48,8 +48,12 @@ public record ConnectionSettings(
           "time_zone",
           "memory_limit",
           "threads",
-"cache_folder","cache_limit","token_file","storage_endpoint","api_endpoint",
-"s3_endpoint",
+          "cache_folder",
+          "cache_limit",
+          "token_file",
+          "storage_endpoint",
+          "api_endpoint",
+          "s3_endpoint",
           "s3_region",
           "attach");
 
@@ -71,11 +75,11 @@ public record ConnectionSettings(
         file.get("time_zone").map(ConnectionSettings::zone),
         file.get("memory_limit").map(ConnectionSettings::size),
         file.get("threads").map(YamlValue::positiveInt),
-file.get("cache_folder").map(value -> value.path(folder)),
-file.get("cache_limit").map(ConnectionSettings::bytes),
-file.get("token_file").map(value -> value.path(folder)),
-file.get("storage_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
-file.get("api_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
+        file.get("cache_folder").map(value -> value.path(folder)),
+        file.get("cache_limit").map(ConnectionSettings::bytes),
+        file.get("token_file").map(value -> value.path(folder)),
+        file.get("storage_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
+        file.get("api_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
         file.get("s3_endpoint").map(value -> checked(value, S3Settings.DEFAULTS::withEndpoint)),
         file.get("s3_region").map(value -> checked(value, S3Settings.DEFAULTS::withRegion)),
         attachments(file, folder));
@@ -119,11 +123,11 @@ file.get("api_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
     timeZone.ifPresent(builder::timeZone);
     memoryLimit.ifPresent(builder::memoryLimit);
     threads.ifPresent(builder::threads);
-cacheFolder.ifPresent(builder::cacheFolder);
-cacheLimit.ifPresent(builder::cacheLimit);
-tokenFile.ifPresent(builder::tokenFile);
-storageEndpoint.ifPresent(builder::storageEndpoint);
-apiEndpoint.ifPresent(builder::apiEndpoint);
+    cacheFolder.ifPresent(builder::cacheFolder);
+    cacheLimit.ifPresent(builder::cacheLimit);
+    tokenFile.ifPresent(builder::tokenFile);
+    storageEndpoint.ifPresent(builder::storageEndpoint);
+    apiEndpoint.ifPresent(builder::apiEndpoint);
     s3Endpoint.ifPresent(builder::s3Endpoint);
     s3Region.ifPresent(builder::s3Region);
     for (Attachment other : attachments) {
@@ -160,8 +164,13 @@ apiEndpoint.ifPresent(builder::apiEndpoint);
   private static long bytes(YamlValue value) {
     String size = size(value).toLowerCase(Locale.ROOT);
     String unit = size.replaceAll("[\\d. ]", "");
-    BigDecimal factor = BigDecimal.valueOf(unit.contains("i") ? 1024 : 1000).pow("kmgt".indexOf(unit.charAt(0)) + 1);
-    return new BigDecimal(size.replace(unit, "").strip()).multiply(factor).min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
+    BigDecimal factor =
+        BigDecimal.valueOf(unit.contains("i") ? 1024 : 1000)
+            .pow("kmgt".indexOf(unit.charAt(0)) + 1);
+    return new BigDecimal(size.replace(unit, "").strip())
+        .multiply(factor)
+        .min(BigDecimal.valueOf(Long.MAX_VALUE))
+        .longValue();
   }
 
   private static String size(YamlValue value) {

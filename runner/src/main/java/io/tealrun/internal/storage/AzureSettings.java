@@ -51,8 +51,7 @@ public record AzureSettings(
         endpointOr(apiEndpoint, "TEALRUN_API_ENDPOINT"));
   }
 
-  private static Optional<WebAddress> endpointOr(
-      @Nullable String given, String variable) {
+  private static Optional<WebAddress> endpointOr(@Nullable String given, String variable) {
     return Optional.ofNullable(given).or(() -> variable(variable)).map(AzureSettings::endpoint);
   }
 
@@ -61,9 +60,7 @@ public record AzureSettings(
     WebAddress address = WebAddress.parse(text);
     if (!address.url().isHttps() && !address.isLoopback()) {
       throw new TealrunException(
-          "The endpoint "
-              + address
-              + " is plain http, which would expose the token. Use https.");
+          "The endpoint " + address + " is plain http, which would expose the token. Use https.");
     } else if (!address.url().toString().equals(address.toString())) {
       throw new TealrunException(
           "The endpoint must be a base URL, without a user or a query: " + address);
