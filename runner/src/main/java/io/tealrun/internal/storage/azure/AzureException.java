@@ -22,7 +22,8 @@ final class AzureException extends IOException {
   }
 
   @Override
-  @SuppressWarnings("OverrideThrowableToString") // Messages quote it; its class tells users nothing.
+  @SuppressWarnings(
+      "OverrideThrowableToString") // Messages quote it; its class tells users nothing.
   public String toString() {
     return String.valueOf(getMessage());
   }
