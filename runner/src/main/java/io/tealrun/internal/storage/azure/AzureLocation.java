@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryNotEmptyException;
@@ -140,12 +141,12 @@ record AzureLocation(
   public void download(Entry known, long offset, long length, OutputStream out) throws IOException {
     for (long done = 0; done < length; done += Container.BLOCK_BYTES) {
       int wanted = (int) Math.min(Container.BLOCK_BYTES, length - done);
-      byte[] bytes = read(offset + done, wanted, known.tag()).bytes();
-      if (bytes.length < wanted) {
+      ByteBuffer bytes = read(offset + done, wanted, known.tag()).bytes();
+      if (bytes.limit() < wanted) {
         throw new AzureException(
             url() + " is shorter than the " + known.size() + " bytes expected.");
       }
-      out.write(bytes);
+      Channels.newChannel(out).write(bytes);
     }
   }
 
@@ -155,7 +156,7 @@ record AzureLocation(
           .orElseThrow(() -> new NoSuchFileException(url()));
     } catch (AzureException e) {
       if (e.status() == 416 && offset == 0) { // An empty file has no range.
-        return new Block(new byte[0], 0, tag);
+        return new Block(ByteBuffer.allocate(0), 0, tag);
       } else if (e.status() == 412 && tag.isEmpty() && status().isEmpty()) {
         throw new NoSuchFileException(url());
       }

@@ -13,12 +13,12 @@ final class BlockChannel implements SeekableByteChannel {
   private static final int BLOCKS_KEPT = 8;
 
   interface Source {
-    byte[] read(long offset, int length) throws IOException;
+    ByteBuffer read(long offset, int length) throws IOException;
   }
 
   private final Source source;
   private final long size;
-  private final Map<Long, byte[]> blocks = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  private final Map<Long, ByteBuffer> blocks = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
   private long position;
   private boolean open = true;
 
@@ -36,15 +36,15 @@ final class BlockChannel implements SeekableByteChannel {
       return -1;
     }
     int within = (int) (position % Container.BLOCK_BYTES);
-    byte[] block = block(position - within);
-    int count = Math.min(target.remaining(), block.length - within);
-    target.put(block, within, count);
+    ByteBuffer block = block(position - within);
+    int count = Math.min(target.remaining(), block.limit() - within);
+    target.put(block.slice(within, count));
     position += count;
     return count;
   }
 
-  private byte[] block(long start) throws IOException {
-    byte[] block = blocks.get(start);
+  private ByteBuffer block(long start) throws IOException {
+    ByteBuffer block = blocks.get(start);
     if (block == null) {
       if (blocks.size() == BLOCKS_KEPT) {
         blocks.remove(blocks.keySet().iterator().next());

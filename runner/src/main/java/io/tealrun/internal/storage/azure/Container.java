@@ -4,6 +4,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -28,7 +29,7 @@ final class Container implements AutoCloseable {
   static final int BLOCK_BYTES = 4 << 20;
 
   /** Some bytes of a file, and what the server said of the whole. */
-  record Block(byte[] bytes, long fileSize, String tag) {}
+  record Block(ByteBuffer bytes, long fileSize, String tag) {}
 
   private interface Call<T> {
     T send() throws IOException;
@@ -99,7 +100,7 @@ final class Container implements AutoCloseable {
             throw new EOFException("the download was cut short");
           }
           return new Block(
-              count == length ? buffer : Arrays.copyOf(buffer, count),
+              ByteBuffer.wrap(buffer, 0, count),
               size,
               answer.getResponseHeader("ETag"));
         });
