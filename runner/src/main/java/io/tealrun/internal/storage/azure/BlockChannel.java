@@ -18,7 +18,8 @@ final class BlockChannel implements SeekableByteChannel {
 
   private final Source source;
   private final long size;
-  private final Map<Long, ByteBuffer> blocks = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
+  private final Map<Long, ByteBuffer> blocks =
+      new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
   private long position;
   private boolean open = true;
 

@@ -7,7 +7,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -100,9 +99,7 @@ final class Container implements AutoCloseable {
             throw new EOFException("the download was cut short");
           }
           return new Block(
-              ByteBuffer.wrap(buffer, 0, count),
-              size,
-              answer.getResponseHeader("ETag"));
+              ByteBuffer.wrap(buffer, 0, count), size, answer.getResponseHeader("ETag"));
         });
   }
 
