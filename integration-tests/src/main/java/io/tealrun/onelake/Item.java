@@ -1,0 +1,92 @@
+package io.tealrun.onelake;
+
+import java.util.Collections;
+import java.nio.file.Files;
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.util.UUID;
+/** A lakehouse or warehouse. Its methods reach its files directly, past every check and count. */
+public final class Item {
+  /** The kinds of item that hold tables. */
+  public enum Kind {
+    LAKEHOUSE,
+    LAKEHOUSE_WITHOUT_SCHEMAS,
+    WAREHOUSE
+  }
+
+  private final String name;
+  private final Kind kind;
+  private final String id = UUID.randomUUID().toString();
+  private final Node root = Node.folder();
+
+  Item(String name, Kind kind) {
+    this.name = name;
+    this.kind = kind;
+    root.makeFolders(List.of("Files"));
+    root.makeFolders(
+        kind == Kind.LAKEHOUSE_WITHOUT_SCHEMAS ? List.of("Tables") : List.of("Tables", "dbo"));
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  /** Stores a file at a path such as {@code Files/a.csv}. The array is shared, not copied. */
+  public void put(String path, byte[] content) {
+    List<String> names = List.of(path.split("/"));
+    root.makeFolders(names.subList(0, names.size() - 1))
+        .children()
+        .put(names.get(names.size() - 1), Node.file(content));
+  }
+
+  /** The files at any depth under a folder, by their paths within it. */
+  public Map<String, byte[]> files(String folder) {
+    Map<String, byte[]> files = new TreeMap<>();
+    root.find(List.of(folder.split("/")))
+        .map(Node::descendants)
+        .orElse(Collections.emptyNavigableMap())
+        .forEach(
+            (path, node) -> {
+              if (!node.isFolder()) {
+                files.put(path, node.content());
+              }
+            });
+    return files;
+  }
+
+  /** Copies a folder without copying its bytes, so a thousand tables cost next to nothing. */
+  public void copy(String folder, String target) {
+    files(folder).forEach((path, content) -> put(target + "/" + path, content));
+  }
+
+  /** Stores the files of a local folder. */
+  public void copyIn(Path source, String target) throws IOException {
+    try (Stream<Path> tree = Files.walk(source)) {
+      for (Path file : tree.filter(Files::isRegularFile).toList()) {
+        String path = source.relativize(file).toString().replace(File.separatorChar, '/');
+        put(target + "/" + path, Files.readAllBytes(file));
+      }
+    }
+  }
+
+  Kind kind() {
+    return kind;
+  }
+
+  String type() {
+    return kind == Kind.WAREHOUSE ? "Warehouse" : "Lakehouse";
+  }
+
+  Node root() {
+    return root;
+  }
+}

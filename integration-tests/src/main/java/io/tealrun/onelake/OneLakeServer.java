@@ -1,0 +1,160 @@
+package io.tealrun.onelake;
+
+import java.util.ArrayList;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tealrun.TealrunBuilder;
+import java.util.concurrent.TimeUnit;
+import java.util.UUID;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.tealrun.internal.storage.LocalLocation;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+
+/**
+ * OneLake and Fabric's REST API on a loopback port, in memory, written from Microsoft's
+ * specification. The caller closes it. Threads may share it.
+ */
+public final class OneLakeServer implements AutoCloseable {
+  /** The identity that may write in every workspace. */
+  public static final String OWNER = "owner";
+
+  private final HttpServer http;
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Path caches = Files.createTempDirectory("onelake-caches");
+  private final Tokens tokens = new Tokens();
+  private final List<Workspace> workspaces = new CopyOnWriteArrayList<>();
+  private final DfsApi dfs = new DfsApi(workspaces);
+  private final FabricApi fabric = new FabricApi(workspaces);
+  private final List<Traffic.Call> calls = new ArrayList<>();
+  private FaultPlan faults = FaultPlan.NONE;
+  private volatile Duration latency = Duration.ZERO;
+  private volatile int pageSize = 5000;
+
+  /** Starts a server without workspaces. */
+  public OneLakeServer() throws IOException {
+    // Without TCP_NODELAY, each answer with a body waits 40 ms for an acknowledgement.
+    System.setProperty("sun.net.httpserver.nodelay", "true");
+    http = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 256);
+    http.createContext("/", this::serve);
+    http.setExecutor(threads);
+    http.start();
+  }
+
+  /** The address of both APIs. */
+  public String endpoint() {
+    return "http://127.0.0.1:" + http.getAddress().getPort();
+  }
+
+  public Workspace addWorkspace(String name) {
+    var workspace = new Workspace(name);
+    workspaces.add(workspace);
+    return workspace;
+  }
+
+  public Tokens tokens() {
+    return tokens;
+  }
+
+  /** Points a connection here, signed in as {@link #OWNER}, with an empty cache of its own. */
+  public TealrunBuilder configure(TealrunBuilder builder) {
+    return configureWithoutCredential(builder).credential(tokens.credential(OWNER, Duration.ofHours(1)));
+  }
+
+  /** As {@link #configure}, for a caller who goes on to give a credential or token. */
+  public TealrunBuilder configureWithoutCredential(TealrunBuilder builder) {
+    return builder
+        .storageEndpoint(endpoint())
+        .apiEndpoint(endpoint())
+        .cacheFolder(caches.resolve(UUID.randomUUID().toString()));
+  }
+
+  /** Delays every request from now on. */
+  public void latency(Duration latency) {
+    this.latency = latency;
+  }
+
+  /** The most entries in one page of any listing. */
+  public void pageSize(int pageSize) {
+    this.pageSize = pageSize;
+  }
+
+  public synchronized void faults(FaultPlan faults) {
+    this.faults = faults;
+  }
+
+  /** The requests since this was last called. */
+  public synchronized Traffic takeTraffic() {
+    var traffic = new Traffic(calls);
+    calls.clear();
+    return traffic;
+  }
+
+  private void serve(HttpExchange exchange) throws IOException {
+    var request = new Request(exchange);
+    try {
+      TimeUnit.NANOSECONDS.sleep(latency.toNanos());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("The server is closing");
+    }
+    Fault fault = faultOf(request);
+    Optional<String> identity = tokens.identityOf(request);
+    Reply reply =
+        switch (fault) {
+          case THROTTLED -> Reply.error(request, 429, "RequestBlocked").with("Retry-After", 0);
+          case INTERNAL_ERROR -> Reply.error(request, 500, "InternalError");
+          case UNAVAILABLE, CUT_REQUEST -> Reply.error(request, 503, "ServerBusy");
+          case NONE, CUT_BODY, LOST_REPLY, APPLIED_THEN_ERROR -> apply(request, identity);
+        };
+    if (fault == Fault.APPLIED_THEN_ERROR) {
+      reply = Reply.error(request, 500, "OperationTimedOut");
+    }
+    boolean silent = fault == Fault.CUT_REQUEST || fault == Fault.LOST_REPLY;
+    int length = silent ? 0 : fault == Fault.CUT_BODY ? reply.length() / 2 : reply.length();
+    count(new Traffic.Call(request, identity.orElse(""), fault, silent ? 0 : reply.status(), length));
+    if (!silent) {
+      reply.send(exchange, length);
+    }
+    if (silent || length < reply.length()) {
+      // The JDK's server closes the connection of a handler that throws.
+      throw new IOException("Cut on purpose");
+    }
+    exchange.close();
+  }
+
+  private Reply apply(Request request, Optional<String> identity) {
+    try {
+      String caller = identity.orElseThrow(() -> new Refusal(401, "Unauthorized"));
+      return request.isRest()
+          ? fabric.answer(request, caller, pageSize)
+          : dfs.answer(request, caller, pageSize);
+    } catch (Refusal refusal) {
+      return refusal.replyTo(request);
+    }
+  }
+
+  private synchronized Fault faultOf(Request request) {
+    return faults.faultOf(request);
+  }
+
+  private synchronized void count(Traffic.Call call) {
+    calls.add(call);
+  }
+
+  @Override
+  public void close() throws IOException {
+    http.stop(0);
+    threads.shutdownNow();
+    LocalLocation.deleteTree(caches);
+  }
+}

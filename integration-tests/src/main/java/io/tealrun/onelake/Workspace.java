@@ -1,0 +1,58 @@
+package io.tealrun.onelake;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+/** A Fabric workspace. {@link OneLakeServer#OWNER} may write in it; others need a role. */
+public final class Workspace {
+  /** What an identity may do. */
+  public enum Role {
+    READER,
+    WRITER
+  }
+
+  private final String name;
+  private final String id = UUID.randomUUID().toString();
+  private final List<Item> items = new CopyOnWriteArrayList<>();
+  private final Map<String, Role> roles =
+      new ConcurrentHashMap<>(Map.of(OneLakeServer.OWNER, Role.WRITER));
+
+  Workspace(String name) {
+    this.name = name;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  /** Adds a lakehouse with schemas. */
+  public Item addLakehouse(String name) {
+    return add(name, Item.Kind.LAKEHOUSE);
+  }
+
+  public Item add(String name, Item.Kind kind) {
+    var item = new Item(name, kind);
+    items.add(item);
+    return item;
+  }
+
+  public Workspace grant(String identity, Role role) {
+    roles.put(identity, role);
+    return this;
+  }
+
+  Optional<Role> roleOf(String identity) {
+    return Optional.ofNullable(roles.get(identity));
+  }
+
+  List<Item> items() {
+    return items;
+  }
+}

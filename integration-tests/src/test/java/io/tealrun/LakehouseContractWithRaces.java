@@ -1,0 +1,56 @@
+package io.tealrun;
+
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CyclicBarrier;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+/** The rest of the contract, for stores whose create-if-absent is atomic. */
+abstract class LakehouseContractWithRaces extends LakehouseContract {
+  private static final int WRITERS = 4;
+
+  @Test
+  void racingAppendsAllLandOnce() throws Exception {
+    List<WriteResult> results = race(Mode.APPEND, writer -> "SELECT " + writer + " AS n");
+
+    assertThat(results).extracting(WriteResult::version).containsExactlyInAnyOrder(0L, 1L, 2L, 3L);
+    assertThat(rows("SELECT n FROM t")).containsExactlyInAnyOrder("0", "1", "2", "3");
+    assertThat(con.history("t")).hasSize(WRITERS);
+  }
+
+  @Test
+  void racingIncrementsLoseNoUpdate() throws Exception {
+    write("t", Mode.OVERWRITE, "SELECT 0 AS n");
+
+    race(Mode.OVERWRITE, writer -> "SELECT n + 1 AS n FROM t");
+
+    assertThat(rows("SELECT n FROM t")).containsExactly("4");
+    assertThat(con.history("t")).hasSize(WRITERS + 1);
+  }
+
+  @Test
+  void ofRacingCreatorsOneWins() throws Exception {
+    List<WriteResult> results = race(Mode.IGNORE, writer -> "SELECT " + writer + " AS n");
+
+    List<String> winners =
+        IntStream.range(0, WRITERS).filter(writer -> results.get(writer).committed()).mapToObj(Integer::toString).toList();
+    assertThat(rows("SELECT n FROM t")).hasSize(1).isEqualTo(winners);
+  }
+
+  private List<WriteResult> race(Mode mode, IntFunction<String> query) throws Exception {
+    var start = new CyclicBarrier(WRITERS);
+    List<Callable<WriteResult>> writers = new ArrayList<>();
+    for (int writer = 0; writer < WRITERS; writer++) {
+      ResultWriter write = connect().sql(query.apply(writer)).write().mode(mode);
+      writers.add(
+          () -> {
+            start.await();
+            return write.saveAsTable("t");
+          });
+    }
+    return Concurrently.call(WRITERS, writers);
+  }
+}
