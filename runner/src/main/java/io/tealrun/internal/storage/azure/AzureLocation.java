@@ -115,6 +115,7 @@ record AzureLocation(
                     .toList())
         .orElse(List.of())
         .stream()
+        .distinct() // The Blob API lists a folder twice: as a marker, and as a prefix.
         .filter(child -> child.getPath().getName().compareTo(firstName) >= 0)
         .map(child -> resolve(child.getPath().getName()).entry(child))
         .sorted(Comparator.comparing(entry -> entry.location().name()))
