@@ -1,12 +1,13 @@
 package io.tealrun;
 
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.List;
+
 /** Runs jobs on several threads. */
 final class Concurrently {
   private Concurrently() {}

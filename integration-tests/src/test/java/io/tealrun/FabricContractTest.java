@@ -1,8 +1,8 @@
 package io.tealrun;
 
 import io.tealrun.internal.storage.AzureSettings;
-import org.junit.jupiter.api.AfterEach;
 import java.io.IOException;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The contract on a real lakehouse with schemas, signed in as the environment says. */

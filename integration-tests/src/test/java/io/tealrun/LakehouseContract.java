@@ -1,22 +1,23 @@
 package io.tealrun;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static io.tealrun.Mode.APPEND;
 import static io.tealrun.Mode.IGNORE;
 import static io.tealrun.Mode.OVERWRITE;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What must hold on every store, through the public API alone. Each test keeps to a schema and a
@@ -63,7 +64,11 @@ abstract class LakehouseContract {
     write("t", OVERWRITE, "SELECT 1 AS n");
 
     assertThatThrownBy(
-            () -> write("t", OVERWRITE, "SELECT if(range = 9, error('bad row'), range) AS n FROM range(10)"))
+            () ->
+                write(
+                    "t",
+                    OVERWRITE,
+                    "SELECT if(range = 9, error('bad row'), range) AS n FROM range(10)"))
         .hasMessageContaining("bad row");
     assertThat(rows("SELECT n FROM t")).containsExactly("1");
     assertThat(con.history("t")).hasSize(1);
@@ -80,8 +85,13 @@ abstract class LakehouseContract {
   @Test
   void filtersAndColumnChoicesGiveTheRightRows() {
     for (int batch = 0; batch < 2; batch++) {
-      con.sql("SELECT range AS id, id % 3 AS part, md5(id::VARCHAR) AS hash FROM range(?, ?)", batch * 3000, batch * 3000 + 3000)
-          .write().mode(APPEND).partitionBy("part").saveAsTable("t");
+      con.sql(
+              "SELECT range AS id, id % 3 AS part, md5(id::VARCHAR) AS hash FROM range(?, ?)",
+              batch * 3000, batch * 3000 + 3000)
+          .write()
+          .mode(APPEND)
+          .partitionBy("part")
+          .saveAsTable("t");
     }
     Tealrun reader = connect();
 
@@ -97,7 +107,11 @@ abstract class LakehouseContract {
     String values =
         "SELECT unnest(['a b', 'a+b', '50%', '%20', 'x/y', 'k=v', 'é€', 'q?#&', 'dot.', '12:30', NULL]) AS \"Sales Region\", 1 AS n";
     con.sql(values).write().mode(OVERWRITE).partitionBy("Sales Region").saveAsTable("Größe");
-    con.sql("SELECT * FROM (" + values + ") AS named(region, n)").write().mode(OVERWRITE).partitionBy("region").saveAsTable("plain");
+    con.sql("SELECT * FROM (" + values + ") AS named(region, n)")
+        .write()
+        .mode(OVERWRITE)
+        .partitionBy("region")
+        .saveAsTable("plain");
 
     assertThat(rows("SELECT * FROM GRößE")).containsExactlyInAnyOrderElementsOf(rows(values));
     assertThat(rows("SELECT * FROM plain")).containsExactlyInAnyOrderElementsOf(rows(values));
@@ -105,7 +119,11 @@ abstract class LakehouseContract {
 
   @Test
   void aTableLivesOnPastItsCheckpoints() {
-    con.sql("SELECT 0 AS n").write().mode(APPEND).property("delta.checkpointInterval", "2").saveAsTable("t");
+    con.sql("SELECT 0 AS n")
+        .write()
+        .mode(APPEND)
+        .property("delta.checkpointInterval", "2")
+        .saveAsTable("t");
     for (int n = 1; n <= 5; n++) {
       write("t", APPEND, "SELECT " + n + " AS n");
     }
@@ -124,7 +142,8 @@ abstract class LakehouseContract {
         .extracting(entry -> entry.version() + " " + entry.mode().orElseThrow())
         .containsExactly("2 Overwrite", "1 Append", "0 Overwrite");
     assertThat(rows("SELECT sum(n) FROM t AT (VERSION => 1)")).containsExactly("3");
-    assertThat(rows("SELECT sum(n) FROM t AT (TIMESTAMP => now() + INTERVAL 1 HOUR)")).containsExactly("4");
+    assertThat(rows("SELECT sum(n) FROM t AT (TIMESTAMP => now() + INTERVAL 1 HOUR)"))
+        .containsExactly("4");
   }
 
   @Test
@@ -167,14 +186,20 @@ abstract class LakehouseContract {
     con.files().copyIn(local.resolve("up"), scratch);
     connect().files().copyOut(scratch, local.resolve("down"));
 
-    assertThat(Files.mismatch(local.resolve("up/deep/large.bin"), local.resolve("down/deep/large.bin"))).isEqualTo(-1);
+    assertThat(
+            Files.mismatch(
+                local.resolve("up/deep/large.bin"), local.resolve("down/deep/large.bin")))
+        .isEqualTo(-1);
   }
 
   @Test
   void aTaskReadsTheCurrentCsvFilesUnderFilesUrl() throws IOException {
     con.files().writeString(scratch + "/a 1.csv", "n\n1\n");
     con.files().writeString(scratch + "/b.csv", "n\n2\n");
-    String load = "SELECT parse_filename(filename) AS file, n FROM read_csv('$files_url/" + scratch + "/*.csv', filename = true)";
+    String load =
+        "SELECT parse_filename(filename) AS file, n FROM read_csv('$files_url/"
+            + scratch
+            + "/*.csv', filename = true)";
 
     runTask("loaded", load);
     assertThat(rows("SELECT * FROM loaded")).containsExactlyInAnyOrder("a 1.csv|1", "b.csv|2");

@@ -1,13 +1,15 @@
 package io.tealrun;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CyclicBarrier;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The rest of the contract, for stores whose create-if-absent is atomic. */
 abstract class LakehouseContractWithRaces extends LakehouseContract {
   private static final int WRITERS = 4;
@@ -36,7 +38,10 @@ abstract class LakehouseContractWithRaces extends LakehouseContract {
     List<WriteResult> results = race(Mode.IGNORE, writer -> "SELECT " + writer + " AS n");
 
     List<String> winners =
-        IntStream.range(0, WRITERS).filter(writer -> results.get(writer).committed()).mapToObj(Integer::toString).toList();
+        IntStream.range(0, WRITERS)
+            .filter(writer -> results.get(writer).committed())
+            .mapToObj(Integer::toString)
+            .toList();
     assertThat(rows("SELECT n FROM t")).hasSize(1).isEqualTo(winners);
   }
 

@@ -1,12 +1,14 @@
 package io.tealrun;
 
-import io.tealrun.internal.storage.AzureSettings;
-import java.time.Duration;
-import java.io.IOException;
-import io.tealrun.onelake.OneLakeServer;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tealrun.internal.storage.AzureSettings;
+import io.tealrun.onelake.OneLakeServer;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** The contract through ABFS, on a lakehouse with schemas, whose listings have tiny pages. */
 class OneLakeContractTest extends LakehouseContractWithRaces {
   @RegisterExtension final TestOneLake lake = new TestOneLake();
@@ -24,7 +26,9 @@ class OneLakeContractTest extends LakehouseContractWithRaces {
     write("t", Mode.APPEND, "SELECT 1 AS n");
     con.files().writeString(scratch + "/in/a.csv", "n");
 
-    var signIn = new AzureSettings.Credential(lake.server.tokens().credential(OneLakeServer.OWNER, Duration.ofHours(1)));
+    var signIn =
+        new AzureSettings.Credential(
+            lake.server.tokens().credential(OneLakeServer.OWNER, Duration.ofHours(1)));
     String endpoint = lake.server.endpoint();
     Scratch.remove(AzureSettings.of(signIn, endpoint, endpoint), "Analytics", "Sales", scratch);
 

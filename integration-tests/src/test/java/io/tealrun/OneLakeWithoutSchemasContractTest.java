@@ -1,9 +1,11 @@
 package io.tealrun;
 
-import io.tealrun.onelake.Item;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tealrun.onelake.Item;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** The contract on a classic lakehouse, in a workspace that only its GUID can address. */
 class OneLakeWithoutSchemasContractTest extends LakehouseContract {
   @RegisterExtension
@@ -23,6 +25,7 @@ class OneLakeWithoutSchemasContractTest extends LakehouseContract {
   void aTableLiesDirectlyUnderTables() {
     write("t", Mode.APPEND, "SELECT 1 AS n");
 
-    assertThat(lake.lakehouse.files("Tables")).containsKey("t/_delta_log/00000000000000000000.json");
+    assertThat(lake.lakehouse.files("Tables"))
+        .containsKey("t/_delta_log/00000000000000000000.json");
   }
 }

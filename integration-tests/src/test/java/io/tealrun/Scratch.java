@@ -1,15 +1,16 @@
 package io.tealrun;
 
-import io.tealrun.internal.storage.AzureSettings;
-import io.tealrun.internal.storage.azure.AzureStore;
-import io.tealrun.internal.storage.FileCache;
-import java.io.IOException;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.LakehouseAddress;
+import io.tealrun.internal.storage.AzureSettings;
+import io.tealrun.internal.storage.FileCache;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.storage.azure.AzureStore;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
-import io.tealrun.internal.storage.Stores;
+
 /** Cleans up after a contract test in a lakehouse that outlives it. */
 final class Scratch {
   private Scratch() {}
@@ -21,7 +22,8 @@ final class Scratch {
       stores.with(() -> AzureStore.open(azure), "abfss");
       var address = new LakehouseAddress(workspace, lakehouse, /* writable= */ true);
       Map<String, String> urls =
-          new Lakehouse(Optional.of(address), name, Map.of(), /* readOnly= */ false, stores).parameters();
+          new Lakehouse(Optional.of(address), name, Map.of(), /* readOnly= */ false, stores)
+              .parameters();
       deleteTree(stores.locate(urls.get("tables_url")).resolve(name));
       deleteTree(stores.locate(urls.get("files_url")).resolve(name));
     }

@@ -1,10 +1,10 @@
 package io.tealrun;
 
-import java.io.IOException;
 import io.tealrun.onelake.Item;
 import io.tealrun.onelake.OneLakeServer;
-import java.io.UncheckedIOException;
 import io.tealrun.onelake.Workspace;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -29,7 +29,10 @@ final class TestOneLake implements AfterEachCallback, AutoCloseable {
   }
 
   TealrunBuilder builder() {
-    return server.configure(Tealrun.builder()).workspace(workspace.name()).lakehouse(lakehouse.name());
+    return server
+        .configure(Tealrun.builder())
+        .workspace(workspace.name())
+        .lakehouse(lakehouse.name());
   }
 
   @Override

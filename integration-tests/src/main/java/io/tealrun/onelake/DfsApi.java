@@ -1,19 +1,20 @@
 package io.tealrun.onelake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.onelake.Workspace.Role;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.net.URLDecoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tealrun.onelake.Workspace.Role;
 import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The part of the ADLS Gen2 REST API that OneLake offers. Each request is atomic. */
 final class DfsApi {
@@ -30,7 +31,9 @@ final class DfsApi {
     String operation = (request.method() + " " + action).strip();
     if (operation.equals("GET filesystem")) {
       return list(request, identity, pageSize);
-    } else if (request.method().equals("HEAD") && !request.path().contains("/") && !action.equals("getAccessControl")) {
+    } else if (request.method().equals("HEAD")
+        && !request.path().contains("/")
+        && !action.equals("getAccessControl")) {
       Place.workspace(workspaces, request.path(), identity, Role.READER);
       return describe(new Reply(200), Node.folder()).with("x-ms-namespace-enabled", true);
     }
@@ -92,7 +95,9 @@ final class DfsApi {
 
   private Reply rename(Request request, String identity, Place target) {
     String from =
-        request.header("x-ms-rename-source").orElseThrow(() -> new Refusal(400, "MissingRequiredHeader"));
+        request
+            .header("x-ms-rename-source")
+            .orElseThrow(() -> new Refusal(400, "MissingRequiredHeader"));
     String path = Request.trimmed(URLDecoder.decode(from, UTF_8));
     Place source = Place.of(workspaces, path, identity, Role.WRITER).changeable();
     Node node = source.find().orElseThrow(() -> new Refusal(404, "SourcePathNotFound"));
@@ -132,12 +137,14 @@ final class DfsApi {
     String prefix = path.length == 1 ? "" : path[1] + "/";
     NavigableMap<String, Node> all =
         isSet(request, "recursive") ? folder.descendants() : folder.children();
-    int limit = Math.min(pageSize, request.parameter("maxResults").map(Integer::valueOf).orElse(pageSize));
+    int limit =
+        Math.min(pageSize, request.parameter("maxResults").map(Integer::valueOf).orElse(pageSize));
     String first = request.parameter("continuation").map(DfsApi::firstName).orElse("");
     List<Map<String, String>> page = new ArrayList<>();
     for (Map.Entry<String, Node> child : all.tailMap(first).entrySet()) {
       if (page.size() == limit) {
-        String token = Base64.getEncoder().encodeToString(("0 0 " + child.getKey()).getBytes(UTF_8));
+        String token =
+            Base64.getEncoder().encodeToString(("0 0 " + child.getKey()).getBytes(UTF_8));
         return Reply.json(200, Map.of("paths", page)).with("x-ms-continuation", token);
       }
       page.add(entry(prefix + child.getKey(), child.getValue()));
@@ -168,7 +175,10 @@ final class DfsApi {
       throw new Refusal(409, "PathAlreadyExists");
     }
     Optional<String> expected =
-        request.header("If-Match").map(tag -> tag.replace("\"", "")).filter(tag -> !tag.isEmpty() && !tag.equals("*"));
+        request
+            .header("If-Match")
+            .map(tag -> tag.replace("\"", ""))
+            .filter(tag -> !tag.isEmpty() && !tag.equals("*"));
     if (expected.isPresent() && !expected.equals(etag)) {
       throw new Refusal(412, "ConditionNotMet");
     }
@@ -183,7 +193,9 @@ final class DfsApi {
 
   private static long position(Request request) {
     return Long.parseLong(
-        request.parameter("position").orElseThrow(() -> new Refusal(400, "MissingRequiredQueryParameter")));
+        request
+            .parameter("position")
+            .orElseThrow(() -> new Refusal(400, "MissingRequiredQueryParameter")));
   }
 
   private static boolean isSet(Request request, String flag) {

@@ -6,10 +6,12 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
 /** The calls of Fabric's REST API that list workspaces and their items. */
 final class FabricApi {
   private static final Pattern ROUTE =
-      Pattern.compile("v1/workspaces(?:/([-0-9a-fA-F]{36})(?:/(lakehouses|warehouses|items)(?:/([^/]+))?)?)?");
+      Pattern.compile(
+          "v1/workspaces(?:/([-0-9a-fA-F]{36})(?:/(lakehouses|warehouses|items)(?:/([^/]+))?)?)?");
 
   private final List<Workspace> workspaces;
 
@@ -23,18 +25,23 @@ final class FabricApi {
       throw new Refusal(400, "BadRequest");
     }
     if (route.group(1) == null) {
-      Stream<Workspace> visible = workspaces.stream().filter(one -> one.roleOf(identity).isPresent());
+      Stream<Workspace> visible =
+          workspaces.stream().filter(one -> one.roleOf(identity).isPresent());
       return page(request, visible.map(FabricApi::describe).toList(), pageSize);
     }
-    Workspace workspace = Place.workspace(workspaces, route.group(1), identity, Workspace.Role.READER);
+    Workspace workspace =
+        Place.workspace(workspaces, route.group(1), identity, Workspace.Role.READER);
     String collection = route.group(2);
     if (collection == null) {
       return Reply.json(200, describe(workspace));
     }
     Stream<Map<String, Object>> items =
         workspace.items().stream()
-            .filter(item -> collection.equals("items") || collection.equalsIgnoreCase(item.type() + "s"))
-            .filter(item -> request.parameter("type").map(item.type()::equalsIgnoreCase).orElse(true))
+            .filter(
+                item ->
+                    collection.equals("items") || collection.equalsIgnoreCase(item.type() + "s"))
+            .filter(
+                item -> request.parameter("type").map(item.type()::equalsIgnoreCase).orElse(true))
             .filter(item -> route.group(3) == null || item.id().equalsIgnoreCase(route.group(3)))
             .map(item -> describe(workspace, item, collection));
     return route.group(3) == null
@@ -59,9 +66,19 @@ final class FabricApi {
   private static Map<String, Object> describe(Workspace workspace, Item item, String collection) {
     Map<String, Object> fields =
         new HashMap<>(
-            Map.of("id", item.id(), "displayName", item.name(), "type", item.type(), "workspaceId", workspace.id()));
+            Map.of(
+                "id",
+                item.id(),
+                "displayName",
+                item.name(),
+                "type",
+                item.type(),
+                "workspaceId",
+                workspace.id()));
     if (collection.equals("lakehouses")) {
-      fields.put("properties", item.kind() == Item.Kind.LAKEHOUSE ? Map.of("defaultSchema", "dbo") : Map.of());
+      fields.put(
+          "properties",
+          item.kind() == Item.Kind.LAKEHOUSE ? Map.of("defaultSchema", "dbo") : Map.of());
     }
     return fields;
   }

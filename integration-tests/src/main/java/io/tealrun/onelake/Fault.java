@@ -2,6 +2,7 @@ package io.tealrun.onelake;
 
 import java.util.Arrays;
 import java.util.List;
+
 /** What can go wrong with one request. */
 public enum Fault {
   NONE,

@@ -1,10 +1,11 @@
 package io.tealrun.onelake;
 
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.List;
 import java.util.function.Predicate;
-import java.util.Random;
+
 /** Chooses the fault of each request. The server asks for one request at a time. */
 @FunctionalInterface
 public interface FaultPlan {

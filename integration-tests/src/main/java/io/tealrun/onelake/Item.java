@@ -1,15 +1,16 @@
 package io.tealrun.onelake;
 
-import java.util.Collections;
-import java.nio.file.Files;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
+
 /** A lakehouse or warehouse. Its methods reach its files directly, past every check and count. */
 public final class Item {
   /** The kinds of item that hold tables. */

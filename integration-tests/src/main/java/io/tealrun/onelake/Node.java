@@ -1,17 +1,17 @@
 package io.tealrun.onelake;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.io.ByteArrayOutputStream;
-import java.time.format.DateTimeFormatter;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.time.ZoneOffset;
-import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A file or folder, in memory. */
 final class Node {
@@ -61,7 +61,8 @@ final class Node {
   NavigableMap<String, Node> descendants() {
     NavigableMap<String, Node> all = new TreeMap<>(children);
     children.forEach(
-        (name, child) -> child.descendants().forEach((path, node) -> all.put(name + "/" + path, node)));
+        (name, child) ->
+            child.descendants().forEach((path, node) -> all.put(name + "/" + path, node)));
     return all;
   }
 

@@ -1,24 +1,24 @@
 package io.tealrun.onelake;
 
-import java.util.ArrayList;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tealrun.TealrunBuilder;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.tealrun.TealrunBuilder;
 import io.tealrun.internal.storage.LocalLocation;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 
 /**
  * OneLake and Fabric's REST API on a loopback port, in memory, written from Microsoft's
@@ -44,7 +44,9 @@ public final class OneLakeServer implements AutoCloseable {
   public OneLakeServer() throws IOException {
     // Without TCP_NODELAY, each answer with a body waits 40 ms for an acknowledgement.
     System.setProperty("sun.net.httpserver.nodelay", "true");
-    http = HttpServer.create(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 256);
+    http =
+        HttpServer.create(
+            new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0), 256);
     http.createContext("/", this::serve);
     http.setExecutor(threads);
     http.start();
@@ -67,7 +69,8 @@ public final class OneLakeServer implements AutoCloseable {
 
   /** Points a connection here, signed in as {@link #OWNER}, with an empty cache of its own. */
   public TealrunBuilder configure(TealrunBuilder builder) {
-    return configureWithoutCredential(builder).credential(tokens.credential(OWNER, Duration.ofHours(1)));
+    return configureWithoutCredential(builder)
+        .credential(tokens.credential(OWNER, Duration.ofHours(1)));
   }
 
   /** As {@link #configure}, for a caller who goes on to give a credential or token. */
@@ -121,7 +124,8 @@ public final class OneLakeServer implements AutoCloseable {
     }
     boolean silent = fault == Fault.CUT_REQUEST || fault == Fault.LOST_REPLY;
     int length = silent ? 0 : fault == Fault.CUT_BODY ? reply.length() / 2 : reply.length();
-    count(new Traffic.Call(request, identity.orElse(""), fault, silent ? 0 : reply.status(), length));
+    count(
+        new Traffic.Call(request, identity.orElse(""), fault, silent ? 0 : reply.status(), length));
     if (!silent) {
       reply.send(exchange, length);
     }

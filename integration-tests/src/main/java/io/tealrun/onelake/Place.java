@@ -3,6 +3,7 @@ package io.tealrun.onelake;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+
 /** Where a request's path leads: a workspace, an item, and the names below that item. */
 record Place(Item item, List<String> names) {
   private static final Pattern GUID =
@@ -13,7 +14,8 @@ record Place(Item item, List<String> names) {
       List<Workspace> all, String spelled, String identity, Workspace.Role needed) {
     Workspace workspace =
         all.stream()
-            .filter(one -> spelled.equalsIgnoreCase(one.id()) || spelled.equalsIgnoreCase(one.name()))
+            .filter(
+                one -> spelled.equalsIgnoreCase(one.id()) || spelled.equalsIgnoreCase(one.name()))
             .findFirst()
             .orElseThrow(() -> new Refusal(404, "WorkspaceNotFound"));
     if (workspace.roleOf(identity).filter(role -> role.compareTo(needed) >= 0).isEmpty()) {

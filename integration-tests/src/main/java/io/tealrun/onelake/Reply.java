@@ -1,12 +1,13 @@
 package io.tealrun.onelake;
 
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 
 /** An answer that has not been sent yet. */
 final class Reply {

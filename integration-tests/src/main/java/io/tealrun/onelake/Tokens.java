@@ -1,22 +1,23 @@
 package io.tealrun.onelake;
 
-import java.util.Base64;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.time.OffsetDateTime;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.UUID;
-import java.time.ZoneOffset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
 import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.TokenCredential;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
 /** Stands in for Microsoft Entra: issues bearer tokens, and knows whose they are. */
@@ -41,7 +42,9 @@ public final class Tokens {
             .put("exp", expiry.getEpochSecond());
     String token =
         Stream.of("{\"alg\":\"RS256\"}", claims.toString(), UUID.randomUUID().toString())
-            .map(part -> Base64.getUrlEncoder().withoutPadding().encodeToString(part.getBytes(UTF_8)))
+            .map(
+                part ->
+                    Base64.getUrlEncoder().withoutPadding().encodeToString(part.getBytes(UTF_8)))
             .collect(joining("."));
     grants.put(token, new Grant(identity, audience, expiry));
     return token;

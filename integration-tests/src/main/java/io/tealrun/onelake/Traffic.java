@@ -2,6 +2,7 @@ package io.tealrun.onelake;
 
 import java.util.List;
 import java.util.function.Predicate;
+
 /** The requests that the server has had, in order. */
 public record Traffic(List<Call> calls) {
   /**

@@ -1,11 +1,12 @@
 package io.tealrun.onelake;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+
 /** A Fabric workspace. {@link OneLakeServer#OWNER} may write in it; others need a role. */
 public final class Workspace {
   /** What an identity may do. */
