@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -26,6 +27,10 @@ final class ChildJvm implements AutoCloseable {
 
   /** Starts a class's {@code main}, keeping its standard error in a file under {@code scratch}. */
   static ChildJvm start(Path scratch, Class<?> main, String... args) throws IOException {
+    return start(scratch, Map.of(), main, args);
+  }
+
+  static ChildJvm start(Path scratch, Map<String, String> variables, Class<?> main, String... args) throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -39,7 +44,9 @@ final class ChildJvm implements AutoCloseable {
                 main.getName()));
     command.addAll(List.of(args));
     Path errors = Files.createTempFile(scratch, main.getSimpleName(), ".log");
-    Process process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
+    var builder = new ProcessBuilder(command).redirectError(errors.toFile());
+    builder.environment().putAll(variables);
+    Process process = builder.start();
     // A child that hangs fails its test instead of holding up the build.
     CompletableFuture.delayedExecutor(LIMIT.toSeconds(), TimeUnit.SECONDS)
         .execute(process::destroyForcibly);

@@ -32,7 +32,7 @@ final class ConnectionOptions {
   @Option(
       names = "--workspace",
       paramLabel = "WORKSPACE",
-      description = "Where lakehouses are, such as ./lake. Default: TEALRUN_WORKSPACE.")
+      description = "A Fabric workspace, a URL, or a folder such as ./lake. Default: TEALRUN_WORKSPACE.")
   @Nullable String workspace;
 
   @Option(

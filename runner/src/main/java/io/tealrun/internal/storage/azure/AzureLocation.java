@@ -37,10 +37,6 @@ record AzureLocation(
     T send(Container container, String path) throws IOException;
   }
 
-  private interface Move {
-    void run(Container container, String from, String to) throws IOException;
-  }
-
   @Override
   public AzureLocation resolve(String relative) {
     List<String> segments = new ArrayList<>(path);
@@ -178,80 +174,15 @@ record AzureLocation(
 
   @Override
   public void create(Content content) throws IOException {
-    publish(content, Container::rename);
+    new AtomicWrite(this).publish(content, Container::rename);
   }
 
   @Override
   public void replace(Content content) throws IOException {
     try {
-      publish(content, Container::renameOver);
+      new AtomicWrite(this).publish(content, Container::renameOver);
     } catch (FileAlreadyExistsException e) {
       throw new AzureException("Cannot replace " + url() + ": " + e.getReason());
-    }
-  }
-
-  /** The content goes to a local file first, so that it can be sent again and compared. */
-  private void publish(Content content, Move move) throws IOException {
-    Path local = Files.createTempFile("tealrun-", ".upload");
-    try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(local))) {
-        content.writeTo(out);
-      }
-      AzureLocation temporary = resolve("../." + UUID.randomUUID() + ".tmp");
-      AzureStore.Route from = store.route(temporary);
-      String to = store.route(this).path();
-      try {
-        temporary.upload(local);
-      } catch (IOException failure) {
-        temporary.discard(failure);
-        throw failure;
-      }
-      try {
-        move.run(from.container(), from.path(), to);
-      } catch (IOException failure) {
-        settle(temporary, local, failure);
-      }
-    } finally {
-      Files.deleteIfExists(local);
-    }
-  }
-
-  /** Returns if the rename took effect after all: any error may follow an answer that was lost. */
-  private void settle(AzureLocation temporary, Path local, IOException failure) throws IOException {
-    boolean refused =
-        failure instanceof AzureException e && (e.status() == 409 || e.status() == 412);
-    boolean taken;
-    boolean interrupted = Thread.interrupted();
-    try {
-      boolean beaten = refused && temporary.status().isPresent();
-      temporary.delete(); // Without its source, a rename still on its way can only fail.
-      taken = status().isPresent();
-      if (taken && !beaten && holds(local)) {
-        return;
-      }
-    } catch (IOException unknown) {
-      throw new InDoubtException(
-          "Cannot learn whether " + url() + " was written: " + unknown, failure);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
-    throw taken ? new FileAlreadyExistsException(url(), null, failure.toString()) : failure;
-  }
-
-  private boolean holds(Path local) throws IOException {
-    try (InputStream ours = Files.newInputStream(local);
-        InputStream stored = Channels.newInputStream(open())) {
-      return IOUtils.contentEquals(ours, stored);
-    }
-  }
-
-  private void discard(IOException failure) {
-    try {
-      delete();
-    } catch (IOException leftBehind) {
-      failure.addSuppressed(leftBehind);
     }
   }
 

@@ -88,6 +88,7 @@ final class Container implements AutoCloseable {
                   .read(
                       path, offset, buffer, 0, length, tag, null, null, trace(FSOperationType.READ))
                   .getResult();
+          requireSuccess(answer);
           String range = answer.getResponseHeader("Content-Range");
           long size =
               Long.parseLong(
@@ -115,12 +116,7 @@ final class Container implements AutoCloseable {
 
   /** Fails if {@code to} exists. */
   void rename(String from, String to) throws IOException {
-    call(
-        to,
-        () ->
-            driver
-                .getAbfsStore()
-                .rename(hadoop(from), hadoop(to), trace(FSOperationType.RENAME), null));
+    call(to, () -> requireSuccess(driver.getAbfsStore().getClient().renamePath(from, to, null, trace(FSOperationType.RENAME), null, false).getOp().getResult()));
   }
 
   /** Replaces {@code to} in one step, which the service can do but the driver never asks for. */
@@ -173,6 +169,14 @@ final class Container implements AutoCloseable {
         }
       }
     }
+  }
+
+  /** The driver takes a redirect that was not followed for a success. */
+  private static AbfsHttpOperation requireSuccess(AbfsHttpOperation answer) throws IOException {
+    if (answer.getStatusCode() >= 300) {
+      throw new IOException("a redirect, HTTP " + answer.getStatusCode());
+    }
+    return answer;
   }
 
   private AzureException explain(String path, IOException failure) {

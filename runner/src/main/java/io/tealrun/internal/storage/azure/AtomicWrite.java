@@ -1,0 +1,103 @@
+package io.tealrun.internal.storage.azure;
+
+import io.tealrun.internal.storage.InDoubtException;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.azure.Container.Block;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.fs.EtagSource;
+import org.apache.hadoop.fs.FileStatus;
+
+/** Writes a file under a hidden name, renames it, and learns whether that took effect. */
+record AtomicWrite(AzureLocation target) {
+  interface Move {
+    void run(Container container, String from, String to) throws IOException;
+  }
+
+  /** The content goes to a local file first, so that it can be sent again and compared. */
+  void publish(Location.Content content, Move move) throws IOException {
+    Path local = Files.createTempFile("tealrun-", ".upload");
+    try {
+      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(local))) {
+        content.writeTo(out);
+      }
+      AzureLocation temporary = target.resolve("../." + UUID.randomUUID() + ".tmp");
+      AzureStore.Route from = target.store().route(temporary);
+      String to = target.store().route(target).path();
+      try {
+        temporary.upload(local);
+      } catch (IOException failure) {
+        discard(temporary, failure);
+        throw failure;
+      }
+      try {
+        move.run(from.container(), from.path(), to);
+      } catch (IOException failure) {
+        settle(temporary, local, failure);
+      }
+    } finally {
+      Files.deleteIfExists(local);
+    }
+  }
+
+  /** Returns if the rename took effect after all: any error may follow an answer that was lost. */
+  private void settle(AzureLocation temporary, Path local, IOException failure) throws IOException {
+    boolean refused =
+        failure instanceof AzureException e && (e.status() == 409 || e.status() == 412);
+    boolean taken;
+    boolean interrupted = Thread.interrupted();
+    try {
+      boolean beaten = refused && temporary.status().isPresent();
+      temporary.delete(); // Without its source, a rename still on its way can only fail.
+      taken = target.status().isPresent();
+      if (taken && !beaten && holds(local)) {
+        return;
+      }
+    } catch (IOException unknown) {
+      throw new InDoubtException(
+          "Cannot learn whether " + target.url() + " was written: " + unknown, failure);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+    throw taken ? new FileAlreadyExistsException(target.url(), null, failure.toString()) : failure;
+  }
+
+  private boolean holds(Path local) throws IOException {
+    try (InputStream ours = Files.newInputStream(local);
+        InputStream stored = Channels.newInputStream(target.open())) {
+      return IOUtils.contentEquals(ours, stored);
+    }
+  }
+
+  private static void discard(Location temporary, IOException failure) {
+    try {
+      temporary.delete();
+    } catch (IOException leftBehind) {
+      failure.addSuppressed(leftBehind);
+    }
+  }
+
+}
