@@ -7,6 +7,8 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -26,6 +28,7 @@ import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
  */
 final class Container implements AutoCloseable {
   static final int BLOCK_BYTES = 4 << 20;
+  private static final Pattern ERROR_CODE = Pattern.compile(", (\\w+), \"(.*?)(?: RequestId:|\"$)");
 
   /** Some bytes of a file, and what the server said of the whole. */
   record Block(ByteBuffer bytes, long fileSize, String tag) {}
@@ -182,15 +185,12 @@ final class Container implements AutoCloseable {
   private AzureException explain(String path, IOException failure) {
     AbfsRestOperationException answer =
         ExceptionUtils.throwableOfType(failure, AbfsRestOperationException.class);
-    return answer == null || answer.getStatusCode() < 400
-        ? tokens.failure(
-            url(path).toString(),
-            AzureException.NO_ANSWER,
-            ExceptionUtils.getRootCauseMessage(failure))
-        : tokens.failure(
-            url(path).toString(),
-            answer.getStatusCode(),
-            String.valueOf(answer.getErrorMessage()).lines().findFirst().orElse(""));
+    if (answer == null || answer.getStatusCode() < 400) {
+      return tokens.failure(url(path).toString(), AzureException.NO_ANSWER, ExceptionUtils.getRootCauseMessage(failure));
+    }
+    // The service's error code is found only in the driver's message.
+    Matcher code = ERROR_CODE.matcher(String.valueOf(answer.getMessage()));
+    return tokens.failure(url(path).toString(), answer.getStatusCode(), code.find() ? code.group(1) + ": " + code.group(2) : "");
   }
 
   private HttpUrl url(String path) {
