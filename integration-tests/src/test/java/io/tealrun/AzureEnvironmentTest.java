@@ -1,16 +1,17 @@
 package io.tealrun;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tealrun.onelake.Tokens;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tealrun.onelake.Tokens;
-import java.time.Duration;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What a pipeline file and the environment set, seen from a JVM of its own. */
 class AzureEnvironmentTest {
@@ -33,16 +34,26 @@ class AzureEnvironmentTest {
   void aLocalRunLoadsNoAzureOrAwsClass() throws Exception {
     assertThat(classesLoaded("workspace: ./lake", Map.of()))
         .anyMatch(line -> line.contains(" io.delta.kernel."))
-        .noneMatch(line -> line.matches("\\S* (com\\.azure|com\\.microsoft|software\\.amazon|\\S*\\.azurebfs)\\..*"));
+        .noneMatch(
+            line ->
+                line.matches(
+                    "\\S* (com\\.azure|com\\.microsoft|software\\.amazon|\\S*\\.azurebfs)\\..*"));
   }
 
   @Test
   void theTokenVariableBeatsTheFileVariable() throws Exception {
     classesLoaded(
         "workspace: Analytics",
-        Map.of("TEALRUN_STORAGE_ENDPOINT", lake.server.endpoint(), "AZURE_STORAGE_TOKEN", token(), "TEALRUN_TOKEN_FILE", folder.resolve("absent").toString()));
+        Map.of(
+            "TEALRUN_STORAGE_ENDPOINT",
+            lake.server.endpoint(),
+            "AZURE_STORAGE_TOKEN",
+            token(),
+            "TEALRUN_TOKEN_FILE",
+            folder.resolve("absent").toString()));
 
-    assertThat(lake.lakehouse.files("Tables/dbo/t/_delta_log")).containsKey("00000000000000000000.json");
+    assertThat(lake.lakehouse.files("Tables/dbo/t/_delta_log"))
+        .containsKey("00000000000000000000.json");
   }
 
   @Test
@@ -51,9 +62,14 @@ class AzureEnvironmentTest {
 
     classesLoaded(
         "workspace: Analytics\ntoken_file: token\nstorage_endpoint: " + lake.server.endpoint(),
-        Map.of("TEALRUN_STORAGE_ENDPOINT", lake.server.endpoint() + "/wrong", "AZURE_STORAGE_TOKEN", "stale"));
+        Map.of(
+            "TEALRUN_STORAGE_ENDPOINT",
+            lake.server.endpoint() + "/wrong",
+            "AZURE_STORAGE_TOKEN",
+            "stale"));
 
-    assertThat(lake.lakehouse.files("Tables/dbo/t/_delta_log")).containsKey("00000000000000000000.json");
+    assertThat(lake.lakehouse.files("Tables/dbo/t/_delta_log"))
+        .containsKey("00000000000000000000.json");
     assertThat(folder.resolve("cache")).isNotEmptyDirectory();
   }
 
@@ -61,8 +77,13 @@ class AzureEnvironmentTest {
     return lake.server.tokens().issue("owner", Tokens.STORAGE, Duration.ofHours(1));
   }
 
-  private List<String> classesLoaded(String settings, Map<String, String> variables) throws Exception {
-    Path file = Files.writeString(folder.resolve("p.yaml"), settings + "\nlakehouse: Sales\ncache_folder: cache\ncache_limit: 1.5 GiB\ntasks: [{sql: t, mode: append}]");
+  private List<String> classesLoaded(String settings, Map<String, String> variables)
+      throws Exception {
+    Path file =
+        Files.writeString(
+            folder.resolve("p.yaml"),
+            settings
+                + "\nlakehouse: Sales\ncache_folder: cache\ncache_limit: 1.5 GiB\ntasks: [{sql: t, mode: append}]");
     Map<String, String> environment = new HashMap<>(variables);
     environment.put("JAVA_TOOL_OPTIONS", "-verbose:class");
     try (ChildJvm child = ChildJvm.start(folder, environment, Child.class, file.toString())) {

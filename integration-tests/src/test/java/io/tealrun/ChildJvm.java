@@ -30,7 +30,8 @@ final class ChildJvm implements AutoCloseable {
     return start(scratch, Map.of(), main, args);
   }
 
-  static ChildJvm start(Path scratch, Map<String, String> variables, Class<?> main, String... args) throws IOException {
+  static ChildJvm start(Path scratch, Map<String, String> variables, Class<?> main, String... args)
+      throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(

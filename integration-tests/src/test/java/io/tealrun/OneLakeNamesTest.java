@@ -1,22 +1,23 @@
 package io.tealrun;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tealrun.onelake.Fault;
 import io.tealrun.onelake.FaultPlan;
 import io.tealrun.onelake.Item;
 import io.tealrun.onelake.Request;
 import io.tealrun.onelake.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** How workspaces, lakehouses and their tables are found. */
 class OneLakeNamesTest {
@@ -24,8 +25,16 @@ class OneLakeNamesTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @CsvSource({"Plain,Shop,0", "id,id,0", "id,Shop,1", "Plain,id,1", "My Workspace,Shop,2", "Søk @ R&D,id,1"})
-  void everySpellingWorksAlsoInUrls(String workspace, String lakehouse, int lookups) throws IOException {
+  @CsvSource({
+    "Plain,Shop,0",
+    "id,id,0",
+    "id,Shop,1",
+    "Plain,id,1",
+    "My Workspace,Shop,2",
+    "Søk @ R&D,id,1"
+  })
+  void everySpellingWorksAlsoInUrls(String workspace, String lakehouse, int lookups)
+      throws IOException {
     Workspace home = lake.server.addWorkspace(workspace);
     Item shop = home.addLakehouse("Shop");
     shop.put("Files/a.csv", "n\n7\n".getBytes(UTF_8));
@@ -35,9 +44,15 @@ class OneLakeNamesTest {
         SELECT n FROM read_csv('$files_url/a.csv') UNION ALL
         SELECT n FROM read_csv('abfss://$ws@$storage_account.dfs.fabric.microsoft.com/$lh.Lakehouse/Files/*.csv')
         """);
-    Files.writeString(folder.resolve("u.sql"), "SELECT sum(n)::INT AS n FROM delta_scan('$tables_url/dbo/t')");
+    Files.writeString(
+        folder.resolve("u.sql"), "SELECT sum(n)::INT AS n FROM delta_scan('$tables_url/dbo/t')");
 
-    try (Tealrun con = lake.builder().workspace(workspace.equals("id") ? home.id() : workspace).lakehouse(lakehouse.equals("id") ? shop.id() : lakehouse).sqlFolder(folder).build()) {
+    try (Tealrun con =
+        lake.builder()
+            .workspace(workspace.equals("id") ? home.id() : workspace)
+            .lakehouse(lakehouse.equals("id") ? shop.id() : lakehouse)
+            .sqlFolder(folder)
+            .build()) {
       con.run(List.of(Task.sql("t", Mode.APPEND), Task.sql("u", Mode.APPEND))).orThrow();
       assertThat(numbers(con, "u")).containsExactly(14);
     }
@@ -85,7 +100,9 @@ class OneLakeNamesTest {
       assertThatThrownBy(() -> write(con, "audit.t")).hasMessageContaining("without schemas");
       assertThat(tables(con)).containsExactly("t");
     }
-    assertThat(classic.files("Tables").keySet()).isNotEmpty().allMatch(path -> path.startsWith("t/"));
+    assertThat(classic.files("Tables").keySet())
+        .isNotEmpty()
+        .allMatch(path -> path.startsWith("t/"));
 
     lake.server.takeTraffic();
     try (Tealrun con = lake.builder().lakehouse("Classic").build()) {
@@ -110,21 +127,31 @@ class OneLakeNamesTest {
 
   @Test
   void aWarehouseIsReadButNeverWritten() throws IOException {
-    lake.server.addWorkspace("My Workspace").add("Big Books", Item.Kind.WAREHOUSE).copyIn(localTable(), "Tables/Ledger/Entries");
+    lake.server
+        .addWorkspace("My Workspace")
+        .add("Big Books", Item.Kind.WAREHOUSE)
+        .copyIn(localTable(), "Tables/Ledger/Entries");
 
-    try (Tealrun con = lake.builder().attachWritable("dw", "My Workspace", "Big Books.Warehouse").build()) {
+    try (Tealrun con =
+        lake.builder().attachWritable("dw", "My Workspace", "Big Books.Warehouse").build()) {
       assertThat(numbers(con, "dw.ledger.entries")).containsExactly(1);
-      assertThatThrownBy(() -> write(con, "dw.ledger.entries")).hasMessageContaining("only Fabric itself writes");
+      assertThatThrownBy(() -> write(con, "dw.ledger.entries"))
+          .hasMessageContaining("only Fabric itself writes");
     }
   }
 
   @Test
   void anAdlsUrlIsAWorkspace() {
-    try (Tealrun con = lake.builder().workspace("abfss://analytics@acme.dfs.core.windows.net/Sales.Lakehouse/Files").lakehouse("shop").build()) {
+    try (Tealrun con =
+        lake.builder()
+            .workspace("abfss://analytics@acme.dfs.core.windows.net/Sales.Lakehouse/Files")
+            .lakehouse("shop")
+            .build()) {
       write(con, "t");
       assertThat(numbers(con, "t")).containsExactly(1);
     }
-    assertThat(lake.lakehouse.files("Files")).containsKey("shop.Lakehouse/Tables/dbo/t/_delta_log/00000000000000000000.json");
+    assertThat(lake.lakehouse.files("Files"))
+        .containsKey("shop.Lakehouse/Tables/dbo/t/_delta_log/00000000000000000000.json");
   }
 
   private Path localTable() {

@@ -2,32 +2,16 @@ package io.tealrun.internal.storage.azure;
 
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.azure.Container.Block;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.URI;
-import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
-import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.io.IOUtils;
-import org.apache.hadoop.fs.EtagSource;
-import org.apache.hadoop.fs.FileStatus;
 
 /** Writes a file under a hidden name, renames it, and learns whether that took effect. */
 record AtomicWrite(AzureLocation target) {
@@ -99,5 +83,4 @@ record AtomicWrite(AzureLocation target) {
       failure.addSuppressed(leftBehind);
     }
   }
-
 }

@@ -119,7 +119,16 @@ final class Container implements AutoCloseable {
 
   /** Fails if {@code to} exists. */
   void rename(String from, String to) throws IOException {
-    call(to, () -> requireSuccess(driver.getAbfsStore().getClient().renamePath(from, to, null, trace(FSOperationType.RENAME), null, false).getOp().getResult()));
+    call(
+        to,
+        () ->
+            requireSuccess(
+                driver
+                    .getAbfsStore()
+                    .getClient()
+                    .renamePath(from, to, null, trace(FSOperationType.RENAME), null, false)
+                    .getOp()
+                    .getResult()));
   }
 
   /** Replaces {@code to} in one step, which the service can do but the driver never asks for. */
@@ -186,11 +195,17 @@ final class Container implements AutoCloseable {
     AbfsRestOperationException answer =
         ExceptionUtils.throwableOfType(failure, AbfsRestOperationException.class);
     if (answer == null || answer.getStatusCode() < 400) {
-      return tokens.failure(url(path).toString(), AzureException.NO_ANSWER, ExceptionUtils.getRootCauseMessage(failure));
+      return tokens.failure(
+          url(path).toString(),
+          AzureException.NO_ANSWER,
+          ExceptionUtils.getRootCauseMessage(failure));
     }
     // The service's error code is found only in the driver's message.
     Matcher code = ERROR_CODE.matcher(String.valueOf(answer.getMessage()));
-    return tokens.failure(url(path).toString(), answer.getStatusCode(), code.find() ? code.group(1) + ": " + code.group(2) : "");
+    return tokens.failure(
+        url(path).toString(),
+        answer.getStatusCode(),
+        code.find() ? code.group(1) + ": " + code.group(2) : "");
   }
 
   private HttpUrl url(String path) {
