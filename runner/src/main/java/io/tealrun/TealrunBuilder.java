@@ -119,7 +119,7 @@ public final class TealrunBuilder {
     return this;
   }
 
-  /** Where task files are: a local path or an HTTP(S) URL. */
+  /** Where task files are: a local path, a URL, or {@code $files_url/…} in the lakehouse. */
   public TealrunBuilder sqlFolder(String sqlFolder) {
     this.sqlFolder = sqlFolder;
     return this;
@@ -226,12 +226,13 @@ public final class TealrunBuilder {
             .with(s3::open, "s3", "s3a");
     AzureSettings azure = AzureSettings.of(signIn, storageEndpoint, apiEndpoint);
     stores.with(() -> AzureStore.open(azure), "abfss", "abfs");
+    var lake = new Lakehouse(own, schema, attached, readOnly, stores);
     return new Tealrun(
         new Connection(
-            new Lakehouse(own, schema, attached, readOnly, stores),
+            lake,
             new Database.Settings(
                 timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
-            TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp),
+            TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp, stores::locate, () -> Optional.ofNullable(lake.parameters().get("files_url"))),
             listener));
   }
 }

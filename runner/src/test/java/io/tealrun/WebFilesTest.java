@@ -128,6 +128,11 @@ class WebFilesTest {
           """
       FROM '@/a.csv?sig=secret' # 1 x
       SELECT trim('v' FROM '@/a.csv') # @/a.cs
+      SELECT n FROM read_csv(['@/y=7/b.csv', '@/a.csv']) ORDER BY filename # 1; 2
+      SELECT -n AS filename FROM read_csv(['@/a.csv', '@/y=7/b.csv']) ORDER BY filename # -2; -1
+      SELECT DISTINCT filename FROM '@/a.csv' UNION SELECT 'z' ORDER BY filename # @/a.csv; z
+      SELECT n FROM '@/a.csv' a JOIN (SELECT '@/a.csv' AS filename) b ON a.filename = b.filename # 1
+      SELECT count(*) FROM read_csv([]::VARCHAR[], allow_empty = true, columns = {a: 'INT'}) # 0
       FROM '@/moved.csv' # 1 x
       SELECT a.n, b.n FROM '@/a.csv', '@/y=7/b.csv' b # 1 2
       FROM read_csv('@/y=7/b.csv') # 2 y 7

@@ -63,14 +63,18 @@ final class ConnectionOptions {
   }
 
   Tealrun connect() {
-    return connect(Tealrun.builder(), Optional.empty());
+    return connect(showingTransfers(), Optional.empty());
   }
 
   /** As {@link #connect()}, but to no lakehouse if the user named none. */
   Tealrun connectIfNamed() {
     boolean named =
         workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
-    return named ? connect() : build(Tealrun.builder());
+    return named ? connect() : build(showingTransfers());
+  }
+
+  private TealrunBuilder showingTransfers() {
+    return Tealrun.builder().listener(new TransferLines(host.err(), host.terminal()));
   }
 
   Tealrun connect(PipelineFile file, RunListener listener) {

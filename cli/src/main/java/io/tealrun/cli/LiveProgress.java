@@ -2,6 +2,7 @@ package io.tealrun.cli;
 
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
+import io.tealrun.Transfer;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ final class LiveProgress implements Progress {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final ScheduledFuture<?> redrawing;
   private final List<String> running = new ArrayList<>();
+  private String moving = "";
   private long busySince;
   private int total;
   private int finished;
@@ -56,7 +58,13 @@ final class LiveProgress implements Progress {
   }
 
   @Override
+  public synchronized void transferred(Transfer transfer) {
+    moving = transfer.bytesDone() < transfer.bytesTotal() ? "  " + TransferLines.describe(transfer) : "";
+  }
+
+  @Override
   public synchronized void taskFinished(TaskResult result) {
+    moving = "";
     running.remove(result.name());
     finished++;
     String mark =
@@ -93,8 +101,7 @@ final class LiveProgress implements Progress {
       char frame = SPINNER.charAt((int) (busy.toMillis() / FRAME_MILLIS % SPINNER.length()));
       err.print(
           ERASE_LINE
-              + WRAP_OFF
-              + frame
+              + unwrapped(frame
               + " "
               + String.join(", ", running)
               + "  "
@@ -103,7 +110,11 @@ final class LiveProgress implements Progress {
               + total
               + "  "
               + Text.seconds(busy)
-              + WRAP_ON);
+              + moving));
     }
+  }
+
+  static String unwrapped(String line) {
+    return WRAP_OFF + line + WRAP_ON;
   }
 }

@@ -2,14 +2,22 @@ package io.tealrun.cli;
 
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
+import io.tealrun.Transfer;
 import java.io.PrintStream;
 
 /** One line for each event, for logs. */
 final class PlainProgress implements Progress {
   private final PrintStream err;
+  private final TransferLines transfers;
 
   PlainProgress(PrintStream err) {
     this.err = err;
+    this.transfers = new TransferLines(err, /* terminal= */ false);
+  }
+
+  @Override
+  public void transferred(Transfer transfer) {
+    transfers.transferred(transfer);
   }
 
   @Override

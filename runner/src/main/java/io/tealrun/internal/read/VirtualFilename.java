@@ -11,6 +11,7 @@ import io.tealrun.internal.sql.TokenCursor;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -19,6 +20,8 @@ import java.util.Set;
  * that {@code *} leaves out, so each mention of it is wrapped instead.
  */
 final class VirtualFilename {
+  private static final String RESULT_NAME = "a name in the result";
+
   private final Session session;
   private final Statement statement;
   private final Edits edits;
@@ -65,7 +68,7 @@ final class VirtualFilename {
   private void visit(JsonNode node, String role, int start, byte[] query) {
     if (node.path("class").asText().equals("COLUMN_REF")) {
       int bytes = node.path("query_location").asInt(-1);
-      if (bytes >= 0 && bytes < query.length && !role.equals("orders")) {
+      if (bytes >= 0 && bytes < query.length && !role.equals(RESULT_NAME)) {
         wrap(
             start + new String(query, 0, bytes, StandardCharsets.UTF_8).length(),
             role.equals("select_list") && !node.has("alias"));
@@ -73,16 +76,18 @@ final class VirtualFilename {
     } else if (node.isArray()) {
       node.forEach(child -> visit(child, role, start, query));
     } else if (!node.path("type").asText().equals("TABLE_FUNCTION")) {
-      // A bare sort key may be a name from the select list, and paths sort as their URLs do.
-      node.properties()
-          .forEach(
-              child ->
-                  visit(
-                      child.getValue(),
-                      role.equals("orders") && !node.has("class") ? role : child.getKey(),
-                      start,
-                      query));
+      for (Map.Entry<String, JsonNode> child : node.properties()) {
+        boolean sortsResult =
+            child.getKey().equals("modifiers") ? resultHidesIt(node) : role.equals(RESULT_NAME) && !node.has("class");
+        visit(child.getValue(), sortsResult ? RESULT_NAME : child.getKey(), start, query);
+      }
     }
+  }
+
+  /** Whether a bare {@code ORDER BY filename} means a column of the query's result. */
+  private static boolean resultHidesIt(JsonNode query) {
+    return !query.has("select_list")
+        || query.path("select_list").valueStream().anyMatch(column -> column.path("alias").asText().equalsIgnoreCase("filename"));
   }
 
   private void wrap(int offset, boolean namesColumn) {

@@ -2,20 +2,32 @@ package io.tealrun.internal.tasks;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Stores;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Where task files are. Threads may share one; its maker closes it. */
 public interface TaskFolder extends AutoCloseable {
+  /** A folder in the lakehouse's Files. */
+  Pattern IN_FILES = Pattern.compile("\\$(?:files_url|\\{files_url})([/\\\\].*|)");
+
   /**
-   * The folder at a local path or an HTTP(S) URL. Reads nothing yet.
+   * The folder at a local path, at a URL, or under {@code $files_url}. Reads nothing yet.
    *
    * @param authorization the value of the Authorization header for an HTTP folder
    * @param allowPlainHttp whether code may come unencrypted from another machine
+   * @param locate finds a URL in its store
+   * @param filesUrl where the lakehouse's Files is; empty without a lakehouse
    */
   static TaskFolder of(
-      @Nullable String folder, @Nullable String authorization, boolean allowPlainHttp) {
+      @Nullable String folder, @Nullable String authorization, boolean allowPlainHttp, Function<String, Location> locate, Supplier<Optional<String>> filesUrl) {
     if (folder == null) {
       return fileName -> {
         throw new TealrunException(
@@ -24,6 +36,17 @@ public interface TaskFolder extends AutoCloseable {
     }
     if (folder.matches("(?is)https?://.*")) {
       return new HttpTaskFolder(folder, authorization, allowPlainHttp);
+    }
+    Matcher inFiles = IN_FILES.matcher(folder);
+    if (inFiles.matches()) {
+      String rest = inFiles.group(1).replace('\\', '/');
+      return fileName -> {
+        String files = filesUrl.get().orElseThrow(() -> new TealrunException("The task folder " + folder + " needs a lakehouse."));
+        return new StoredTaskFolder(locate.apply(files + rest)).read(fileName);
+      };
+    }
+    if (Stores.isRemote(folder)) {
+      return fileName -> new StoredTaskFolder(locate.apply(folder)).read(fileName);
     }
     return new StoredTaskFolder(new LocalLocation(localPath(folder)));
   }
@@ -35,15 +58,8 @@ public interface TaskFolder extends AutoCloseable {
   default void close() {}
 
   private static Path localPath(String folder) {
-    boolean fileUrl = folder.startsWith("file:");
-    if (!fileUrl && folder.matches("(?is)[a-z][a-z0-9+.-]+://.*")) {
-      throw new TealrunException(
-          "The task folder cannot be a "
-              + folder.substring(0, folder.indexOf(':'))
-              + " URL. Use a local path or an https URL.");
-    }
     try {
-      return fileUrl ? Path.of(URI.create(folder.replace(" ", "%20"))) : Path.of(folder);
+      return Stores.localPath(folder);
     } catch (IllegalArgumentException e) {
       throw new TealrunException("The task folder is not a valid path: " + e.getMessage(), e);
     }

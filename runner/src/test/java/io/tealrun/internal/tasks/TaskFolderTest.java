@@ -3,6 +3,9 @@ package io.tealrun.internal.tasks;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.storage.FileCache;
+import io.tealrun.internal.storage.Stores;
+import java.util.Optional;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
@@ -50,7 +53,7 @@ class TaskFolderTest {
   @Test
   void fetchesUnderTheUrlKeepingItsQuery() throws Exception {
     String url = serve(200, "\uFEFFSELECT 1");
-    try (var folder = TaskFolder.of(url + "/sql/?sig=s", "Bearer t", false)) {
+    try (var folder = folder(url + "/sql/?sig=s", "Bearer t")) {
       assertThat(folder.read("a b.sql").text()).isEqualTo("SELECT 1");
     }
     var request = server.takeRequest();
@@ -75,8 +78,13 @@ class TaskFolderTest {
     return "http://localhost:" + server.getPort();
   }
 
+  private static TaskFolder folder(@Nullable String folder, @Nullable String authorization) {
+    var stores = new Stores(FileCache.Settings.defaults(), transfer -> {});
+    return TaskFolder.of(folder, authorization, false, stores::locate, Optional::empty);
+  }
+
   private static TaskFile read(@Nullable String folder, String name) {
-    try (var tasks = TaskFolder.of(folder, null, false)) {
+    try (var tasks = folder(folder, null)) {
       return tasks.read(name);
     }
   }
