@@ -232,7 +232,12 @@ public final class TealrunBuilder {
             lake,
             new Database.Settings(
                 timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
-            TaskFolder.of(sqlFolder, sqlFolderAuthorization, allowPlainHttp, stores::locate, () -> Optional.ofNullable(lake.parameters().get("files_url"))),
+            TaskFolder.of(
+                sqlFolder,
+                sqlFolderAuthorization,
+                allowPlainHttp,
+                stores::locate,
+                () -> Optional.ofNullable(lake.parameters().get("files_url"))),
             listener));
   }
 }

@@ -207,6 +207,7 @@ class WebFilesTest {
       FROM '@/none.csv?sig=secret' # @/none.csv answered HTTP 404
       FROM read_parquet('@/a.csv?sig=secret') # @/a.csv
       FROM read_csv('@/a.csv?sig=secret', columns = {n: 'INT', s: 'INT'}, header = true, auto_detect = false) # @/a.csv
+      FROM '@/a.csv' ANTI JOIN (SELECT 'a' AS filename) USING (filename) # filename = true
       FROM '@/*.csv?sig=secret' # cannot be listed
       FROM '@/a?sig=secret' # @/a does not tell its format
       FROM read_csv('gs://bucket/a.csv') # cannot reach gs://

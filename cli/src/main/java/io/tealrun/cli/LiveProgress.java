@@ -59,7 +59,8 @@ final class LiveProgress implements Progress {
 
   @Override
   public synchronized void transferred(Transfer transfer) {
-    moving = transfer.bytesDone() < transfer.bytesTotal() ? "  " + TransferLines.describe(transfer) : "";
+    moving =
+        transfer.bytesDone() < transfer.bytesTotal() ? "  " + TransferLines.describe(transfer) : "";
   }
 
   @Override
@@ -101,16 +102,17 @@ final class LiveProgress implements Progress {
       char frame = SPINNER.charAt((int) (busy.toMillis() / FRAME_MILLIS % SPINNER.length()));
       err.print(
           ERASE_LINE
-              + unwrapped(frame
-              + " "
-              + String.join(", ", running)
-              + "  "
-              + (finished + 1)
-              + "/"
-              + total
-              + "  "
-              + Text.seconds(busy)
-              + moving));
+              + unwrapped(
+                  frame
+                      + " "
+                      + String.join(", ", running)
+                      + "  "
+                      + (finished + 1)
+                      + "/"
+                      + total
+                      + "  "
+                      + Text.seconds(busy)
+                      + moving));
     }
   }
 

@@ -1,11 +1,11 @@
 package io.tealrun.cli;
 
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
 import io.tealrun.RunListener;
 import io.tealrun.Transfer;
 import java.io.PrintStream;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
 
 /** Shows transfers in lines of their own. Small ones are over too soon to be worth a line. */
 final class TransferLines implements RunListener {

@@ -1,8 +1,7 @@
 package io.tealrun.cli;
 
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tealrun.Mode;
 import io.tealrun.RunListener;
@@ -10,6 +9,7 @@ import io.tealrun.Task;
 import io.tealrun.Transfer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import org.junit.jupiter.api.Test;
 
 class TransferProgressTest {
   private final ByteArrayOutputStream shown = new ByteArrayOutputStream();
@@ -17,7 +17,9 @@ class TransferProgressTest {
 
   private static void download(RunListener listener, long done, long total) {
     for (long megabytes = 0; megabytes <= done; megabytes++) {
-      listener.transferred(new Transfer(Transfer.Direction.DOWNLOAD, "sales", megabytes * 1_000_000, total * 1_000_000));
+      listener.transferred(
+          new Transfer(
+              Transfer.Direction.DOWNLOAD, "sales", megabytes * 1_000_000, total * 1_000_000));
     }
   }
 

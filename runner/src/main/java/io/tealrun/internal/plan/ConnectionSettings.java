@@ -5,8 +5,8 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.s3.S3Settings;
-import java.math.BigDecimal;
 import io.tealrun.internal.tasks.TaskFolder;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -69,7 +69,11 @@ public record ConnectionSettings(
         file.get("lakehouse").map(YamlValue::text),
         file.get("schema").map(YamlValue::text),
         file.get("sql_folder")
-            .map(value -> value.matches(URL) || value.matches(TaskFolder.IN_FILES) ? value.text() : value.path(folder).toString())
+            .map(
+                value ->
+                    value.matches(URL) || value.matches(TaskFolder.IN_FILES)
+                        ? value.text()
+                        : value.path(folder).toString())
             .orElse(folder.toString()),
         file.get("sql_folder_auth_env").map(Secret::new),
         file.flag("allow_plain_http"),

@@ -25,7 +25,9 @@ final class FileCopies {
   /** What the function wants of its files. */
   enum Need {
     CONTENT,
-    NAMES
+    NAMES,
+    /** The unasked {@code filename} as a key of {@code USING}, where it cannot be made a URL. */
+    JOIN_KEY
   }
 
   /** From this many files of one folder on, listing it beats asking for each. */
@@ -49,6 +51,10 @@ final class FileCopies {
 
   /** For each path, the local path or pattern to read in its place. */
   List<String> layOut(List<String> paths, Need need) throws IOException {
+    if (need == Need.JOIN_KEY) {
+      throw new TealrunException(
+          "USING (filename) on files at a URL needs the reader's option filename = true. Add it, or join with ON.");
+    }
     List<String> local =
         paths.stream().map(path -> Stores.isRemote(path) ? place(path) : path).toList();
     findMatches();

@@ -33,14 +33,16 @@ final class ReaderCalls {
 
   void redirectFunction(FileArgument argument) {
     String function = argument.function();
-    FileCopies.Need need =
-        function.equals("glob") ? FileCopies.Need.NAMES : FileCopies.Need.CONTENT;
-    edits.insert(argument.start(), lookUp(need)).insert(argument.end(), ")");
     int name = indexAt(argument.start()) - 2;
     var in = new TokenCursor(tokens.subList(name + 1, tokens.size()));
     in.skip();
     Optional<String> column =
         pathColumn(function, tokens.subList(name + 2, name + 1 + in.position()));
+    FileCopies.Need need =
+        function.equals("glob") ? FileCopies.Need.NAMES : FileCopies.Need.CONTENT;
+    edits
+        .insert(argument.start(), lookUp(column.isEmpty() ? virtualFilename.need() : need))
+        .insert(argument.end(), ")");
     if (column.isEmpty()) {
       virtualFilename.showUrlsAround(name);
       return;
@@ -95,7 +97,7 @@ final class ReaderCalls {
         (needsQuery ? " FROM " : " ")
             + function
             + "("
-            + lookUp(FileCopies.Need.CONTENT)
+            + lookUp(virtualFilename.need())
             + string(url)
             + "))"
             + defaultAlias(name.replaceFirst("\\..*", ""), at, at));

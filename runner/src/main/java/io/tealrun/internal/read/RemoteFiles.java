@@ -32,7 +32,7 @@ import java.util.regex.Pattern;
 final class RemoteFiles {
   private static final int MAX_REQUESTS = 1_000;
   private static final Pattern REQUEST =
-      Pattern.compile("^[\\w :]*tealrun wants (CONTENT|NAMES) ([0-9A-F]+)");
+      Pattern.compile("^[\\w :]*tealrun wants ([A-Z_]+) ([0-9A-F]+)");
   private static final String CREATE_MACROS =
       """
       CREATE TEMP MACRO tealrun_copies(need, paths) AS CASE

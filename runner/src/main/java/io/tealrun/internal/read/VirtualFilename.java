@@ -33,6 +33,21 @@ final class VirtualFilename {
     this.edits = edits;
   }
 
+  /** What a reader in this statement wants of its files. */
+  FileCopies.Need need() {
+    var in = new TokenCursor(statement.tokens());
+    while (!in.atEnd()) {
+      if (in.next().is("USING") && in.accept("(")) {
+        do {
+          if (in.dottedName().stream().anyMatch("filename"::equalsIgnoreCase)) {
+            return FileCopies.Need.JOIN_KEY;
+          }
+        } while (in.accept(","));
+      }
+    }
+    return FileCopies.Need.CONTENT;
+  }
+
   /** Wraps the mentions in the innermost query around the token at that index. */
   void showUrlsAround(int reader) {
     List<Token> tokens = statement.tokens();
@@ -78,7 +93,9 @@ final class VirtualFilename {
     } else if (!node.path("type").asText().equals("TABLE_FUNCTION")) {
       for (Map.Entry<String, JsonNode> child : node.properties()) {
         boolean sortsResult =
-            child.getKey().equals("modifiers") ? resultHidesIt(node) : role.equals(RESULT_NAME) && !node.has("class");
+            child.getKey().equals("modifiers")
+                ? resultHidesIt(node)
+                : role.equals(RESULT_NAME) && !node.has("class");
         visit(child.getValue(), sortsResult ? RESULT_NAME : child.getKey(), start, query);
       }
     }
@@ -87,7 +104,10 @@ final class VirtualFilename {
   /** Whether a bare {@code ORDER BY filename} means a column of the query's result. */
   private static boolean resultHidesIt(JsonNode query) {
     return !query.has("select_list")
-        || query.path("select_list").valueStream().anyMatch(column -> column.path("alias").asText().equalsIgnoreCase("filename"));
+        || query
+            .path("select_list")
+            .valueStream()
+            .anyMatch(column -> column.path("alias").asText().equalsIgnoreCase("filename"));
   }
 
   private void wrap(int offset, boolean namesColumn) {

@@ -4,13 +4,12 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.net.URI;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Where task files are. Threads may share one; its maker closes it. */
@@ -27,7 +26,11 @@ public interface TaskFolder extends AutoCloseable {
    * @param filesUrl where the lakehouse's Files is; empty without a lakehouse
    */
   static TaskFolder of(
-      @Nullable String folder, @Nullable String authorization, boolean allowPlainHttp, Function<String, Location> locate, Supplier<Optional<String>> filesUrl) {
+      @Nullable String folder,
+      @Nullable String authorization,
+      boolean allowPlainHttp,
+      Function<String, Location> locate,
+      Supplier<Optional<String>> filesUrl) {
     if (folder == null) {
       return fileName -> {
         throw new TealrunException(
@@ -41,7 +44,12 @@ public interface TaskFolder extends AutoCloseable {
     if (inFiles.matches()) {
       String rest = inFiles.group(1).replace('\\', '/');
       return fileName -> {
-        String files = filesUrl.get().orElseThrow(() -> new TealrunException("The task folder " + folder + " needs a lakehouse."));
+        String files =
+            filesUrl
+                .get()
+                .orElseThrow(
+                    () ->
+                        new TealrunException("The task folder " + folder + " needs a lakehouse."));
         return new StoredTaskFolder(locate.apply(files + rest)).read(fileName);
       };
     }
