@@ -15,11 +15,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 
@@ -97,18 +97,19 @@ record AzureLocation(
 
   @Override
   public List<Entry> listFrom(String firstName) throws IOException {
+    // By name, since the Blob API lists a folder twice: as a marker, and as a prefix.
+    var children = new TreeMap<String, Entry>();
+    for (FileStatus child : ifPresent(AzureLocation::children).orElse(List.of())) {
+      String name = child.getPath().getName();
+      children.put(name, resolve(name).entry(child));
+    }
+    return List.copyOf(children.tailMap(firstName).values());
+  }
+
+  private static List<FileStatus> children(Container in, String at) throws IOException {
     // The listing of a file is that file.
-    return ifPresent(
-            (in, at) ->
-                Arrays.stream(in.list(at))
-                    .filter(child -> !child.getPath().toUri().getPath().equals(at))
-                    .toList())
-        .orElse(List.of())
-        .stream()
-        .distinct() // The Blob API lists a folder twice: as a marker, and as a prefix.
-        .filter(child -> child.getPath().getName().compareTo(firstName) >= 0)
-        .map(child -> resolve(child.getPath().getName()).entry(child))
-        .sorted(Comparator.comparing(entry -> entry.location().name()))
+    return Arrays.stream(in.list(at))
+        .filter(child -> !child.getPath().toUri().getPath().equals(at))
         .toList();
   }
 
