@@ -1,0 +1,29 @@
+package io.tealrun;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The contract on S3, without the races: S3Proxy's conditional put is not atomic. */
+@Tag("interop")
+class S3ContractTest extends LakehouseContract {
+  private static S3Proxy server;
+
+  @BeforeAll
+  static void startServer(@TempDir Path folder) throws IOException {
+    server = new S3Proxy(folder);
+  }
+
+  @AfterAll
+  static void stopServer() {
+    server.close();
+  }
+
+  @Override
+  TealrunBuilder lakehouse() {
+    return server.configure(Tealrun.builder()).workspace("s3://lake/analytics").lakehouse("Sales");
+  }
+}
