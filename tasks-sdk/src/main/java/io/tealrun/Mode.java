@@ -9,7 +9,11 @@ public enum Mode {
   /** Adds rows, matching columns by name. */
   APPEND,
   /** Creates the table if it is absent, and otherwise does not run the query. */
-  IGNORE;
+  IGNORE,
+  /** Updates the rows that have the same {@link Writes#key} as a new one, and inserts the rest. */
+  MERGE,
+  /** Replaces the rows that match {@link Writes#where}, in one commit. */
+  REPLACE_WHERE;
 
   /** The mode as a pipeline file spells it. */
   public String label() {

@@ -2,6 +2,7 @@ package io.tealrun;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,8 +25,15 @@ public record WriteOptions(
     Optional<List<String>> partitionBy,
     List<String> sortBy,
     boolean mergeSchema,
-    Map<String, String> properties) {
+    Map<String, String> properties,
+    List<String> key,
+    boolean insertOnly,
+    Optional<String> where,
+    Optional<String> batchId,
+    List<Check> checks) {
   public WriteOptions {
+    key = distinct("key", key);
+    checks = List.copyOf(checks);
     requireNonNull(mode, "mode");
     partitionBy = partitionBy.map(columns -> distinct("partition_by", columns));
     sortBy = distinct("sort_by", sortBy);
@@ -37,12 +45,42 @@ public record WriteOptions(
 
   /** The defaults for a mode. */
   public static WriteOptions of(Mode mode) {
-    return new WriteOptions(mode, false, Optional.empty(), List.of(), false, Map.of());
+    return new WriteOptions(
+        mode,
+        false,
+        Optional.empty(),
+        List.of(),
+        false,
+        Map.of(),
+        List.of(),
+        false,
+        Optional.empty(),
+        Optional.empty(),
+        List.of());
   }
 
   /** The same options in another mode. */
   public WriteOptions withMode(Mode newMode) {
     return with(draft -> draft.mode = newMode);
+  }
+
+  /** Why these options do not go together, if they do not. */
+  public Optional<String> mismatch() {
+    if (key.isEmpty() == (mode == Mode.MERGE)) {
+      return Optional.of(key.isEmpty() ? "Mode merge needs a key." : notFor("key", "merge"));
+    } else if (where.isEmpty() == (mode == Mode.REPLACE_WHERE)) {
+      return Optional.of(
+          where.isEmpty() ? "Mode replace_where needs a where." : notFor("where", "replace_where"));
+    } else if (insertOnly && mode != Mode.MERGE) {
+      return Optional.of(notFor("insert_only", "merge"));
+    } else if (batchId.isPresent() && mode != Mode.APPEND && mode != Mode.MERGE) {
+      return Optional.of(notFor("batch_id", "append or merge"));
+    }
+    return Optional.empty();
+  }
+
+  private String notFor(String option, String modes) {
+    return option + " is for mode " + modes + ", not " + mode.label() + ".";
   }
 
   WriteOptions with(Consumer<Draft> change) {
@@ -69,6 +107,11 @@ public record WriteOptions(
     List<String> sortBy;
     boolean mergeSchema;
     final Map<String, String> properties;
+    List<String> key;
+    boolean insertOnly;
+    Optional<String> where;
+    Optional<String> batchId;
+    final List<Check> checks;
 
     private Draft(WriteOptions from) {
       mode = from.mode;
@@ -77,10 +120,26 @@ public record WriteOptions(
       sortBy = from.sortBy;
       mergeSchema = from.mergeSchema;
       properties = new HashMap<>(from.properties);
+      key = from.key;
+      insertOnly = from.insertOnly;
+      where = from.where;
+      batchId = from.batchId;
+      checks = new ArrayList<>(from.checks);
     }
 
     private WriteOptions build() {
-      return new WriteOptions(mode, timestampNtz, partitionBy, sortBy, mergeSchema, properties);
+      return new WriteOptions(
+          mode,
+          timestampNtz,
+          partitionBy,
+          sortBy,
+          mergeSchema,
+          properties,
+          key,
+          insertOnly,
+          where,
+          batchId,
+          checks);
     }
   }
 }

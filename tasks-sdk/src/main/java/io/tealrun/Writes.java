@@ -16,6 +16,36 @@ public interface Writes<T> {
   T withOptions(WriteOptions options);
 
   /**
+   * The columns by which a merge matches rows. In the query's rows they are unique and not NULL.
+   */
+  default T key(String... columns) {
+    return withOptions(options().with(draft -> draft.key = List.of(columns)));
+  }
+
+  /** Makes a merge leave matching rows as they are. */
+  default T insertOnly() {
+    return withOptions(options().with(draft -> draft.insertOnly = true));
+  }
+
+  /** The SQL condition for the rows that replace_where replaces. It may use a task's parameters. */
+  default T where(String predicate) {
+    return withOptions(options().with(draft -> draft.where = Optional.of(predicate)));
+  }
+
+  /**
+   * Skips an append or merge if the table already holds this batch from a task of the same name. It
+   * may use a task's parameters.
+   */
+  default T batchId(String id) {
+    return withOptions(options().with(draft -> draft.batchId = Optional.of(id)));
+  }
+
+  /** Adds a condition without which nothing is committed. */
+  default T check(Check check) {
+    return withOptions(options().with(draft -> draft.checks.add(check)));
+  }
+
+  /**
    * Partitions the table by these columns. With none, an overwrite removes the partitioning. When
    * this is not called, a table keeps the partitioning it has; an append cannot change it.
    */

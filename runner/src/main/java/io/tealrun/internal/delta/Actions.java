@@ -53,7 +53,17 @@ final class Actions {
                         describe(file, change)
                             .put("modificationTime", file.modificationTime())
                             .put("stats", file.stats().orElse(null))));
-    return Stream.concat(removes, adds);
+    // Without lastUpdated, no retention setting ever expires them.
+    Stream<Row> transactions =
+        change.transactions().entrySet().stream()
+            .map(
+                entry ->
+                    action(
+                        "txn",
+                        Json.object()
+                            .put("appId", entry.getKey())
+                            .put("version", entry.getValue())));
+    return Stream.concat(transactions, Stream.concat(removes, adds));
   }
 
   /**

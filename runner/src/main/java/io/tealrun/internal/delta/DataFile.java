@@ -9,6 +9,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -69,6 +70,20 @@ public record DataFile(
       return table.at(URI.create(path));
     }
     return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8));
+  }
+
+  public DataFile withPartitionValue(String column, String value) {
+    Map<String, @Nullable String> values = new HashMap<>(partitionValues);
+    values.put(column, value);
+    return new DataFile(
+        path,
+        values,
+        size,
+        modificationTime,
+        stats,
+        deletionVector,
+        baseRowId,
+        defaultRowCommitVersion);
   }
 
   /** How many rows it holds, deleted ones included, if its statistics say. */

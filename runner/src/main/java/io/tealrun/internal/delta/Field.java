@@ -60,7 +60,8 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
     return new Field(name, type, nullable, more);
   }
 
-  Field unmapped() {
+  /** The field as it would be in a table that does not map columns. */
+  public Field unmapped() {
     Map<String, JsonNode> fewer = new HashMap<>(metadata);
     fewer.keySet().removeAll(Set.of(ID, PHYSICAL_NAME));
     return new Field(name, type, nullable, fewer);

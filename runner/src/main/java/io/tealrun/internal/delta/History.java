@@ -57,12 +57,18 @@ public final class History {
         });
   }
 
+  /** False only for a commit that is known to have rearranged rows and no more. */
+  public static boolean changesRows(DeltaTable table, long version) {
+    return table.reading(
+        () -> !commitInfo(table.commitFile(version)).path("operation").asText().equals("OPTIMIZE"));
+  }
+
   private static long version(Location.Entry commit) {
     return Long.parseLong(commit.location().name().replace(".json", ""));
   }
 
   /** Spark writes it first and delta-rs may write it last. It is optional. */
-  private static JsonNode commitInfo(Location commit) throws IOException {
+  static JsonNode commitInfo(Location commit) throws IOException {
     try (var lines = new BufferedReader(Channels.newReader(commit.open(), UTF_8))) {
       return lines
           .lines()
@@ -83,7 +89,12 @@ public final class History {
         version(commit),
         Instant.ofEpochMilli(millis),
         text(info, "operation"),
-        text(parameters, "mode"),
+        text(parameters, "mode")
+            .map(
+                mode ->
+                    mode.equals("Overwrite") && parameters.has("predicate")
+                        ? "ReplaceWhere"
+                        : mode),
         rows(info.path("operationMetrics")),
         text(parameters, "task"),
         text(parameters, "runId"));

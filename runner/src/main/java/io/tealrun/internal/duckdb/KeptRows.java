@@ -34,6 +34,12 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
     return new KeptRows(columns, Stream.concat(rows.stream(), Stream.of(row)).toList());
   }
 
+  /** All the rows as a table, without the count that would follow it. */
+  public String draw() {
+    String table = TextTable.draw(open(), rows.size()).stripTrailing();
+    return table.substring(0, table.lastIndexOf('\n'));
+  }
+
   public Rows open() {
     return new Rows() {
       private int row = -1;

@@ -12,7 +12,18 @@ import java.util.Map;
 /** Reads the keys shared by every kind of task that writes a table. */
 final class WriteOptionsReader {
   static final List<String> KEYS =
-      List.of("mode", "timestamp_ntz", "partition_by", "sort_by", "merge_schema", "properties");
+      List.of(
+          "mode",
+          "timestamp_ntz",
+          "partition_by",
+          "sort_by",
+          "merge_schema",
+          "properties",
+          "key",
+          "insert_only",
+          "where",
+          "batch_id",
+          "checks");
 
   /** Options on their own, so that they are set by the same methods as in Java. */
   private record Options(WriteOptions options) implements Writes<Options> {
@@ -42,6 +53,20 @@ final class WriteOptionsReader {
     task.get("partition_by").ifPresent(list -> read = read.partitionBy(columns(list)));
     task.get("sort_by").ifPresent(list -> read = read.sortBy(columns(list)));
     task.get("properties").ifPresent(properties -> properties.map().forEach(this::property));
+    if (task.flag("insert_only")) {
+      read = read.insertOnly();
+    }
+    task.get("key").ifPresent(list -> read = read.key(columns(list)));
+    task.get("where").ifPresent(where -> read = read.where(where.text()));
+    task.get("batch_id").ifPresent(id -> read = read.batchId(id.text()));
+    task.get("checks")
+        .ifPresent(list -> ChecksReader.read(list).forEach(check -> read = read.check(check)));
+    read.options()
+        .mismatch()
+        .ifPresent(
+            problem -> {
+              throw task.get("mode").orElseThrow().error(problem);
+            });
     return read.options();
   }
 
@@ -64,7 +89,7 @@ final class WriteOptionsReader {
         .choice(modes);
   }
 
-  private static String[] columns(YamlValue list) {
+  static String[] columns(YamlValue list) {
     return list.list().stream().map(YamlValue::text).toArray(String[]::new);
   }
 }

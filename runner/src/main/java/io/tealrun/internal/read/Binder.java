@@ -28,6 +28,7 @@ final class Binder {
   private final TableViews views;
   private final Set<String> ownRelations = new HashSet<>();
   private final Set<String> ownMacros = new HashSet<>();
+  private final Set<String> ownVariables = new HashSet<>();
 
   /** {@code define} runs the statement that makes a shared view or macro. */
   Binder(
@@ -52,6 +53,11 @@ final class Binder {
   boolean bindNamedBy(Command command) {
     List<Token> tokens = command.statement().tokens();
     for (int i = 1; i < tokens.size(); i++) {
+      if (tokens.get(i).kind() == Token.Kind.PARAMETER) {
+        bindVariable(tokens.get(i).text().substring(1));
+      } else if (i > 1 && tokens.get(i - 2).is("getvariable")) {
+        bindVariable(tokens.get(i).unquoted());
+      }
       if (tokens.get(i).is("(") && tokens.get(i - 1).isName()) {
         bindMacro(tokens.get(i - 1).unquoted().toLowerCase(Locale.ROOT));
       }
@@ -94,7 +100,8 @@ final class Binder {
     Optional<TableName> table = lakehouse.name(name);
     Optional<TableSnapshot> snapshot = table.flatMap(pins::read);
     if (snapshot.isPresent()) {
-      return views.add(table.orElseThrow().schema(), table.orElseThrow().table(), snapshot.get());
+      return views.add(
+          table.orElseThrow().schema(), table.orElseThrow().table(), FileSet.of(snapshot.get()));
     }
     Optional<Command> view =
         shared
@@ -107,6 +114,13 @@ final class Binder {
           define.accept(found);
         });
     return view.isPresent();
+  }
+
+  private void bindVariable(String name) {
+    shared
+        .readsBehind(name)
+        .filter(unused -> !ownVariables.contains(key(name)))
+        .ifPresent(pins::inherit);
   }
 
   void bindMacro(String name) {
@@ -123,6 +137,7 @@ final class Binder {
     switch (command.kind()) {
       case CREATE_TABLE, CREATE_VIEW -> ownRelations.add(key(command.target()));
       case CREATE_MACRO -> ownMacros.add(command.targetKey());
+      case SET_VARIABLE -> ownVariables.add(command.targetKey());
       case DROP -> ownRelations.remove(key(command.target()));
       default -> {}
     }

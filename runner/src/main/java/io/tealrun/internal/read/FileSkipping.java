@@ -2,7 +2,6 @@ package io.tealrun.internal.read;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
-import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import org.slf4j.Logger;
@@ -15,13 +14,12 @@ final class FileSkipping {
   private FileSkipping() {}
 
   /** The files in which any of these scans might find a row. */
-  static List<DataFile> filesFor(
-      Session session, TableSnapshot snapshot, List<ScanProbe.Scan> scans) {
+  static List<DataFile> filesFor(Session session, FileSet source, List<ScanProbe.Scan> scans) {
     if (scans.isEmpty()) {
       return List.of();
     }
-    var facts = new FileFacts(snapshot.definition());
-    List<DataFile> files = snapshot.files();
+    var facts = new FileFacts(source.definition());
+    List<DataFile> files = source.files();
     try {
       List<String> conditions =
           scans.stream().map(scan -> new FileCondition(facts).of(scan)).toList();
@@ -39,7 +37,7 @@ final class FileSkipping {
     } catch (TealrunException e) {
       LOG.debug(
           "Reading all files of {}, because its filters could not be applied to them",
-          snapshot.table().name(),
+          source.table().name(),
           e);
       return files;
     }

@@ -111,6 +111,8 @@ public final class LakehouseSession implements AutoCloseable {
         && shared.view(command.targetKey()).isPresent()) {
       session.execute("CREATE VIEW " + identifier(command.targetKey()) + " AS SELECT 1");
     }
+    var reads = new EarlierReads("SET VARIABLE " + command.targetKey());
+    pins.reportTo(reads);
     Command lasting = Command.of(resolvePaths(withoutTemporary(command)));
     KeptRows rows =
         bound(
@@ -127,6 +129,9 @@ public final class LakehouseSession implements AutoCloseable {
               }
             });
     shared.keep(lasting, session);
+    if (command.kind() == Kind.SET_VARIABLE) {
+      shared.keepReads(command.targetKey(), reads);
+    }
     return rows;
   }
 
@@ -136,6 +141,17 @@ public final class LakehouseSession implements AutoCloseable {
    */
   public <T> T query(Statement query, Function<String, T> action) {
     return bound(Command.of(resolvePaths(ShowTables.answer(query, lakehouse, shared))), action);
+  }
+
+  /** As {@link #query}, for SQL that belongs to the last statement, and so sees the same clock. */
+  public <T> T followUp(Statement query, Function<String, T> action) {
+    clock.holdFor(query);
+    return files.during(() -> bindAndRun(Command.of(resolvePaths(query)), action));
+  }
+
+  /** The name of a new view, which SQL given to {@link #followUp} can read. */
+  public String view(FileSet source) {
+    return views.addApart(source);
   }
 
   /** Streams a query. Closing the rows closes this session. */
@@ -154,11 +170,11 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   private <T> T bound(Command written, Function<String, T> action) {
+    clock.advanceFor(written.statement());
     return files.during(() -> bindAndRun(written, action));
   }
 
   private <T> T bindAndRun(Command written, Function<String, T> action) {
-    clock.advanceFor(written.statement());
     Command command = Command.of(files.redirect(references.bind(written.statement())));
     boolean parsed = binder.bindNamedBy(command);
     while (true) {

@@ -2,8 +2,10 @@ package io.tealrun.internal.read;
 
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -16,6 +18,8 @@ public final class Pins {
   private final Lakehouse lakehouse;
   private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
   private final Set<String> read = new HashSet<>();
+  private final List<EarlierReads> reports = new ArrayList<>();
+  private final Set<EarlierReads> inherited = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
 
   Pins(Lakehouse lakehouse) {
@@ -38,7 +42,26 @@ public final class Pins {
 
   Optional<TableSnapshot> read(DeltaTable table) {
     read.add(table.location().url());
-    return snapshot(table);
+    Optional<TableSnapshot> snapshot = snapshot(table);
+    reports.forEach(reads -> reads.note(table, snapshot));
+    return snapshot;
+  }
+
+  /**
+   * Notes every read from now on in {@code reads}, because its results will outlive this session.
+   */
+  public void reportTo(EarlierReads reads) {
+    reports.add(reads);
+  }
+
+  /** Notes that this session uses values which rest on earlier reads. */
+  public void inherit(EarlierReads reads) {
+    inherited.add(reads);
+    reports.forEach(report -> report.noteAll(reads.versions()));
+  }
+
+  public Set<EarlierReads> inherited() {
+    return Set.copyOf(inherited);
   }
 
   public boolean hasRead(TableName name) {

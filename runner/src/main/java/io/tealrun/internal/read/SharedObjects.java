@@ -9,6 +9,7 @@ import io.tealrun.internal.sql.Token;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,6 +29,7 @@ public final class SharedObjects {
   private final Map<String, Command> views = new HashMap<>();
   private final Map<String, Command> macros = new HashMap<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
+  private final Map<String, EarlierReads> variableReads = new HashMap<>();
   private Set<String> tables = Set.of();
 
   synchronized Optional<Command> view(String name) {
@@ -36,6 +38,15 @@ public final class SharedObjects {
 
   synchronized Optional<Command> macro(String name) {
     return Optional.ofNullable(macros.get(name));
+  }
+
+  /** What a variable's value was read from. */
+  synchronized Optional<EarlierReads> readsBehind(String variable) {
+    return Optional.ofNullable(variableReads.get(variable.toLowerCase(Locale.ROOT)));
+  }
+
+  synchronized void keepReads(String variable, EarlierReads reads) {
+    variableReads.put(variable, reads);
   }
 
   synchronized boolean hasTable(String name) {

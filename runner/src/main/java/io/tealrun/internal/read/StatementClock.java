@@ -41,6 +41,13 @@ final class StatementClock {
     this.session = session;
   }
 
+  /** Keeps the time of the last statement, if that read the clock. */
+  void holdFor(Statement statement) {
+    if (!used) {
+      advanceFor(statement);
+    }
+  }
+
   /** Called before every statement, since a view made by an earlier one may read the clock. */
   void advanceFor(Statement statement) {
     boolean first =

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class TableViews {
   private static final class View {
     final String name;
-    final TableSnapshot snapshot;
+    final FileSet source;
 
     /** What it reads now; null while it is undefined or a probe. */
     @Nullable List<DataFile> files;
@@ -34,13 +34,9 @@ final class TableViews {
     /** The physical names of the columns that its files may lack now. */
     Set<String> unused = Set.of();
 
-    boolean isRemote() {
-      return snapshot.table().location().localPath().isEmpty();
-    }
-
-    View(String name, TableSnapshot snapshot) {
+    View(String name, FileSet source) {
       this.name = name;
-      this.snapshot = snapshot;
+      this.source = source;
     }
   }
 
@@ -63,18 +59,26 @@ final class TableViews {
   }
 
   /** Tells whether the view is new. */
-  boolean add(String schema, String table, TableSnapshot snapshot) {
+  boolean add(String schema, String table, FileSet source) {
     List<String> key = List.of(schema, table.toLowerCase(Locale.ROOT));
     return !views.containsKey(key)
-        && views.put(key, new View(createSchema(schema) + "." + identifier(table), snapshot))
-            == null;
+        && views.put(key, new View(createSchema(schema) + "." + identifier(table), source)) == null;
   }
 
   /** Adds a view in a schema of its own, and returns its name. */
   String addApart(String table, TableSnapshot snapshot) {
-    String version = snapshot.table().location().url() + "@" + snapshot.version();
-    String schema = schemasApart.computeIfAbsent(version, unused -> "#" + schemasApart.size());
-    add(schema, table, snapshot);
+    return addApart(
+        table, snapshot.table().location().url() + "@" + snapshot.version(), FileSet.of(snapshot));
+  }
+
+  /** As {@link #addApart(String, TableSnapshot)}, for files that need not be a version. */
+  String addApart(FileSet source) {
+    return addApart("files", "set " + schemasApart.size(), source);
+  }
+
+  private String addApart(String table, String identity, FileSet source) {
+    String schema = schemasApart.computeIfAbsent(identity, unused -> "#" + schemasApart.size());
+    add(schema, table, source);
     return identifier(schema) + "." + identifier(table);
   }
 
@@ -94,17 +98,17 @@ final class TableViews {
 
   /** For a statement whose plan cannot be known. */
   void prepareAllFiles() {
-    views.values().forEach(view -> define(view, view.snapshot.files()));
+    views.values().forEach(view -> define(view, view.source.files()));
   }
 
   /** Leaves out the files that hold no row which {@code statement} could use. */
   void prepareFor(String statement) {
     List<View> probed = new ArrayList<>();
     for (View view : views.values()) {
-      if (view.snapshot.files().size() > (view.isRemote() ? 0 : 1)) {
+      if (view.source.files().size() > (view.source.isRemote() ? 0 : 1)) {
         probed.add(view);
       } else {
-        define(view, view.snapshot.files());
+        define(view, view.source.files());
       }
     }
     if (probed.isEmpty()) {
@@ -115,13 +119,13 @@ final class TableViews {
       View view = probed.get(i);
       int tag = i;
       if (scans.isEmpty()) {
-        define(view, view.snapshot.files());
+        define(view, view.source.files());
       } else {
         List<ScanProbe.Scan> own = scans.get().stream().filter(scan -> scan.tag() == tag).toList();
         define(
             view,
-            FileSkipping.filesFor(session, view.snapshot, own),
-            unusedColumns(view.snapshot.definition(), own));
+            FileSkipping.filesFor(session, view.source, own),
+            unusedColumns(view.source.definition(), own));
       }
     }
   }
@@ -131,7 +135,7 @@ final class TableViews {
       for (int tag = 0; tag < probed.size(); tag++) {
         View view = probed.get(tag);
         view.files = null;
-        create(view, probe.standIn(session, view.snapshot.definition().schema(), tag));
+        create(view, probe.standIn(session, view.source.definition().schema(), tag));
       }
       return ScanProbe.scans(session, statement);
     } catch (DuckException failsAgainWhenItRuns) {
@@ -158,8 +162,8 @@ final class TableViews {
     if (!files.equals(view.files) || !unused.equals(view.unused)) {
       create(
           view,
-          new TableScan(session, view.snapshot.table(), view.snapshot.definition())
-              .sql(files, copies.paths(view.snapshot.table(), files, unused), footers));
+          new TableScan(session, view.source.table(), view.source.definition())
+              .sql(files, copies.paths(view.source.table(), files, unused), footers));
       view.files = files;
       view.unused = unused;
     }
@@ -176,11 +180,10 @@ final class TableViews {
             view ->
                 String.format(
                     Locale.ROOT,
-                    "%s, version %d: %d of %d files read\n",
-                    view.snapshot.table().name(),
-                    view.snapshot.version(),
+                    "%s: %d of %d files read\n",
+                    view.source.label(),
                     requireNonNullElse(view.files, List.of()).size(),
-                    view.snapshot.files().size()))
+                    view.source.files().size()))
         .collect(joining());
   }
 }

@@ -10,9 +10,8 @@ import io.tealrun.internal.read.Catalog;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.tasks.TaskFolder;
+import io.tealrun.internal.write.Origin;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,7 @@ public final class Connection implements AutoCloseable {
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {
-    return new Queries(sessions, Optional.empty(), Map.of()).sql(sql, args);
+    return new Queries(sessions, Origin.CONNECTION).sql(sql, args);
   }
 
   public Catalog catalog() {

@@ -10,7 +10,10 @@ import io.tealrun.Result;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.read.EarlierReads;
 import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.write.Conflicts;
+import io.tealrun.internal.write.StaleReadException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -33,6 +36,32 @@ record JavaStep(
 
   @Override
   public Ending run() {
+    return Conflicts.rerun("a table", this::attempt);
+  }
+
+  /**
+   * Empty if the task wrote a table that had changed since it read it, and can safely start over.
+   */
+  private Optional<Ending> attempt() {
+    var reads = new EarlierReads("task " + task.name());
+    try {
+      return Optional.of(
+          new JavaStep(
+                  task,
+                  code,
+                  params,
+                  new Queries(queries.sessions(), queries.origin().having(reads)),
+                  progress)
+              .runCode());
+    } catch (StaleReadException e) {
+      if (!e.reads().equals(reads) || reads.hasCommitted()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private Ending runCode() {
     Outcome outcome;
     try {
       outcome = requireNonNull(code.run(this), "the task returned null instead of an Outcome");
@@ -78,7 +107,11 @@ record JavaStep(
 
   @Override
   public Path path(String path) {
-    return queries.baseFolder().orElseGet(() -> Path.of("").toAbsolutePath()).resolve(path);
+    return queries
+        .origin()
+        .baseFolder()
+        .orElseGet(() -> Path.of("").toAbsolutePath())
+        .resolve(path);
   }
 
   @Override

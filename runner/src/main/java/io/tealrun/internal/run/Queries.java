@@ -15,20 +15,17 @@ import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs SQL that comes from code.
- *
- * @param origin what a table's history should say of writes made here
- */
-record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String> origin) {
+/** Runs SQL that comes from code. */
+record Queries(Sessions sessions, Origin origin) {
   Result sql(String sql, List<@Nullable Object> args) {
     List<Command> script =
         Parameters.bindArguments(Statement.split("SQL", sql), args).stream()
@@ -42,7 +39,7 @@ record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String>
     if (last.isReadOnly()) {
       return new QueryResult(
           () -> stream(last.statement()),
-          () -> new Writer(last, Optional.empty(), WriteOptions.of(Mode.APPEND)));
+          () -> new Writer(repeatable(script), Optional.empty(), WriteOptions.of(Mode.APPEND)));
     }
     return new QueryResult(
         run(last)::open,
@@ -52,14 +49,40 @@ record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String>
         });
   }
 
+  /**
+   * The query, and the variables set just before it, which a write sets again from its own
+   * snapshot.
+   */
+  private static List<Command> repeatable(List<Command> script) {
+    int first = script.size() - 1;
+    while (first > 0
+        && script.get(first - 1).kind() == Command.Kind.SET_VARIABLE
+        && !readsVariables(script.get(first - 1))) {
+      first--;
+    }
+    return script.subList(first, script.size());
+  }
+
+  /** Such a statement might give another value the second time. */
+  private static boolean readsVariables(Command command) {
+    return command.statement().tokens().stream()
+        .anyMatch(token -> token.is("getvariable") || token.kind() == Token.Kind.PARAMETER);
+  }
+
+  private LakehouseSession open() {
+    LakehouseSession session = sessions.open(origin.baseFolder());
+    origin.reads().ifPresent(session.pins()::reportTo);
+    return session;
+  }
+
   private KeptRows run(Command command) {
-    try (LakehouseSession session = sessions.open(baseFolder)) {
+    try (LakehouseSession session = open()) {
       return session.runShared(command);
     }
   }
 
   private Rows stream(Statement query) {
-    LakehouseSession session = sessions.open(baseFolder);
+    LakehouseSession session = open();
     try {
       return session.stream(query);
     } catch (RuntimeException e) {
@@ -69,11 +92,11 @@ record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String>
   }
 
   private final class Writer implements ResultWriter {
-    private final Command query;
+    private final List<Command> query;
     private final Optional<Mode> chosenMode;
     private final WriteOptions options;
 
-    Writer(Command query, Optional<Mode> chosenMode, WriteOptions options) {
+    Writer(List<Command> query, Optional<Mode> chosenMode, WriteOptions options) {
       this.query = query;
       this.chosenMode = chosenMode;
       this.options = options;
@@ -102,11 +125,11 @@ record Queries(Sessions sessions, Optional<Path> baseFolder, Map<String, String>
       }
       return new TableWriter(sessions)
           .write(
-              new WriteRequest(
+              WriteRequest.of(
                   TableName.parse(table, sessions.lakehouse().schema()),
                   options,
-                  List.of(query),
-                  baseFolder,
+                  query,
+                  new HashMap<>(sessions.lakehouse().parameters()),
                   origin));
     }
   }

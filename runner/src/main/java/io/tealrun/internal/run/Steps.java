@@ -14,6 +14,7 @@ import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.tasks.JavaCompilation;
 import io.tealrun.internal.tasks.TaskFolder;
+import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Collections;
@@ -73,19 +74,14 @@ final class Steps {
     }
     return new WriteStep(
         task,
-        new WriteRequest(table, task.options(), script, pipeline.baseFolder(), origin(task)),
+        WriteRequest.of(table, task.options(), script, params(task), origin(task)),
         new TableWriter(sessions));
   }
 
   private Step javaStep(CodeTask task) {
     JavaTask code =
         task.code().orElseGet(() -> JavaCompilation.compile(folder.read(task.name() + ".java")));
-    return new JavaStep(
-        task,
-        code,
-        params(task),
-        new Queries(sessions, pipeline.baseFolder(), origin(task)),
-        progress);
+    return new JavaStep(task, code, params(task), new Queries(sessions, origin(task)), progress);
   }
 
   private Map<String, @Nullable Object> params(Task task) {
@@ -95,7 +91,7 @@ final class Steps {
     return Collections.unmodifiableMap(params);
   }
 
-  private Map<String, String> origin(Task task) {
-    return Map.of("task", task.name(), "runId", runId);
+  private Origin origin(Task task) {
+    return Origin.ofTask(task.name(), runId, pipeline.baseFolder());
   }
 }

@@ -63,11 +63,8 @@ final class Conversion {
     for (Field field : target.fields()) {
       Integer position = unused.remove(field.name().toLowerCase(Locale.ROOT));
       String column = prefix + field.name();
-      if (position == null && field.hasDefault()) {
-        throw new TealrunException(
-            "Column "
-                + column
-                + " has a default value, which tealrun does not work out. Give the column a value in the query.");
+      if (position == null) {
+        checkOmittable(field);
       }
       values.add(
           position == null
@@ -90,6 +87,15 @@ final class Conversion {
               + ". Leave it out of the query, add it with merge_schema, or overwrite the table.");
     }
     return values;
+  }
+
+  static void checkOmittable(Field field) {
+    if (field.hasDefault()) {
+      throw new TealrunException(
+          "Column "
+              + field.name()
+              + " has a default value, which tealrun does not work out. Give the column a value in the query.");
+    }
   }
 
   private String value(DuckType from, DeltaType to, String value, String column) {

@@ -87,7 +87,7 @@ record TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
                         + ", which the query lacks. Add it, or set partition_by; an empty list removes the partitioning."));
   }
 
-  private static Field column(Struct schema, String option, String name) {
+  static Field column(Struct schema, String option, String name) {
     return schema
         .field(name)
         .orElseThrow(

@@ -4,22 +4,24 @@ import io.tealrun.Column;
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
-import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.delta.UnknownOutcomeException;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.read.LakehouseSession;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One run of a write's SQL against one snapshot of its table. */
 record WriteAttempt(
@@ -27,109 +29,143 @@ record WriteAttempt(
   /** Empty if the table changed in a way that makes the staged files unfit to commit. */
   Optional<WriteResult> run() {
     Optional<TableSnapshot> base = session.pins().snapshot(request.table());
-    if (base.isPresent()) {
-      if (mode() == Mode.IGNORE) {
-        return Optional.of(skipped(base.get(), "the table exists"));
-      }
-      table.checkWritable(base, base.get().definition());
+    Optional<WriteResult> needless = base.flatMap(this::alreadyDone);
+    if (needless.isPresent()) {
+      return needless;
     }
     var target = new TargetDefinition(base, request.options());
     TableDefinition configured = target.withProperties();
-    if (base.isPresent() && mode() == Mode.OVERWRITE) {
-      WriteRules.checkRowsReplaceable(base.get(), configured);
-    }
+    base.ifPresent(snapshot -> checkWritable(snapshot, configured));
     request.leading().forEach(session::run);
-    TableDefinition definition = session.query(request.query(), query -> stage(query, target));
-    if (base.isPresent()
-        && mode() == Mode.APPEND
-        && staging.rows() == 0
-        && definition.equals(base.get().definition())) {
-      return Optional.of(skipped(base.get(), "the query returned no rows"));
+    Staged staged = session.query(request.query(), query -> runQuery(query, target)).get();
+    new Checks(request, rewrite(staged.definition()), staged).run(() -> filesAfter(staged));
+    base.ifPresent(snapshot -> Conflicts.checkEarlierReads(snapshot, session.pins()));
+    if (base.isPresent() && changesNothing(base.get(), staged)) {
+      return Optional.of(
+          skipped(
+              base.get(),
+              staged.queryRows() == 0
+                  ? "the query returned no rows"
+                  : "the table has every key already"));
     }
-    return commit(base, definition);
+    return Conflicts.commit(
+            table,
+            staging,
+            base,
+            parent -> change(parent, staged),
+            latest -> Conflicts.canRebase(base, latest, session.pins(), request))
+        .map(
+            committed -> {
+              session.pins().inherited().forEach(reads -> reads.committed(committed));
+              return new WriteResult(
+                  table.name(),
+                  committed.version(),
+                  staged.resultRows(),
+                  staging.bytes(),
+                  Optional.empty());
+            });
   }
 
-  private TableDefinition stage(String query, TargetDefinition target) {
-    List<Column> columns = session.duckdb().describe(query);
+  private Optional<WriteResult> alreadyDone(TableSnapshot base) {
+    if (request.mode() == Mode.IGNORE) {
+      return Optional.of(skipped(base, "the table exists"));
+    }
+    return Conflicts.batchLoadedAt(base, request).stream()
+        .mapToObj(version -> skipped(base, "the batch was loaded at version " + version))
+        .findAny();
+  }
+
+  private void checkWritable(TableSnapshot base, TableDefinition configured) {
+    table.checkWritable(Optional.of(base), base.definition());
+    if (request.mode() != Mode.APPEND && !request.options().insertOnly()) {
+      WriteRules.checkRowsReplaceable(base, configured);
+    }
+  }
+
+  /** Runs the user's query, once. What is left to do runs after its statement has ended. */
+  private Supplier<Staged> runQuery(String query, TargetDefinition target) {
+    Session duckdb = session.duckdb();
+    List<Column> columns = duckdb.describe(query);
     DuckType.Struct source = DuckType.of(columns);
-    TableDefinition definition;
-    List<Field> sortBy;
-    String converted;
+    TableDefinition definition =
+        atQuery(
+            () -> {
+              ColumnNames.checkDistinct(columns);
+              ColumnNames.checkAliased(duckdb, query, columns);
+              return target.fitting(source);
+            });
+    List<Field> sortBy = atQuery(() -> target.sortColumns(definition));
+    table.checkWritable(target.base(), definition);
+    target.base().ifPresent(base -> WriteRules.checkClustering(base, definition));
+    if (request.mode() == Mode.MERGE) {
+      Merge merge = atQuery(() -> new Merge(rewrite(definition), request.options(), source));
+      duckdb.execute(atQuery(() -> merge.keepSource(query, source)));
+      return () -> merge.stage(readFiles(), sortBy);
+    }
+    staging.write(
+        atQuery(() -> Conversion.select(duckdb, query, source, definition.schema())),
+        definition,
+        sortBy);
+    return () ->
+        request
+            .where()
+            .map(where -> new ReplaceWhere(rewrite(definition), where).stage(readFiles(), sortBy))
+            .orElseGet(
+                () -> new Staged(definition, staging.files(), List.of(), staging.rows(), Map.of()));
+  }
+
+  /** Reports a mismatch between the query and the table at the query's place. */
+  private <T> T atQuery(Supplier<T> step) {
     try {
-      ColumnNames.checkDistinct(columns);
-      ColumnNames.checkAliased(session.duckdb(), query, columns);
-      definition = target.fitting(source);
-      sortBy = target.sortColumns(definition);
-      converted = Conversion.select(session.duckdb(), query, source, definition.schema());
+      return step.get();
     } catch (TealrunException e) {
       throw new TealrunException(
           request.query().place() + ": Cannot write " + table.name() + ". " + e.getMessage(), e);
     }
-    table.checkWritable(target.base(), definition);
-    target.base().ifPresent(base -> WriteRules.checkClustering(base, definition));
-    staging.write(converted, definition, sortBy);
-    return definition;
   }
 
-  private Optional<WriteResult> commit(Optional<TableSnapshot> staged, TableDefinition definition) {
-    Optional<TableSnapshot> base = staged;
-    // Every lost race is another writer's progress, so this ends when they do.
-    for (int losses = 1; ; losses++) {
-      List<DataFile> removed =
-          mode() == Mode.OVERWRITE ? base.map(TableSnapshot::files).orElse(List.of()) : List.of();
-      Optional<TableSnapshot> committed;
-      try {
-        committed =
-            table.commit(
-                base, new Change(definition, staging.files(), removed, note(definition, removed)));
-      } catch (UnknownOutcomeException | Error e) {
-        staging.keep();
-        throw e;
-      }
-      if (committed.isPresent()) {
-        staging.keep();
-        return Optional.of(
-            new WriteResult(
-                table.name(),
-                committed.get().version(),
-                staging.rows(),
-                staging.bytes(),
-                Optional.empty()));
-      }
-      Conflicts.pause(Math.min(losses, 4));
-      base = table.latest();
-      if (!Conflicts.canRebase(staged, base, session.pins(), request.table())) {
-        return Optional.empty();
-      }
-    }
+  /** The table's files. From here on the write depends on them. */
+  private List<DataFile> readFiles() {
+    return session.pins().read(request.table()).map(TableSnapshot::files).orElse(List.of());
   }
 
-  private CommitNote note(TableDefinition definition, List<DataFile> removed) {
-    Map<String, String> parameters = new HashMap<>(request.origin());
-    parameters.put("mode", mode().name().charAt(0) + mode().label().substring(1));
-    parameters.put("partitionBy", Json.print(definition.partitionColumns()));
-    Map<String, String> metrics =
-        Map.of(
-            "numFiles",
-            String.valueOf(staging.files().size()),
-            "numOutputRows",
-            String.valueOf(staging.rows()),
-            "numOutputBytes",
-            String.valueOf(staging.bytes()),
-            "numRemovedFiles",
-            String.valueOf(removed.size()));
-    return new CommitNote(
-        "WRITE",
-        parameters,
-        metrics,
-        mode() == Mode.APPEND && !session.pins().hasRead(request.table()));
+  private List<DataFile> filesAfter(Staged staged) {
+    Set<DataFile> removed = new HashSet<>(staged.removed());
+    Stream<DataFile> staying =
+        request.mode() == Mode.OVERWRITE
+            ? Stream.empty()
+            : readFiles().stream().filter(file -> !removed.contains(file));
+    return Stream.concat(staying, staging.files().stream()).toList();
+  }
+
+  private boolean changesNothing(TableSnapshot base, Staged staged) {
+    return request.mode() != Mode.OVERWRITE
+        && staging.rows() == 0
+        && staged.removed().isEmpty()
+        && staged.definition().equals(base.definition());
+  }
+
+  private Change change(Optional<TableSnapshot> parent, Staged staged) {
+    long version = parent.map(snapshot -> snapshot.version() + 1).orElse(0L);
+    boolean overwrites = request.mode() == Mode.OVERWRITE && parent.isPresent();
+    List<DataFile> removed = overwrites ? parent.orElseThrow().files() : staged.removed();
+    Map<String, Long> transactions =
+        overwrites
+            ? Batches.overwriting(version)
+            : request.batch().map(batch -> Map.of(batch, version)).orElse(Map.of());
+    return new Change(
+        staged.definition(),
+        staging.files(),
+        removed,
+        WriteNote.of(request, staged, staging, removed, session.pins()),
+        transactions);
+  }
+
+  private Rewrite rewrite(TableDefinition definition) {
+    return new Rewrite(session, staging, table, definition);
   }
 
   private WriteResult skipped(TableSnapshot snapshot, String reason) {
     return new WriteResult(table.name(), snapshot.version(), 0, 0, Optional.of(reason));
-  }
-
-  private Mode mode() {
-    return request.options().mode();
   }
 }

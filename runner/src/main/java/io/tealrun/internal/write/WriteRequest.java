@@ -1,31 +1,80 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.Check;
+import io.tealrun.Mode;
+import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
+import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
-import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One write of a script's result to a table.
+ * One write of a script's result to a table, with every parameter in place.
  *
  * @param script any statements, then the query
- * @param origin what the table's history should say of who wrote, such as the task and run
+ * @param where the predicate of replace_where, in brackets
+ * @param sqlChecks the query for each {@link Check.Sql}
+ * @param batch the transaction identifier that makes it exactly-once
  */
 public record WriteRequest(
     TableName table,
     WriteOptions options,
     List<Command> script,
-    Optional<Path> baseFolder,
-    Map<String, String> origin) {
+    Optional<Statement> where,
+    Map<Check, Statement> sqlChecks,
+    Optional<String> batch,
+    Origin origin) {
+  /** What {@code $result} stands for. */
+  static final String RESULT = "tealrun_result";
+
+  /** Checks that the options go together, and substitutes parameters in them. */
+  public static WriteRequest of(
+      TableName table,
+      WriteOptions options,
+      List<Command> script,
+      Map<String, @Nullable Object> params,
+      Origin origin) {
+    String subject = origin.task().isEmpty() ? table.toString() : origin.task();
+    options
+        .mismatch()
+        .ifPresent(
+            problem -> {
+              throw new TealrunException(subject + ": " + problem);
+            });
+    var text = new OptionText(script, params);
+    Map<Check, Statement> sqlChecks = new HashMap<>();
+    for (int i = 0; i < options.checks().size(); i++) {
+      if (options.checks().get(i) instanceof Check.Sql check) {
+        sqlChecks.put(check, text.query("check " + (i + 1) + " of " + subject, check.badRows()));
+      }
+    }
+    return new WriteRequest(
+        table,
+        options,
+        script,
+        options.where().map(where -> text.predicate("where of " + subject, where)),
+        sqlChecks,
+        options
+            .batchId()
+            .map(id -> Batches.identifier(origin.task(), text.plain("batch_id of " + subject, id))),
+        origin);
+  }
+
   List<Command> leading() {
     return script.subList(0, script.size() - 1);
   }
 
   Statement query() {
     return script.get(script.size() - 1).statement();
+  }
+
+  Mode mode() {
+    return options.mode();
   }
 }

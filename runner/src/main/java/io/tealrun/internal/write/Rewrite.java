@@ -1,0 +1,71 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.read.FileSet;
+import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.sql.Statement;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs tealrun's own SQL over a table's files, and stages the rows that it gives. */
+record Rewrite(
+    LakehouseSession session, Staging staging, DeltaTable table, TableDefinition definition) {
+  /** Stages the live rows of these files anew. */
+  void copy(List<DataFile> files, List<Field> sortBy) {
+    stage(sql("FROM " + view(files)), sortBy);
+  }
+
+  /** Stages a query whose columns are the table's, by name. */
+  void stage(Statement query, List<Field> sortBy) {
+    session.followUp(
+        query,
+        text -> {
+          Session duckdb = session.duckdb();
+          staging.write(
+              Conversion.select(
+                  duckdb, text, DuckType.of(duckdb.describe(text)), definition.schema()),
+              definition,
+              sortBy);
+          return text;
+        });
+  }
+
+  /** The name of a view of these files. */
+  String view(List<DataFile> files) {
+    return session.view(fileSet(files));
+  }
+
+  /** As {@link #view}, with {@link FileSet#FILE_NUMBER}. */
+  String numberedView(List<DataFile> files) {
+    return session.view(fileSet(files).numbered());
+  }
+
+  private FileSet fileSet(List<DataFile> files) {
+    return new FileSet(table.name(), table, definition, files);
+  }
+
+  <T> List<T> list(Statement query, Session.RowReader<T> reader) {
+    return session.followUp(query, text -> session.duckdb().list(text, reader));
+  }
+
+  Statement sql(String text) {
+    return new Statement("The write to " + table.name(), 1, text);
+  }
+
+  /** The column that an option names. */
+  Field column(String option, String name) {
+    return TargetDefinition.column(definition.schema(), option, name);
+  }
+
+  /**
+   * How many rows a query returns, and a few of them drawn as a table; empty if it returns none.
+   */
+  Optional<String> badRows(Statement query) {
+    return BadRows.find(session, query);
+  }
+}

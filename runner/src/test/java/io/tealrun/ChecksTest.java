@@ -1,0 +1,70 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChecksTest {
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  @BeforeEach
+  void createTable() {
+    lake.append("t", "FROM (VALUES (1, 'open', -5), (2, NULL, 5)) v(id, status, amount)");
+  }
+
+  private RunResult run(String task, String query) throws IOException {
+    lake.task("t", Mode.APPEND, query);
+    Path file =
+        Files.writeString(
+            lake.folder().resolve("sql/pipeline.yaml"),
+            "params: {floor: 0}\ntasks:\n  - {sql: t, " + task + "}");
+    return lake.con().run(PipelineFile.load(file).pipeline());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      not_null: [id, status] | SELECT 4700 + range AS id FROM range(7) | not_null [id, status] failed on 7 rows, such as | 4704
+      unique: [id] | SELECT 2 AS id | unique [id] failed on 1 row | times
+      unique: [id] | SELECT 4711 AS id FROM range(2) | unique [id] failed | 4711
+      accepted_values: {status: [open, NO]} | SELECT unnest(['NO', 'lost']) AS status | accepted_values of status failed on 1 row | lost
+      min_rows: 1 | FROM t LIMIT 0 | min_rows failed | returned 0
+      sql: 'FROM $result WHERE amount < $floor' | SELECT -4711 AS amount | check 1 of t failed on 1 row | -4711
+      not_null: [idd] | SELECT 3 AS id | not_null names idd | Did you mean 'id'?
+      """)
+  void aFailedCheckCommitsNothing(String check, String query, String problem, String example)
+      throws IOException {
+    List<Path> before = lake.contents("t");
+
+    assertThatThrownBy(run("mode: append, checks: [{" + check + "}]", query)::orThrow)
+        .hasMessageContainingAll(problem, example);
+    assertThat(lake.contents("t")).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"mode: overwrite", "mode: merge, key: [id]", "mode: replace_where, where: id = 2"})
+  void checksSeeTheNewRowsAndTheTableAsItWouldBe(String mode) throws IOException {
+    lake.con().sql("CREATE SEQUENCE runs");
+    String checks =
+        "[{not_null: [status]}, {unique: [id]}, {min_rows: 1}, {accepted_values: {amount: [1]}}, {sql: 'FROM $result ANTI JOIN t USING (id)'}]";
+
+    run(mode + ", checks: " + checks, "SELECT 2 AS id, 'paid' AS status, nextval('runs') AS amount")
+        .orThrow();
+
+    assertThat(lake.rows("SELECT amount, nextval('runs') FROM t WHERE id = 2"))
+        .containsExactly("1|2");
+  }
+}

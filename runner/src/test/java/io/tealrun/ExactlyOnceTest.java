@@ -1,0 +1,137 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tealrun.TaskResult.Status;
+import io.tealrun.internal.storage.Overlapped;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ExactlyOnceTest {
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  private Status load(String task, int batch) {
+    SqlTask load =
+        lake.task(task, Mode.APPEND, "SELECT $n AS n").param("n", batch).batchId("day-$n");
+    return lake.connect(builder -> builder).run(List.of(load)).orThrow().tasks().get(0).status();
+  }
+
+  @Test
+  void aBatchIsTakenOnceInAnyOrderAndAcrossCheckpoints() {
+    for (int batch : List.of(9, 3, 12, 1, 3, 2, 4, 5, 6, 7, 8, 10, 11)) {
+      load("t", batch);
+    }
+
+    assertThat(List.of(load("t", 9), load("t", 11), load("t__other", 9)))
+        .containsExactly(Status.SKIPPED, Status.SKIPPED, Status.SUCCEEDED);
+    assertThat(lake.rows("SELECT count(*), count(DISTINCT n) FROM t")).containsExactly("13|12");
+  }
+
+  @Test
+  void anOverwriteFreesItsBatchesButAReplaceWhereDoesNot() {
+    load("t", 1);
+    lake.con()
+        .sql("SELECT 7 AS n")
+        .write()
+        .mode(Mode.REPLACE_WHERE)
+        .where("n = 7")
+        .saveAsTable("t");
+    assertThat(load("t", 1)).isEqualTo(Status.SKIPPED);
+
+    lake.overwrite("t", "SELECT 0 AS n");
+
+    assertThat(List.of(load("t", 1), load("t", 1)))
+        .containsExactly(Status.SUCCEEDED, Status.SKIPPED);
+  }
+
+  @Test
+  void racersForOneBatchOrOneCreateLeaveOneCopy() throws IOException {
+    lake.append("t", "SELECT 0 AS n");
+
+    Overlapped.forEach(
+        List.of(1, 2, 3, 4),
+        racer -> {
+          lake.con().sql("SELECT 1 AS n").write().mode(Mode.IGNORE).saveAsTable("made");
+          lake.con().sql("SELECT 1 AS n").write().mode(Mode.APPEND).batchId("b").saveAsTable("t");
+          try {
+            lake.con()
+                .sql("SELECT 2 AS n")
+                .write()
+                .mode(Mode.APPEND)
+                .check(Check.unique("n"))
+                .saveAsTable("t");
+          } catch (TealrunException e) {
+            assertThat(e).hasMessageContaining("Check unique");
+          }
+        });
+
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("0", "1", "2");
+    assertThat(lake.con().history("made")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT max(n) + 1 AS n FROM v",
+        "SET VARIABLE top = (SELECT max(n) FROM t); SELECT getvariable('top') + 1 AS n"
+      })
+  void aWatermarkThroughAViewOrAVariableIsRunAgain(String sql) throws IOException {
+    lake.append("t", "SELECT 0 AS n");
+    lake.con().sql("CREATE VIEW v AS FROM t");
+    SqlTask task = lake.task("t", Mode.APPEND, sql);
+
+    Overlapped.forEach(
+        List.of(1, 2, 3),
+        racer -> {
+          lake.run(task).orThrow();
+          lake.append("t", sql);
+        });
+
+    assertThat(lake.rows("SELECT count(*), max(n) FROM t")).containsExactly("7|6");
+  }
+
+  @Test
+  void aVariableSetEarlierIsNotTrustedOnceOthersHaveWritten() {
+    lake.append("t", "SELECT 0 AS n");
+    lake.con().sql("SET VARIABLE top = (SELECT max(n) FROM t)");
+    lake.append("t", "SELECT $top + 1 AS n");
+    lake.append("t", "SELECT $top + 2 AS n");
+    lake.connect(builder -> builder)
+        .sql("SELECT 3 AS n")
+        .write()
+        .mode(Mode.APPEND)
+        .saveAsTable("t");
+
+    assertThatThrownBy(() -> lake.append("t", "SELECT $top + 3 AS n"))
+        .hasMessageContaining("after SET VARIABLE top read it");
+  }
+
+  @Test
+  void aJavaTaskThatReadItsTargetIsRunAgainABoundedNumberOfTimes() {
+    lake.append("t", "SELECT 0 AS n");
+    var rivals = new AtomicInteger(1);
+    Task next =
+        Task.java(
+            "next",
+            task -> {
+              int top = task.sql("SELECT max(n) FROM t").value(Integer.class);
+              if (rivals.getAndDecrement() > 0) {
+                lake.append("t", "SELECT max(n) + 1 AS n FROM t");
+              }
+              task.sql("SELECT ? AS n", top + 1).write().mode(Mode.APPEND).saveAsTable("t");
+              return Outcome.success();
+            });
+
+    lake.run(next).orThrow();
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("0", "1", "2");
+
+    rivals.set(99);
+    assertThatThrownBy(lake.run(next)::orThrow).hasMessageContaining("each of 10 runs");
+  }
+}
