@@ -32,7 +32,8 @@ final class ConnectionOptions {
   @Option(
       names = "--workspace",
       paramLabel = "WORKSPACE",
-      description = "A Fabric workspace, a URL, or a folder such as ./lake. Default: TEALRUN_WORKSPACE.")
+      description =
+          "A Fabric workspace, a URL, or a folder such as ./lake. Default: TEALRUN_WORKSPACE.")
   @Nullable String workspace;
 
   @Option(
