@@ -32,17 +32,28 @@ final class ChildJvm implements AutoCloseable {
 
   static ChildJvm start(Path scratch, Map<String, String> variables, Class<?> main, String... args)
       throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                // What a killed child leaves behind goes away with the test's folder.
-                "-Djava.io.tmpdir=" + scratch,
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+    return start(List.of(), scratch, variables, main, args);
+  }
+
+  /** Starts Java by way of a command that ends by running its arguments. */
+  static ChildJvm start(
+      List<String> wrapper,
+      Path scratch,
+      Map<String, String> variables,
+      Class<?> main,
+      String... args)
+      throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
+    command.addAll(
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            // What a killed child leaves behind goes away with the test's folder.
+            "-Djava.io.tmpdir=" + scratch,
+            "-cp",
+            System.getProperty("java.class.path"),
+            main.getName()));
     command.addAll(List.of(args));
     Path errors = Files.createTempFile(scratch, main.getSimpleName(), ".log");
     var builder = new ProcessBuilder(command).redirectError(errors.toFile());

@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -14,20 +15,26 @@ public sealed interface Task permits SqlTask, CodeTask {
   /** The task's own parameters, which override the pipeline's. */
   Map<String, @Nullable Object> params();
 
+  /** How long the task may run; empty if there is no limit. */
+  Optional<Duration> timeout();
+
+  /** Cancels and fails the task once it has run for this long. A commit that has begun finishes. */
+  Task timeout(Duration limit);
+
   /**
    * Runs {@code <name>.sql} and writes the table named by {@code name} up to its first {@code __}.
    */
   static SqlTask sql(String name, Mode mode) {
-    return new SqlTask(name, WriteOptions.of(mode), Map.of());
+    return new SqlTask(name, WriteOptions.of(mode), Map.of(), Optional.empty());
   }
 
   /** Compiles and runs {@code <name>.java} from the task folder. */
   static CodeTask java(String name, @Nullable Object... args) {
-    return new CodeTask(name, Optional.empty(), Arrays.asList(args), Map.of());
+    return new CodeTask(name, Optional.empty(), Arrays.asList(args), Map.of(), Optional.empty());
   }
 
   /** Runs an instance or a lambda, which needs no task folder. */
   static CodeTask java(String name, JavaTask code) {
-    return new CodeTask(name, Optional.of(code), List.of(), Map.of());
+    return new CodeTask(name, Optional.of(code), List.of(), Map.of(), Optional.empty());
   }
 }

@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,6 +20,12 @@ final class TaskValues {
           "'"
               + name
               + "' is not a task name. Use letters, digits, '_' and '-', with no folder, as in sales or sales__initial.");
+    }
+  }
+
+  static void checkTimeout(Duration limit) {
+    if (limit.isNegative() || limit.isZero()) {
+      throw new TealrunException("A time-out must be longer than zero, but is " + limit + ".");
     }
   }
 

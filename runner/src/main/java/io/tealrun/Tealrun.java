@@ -92,6 +92,7 @@ public final class Tealrun implements AutoCloseable {
     return connection.files();
   }
 
+  /** Cancels the tasks and queries that other threads are running, and frees all that it holds. */
   @Override
   public void close() {
     connection.close();

@@ -43,6 +43,12 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    try (var signals = new StopSignals(host.err())) {
+      return run().succeeded() ? ExitCode.OK : signals.exitStatus().orElse(ExitCode.SOFTWARE);
+    }
+  }
+
+  private RunResult run() throws IOException {
     PipelineFile loaded = PipelineFile.load(requireNonNull(file), params);
     RunResult result;
     try (Progress progress =
@@ -61,6 +67,6 @@ final class RunCommand implements Callable<Integer> {
     } else {
       host.printResult(Text.summary(result));
     }
-    return result.succeeded() ? ExitCode.OK : ExitCode.SOFTWARE;
+    return result;
   }
 }

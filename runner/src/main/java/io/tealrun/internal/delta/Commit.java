@@ -83,7 +83,7 @@ final class Commit {
   }
 
   /** Empty if another writer took the version. */
-  Optional<TableSnapshot> attempt(Change change) {
+  Optional<TaggedSnapshot> attempt(Change change) {
     check();
     var committer = new LogCommitter(table, change.note());
     try {
@@ -111,7 +111,9 @@ final class Commit {
       // Kernel adds row ids as it commits, so only the log knows the files of such a table.
       boolean filesKnown = !TableFeatures.isRowTrackingSupported(committed.getProtocol());
       List<DataFile> files = base.isPresent() ? base.get().filesAfter(change) : change.added();
-      return Optional.of(new TableSnapshot(table, committed, filesKnown ? files : null));
+      return Optional.of(
+          new TaggedSnapshot(
+              new TableSnapshot(table, committed, filesKnown ? files : null), committer.tag()));
     } catch (RuntimeException e) {
       return switch (committer.state()) {
         case LOST_RACE -> Optional.empty();

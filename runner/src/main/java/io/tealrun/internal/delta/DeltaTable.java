@@ -5,13 +5,15 @@ import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TableConfig;
-import io.delta.kernel.utils.FileStatus;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +26,7 @@ public final class DeltaTable {
   private final String name;
   private final Location location;
   private final TableEngine engine;
-  private volatile @Nullable TableSnapshot lastSeen;
+  private volatile @Nullable TaggedSnapshot lastSeen;
 
   /** A table that errors call {@code name}. */
   public DeltaTable(String name, Location location) {
@@ -45,40 +47,30 @@ public final class DeltaTable {
   public Optional<TableSnapshot> latest() {
     return reading(
         () -> {
-          TableSnapshot known = lastSeen;
-          if (known != null && isLatest(known)) {
-            return Optional.of(known);
+          TaggedSnapshot known = lastSeen;
+          if (known != null && known.isLatest()) {
+            return Optional.of(known.snapshot());
           }
-          Optional<TableSnapshot> loaded = load();
+          Optional<TaggedSnapshot> loaded = load();
           lastSeen = loaded.orElse(null);
-          return loaded;
+          return loaded.map(TaggedSnapshot::snapshot);
         });
   }
 
-  /** Two look-ups instead of a listing. The second notices a table that was deleted and remade. */
-  private boolean isLatest(TableSnapshot snapshot) throws IOException {
-    FileStatus commit = snapshot.kernel().getLogSegment().getDeltaFileAtEndVersion();
-    return commitFile(snapshot.version() + 1).status().isEmpty()
-        && commitFile(snapshot.version())
-            .status()
-            .filter(
-                now ->
-                    now.size() == commit.getSize()
-                        && now.modified().toEpochMilli() == commit.getModificationTime())
-            .isPresent();
-  }
-
-  private Optional<TableSnapshot> load() throws IOException {
+  private Optional<TaggedSnapshot> load() throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
         if (attempt == 1 && log().status().isEmpty()) {
           return Optional.empty();
         }
+        Map<String, String> tags = new ConcurrentHashMap<>();
+        var listing =
+            new TableEngine(location, file -> tags.put(file.location().name(), file.tag()));
+        var kernel = (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(listing);
         return Optional.of(
-            new TableSnapshot(
-                this,
-                (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(engine),
-                null));
+            new TaggedSnapshot(
+                new TableSnapshot(this, kernel, null),
+                tags.getOrDefault(commitFile(kernel.getVersion()).name(), "")));
       } catch (TableNotFoundException e) {
         if (!hasLog()) {
           return Optional.empty();
@@ -106,19 +98,28 @@ public final class DeltaTable {
   }
 
   /**
-   * Commits a change as the version after {@code base}.
+   * Commits a change as the version after {@code base}. Once begun, no interrupt stops it.
    *
    * @return the new version, or empty if another writer took that version first
    * @throws UnknownOutcomeException if the commit may or may not have happened
    */
   public Optional<TableSnapshot> commit(Optional<TableSnapshot> base, Change change) {
-    Optional<TableSnapshot> committed = new Commit(this, base, change.definition()).attempt(change);
+    if (Thread.currentThread().isInterrupted()) {
+      throw new TealrunException(
+          "The write to " + name + " was interrupted. Nothing was committed.");
+    }
+    return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
+  }
+
+  private Optional<TableSnapshot> commitAndCheckpoint(Optional<TableSnapshot> base, Change change) {
+    Optional<TaggedSnapshot> committed =
+        new Commit(this, base, change.definition()).attempt(change);
     committed.ifPresent(
-        snapshot -> {
-          lastSeen = snapshot;
-          checkpointIfDue(snapshot);
+        tagged -> {
+          lastSeen = tagged;
+          checkpointIfDue(tagged.snapshot());
         });
-    return committed;
+    return committed.map(TaggedSnapshot::snapshot);
   }
 
   /** Fails if Kernel could not commit that definition on top of {@code base}. */

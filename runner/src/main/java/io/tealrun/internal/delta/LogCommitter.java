@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** Publishes Kernel's actions as a commit file, with our note, and learns whether that worked. */
@@ -34,6 +35,7 @@ final class LogCommitter implements Committer {
   private final DeltaTable table;
   private final CommitNote note;
   private State state = State.NOT_WRITTEN;
+  private String tag = "";
 
   LogCommitter(DeltaTable table, CommitNote note) {
     this.table = table;
@@ -42,6 +44,11 @@ final class LogCommitter implements Committer {
 
   State state() {
     return state;
+  }
+
+  /** The store's tag for the published file; empty if unknown. */
+  String tag() {
+    return tag;
   }
 
   @Override
@@ -67,9 +74,11 @@ final class LogCommitter implements Committer {
   /**
    * The commit stands whatever happens here. A wrong time only makes the next look reload the log.
    */
-  private static Instant committedAt(Location file) {
+  private Instant committedAt(Location file) {
     try {
-      return file.status().map(Location.Entry::modified).orElseGet(Instant::now);
+      Optional<Location.Entry> entry = file.status();
+      tag = entry.map(Location.Entry::tag).orElse("");
+      return entry.map(Location.Entry::modified).orElseGet(Instant::now);
     } catch (IOException | TealrunException e) {
       return Instant.now();
     }

@@ -10,13 +10,18 @@ import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Kernel's default engine on our storage, publishing a checkpoint only once it is complete. */
 final class TableEngine extends DefaultEngine {
   private final TableFileIo files;
 
   TableEngine(Location table) {
-    this(new TableFileIo(table, Optional.empty()));
+    this(table, entry -> {});
+  }
+
+  TableEngine(Location table, Consumer<Location.Entry> listed) {
+    this(new TableFileIo(table, Optional.empty(), listed));
   }
 
   private TableEngine(TableFileIo files) {

@@ -11,7 +11,9 @@ import io.tealrun.internal.storage.Location;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
@@ -20,13 +22,15 @@ import java.util.regex.Pattern;
  * absolute URI lies elsewhere.
  *
  * @param sink where a Parquet file that Kernel writes goes
+ * @param listed told of each file that Kernel lists
  */
-record TableFileIo(Location table, Optional<OutputStream> sink) implements FileIO {
+record TableFileIo(Location table, Optional<OutputStream> sink, Consumer<Location.Entry> listed)
+    implements FileIO {
   static final String ROOT = "tealrun:/table";
   private static final Pattern DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]]");
 
   TableFileIo writingTo(OutputStream out) {
-    return new TableFileIo(table, Optional.of(out));
+    return new TableFileIo(table, Optional.of(out), listed);
   }
 
   Location locate(String path) {
@@ -47,8 +51,11 @@ record TableFileIo(Location table, Optional<OutputStream> sink) implements FileI
   @Override
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     String folder = path.substring(0, path.lastIndexOf('/'));
+    List<Location.Entry> entries =
+        locate(folder).listFrom(asciiDigits(path.substring(folder.length() + 1)));
+    entries.forEach(listed);
     return Utils.toCloseableIterator(
-        locate(folder).listFrom(asciiDigits(path.substring(folder.length() + 1))).stream()
+        entries.stream()
             .map(entry -> status(folder + "/" + entry.location().name(), entry))
             .iterator());
   }

@@ -1,9 +1,7 @@
 package io.tealrun.internal.duckdb;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.LocalLocation;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.ZoneId;
@@ -14,7 +12,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
-import org.slf4j.LoggerFactory;
 
 /** One in-memory DuckDB, whose sessions share its threads and memory. Threads may share it. */
 public final class Database implements AutoCloseable {
@@ -23,7 +20,7 @@ public final class Database implements AutoCloseable {
       ZoneId timeZone, Optional<String> memoryLimit, Optional<Integer> threads) {}
 
   private final Settings settings;
-  private final Path scratch;
+  private final ScratchFolder scratch;
   private final DuckDBConnection root;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong sessionIds = new AtomicLong();
@@ -33,19 +30,19 @@ public final class Database implements AutoCloseable {
   public Database(Settings settings) {
     this.settings = settings;
     try {
-      scratch = Files.createTempDirectory("tealrun-");
+      scratch = new ScratchFolder();
     } catch (IOException e) {
       throw new TealrunException("Cannot make a temporary folder: " + e, e);
     }
     var options = new Properties();
-    options.setProperty("temp_directory", scratch.resolve("spill").toString());
+    options.setProperty("temp_directory", scratch.path().resolve("spill").toString());
     options.setProperty("autoinstall_known_extensions", "false");
     settings.memoryLimit().ifPresent(limit -> options.setProperty("memory_limit", limit));
     settings.threads().ifPresent(threads -> options.setProperty("threads", threads.toString()));
     try {
       root = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options);
     } catch (SQLException e) {
-      deleteScratch();
+      scratch.close();
       throw new TealrunException("DuckDB refused its settings: " + e.getMessage(), e);
     }
     watcher = new InterruptWatcher(open);
@@ -53,7 +50,7 @@ public final class Database implements AutoCloseable {
 
   /** A private folder that is deleted at close. */
   public Path scratch() {
-    return scratch;
+    return scratch.path();
   }
 
   /** Opens a session, which the caller closes. */
@@ -86,21 +83,14 @@ public final class Database implements AutoCloseable {
     closed = true;
     watcher.close();
     open.forEach(Session::cancel);
+    open.forEach(Session::awaitCancelled);
     open.forEach(Session::close);
     try {
       root.close();
     } catch (SQLException e) {
       throw new DuckException(e);
     } finally {
-      deleteScratch();
-    }
-  }
-
-  private void deleteScratch() {
-    try {
-      LocalLocation.deleteTree(scratch);
-    } catch (IOException e) {
-      LoggerFactory.getLogger(Database.class).warn("Cannot delete {}", scratch, e);
+      scratch.close();
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.duckdb.DuckDBAppender;
@@ -150,7 +151,7 @@ public final class Session implements AutoCloseable {
       ResultSet results = newStatement().executeQuery(query);
       var rows =
           new JdbcRows(results, zone, e -> explain.apply(streamFailure(query, e)), this::close);
-      return new WatchedRows(rows, () -> advance(rows));
+      return new WatchedRows(rows, () -> advance(rows), this::close);
     } catch (SQLException e) {
       throw streamFailure(query, e);
     } finally {
@@ -199,9 +200,17 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** Repeats the signal, because DuckDB forgets one that comes just before a statement starts. */
+  void awaitCancelled() {
+    while (caller != null) {
+      cancel();
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
   void cancelIfInterrupted() {
     Thread waiting = caller;
-    if (waiting != null && waiting.isInterrupted()) {
+    if (waiting != null && (cancelled || waiting.isInterrupted())) {
       cancel();
     }
   }

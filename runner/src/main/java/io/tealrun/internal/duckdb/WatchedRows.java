@@ -2,12 +2,30 @@ package io.tealrun.internal.duckdb;
 
 import io.tealrun.Column;
 import io.tealrun.Rows;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Rows that move on through {@code advance}, so that their session knows who waits for them. */
-record WatchedRows(Rows rows, BooleanSupplier advance) implements Rows {
+/**
+ * Rows that move on through {@code advance}, so that their session knows who waits for them. The
+ * session ends with the last row, or when nobody can reach the rows, even if they are never closed.
+ */
+final class WatchedRows implements Rows {
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final Rows rows;
+  private final BooleanSupplier advance;
+  private final Cleaner.Cleanable session;
+  private boolean exhausted;
+
+  WatchedRows(Rows rows, BooleanSupplier advance, Runnable endSession) {
+    this.rows = rows;
+    this.advance = advance;
+    this.session = CLEANER.register(this, endSession);
+  }
+
   @Override
   public List<Column> columns() {
     return rows.columns();
@@ -15,16 +33,33 @@ record WatchedRows(Rows rows, BooleanSupplier advance) implements Rows {
 
   @Override
   public boolean next() {
-    return advance.getAsBoolean();
+    try {
+      if (!exhausted && !advance.getAsBoolean()) {
+        exhausted = true;
+        session.clean();
+      }
+      return !exhausted;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   @Override
   public @Nullable Object get(int column) {
-    return rows.get(column);
+    try {
+      return rows.get(column);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   @Override
   public void close() {
-    rows.close();
+    exhausted = false; // So that reading on is the error that it is for any closed rows.
+    try {
+      rows.close();
+    } finally {
+      session.clean();
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,8 +35,9 @@ public final class PipelineReader {
 
   private final List<Kind> kinds =
       List.of(
-          new Kind("sql", concat(WriteOptionsReader.KEYS, List.of("params")), this::sqlTask),
-          new Kind("java", List.of("args", "params"), this::javaTask));
+          new Kind(
+              "sql", concat(WriteOptionsReader.KEYS, List.of("params", "timeout")), this::sqlTask),
+          new Kind("java", List.of("args", "params", "timeout"), this::javaTask));
 
   private final Path folder;
   private final Map<String, @Nullable Object> overrides = new LinkedHashMap<>();
@@ -84,13 +86,18 @@ public final class PipelineReader {
   }
 
   private Task sqlTask(YamlMap task) {
-    return new SqlTask(name(task, "sql"), WriteOptionsReader.read(task), params(task));
+    return new SqlTask(
+        name(task, "sql"), WriteOptionsReader.read(task), params(task), timeout(task));
   }
 
   private Task javaTask(YamlMap task) {
     List<@Nullable Object> args = new ArrayList<>();
     task.get("args").ifPresent(list -> list.list().forEach(arg -> args.add(arg.typed())));
-    return new CodeTask(name(task, "java"), Optional.empty(), args, params(task));
+    return new CodeTask(name(task, "java"), Optional.empty(), args, params(task), timeout(task));
+  }
+
+  private static Optional<Duration> timeout(YamlMap task) {
+    return task.get("timeout").map(YamlValue::duration);
   }
 
   private static String name(YamlMap task, String kind) {

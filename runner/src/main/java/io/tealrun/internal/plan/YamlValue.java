@@ -4,6 +4,7 @@ import io.tealrun.InvalidPipelineException;
 import io.tealrun.internal.sql.Suggestions;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -84,6 +85,14 @@ public final class YamlValue {
       return number;
     }
     throw mustBe("a whole number, at least 1");
+  }
+
+  Duration duration() {
+    String text = text().replace(" ", "");
+    if (!text.matches("(?i)(?=.*[1-9])(\\d{1,9}h)?(\\d{1,9}m)?(\\d{1,9}s)?")) {
+      throw mustBe("a time above zero with its unit, as in 90s, 10m or 2h");
+    }
+    return Duration.parse("PT" + text);
   }
 
   /** The choice that the text names, in any letter case. */

@@ -21,6 +21,7 @@ public final class Connection implements AutoCloseable {
   private final Sessions sessions;
   private final TaskFolder taskFolder;
   private final RunListener listener;
+  private final RunningSteps running = new RunningSteps();
 
   public Connection(
       Lakehouse lakehouse,
@@ -34,7 +35,8 @@ public final class Connection implements AutoCloseable {
 
   public RunResult run(Pipeline pipeline) {
     var progress = new Progress(listener);
-    return new PipelineRun(new Steps(sessions, taskFolder, pipeline, progress), progress).run();
+    return new PipelineRun(new Steps(sessions, taskFolder, pipeline, progress), progress, running)
+        .run();
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {
@@ -51,6 +53,7 @@ public final class Connection implements AutoCloseable {
 
   @Override
   public void close() {
+    running.close();
     taskFolder.close();
     sessions.database().close();
     sessions.lakehouse().stores().close();

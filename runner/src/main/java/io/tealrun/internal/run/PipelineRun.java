@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Runs steps in order until one fails or finds nothing to do. */
-record PipelineRun(Steps steps, Progress progress) {
+record PipelineRun(Steps steps, Progress progress, RunningSteps running) {
   RunResult run() {
     long start = System.nanoTime();
     List<Step> resolved = steps.resolve();
@@ -35,7 +35,7 @@ record PipelineRun(Steps steps, Progress progress) {
     progress.tell(listener -> listener.taskStarted(step.task()));
     long start = System.nanoTime();
     try {
-      return result(step, step.run(), since(start), null);
+      return result(step, running.run(step), since(start), null);
     } catch (RuntimeException e) {
       TealrunException error =
           e instanceof TealrunException known ? known : new TealrunException(e.toString(), e);

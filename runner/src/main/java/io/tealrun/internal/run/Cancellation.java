@@ -1,0 +1,87 @@
+package io.tealrun.internal.run;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.UnknownOutcomeException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Stops one step by interrupting the thread that runs it, and remembers why. */
+final class Cancellation {
+  private final Thread runner = Thread.currentThread();
+  private @Nullable String reason;
+  private boolean ended;
+
+  /**
+   * Runs a step until it ends, reaches its time-out or is cancelled. Only an interrupt from outside
+   * is left on the thread.
+   */
+  Step.Ending run(Step step) {
+    var timer = new CompletableFuture<String>();
+    step.task().timeout().ifPresent(limit -> start(timer, limit));
+    try {
+      failIfCancelled(null);
+      return finished(step);
+    } finally {
+      timer.cancel(false);
+      end();
+    }
+  }
+
+  private Step.Ending finished(Step step) {
+    Step.Ending ending;
+    try {
+      ending = step.run();
+    } catch (UnknownOutcomeException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      failIfCancelled(e);
+      throw e;
+    }
+    // A commit stands. But code that returns once interrupted may have left its work undone.
+    if (ending.written().isEmpty()) {
+      failIfCancelled(null);
+    }
+    return ending;
+  }
+
+  private void start(CompletableFuture<String> timer, Duration limit) {
+    String text = limit.toString().substring("PT".length()).toLowerCase(Locale.ROOT);
+    var unused =
+        timer
+            .completeOnTimeout(
+                "it reached its time-out of " + text,
+                TimeUnit.NANOSECONDS.convert(limit),
+                TimeUnit.NANOSECONDS)
+            .thenAccept(this::cancel);
+  }
+
+  /** Any thread may call this. It does nothing to a step that is interrupted or over. */
+  synchronized void cancel(String why) {
+    if (!ended && reason == null && !runner.isInterrupted()) {
+      reason = why;
+      runner.interrupt();
+    }
+  }
+
+  private synchronized void end() {
+    ended = true;
+    if (reason != null) {
+      Thread.interrupted();
+    }
+  }
+
+  private synchronized void failIfCancelled(@Nullable Throwable cause) {
+    if (reason != null || runner.isInterrupted()) {
+      String message =
+          "The task was cancelled, because "
+              + requireNonNullElse(reason, "it was interrupted")
+              + ".";
+      throw cause == null ? new TealrunException(message) : new TealrunException(message, cause);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package io.tealrun.internal.run;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+
+/** The steps that one connection is running, which closing it cancels. Threads may share it. */
+final class RunningSteps {
+  private static final String CLOSED = "the connection was closed";
+
+  /** Java that ignores its interrupt must not keep the connection from closing. */
+  private static final long PATIENCE_SECONDS = 30;
+
+  private record Running(
+      Thread thread, Cancellation cancellation, CompletableFuture<Boolean> end) {}
+
+  private final Set<Running> running = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  Step.Ending run(Step step) {
+    var entry = new Running(Thread.currentThread(), new Cancellation(), new CompletableFuture<>());
+    running.add(entry);
+    try {
+      if (closed) {
+        entry.cancellation().cancel(CLOSED);
+      }
+      return entry.cancellation().run(step);
+    } finally {
+      running.remove(entry);
+      entry.end().complete(true);
+    }
+  }
+
+  /**
+   * Cancels the steps and waits while they clean up or finish a commit. Later ones fail at once.
+   */
+  void close() {
+    closed = true;
+    running.forEach(step -> step.cancellation().cancel(CLOSED));
+    CompletableFuture.allOf(
+            running.stream()
+                .filter(step -> !step.thread().equals(Thread.currentThread()))
+                .map(Running::end)
+                .toArray(CompletableFuture<?>[]::new))
+        .thenApply(ended -> true)
+        .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS)
+        .join();
+  }
+}
