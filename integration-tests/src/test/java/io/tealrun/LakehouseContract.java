@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import java.time.Duration;
 import static io.tealrun.Mode.APPEND;
 import static io.tealrun.Mode.IGNORE;
 import static io.tealrun.Mode.OVERWRITE;
@@ -75,7 +76,23 @@ abstract class LakehouseContract {
   }
 
   @Test
-  void anOpenConnectionSeesLaterCommits() {
+void aTableCanBeOptimizedRestoredAndVacuumed() {
+for (int n = 1; n <= 2; n++) {
+con.sql("SELECT 'a b/%é+' AS p, ? AS n", n).write().mode(APPEND).partitionBy("p").saveAsTable("t");
+}
+assertThat(con.optimize("t").filesRemoved()).isEqualTo(2);
+assertThat(rows("SELECT n FROM t")).containsExactlyInAnyOrder("1", "2");
+con.restore("t", 0);
+assertThat(con.vacuum("t").files()).isEmpty();
+
+VacuumOptions all = VacuumOptions.defaults().retain(Duration.ZERO).allowShortRetention();
+assertThat(con.vacuum("t", all).files()).hasSize(2);
+assertThat(con.vacuum("t", all).files()).isEmpty();
+assertThat(rows("SELECT p, n FROM t")).containsExactly("a b/%é+|1");
+assertThatThrownBy(() -> con.restore("t", 2)).hasMessageContaining("vacuum");
+}
+
+@Test void anOpenConnectionSeesLaterCommits() {
     write("t", APPEND, "SELECT 1 AS n");
     connect().sql("SELECT 2 AS n").write().mode(APPEND).saveAsTable("t");
 

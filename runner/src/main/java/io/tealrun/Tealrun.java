@@ -87,6 +87,26 @@ public final class Tealrun implements AutoCloseable {
     return connection.catalog().history(table, limit);
   }
 
+  /** Merges a table's small files and drops its deleted rows from storage. No row changes. */
+  public OptimizeResult optimize(String table) {
+    return connection.upkeep().optimize(table);
+  }
+
+  /** Commits a new version with the rows, columns and properties of an earlier one. */
+  public RestoreResult restore(String table, long version) {
+    return connection.upkeep().restore(table, version);
+  }
+
+  /** Deletes the files that no version within the table's retention needs. It cannot be undone. */
+  public VacuumResult vacuum(String table) {
+    return vacuum(table, VacuumOptions.defaults());
+  }
+
+  /** As {@link #vacuum(String)}, as a dry run or with another retention. */
+  public VacuumResult vacuum(String table, VacuumOptions options) {
+    return connection.upkeep().vacuum(table, options);
+  }
+
   /** The lakehouse's {@code Files} folder. */
   public LakehouseFiles files() {
     return connection.files();

@@ -18,6 +18,7 @@ import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ public final class TealrunBuilder {
   private AzureSettings.@Nullable SignIn signIn;
   private @Nullable String storageEndpoint;
   private @Nullable String apiEndpoint;
+  private OptionalInt compactAfter = OptionalInt.of(100);
   private boolean readOnly;
   private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
@@ -199,6 +201,24 @@ public final class TealrunBuilder {
     return this;
   }
 
+  /** Compacts a table after an append that leaves more small files than this; 100 by default. */
+  public TealrunBuilder compactAfter(int smallFiles) {
+    if (smallFiles < 1) {
+      throw new TealrunException(
+          "compactAfter is "
+              + smallFiles
+              + ", and must be at least 1. To turn it off, call neverCompact().");
+    }
+    this.compactAfter = OptionalInt.of(smallFiles);
+    return this;
+  }
+
+  /** Leaves small files to {@link Tealrun#optimize}. */
+  public TealrunBuilder neverCompact() {
+    this.compactAfter = OptionalInt.empty();
+    return this;
+  }
+
   public TealrunBuilder listener(RunListener listener) {
     this.listener = listener;
     return this;
@@ -232,6 +252,7 @@ public final class TealrunBuilder {
             lake,
             new Database.Settings(
                 timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
+            compactAfter,
             TaskFolder.of(
                 sqlFolder,
                 sqlFolderAuthorization,

@@ -48,6 +48,30 @@ class DeletionVectorsTest {
   }
 
   @Test
+  void optimizePurgesDeletedRowsAndRestoreNeedsTheirVector() throws Exception {
+    var table = new ForeignTable(lake, field("id", "long"));
+    Path vector =
+        inFile(
+            table.write("a", "SELECT range id FROM range(3)").put("stats", "{\"numRecords\":3}"),
+            RoaringBitmap.bitmapOf(1),
+            "dv.bin");
+    table.commit();
+
+    lake.con().optimize("t");
+    assertThat(lake.actions("t", 1, "add"))
+        .singleElement()
+        .matches(add -> !add.has("deletionVector"));
+    assertThat(lake.rows("FROM t")).containsExactly("0", "2");
+    lake.con().restore("t", 0);
+    lake.con().vacuum("t", VacuumTest.EVERYTHING);
+    assertThat(lake.rows("FROM t")).containsExactly("0", "2");
+
+    lake.overwrite("t", "SELECT 7 AS id");
+    Files.delete(vector);
+    assertThatThrownBy(() -> lake.con().restore("t", 0)).hasMessageContaining("deletion vector");
+  }
+
+  @Test
   void millionsOfDeletedRowsFitInLittleMemoryAndFiltersStillReachTheScan() throws Exception {
     var table = new ForeignTable(lake, field("id", "long"));
     var deleted = new RoaringBitmap();

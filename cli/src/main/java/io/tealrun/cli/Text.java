@@ -42,6 +42,10 @@ final class Text {
     return CONTROL.matcher(text).replaceAll("");
   }
 
+  static String files(int count) {
+    return String.format(Locale.ROOT, "%,d %s", count, count == 1 ? "file" : "files");
+  }
+
   static String seconds(Duration time) {
     return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
   }

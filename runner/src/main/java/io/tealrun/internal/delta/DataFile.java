@@ -69,7 +69,12 @@ public record DataFile(
     if (ABSOLUTE.matcher(path).lookingAt()) {
       return table.at(URI.create(path));
     }
-    return table.resolve(URLDecoder.decode(path.replace("+", "%2B"), UTF_8));
+    return table.resolve(decoded(path));
+  }
+
+  /** A path of the log, as a store spells it. */
+  public static String decoded(String path) {
+    return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
   }
 
   public DataFile withPartitionValue(String column, String value) {

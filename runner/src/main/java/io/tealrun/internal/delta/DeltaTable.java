@@ -57,6 +57,11 @@ public final class DeltaTable {
         });
   }
 
+  /** The version last seen or committed here, if there is one, without asking for a newer. */
+  public Optional<TableSnapshot> recent() {
+    return Optional.ofNullable(lastSeen).map(TaggedSnapshot::snapshot).or(this::latest);
+  }
+
   private Optional<TaggedSnapshot> load() throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
@@ -107,6 +112,10 @@ public final class DeltaTable {
     if (Thread.currentThread().isInterrupted()) {
       throw new TealrunException(
           "The write to " + name + " was interrupted. Nothing was committed.");
+    }
+    Retention.checkNotAbandoned(this, change);
+    if (base.filter(Retention::hasExpired).isPresent()) {
+      return Optional.empty();
     }
     return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
   }

@@ -33,6 +33,8 @@ public final class History {
           Set.of("numupdatedrows"),
           Set.of("numaddedrows", "numdeletedrows"));
 
+  private static final Set<String> KEEPING_ROWS = Set.of("OPTIMIZE", "VACUUM START", "VACUUM END");
+
   private History() {}
 
   /** The newest commits that the log still holds, newest first. */
@@ -60,7 +62,9 @@ public final class History {
   /** False only for a commit that is known to have rearranged rows and no more. */
   public static boolean changesRows(DeltaTable table, long version) {
     return table.reading(
-        () -> !commitInfo(table.commitFile(version)).path("operation").asText().equals("OPTIMIZE"));
+        () ->
+            !KEEPING_ROWS.contains(
+                commitInfo(table.commitFile(version)).path("operation").asText()));
   }
 
   private static long version(Location.Entry commit) {

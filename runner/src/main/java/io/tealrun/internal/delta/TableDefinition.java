@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 public record TableDefinition(
     Struct schema, List<String> partitionColumns, Map<String, String> properties) {
   static final String MAPPING_MODE = "delta.columnMapping.mode";
-  private static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
+  public static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()=\\n\\t]");
 
   /** How columns are found in data files. */

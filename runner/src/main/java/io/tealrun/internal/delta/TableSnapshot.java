@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One version of a table. Immutable, so threads may share it. */
 public final class TableSnapshot {
+  private static final long LARGE_CHECKPOINT_BYTES = 1_000_000;
+  private static final int VERSIONS_BETWEEN_COSTLY_LISTINGS = 10;
+
   private final DeltaTable table;
   private final SnapshotImpl kernel;
   private final TableDefinition definition;
@@ -60,6 +63,17 @@ public final class TableSnapshot {
       files = table.reading(this::replay);
     }
     return files;
+  }
+
+  /**
+   * Whether work that can wait should call {@link #files}: always if that is cheap, else now and
+   * then.
+   */
+  public synchronized boolean isWorthListing() {
+    return files != null
+        || version() % VERSIONS_BETWEEN_COSTLY_LISTINGS == 0
+        || kernel.getLogSegment().getCheckpoints().stream().mapToLong(part -> part.getSize()).sum()
+            < LARGE_CHECKPOINT_BYTES;
   }
 
   private List<DataFile> replay() throws IOException {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -27,6 +28,7 @@ public record ConnectionSettings(
     Optional<ZoneId> timeZone,
     Optional<String> memoryLimit,
     Optional<Integer> threads,
+    Optional<OptionalInt> compactAfter,
     Optional<Path> cacheFolder,
     Optional<Long> cacheLimit,
     Optional<Path> tokenFile,
@@ -49,6 +51,7 @@ public record ConnectionSettings(
           "time_zone",
           "memory_limit",
           "threads",
+          "compact_after",
           "cache_folder",
           "cache_limit",
           "token_file",
@@ -60,6 +63,7 @@ public record ConnectionSettings(
 
   private static final Pattern RELATIVE_PATH = Pattern.compile("\\.\\.?([/\\\\].*)?");
   private static final Pattern URL = Pattern.compile("(?i)(file:|[a-z][a-z0-9+.-]+://).*");
+  private static final Pattern COUNT_OR_NEVER = Pattern.compile("(?i)never|[1-9]\\d{0,8}");
   private static final Pattern SIZE = Pattern.compile("(?i)\\d+(\\.\\d+)? *[kmgt]i?b");
 
   /** Reads the settings of a file in {@code folder}. */
@@ -80,6 +84,7 @@ public record ConnectionSettings(
         file.get("time_zone").map(ConnectionSettings::zone),
         file.get("memory_limit").map(ConnectionSettings::size),
         file.get("threads").map(YamlValue::positiveInt),
+        file.get("compact_after").map(ConnectionSettings::smallFiles),
         file.get("cache_folder").map(value -> value.path(folder)),
         file.get("cache_limit").map(ConnectionSettings::bytes),
         file.get("token_file").map(value -> value.path(folder)),
@@ -128,6 +133,8 @@ public record ConnectionSettings(
     timeZone.ifPresent(builder::timeZone);
     memoryLimit.ifPresent(builder::memoryLimit);
     threads.ifPresent(builder::threads);
+    compactAfter.ifPresent(
+        limit -> limit.ifPresentOrElse(builder::compactAfter, builder::neverCompact));
     cacheFolder.ifPresent(builder::cacheFolder);
     cacheLimit.ifPresent(builder::cacheLimit);
     tokenFile.ifPresent(builder::tokenFile);
@@ -152,6 +159,15 @@ public record ConnectionSettings(
       throw value.error(String.valueOf(e.getMessage()));
     }
     return text;
+  }
+
+  private static OptionalInt smallFiles(YamlValue value) {
+    if (!value.matches(COUNT_OR_NEVER)) {
+      throw value.mustBe("a number of files from 1 up, or never");
+    }
+    return value.text().equalsIgnoreCase("never")
+        ? OptionalInt.empty()
+        : OptionalInt.of(Integer.parseInt(value.text()));
   }
 
   private static ZoneId zone(YamlValue value) {

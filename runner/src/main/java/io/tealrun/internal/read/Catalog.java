@@ -41,17 +41,19 @@ public record Catalog(Lakehouse lakehouse) {
     TableName name = TableName.parse(tableName, lakehouse.schema());
     DeltaTable table = lakehouse.table(name);
     if (!table.exists()) {
-      throw new TealrunException(
-          "Table "
-              + name
-              + " does not exist."
-              + Suggestions.didYouMean(
-                  name.table(),
-                  lakehouse.tables(
-                      Stream.concat(name.lakehouse().stream(), Stream.of(name.schema()))
-                          .toList())));
+      throw noSuchTable(name);
     }
     return History.of(table, limit);
+  }
+
+  public TealrunException noSuchTable(TableName name) {
+    List<String> schema =
+        Stream.concat(name.lakehouse().stream(), Stream.of(name.schema())).toList();
+    return new TealrunException(
+        "Table "
+            + name
+            + " does not exist."
+            + Suggestions.didYouMean(name.table(), lakehouse.tables(schema)));
   }
 
   private static TableSummary summary(String schema, TableSnapshot snapshot) {

@@ -4,6 +4,7 @@ import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** What all sessions of one connection have in common. Threads may share it. */
 public record Sessions(
@@ -11,8 +12,10 @@ public record Sessions(
     Lakehouse lakehouse,
     SharedObjects shared,
     ScanProbe probe,
-    Footers footers) {
-  public static Sessions start(Database.Settings settings, Lakehouse lakehouse) {
+    Footers footers,
+    OptionalInt compactAfter) {
+  public static Sessions start(
+      Database.Settings settings, Lakehouse lakehouse, OptionalInt compactAfter) {
     var database = new Database(settings);
     try (Session session = database.session()) {
       session.execute(RelativePaths.CREATE_MACRO);
@@ -21,7 +24,12 @@ public record Sessions(
       throw e;
     }
     return new Sessions(
-        database, lakehouse, new SharedObjects(), new ScanProbe(database.scratch()), new Footers());
+        database,
+        lakehouse,
+        new SharedObjects(),
+        new ScanProbe(database.scratch()),
+        new Footers(),
+        compactAfter);
   }
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

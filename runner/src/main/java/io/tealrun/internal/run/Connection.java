@@ -11,7 +11,9 @@ import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Upkeep;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +28,10 @@ public final class Connection implements AutoCloseable {
   public Connection(
       Lakehouse lakehouse,
       Database.Settings settings,
+      OptionalInt compactAfter,
       TaskFolder taskFolder,
       RunListener listener) {
-    this.sessions = Sessions.start(settings, lakehouse);
+    this.sessions = Sessions.start(settings, lakehouse, compactAfter);
     this.taskFolder = taskFolder;
     this.listener = listener;
   }
@@ -45,6 +48,10 @@ public final class Connection implements AutoCloseable {
 
   public Catalog catalog() {
     return new Catalog(sessions.lakehouse());
+  }
+
+  public Upkeep upkeep() {
+    return new Upkeep(sessions);
   }
 
   public LakehouseFiles files() {

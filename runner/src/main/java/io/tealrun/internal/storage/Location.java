@@ -41,6 +41,11 @@ public interface Location {
   /** The path on this machine, if that is where this is. */
   Optional<Path> localPath();
 
+  /** Whether this is a symbolic link, which may lead anywhere. */
+  default boolean isLink() {
+    return localPath().filter(Files::isSymbolicLink).isPresent();
+  }
+
   Optional<Entry> status() throws IOException;
 
   /** This folder's direct children by name; none if it is absent. */

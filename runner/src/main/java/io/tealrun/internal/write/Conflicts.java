@@ -94,7 +94,7 @@ public final class Conflicts {
         && removed.stream().map(Conflicts::identity).allMatch(live::contains);
   }
 
-  private static List<?> identity(DataFile file) {
+  static List<?> identity(DataFile file) {
     return List.of(file.path(), file.deletionVector());
   }
 

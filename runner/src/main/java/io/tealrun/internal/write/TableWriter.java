@@ -1,5 +1,6 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.Mode;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.read.LakehouseSession;
@@ -9,7 +10,11 @@ import java.util.Optional;
 /** The one write path: from a request to a commit, running it again if the table moved under it. */
 public record TableWriter(Sessions sessions) {
   public WriteResult write(WriteRequest request) {
-    return Conflicts.rerun(request.table().toString(), () -> attempt(request));
+    WriteResult result = Conflicts.rerun(request.table().toString(), () -> attempt(request));
+    if (result.committed() && request.options().mode() == Mode.APPEND) {
+      new Upkeep(sessions).compactIfDue(request.table());
+    }
+    return result;
   }
 
   private Optional<WriteResult> attempt(WriteRequest request) {

@@ -1,0 +1,73 @@
+package io.tealrun.cli;
+
+import io.tealrun.Tealrun;
+import io.tealrun.VacuumOptions;
+import io.tealrun.VacuumResult;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "vacuum",
+    description = "Delete the files that no retained version of a table needs.")
+final class VacuumCommand implements Callable<Integer> {
+  @Parameters(paramLabel = "TABLE", description = "A table, or schema.table.")
+  String table = "";
+
+  @Option(names = "--dry-run", description = "List the files, and delete nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--retain-hours",
+      paramLabel = "N",
+      description = "Keep the versions of the last N hours. Default: the table's retention.")
+  @Nullable Integer retainHours;
+
+  @Option(
+      names = "--allow-short-retention",
+      description = "Accept --retain-hours below the table's retention.")
+  boolean allowShortRetention;
+
+  @Mixin final ConnectionOptions connection;
+  private final Host host;
+
+  VacuumCommand(Host host) {
+    this.host = host;
+    this.connection = new ConnectionOptions(host);
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (retainHours != null && retainHours < 0) {
+      throw connection.badUsage("--retain-hours must be at least 0.");
+    }
+    var options =
+        new VacuumOptions(
+            dryRun, Optional.ofNullable(retainHours).map(Duration::ofHours), allowShortRetention);
+    try (Tealrun con = connection.connect()) {
+      VacuumResult result = con.vacuum(table, options);
+      if (dryRun) {
+        for (String file : result.files()) {
+          host.printResult(Text.printable(file));
+        }
+      }
+      host.printResult(
+          String.format(
+              Locale.ROOT,
+              "%s %s (%,d bytes) from %s.",
+              dryRun ? "Would delete" : "Deleted",
+              Text.files(result.files().size()),
+              result.bytes(),
+              result.table()));
+    }
+    return ExitCode.OK;
+  }
+}

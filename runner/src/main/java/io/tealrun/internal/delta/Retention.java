@@ -1,0 +1,66 @@
+package io.tealrun.internal.delta;
+
+import io.delta.kernel.internal.TableConfig;
+import io.delta.kernel.internal.actions.Metadata;
+import io.tealrun.TealrunException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+/**
+ * How long a table keeps what it no longer needs.
+ *
+ * @param log empty if the log is never to be cleaned
+ */
+public record Retention(Duration files, Optional<Duration> log) {
+  /** Until it has been silent for this long, a write counts as running, whatever the retention. */
+  public static final Duration WRITE_IN_FLIGHT = Duration.ofHours(24);
+
+  /** A writer takes care from this age on. The other half allows for clocks that differ. */
+  private static final Duration AT_RISK = WRITE_IN_FLIGHT.dividedBy(2);
+
+  public static Retention of(TableSnapshot snapshot) {
+    Metadata metadata = snapshot.kernel().getMetadata();
+    boolean cleansLog =
+        !snapshot.kernel().getProtocol().getWriterFeatures().contains("checkpointProtection");
+    return snapshot
+        .table()
+        .reading(
+            () ->
+                new Retention(
+                    Duration.ofMillis(TableConfig.TOMBSTONE_RETENTION.fromMetadata(metadata)),
+                    cleansLog && TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(metadata)
+                        ? Optional.of(
+                            Duration.ofMillis(TableConfig.LOG_RETENTION.fromMetadata(metadata)))
+                        : Optional.empty()));
+  }
+
+  /**
+   * Refuses new files that have waited so long that a vacuum could take them for a killed run's.
+   */
+  static void checkNotAbandoned(DeltaTable table, Change change) {
+    if (!change.note().operation().equals(VacuumHorizon.RESTORE)
+        && !change.added().isEmpty()
+        && change.added().stream().allMatch(file -> atRisk(file.modificationTime()))) {
+      throw new TealrunException(
+          "Cannot write table "
+              + table.name()
+              + ". Its files were written over "
+              + AT_RISK.toHours()
+              + " hours ago, so a vacuum may be removing them. Nothing was committed. Run it again.");
+    }
+  }
+
+  /**
+   * Whether the log was cleaned past a version, so that the next looks free although it was taken.
+   */
+  static boolean hasExpired(TableSnapshot base) {
+    DeltaTable table = base.table();
+    return atRisk(base.kernel().getLogSegment().getDeltaFileAtEndVersion().getModificationTime())
+        && table.reading(() -> table.commitFile(base.version()).status()).isEmpty();
+  }
+
+  private static boolean atRisk(long modifiedMillis) {
+    return Instant.ofEpochMilli(modifiedMillis).isBefore(Instant.now().minus(AT_RISK));
+  }
+}

@@ -1,0 +1,147 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.OptimizeResult;
+import io.tealrun.RestoreResult;
+import io.tealrun.TealrunException;
+import io.tealrun.VacuumOptions;
+import io.tealrun.VacuumResult;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.read.Catalog;
+import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.read.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Compacts, restores and vacuums tables. */
+public record Upkeep(Sessions sessions) {
+  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+  private static final String ROW_TRACKING = "delta.enableRowTracking";
+
+  public OptimizeResult optimize(String table) {
+    return onLatest(
+        table,
+        (snapshot, session, staging) -> {
+          if (snapshot.definition().enables(ROW_TRACKING)) {
+            throw new TealrunException(
+                "Cannot optimize table "
+                    + snapshot.table().name()
+                    + ". It tracks rows ("
+                    + ROW_TRACKING
+                    + "), and rewriting its files here would change their ids. Optimize it with Spark.");
+          }
+          return compact(
+              snapshot, CompactionPlan.full(snapshot.files()), /* auto= */ false, session, staging);
+        });
+  }
+
+  public RestoreResult restore(String table, long version) {
+    return onLatest(
+        table, (snapshot, session, staging) -> new Restore(snapshot, version).run(staging));
+  }
+
+  public VacuumResult vacuum(String table, VacuumOptions options) {
+    return onLatest(
+        table, (snapshot, session, staging) -> new Vacuum(snapshot, staging, options).run());
+  }
+
+  /** Tries once, and never fails: the append has committed, and the next one will try again. */
+  void compactIfDue(TableName name) {
+    if (sessions.compactAfter().isEmpty()) {
+      return;
+    }
+    try {
+      sessions
+          .lakehouse()
+          .table(name)
+          .recent()
+          .filter(
+              snapshot -> !snapshot.definition().enables(ROW_TRACKING) && snapshot.isWorthListing())
+          .ifPresent(
+              snapshot -> {
+                List<List<DataFile>> bins =
+                    CompactionPlan.afterAppend(
+                        snapshot.files(), sessions.compactAfter().getAsInt());
+                if (!bins.isEmpty()) {
+                  attempt(
+                      snapshot,
+                      (base, session, staging) ->
+                          compact(base, bins, /* auto= */ true, session, staging));
+                }
+              });
+    } catch (RuntimeException e) {
+      LOG.warn("The append to {} is committed, but compacting its small files failed", name, e);
+    }
+  }
+
+  private static Optional<OptimizeResult> compact(
+      TableSnapshot base,
+      List<List<DataFile>> bins,
+      boolean auto,
+      LakehouseSession session,
+      Staging staging) {
+    DeltaTable table = base.table();
+    if (bins.isEmpty()) {
+      return Optional.of(new OptimizeResult(table.name(), base.version(), 0, 0));
+    }
+    var rewrite = new Rewrite(session, staging, table, base.definition());
+    bins.forEach(bin -> rewrite.copy(bin, List.of()));
+    List<DataFile> removed = bins.stream().flatMap(List::stream).toList();
+    List<DataFile> added = staging.files();
+    var note =
+        new CommitNote(
+            "OPTIMIZE",
+            Map.of("auto", String.valueOf(auto)),
+            Map.of(
+                "numAddedFiles",
+                String.valueOf(added.size()),
+                "numAddedBytes",
+                String.valueOf(staging.bytes()),
+                "numRemovedFiles",
+                String.valueOf(removed.size())),
+            /* blindAppend= */ false);
+    return Conflicts.commit(
+            table,
+            staging,
+            Optional.of(base),
+            parent -> new Change(base.definition(), added, removed, note),
+            latest -> Conflicts.canCompact(base, latest, removed))
+        .map(
+            committed ->
+                new OptimizeResult(
+                    table.name(), committed.version(), removed.size(), added.size()));
+  }
+
+  private <T> T onLatest(String tableName, Job<T> job) {
+    TableName name = TableName.parse(tableName, sessions.lakehouse().schema());
+    DeltaTable table = sessions.lakehouse().tableToWrite(name);
+    return Conflicts.rerun(
+        table.name(),
+        () -> {
+          TableSnapshot snapshot =
+              table.latest().orElseThrow(() -> new Catalog(sessions.lakehouse()).noSuchTable(name));
+          table.checkWritable(Optional.of(snapshot), snapshot.definition());
+          return attempt(snapshot, job);
+        });
+  }
+
+  private <T> Optional<T> attempt(TableSnapshot snapshot, Job<T> job) {
+    try (LakehouseSession session = sessions.open(Optional.empty());
+        var staging =
+            new Staging(snapshot.table(), session, sessions.lakehouse().stores().transfers())) {
+      return job.run(snapshot, session, staging);
+    }
+  }
+
+  private interface Job<T> {
+    /** Empty if the table changed so that the job has to start again. */
+    Optional<T> run(TableSnapshot snapshot, LakehouseSession session, Staging staging);
+  }
+}
