@@ -37,6 +37,23 @@ class RestoreTest {
   }
 
   @Test
+  void aVersionFromBeforeColumnMappingOrPartitioningCanBeRestoredAndLeftAgain() {
+    lake.overwrite("t", "SELECT 1 AS n");
+    lake.con()
+        .sql("SELECT 2 AS n, 3 AS \"a b\"")
+        .write()
+        .mode(Mode.OVERWRITE)
+        .partitionBy("n")
+        .saveAsTable("t");
+
+    lake.con().restore("t", 0);
+    lake.append("t", "SELECT 4 AS n");
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("1", "4");
+    lake.con().restore("t", 1);
+    assertThat(lake.rows("FROM t")).containsExactly("2|3");
+  }
+
+  @Test
   void aBatchThatARestoreRemovedCanBeLoadedAgain() {
     lake.append("t", "SELECT 1 AS n");
     ResultWriter batch = lake.con().sql("SELECT 2 AS n").write().mode(Mode.APPEND).batchId("b");
