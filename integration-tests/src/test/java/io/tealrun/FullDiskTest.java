@@ -23,6 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 class FullDiskTest {
   private static final int PAGE = 4096;
+  private static final String SPILLS =
+      "SELECT max(n) AS i FROM (SELECT row_number() OVER (ORDER BY hash(i)) + i AS n FROM range(8000000) t(i))";
 
   @Test
   void aFullDiskFailsTheTaskAndLeavesTheTableAsItWas(@TempDir Path disk) throws Exception {
@@ -30,7 +32,7 @@ class FullDiskTest {
         List.of(
             "sh",
             "-c",
-            "exec unshare -rm sh -c 'mount -t tmpfs -o size=256m tmpfs \"$0\" && exec \"$@\"' \"$0\" \"$@\"",
+            "exec unshare -rm sh -c 'mount -t tmpfs -o size=512m tmpfs \"$0\" && exec \"$@\"' \"$0\" \"$@\"",
             disk.toString());
     assumeTrue(new ProcessBuilder(mount).start().waitFor() == 0, "may not mount a file system");
 
@@ -82,15 +84,14 @@ class FullDiskTest {
 
         leaveFree(disk, 1 << 20);
         List<Path> before = contents(disk);
-        append(
-                con,
-                table,
-                "SELECT max(n) AS i FROM (SELECT row_number() OVER (ORDER BY hash(i)) + i AS n FROM range(20000000) t(i))")
-            .ifPresent(error -> System.out.println("spill failed"));
-        assertThat(contents(disk)).filteredOn(Files::isRegularFile).isSubsetOf(before);
+        append(con, table, SPILLS).ifPresent(error -> System.out.println("spill failed"));
+        // DuckDB keeps a marker in its spill folder until the connection closes.
+        assertThat(contents(disk))
+            .filteredOn(file -> Files.isRegularFile(file) && !file.toString().endsWith("_owner"))
+            .isSubsetOf(before);
 
         Files.delete(disk.resolve("filler"));
-        assertThat(append(con, table, "SELECT 2 AS i")).isEmpty();
+        assertThat(append(con, table, SPILLS)).isEmpty();
       }
     }
 

@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,22 +36,7 @@ class SharedConnectionTest {
     work(1);
     Map<String, Long> before = held();
 
-    for (int part = 0; part < 5; part++) {
-      work(rounds / 5);
-      System.gc();
-      System.err.println(
-          "MEASURE "
-              + held()
-              + " heap "
-              + (Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory()) / 1024
-              + " committed "
-              + Runtime.getRuntime().totalMemory() / 1024
-              + Files.readAllLines(Path.of("/proc/self/status")).stream()
-                  .filter(l -> l.matches("(RssAnon|Threads).*"))
-                  .toList()
-              + lake.rows("SELECT sum(memory_usage_bytes) FROM duckdb_memory()")
-              + LocalTime.now(ZoneOffset.UTC));
-    }
+    work(rounds);
 
     Map<String, Long> after = held();
     before.forEach(

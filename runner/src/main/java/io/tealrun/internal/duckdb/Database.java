@@ -68,6 +68,10 @@ public final class Database implements AutoCloseable {
     open.add(session);
     try {
       session.start(settings.timeZone());
+      if (open.size() == 1) {
+        // DuckDB would go by the free disk space at its first spill for ever.
+        session.execute("RESET max_temp_directory_size");
+      }
     } catch (RuntimeException e) {
       session.close();
       throw e;

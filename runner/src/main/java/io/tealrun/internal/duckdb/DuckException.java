@@ -18,7 +18,16 @@ public final class DuckException extends TealrunException {
           "Catalog Error: Table with name (?:\"(.+?)\" does not exist because|(.+?) does not exist!)");
 
   DuckException(SQLException cause) {
-    super(String.valueOf(cause.getMessage()), cause);
+    super(plainly(String.valueOf(cause.getMessage())), cause);
+  }
+
+  /** DuckDB reports a disk too full to spill to as a lack of memory. */
+  private static String plainly(String message) {
+    return message.startsWith("Out of Memory Error: failed to offload data block")
+        ? "No space left on device for what does not fit in memory, or max_temp_directory_size is reached. Free space in "
+            + System.getProperty("java.io.tmpdir")
+            + ", set java.io.tmpdir to a larger disk, or raise the memory limit."
+        : message;
   }
 
   /** The table that DuckDB could not find, if that is the error. */
