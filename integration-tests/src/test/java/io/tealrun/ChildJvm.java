@@ -88,6 +88,23 @@ final class ChildJvm implements AutoCloseable {
     return output;
   }
 
+  /** Waits for the next line of standard output. */
+  String awaitLine() throws IOException {
+    String line = process.inputReader().readLine();
+    assertThat(line).as(errors()).isNotNull();
+    return line;
+  }
+
+  /** Sends SIGKILL after a delay, and returns the lines of standard output not yet read. */
+  List<String> killAfter(Duration delay) throws IOException, InterruptedException {
+    boolean ended = process.waitFor(delay.toNanos(), TimeUnit.NANOSECONDS);
+    assertThat(ended).as(errors()).isFalse();
+    // The process's own method would also close its output.
+    process.toHandle().destroyForcibly();
+    process.waitFor();
+    return process.inputReader().lines().toList();
+  }
+
   private String errors() throws IOException {
     return Files.readString(errors);
   }

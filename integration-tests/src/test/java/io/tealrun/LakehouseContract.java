@@ -61,6 +61,38 @@ abstract class LakehouseContract {
   }
 
   @Test
+  void aMergeUpdatesMovesAndInsertsRows() {
+    con.sql("SELECT range AS id, id % 2 AS part, 'old' AS v FROM range(3)")
+        .write().mode(OVERWRITE).partitionBy("part").saveAsTable("t");
+
+    connect().sql("SELECT unnest([0, 7]) AS id, 1 AS part, 'new' AS v")
+        .write().mode(Mode.MERGE).key("id").saveAsTable("t");
+
+    assertThat(rows("SELECT id, part, v FROM t"))
+        .containsExactlyInAnyOrder("0|1|new", "1|1|old", "2|0|old", "7|1|new");
+  }
+
+  @Test
+  void replaceWhereKeepsTheOtherRowsAndRefusesOneOutside() {
+    write("t", OVERWRITE, "SELECT unnest([1, 5, 6, NULL]) AS n");
+
+    connect().sql("SELECT 7 AS n").write().mode(Mode.REPLACE_WHERE).where("n > 4").saveAsTable("t");
+    ResultWriter outside = con.sql("SELECT 2 AS n").write().mode(Mode.REPLACE_WHERE).where("n > 4");
+
+    assertThatThrownBy(() -> outside.saveAsTable("t")).hasMessageContaining("must match where");
+    assertThat(rows("SELECT n FROM t")).containsExactlyInAnyOrder("1", "7", "null");
+  }
+
+  @Test
+  void aBatchIsLoadedOnceWhoeverSendsIt() {
+    for (String batch : List.of("b", "a", "b", "a")) {
+      connect().sql("SELECT ? AS batch", batch).write().mode(APPEND).batchId(batch).saveAsTable("t");
+    }
+
+    assertThat(rows("SELECT batch FROM t")).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
   void aFailedWriteLeavesTheTableAsItWas() {
     write("t", OVERWRITE, "SELECT 1 AS n");
 
