@@ -182,7 +182,7 @@ class RandomWritersTest {
 
   /** Runs the script of one seed, and prints how each step ended. */
   static final class Child {
-    private static final Pattern MISSING_FILE = Pattern.compile("(?i)No such file|No files found|has been vacuumed");
+    private static final Pattern MISSING_FILE = Pattern.compile("(?i)No such file|No files found|may have been vacuumed");
 
     private Child() {}
 

@@ -2,6 +2,8 @@ package io.tealrun;
 
 import java.time.Duration;
 import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -123,6 +125,18 @@ class SparkIncrementalTest {
 
     assertThat(load(1)).isFalse();
     lake.assertBothRead("SELECT 1 AS id");
+  }
+
+  @Test
+  void sparksRestoreToATimeRemovesOnlyTheLaterBatch() throws IOException {
+    load(1);
+    load(2);
+    Files.setLastModifiedTime(lake.commitFile(0), FileTime.from(Instant.now().minus(Duration.ofDays(4))));
+    lake.spark("RESTORE TABLE $t TO TIMESTAMP AS OF '" + Instant.now().minus(Duration.ofDays(2)) + "'");
+    System.out.println("XX" + Files.readAllLines(lake.commitFile(2)).get(0));
+
+    assertThat(List.of(load(1), load(2))).containsExactly(false, true);
+    lake.assertBothRead("SELECT unnest([1, 2]) AS id");
   }
 
   private List<String> vacuum() {

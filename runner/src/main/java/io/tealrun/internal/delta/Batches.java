@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -34,45 +37,77 @@ public final class Batches {
 
   /** The version that loaded a batch, if its rows have not been removed wholesale since. */
   public static OptionalLong loadedAt(TableSnapshot snapshot, String identifier) {
-    return snapshot
-        .table()
-        .reading(
-            () -> {
-              long loaded = recorded(snapshot, identifier);
-              return loaded != NEVER
-                      && loaded > recorded(snapshot, LAST_OVERWRITE)
-                      && !undoneSince(snapshot, loaded)
-                  ? OptionalLong.of(loaded)
-                  : OptionalLong.empty();
-            });
+    return snapshot.table().reading(() -> trace(snapshot, identifier));
   }
 
   /** Other engines record nothing when they overwrite or restore, but the log's notes tell. */
-  private static boolean undoneSince(TableSnapshot snapshot, long loaded) throws IOException {
-    long version = snapshot.version();
-    while (version > loaded) {
-      JsonNode info;
-      try {
-        info = History.commitInfo(snapshot.table().commitFile(version));
-      } catch (NoSuchFileException cleaned) {
-        return false;
-      }
-      String operation = info.path("operation").asText();
-      JsonNode parameters = info.path("operationParameters");
-      boolean replacesAll =
-          parameters.path("mode").asText().equals("Overwrite")
-              && !parameters.has("predicate")
-              && !parameters.has("replaceWhere")
-              && !parameters.path("isDynamicPartitionOverwrite").asBoolean();
-      if (replacesAll || operation.contains("REPLACE TABLE") || operation.equals("TRUNCATE")) {
-        return true;
-      }
-      version =
-          operation.equals("RESTORE")
-              ? Math.min(version - 1, parameters.path("version").asLong(version))
-              : version - 1;
+  private static OptionalLong trace(TableSnapshot snapshot, String identifier) throws IOException {
+    OptionalLong recorded = lookUp(snapshot, identifier);
+    if (recorded.isEmpty()) {
+      return recorded;
     }
-    return version < loaded;
+    long loaded = recorded.getAsLong();
+    long overwritten = recorded(snapshot, LAST_OVERWRITE);
+    long lastRecord = Math.max(loaded, overwritten);
+    long version = snapshot.version();
+    try {
+      while (version > lastRecord) {
+        JsonNode info = History.commitInfo(snapshot.table().commitFile(version));
+        if (replacesAll(info)) {
+          return OptionalLong.empty();
+        }
+        version =
+            info.path("operation").asText().equals("RESTORE")
+                ? restoredVersion(snapshot.table(), version, info)
+                : version - 1;
+      }
+      if (version < lastRecord && snapshot.table().commitFile(version).status().isPresent()) {
+        // A restore went back past the records, so those of that time count.
+        return trace(TimeTravel.toVersion(snapshot, version), identifier);
+      }
+    } catch (NoSuchFileException cleaned) {
+      // The records are all that is left to judge by.
+    }
+    boolean ended = loaded < overwritten && overwritten <= version;
+    return loaded == NEVER || loaded > version || ended ? OptionalLong.empty() : recorded;
+  }
+
+  private static boolean replacesAll(JsonNode info) {
+    String operation = info.path("operation").asText();
+    JsonNode parameters = info.path("operationParameters");
+    return operation.contains("REPLACE TABLE")
+        || operation.equals("TRUNCATE")
+        || (parameters.path("mode").asText().equals("Overwrite")
+            && !parameters.has("predicate")
+            && !parameters.has("replaceWhere")
+            && !parameters.path("isDynamicPartitionOverwrite").asBoolean());
+  }
+
+  /** A restore to a time notes no version, so look for the last one that had the same files. */
+  private static long restoredVersion(DeltaTable table, long restore, JsonNode info)
+      throws IOException {
+    long noted = info.path("operationParameters").path("version").asLong(NEVER);
+    if (noted != NEVER) {
+      return Math.min(noted, restore - 1);
+    }
+    Set<String> differing = new HashSet<>();
+    long version = restore;
+    do {
+      for (JsonNode action : actions(table, version).map(Json::parse).toList()) {
+        JsonNode file = action.has("add") ? action.path("add") : action.path("remove");
+        String identity =
+            file.path("path").asText() + " " + file.at("/deletionVector/pathOrInlineDv").asText();
+        if (file.has("path") && !differing.remove(identity)) {
+          differing.add(identity);
+        }
+      }
+      version--;
+    } while (version > 0 && !differing.isEmpty());
+    return version;
+  }
+
+  private static Stream<String> actions(DeltaTable table, long version) throws IOException {
+    return new String(table.commitFile(version).readAllBytes(), UTF_8).lines();
   }
 
   /**
@@ -85,8 +120,7 @@ public final class Batches {
             () -> {
               Map<String, Long> reset = new TreeMap<>();
               for (long version = target.version() + 1; version <= latest.version(); version++) {
-                new String(latest.table().commitFile(version).readAllBytes(), UTF_8)
-                    .lines()
+                actions(latest.table(), version)
                     .filter(line -> line.contains(PREFIX))
                     .map(line -> Json.parse(line).path("txn").path("appId").asText())
                     .filter(identifier -> identifier.startsWith(PREFIX))
@@ -100,9 +134,13 @@ public final class Batches {
   }
 
   private static long recorded(TableSnapshot snapshot, String identifier) {
+    return lookUp(snapshot, identifier).orElse(NEVER);
+  }
+
+  private static OptionalLong lookUp(TableSnapshot snapshot, String identifier) {
     return snapshot
         .kernel()
         .getLatestTransactionVersion(snapshot.table().engine(), identifier)
-        .orElse(NEVER);
+        .map(OptionalLong::of).orElse(OptionalLong.empty());
   }
 }
