@@ -29,7 +29,6 @@ import io.tealrun.internal.storage.LocalLocation;
 class KilledWriterTest {
   private static final int KILLS = Integer.getInteger("tealrun.kills", 3);
   private static final long SEED = Long.getLong("tealrun.seed", 1);
-  private static final Duration LONGEST_DELAY = Duration.ofMillis(400);
   private static final int ROWS = 100;
   private static final Pattern FILE_PATH = Pattern.compile("\"path\":\"([^\"]+)\"");
 
@@ -54,18 +53,21 @@ class KilledWriterTest {
     var random = new SplittableRandom(SEED);
     Map<Reached, Integer> tally = new EnumMap<>(Reached.class);
     for (int kill = 1; kill <= KILLS; kill++) {
-      tally.merge(killAndRetry(Duration.ofNanos(random.nextLong(LONGEST_DELAY.toNanos()))), 1, Integer::sum);
+      tally.merge(killAndRetry(random.nextDouble()), 1, Integer::sum);
       System.out.println(kill + " kills: " + tally);
     }
   }
 
-  private Reached killAndRetry(Duration delay) throws IOException, InterruptedException {
+  private Reached killAndRetry(double moment) throws IOException, InterruptedException {
     Set<String> earlierLeftovers = leftovers();
     List<String> acknowledged = new ArrayList<>();
     Path scratch = Files.createTempDirectory(workspace, "child");
+    long started = System.nanoTime();
     try (var child = ChildJvm.start(scratch, Child.class, workspace.toString(), Integer.toString(nextBatch))) {
       acknowledged.add(child.awaitLine());
-      acknowledged.addAll(child.killAfter(delay));
+      // On a fast machine or a busy one, this is time for a whole write or more.
+      long window = (System.nanoTime() - started) / 3;
+      acknowledged.addAll(child.killAfter(Duration.ofNanos((long) (moment * window))));
     }
     LocalLocation.deleteTree(scratch);
     int killedBatch = nextBatch + acknowledged.size();
