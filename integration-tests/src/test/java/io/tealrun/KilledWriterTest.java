@@ -1,26 +1,27 @@
 package io.tealrun;
 
-import java.util.EnumMap;
-import java.util.regex.Pattern;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.DirectoryStream;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashSet;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tealrun.internal.storage.LocalLocation;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.LongStream;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tealrun.internal.storage.LocalLocation;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A process loads numbered batches without pause, each followed by a checkpoint and a compaction,
@@ -63,7 +64,8 @@ class KilledWriterTest {
     List<String> acknowledged = new ArrayList<>();
     Path scratch = Files.createTempDirectory(workspace, "child");
     long started = System.nanoTime();
-    try (var child = ChildJvm.start(scratch, Child.class, workspace.toString(), Integer.toString(nextBatch))) {
+    try (var child =
+        ChildJvm.start(scratch, Child.class, workspace.toString(), Integer.toString(nextBatch))) {
       acknowledged.add(child.awaitLine());
       // On a fast machine or a busy one, this is time for a whole write or more.
       long window = (System.nanoTime() - started) / 3;
@@ -75,21 +77,27 @@ class KilledWriterTest {
     nextBatch = killedBatch + 1;
 
     try (Tealrun con = connect(workspace)) {
-      List<HistoryEntry> since = con.history("t", 4).stream().filter(entry -> entry.version() > oldVersion).toList();
+      List<HistoryEntry> since =
+          con.history("t", 4).stream().filter(entry -> entry.version() > oldVersion).toList();
       long writes = since.stream().filter(entry -> !isCompaction(entry)).count();
       assertThat(writes).as("writes among %s", since).isLessThan(2);
       boolean landed = writes == 1;
       assertHoldsOnce(con, landed ? killedBatch + 1 : killedBatch);
       Reached reached = landed ? afterCommit(since.get(0)) : beforeCommit(earlierLeftovers);
 
-      assertThat(load(con, killedBatch).committed()).as("the retry after %s", reached).isEqualTo(!landed);
+      assertThat(load(con, killedBatch).committed())
+          .as("the retry after %s", reached)
+          .isEqualTo(!landed);
       assertHoldsOnce(con, killedBatch + 1);
       return reached;
     }
   }
 
   private static void assertHoldsOnce(Tealrun con, int batches) {
-    long[] ids = con.sql("SELECT id FROM t ORDER BY id").list(Long.class).stream().mapToLong(id -> id).toArray();
+    long[] ids =
+        con.sql("SELECT id FROM t ORDER BY id").list(Long.class).stream()
+            .mapToLong(id -> id)
+            .toArray();
     assertThat(ids).isEqualTo(LongStream.range(0, (long) batches * ROWS).toArray());
   }
 
@@ -106,7 +114,8 @@ class KilledWriterTest {
     if (isCompaction(newest)) {
       return Reached.COMMITTED_AND_COMPACTED;
     }
-    String checkpoint = String.format(Locale.ROOT, "_delta_log/%020d.checkpoint.parquet", newest.version());
+    String checkpoint =
+        String.format(Locale.ROOT, "_delta_log/%020d.checkpoint.parquet", newest.version());
     return Files.exists(table().resolve(checkpoint))
         ? Reached.COMMITTED_BEFORE_COMPACTION
         : Reached.COMMITTED_BEFORE_CHECKPOINT;
@@ -120,11 +129,18 @@ class KilledWriterTest {
   private Set<String> leftovers() throws IOException {
     Set<String> names;
     try (Stream<Path> files = Files.list(table())) {
-      names = files.map(file -> file.getFileName().toString()).collect(Collectors.toCollection(HashSet::new));
+      names =
+          files
+              .map(file -> file.getFileName().toString())
+              .collect(Collectors.toCollection(HashSet::new));
     }
-    try (DirectoryStream<Path> commits = Files.newDirectoryStream(table().resolve("_delta_log"), "*.json")) {
+    try (DirectoryStream<Path> commits =
+        Files.newDirectoryStream(table().resolve("_delta_log"), "*.json")) {
       for (Path commit : commits) {
-        FILE_PATH.matcher(Files.readString(commit)).results().forEach(path -> names.remove(path.group(1)));
+        FILE_PATH
+            .matcher(Files.readString(commit))
+            .results()
+            .forEach(path -> names.remove(path.group(1)));
       }
     }
     return names;
@@ -135,12 +151,21 @@ class KilledWriterTest {
   }
 
   private static Tealrun connect(Path workspace) {
-    return Tealrun.builder().workspace(workspace).lakehouse("kills").threads(1).compactAfter(1).build();
+    return Tealrun.builder()
+        .workspace(workspace)
+        .lakehouse("kills")
+        .threads(1)
+        .compactAfter(1)
+        .build();
   }
 
   private static WriteResult load(Tealrun con, long batch) {
     return con.sql("SELECT range AS id FROM range(?, ?)", batch * ROWS, (batch + 1) * ROWS)
-        .write().mode(Mode.APPEND).batchId("batch-" + batch).property("delta.checkpointInterval", "1").saveAsTable("t");
+        .write()
+        .mode(Mode.APPEND)
+        .batchId("batch-" + batch)
+        .property("delta.checkpointInterval", "1")
+        .saveAsTable("t");
   }
 
   /** Loads batches until it is killed, and prints the version of each. The first warms it up. */

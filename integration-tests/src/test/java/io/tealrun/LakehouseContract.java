@@ -1,6 +1,5 @@
 package io.tealrun;
 
-import java.time.Duration;
 import static io.tealrun.Mode.APPEND;
 import static io.tealrun.Mode.IGNORE;
 import static io.tealrun.Mode.OVERWRITE;
@@ -11,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -63,10 +63,17 @@ abstract class LakehouseContract {
   @Test
   void aMergeUpdatesMovesAndInsertsRows() {
     con.sql("SELECT range AS id, id % 2 AS part, 'old' AS v FROM range(3)")
-        .write().mode(OVERWRITE).partitionBy("part").saveAsTable("t");
+        .write()
+        .mode(OVERWRITE)
+        .partitionBy("part")
+        .saveAsTable("t");
 
-    connect().sql("SELECT unnest([0, 7]) AS id, 1 AS part, 'new' AS v")
-        .write().mode(Mode.MERGE).key("id").saveAsTable("t");
+    connect()
+        .sql("SELECT unnest([0, 7]) AS id, 1 AS part, 'new' AS v")
+        .write()
+        .mode(Mode.MERGE)
+        .key("id")
+        .saveAsTable("t");
 
     assertThat(rows("SELECT id, part, v FROM t"))
         .containsExactlyInAnyOrder("0|1|new", "1|1|old", "2|0|old", "7|1|new");
@@ -86,7 +93,12 @@ abstract class LakehouseContract {
   @Test
   void aBatchIsLoadedOnceWhoeverSendsIt() {
     for (String batch : List.of("b", "a", "b", "a")) {
-      connect().sql("SELECT ? AS batch", batch).write().mode(APPEND).batchId(batch).saveAsTable("t");
+      connect()
+          .sql("SELECT ? AS batch", batch)
+          .write()
+          .mode(APPEND)
+          .batchId(batch)
+          .saveAsTable("t");
     }
 
     assertThat(rows("SELECT batch FROM t")).containsExactlyInAnyOrder("a", "b");
@@ -108,23 +120,28 @@ abstract class LakehouseContract {
   }
 
   @Test
-void aTableCanBeOptimizedRestoredAndVacuumed() {
-for (int n = 1; n <= 2; n++) {
-con.sql("SELECT 'a b/%é+' AS p, ? AS n", n).write().mode(APPEND).partitionBy("p").saveAsTable("t");
-}
-assertThat(con.optimize("t").filesRemoved()).isEqualTo(2);
-assertThat(rows("SELECT n FROM t")).containsExactlyInAnyOrder("1", "2");
-con.restore("t", 0);
-assertThat(con.vacuum("t").files()).isEmpty();
+  void aTableCanBeOptimizedRestoredAndVacuumed() {
+    for (int n = 1; n <= 2; n++) {
+      con.sql("SELECT 'a b/%é+' AS p, ? AS n", n)
+          .write()
+          .mode(APPEND)
+          .partitionBy("p")
+          .saveAsTable("t");
+    }
+    assertThat(con.optimize("t").filesRemoved()).isEqualTo(2);
+    assertThat(rows("SELECT n FROM t")).containsExactlyInAnyOrder("1", "2");
+    con.restore("t", 0);
+    assertThat(con.vacuum("t").files()).isEmpty();
 
-VacuumOptions all = VacuumOptions.defaults().retain(Duration.ZERO).allowShortRetention();
-assertThat(con.vacuum("t", all).files()).hasSize(2);
-assertThat(con.vacuum("t", all).files()).isEmpty();
-assertThat(rows("SELECT p, n FROM t")).containsExactly("a b/%é+|1");
-assertThatThrownBy(() -> con.restore("t", 2)).hasMessageContaining("vacuum");
-}
+    VacuumOptions all = VacuumOptions.defaults().retain(Duration.ZERO).allowShortRetention();
+    assertThat(con.vacuum("t", all).files()).hasSize(2);
+    assertThat(con.vacuum("t", all).files()).isEmpty();
+    assertThat(rows("SELECT p, n FROM t")).containsExactly("a b/%é+|1");
+    assertThatThrownBy(() -> con.restore("t", 2)).hasMessageContaining("vacuum");
+  }
 
-@Test void anOpenConnectionSeesLaterCommits() {
+  @Test
+  void anOpenConnectionSeesLaterCommits() {
     write("t", APPEND, "SELECT 1 AS n");
     connect().sql("SELECT 2 AS n").write().mode(APPEND).saveAsTable("t");
 

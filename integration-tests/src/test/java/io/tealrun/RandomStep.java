@@ -1,16 +1,18 @@
 package io.tealrun;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.time.Duration;
-import java.util.OptionalInt;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /**
  * One seeded thing to do to table {@code t}, told twice: to tealrun, and to a list of rows.
  *
@@ -62,17 +64,22 @@ record RandomStep(Kind kind, long first, long stamp) {
   /** Returns the outcome and the version that it speaks of. */
   Report runOn(Tealrun con) {
     ResultWriter rows =
-        con.sql("SELECT range AS id, ? AS stamp FROM range(?, ?)", stamp, first, first + SPAN).write();
+        con.sql("SELECT range AS id, ? AS stamp FROM range(?, ?)", stamp, first, first + SPAN)
+            .write();
     return switch (kind) {
       case APPEND -> save(rows.mode(Mode.APPEND));
       case BATCH -> save(rows.mode(Mode.APPEND).batchId("batch-" + stamp));
       case WATERMARK ->
-          save(con.sql("SELECT max(id) + 1 AS id, (sum(stamp) % ?)::BIGINT AS stamp FROM t", MODULUS)
-              .write().mode(Mode.APPEND));
+          save(
+              con.sql("SELECT max(id) + 1 AS id, (sum(stamp) % ?)::BIGINT AS stamp FROM t", MODULUS)
+                  .write()
+                  .mode(Mode.APPEND));
       case MERGE -> save(rows.mode(Mode.MERGE).key("id"));
       case INSERT_ONLY -> save(rows.mode(Mode.MERGE).key("id").insertOnly());
       case REPLACE_WHERE ->
-          save(rows.mode(Mode.REPLACE_WHERE).where("id >= " + first + " AND id < " + (first + 2 * SPAN)));
+          save(
+              rows.mode(Mode.REPLACE_WHERE)
+                  .where("id >= " + first + " AND id < " + (first + 2 * SPAN)));
       case OVERWRITE -> save(rows.mode(Mode.OVERWRITE));
       case FAILING_CHECK -> {
         ResultWriter doomed = rows.mode(Mode.APPEND).check(Check.sql("FROM $result"));
@@ -92,7 +99,10 @@ record RandomStep(Kind kind, long first, long stamp) {
 
   private static Report save(ResultWriter write) {
     WriteResult result = write.saveAsTable("t");
-    return new Report(result.committed() ? Ending.COMMITTED : Ending.SKIPPED, result.version(), OptionalInt.empty());
+    return new Report(
+        result.committed() ? Ending.COMMITTED : Ending.SKIPPED,
+        result.version(),
+        OptionalInt.empty());
   }
 
   /** The rows after this step has committed on top of {@code before}. */
@@ -101,7 +111,8 @@ record RandomStep(Kind kind, long first, long stamp) {
     Set<Long> ids = before.stream().map(Row::id).collect(Collectors.toSet());
     Stream<Row> kept =
         switch (kind) {
-          case MERGE -> before.stream().map(row -> within(row, SPAN) ? new Row(row.id(), stamp) : row);
+          case MERGE ->
+              before.stream().map(row -> within(row, SPAN) ? new Row(row.id(), stamp) : row);
           case REPLACE_WHERE -> before.stream().filter(row -> !within(row, 2 * SPAN));
           case OVERWRITE -> Stream.empty();
           default -> before.stream();
@@ -111,7 +122,10 @@ record RandomStep(Kind kind, long first, long stamp) {
           case APPEND, BATCH, REPLACE_WHERE, OVERWRITE -> own;
           case MERGE, INSERT_ONLY -> own.filter(row -> !ids.contains(row.id()));
           case WATERMARK ->
-              Stream.of(new Row(Collections.max(ids) + 1, before.stream().mapToLong(Row::stamp).sum() % MODULUS));
+              Stream.of(
+                  new Row(
+                      Collections.max(ids) + 1,
+                      before.stream().mapToLong(Row::stamp).sum() % MODULUS));
           case FAILING_CHECK, OPTIMIZE, VACUUM -> Stream.empty();
         };
     return Stream.concat(kept, added).toList();
@@ -142,7 +156,10 @@ record RandomStep(Kind kind, long first, long stamp) {
 
     static Report parse(String line) {
       String[] words = line.split(" ", -1);
-      return new Report(Ending.valueOf(words[0]), Long.parseLong(words[1]), Stream.of(words).skip(2).mapToInt(Integer::parseInt).findAny());
+      return new Report(
+          Ending.valueOf(words[0]),
+          Long.parseLong(words[1]),
+          Stream.of(words).skip(2).mapToInt(Integer::parseInt).findAny());
     }
 
     String line() {

@@ -1,34 +1,35 @@
 package io.tealrun;
 
-import java.util.OptionalInt;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tealrun.RandomStep.Ending;
 import io.tealrun.RandomStep.Kind;
 import io.tealrun.RandomStep.Report;
 import io.tealrun.RandomStep.Row;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Processes do random things to one table, which must end as if they had taken turns. */
 class RandomWritersTest {
@@ -65,7 +66,9 @@ class RandomWritersTest {
   @Test
   void theTableEqualsAReplayOfItsCommits() throws Exception {
     try (Tealrun con = connect(workspace)) {
-      con.sql("SELECT 0::BIGINT AS id, 0::BIGINT AS stamp").write().mode(Mode.OVERWRITE)
+      con.sql("SELECT 0::BIGINT AS id, 0::BIGINT AS stamp")
+          .write()
+          .mode(Mode.OVERWRITE)
           .saveAsTable("t");
       states.add(new State(List.of(new Row(0, 0)), Set.of()));
       var seeds = new SplittableRandom(SEED);
@@ -77,18 +80,33 @@ class RandomWritersTest {
       }
     }
     done.forEach(this::compareWhatItsWriterRead);
- done.stream().filter(each -> each.report().ending() == Ending.SKIPPED).forEach(this::assertNeedless);
+    done.stream()
+        .filter(each -> each.report().ending() == Ending.SKIPPED)
+        .forEach(this::assertNeedless);
     assertOnlyCommittedFilesAreLeft();
     System.out.printf(
         "%d versions, %d of them writes, %d compared: %s%n",
-        states.size(), commits.size(), versionsCompared.size(),
-        done.stream().collect(groupingBy(each -> each.step().kind() + " " + each.report().ending(), TreeMap::new, counting())));
+        states.size(),
+        commits.size(),
+        versionsCompared.size(),
+        done.stream()
+            .collect(
+                groupingBy(
+                    each -> each.step().kind() + " " + each.report().ending(),
+                    TreeMap::new,
+                    counting())));
   }
 
   private void race(long[] seeds) throws IOException, InterruptedException {
     List<ChildJvm> writers = new ArrayList<>();
     for (long seed : seeds) {
-      writers.add(ChildJvm.start(workspace, Child.class, workspace.toString(), Long.toString(seed), Integer.toString(STEPS_PER_PROCESS)));
+      writers.add(
+          ChildJvm.start(
+              workspace,
+              Child.class,
+              workspace.toString(),
+              Long.toString(seed),
+              Integer.toString(STEPS_PER_PROCESS)));
     }
     children.addAll(writers);
     ChildJvm.releaseTogether(writers);
@@ -98,7 +116,9 @@ class RandomWritersTest {
         Report report = Report.parse(lines.next());
         done.add(new Done(step, report));
         if (report.ending() == Ending.COMMITTED) {
-          assertThat(commits.put(report.version(), step)).as("another claim to %s", report).isNull();
+          assertThat(commits.put(report.version(), step))
+              .as("another claim to %s", report)
+              .isNull();
         }
       }
     }
@@ -111,7 +131,8 @@ class RandomWritersTest {
       HistoryEntry entry = newestFirst.get(newestFirst.size() - 1 - version);
       RandomStep step = commits.get(entry.version());
       assertThat(entry.version()).isEqualTo(version);
-      assertThat(entry.operation().orElseThrow()).as("%s by %s", entry, step)
+      assertThat(entry.operation().orElseThrow())
+          .as("%s by %s", entry, step)
           .matches(step == null ? "OPTIMIZE|VACUUM START" : "WRITE|MERGE");
       State before = states.get(version - 1);
       states.add(step == null ? before : before.after(step));
@@ -134,7 +155,9 @@ class RandomWritersTest {
     Report report = each.report();
     if (report.digest().isPresent()) {
       List<Row> expected = stateAt(report.version()).rows();
-      assertThat(report.digest()).as("%s should give %s", each, expected).hasValue(digest(expected));
+      assertThat(report.digest())
+          .as("%s should give %s", each, expected)
+          .hasValue(digest(expected));
       versionsCompared.add(report.version());
     }
   }
@@ -165,31 +188,43 @@ class RandomWritersTest {
     Set<String> expected = new HashSet<>(Set.of("_delta_log"));
     var json = new ObjectMapper();
     for (int version = 0; version < states.size(); version++) {
-      for (String line : Files.readAllLines(table.resolve(String.format(Locale.ROOT, "_delta_log/%020d.json", version)))) {
+      for (String line :
+          Files.readAllLines(
+              table.resolve(String.format(Locale.ROOT, "_delta_log/%020d.json", version)))) {
         JsonNode action = json.readTree(line);
         expected.add(action.at("/add/path").asText());
       }
     }
     try (Stream<Path> left = Files.list(table)) {
-      assertThat(left.map(path -> path.getFileName().toString()).filter(name -> !expected.contains(name)))
-          .as("files that no commit added").isEmpty();
+      assertThat(
+              left.map(path -> path.getFileName().toString())
+                  .filter(name -> !expected.contains(name)))
+          .as("files that no commit added")
+          .isEmpty();
     }
   }
 
   private static Tealrun connect(Path workspace) {
-    return Tealrun.builder().workspace(workspace).lakehouse("race").threads(1).compactAfter(12).build();
+    return Tealrun.builder()
+        .workspace(workspace)
+        .lakehouse("race")
+        .threads(1)
+        .compactAfter(12)
+        .build();
   }
 
   /** Runs the script of one seed, and prints how each step ended. */
   static final class Child {
-    private static final Pattern MISSING_FILE = Pattern.compile("(?i)No such file|No files found|may have been vacuumed");
+    private static final Pattern MISSING_FILE =
+        Pattern.compile("(?i)No such file|No files found|may have been vacuumed");
 
     private Child() {}
 
     public static void main(String[] args) throws IOException {
       try (Tealrun con = connect(Path.of(args[0]))) {
         ChildJvm.awaitRelease();
-        for (RandomStep step : RandomStep.script(Long.parseLong(args[1]), Integer.parseInt(args[2]))) {
+        for (RandomStep step :
+            RandomStep.script(Long.parseLong(args[1]), Integer.parseInt(args[2]))) {
           System.out.println(readBack(run(step, con), con).line());
         }
       }
@@ -214,7 +249,10 @@ class RandomWritersTest {
         return report;
       }
       try {
-        return new Report(report.ending(), report.version(), OptionalInt.of(digest(rowsAt(report.version(), con))));
+        return new Report(
+            report.ending(),
+            report.version(),
+            OptionalInt.of(digest(rowsAt(report.version(), con))));
       } catch (TealrunException e) {
         if (!isMissingFile(e)) {
           throw e;

@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.Stream;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Which batches a table holds, kept in Delta's transaction identifiers. Each batch has one of its
@@ -141,6 +141,7 @@ public final class Batches {
     return snapshot
         .kernel()
         .getLatestTransactionVersion(snapshot.table().engine(), identifier)
-        .map(OptionalLong::of).orElse(OptionalLong.empty());
+        .map(OptionalLong::of)
+        .orElse(OptionalLong.empty());
   }
 }
