@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** How a run ended, with one entry for each task in pipeline order. */
-public record RunResult(String runId, List<TaskResult> tasks, Duration time) {
+public record RunResult(String runId, List<TaskResult> tasks, Duration time, Plan plan) {
   public RunResult {
     tasks = List.copyOf(tasks);
   }

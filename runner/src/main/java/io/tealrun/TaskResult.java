@@ -1,6 +1,7 @@
 package io.tealrun;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -9,7 +10,9 @@ import java.util.OptionalLong;
  *
  * @param table the table it writes, as {@code schema.table}
  * @param version that table's version after the task
- * @param reason why it was skipped or found nothing to do
+ * @param columns that table's columns after the task
+ * @param startedAfter how long the run had been going when it started
+ * @param reason why it was skipped or found nothing to do, or why a changed-only run ran it
  */
 public record TaskResult(
     String name,
@@ -18,6 +21,8 @@ public record TaskResult(
     OptionalLong version,
     long rowsWritten,
     long bytesWritten,
+    List<Column> columns,
+    Duration startedAfter,
     Duration time,
     Optional<String> reason,
     Optional<TealrunException> error) {

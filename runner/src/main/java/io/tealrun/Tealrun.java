@@ -61,7 +61,12 @@ public final class Tealrun implements AutoCloseable {
    * @throws InvalidPipelineException if a task cannot be resolved, in which case nothing ran
    */
   public RunResult run(Pipeline pipeline) {
-    return connection.run(pipeline);
+    return run(pipeline, RunOptions.DEFAULTS);
+  }
+
+  /** As {@link #run(Pipeline)}: in parallel, in part, skipping what is unchanged, or resuming. */
+  public RunResult run(Pipeline pipeline, RunOptions options) {
+    return connection.run(pipeline, options);
   }
 
   /**

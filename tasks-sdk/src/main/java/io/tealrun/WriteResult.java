@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -7,10 +8,11 @@ import java.util.Optional;
  *
  * @param table the table, as {@code schema.table}
  * @param version the table's version afterwards
+ * @param columns the table's columns afterwards
  * @param skipReason why nothing was committed, if so
  */
 public record WriteResult(
-    String table, long version, long rowsWritten, long bytesWritten, Optional<String> skipReason) {
+    String table, long version, long rowsWritten, long bytesWritten, List<Column> columns, Optional<String> skipReason) {
   /** Whether the write made a new version. */
   public boolean committed() {
     return skipReason.isEmpty();

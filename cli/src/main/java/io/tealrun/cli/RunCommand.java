@@ -3,12 +3,15 @@ package io.tealrun.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.tealrun.PipelineFile;
+import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.Tealrun;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,25 @@ final class RunCommand implements Callable<Integer> {
       paramLabel = "K=V",
       description = "Give a parameter a value, overriding the file and its tasks.")
   Map<String, String> params = new LinkedHashMap<>();
+
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      description = "Run up to N independent tasks at once.")
+  int parallel = 1;
+
+  @Option(names = "--changed-only", description = "Skip tasks that would repeat their last commit.")
+  boolean changedOnly;
+
+  @Option(names = "--resume", description = "Continue the last run, which did not finish.")
+  boolean resume;
+
+  @Option(
+      names = "--select",
+      paramLabel = "TASK",
+      split = ",",
+      description = "Run only these tasks. +TASK adds its upstream, TASK+ its downstream.")
+  List<String> selection = new ArrayList<>();
 
   @Option(names = "--json", description = "Print the result as JSON.")
   boolean json;
@@ -54,7 +76,7 @@ final class RunCommand implements Callable<Integer> {
     try (Progress progress =
             host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
         Tealrun con = connection.connect(loaded, progress)) {
-      result = con.run(loaded.pipeline());
+      result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
     }
     result
         .failure()

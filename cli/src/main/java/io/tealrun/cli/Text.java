@@ -66,12 +66,13 @@ final class Text {
         && task.version().isPresent()) {
       what =
           String.format(
-              Locale.ROOT,
-              "%,d %s to %s, version %d",
-              task.rowsWritten(),
-              task.rowsWritten() == 1 ? "row" : "rows",
-              task.table().get(),
-              task.version().getAsLong());
+                  Locale.ROOT,
+                  "%,d %s to %s, version %d",
+                  task.rowsWritten(),
+                  task.rowsWritten() == 1 ? "row" : "rows",
+                  task.table().get(),
+                  task.version().getAsLong())
+              + task.reason().map(reason -> "; " + printable(reason)).orElse("");
     }
     return what + " (" + seconds(task.time()) + ")";
   }

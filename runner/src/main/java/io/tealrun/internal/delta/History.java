@@ -1,6 +1,7 @@
 package io.tealrun.internal.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.HistoryEntry;
@@ -16,10 +17,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Reads what commits say about themselves, without opening their table. */
 public final class History {
@@ -59,12 +63,47 @@ public final class History {
         });
   }
 
-  /** False only for a commit that is known to have rearranged rows and no more. */
+  /**
+   * What a commit says of itself.
+   *
+   * @param timestamp by its writer's clock, in milliseconds
+   * @param changesRows false only if it is known to have rearranged rows and no more
+   */
+  public record Notes(
+      OptionalLong timestamp, boolean changesRows, Map<String, String> parameters) {}
+
+  /** Reads each commit only when the stream reaches it, and ends where the log has been cleaned. */
+  public static Stream<Notes> notesNewestFirst(TableSnapshot from) {
+    return LongStream.iterate(from.version(), version -> version >= 0, version -> version - 1)
+        .mapToObj(version -> notes(from.table(), version))
+        .takeWhile(Optional::isPresent)
+        .map(Optional::orElseThrow);
+  }
+
+  /** See {@link Notes#changesRows}. */
   public static boolean changesRows(DeltaTable table, long version) {
+    return notes(table, version).map(Notes::changesRows).orElse(true);
+  }
+
+  private static Optional<Notes> notes(DeltaTable table, long version) {
     return table.reading(
-        () ->
-            !KEEPING_ROWS.contains(
-                commitInfo(table.commitFile(version)).path("operation").asText()));
+        () -> {
+          try {
+            JsonNode info = commitInfo(table.commitFile(version));
+            return Optional.of(
+                new Notes(
+                    info.has("timestamp")
+                        ? OptionalLong.of(info.get("timestamp").asLong())
+                        : OptionalLong.empty(),
+                    !KEEPING_ROWS.contains(info.path("operation").asText()),
+                    info.path("operationParameters")
+                        .propertyStream()
+                        .collect(
+                            toMap(Map.Entry::getKey, parameter -> parameter.getValue().asText()))));
+          } catch (NoSuchFileException cleaned) {
+            return Optional.<Notes>empty();
+          }
+        });
   }
 
   private static long version(Location.Entry commit) {

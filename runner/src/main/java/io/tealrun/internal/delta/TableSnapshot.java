@@ -46,6 +46,11 @@ public final class TableSnapshot {
     return kernel.getVersion();
   }
 
+  /** Differs if the table is deleted and made again. */
+  public String id() {
+    return kernel.getMetadata().getId();
+  }
+
   public TableDefinition definition() {
     return definition;
   }

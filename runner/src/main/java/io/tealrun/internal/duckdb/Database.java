@@ -48,6 +48,10 @@ public final class Database implements AutoCloseable {
     watcher = new InterruptWatcher(open);
   }
 
+  public ZoneId timeZone() {
+    return settings.timeZone();
+  }
+
   /** A private folder that is deleted at close. */
   public Path scratch() {
     return scratch.path();

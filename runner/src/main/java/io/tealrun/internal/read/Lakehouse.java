@@ -72,6 +72,12 @@ public final class Lakehouse {
     return readOnly ? files.readOnly() : files;
   }
 
+  /** Where tealrun keeps files of its own; empty if it may not. */
+  public Optional<Location> ownFolder() {
+    return own.filter(unused -> !readOnly)
+        .map(member -> member.folder().files().resolve(FilesFolder.OWN_FOLDER));
+  }
+
   /** The parameters that every task has. */
   public Map<String, String> parameters() {
     return own.map(

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.UnknownOutcomeException;
+import io.tealrun.internal.write.Origin;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Stops one step by interrupting the thread that runs it, and remembers why. */
@@ -20,22 +22,22 @@ final class Cancellation {
    * Runs a step until it ends, reaches its time-out or is cancelled. Only an interrupt from outside
    * is left on the thread.
    */
-  Step.Ending run(Step step) {
+  Step.Ending run(Step step, UnaryOperator<Origin> tracked) {
     var timer = new CompletableFuture<String>();
     step.task().timeout().ifPresent(limit -> start(timer, limit));
     try {
       failIfCancelled(null);
-      return finished(step);
+      return finished(step, tracked);
     } finally {
       timer.cancel(false);
       end();
     }
   }
 
-  private Step.Ending finished(Step step) {
+  private Step.Ending finished(Step step, UnaryOperator<Origin> tracked) {
     Step.Ending ending;
     try {
-      ending = step.run();
+      ending = step.run(tracked);
     } catch (UnknownOutcomeException e) {
       throw e;
     } catch (RuntimeException e) {

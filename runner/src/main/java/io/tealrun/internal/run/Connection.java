@@ -4,6 +4,7 @@ import io.tealrun.LakehouseFiles;
 import io.tealrun.Pipeline;
 import io.tealrun.Result;
 import io.tealrun.RunListener;
+import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.read.Catalog;
@@ -36,10 +37,16 @@ public final class Connection implements AutoCloseable {
     this.listener = listener;
   }
 
-  public RunResult run(Pipeline pipeline) {
+  public RunResult run(Pipeline pipeline, RunOptions options) {
     var progress = new Progress(listener);
-    return new PipelineRun(new Steps(sessions, taskFolder, pipeline, progress), progress, running)
+    return new PipelineRun(
+            resolve(pipeline, progress), pipeline.name(), options, sessions, progress, running)
         .run();
+  }
+
+  private ResolvedPipeline resolve(Pipeline pipeline, Progress progress) {
+    return ResolvedPipeline.of(
+        new Steps(sessions, taskFolder, pipeline, progress).resolve(), sessions);
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {

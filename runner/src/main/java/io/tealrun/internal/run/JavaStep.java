@@ -10,47 +10,63 @@ import io.tealrun.Result;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.read.EarlierReads;
-import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.write.Conflicts;
+import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.StaleReadException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A step that runs users' Java, and is the context that their code sees. */
 record JavaStep(
     CodeTask task,
     JavaTask code,
+    String source,
     Map<String, @Nullable Object> params,
     Queries queries,
     Progress progress)
     implements Step, TaskContext {
   @Override
-  public Optional<TableName> table() {
-    return Optional.empty();
+  public String kind() {
+    return "java";
   }
 
   @Override
-  public Ending run() {
-    return Conflicts.rerun("a table", this::attempt);
+  public Footprint footprint(Footprints reader) {
+    return Footprint.opaque("it is a Java task");
+  }
+
+  @Override
+  public String definition() {
+    return source + Arrays.deepToString(args().toArray()) + new TreeMap<>(params);
+  }
+
+  @Override
+  public Ending run(UnaryOperator<Origin> tracked) {
+    return Conflicts.rerun("a table", () -> attempt(tracked.apply(queries.origin())));
   }
 
   /**
    * Empty if the task wrote a table that had changed since it read it, and can safely start over.
    */
-  private Optional<Ending> attempt() {
+  private Optional<Ending> attempt(Origin origin) {
     var reads = new EarlierReads("task " + task.name());
     try {
       return Optional.of(
           new JavaStep(
                   task,
                   code,
+                  source,
                   params,
-                  new Queries(queries.sessions(), queries.origin().having(reads)),
+                  new Queries(queries.sessions(), origin.having(reads)),
                   progress)
               .runCode());
     } catch (StaleReadException e) {

@@ -1,9 +1,11 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.internal.write.Origin;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 
 /** The steps that one connection is running, which closing it cancels. Threads may share it. */
 final class RunningSteps {
@@ -18,14 +20,14 @@ final class RunningSteps {
   private final Set<Running> running = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
-  Step.Ending run(Step step) {
+  Step.Ending run(Step step, UnaryOperator<Origin> tracked) {
     var entry = new Running(Thread.currentThread(), new Cancellation(), new CompletableFuture<>());
     running.add(entry);
     try {
       if (closed) {
         entry.cancellation().cancel(CLOSED);
       }
-      return entry.cancellation().run(step);
+      return entry.cancellation().run(step, tracked);
     } finally {
       running.remove(entry);
       entry.end().complete(true);

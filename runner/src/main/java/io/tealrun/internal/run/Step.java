@@ -3,18 +3,60 @@ package io.tealrun.internal.run;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** A task with its files loaded and its parameters in place, ready to run. */
 interface Step {
   Task task();
 
-  /** The table that it writes, if that is known beforehand. */
-  Optional<TableName> table();
+  /** What results call it. */
+  default String name() {
+    return task().name();
+  }
 
-  /** Does the work. A failure is an exception. */
-  Ending run();
+  /** As the pipeline file calls it. */
+  String kind();
+
+  /** Its write, if that is known beforehand. */
+  default Optional<WriteRequest> request() {
+    return Optional.empty();
+  }
+
+  default Optional<TableName> table() {
+    return request().map(WriteRequest::table);
+  }
+
+  /** The SQL that it runs. */
+  default List<Statement> statements() {
+    return request().map(WriteRequest::statements).orElse(List.of());
+  }
+
+  /** What it touches. Steps are asked in order, since one may define what the next uses. */
+  Footprint footprint(Footprints reader);
+
+  /** All that decides what it does, other than data. A resumed run compares this. */
+  String definition();
+
+  /**
+   * Whether it leaves only what ends with the connection, and so runs even when others are skipped.
+   */
+  default boolean preparesSession() {
+    return false;
+  }
+
+  /**
+   * Does the work, with {@code tracked} applied to the origin of each write. A failure is an
+   * exception.
+   */
+  Ending run(UnaryOperator<Origin> tracked);
 
   /** How a step ended, other than by failing. */
   record Ending(TaskResult.Status status, Optional<String> reason, Optional<WriteResult> written) {
@@ -27,6 +69,10 @@ interface Step {
 
     static Ending of(TaskResult.Status status) {
       return new Ending(status, Optional.empty(), Optional.empty());
+    }
+
+    static Ending of(TaskResult.Status status, String reason) {
+      return new Ending(status, Optional.of(reason), Optional.empty());
     }
   }
 }

@@ -13,6 +13,7 @@ import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.tasks.JavaCompilation;
+import io.tealrun.internal.tasks.TaskFile;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
@@ -21,12 +22,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a pipeline's tasks, so that every mistake that can be found early is. */
 final class Steps {
-  private final String runId = UUID.randomUUID().toString();
+
   private final Sessions sessions;
   private final TaskFolder folder;
   private final Pipeline pipeline;
@@ -37,10 +38,6 @@ final class Steps {
     this.folder = folder;
     this.pipeline = pipeline;
     this.progress = progress;
-  }
-
-  String runId() {
-    return runId;
   }
 
   List<Step> resolve() {
@@ -79,9 +76,18 @@ final class Steps {
   }
 
   private Step javaStep(CodeTask task) {
-    JavaTask code =
-        task.code().orElseGet(() -> JavaCompilation.compile(folder.read(task.name() + ".java")));
-    return new JavaStep(task, code, params(task), new Queries(sessions, origin(task)), progress);
+    Optional<TaskFile> source =
+        task.code().isPresent()
+            ? Optional.empty()
+            : Optional.of(folder.read(task.name() + ".java"));
+    JavaTask code = task.code().or(() -> source.map(JavaCompilation::compile)).orElseThrow();
+    return new JavaStep(
+        task,
+        code,
+        source.map(TaskFile::text).orElse(""),
+        params(task),
+        new Queries(sessions, origin(task)),
+        progress);
   }
 
   private Map<String, @Nullable Object> params(Task task) {
@@ -92,6 +98,6 @@ final class Steps {
   }
 
   private Origin origin(Task task) {
-    return Origin.ofTask(task.name(), runId, pipeline.baseFolder());
+    return Origin.ofTask(task.name(), pipeline.baseFolder());
   }
 }

@@ -1,20 +1,38 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Task;
-import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** A step that writes a table. */
-record WriteStep(Task task, WriteRequest request, TableWriter writer) implements Step {
+record WriteStep(Task task, WriteRequest write, TableWriter writer) implements Step {
   @Override
-  public Optional<TableName> table() {
-    return Optional.of(request.table());
+  public String kind() {
+    return "sql";
   }
 
   @Override
-  public Ending run() {
-    return Ending.of(writer.write(request));
+  public Optional<WriteRequest> request() {
+    return Optional.of(write);
+  }
+
+  @Override
+  public Footprint footprint(Footprints reader) {
+    return reader.ofTask(write.statements(), table());
+  }
+
+  @Override
+  public String definition() {
+    return write.sqlText() + write.optionsText();
+  }
+
+  @Override
+  public Ending run(UnaryOperator<Origin> tracked) {
+    return Ending.of(writer.write(write.from(tracked.apply(write.origin()))));
   }
 }

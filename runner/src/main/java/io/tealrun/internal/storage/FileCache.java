@@ -1,7 +1,5 @@
 package io.tealrun.internal.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -10,12 +8,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -212,13 +207,7 @@ public final class FileCache {
             String.valueOf(file.size()),
             String.valueOf(file.modified().toEpochMilli()),
             file.tag());
-    try {
-      return entries.resolve(
-          HexFormat.of()
-              .formatHex(MessageDigest.getInstance("SHA-256").digest(identity.getBytes(UTF_8))));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return entries.resolve(Digest.of(identity));
   }
 
   private <T> T locked(Locked<T> work) throws IOException {

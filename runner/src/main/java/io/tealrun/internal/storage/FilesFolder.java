@@ -30,6 +30,9 @@ public final class FilesFolder implements LakehouseFiles {
   /** What a store calls a file that is still being written, or that a crash left behind. */
   private static final Pattern TEMPORARY = Pattern.compile("\\.[0-9a-f-]{36}\\.tmp");
 
+  /** Holds tealrun's own files, and is left out of listings. */
+  public static final String OWN_FOLDER = ".tealrun";
+
   private final Location root;
   private final Writing writing;
 
@@ -171,7 +174,7 @@ public final class FilesFolder implements LakehouseFiles {
     Map<String, Location> files = new TreeMap<>();
     for (Entry child : entry.location().list()) {
       String name = child.location().name();
-      if (!TEMPORARY.matcher(name).matches()) {
+      if (!TEMPORARY.matcher(name).matches() && !name.equals(OWN_FOLDER)) {
         files.putAll(filesUnder(child, path.isEmpty() ? name : path + "/" + name));
       }
     }

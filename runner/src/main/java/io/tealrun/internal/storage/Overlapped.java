@@ -24,6 +24,12 @@ public final class Overlapped {
    * Returns only when no step is running any more. After a failure or an interrupt none is started.
    */
   public static <T> void forEach(Collection<T> items, Step<T> step) throws IOException {
+    forEach(items, THREADS, step);
+  }
+
+  /** As {@link #forEach(Collection, Step)}, on at most this many threads. */
+  public static <T> void forEach(Collection<T> items, int threads, Step<T> step)
+      throws IOException {
     if (items.size() <= 1) {
       for (T item : items) {
         step.run(item);
@@ -33,7 +39,7 @@ public final class Overlapped {
     Queue<T> waiting = new java.util.concurrent.ConcurrentLinkedQueue<>(items);
     var failure = new AtomicReference<@Nullable Throwable>();
     List<Thread> workers =
-        IntStream.range(0, Math.min(THREADS, items.size()))
+        IntStream.range(0, Math.min(threads, items.size()))
             .mapToObj(unused -> new Thread(() -> drain(waiting, step, failure), "tealrun-io"))
             .toList();
     workers.forEach(Thread::start);

@@ -10,6 +10,7 @@ import java.util.Optional;
 /** The one write path: from a request to a commit, running it again if the table moved under it. */
 public record TableWriter(Sessions sessions) {
   public WriteResult write(WriteRequest request) {
+    request.origin().beforeWrite().accept(request);
     WriteResult result = Conflicts.rerun(request.table().toString(), () -> attempt(request));
     if (result.committed() && request.options().mode() == Mode.APPEND) {
       new Upkeep(sessions).compactIfDue(request.table());

@@ -62,6 +62,7 @@ record WriteAttempt(
                   committed.version(),
                   staged.resultRows(),
                   staging.bytes(),
+                  columns(committed),
                   Optional.empty());
             });
   }
@@ -166,6 +167,13 @@ record WriteAttempt(
   }
 
   private WriteResult skipped(TableSnapshot snapshot, String reason) {
-    return new WriteResult(table.name(), snapshot.version(), 0, 0, Optional.of(reason));
+    return new WriteResult(
+        table.name(), snapshot.version(), 0, 0, columns(snapshot), Optional.of(reason));
+  }
+
+  private static List<Column> columns(TableSnapshot snapshot) {
+    return snapshot.definition().schema().fields().stream()
+        .map(field -> new Column(field.name(), field.type().sql()))
+        .toList();
   }
 }

@@ -1,5 +1,7 @@
 package io.tealrun.internal.write;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.Check;
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
@@ -8,10 +10,13 @@ import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Token;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +69,31 @@ public record WriteRequest(
             .batchId()
             .map(id -> Batches.identifier(origin.task(), text.plain("batch_id of " + subject, id))),
         origin);
+  }
+
+  public WriteRequest from(Origin other) {
+    return new WriteRequest(table, options, script, where, sqlChecks, batch, other);
+  }
+
+  /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */
+  public List<Statement> statements() {
+    return Stream.of(
+            script.stream().map(Command::statement),
+            where.map(predicate -> predicate.withText("SELECT " + predicate.text())).stream(),
+            options.checks().stream().map(sqlChecks::get).filter(Objects::nonNull))
+        .flatMap(part -> part)
+        .toList();
+  }
+
+  /** The SQL without its comments and layout, which change no result. */
+  public String sqlText() {
+    return statements().stream()
+        .map(statement -> statement.tokens().stream().map(Token::text).collect(joining(" ")))
+        .collect(joining(";"));
+  }
+
+  public String optionsText() {
+    return table + " " + options + " " + batch;
   }
 
   List<Command> leading() {

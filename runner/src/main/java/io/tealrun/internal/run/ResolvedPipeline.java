@@ -1,0 +1,44 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.Plan;
+import io.tealrun.PlannedTask;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.plan.TaskGraph;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A pipeline's steps, with what each touches and waits for. */
+record ResolvedPipeline(List<Step> steps, List<Footprint> footprints, TaskGraph graph) {
+  static ResolvedPipeline of(List<Step> steps, Sessions sessions) {
+    try (var reader = new Footprints(sessions)) {
+      List<Footprint> footprints = steps.stream().map(step -> step.footprint(reader)).toList();
+      return new ResolvedPipeline(steps, footprints, new TaskGraph(footprints));
+    }
+  }
+
+  /** The plan, before any check against the lakehouse. */
+  Plan plan() {
+    return new Plan(IntStream.range(0, steps.size()).mapToObj(this::planned).toList());
+  }
+
+  private PlannedTask planned(int position) {
+    Step step = steps.get(position);
+    Footprint footprint = footprints.get(position);
+    return new PlannedTask(
+        step.name(),
+        step.kind(),
+        step.table().map(TableName::toString),
+        step.request().map(WriteRequest::options),
+        footprint.reads().stream().map(TableName::toString).sorted().toList(),
+        graph.after(position),
+        graph.stage(position),
+        footprint.unknown(),
+        step.statements().stream().map(Statement::text).toList(),
+        List.of());
+  }
+}
