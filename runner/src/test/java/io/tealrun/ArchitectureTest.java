@@ -30,7 +30,16 @@ class ArchitectureTest {
   /** From the top down. Packages on one line are peers. */
   private static final List<String> LAYERS =
       List.of(
-          "run", "plan", "tasks connectors", "write", "read", "delta", "duckdb", "sql", "storage");
+          "report",
+          "run",
+          "plan",
+          "tasks connectors",
+          "write",
+          "read",
+          "delta",
+          "duckdb",
+          "sql",
+          "storage");
 
   @Test
   void dependenciesPointDownwards() {
