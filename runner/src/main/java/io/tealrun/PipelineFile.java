@@ -38,7 +38,9 @@ public final class PipelineFile {
     YamlMap root = YamlSource.read(file).map();
     Path folder = requireNonNull(file.toAbsolutePath().getParent()).normalize();
     var reader = new PipelineReader(folder, params);
-    return new PipelineFile(reader.pipeline(root), ConnectionSettings.read(root, folder));
+    Pipeline read = reader.pipeline(root);
+    String name = read.name().orElse(folder.getFileName() + "/" + file.getFileName());
+    return new PipelineFile(read.named(name), ConnectionSettings.read(root, folder));
   }
 
   /** The tasks and parameters, with relative paths starting at the file's folder. */
