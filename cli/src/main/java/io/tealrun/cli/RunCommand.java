@@ -1,10 +1,16 @@
 package io.tealrun.cli;
 
+import io.tealrun.InvalidPipelineException;
+import java.util.Optional;
+import io.tealrun.RunReport;
 import static java.util.Objects.requireNonNull;
 
 import io.tealrun.PipelineFile;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
+import io.tealrun.RunReport;
+import io.tealrun.InvalidPipelineException;
+import java.util.Optional;
 import io.tealrun.TaskResult;
 import io.tealrun.Tealrun;
 import java.io.IOException;
@@ -54,7 +60,13 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the result as JSON.")
   boolean json;
 
-  @Mixin final ConnectionOptions connection;
+  @Option(names = "--report", paramLabel = "OUT.html", description = "Write a report of the run, also if it fails.")
+@Nullable Path reportFile;
+
+@Option(names = "--report-rows", description = "Let the report show the rows and values that errors quote.")
+boolean reportRows;
+
+@Mixin final ConnectionOptions connection;
 
   private final Host host;
 
@@ -72,8 +84,8 @@ final class RunCommand implements Callable<Integer> {
 
   private RunResult run() throws IOException {
     PipelineFile loaded = PipelineFile.load(requireNonNull(file), params);
-    RunResult result;
-    try (Progress progress =
+    Optional<RunReport> report = report();
+RunResult result; try (Progress progress =
             host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
         Tealrun con = connection.connect(loaded, progress)) {
       result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
@@ -84,11 +96,11 @@ final class RunCommand implements Callable<Integer> {
         .ifPresent(
             error ->
                 host.err().println("error: " + Text.printable(String.valueOf(error.getMessage()))));
-    if (json) {
-      Json.write(result, host.out());
-    } else {
-      host.printResult(Text.summary(result));
-    }
-    return result;
-  }
+    try { if (json) { Json.write(result, host.out()); } else { host.printResult(Text.summary(result)); } } finally { report.ifPresent(page -> page.write(result)); }
+return result; }
+
+private Optional<RunReport> report() {
+if (reportRows && reportFile == null) { throw new InvalidPipelineException("--report-rows needs --report OUT.html."); }
+return Optional.ofNullable(reportFile).map(RunReport::to).map(report -> reportRows ? report.withRows() : report);
+}
 }

@@ -36,7 +36,11 @@ final class Words {
   }
 
   static String count(long number, String thing) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, thing, number == 1 ? "" : "s");
+    return number(number) + " " + thing + (number == 1 ? "" : "s");
+  }
+
+  static String number(long number) {
+    return String.format(Locale.ROOT, "%,d", number);
   }
 
   static String bytes(long bytes) {

@@ -6,14 +6,17 @@ import io.tealrun.internal.sql.Statement;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Looks for rows that should not exist. */
-final class BadRows {
+/**
+ * Rows that should not exist, in words for an error message.
+ *
+ * @param summary ends with their count, and holds none of their values
+ * @param examples what follows the summary to show a few
+ */
+record BadRows(String summary, String examples) {
   private static final int EXAMPLES = 5;
 
-  private BadRows() {}
-
-  /** Their count and a few of them, to end an error message with; empty if there are none. */
-  static Optional<String> find(LakehouseSession session, Statement query) {
+  /** The rows of a query; empty if there are none. */
+  static Optional<BadRows> find(LakehouseSession session, Statement query) {
     return session.followUp(
         query,
         text -> {
@@ -21,15 +24,25 @@ final class BadRows {
           long count =
               duckdb.list("SELECT count(*) FROM (" + text + "\n)", row -> row.getLong(1)).get(0);
           return count == 0
-              ? Optional.<String>empty()
+              ? Optional.<BadRows>empty()
               : Optional.of(
-                  String.format(
-                      Locale.ROOT,
-                      "%,d %s%s:\n%s",
-                      count,
-                      count == 1 ? "row" : "rows",
-                      count > EXAMPLES ? ", such as" : "",
-                      duckdb.keep("FROM (" + text + "\n) LIMIT " + EXAMPLES).draw()));
+                  new BadRows(
+                      String.format(Locale.ROOT, "%,d %s", count, count == 1 ? "row" : "rows"),
+                      (count > EXAMPLES ? ", such as:\n" : ":\n")
+                          + duckdb.keep("FROM (" + text + "\n) LIMIT " + EXAMPLES).draw()));
         });
+  }
+
+  /** The same rows, as the end of a sentence that begins with {@code problem}. */
+  BadRows after(String problem) {
+    return new BadRows(problem + summary, examples);
+  }
+
+  String withExamples() {
+    return summary + examples;
+  }
+
+  String withoutExamples() {
+    return examples.isEmpty() ? summary : summary + ".";
   }
 }

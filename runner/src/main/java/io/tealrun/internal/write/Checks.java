@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.Statement;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -29,20 +30,26 @@ record Checks(WriteRequest request, Rewrite rewrite, Staged staged) {
         .followUp(
             rewrite.sql("CREATE TEMP VIEW " + WriteRequest.RESULT + " AS FROM " + result),
             rewrite.session().duckdb()::keep);
-    List<String> failures =
-        request.options().checks().stream()
-            .flatMap(check -> failure(check, tableAfter).stream())
-            .toList();
+    Map<Check, BadRows> failures = new LinkedHashMap<>();
+    for (Check check : request.options().checks()) {
+      failure(check, tableAfter).ifPresent(rows -> failures.put(check, rows));
+    }
     if (!failures.isEmpty()) {
-      throw new TealrunException(
-          "Nothing was committed to "
-              + rewrite.table().name()
-              + ". "
-              + String.join("\n", failures).strip());
+      throw new BadRowsException(
+          message(failures.values().stream().map(BadRows::withExamples)),
+          message(failures.values().stream().map(BadRows::withoutExamples)),
+          failures.keySet());
     }
   }
 
-  private Optional<String> failure(Check check, Supplier<List<DataFile>> tableAfter) {
+  private String message(Stream<String> failures) {
+    return "Nothing was committed to "
+        + rewrite.table().name()
+        + ". "
+        + failures.collect(joining("\n")).strip();
+  }
+
+  private Optional<BadRows> failure(Check check, Supplier<List<DataFile>> tableAfter) {
     if (check instanceof Check.NotNull notNull) {
       String anyNull =
           columns("not_null", notNull.columns())
@@ -91,18 +98,20 @@ record Checks(WriteRequest request, Rewrite rewrite, Staged staged) {
       return staged.queryRows() >= minimum.rows()
           ? Optional.empty()
           : Optional.of(
-              "Check min_rows failed: the query returned "
-                  + staged.queryRows()
-                  + ", and needs at least "
-                  + minimum.rows()
-                  + ".");
+              new BadRows(
+                  "Check min_rows failed: the query returned "
+                      + staged.queryRows()
+                      + ", and needs at least "
+                      + minimum.rows()
+                      + ".",
+                  ""));
     }
     Statement query = requireNonNull(request.sqlChecks().get(check));
     return failure("SQL " + query.source(), query);
   }
 
-  private Optional<String> failure(String check, Statement badRows) {
-    return rewrite.badRows(badRows).map(rows -> check + " failed on " + rows);
+  private Optional<BadRows> failure(String check, Statement badRows) {
+    return rewrite.badRows(badRows).map(rows -> rows.after(check + " failed on "));
   }
 
   private Stream<String> columns(String check, List<String> names) {

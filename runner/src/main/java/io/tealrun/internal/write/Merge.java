@@ -5,7 +5,6 @@ import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType;
@@ -130,8 +129,8 @@ final class Merge {
         .badRows(rewrite.sql(badRows))
         .ifPresent(
             rows -> {
-              throw new TealrunException(
-                  "Cannot merge into " + rewrite.table().name() + ". " + problem + rows);
+              throw new BadRowsException(
+                  rows.after("Cannot merge into " + rewrite.table().name() + ". " + problem));
             });
   }
 

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.read.FileSet;
@@ -18,11 +17,11 @@ record ReplaceWhere(Rewrite rewrite, Statement where) {
         .badRows(outside(result))
         .ifPresent(
             rows -> {
-              throw new TealrunException(
-                  "Cannot write "
-                      + rewrite.table().name()
-                      + ". Every new row must match where, or the next run would not replace it. Outside it there are "
-                      + rows);
+              throw new BadRowsException(
+                  rows.after(
+                      "Cannot write "
+                          + rewrite.table().name()
+                          + ". Every new row must match where, or the next run would not replace it. Outside it there are "));
             });
     String counts =
         "SELECT "

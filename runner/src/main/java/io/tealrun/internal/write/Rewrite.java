@@ -65,7 +65,7 @@ record Rewrite(
   /**
    * How many rows a query returns, and a few of them drawn as a table; empty if it returns none.
    */
-  Optional<String> badRows(Statement query) {
+  Optional<BadRows> badRows(Statement query) {
     return BadRows.find(session, query);
   }
 }

@@ -1,0 +1,94 @@
+package io.tealrun;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tealrun.internal.report.Page;
+import io.tealrun.internal.storage.LocalLocation;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+
+/** Writes how a run went as one self-contained HTML page. Immutable. */
+public final class RunReport {
+  private final Path file;
+  private final Page.Data data;
+
+  private RunReport(Path file, Page.Data data) {
+    this.file = file;
+    this.data = data;
+  }
+
+  /**
+   * A report in this file, whose folder is made if need be. Call this before the run.
+   *
+   * @throws InvalidPipelineException if the file cannot be written, or holds something other than a
+   *     page
+   */
+  public static RunReport to(Path file) {
+    try {
+      return new RunReport(writable(file), Page.Data.LEFT_OUT);
+    } catch (IOException e) {
+      throw new InvalidPipelineException(cannotWrite(file, e), e);
+    }
+  }
+
+  /** The same report, with the example rows and values that errors quote. */
+  public RunReport withRows() {
+    return new RunReport(file, Page.Data.SHOWN);
+  }
+
+  /** Replaces the file in one step, even if the thread has been interrupted. */
+  public void write(RunResult run) {
+    byte[] page = new Page(run, data).html().getBytes(UTF_8);
+    boolean interrupted = Thread.interrupted();
+    try {
+      new LocalLocation(file).replace(out -> out.write(page));
+    } catch (IOException e) {
+      throw new TealrunException(cannotWrite(file, e), e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static Path writable(Path given) throws IOException {
+    Path file = Files.exists(given) ? given.toRealPath() : given.toAbsolutePath();
+    if (Files.isDirectory(file)) {
+      throw new IOException("it is a folder");
+    } else if (Files.exists(file) && !(Files.isRegularFile(file) && isPage(given))) {
+      // "--report pipeline.yaml" is an easy slip.
+      throw new IOException("that file exists, and is not an .html file");
+    }
+    Path folder = requireNonNull(file.getParent());
+    if (!Files.exists(folder)) {
+      Files.createDirectories(folder);
+    }
+    Files.delete(Files.createTempFile(folder, ".", ".tmp"));
+    if (Files.exists(file) && !Files.isWritable(file)) {
+      throw new AccessDeniedException(file.toString());
+    }
+    return file;
+  }
+
+  private static boolean isPage(Path file) {
+    return file.toString().matches("(?is).*\\.html?");
+  }
+
+  private static String cannotWrite(Path file, IOException cause) {
+    return "Cannot write the report " + file + ": " + reason(cause) + ".";
+  }
+
+  private static String reason(IOException cause) {
+    if (cause instanceof AccessDeniedException) {
+      return "permission denied";
+    } else if (cause instanceof FileSystemException failure) {
+      return Objects.requireNonNullElse(failure.getReason(), "its folder cannot be made");
+    }
+    return String.valueOf(cause.getMessage());
+  }
+}
