@@ -108,7 +108,7 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
     } else if (check instanceof Check.Unique unique) {
       return "unique: " + unique.columns();
     } else if (check instanceof Check.AcceptedValues accepted) {
-      return "accepted_values: " + accepted.column() + " in " + accepted.values();
+      return "accepted_values: {" + accepted.column() + ": " + accepted.values() + "}";
     } else if (check instanceof Check.MinRows minimum) {
       return "min_rows: " + minimum.rows();
     }
