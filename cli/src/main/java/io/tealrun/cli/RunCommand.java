@@ -1,16 +1,12 @@
 package io.tealrun.cli;
 
-import io.tealrun.InvalidPipelineException;
-import java.util.Optional;
-import io.tealrun.RunReport;
 import static java.util.Objects.requireNonNull;
 
+import io.tealrun.InvalidPipelineException;
 import io.tealrun.PipelineFile;
 import io.tealrun.RunOptions;
-import io.tealrun.RunResult;
 import io.tealrun.RunReport;
-import io.tealrun.InvalidPipelineException;
-import java.util.Optional;
+import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.Tealrun;
 import java.io.IOException;
@@ -19,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -60,13 +57,18 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Print the result as JSON.")
   boolean json;
 
-  @Option(names = "--report", paramLabel = "OUT.html", description = "Write a report of the run, also if it fails.")
-@Nullable Path reportFile;
+  @Option(
+      names = "--report",
+      paramLabel = "OUT.html",
+      description = "Write a report of the run, also if it fails.")
+  @Nullable Path reportFile;
 
-@Option(names = "--report-rows", description = "Let the report show the rows and values that errors quote.")
-boolean reportRows;
+  @Option(
+      names = "--report-rows",
+      description = "Let the report show the rows and values that errors quote.")
+  boolean reportRows;
 
-@Mixin final ConnectionOptions connection;
+  @Mixin final ConnectionOptions connection;
 
   private final Host host;
 
@@ -85,7 +87,8 @@ boolean reportRows;
   private RunResult run() throws IOException {
     PipelineFile loaded = PipelineFile.load(requireNonNull(file), params);
     Optional<RunReport> report = report();
-RunResult result; try (Progress progress =
+    RunResult result;
+    try (Progress progress =
             host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
         Tealrun con = connection.connect(loaded, progress)) {
       result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
@@ -96,11 +99,24 @@ RunResult result; try (Progress progress =
         .ifPresent(
             error ->
                 host.err().println("error: " + Text.printable(String.valueOf(error.getMessage()))));
-    try { if (json) { Json.write(result, host.out()); } else { host.printResult(Text.summary(result)); } } finally { report.ifPresent(page -> page.write(result)); }
-return result; }
+    try {
+      if (json) {
+        Json.write(result, host.out());
+      } else {
+        host.printResult(Text.summary(result));
+      }
+    } finally {
+      report.ifPresent(page -> page.write(result));
+    }
+    return result;
+  }
 
-private Optional<RunReport> report() {
-if (reportRows && reportFile == null) { throw new InvalidPipelineException("--report-rows needs --report OUT.html."); }
-return Optional.ofNullable(reportFile).map(RunReport::to).map(report -> reportRows ? report.withRows() : report);
-}
+  private Optional<RunReport> report() {
+    if (reportRows && reportFile == null) {
+      throw new InvalidPipelineException("--report-rows needs --report OUT.html.");
+    }
+    return Optional.ofNullable(reportFile)
+        .map(RunReport::to)
+        .map(report -> reportRows ? report.withRows() : report);
+  }
 }
