@@ -1,11 +1,7 @@
 package io.tealrun;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tealrun.internal.plan.ConnectionSettings;
-import io.tealrun.internal.plan.PipelineReader;
-import io.tealrun.internal.plan.YamlMap;
-import io.tealrun.internal.plan.YamlSource;
+import io.tealrun.internal.plan.PipelineSource;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -13,15 +9,16 @@ import java.util.Optional;
 /** A pipeline file that has been read and checked. Immutable, so threads may share it. */
 public final class PipelineFile {
   private final Pipeline pipeline;
-  private final ConnectionSettings settings;
+  private final Optional<ConnectionSettings> settings;
 
-  private PipelineFile(Pipeline pipeline, ConnectionSettings settings) {
+  private PipelineFile(Pipeline pipeline, Optional<ConnectionSettings> settings) {
     this.pipeline = pipeline;
     this.settings = settings;
   }
 
   /**
-   * Reads a YAML pipeline file. Task files are not opened until the pipeline runs.
+   * Reads a YAML pipeline file, or a SQL script if the name ends in {@code .sql}. Task files are
+   * not opened until the pipeline runs.
    *
    * @throws InvalidPipelineException if the file cannot be read or holds a mistake
    */
@@ -35,12 +32,8 @@ public final class PipelineFile {
    * @param params values as the file would spell them: {@code 2024-01-01}, {@code [1, 2]}
    */
   public static PipelineFile load(Path file, Map<String, String> params) {
-    YamlMap root = YamlSource.read(file).map();
-    Path folder = requireNonNull(file.toAbsolutePath().getParent()).normalize();
-    var reader = new PipelineReader(folder, params);
-    Pipeline read = reader.pipeline(root);
-    String name = read.name().orElse(folder.getFileName() + "/" + file.getFileName());
-    return new PipelineFile(read.named(name), ConnectionSettings.read(root, folder));
+    PipelineSource source = PipelineSource.load(file, params);
+    return new PipelineFile(source.pipeline(), source.settings());
   }
 
   /** The tasks and parameters, with relative paths starting at the file's folder. */
@@ -50,12 +43,12 @@ public final class PipelineFile {
 
   /** The workspace, if the file states one. A relative path has been made absolute. */
   public Optional<String> workspace() {
-    return settings.workspace();
+    return settings.flatMap(ConnectionSettings::workspace);
   }
 
   /** The lakehouse, if the file states one. */
   public Optional<String> lakehouse() {
-    return settings.lakehouse();
+    return settings.flatMap(ConnectionSettings::lakehouse);
   }
 
   /**
@@ -65,7 +58,7 @@ public final class PipelineFile {
    * @throws InvalidPipelineException if the file names an environment variable that is not set
    */
   public TealrunBuilder configure(TealrunBuilder builder) {
-    settings.applyTo(builder);
+    settings.ifPresent(stated -> stated.applyTo(builder));
     return builder;
   }
 }

@@ -14,6 +14,11 @@ public interface RunListener {
   /** A line from a task, such as a Java task's log. */
   default void message(Task task, String text) {}
 
+  /** A query in a script gave rows, drawn here as a table. By default, each line is a message. */
+  default void queried(Task task, String table) {
+    table.lines().forEach(line -> message(task, line));
+  }
+
   /** Files are moving to or from remote storage, for a task or a query. */
   default void transferred(Transfer transfer) {}
 

@@ -1,9 +1,13 @@
 package io.tealrun;
 
+import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Finds where statements end, by the rules for strings and comments that running them follows. */
 public final class SqlScript {
@@ -12,11 +16,44 @@ public final class SqlScript {
   /** A statement without its semicolon, and the line of the script on which it starts. */
   public record Part(int line, String sql) {}
 
-  /** The statements of a script. Fails if it leaves a quote or a comment open. */
+  /**
+   * The statements of a script. A DROP TABLE stays in one part with everything up to the CREATE
+   * TABLE that replaces it, since they are one overwrite. Fails if the script leaves a quote or a
+   * comment open.
+   */
   public static List<Part> split(String script) {
-    return Statement.split("SQL", script).stream()
-        .map(statement -> new Part(statement.line(), statement.text()))
-        .toList();
+    List<Command> commands = Statement.split("SQL", script).stream().map(Command::of).toList();
+    int[] partEnd = new int[commands.size()];
+    Map<String, Integer> nextCreate = new HashMap<>();
+    for (int i = commands.size() - 1; i >= 0; i--) {
+      Command command = commands.get(i);
+      partEnd[i] = command.dropsTable() ? nextCreate.getOrDefault(command.targetKey(), i) : i;
+      if (command.createsLastingTable()) {
+        nextCreate.put(command.targetKey(), i);
+      }
+    }
+    List<Part> parts = new ArrayList<>();
+    for (int first = 0, last = 0, i = 0; i < commands.size(); i++) {
+      last = Math.max(last, partEnd[i]);
+      if (i == last) {
+        parts.add(joined(commands.subList(first, i + 1)));
+        first = i + 1;
+      }
+    }
+    return List.copyOf(parts);
+  }
+
+  /** Keeps each statement on its line. */
+  private static Part joined(List<Command> commands) {
+    Statement first = commands.get(0).statement();
+    var sql = new StringBuilder(first.text());
+    for (int i = 1; i < commands.size(); i++) {
+      Statement before = commands.get(i - 1).statement();
+      Statement next = commands.get(i).statement();
+      int gap = next.line() - before.from(before.text().length()).line();
+      sql.append(';').append("\n".repeat(gap)).append(next.text());
+    }
+    return new Part(first.line(), sql.toString());
   }
 
   /** Whether no statement, quote or comment is left open. */

@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a pipeline. Tasks are immutable values, so threads may share them. */
-public sealed interface Task permits SqlTask, CodeTask {
+public sealed interface Task permits SqlTask, CodeTask, ScriptTask, PipelineTask, NestedTask {
   /** The name that results and progress show. */
   String name();
 
@@ -25,7 +26,7 @@ public sealed interface Task permits SqlTask, CodeTask {
    * Runs {@code <name>.sql} and writes the table named by {@code name} up to its first {@code __}.
    */
   static SqlTask sql(String name, Mode mode) {
-    return new SqlTask(name, WriteOptions.of(mode), Map.of(), Optional.empty());
+    return new SqlTask(name, WriteOptions.of(mode), Map.of(), Map.of(), Optional.empty());
   }
 
   /** Compiles and runs {@code <name>.java} from the task folder. */
@@ -36,5 +37,15 @@ public sealed interface Task permits SqlTask, CodeTask {
   /** Runs an instance or a lambda, which needs no task folder. */
   static CodeTask java(String name, JavaTask code) {
     return new CodeTask(name, Optional.of(code), List.of(), Map.of(), Optional.empty());
+  }
+
+  /** Runs the statements of a SQL script. A relative path starts at the pipeline's base folder. */
+  static ScriptTask script(Path file) {
+    return new ScriptTask(file, Map.of(), Optional.empty());
+  }
+
+  /** Runs the tasks of a pipeline file. A relative path starts at the pipeline's base folder. */
+  static PipelineTask pipeline(Path file) {
+    return new PipelineTask(file, Map.of(), Optional.empty(), Optional.empty());
   }
 }

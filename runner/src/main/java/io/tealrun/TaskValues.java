@@ -2,8 +2,11 @@ package io.tealrun;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,18 @@ final class TaskValues {
           "'"
               + name
               + "' is not a task name. Use letters, digits, '_' and '-', with no folder, as in sales or sales__initial.");
+    }
+  }
+
+  static void checkInputs(Set<String> localNames) {
+    Set<String> seen = new HashSet<>();
+    for (String name : localNames) {
+      if (name.isBlank() || name.contains(".") || !seen.add(name.toLowerCase(Locale.ROOT))) {
+        throw new TealrunException(
+            "'"
+                + name
+                + "' cannot name an input. Each needs a name without a dot that differs from the others by more than case.");
+      }
     }
   }
 

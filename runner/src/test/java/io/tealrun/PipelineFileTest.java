@@ -53,7 +53,8 @@ class PipelineFileTest {
                             .timestampNtz()
                             .param("ids", List.of(1, "b"))))
                 .param("start", LocalDate.of(2024, 1, 1))
-                .baseFolder(folder));
+                .baseFolder(folder)
+                .named(folder.getFileName() + "/p.yaml"));
     assertThat(file.workspace()).contains(folder.resolve("lake").toString());
     assertThat(file.lakehouse()).contains("007");
   }

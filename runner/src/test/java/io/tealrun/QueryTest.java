@@ -61,10 +61,7 @@ class QueryTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "CREATE TABLE kept AS SELECT 1 AS n",
         "CREATE TABLE memory.kept (n INT)",
-        "INSERT INTO t VALUES (2)",
-        "WITH v AS (SELECT 2) INSERT INTO t FROM v",
         "UPDATE t SET n = 2",
         "DELETE FROM dbo.t",
         "DROP TABLE IF EXISTS t",

@@ -12,7 +12,12 @@ import java.util.Optional;
  * @param skipReason why nothing was committed, if so
  */
 public record WriteResult(
-    String table, long version, long rowsWritten, long bytesWritten, List<Column> columns, Optional<String> skipReason) {
+    String table,
+    long version,
+    long rowsWritten,
+    long bytesWritten,
+    List<Column> columns,
+    Optional<String> skipReason) {
   /** Whether the write made a new version. */
   public boolean committed() {
     return skipReason.isEmpty();

@@ -2,6 +2,7 @@ package io.tealrun.internal.plan;
 
 import io.tealrun.TealrunBuilder;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.s3.S3Settings;
@@ -119,6 +120,16 @@ public record ConnectionSettings(
                                   one.flag("writable")));
                         }));
     return attachments;
+  }
+
+  /** Opens the file's own task folder, which the caller closes. */
+  public TaskFolder taskFolder(Lakehouse connected) {
+    return TaskFolder.of(
+        sqlFolder,
+        sqlFolderAuthorization.map(Secret::reveal).orElse(null),
+        allowPlainHttp,
+        connected.stores()::locate,
+        () -> Optional.ofNullable(connected.parameters().get("files_url")));
   }
 
   public void applyTo(TealrunBuilder builder) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.CodeTask;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.Pipeline;
+import io.tealrun.PipelineTask;
+import io.tealrun.ScriptTask;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
@@ -36,15 +38,21 @@ public final class PipelineReader {
   private final List<Kind> kinds =
       List.of(
           new Kind(
-              "sql", concat(WriteOptionsReader.KEYS, List.of("params", "timeout")), this::sqlTask),
-          new Kind("java", List.of("args", "params", "timeout"), this::javaTask));
+              "sql",
+              concat(WriteOptionsReader.KEYS, List.of("inputs", "params", "timeout")),
+              this::sqlTask),
+          new Kind("java", List.of("args", "params", "timeout"), this::javaTask),
+          new Kind("script", List.of("params", "timeout"), this::scriptTask),
+          new Kind("pipeline", List.of("params", "timeout"), this::pipelineTask));
 
   private final Path folder;
+  private final PipelineTask.Parent source;
   private final Map<String, @Nullable Object> overrides = new LinkedHashMap<>();
 
   /** Reads a file in {@code folder}, with parameters that win over all of those in it. */
-  public PipelineReader(Path folder, Map<String, String> overrides) {
+  PipelineReader(Path folder, PipelineTask.Parent source, Map<String, String> overrides) {
     this.folder = folder;
+    this.source = source;
     overrides.forEach(
         (name, text) -> {
           YamlValue value = YamlSource.argument(name, text);
@@ -53,7 +61,12 @@ public final class PipelineReader {
         });
   }
 
-  public Pipeline pipeline(YamlMap file) {
+  Pipeline script(Path file) {
+    return Pipeline.of(List.of(new ScriptTask(file, overrides, Optional.empty())))
+        .baseFolder(folder);
+  }
+
+  Pipeline pipeline(YamlMap file) {
     file.allowOnly(FILE_KEYS);
     YamlValue tasks = file.require("tasks", "List them as in '- sql: sales'.");
     List<Task> read = tasks.list().stream().map(this::task).toList();
@@ -87,14 +100,30 @@ public final class PipelineReader {
   }
 
   private Task sqlTask(YamlMap task) {
+    Map<String, String> inputs = new LinkedHashMap<>();
+    task.get("inputs")
+        .ifPresent(map -> map.map().forEach((name, table) -> inputs.put(name, table.text())));
     return new SqlTask(
-        name(task, "sql"), WriteOptionsReader.read(task), params(task), timeout(task));
+        name(task, "sql"), WriteOptionsReader.read(task), inputs, params(task), timeout(task));
   }
 
   private Task javaTask(YamlMap task) {
     List<@Nullable Object> args = new ArrayList<>();
     task.get("args").ifPresent(list -> list.list().forEach(arg -> args.add(arg.typed())));
     return new CodeTask(name(task, "java"), Optional.empty(), args, params(task), timeout(task));
+  }
+
+  private Task scriptTask(YamlMap task) {
+    return new ScriptTask(file(task, "script"), params(task), timeout(task));
+  }
+
+  private Task pipelineTask(YamlMap task) {
+    return new PipelineTask(
+        file(task, "pipeline"), params(task), timeout(task), Optional.of(source));
+  }
+
+  private Path file(YamlMap task, String kind) {
+    return task.get(kind).orElseThrow().path(folder);
   }
 
   private static Optional<Duration> timeout(YamlMap task) {

@@ -10,28 +10,34 @@ import io.tealrun.internal.sql.Command.Modifier;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** Stops statements that would seem to change or store a table, yet would not. */
 record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, TableViews views) {
+  private static final Map<String, String> REMEDIES =
+      Map.of(
+          "INSERT", "Write it with a task or saveAsTable in mode append.",
+          "COPY", "Load the file in mode append, or with INSERT INTO … FROM 'file'.",
+          "UPDATE", "Write the changed rows in mode merge.",
+          "MERGE", "Write the rows in mode merge, with a key.",
+          "DELETE", "Write the rows that stay in mode replace_where or overwrite.",
+          "ALTER",
+              "Add columns in mode append with merge_schema, or change them in mode overwrite.",
+          "DROP",
+              "To replace it use mode overwrite, CREATE OR REPLACE TABLE, or a CREATE TABLE later in the same script.");
+
   /** Whether a task's statement should run. A stand-in for a table that exists should not. */
   boolean admit(Command command) {
     if (lakehouse.readOnly() && writesFiles(command)) {
       throw refusal(command, "This statement writes files, and the connection is read-only.");
     }
+    refuseAnywhere(command);
     switch (command.kind()) {
-      case USE ->
-          throw refusal(
-              command, "The schema is chosen when connecting. Name other tables as schema.table.");
-      case TRANSACTION ->
-          throw refusal(
-              command, "There are no transactions: each write is one commit to one table.");
       case INSERT, CHANGE, DROP -> {
         if (!dropsMacro(command) && namesTable(command)) {
-          throw refusal(
-              command,
-              name(command)
-                  + " is a lakehouse table, which this statement cannot change. Write it with a task or saveAsTable, in mode append or overwrite.");
+          throw cannotChange(command);
         }
       }
       case CREATE_TABLE, CREATE_VIEW -> {
@@ -56,7 +62,7 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, Tab
           command,
           "Table "
               + name(command)
-              + " would be lost at close. Store it with write().mode(..).saveAsTable(..), or say CREATE TEMP TABLE.");
+              + " would be lost at close, because that is no name for a table in this connection's lakehouses. Choose another, or say CREATE TEMP TABLE.");
     } else if (command.kind() == Kind.CREATE_VIEW
         && !command.has(Modifier.IF_NOT_EXISTS)
         && namesTable(command)) {
@@ -73,6 +79,35 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, Tab
               + ".");
     }
     return admit(command);
+  }
+
+  /** Refuses what is wrong whatever tables there are. */
+  static void refuseAnywhere(Command command) {
+    if (command.kind() == Kind.USE) {
+      throw refusal(
+          command, "The schema is chosen when connecting. Name other tables as schema.table.");
+    } else if (command.kind() == Kind.TRANSACTION) {
+      throw refusal(command, "There are no transactions: each write is one commit to one table.");
+    }
+  }
+
+  static TealrunException cannotChange(Command command) {
+    return refusal(
+        command,
+        name(command)
+            + " is a lakehouse table, which this statement cannot change. "
+            + remedy(command));
+  }
+
+  private static String remedy(Command command) {
+    var in = new TokenCursor(command.statement().tokens());
+    while (!in.atEnd()) {
+      String remedy = REMEDIES.get(in.skip().text().toUpperCase(Locale.ROOT));
+      if (remedy != null) {
+        return remedy;
+      }
+    }
+    return "Write it anew in mode overwrite, or with CREATE OR REPLACE TABLE.";
   }
 
   private boolean namesTable(Command command) {
@@ -108,7 +143,7 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, Tab
     return String.join(".", command.target());
   }
 
-  private static TealrunException refusal(Command command, String reason) {
+  static TealrunException refusal(Command command, String reason) {
     return new TealrunException(command.statement().place() + ": " + reason);
   }
 }

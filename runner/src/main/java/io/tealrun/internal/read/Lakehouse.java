@@ -1,5 +1,7 @@
 package io.tealrun.internal.read;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.tealrun.LakehouseFiles;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
@@ -57,6 +59,17 @@ public final class Lakehouse {
   /** The schema of tables named without one. */
   public String schema() {
     return schema;
+  }
+
+  /** Where the connection's own lakehouse is, if it has one. */
+  public Optional<LakehouseAddress> address() {
+    return own.map(Member::address);
+  }
+
+  /** Where the attached lakehouses are, by name. */
+  public Map<String, LakehouseAddress> attachments() {
+    return attached.entrySet().stream()
+        .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().address()));
   }
 
   public Stores stores() {

@@ -7,6 +7,7 @@ import io.tealrun.JavaTask;
 import io.tealrun.LakehouseFiles;
 import io.tealrun.Outcome;
 import io.tealrun.Result;
+import io.tealrun.Task;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A step that runs users' Java, and is the context that their code sees. */
 record JavaStep(
-    CodeTask task,
+    Task task,
+    CodeTask declared,
     JavaTask code,
     String source,
     Map<String, @Nullable Object> params,
@@ -63,6 +65,7 @@ record JavaStep(
       return Optional.of(
           new JavaStep(
                   task,
+                  declared,
                   code,
                   source,
                   params,
@@ -100,7 +103,7 @@ record JavaStep(
 
   private String placeOf(Throwable failure) {
     return Arrays.stream(failure.getStackTrace())
-        .filter(frame -> (task.name() + ".java").equals(frame.getFileName()))
+        .filter(frame -> (declared.name() + ".java").equals(frame.getFileName()))
         .findFirst()
         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber() + ": ")
         .orElse("");
@@ -108,7 +111,7 @@ record JavaStep(
 
   @Override
   public List<@Nullable Object> args() {
-    return task.args();
+    return declared.args();
   }
 
   @Override

@@ -10,6 +10,8 @@ import io.tealrun.WriteResult;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
 import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.read.ScriptPart;
+import io.tealrun.internal.read.ScriptReader;
 import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
@@ -19,6 +21,7 @@ import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
@@ -27,13 +30,33 @@ import org.jspecify.annotations.Nullable;
 /** Runs SQL that comes from code. */
 record Queries(Sessions sessions, Origin origin) {
   Result sql(String sql, List<@Nullable Object> args) {
-    List<Command> script =
-        Parameters.bindArguments(Statement.split("SQL", sql), args).stream()
-            .map(Command::of)
-            .toList();
-    if (script.isEmpty()) {
+    List<Statement> statements = Parameters.bindArguments(Statement.split("SQL", sql), args);
+    if (statements.isEmpty()) {
       throw new TealrunException("The SQL has no statement.");
     }
+    List<ScriptPart> parts;
+    try (var reader = new ScriptReader(sessions)) {
+      parts = reader.read(statements);
+    }
+    List<Command> sinceWrite = new ArrayList<>();
+    KeptRows count = KeptRows.NONE;
+    for (ScriptPart part : parts) {
+      if (part instanceof ScriptPart.Write write) {
+        sinceWrite.forEach(this::run);
+        sinceWrite.clear();
+        WriteRequest request = WriteRequest.of(write.table(), write.statement(), origin);
+        count = KeptRows.changed(new TableWriter(sessions).write(request).rowsWritten());
+      } else if (part instanceof ScriptPart.Plain plain) {
+        sinceWrite.add(plain.command());
+      }
+    }
+    return sinceWrite.isEmpty()
+        ? finished(count, statements.get(statements.size() - 1))
+        : result(sinceWrite);
+  }
+
+  /** Runs statements that write no lakehouse table. A final query runs when its result is used. */
+  Result result(List<Command> script) {
     script.subList(0, script.size() - 1).forEach(this::run);
     Command last = script.get(script.size() - 1);
     if (last.isReadOnly()) {
@@ -41,11 +64,15 @@ record Queries(Sessions sessions, Origin origin) {
           () -> stream(last.statement()),
           () -> new Writer(repeatable(script), Optional.empty(), WriteOptions.of(Mode.APPEND)));
     }
+    return finished(run(last), last.statement());
+  }
+
+  private static Result finished(KeptRows rows, Statement statement) {
     return new QueryResult(
-        run(last)::open,
+        rows::open,
         () -> {
           throw new TealrunException(
-              last.statement().place() + ": Only the rows of a query can be written to a table.");
+              statement.place() + ": Only the rows of a query can be written to a table.");
         });
   }
 

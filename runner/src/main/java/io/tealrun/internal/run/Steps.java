@@ -1,37 +1,56 @@
 package io.tealrun.internal.run;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.CodeTask;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.JavaTask;
 import io.tealrun.Pipeline;
+import io.tealrun.PipelineTask;
+import io.tealrun.ScriptTask;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.plan.ConnectionSettings;
+import io.tealrun.internal.plan.PipelineSource;
+import io.tealrun.internal.read.ScriptPart;
+import io.tealrun.internal.read.ScriptReader;
 import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.tasks.JavaCompilation;
 import io.tealrun.internal.tasks.TaskFile;
 import io.tealrun.internal.tasks.TaskFolder;
-import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Resolves a pipeline's tasks, so that every mistake that can be found early is. */
+/**
+ * Resolves a pipeline's tasks, with its scripts and child pipelines laid out flat, so that every
+ * mistake that can be found early is.
+ */
 final class Steps {
+  private static final int MAX_CHILDREN = 1000;
+  private static final int MAX_STEPS = 100_000;
 
   private final Sessions sessions;
   private final TaskFolder folder;
   private final Pipeline pipeline;
   private final Progress progress;
+  private final List<Step> steps = new ArrayList<>();
+  private final Map<String, Integer> timesNamed = new HashMap<>();
+  private int children;
 
   Steps(Sessions sessions, TaskFolder folder, Pipeline pipeline, Progress progress) {
     this.sessions = sessions;
@@ -41,27 +60,46 @@ final class Steps {
   }
 
   List<Step> resolve() {
-    try {
-      return pipeline.tasks().stream()
-          .map(task -> task instanceof SqlTask sql ? sqlStep(sql) : javaStep((CodeTask) task))
-          .toList();
+    try (var scripts = new ScriptReader(sessions)) {
+      addTasks(Scope.of(pipeline, sessions), folder, scripts);
+      return List.copyOf(steps);
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }
   }
 
-  private Step sqlStep(SqlTask task) {
-    TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
-    var file = folder.read(task.name() + ".sql");
-    List<Command> script =
-        Parameters.substitute(Statement.split(file.name(), file.text()), params(task)).stream()
-            .map(Command::of)
-            .toList();
-    if (script.isEmpty()) {
-      throw new TealrunException(
-          file.name() + " has no statement. It should end with the query whose rows are written.");
+  private void addTasks(Scope scope, TaskFolder files, ScriptReader scripts) {
+    scope.pipeline().tasks().stream()
+        .filter(task -> !(task instanceof PipelineTask))
+        .forEach(task -> timesNamed.put(scope.prefix() + task.name(), 1));
+    for (Task task : scope.pipeline().tasks()) {
+      if (task instanceof SqlTask sql) {
+        steps.add(sqlStep(sql, scope, files));
+      } else if (task instanceof CodeTask code) {
+        steps.add(javaStep(code, scope, files));
+      } else if (task instanceof ScriptTask script) {
+        addScript(script, scope, scripts);
+      } else if (task instanceof PipelineTask child) {
+        addChild(child, scope, scripts);
+      } else {
+        throw new TealrunException(task.name() + " runs only as part of its script or pipeline.");
+      }
+      if (children > MAX_CHILDREN || steps.size() > MAX_STEPS) {
+        throw new TealrunException(
+            "The pipeline is over the limit of "
+                + MAX_CHILDREN
+                + " child pipelines or "
+                + MAX_STEPS
+                + " tasks in all. Run it in parts.");
+      }
     }
-    Command last = script.get(script.size() - 1);
+  }
+
+  private Step sqlStep(SqlTask task, Scope scope, TaskFolder files) {
+    TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
+    TaskFile file = files.read(task.name() + ".sql");
+    List<Statement> own = statements(file, scope.params(task));
+    Command last = Command.of(own.get(own.size() - 1));
     if (last.kind() != Command.Kind.QUERY) {
       throw new TealrunException(
           last.statement().place()
@@ -69,35 +107,99 @@ final class Steps {
               + last.statement().tokens().get(0).text()
               + ".");
     }
-    return new WriteStep(
-        task,
-        WriteRequest.of(table, task.options(), script, params(task), origin(task)),
-        new TableWriter(sessions));
+    List<Command> script = Stream.concat(inputViews(task), own.stream()).map(Command::of).toList();
+    Task named = scope.named(task.name(), task);
+    // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
+    WriteRequest request =
+        WriteRequest.of(table, task.options(), script, scope.params(task), scope.origin(task));
+    return new WriteStep(named, request.from(scope.origin(named)), new TableWriter(sessions));
   }
 
-  private Step javaStep(CodeTask task) {
+  /** Each view names its table in full, so that no input is taken for another. */
+  private Stream<Statement> inputViews(SqlTask task) {
+    return task.inputs().entrySet().stream()
+        .map(
+            input -> {
+              TableName table = TableName.parse(input.getValue(), sessions.lakehouse().schema());
+              String fullName =
+                  Stream.concat(
+                          table.lakehouse().stream(), Stream.of(table.schema(), table.table()))
+                      .map(Quote::identifier)
+                      .collect(joining("."));
+              return new Statement(
+                  "input " + input.getKey() + " of " + task.name(),
+                  1,
+                  "CREATE VIEW " + Quote.identifier(input.getKey()) + " AS FROM " + fullName);
+            });
+  }
+
+  private Step javaStep(CodeTask task, Scope scope, TaskFolder files) {
     Optional<TaskFile> source =
-        task.code().isPresent()
-            ? Optional.empty()
-            : Optional.of(folder.read(task.name() + ".java"));
+        task.code().isPresent() ? Optional.empty() : Optional.of(files.read(task.name() + ".java"));
     JavaTask code = task.code().or(() -> source.map(JavaCompilation::compile)).orElseThrow();
+    Task named = scope.named(task.name(), task);
     return new JavaStep(
+        named,
         task,
         code,
         source.map(TaskFile::text).orElse(""),
-        params(task),
-        new Queries(sessions, origin(task)),
+        scope.params(task),
+        new Queries(sessions, scope.origin(named)),
         progress);
   }
 
-  private Map<String, @Nullable Object> params(Task task) {
-    Map<String, @Nullable Object> params = new LinkedHashMap<>(sessions.lakehouse().parameters());
-    params.putAll(pipeline.params());
-    params.putAll(task.params());
-    return Collections.unmodifiableMap(params);
+  private void addScript(ScriptTask script, Scope scope, ScriptReader scripts) {
+    TaskFile file = TaskFolder.readLocal(scope.path(script.file()));
+    for (ScriptPart part : scripts.read(statements(file, scope.params(script)))) {
+      if (part instanceof ScriptPart.Write write) {
+        String name =
+            write
+                .table()
+                .toString()
+                .replaceFirst("(?i)^" + Pattern.quote(sessions.lakehouse().schema()) + "\\.", "");
+        Task task = scope.named(distinct(name, scope), script);
+        steps.add(
+            new WriteStep(
+                task,
+                WriteRequest.of(write.table(), write.statement(), scope.origin(task)),
+                new TableWriter(sessions)));
+      } else if (part instanceof ScriptPart.Plain plain) {
+        // Not by line, which an edit further up would change under a resumed run.
+        Command command = plain.command();
+        String verb = command.isReadOnly() ? "query" : command.statement().tokens().get(0).text();
+        String name = (verb.toLowerCase(Locale.ROOT) + " " + command.targetKey()).strip();
+        Task task = scope.named(distinct(name, scope), script);
+        steps.add(
+            new StatementStep(task, command, new Queries(sessions, scope.origin(task)), progress));
+      }
+    }
   }
 
-  private Origin origin(Task task) {
-    return Origin.ofTask(task.name(), pipeline.baseFolder());
+  private void addChild(PipelineTask task, Scope scope, ScriptReader scripts) {
+    children++;
+    PipelineSource child = PipelineSource.load(scope.path(task.file()), Map.of());
+    Scope inner = scope.enter(task, distinct(task.name(), scope), child, sessions);
+    if (child.settings().isEmpty()) {
+      addTasks(inner, folder, scripts);
+      return;
+    }
+    ConnectionSettings settings = child.settings().get();
+    try (TaskFolder own = settings.taskFolder(sessions.lakehouse())) {
+      addTasks(inner, own, scripts);
+    }
+  }
+
+  /** The second of a name is {@code name__2}. */
+  private String distinct(String name, Scope scope) {
+    int times = timesNamed.merge(scope.prefix() + name, 1, Integer::sum);
+    return times == 1 ? name : distinct(name + "__" + times, scope);
+  }
+
+  private static List<Statement> statements(TaskFile file, Map<String, @Nullable Object> params) {
+    List<Statement> statements = Statement.split(file.name(), file.text());
+    if (statements.isEmpty()) {
+      throw new TealrunException(file.name() + " has no statement. It needs at least a query.");
+    }
+    return Parameters.substitute(statements, params);
   }
 }

@@ -61,6 +61,15 @@ public record Command(
     return kind == Kind.QUERY || kind == Kind.EXPLAIN;
   }
 
+  /** Whether it is a CREATE TABLE without TEMP. */
+  public boolean createsLastingTable() {
+    return kind == Kind.CREATE_TABLE && !has(Modifier.TEMPORARY);
+  }
+
+  public boolean dropsTable() {
+    return kind == Kind.DROP && new TokenCursor(statement.tokens()).at("DROP", "TABLE");
+  }
+
   /** The last part of the target, in lower case. */
   public String targetKey() {
     return target.isEmpty() ? "" : target.get(target.size() - 1).toLowerCase(Locale.ROOT);

@@ -117,13 +117,13 @@ final class CommandReader {
   private Command insert() {
     in.skipPast("INTO");
     List<String> name = in.dottedName();
-    while (!in.atEnd() && !atQuery()) {
+    while (!in.atEnd() && !atQuery(in)) {
       in.skip();
     }
     return command(Kind.INSERT, name, rest());
   }
 
-  private boolean atQuery() {
+  static boolean atQuery(TokenCursor in) {
     return QUERY_STARTS.stream()
         .anyMatch(word -> in.at("(", word) || (!word.equals("(") && in.at(word)));
   }
@@ -146,7 +146,7 @@ final class CommandReader {
 
   private Command explain() {
     in.acceptAny("ANALYZE", "ANALYSE");
-    if (in.at("(") && !atQuery()) {
+    if (in.at("(") && !atQuery(in)) {
       in.skip();
     }
     // EXPLAIN ANALYZE runs what it explains, so anything but a query keeps its own kind.

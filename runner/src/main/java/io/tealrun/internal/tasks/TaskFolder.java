@@ -59,6 +59,12 @@ public interface TaskFolder extends AutoCloseable {
     return new StoredTaskFolder(new LocalLocation(localPath(folder)));
   }
 
+  /** Reads one local file, as a task's is read. */
+  static TaskFile readLocal(Path file) {
+    return new StoredTaskFolder(new LocalLocation(file.toAbsolutePath().resolveSibling("")))
+        .read(String.valueOf(file.getFileName()));
+  }
+
   /** Reads a file such as {@code sales.sql}. */
   TaskFile read(String fileName);
 

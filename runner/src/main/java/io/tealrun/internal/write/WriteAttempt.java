@@ -29,6 +29,7 @@ record WriteAttempt(
   /** Empty if the table changed in a way that makes the staged files unfit to commit. */
   Optional<WriteResult> run() {
     Optional<TableSnapshot> base = session.pins().snapshot(request.table());
+    request.terms().ifPresent(terms -> terms.checkExistence(table.name(), base));
     Optional<WriteResult> needless = base.flatMap(this::alreadyDone);
     if (needless.isPresent()) {
       return needless;
@@ -86,14 +87,22 @@ record WriteAttempt(
   /** Runs the user's query, once. What is left to do runs after its statement has ended. */
   private Supplier<Staged> runQuery(String query, TargetDefinition target) {
     Session duckdb = session.duckdb();
-    List<Column> columns = duckdb.describe(query);
+    List<Column> described = duckdb.describe(query);
+    List<Column> columns =
+        atQuery(
+            () ->
+                request
+                    .terms()
+                    .map(terms -> terms.rename(described, target.base()))
+                    .orElse(described));
     DuckType.Struct source = DuckType.of(columns);
     TableDefinition definition =
         atQuery(
             () -> {
               ColumnNames.checkDistinct(columns);
               ColumnNames.checkAliased(duckdb, query, columns);
-              return target.fitting(source);
+              TableDefinition fitted = target.fitting(source);
+              return request.terms().map(terms -> terms.constrain(fitted)).orElse(fitted);
             });
     List<Field> sortBy = atQuery(() -> target.sortColumns(definition));
     table.checkWritable(target.base(), definition);

@@ -10,6 +10,7 @@ import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.Token;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param where the predicate of replace_where, in brackets
  * @param sqlChecks the query for each {@link Check.Sql}
  * @param batch the transaction identifier that makes it exactly-once
+ * @param statement the CREATE TABLE or INSERT that asks for it, if one does
  */
 public record WriteRequest(
     TableName table,
@@ -34,6 +36,7 @@ public record WriteRequest(
     Optional<Statement> where,
     Map<Check, Statement> sqlChecks,
     Optional<String> batch,
+    Optional<TableStatement> statement,
     Origin origin) {
   /** What {@code $result} stands for. */
   static final String RESULT = "tealrun_result";
@@ -68,11 +71,25 @@ public record WriteRequest(
         options
             .batchId()
             .map(id -> Batches.identifier(origin.task(), text.plain("batch_id of " + subject, id))),
+        Optional.empty(),
+        origin);
+  }
+
+  /** The write that a CREATE TABLE or INSERT asks for. */
+  public static WriteRequest of(TableName table, TableStatement statement, Origin origin) {
+    return new WriteRequest(
+        table,
+        WriteOptions.of(new Terms(statement).mode()),
+        List.of(Command.of(statement.query())),
+        Optional.empty(),
+        Map.of(),
+        Optional.empty(),
+        Optional.of(statement),
         origin);
   }
 
   public WriteRequest from(Origin other) {
-    return new WriteRequest(table, options, script, where, sqlChecks, batch, other);
+    return new WriteRequest(table, options, script, where, sqlChecks, batch, statement, other);
   }
 
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */
@@ -88,12 +105,16 @@ public record WriteRequest(
   /** The SQL without its comments and layout, which change no result. */
   public String sqlText() {
     return statements().stream()
-        .map(statement -> statement.tokens().stream().map(Token::text).collect(joining(" ")))
+        .map(part -> part.tokens().stream().map(Token::text).collect(joining(" ")))
         .collect(joining(";"));
   }
 
   public String optionsText() {
-    return table + " " + options + " " + batch;
+    return table + " " + options + " " + batch + terms().map(Terms::describe).orElse("");
+  }
+
+  Optional<Terms> terms() {
+    return statement.map(Terms::new);
   }
 
   List<Command> leading() {

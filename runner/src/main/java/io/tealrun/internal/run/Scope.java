@@ -1,0 +1,157 @@
+package io.tealrun.internal.run;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.NestedTask;
+import io.tealrun.Pipeline;
+import io.tealrun.PipelineTask;
+import io.tealrun.Task;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.plan.ConnectionSettings;
+import io.tealrun.internal.plan.PipelineSource;
+import io.tealrun.internal.plan.SharedSettings;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.write.Origin;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipeline's place among those that run it.
+ *
+ * @param prefix what its tasks' names start with
+ * @param defaults the parameters that its own override
+ * @param overrides the parameters that override its own
+ * @param timeout for tasks that have none
+ * @param files the pipeline files that led here, outermost first
+ * @param settings what those files say of where data is
+ */
+record Scope(
+    Pipeline pipeline,
+    String prefix,
+    Map<String, @Nullable Object> defaults,
+    Map<String, @Nullable Object> overrides,
+    Optional<Duration> timeout,
+    List<Path> files,
+    Map<String, String> settings) {
+  private static final int MAX_DEPTH = 20;
+
+  static Scope of(Pipeline pipeline, Sessions sessions) {
+    return new Scope(
+        pipeline,
+        "",
+        new LinkedHashMap<>(sessions.lakehouse().parameters()),
+        Map.of(),
+        Optional.empty(),
+        List.of(),
+        Map.of());
+  }
+
+  /** The scope of the tasks of {@code child}, which {@code task} runs under {@code name}. */
+  Scope enter(PipelineTask task, String name, PipelineSource child, Sessions sessions) {
+    Map<String, String> stated = new HashMap<>(settings);
+    task.parent().ifPresent(parent -> stated.putAll(parent.settings()));
+    child.settings().ifPresent(own -> checkSettings(path(task.file()), own, stated, sessions));
+    return new Scope(
+        child.pipeline(),
+        prefix + name + "/",
+        merged(List.of(defaults, pipeline.params())),
+        merged(List.of(task.params(), overrides)),
+        task.timeout().or(() -> timeout),
+        chainTo(task),
+        stated);
+  }
+
+  private List<Path> chainTo(PipelineTask task) {
+    List<Path> chain = new ArrayList<>(files);
+    if (chain.isEmpty()) {
+      task.parent().ifPresent(parent -> chain.add(real(parent.file())));
+    }
+    Path file = real(path(task.file()));
+    boolean cycle = chain.contains(file);
+    chain.add(file);
+    if (cycle || chain.size() > MAX_DEPTH) {
+      Path start = chain.get(0).resolveSibling("");
+      throw new TealrunException(
+          (cycle
+                  ? "Pipelines run each other in a cycle: "
+                  : "Pipelines are nested more than " + MAX_DEPTH + " deep: ")
+              + chain.stream()
+                  .map(link -> link.startsWith(start) ? start.relativize(link) : link)
+                  .map(Path::toString)
+                  .collect(joining(" -> ")));
+    }
+    return chain;
+  }
+
+  /** A child that repeats its parent's file follows whatever overrides that file. */
+  private static void checkSettings(
+      Path file, ConnectionSettings child, Map<String, String> stated, Sessions sessions) {
+    Map<String, String> expected = new HashMap<>(SharedSettings.of(sessions));
+    expected.putAll(stated);
+    SharedSettings.of(child)
+        .forEach(
+            (key, value) -> {
+              if (!value.equals(expected.get(key))) {
+                throw new TealrunException(
+                    file
+                        + " has "
+                        + key
+                        + " "
+                        + value
+                        + ", but the pipeline that runs it has "
+                        + expected.getOrDefault(key, "none")
+                        + ". They share one connection: make them agree, or run it by itself.");
+              }
+            });
+  }
+
+  private static Path real(Path file) {
+    try {
+      return file.toRealPath();
+    } catch (IOException e) {
+      throw new TealrunException("Cannot read " + file + ": " + e, e);
+    }
+  }
+
+  Path path(Path file) {
+    return pipeline
+        .baseFolder()
+        .map(base -> base.resolve(file))
+        .orElse(file)
+        .toAbsolutePath()
+        .normalize();
+  }
+
+  Map<String, @Nullable Object> params(Task task) {
+    return merged(List.of(defaults, pipeline.params(), task.params(), overrides));
+  }
+
+  /** A task, or a statement of it, as the run knows it. */
+  Task named(String name, Task task) {
+    if (prefix.isEmpty() && name.equals(task.name())) {
+      return task;
+    }
+    return new NestedTask(
+        prefix + name, task.timeout().or(() -> timeout).map(task::timeout).orElse(task));
+  }
+
+  Origin origin(Task task) {
+    return Origin.ofTask(task.name(), pipeline.baseFolder());
+  }
+
+  private static Map<String, @Nullable Object> merged(
+      List<Map<String, @Nullable Object>> weakestFirst) {
+    Map<String, @Nullable Object> params = new LinkedHashMap<>();
+    weakestFirst.forEach(params::putAll);
+    return Collections.unmodifiableMap(params);
+  }
+}

@@ -1,0 +1,208 @@
+package io.tealrun.internal.sql;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.TableStatement.Action;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Takes CREATE TABLE and INSERT apart. A clause that it does not know is refused, never ignored.
+ */
+final class TableStatementReader {
+  private static final List<String> CONSTRAINTS =
+      List.of(
+          "NOT",
+          "NULL",
+          "PRIMARY",
+          "FOREIGN",
+          "UNIQUE",
+          "CHECK",
+          "CONSTRAINT",
+          "REFERENCES",
+          "DEFAULT",
+          "GENERATED",
+          "AS",
+          "COLLATE",
+          "USING");
+  private static final String USE_MERGE = "Use a task or saveAsTable in mode merge, with a key.";
+
+  private final Statement statement;
+  private final TokenCursor in;
+
+  TableStatementReader(Statement statement) {
+    this.statement = statement;
+    this.in = new TokenCursor(statement.tokens());
+    if (in.at("EXPLAIN")) {
+      throw refusal("A write to a lakehouse table cannot be explained. Explain its query.");
+    }
+  }
+
+  TableStatement create(Action action) {
+    in.skipPast("TABLE");
+    if (in.accept("IF", "NOT", "EXISTS") && action == Action.REPLACE) {
+      throw refusal("Say OR REPLACE or IF NOT EXISTS, not both.");
+    }
+    in.dottedName();
+    int list = in.position();
+    boolean hasQuery = in.skipPast("AS");
+    in.moveTo(list);
+    if (!hasQuery) {
+      return definitions(action);
+    }
+    List<String> columns = in.at("(") ? names() : List.of();
+    expect("AS");
+    return new TableStatement(action, columns, Optional.empty(), query());
+  }
+
+  TableStatement insert() {
+    int start = in.peek().offset();
+    boolean leadingWith = in.at("WITH");
+    while (!in.at("INSERT", "INTO") && !in.at("INSERT", "OR")) {
+      in.skip();
+      start = peek().offset();
+    }
+    if (!in.accept("INSERT", "INTO")) {
+      throw refusal("INSERT OR … cannot write a lakehouse table. " + USE_MERGE);
+    }
+    in.dottedName();
+    if (in.accept("AS")) {
+      in.dottedName();
+    }
+    boolean byName = in.accept("BY", "NAME");
+    in.accept("BY", "POSITION");
+    List<String> columns =
+        !byName && in.at("(") && !CommandReader.atQuery(in) ? names() : List.of();
+    Statement query = query();
+    if (leadingWith) {
+      // A query takes one WITH, so one that has its own becomes a subquery.
+      boolean nested = in.at("WITH") || in.at("(");
+      query =
+          new Edits(statement)
+              .replace(start, in.peek().offset(), nested ? " FROM (" : " ")
+              .insert(statement.text().length(), nested ? ")" : "")
+              .apply();
+    }
+    refuseTrailingClauses();
+    return new TableStatement(
+        byName ? Action.INSERT_BY_NAME : Action.INSERT, columns, Optional.empty(), query);
+  }
+
+  private void refuseTrailingClauses() {
+    while (!in.atEnd()) {
+      if (in.at("ON", "CONFLICT", "(")
+          || in.at("ON", "CONFLICT", "DO")
+          || in.at("ON", "CONFLICT", "ON")) {
+        throw refusal("ON CONFLICT cannot write a lakehouse table. " + USE_MERGE);
+      } else if (in.at("RETURNING")) {
+        throw refusal(
+            "RETURNING cannot be used on a lakehouse table. Append with a plain INSERT, then query the table.");
+      } else if (!in.acceptAny("AS", ".") || !in.atEnd()) {
+        in.skip();
+      }
+    }
+  }
+
+  /** Turns {@code (a INT NOT NULL, …)} into a query with those columns and no rows. */
+  private TableStatement definitions(Action action) {
+    List<String> values = new ArrayList<>();
+    List<String> notNull = new ArrayList<>();
+    expect("(");
+    do {
+      refuseConstraint();
+      String name = name();
+      values.add("CAST(NULL AS " + type(name) + ") AS " + Quote.identifier(name));
+      if (in.accept("NOT", "NULL")) {
+        notNull.add(name);
+      } else {
+        in.accept("NULL");
+      }
+      refuseConstraint();
+    } while (in.accept(",") && !in.at(")"));
+    expect(")");
+    if (!in.atEnd()) {
+      throw unexpected("the end of the statement");
+    }
+    return new TableStatement(
+        action,
+        List.of(),
+        Optional.of(List.copyOf(notNull)),
+        statement.withText("SELECT " + String.join(", ", values) + " LIMIT 0"));
+  }
+
+  private String type(String column) {
+    int start = peek().offset();
+    int end = start;
+    while (!in.atEnd() && !in.at(",") && !in.at(")") && !atConstraint()) {
+      end = in.skip().end();
+    }
+    if (end == start) {
+      throw refusal("Column " + column + " needs a type.");
+    }
+    return statement.text().substring(start, end);
+  }
+
+  private boolean atConstraint() {
+    return CONSTRAINTS.stream().anyMatch(in::at);
+  }
+
+  private void refuseConstraint() {
+    if (atConstraint()) {
+      throw refusal(
+          in.peek().text()
+              + " would not be kept: a lakehouse table's columns take a type and NOT NULL only. Use a task's checks, or mode merge for a key.");
+    }
+  }
+
+  private List<String> names() {
+    List<String> names = new ArrayList<>();
+    expect("(");
+    do {
+      names.add(name());
+    } while (in.accept(",") && !in.at(")"));
+    expect(")");
+    return List.copyOf(names);
+  }
+
+  private String name() {
+    if (!peek().isName()) {
+      throw unexpected("a column's name");
+    }
+    return in.next().unquoted();
+  }
+
+  private Statement query() {
+    Statement query = statement.from(peek().offset());
+    if (Command.of(query).kind() != Command.Kind.QUERY) {
+      throw unexpected("a query or VALUES");
+    }
+    return query;
+  }
+
+  private void expect(String word) {
+    if (!in.accept(word)) {
+      throw unexpected(word);
+    }
+  }
+
+  private Token peek() {
+    if (in.atEnd()) {
+      throw refusal("The statement ends too early.");
+    }
+    return in.peek();
+  }
+
+  private TealrunException unexpected(String wanted) {
+    return refusal(
+        "Expected "
+            + wanted
+            + " but found "
+            + peek().text()
+            + ". Options such as partition_by need a task or saveAsTable.");
+  }
+
+  private TealrunException refusal(String reason) {
+    return new TealrunException(
+        statement.place(in.atEnd() ? 0 : in.peek().offset()) + ": " + reason);
+  }
+}

@@ -1,0 +1,83 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.Column;
+import io.tealrun.Mode;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.sql.TableStatement;
+import io.tealrun.internal.sql.TableStatement.Action;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * What CREATE TABLE and INSERT ask beyond a mode. It is applied to the snapshot that each attempt
+ * writes on, so it holds in a race too.
+ */
+record Terms(TableStatement statement) {
+  Mode mode() {
+    return switch (statement.action()) {
+      case CREATE, REPLACE -> Mode.OVERWRITE;
+      case CREATE_IF_ABSENT -> Mode.IGNORE;
+      case INSERT, INSERT_BY_NAME -> Mode.APPEND;
+    };
+  }
+
+  void checkExistence(String table, Optional<TableSnapshot> base) {
+    String subject = statement.query().place() + ": Table " + table;
+    if (statement.action() == Action.CREATE && base.isPresent()) {
+      throw new TealrunException(
+          subject + " already exists. Say CREATE OR REPLACE TABLE, or CREATE TABLE IF NOT EXISTS.");
+    } else if (statement.inserts() && base.isEmpty()) {
+      throw new TealrunException(subject + " does not exist. Make it with CREATE TABLE.");
+    }
+  }
+
+  /** The query's columns, under the names of those that they go to. */
+  List<Column> rename(List<Column> columns, Optional<TableSnapshot> base) {
+    List<String> names =
+        statement.action() == Action.INSERT && statement.columns().isEmpty()
+            ? base.orElseThrow().definition().schema().fields().stream().map(Field::name).toList()
+            : statement.columns();
+    if (names.isEmpty()) {
+      return columns;
+    } else if (names.size() != columns.size()) {
+      throw new TealrunException(
+          "The columns are "
+              + names
+              + ", but each row has "
+              + columns.size()
+              + (columns.size() == 1 ? " value." : " values."));
+    }
+    return IntStream.range(0, names.size())
+        .mapToObj(i -> new Column(names.get(i), columns.get(i).type()))
+        .toList();
+  }
+
+  /** Column definitions say which columns are NOT NULL, whatever the table said before. */
+  TableDefinition constrain(TableDefinition definition) {
+    return statement
+        .notNull()
+        .map(
+            required ->
+                definition.schema().fields().stream()
+                    .map(
+                        field ->
+                            new Field(
+                                field.name(),
+                                field.type(),
+                                !required.contains(field.name()),
+                                field.metadata()))
+                    .toList())
+        .map(fields -> definition.withSchema(new DeltaType.Struct(fields)))
+        .orElse(definition);
+  }
+
+  /** All but the query. */
+  String describe() {
+    return statement.action() + " " + statement.columns() + " " + statement.notNull();
+  }
+}
