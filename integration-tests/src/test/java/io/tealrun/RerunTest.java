@@ -1,19 +1,21 @@
 package io.tealrun;
 
-import java.util.Collections;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tealrun.tpch.TpchFolder;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import io.tealrun.tpch.TpchFolder;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Changed-only and resumed runs of the TPC-H pipeline. */
 class RerunTest {
   private static final RunOptions CHANGED = RunOptions.DEFAULTS.changedOnly().parallel(2);
@@ -51,7 +53,10 @@ class RerunTest {
 
   private static List<String> ran(TpchFolder folder) {
     try (Tealrun con = folder.connect()) {
-      return con.run(folder.pipeline(), CHANGED).orThrow().tasks().stream().filter(task -> task.status() != TaskResult.Status.SKIPPED).map(TaskResult::name).toList();
+      return con.run(folder.pipeline(), CHANGED).orThrow().tasks().stream()
+          .filter(task -> task.status() != TaskResult.Status.SKIPPED)
+          .map(TaskResult::name)
+          .toList();
     }
   }
 
@@ -69,18 +74,27 @@ class RerunTest {
     }
   }
 
-  private static Pipeline threeAppends() { return Pipeline.of(Collections.nCopies(3, Task.sql("t", Mode.APPEND))).named("appends"); }
+  private static Pipeline threeAppends() {
+    return Pipeline.of(Collections.nCopies(3, Task.sql("t", Mode.APPEND))).named("appends");
+  }
 
   static final class DiesAfterTwoCommits {
     public static void main(String[] args) {
-      Tealrun.builder().workspace(args[0]).lakehouse("test").sqlFolder(args[0]).listener(new RunListener() {
-        @Override
-        public void taskFinished(TaskResult result) {
-          if (result.version().orElseThrow() == 1) {
-            Runtime.getRuntime().halt(0);
-          }
-        }
-      }).build().run(threeAppends());
+      Tealrun.builder()
+          .workspace(args[0])
+          .lakehouse("test")
+          .sqlFolder(args[0])
+          .listener(
+              new RunListener() {
+                @Override
+                public void taskFinished(TaskResult result) {
+                  if (result.version().orElseThrow() == 1) {
+                    Runtime.getRuntime().halt(0);
+                  }
+                }
+              })
+          .build()
+          .run(threeAppends());
     }
   }
 }

@@ -6,11 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tealrun.TaskResult.Status;
 import io.tealrun.internal.storage.Overlapped;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import mockwebserver3.Dispatcher;
+import mockwebserver3.MockResponse;
+import mockwebserver3.MockWebServer;
+import mockwebserver3.RecordedRequest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExactlyOnceTest {
@@ -94,6 +101,46 @@ class ExactlyOnceTest {
         });
 
     assertThat(lake.rows("SELECT count(*), max(n) FROM t")).containsExactly("7|6");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 2", "7, 1"})
+  void aCompactionRerunsOnlyAMergeWhoseFilesItTook(int key, int runs) {
+    lake.append("t", "SELECT 0 AS n, 0::BIGINT AS run");
+    lake.append("t", "SELECT 1 AS n, 0::BIGINT AS run");
+
+    var rival = lake.connect(builder -> builder);
+    var once = new AtomicBoolean();
+    try (var server = new MockWebServer()) {
+      // The merge's query fetches this after pinning the table, which is the moment to compact it.
+      server.setDispatcher(
+          new Dispatcher() {
+            @Override
+            public MockResponse dispatch(RecordedRequest request) {
+              if (!once.getAndSet(true)) {
+                rival.optimize("t");
+              }
+              return new MockResponse.Builder()
+                  .body(request.getMethod().equals("HEAD") ? "" : "n\n" + key)
+                  .build();
+            }
+          });
+      server.start(java.net.InetAddress.getLoopbackAddress(), 0);
+      Tealrun con = lake.connect(builder -> builder.cacheFolder(lake.folder().resolve("cache")));
+      con.sql("CREATE SEQUENCE runs");
+      con.sql(
+              "SELECT n, nextval('runs') AS run FROM read_csv(?)",
+              server.url("/keys.csv").toString())
+          .write()
+          .mode(Mode.MERGE)
+          .key("n")
+          .saveAsTable("t");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+
+    assertThat(lake.rows("SELECT run FROM t WHERE n = " + key))
+        .containsExactly(String.valueOf(runs));
   }
 
   @Test

@@ -1,17 +1,21 @@
 package io.tealrun;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-/** Parallel, changed-only and killed-then-resumed runs of random pipelines end as a plain run does. */
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Parallel, changed-only and killed-then-resumed runs of random pipelines end as a plain run does.
+ */
 class RunEquivalencePropertyTest {
   private static final List<String> TABLES = List.of("a", "b", "c", "d");
   private static final int TASKS = 7;
@@ -51,10 +55,23 @@ class RunEquivalencePropertyTest {
       for (int round = 0; round < 4; round++) {
         if (round > 1) {
           String table = pick(random, List.of("a", "b", "c", "d", "x", "y"));
-          Stream.of(plain, lazy).forEach(con -> con.sql("SELECT 9 AS id, 5::BIGINT AS n").write().mode(Mode.APPEND).saveAsTable(table));
+          Stream.of(plain, lazy)
+              .forEach(
+                  con ->
+                      con.sql("SELECT 9 AS id, 5::BIGINT AS n")
+                          .write()
+                          .mode(Mode.APPEND)
+                          .saveAsTable(table));
         }
         plain.run(pipeline).orThrow();
-        skipped += lazy.run(pipeline, RunOptions.DEFAULTS.changedOnly().parallel(2)).orThrow().tasks().stream().filter(task -> task.status() == TaskResult.Status.SKIPPED).count();
+        skipped +=
+            lazy
+                .run(pipeline, RunOptions.DEFAULTS.changedOnly().parallel(2))
+                .orThrow()
+                .tasks()
+                .stream()
+                .filter(task -> task.status() == TaskResult.Status.SKIPPED)
+                .count();
 
         assertThat(contents(lazy)).as("seed %d, round %d", seed, round).isEqualTo(contents(plain));
       }
@@ -66,32 +83,57 @@ class RunEquivalencePropertyTest {
     List<Task> tasks = new ArrayList<>();
     List<String> sources = List.of("a", "b", "c", "d", "x", "y", "x", "y");
     for (int i = 0; i < TASKS; i++) {
-      String read = pick(random, List.of("%s", "(FROM dbo.%s)", "(WITH a AS (FROM %s) FROM a)")).formatted(pick(random, sources));
-      String sql = "CREATE VIEW v AS FROM " + pick(random, sources) + "; SELECT id, ((sum(n) * 31 + " + i + " + (SELECT sum(n) FROM v)) % 1000003)::BIGINT AS n FROM " + read + " GROUP BY id";
+      String read =
+          pick(random, List.of("%s", "(FROM dbo.%s)", "(WITH a AS (FROM %s) FROM a)"))
+              .formatted(pick(random, sources));
+      String sql =
+          "CREATE VIEW v AS FROM "
+              + pick(random, sources)
+              + "; SELECT id, ((sum(n) * 31 + "
+              + i
+              + " + (SELECT sum(n) FROM v)) % 1000003)::BIGINT AS n FROM "
+              + read
+              + " GROUP BY id";
       Mode mode = pick(random, modes);
       SqlTask task = lake.task(pick(random, TABLES) + "__" + i, mode, sql);
-      tasks.add(mode == Mode.MERGE ? task.key("id") : mode == Mode.REPLACE_WHERE ? task.where("id >= 0") : task);
+      tasks.add(
+          mode == Mode.MERGE
+              ? task.key("id")
+              : mode == Mode.REPLACE_WHERE ? task.where("id >= 0") : task);
     }
     return Pipeline.of(tasks).named("random");
   }
 
   private Tealrun lakehouse(String name, int tasksUntilKilled) {
     var left = new AtomicInteger(tasksUntilKilled);
-    Tealrun con = lake.connect(builder -> builder.lakehouse(name).listener(new RunListener() {
-      @Override
-      public void taskFinished(TaskResult result) {
-        if (left.decrementAndGet() == 0) {
-          throw new Killed();
-        }
-      }
-    }));
+    Tealrun con =
+        lake.connect(
+            builder ->
+                builder
+                    .lakehouse(name)
+                    .listener(
+                        new RunListener() {
+                          @Override
+                          public void taskFinished(TaskResult result) {
+                            if (left.decrementAndGet() == 0) {
+                              throw new Killed();
+                            }
+                          }
+                        }));
     for (String table : List.of("a", "b", "c", "d", "x", "y")) {
-      con.sql("SELECT range::INT AS id, range + ascii(?) AS n FROM range(3)", table).write().mode(Mode.APPEND).saveAsTable(table);
+      con.sql("SELECT range::INT AS id, range + ascii(?) AS n FROM range(3)", table)
+          .write()
+          .mode(Mode.APPEND)
+          .saveAsTable(table);
     }
     return con;
   }
 
-  private static List<?> contents(Tealrun con) { return TABLES.stream().map(table -> con.sql("FROM " + table + " ORDER BY ALL").maps()).toList(); }
+  private static List<?> contents(Tealrun con) {
+    return TABLES.stream().map(table -> con.sql("FROM " + table + " ORDER BY ALL").maps()).toList();
+  }
 
-  private static <T> T pick(Random random, List<T> choices) { return choices.get(random.nextInt(choices.size())); }
+  private static <T> T pick(Random random, List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
 }

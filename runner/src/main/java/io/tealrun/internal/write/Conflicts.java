@@ -7,6 +7,7 @@ import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.UnknownOutcomeException;
 import io.tealrun.internal.read.EarlierReads;
@@ -19,6 +20,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /** The one place that decides what a write does when another has committed first. */
 public final class Conflicts {
@@ -78,13 +80,25 @@ public final class Conflicts {
     }
   }
 
-  /** A write that did not read its table, and whose files still fit it, needs no second run. */
+  /**
+   * A write needs no second run if its files still fit the table, and either it did not read the
+   * table or the rows are still those that it read, in the files that it would remove.
+   */
   static boolean canRebase(
-      Optional<TableSnapshot> staged, TableSnapshot latest, Pins pins, WriteRequest request) {
+      Optional<TableSnapshot> staged,
+      TableSnapshot latest,
+      Pins pins,
+      WriteRequest request,
+      List<DataFile> removed) {
     checkEarlierReads(latest, pins);
+    if (staged.filter(latest::acceptsFilesOf).isEmpty()
+        || batchLoadedAt(latest, request).isPresent()) {
+      return false;
+    }
     return !pins.hasRead(request.table())
-        && staged.filter(latest::acceptsFilesOf).isPresent()
-        && batchLoadedAt(latest, request).isEmpty();
+        || (LongStream.rangeClosed(staged.orElseThrow().version() + 1, latest.version())
+                .noneMatch(version -> History.changesRows(latest.table(), version))
+            && canCompact(staged.orElseThrow(), latest, removed));
   }
 
   /** Rearranging files is safe for as long as they are all in the table, unchanged. */

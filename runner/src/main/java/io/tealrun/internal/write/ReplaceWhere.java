@@ -21,7 +21,7 @@ record ReplaceWhere(Rewrite rewrite, Statement where) {
                   rows.after(
                       "Cannot write "
                           + rewrite.table().name()
-                          + ". Every new row must match where, or the next run would not replace it. Outside it there are "));
+                          + ". Every new row must match where, or the next run would not replace it. It fails for "));
             });
     String counts =
         "SELECT "

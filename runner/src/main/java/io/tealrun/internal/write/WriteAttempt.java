@@ -54,7 +54,7 @@ record WriteAttempt(
             staging,
             base,
             parent -> change(parent, staged),
-            latest -> Conflicts.canRebase(base, latest, session.pins(), request))
+            latest -> Conflicts.canRebase(base, latest, session.pins(), request, staged.removed()))
         .map(
             committed -> {
               session.pins().inherited().forEach(reads -> reads.committed(committed));
