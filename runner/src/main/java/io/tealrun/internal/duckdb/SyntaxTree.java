@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -54,6 +55,20 @@ public record SyntaxTree(JsonNode root) {
     return tables;
   }
 
+  /** Every object in it. */
+  public List<JsonNode> nodes() {
+    List<JsonNode> nodes = new ArrayList<>(List.of(root));
+    for (int i = 0; i < nodes.size(); i++) {
+      nodes.get(i).valueStream().filter(JsonNode::isContainerNode).forEach(nodes::add);
+    }
+    return nodes;
+  }
+
+  /** The dotted name in a node. */
+  public static List<String> name(JsonNode node) {
+    return node.path("qualified_name").path("path").valueStream().map(JsonNode::asText).toList();
+  }
+
   /** Whether some SELECT in it has an expression without an alias that prints as {@code name}. */
   public boolean hasUnaliased(Session session, String name) {
     Optional<JsonNode> wanted =
@@ -84,23 +99,25 @@ public record SyntaxTree(JsonNode root) {
 
   private static void collect(JsonNode node, Set<String> outerCtes, Set<List<String>> tables) {
     Set<String> ctes = outerCtes;
-    if (node.has("cte_name")) {
-      ctes = with(ctes, node.get("cte_name").asText());
-    }
+
     JsonNode definitions = node.path("cte_map");
     for (JsonNode definition : definitions.path("map")) {
       collect(definition.path("value"), ctes, tables);
       ctes = with(ctes, definition.path("key").asText());
     }
     if (node.path("type").asText().equals("BASE_TABLE")) {
-      List<String> name =
-          node.path("qualified_name").path("path").valueStream().map(JsonNode::asText).toList();
-      if (name.size() > 1 || !ctes.contains(name.get(0).toLowerCase(Locale.ROOT))) {
+      List<String> name = name(node);
+      boolean mayBeCte =
+          name.size() == 1 || (name.size() == 2 && name.get(0).equalsIgnoreCase("recurring"));
+      if (!mayBeCte || !ctes.contains(name.get(name.size() - 1).toLowerCase(Locale.ROOT))) {
         tables.add(name);
       }
     }
     for (Map.Entry<String, JsonNode> child : node.properties()) {
-      if (!child.getKey().equals("cte_map")) {
+      if (child.getKey().equals("right") && node.has("cte_name")) {
+        // In the first half of a recursive CTE, its name still means a table.
+        collect(child.getValue(), with(ctes, node.get("cte_name").asText()), tables);
+      } else if (!child.getKey().equals("cte_map")) {
         collect(child.getValue(), ctes, tables);
       }
     }

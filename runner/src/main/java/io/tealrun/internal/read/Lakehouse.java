@@ -72,6 +72,11 @@ public final class Lakehouse {
         .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().address()));
   }
 
+  /** Whether the connection has a lakehouse of its own. */
+  public boolean exists() {
+    return own.isPresent();
+  }
+
   public Stores stores() {
     return stores;
   }
@@ -113,10 +118,8 @@ public final class Lakehouse {
 
   /** The table that a dotted name in SQL would be, if it could be one at all. */
   public Optional<TableName> name(List<String> parts) {
-    if (parts.isEmpty() || parts.size() > 3 || !parts.stream().allMatch(TableName::isFit)) {
-      return Optional.empty();
-    }
-    return Optional.of(shortest(TableName.of(parts, schema)))
+    return TableName.ifFit(parts, schema)
+        .map(this::shortest)
         .filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
   }
 

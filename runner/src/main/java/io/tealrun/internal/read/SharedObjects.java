@@ -32,11 +32,11 @@ public final class SharedObjects {
   private final Map<String, EarlierReads> variableReads = new HashMap<>();
   private Set<String> tables = Set.of();
 
-  synchronized Optional<Command> view(String name) {
+  public synchronized Optional<Command> view(String name) {
     return Optional.ofNullable(views.get(name));
   }
 
-  synchronized Optional<Command> macro(String name) {
+  public synchronized Optional<Command> macro(String name) {
     return Optional.ofNullable(macros.get(name));
   }
 
@@ -49,7 +49,15 @@ public final class SharedObjects {
     variableReads.put(variable, reads);
   }
 
-  synchronized boolean hasTable(String name) {
+  /** The statements that changed settings, apart from variables. */
+  public synchronized List<String> settings() {
+    return settings.entrySet().stream()
+        .filter(setting -> !setting.getKey().startsWith("$"))
+        .map(Map.Entry::getValue)
+        .toList();
+  }
+
+  public synchronized boolean hasTable(String name) {
     return tables.contains(name);
   }
 

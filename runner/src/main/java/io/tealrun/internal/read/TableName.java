@@ -47,6 +47,13 @@ public record TableName(Optional<String> lakehouse, String schema, String table)
         parts.get(count - 1));
   }
 
+  /** The table that a dotted name would be in a lakehouse, if it is fit to be one. */
+  public static Optional<TableName> ifFit(List<String> parts, String defaultSchema) {
+    return parts.isEmpty() || parts.size() > 3 || !parts.stream().allMatch(TableName::isFit)
+        ? Optional.empty()
+        : Optional.of(of(parts, defaultSchema));
+  }
+
   static boolean isFit(String name) {
     return !UNFIT.matcher(name).find();
   }

@@ -54,6 +54,11 @@ public record FileArgument(Use use, String function, int start, int end) {
   /** Functions in whose arguments FROM is no clause. */
   private static final Pattern WORDY_CALL = Pattern.compile("(?i)trim|substring|extract|overlay");
 
+  /** Whether a table function's first argument names files. */
+  public static boolean readsFiles(String function) {
+    return READER.matcher(function).matches();
+  }
+
   /** Every such place in a statement, from left to right. */
   public static List<FileArgument> find(Statement statement) {
     List<Token> tokens = statement.tokens();
