@@ -200,6 +200,39 @@ class ScriptTest {
   }
 
   @Test
+  void changedOnlyRunsWhatAChangeReaches() throws IOException {
+    String text =
+        "CREATE OR REPLACE TABLE a AS SELECT $n AS n; CREATE OR REPLACE TABLE b AS FROM a; CREATE OR REPLACE TABLE c AS SELECT 0 AS n";
+    lake.con().run(script(text, Map.of("n", "1"))).orThrow();
+
+    RunResult result =
+        lake.con().run(script(text, Map.of("n", "2")), new RunOptions(1, true, false, List.of()));
+
+    assertThat(result.tasks())
+        .extracting(TaskResult::status)
+        .containsExactly(
+            TaskResult.Status.SUCCEEDED, TaskResult.Status.SUCCEEDED, TaskResult.Status.SKIPPED);
+    assertThat(lake.rows("FROM b")).containsExactly("2");
+  }
+
+  @Test
+  void aJavaTaskWritesByStatementButASqlTaskDoesNot() {
+    JavaTask load =
+        task -> {
+          task.sql("CREATE TABLE t (n INT); INSERT INTO t VALUES (?)", 1);
+          return Outcome.success();
+        };
+
+    RunResult result =
+        lake.run(
+            Task.java("load", load),
+            lake.task("u", Mode.APPEND, "INSERT INTO t VALUES (2); FROM t"));
+
+    assertThatThrownBy(result::orThrow).hasMessageContaining("u.sql:1: t is a lakehouse table");
+    assertThat(lake.rows("FROM t")).containsExactly("1");
+  }
+
+  @Test
   void inputsMaySwapNamesAndKeepLines() {
     sql("CREATE TABLE a AS SELECT 1 AS n; CREATE TABLE b AS SELECT 2 AS n");
     SqlTask task =
@@ -208,6 +241,9 @@ class ScriptTest {
             .input("b", "a");
 
     lake.run(task).orThrow();
+    RunResult aliased = lake.run(lake.task("e", Mode.OVERWRITE, "FROM b").input("b", "a"));
+    assertThat(aliased.plan().tasks().get(0).reads()).containsExactly("dbo.a");
+    assertThat(lake.run(task).plan().tasks().get(0).reads()).containsExactly("dbo.a", "dbo.b");
 
     assertThat(lake.rows("FROM c")).containsExactly("2|1");
     assertThatThrownBy(

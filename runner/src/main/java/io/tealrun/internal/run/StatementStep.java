@@ -10,7 +10,6 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.write.Origin;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A statement of a script that writes no lakehouse table. */
@@ -30,9 +29,7 @@ record StatementStep(Task task, Command command, Queries queries, Progress progr
 
   @Override
   public Footprint footprint(Footprints reader) {
-    return command.isReadOnly()
-        ? reader.ofTask(statements(), Optional.empty())
-        : Footprint.opaque("it changes the session");
+    return reader.ofShared(command.statement());
   }
 
   @Override
