@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Parallel, changed-only and killed-then-resumed runs of random pipelines end as a plain run does.
  */
 class RunEquivalencePropertyTest {
-  private static final List<String> TABLES = List.of("a", "b", "c", "d");
+  private static final List<String> TABLES = List.of("x", "y", "a", "b", "c", "d", "e", "f", "g");
   private static final int TASKS = 7;
 
   /** Passes through every handler, so that the run ends just after a commit, as under SIGKILL. */
@@ -54,7 +54,7 @@ class RunEquivalencePropertyTest {
       Tealrun lazy = lakehouse("lazy" + seed, -1);
       for (int round = 0; round < 4; round++) {
         if (round > 1) {
-          String table = pick(random, List.of("a", "b", "c", "d", "x", "y"));
+          String table = pick(random, TABLES);
           Stream.of(plain, lazy)
               .forEach(
                   con ->
@@ -81,8 +81,10 @@ class RunEquivalencePropertyTest {
 
   private Pipeline randomPipeline(Random random, List<Mode> modes) {
     List<Task> tasks = new ArrayList<>();
-    List<String> sources = List.of("a", "b", "c", "d", "x", "y", "x", "y");
     for (int i = 0; i < TASKS; i++) {
+      // Mostly each task builds its own table from earlier ones; sometimes anything goes.
+      List<String> sources = random.nextInt(4) == 0 ? TABLES : TABLES.subList(0, i + 2);
+      String table = random.nextInt(4) == 0 ? pick(random, TABLES) : TABLES.get(i + 2);
       String read =
           pick(random, List.of("%s", "(FROM dbo.%s)", "(WITH a AS (FROM %s) FROM a)"))
               .formatted(pick(random, sources));
@@ -95,7 +97,7 @@ class RunEquivalencePropertyTest {
               + read
               + " GROUP BY id";
       Mode mode = pick(random, modes);
-      SqlTask task = lake.task(pick(random, TABLES) + "__" + i, mode, sql);
+      SqlTask task = lake.task(table + "__" + i, mode, sql);
       tasks.add(
           mode == Mode.MERGE
               ? task.key("id")
@@ -120,7 +122,7 @@ class RunEquivalencePropertyTest {
                             }
                           }
                         }));
-    for (String table : List.of("a", "b", "c", "d", "x", "y")) {
+    for (String table : TABLES) {
       con.sql("SELECT range::INT AS id, range + ascii(?) AS n FROM range(3)", table)
           .write()
           .mode(Mode.APPEND)
