@@ -22,31 +22,39 @@ final class Layout {
 
   private final boolean downwards;
   private final Layers layers;
-  private final int boxWidth;
-  private final int boxLength;
+
+  /** How wide the boxes of each stage are. */
+  private final int[] widths;
 
   /** Where each stage begins, and after the last, where the next would. */
   private final int[] starts;
 
-  /** Stages follow each other to the right, or downwards where that fits a page better. */
-  static Layout of(Plan plan, int boxWidth) {
-    var across = new Layout(plan, boxWidth, false);
+  /**
+   * Stages follow each other to the right, or downwards where that fits a page better. {@code
+   * widths} are what each task's box needs.
+   */
+  static Layout of(Plan plan, List<Integer> widths) {
+    var across = new Layout(plan, widths, false);
     if (across.size().x() <= PAGE_WIDTH) {
       return across;
     }
-    var down = new Layout(plan, boxWidth, true);
+    var down = new Layout(plan, widths, true);
     return down.size().x() < across.size().x() ? down : across;
   }
 
-  private Layout(Plan plan, int boxWidth, boolean downwards) {
+  private Layout(Plan plan, List<Integer> needed, boolean downwards) {
+    int widest = needed.stream().max(Integer::compare).orElse(0);
     this.downwards = downwards;
-    this.boxWidth = boxWidth;
-    this.boxLength = downwards ? BOX_HEIGHT : boxWidth;
-    this.layers = new Layers(plan, (downwards ? boxWidth : BOX_HEIGHT) + BOX_GAP);
-    // Arrows that go far sideways need a wider gap to be told apart.
+    this.layers = new Layers(plan, (downwards ? widest : BOX_HEIGHT) + BOX_GAP);
+    this.widths = new int[layers.stages()];
+    // Arrows that are many, or go far sideways, need a wider gap to be told apart.
+    int[] arrows = new int[layers.stages()];
     int[] sideways = new int[layers.stages()];
     for (int task = 0; task < plan.tasks().size(); task++) {
+      int stage = layers.box(task).stage;
+      widths[stage] = downwards ? widest : Math.max(widths[stage], needed.get(task));
       for (Slot from : route(task)) {
+        arrows[from.stage] += from.next.size();
         from.next.forEach(
             to ->
                 sideways[from.stage] =
@@ -56,27 +64,30 @@ final class Layout {
     this.starts = new int[layers.stages() + 1];
     starts[0] = MARGIN;
     for (int stage = 0; stage < layers.stages(); stage++) {
-      starts[stage + 1] = starts[stage] + boxLength + Math.min(32 + sideways[stage] / 4, 240);
+      starts[stage + 1] = end(stage) + Math.min(30 + 2 * arrows[stage] + sideways[stage] / 10, 260);
     }
   }
 
   Point size() {
     return point(
-        (layers.stages() == 0 ? 0 : starts[layers.stages() - 1] + boxLength) + MARGIN,
-        layers.breadth() + MARGIN);
+        (layers.stages() == 0 ? 0 : end(layers.stages() - 1)) + MARGIN, layers.breadth() + MARGIN);
   }
 
   /** The top left of a task's box. */
   Point corner(int task) {
     Slot box = layers.box(task);
-    return point(starts[box.stage], box.centre() - (downwards ? boxWidth : BOX_HEIGHT) / 2);
+    return point(starts[box.stage], box.centre() - (downwards ? width(task) : BOX_HEIGHT) / 2);
+  }
+
+  int width(int task) {
+    return widths[layers.box(task).stage];
   }
 
   /** The lines that leave a task, as SVG path data. They bend only between stages. */
   String lines(int task) {
     var path = new StringBuilder();
     for (Slot from : route(task)) {
-      int start = starts[from.stage] + boxLength;
+      int start = end(from.stage);
       int end = starts[from.stage + 1] - ARROW_HEAD;
       int middle = (start + end) / 2;
       for (Slot to : from.next) {
@@ -90,7 +101,7 @@ final class Layout {
                 + " "
                 + point(end, to.centre()));
         if (to.lane) {
-          path.append("L" + point(starts[to.stage] + boxLength, to.centre()));
+          path.append("L" + point(end(to.stage), to.centre()));
         }
       }
     }
@@ -117,6 +128,10 @@ final class Layout {
       route.get(i).next.stream().filter(slot -> slot.lane).forEach(route::add);
     }
     return route;
+  }
+
+  private int end(int stage) {
+    return starts[stage] + (downwards ? BOX_HEIGHT : widths[stage]);
   }
 
   private Point point(int along, int sideways) {

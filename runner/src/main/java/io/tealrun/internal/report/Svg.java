@@ -7,7 +7,6 @@ import io.tealrun.TaskResult;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Draws a plan or a run. */
 public final class Svg {
@@ -15,7 +14,12 @@ public final class Svg {
   private static final double CELL_WIDTH = 7.3;
   private static final int PADDING = 10;
 
-  private record Box(PlannedTask task, String caption, String styleClass, Optional<String> link) {}
+  private record Box(PlannedTask task, String caption, String styleClass, Optional<String> link) {
+    int width() {
+      int cells = Math.max(Words.cells(task.name()), Words.cells(caption));
+      return (int) Math.ceil(Math.min(cells, MOST_CELLS) * CELL_WIDTH) + 2 * PADDING;
+    }
+  }
 
   private Svg() {}
 
@@ -56,14 +60,7 @@ public final class Svg {
   }
 
   private static Markup draw(Plan plan, List<Box> boxes) {
-    int cells =
-        boxes.stream()
-            .flatMap(box -> Stream.of(box.task().name(), box.caption()))
-            .mapToInt(Words::cells)
-            .max()
-            .orElse(0);
-    int width = (int) Math.ceil(Math.min(cells, MOST_CELLS) * CELL_WIDTH) + 2 * PADDING;
-    Layout layout = Layout.of(plan, width);
+    Layout layout = Layout.of(plan, boxes.stream().map(Box::width).toList());
     Markup svg =
         new Markup()
             .add(
@@ -84,7 +81,7 @@ public final class Svg {
       if (!box.task().after().isEmpty()) {
         svg.add("<path class=\"head\" d=\"{}\"/>", layout.arrowHead(position));
       }
-      svg.add(draw(box, layout.corner(position), width)).add("</g>");
+      svg.add(draw(box, layout.corner(position), layout.width(position))).add("</g>");
     }
     return svg.add("</svg>");
   }
