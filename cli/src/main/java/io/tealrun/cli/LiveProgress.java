@@ -13,7 +13,7 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Finished tasks scroll up, above one line that is redrawn while tasks run. */
-final class LiveProgress implements Progress {
+final class LiveProgress extends Progress {
   private static final String SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
   private static final String ERASE_LINE = "\r\033[K";
   // A line that wrapped could not be erased.

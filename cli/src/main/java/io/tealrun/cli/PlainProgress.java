@@ -6,7 +6,7 @@ import io.tealrun.Transfer;
 import java.io.PrintStream;
 
 /** One line for each event, for logs. */
-final class PlainProgress implements Progress {
+final class PlainProgress extends Progress {
   private final PrintStream err;
   private final TransferLines transfers;
 

@@ -1,9 +1,24 @@
 package io.tealrun.cli;
 
 import io.tealrun.RunListener;
+import io.tealrun.Task;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Shows a run as it happens. The caller closes it when the run has ended. */
-interface Progress extends RunListener, AutoCloseable {
+abstract class Progress implements RunListener, AutoCloseable {
+  private final List<String> tables = new CopyOnWriteArrayList<>();
+
+  /** Rows are results, not progress, so they are kept for standard output. */
   @Override
-  default void close() {}
+  public void queried(Task task, String table) {
+    tables.add(table);
+  }
+
+  List<String> tables() {
+    return tables;
+  }
+
+  @Override
+  public void close() {}
 }

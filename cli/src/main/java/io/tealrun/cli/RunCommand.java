@@ -24,9 +24,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "run", description = "Run a pipeline file.")
+@Command(name = "run", description = "Run a pipeline file or a SQL script.")
 final class RunCommand implements Callable<Integer> {
-  @Parameters(paramLabel = "FILE", description = "The pipeline file.")
+  @Parameters(paramLabel = "FILE", description = "The pipeline file or script.")
   @Nullable Path file;
 
   @Option(
@@ -88,8 +88,9 @@ final class RunCommand implements Callable<Integer> {
     PipelineFile loaded = PipelineFile.load(requireNonNull(file), params);
     Optional<RunReport> report = report();
     RunResult result;
-    try (Progress progress =
-            host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
+    Progress progress =
+        host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
+    try (progress;
         Tealrun con = connection.connect(loaded, progress)) {
       result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
     }
@@ -101,9 +102,10 @@ final class RunCommand implements Callable<Integer> {
                 host.err().println("error: " + Text.printable(String.valueOf(error.getMessage()))));
     try {
       if (json) {
+        progress.tables().forEach(host.err()::print);
         Json.write(result, host.out());
       } else {
-        host.printResult(Text.summary(result));
+        host.printResult(String.join("", progress.tables()) + Text.summary(result));
       }
     } finally {
       report.ifPresent(page -> page.write(result));

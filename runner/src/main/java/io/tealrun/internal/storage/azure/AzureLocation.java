@@ -1,5 +1,6 @@
 package io.tealrun.internal.storage.azure;
 
+import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.azure.Container.Block;
 import java.io.IOException;
@@ -126,7 +127,11 @@ record AzureLocation(
   @Override
   public SeekableByteChannel open() throws IOException {
     Block first = read(0, Container.BLOCK_BYTES, "");
-    return new BlockChannel(first, (offset, length) -> read(offset, length, first.tag()).bytes());
+    return new BlockChannel(
+        first.bytes(),
+        first.fileSize(),
+        Container.BLOCK_BYTES,
+        (offset, length) -> read(offset, length, first.tag()).bytes());
   }
 
   @Override

@@ -3,11 +3,13 @@ package io.tealrun.internal.storage.s3;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Path;
@@ -160,7 +162,14 @@ record S3Location(S3Store store, String scheme, String bucket, String key) imple
 
   @Override
   public SeekableByteChannel open() throws IOException {
-    return new S3Channel(this);
+    int blockBytes = 2 << 20;
+    S3Block first = S3Block.read(this, "", 0, blockBytes);
+    return new BlockChannel(
+        ByteBuffer.wrap(first.bytes()),
+        first.objectSize(),
+        blockBytes,
+        (offset, length) ->
+            ByteBuffer.wrap(S3Block.read(this, first.tag(), offset, length).bytes()));
   }
 
   @Override

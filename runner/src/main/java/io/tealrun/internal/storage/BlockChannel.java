@@ -1,5 +1,6 @@
-package io.tealrun.internal.storage.azure;
+package io.tealrun.internal.storage;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -9,24 +10,28 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Reads a remote file in large blocks and keeps the latest, so that most seeks cost nothing. */
-final class BlockChannel implements SeekableByteChannel {
+public final class BlockChannel implements SeekableByteChannel {
   private static final int BLOCKS_KEPT = 8;
 
-  interface Source {
+  /** Fetches one block. */
+  public interface Source {
     ByteBuffer read(long offset, int length) throws IOException;
   }
 
   private final Source source;
   private final long size;
+  private final int blockBytes;
   private final Map<Long, ByteBuffer> blocks =
       new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
   private long position;
   private boolean open = true;
 
-  BlockChannel(Container.Block first, Source source) {
+  /** {@code first} is the file's first block, whose answer also told its size. */
+  public BlockChannel(ByteBuffer first, long size, int blockBytes, Source source) {
     this.source = source;
-    this.size = first.fileSize();
-    blocks.put(0L, first.bytes());
+    this.size = size;
+    this.blockBytes = blockBytes;
+    blocks.put(0L, first);
   }
 
   @Override
@@ -36,9 +41,12 @@ final class BlockChannel implements SeekableByteChannel {
     } else if (position >= size) {
       return -1;
     }
-    int within = (int) (position % Container.BLOCK_BYTES);
+    int within = (int) (position % blockBytes);
     ByteBuffer block = block(position - within);
     int count = Math.min(target.remaining(), block.limit() - within);
+    if (block.limit() <= within) {
+      throw new EOFException("the file shrank while it was being read");
+    }
     target.put(block.slice(within, count));
     position += count;
     return count;
@@ -50,7 +58,7 @@ final class BlockChannel implements SeekableByteChannel {
       if (blocks.size() == BLOCKS_KEPT) {
         blocks.remove(blocks.keySet().iterator().next());
       }
-      block = source.read(start, (int) Math.min(Container.BLOCK_BYTES, size - start));
+      block = source.read(start, (int) Math.min(blockBytes, size - start));
       blocks.put(start, block);
     }
     return block;
