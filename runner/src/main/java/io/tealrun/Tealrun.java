@@ -70,6 +70,20 @@ public final class Tealrun implements AutoCloseable {
   }
 
   /**
+   * What a run would do, checked against the lakehouse if there is one. Writes nothing, runs no
+   * task and reads no table's rows.
+   *
+   * @throws InvalidPipelineException as {@link #run(Pipeline)} would
+   */
+  public Plan plan(Pipeline pipeline) {
+    return connection.plan(pipeline);
+  }
+
+  Lineage lineage(String script) {
+    return connection.lineage(script);
+  }
+
+  /**
    * Runs SQL, with each {@code ?} standing for the next argument. A final query runs when its
    * result is used; every other statement runs now.
    */

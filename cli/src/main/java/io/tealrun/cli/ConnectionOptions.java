@@ -69,9 +69,18 @@ final class ConnectionOptions {
 
   /** As {@link #connect()}, but to no lakehouse if the user named none. */
   Tealrun connectIfNamed() {
-    boolean named =
-        workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
-    return named ? connect() : build(showingTransfers());
+    return isNamed() ? connect() : build(showingTransfers());
+  }
+
+  /** As {@link #connectIfNamed()}, with a file's settings. */
+  Tealrun connectIfNamed(PipelineFile file) {
+    return isNamed() || file.workspace().isPresent() || file.lakehouse().isPresent()
+        ? connect(showingTransfers(), Optional.of(file))
+        : build(configured(showingTransfers(), Optional.of(file)));
+  }
+
+  private boolean isNamed() {
+    return workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
   }
 
   private TealrunBuilder showingTransfers() {
@@ -82,12 +91,17 @@ final class ConnectionOptions {
     return connect(Tealrun.builder().listener(listener), Optional.of(file));
   }
 
-  private Tealrun connect(TealrunBuilder builder, Optional<PipelineFile> file) {
+  private TealrunBuilder configured(TealrunBuilder builder, Optional<PipelineFile> file) {
     host.variable("TEALRUN_SCHEMA").ifPresent(builder::schema);
     file.ifPresent(settings -> settings.configure(builder));
     if (schema != null) {
       builder.schema(schema);
     }
+    return builder;
+  }
+
+  private Tealrun connect(TealrunBuilder builder, Optional<PipelineFile> file) {
+    configured(builder, file);
     builder.workspace(required("workspace", workspace, file.flatMap(PipelineFile::workspace)));
     builder.lakehouse(required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse)));
     return build(builder);

@@ -54,6 +54,7 @@ public final class Main {
   static int run(Host host, String... args) {
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand(host))
+        .addSubcommand(new PlanCommand(host))
         .addSubcommand(new SqlCommand(host))
         .addSubcommand(new TablesCommand(host))
         .addSubcommand(new HistoryCommand(host))

@@ -48,6 +48,10 @@ public final class Database implements AutoCloseable {
     watcher = new InterruptWatcher(open);
   }
 
+  public Settings settings() {
+    return settings;
+  }
+
   public ZoneId timeZone() {
     return settings.timeZone();
   }

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -53,6 +54,21 @@ public record SyntaxTree(JsonNode root) {
     Set<List<String>> tables = new LinkedHashSet<>();
     collect(root, Set.of(), tables);
     return tables;
+  }
+
+  /** What is wrong with the syntax of any statement, and where; empty if nothing is. */
+  public static Optional<String> syntaxError(Session session, Statement statement) {
+    return session
+        .list(
+            "SELECT tree->>'error_message', (tree->>'position')::INTEGER FROM (SELECT json_serialize_sql("
+                + string(statement.text())
+                + ") AS tree) WHERE (tree->>'error_type') = 'parser'",
+            row ->
+                statement.place(Math.min(row.getInt(2), statement.text().length()))
+                    + ": Parser Error: "
+                    + row.getString(1))
+        .stream()
+        .findFirst();
   }
 
   /** Every object in it. */

@@ -21,6 +21,9 @@ public record Footprint(
     List<String> files,
     Optional<String> unrepeatable,
     List<String> definitions) {
+  /** Why a statement that only prepares the session is a barrier. */
+  public static final String SHARED = "it changes the session";
+
   /** A task of which nothing can be known. */
   public static Footprint opaque(String why) {
     return new Footprint(

@@ -38,7 +38,7 @@ public final class Footprints implements AutoCloseable {
         : new Footprint(
             read.reads(),
             read.writes(),
-            read.unknown().or(() -> Optional.of("later statements may use what it does")),
+            read.unknown().or(() -> Optional.of(Footprint.SHARED)),
             read.files(),
             read.unrepeatable(),
             read.definitions());

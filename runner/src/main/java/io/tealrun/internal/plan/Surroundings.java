@@ -109,11 +109,8 @@ final class Surroundings implements AutoCloseable {
     return Stream.concat(connection.settings().stream(), settings.values().stream()).toList();
   }
 
-  /** Without a lakehouse, every name that could be a table's is one. */
   Optional<TableName> table(List<String> name) {
-    return sessions.lakehouse().exists()
-        ? sessions.lakehouse().name(name)
-        : TableName.ifFit(name, sessions.lakehouse().schema());
+    return sessions.lakehouse().nameOnPaper(name);
   }
 
   boolean isCatalogView(List<String> name) {

@@ -58,8 +58,10 @@ final class Volatility {
           "format_type",
           "pg_get_constraintdef",
           "pg_get_viewdef",
-          // Effects.
+          // Effects, and the macros that have them.
           "error",
+          "assert_true",
+          "json_group_object",
           "sleep_ms",
           "pg_sleep",
           "write_log");

@@ -1,6 +1,5 @@
 package io.tealrun.internal.read;
 
-import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.sql.Command;
@@ -98,10 +97,9 @@ final class Binder {
       return false;
     }
     Optional<TableName> table = lakehouse.name(name);
-    Optional<TableSnapshot> snapshot = table.flatMap(pins::read);
-    if (snapshot.isPresent()) {
-      return views.add(
-          table.orElseThrow().schema(), table.orElseThrow().table(), FileSet.of(snapshot.get()));
+    Optional<FileSet> files = table.flatMap(pins::files);
+    if (files.isPresent()) {
+      return views.add(table.orElseThrow().schema(), table.orElseThrow().table(), files.get());
     }
     Optional<Command> view =
         shared

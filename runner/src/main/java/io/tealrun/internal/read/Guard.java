@@ -112,7 +112,7 @@ record Guard(Session session, Lakehouse lakehouse, Pins pins, Binder binder, Tab
 
   private boolean namesTable(Command command) {
     return !binder.isOwn(command.target())
-        && lakehouse.name(command.target()).flatMap(pins::read).isPresent();
+        && lakehouse.name(command.target()).filter(pins::exists).isPresent();
   }
 
   private static boolean writesFiles(Command command) {

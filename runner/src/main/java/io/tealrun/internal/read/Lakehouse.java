@@ -81,7 +81,7 @@ public final class Lakehouse {
     return stores;
   }
 
-  boolean readOnly() {
+  public boolean readOnly() {
     return readOnly;
   }
 
@@ -121,6 +121,11 @@ public final class Lakehouse {
     return TableName.ifFit(parts, schema)
         .map(this::shortest)
         .filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
+  }
+
+  /** As {@link #name}, but with no lakehouse at all, it names the table that there would be. */
+  public Optional<TableName> nameOnPaper(List<String> parts) {
+    return exists() ? name(parts) : TableName.ifFit(parts, schema);
   }
 
   /** The table of that name, whether or not it exists. */

@@ -39,7 +39,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.session = session;
     this.lakehouse = sessions.lakehouse();
     this.shared = sessions.shared();
-    this.pins = new Pins(lakehouse);
+    this.pins = new Pins(lakehouse, sessions.foresight());
     this.lease = lakehouse.stores().cache().lease();
     session.atClose(lease::close);
     this.views =

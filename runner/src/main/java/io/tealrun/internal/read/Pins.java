@@ -22,8 +22,30 @@ public final class Pins {
   private final Set<EarlierReads> inherited = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
 
-  Pins(Lakehouse lakehouse) {
+  private final Optional<Foresight> foresight;
+
+  Pins(Lakehouse lakehouse, Optional<Foresight> foresight) {
     this.lakehouse = lakehouse;
+    this.foresight = foresight;
+  }
+
+  /** As {@link #read}, giving what a view of the table should show. */
+  public Optional<FileSet> files(TableName name) {
+    return foresight
+        .flatMap(future -> future.of(name))
+        .map(definition -> new FileSet(name.toString(), table(name), definition, List.of()))
+        .or(() -> read(name).map(this::files));
+  }
+
+  FileSet files(TableSnapshot snapshot) {
+    return foresight.isEmpty()
+        ? FileSet.of(snapshot)
+        : new FileSet(snapshot.table().name(), snapshot.table(), snapshot.definition(), List.of());
+  }
+
+  /** As {@link #read}, telling only whether there is such a table. */
+  boolean exists(TableName name) {
+    return foresight.flatMap(future -> future.of(name)).isPresent() || read(name).isPresent();
   }
 
   /** The table as this session first saw it; empty if it was absent. */

@@ -39,7 +39,9 @@ public final class ScriptReader implements AutoCloseable {
     for (int i = 0; i < commands.size(); i++) {
       int position = i;
       if (commands.get(i).createsLastingTable()) {
-        lakehouse.name(commands.get(i).target()).ifPresent(name -> lastCreated.put(name, position));
+        lakehouse
+            .nameOnPaper(commands.get(i).target())
+            .ifPresent(name -> lastCreated.put(name, position));
       }
     }
     List<ScriptPart> parts = new ArrayList<>();
@@ -55,7 +57,8 @@ public final class ScriptReader implements AutoCloseable {
           && (command.kind() == Kind.INSERT || command.createsLastingTable())) {
         parts.add(write(table.get(), command));
       } else if (table.isPresent()
-          && (written.contains(table.get()) || lakehouse.table(table.get()).exists())) {
+          && (written.contains(table.get())
+              || (lakehouse.exists() && lakehouse.table(table.get()).exists()))) {
         throw Guard.cannotChange(command);
       } else {
         Guard.refuseAnywhere(command);
@@ -76,7 +79,7 @@ public final class ScriptReader implements AutoCloseable {
     if (!(changes || command.createsLastingTable()) || names.isInDatabase(command.target())) {
       return Optional.empty();
     } else if (!names.isRelation(command.target())) {
-      return lakehouse.name(command.target());
+      return lakehouse.nameOnPaper(command.target());
     } else if (changes) {
       return Optional.empty();
     }

@@ -13,9 +13,29 @@ public record Sessions(
     SharedObjects shared,
     ScanProbe probe,
     Footers footers,
-    OptionalInt compactAfter) {
+    OptionalInt compactAfter,
+    Optional<Foresight> foresight) {
   public static Sessions start(
       Database.Settings settings, Lakehouse lakehouse, OptionalInt compactAfter) {
+    return start(settings, lakehouse, new SharedObjects(), compactAfter, Optional.empty());
+  }
+
+  /** Sessions whose tables have no rows, in a new database, which the caller closes. */
+  public Sessions rehearsal() {
+    return start(
+        database.settings(),
+        lakehouse,
+        shared.definitions(),
+        compactAfter,
+        Optional.of(new Foresight()));
+  }
+
+  private static Sessions start(
+      Database.Settings settings,
+      Lakehouse lakehouse,
+      SharedObjects shared,
+      OptionalInt compactAfter,
+      Optional<Foresight> foresight) {
     var database = new Database(settings);
     try (Session session = database.session()) {
       session.execute(RelativePaths.CREATE_MACRO);
@@ -26,10 +46,11 @@ public record Sessions(
     return new Sessions(
         database,
         lakehouse,
-        new SharedObjects(),
+        shared,
         new ScanProbe(database.scratch()),
         new Footers(),
-        compactAfter);
+        compactAfter,
+        foresight);
   }
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

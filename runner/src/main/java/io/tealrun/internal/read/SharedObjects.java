@@ -65,6 +65,14 @@ public final class SharedObjects {
     return Stream.concat(views.keySet().stream(), tables.stream()).toList();
   }
 
+  /** A copy of the views and macros, which need nothing in this database. */
+  synchronized SharedObjects definitions() {
+    var copy = new SharedObjects();
+    copy.views.putAll(views);
+    copy.macros.putAll(macros);
+    return copy;
+  }
+
   /** Gives a new session the connection's settings and variables. */
   synchronized void applyTo(Session session) {
     settings.values().forEach(session::execute);

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A table's full name, in lower case because names ignore case.
@@ -68,6 +69,10 @@ public record TableName(Optional<String> lakehouse, String schema, String table)
               + " name. It needs 1 to 200 characters, none of \" ' # % + : ? ` / \\ * < > |, and no dot or space at either end.");
     }
     return name;
+  }
+
+  public List<String> parts() {
+    return Stream.concat(lakehouse.stream(), Stream.of(schema, table)).toList();
   }
 
   @Override

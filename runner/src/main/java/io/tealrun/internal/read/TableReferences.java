@@ -51,7 +51,10 @@ final class TableReferences {
                       reference.name().isEmpty()
                           ? "delta_scan"
                           : reference.name().get(reference.name().size() - 1);
-                  edits.replace(reference.start(), reference.end(), views.addApart(name, snapshot));
+                  edits.replace(
+                      reference.start(),
+                      reference.end(),
+                      views.addApart(name, snapshot, pins.files(snapshot)));
                 });
       } catch (TealrunException e) {
         throw new TealrunException(statement.place(reference.start()) + ": " + e.getMessage(), e);

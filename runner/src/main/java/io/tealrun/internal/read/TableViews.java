@@ -66,12 +66,11 @@ final class TableViews {
   }
 
   /** Adds a view in a schema of its own, and returns its name. */
-  String addApart(String table, TableSnapshot snapshot) {
-    return addApart(
-        table, snapshot.table().location().url() + "@" + snapshot.version(), FileSet.of(snapshot));
+  String addApart(String table, TableSnapshot snapshot, FileSet source) {
+    return addApart(table, snapshot.table().location().url() + "@" + snapshot.version(), source);
   }
 
-  /** As {@link #addApart(String, TableSnapshot)}, for files that need not be a version. */
+  /** As {@link #addApart(String, TableSnapshot, FileSet)}, for files that need not be a version. */
   String addApart(FileSet source) {
     return addApart("files", "set " + schemasApart.size(), source);
   }

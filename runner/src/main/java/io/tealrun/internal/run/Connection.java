@@ -1,12 +1,15 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.LakehouseFiles;
+import io.tealrun.Lineage;
 import io.tealrun.Pipeline;
+import io.tealrun.Plan;
 import io.tealrun.Result;
 import io.tealrun.RunListener;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.plan.ScriptLineage;
 import io.tealrun.internal.read.Catalog;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
@@ -42,6 +45,14 @@ public final class Connection implements AutoCloseable {
     return new PipelineRun(
             resolve(pipeline, progress), pipeline.name(), options, sessions, progress, running)
         .run();
+  }
+
+  public Plan plan(Pipeline pipeline) {
+    return PlanCheck.of(resolve(pipeline, new Progress(listener)), sessions);
+  }
+
+  public Lineage lineage(String script) {
+    return new Lineage(ScriptLineage.read(sessions, script));
   }
 
   private ResolvedPipeline resolve(Pipeline pipeline, Progress progress) {

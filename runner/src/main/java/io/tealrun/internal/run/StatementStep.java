@@ -9,7 +9,9 @@ import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.write.Origin;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A statement of a script that writes no lakehouse table. */
@@ -30,6 +32,11 @@ record StatementStep(Task task, Command command, Queries queries, Progress progr
   @Override
   public Footprint footprint(Footprints reader) {
     return reader.ofShared(command.statement());
+  }
+
+  @Override
+  public Optional<Path> baseFolder() {
+    return queries.origin().baseFolder();
   }
 
   @Override

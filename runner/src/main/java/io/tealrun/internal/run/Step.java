@@ -9,6 +9,7 @@ import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.WriteRequest;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -32,6 +33,11 @@ interface Step {
 
   default Optional<TableName> table() {
     return request().map(WriteRequest::table);
+  }
+
+  /** Where its relative paths start. */
+  default Optional<Path> baseFolder() {
+    return request().flatMap(write -> write.origin().baseFolder());
   }
 
   /** The SQL that it runs. */

@@ -14,10 +14,19 @@ import java.util.List;
 import java.util.Optional;
 
 /** Works out what a table will be after a write, from what it is, the options and the query. */
-record TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
+record TargetDefinition(
+    Optional<TableSnapshot> base, Optional<TableDefinition> current, WriteOptions options) {
+  /** Only in a plan does the table's {@code current} definition differ from the stored one. */
+  TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
+    this(base, base.map(TableSnapshot::definition), options);
+  }
+
   /** All that is known before the query's columns are. */
   TableDefinition withProperties() {
-    return TableProperties.set(base, options.properties());
+    TableDefinition configured = TableProperties.set(base, options.properties());
+    return current.equals(base.map(TableSnapshot::definition))
+        ? configured
+        : current.orElse(configured);
   }
 
   TableDefinition fitting(DuckType.Struct source) {
@@ -29,7 +38,7 @@ record TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
       definition = definition.withSchema(fit.merging(source, definition.schema()));
     }
     definition = definition.withPartitionColumns(partitionColumns(definition));
-    if (!base.map(TableSnapshot::definition).equals(Optional.of(definition))) {
+    if (!current.equals(Optional.of(definition))) {
       IndexedColumns.check(definition);
     }
     return definition;
@@ -44,29 +53,29 @@ record TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
   }
 
   private boolean replaces() {
-    return base.isEmpty() || options.mode() == Mode.OVERWRITE;
+    return current.isEmpty() || options.mode() == Mode.OVERWRITE;
   }
 
   private List<String> partitionColumns(TableDefinition definition) {
     Struct schema = definition.schema();
-    List<String> current = definition.partitionColumns();
+    List<String> kept = definition.partitionColumns();
     List<Field> fields =
         options
             .partitionBy()
             .map(names -> names.stream().map(name -> column(schema, "partition_by", name)))
-            .orElseGet(() -> current.stream().map(name -> keptColumn(schema, name)))
+            .orElseGet(() -> kept.stream().map(name -> keptColumn(schema, name)))
             .toList();
     List<String> names = fields.stream().map(Field::name).toList();
     if (!replaces()) {
       if (!fields.equals(definition.partitionFields())) {
         throw new TealrunException(
             "The table is "
-                + (current.isEmpty() ? "not partitioned" : "partitioned by " + current)
+                + (kept.isEmpty() ? "not partitioned" : "partitioned by " + kept)
                 + ", and partition_by is "
                 + names
                 + ". Leave partition_by out, or overwrite the table.");
       }
-      return current;
+      return kept;
     }
     fields.forEach(PartitionValues::checkType);
     if (fields.size() == schema.fields().size()) {

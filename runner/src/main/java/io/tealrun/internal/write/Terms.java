@@ -6,7 +6,6 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
-import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.TableStatement.Action;
 import java.util.List;
@@ -26,21 +25,21 @@ record Terms(TableStatement statement) {
     };
   }
 
-  void checkExistence(String table, Optional<TableSnapshot> base) {
+  void checkExistence(String table, Optional<TableDefinition> current) {
     String subject = statement.query().place() + ": Table " + table;
-    if (statement.action() == Action.CREATE && base.isPresent()) {
+    if (statement.action() == Action.CREATE && current.isPresent()) {
       throw new TealrunException(
           subject + " already exists. Say CREATE OR REPLACE TABLE, or CREATE TABLE IF NOT EXISTS.");
-    } else if (statement.inserts() && base.isEmpty()) {
+    } else if (statement.inserts() && current.isEmpty()) {
       throw new TealrunException(subject + " does not exist. Make it with CREATE TABLE.");
     }
   }
 
   /** The query's columns, under the names of those that they go to. */
-  List<Column> rename(List<Column> columns, Optional<TableSnapshot> base) {
+  List<Column> rename(List<Column> columns, Optional<TableDefinition> current) {
     List<String> names =
         statement.action() == Action.INSERT && statement.columns().isEmpty()
-            ? base.orElseThrow().definition().schema().fields().stream().map(Field::name).toList()
+            ? current.orElseThrow().schema().fields().stream().map(Field::name).toList()
             : statement.columns();
     if (names.isEmpty()) {
       return columns;

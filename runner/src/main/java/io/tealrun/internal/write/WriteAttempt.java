@@ -29,7 +29,10 @@ record WriteAttempt(
   /** Empty if the table changed in a way that makes the staged files unfit to commit. */
   Optional<WriteResult> run() {
     Optional<TableSnapshot> base = session.pins().snapshot(request.table());
-    request.terms().ifPresent(terms -> terms.checkExistence(table.name(), base));
+    request
+        .terms()
+        .ifPresent(
+            terms -> terms.checkExistence(table.name(), base.map(TableSnapshot::definition)));
     Optional<WriteResult> needless = base.flatMap(this::alreadyDone);
     if (needless.isPresent()) {
       return needless;
@@ -93,7 +96,7 @@ record WriteAttempt(
             () ->
                 request
                     .terms()
-                    .map(terms -> terms.rename(described, target.base()))
+                    .map(terms -> terms.rename(described, target.current()))
                     .orElse(described));
     DuckType.Struct source = DuckType.of(columns);
     TableDefinition definition =

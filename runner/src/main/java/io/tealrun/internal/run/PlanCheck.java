@@ -1,0 +1,263 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.Finding;
+import io.tealrun.Mode;
+import io.tealrun.Plan;
+import io.tealrun.PlannedTask;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Obstacles;
+import io.tealrun.internal.read.FileSet;
+import io.tealrun.internal.read.Foresight;
+import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.TableReference;
+import io.tealrun.internal.write.WriteRehearsal;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Checks each step against the tables as earlier steps will leave them. It works in a DuckDB of its
+ * own, where tables have no rows. A failure is an error only if nothing unforeseeable could put it
+ * right.
+ */
+final class PlanCheck {
+  private static final Pattern WRONG_NAME =
+      Pattern.compile(
+          "Referenced column|does not have a column|Table \\S+ does not exist|has no column|is not a column");
+  private static final Pattern MISSING_DEFINITION = Pattern.compile("(Function|Type) with name");
+
+  private final Sessions sessions;
+  private final Foresight foresight;
+
+  /** Tables whose columns cannot be foreseen, each with the task that writes it. */
+  private final Map<TableName, String> unforeseen = new HashMap<>();
+
+  /** Tables that have been overwritten since {@link #upheaval}. */
+  private final Set<TableName> settled = new HashSet<>();
+
+  /** The last thing that may have changed any table, file or definition. */
+  private Optional<String> upheaval;
+
+  private boolean valuesMissing;
+
+  private PlanCheck(Sessions sessions, boolean connectionHasState) {
+    this.sessions = sessions;
+    this.foresight = sessions.foresight().orElseThrow();
+    this.upheaval =
+        Optional.of("SQL run earlier on this connection").filter(unused -> connectionHasState);
+    this.valuesMissing = connectionHasState;
+  }
+
+  static Plan of(ResolvedPipeline pipeline, Sessions real) {
+    Sessions sessions = real.rehearsal();
+    try (Database database = sessions.database();
+        Session parser = database.session()) {
+      var check = new PlanCheck(sessions, hasState(real));
+      List<PlannedTask> tasks = new ArrayList<>();
+      for (PlannedTask task : pipeline.plan().tasks()) {
+        tasks.add(
+            task.withFindings(
+                check.findings(
+                    pipeline.steps().get(tasks.size()),
+                    pipeline.footprints().get(tasks.size()),
+                    parser)));
+      }
+      return new Plan(tasks);
+    }
+  }
+
+  /** Whether the connection holds what a rehearsal lacks: tables, variables, types or databases. */
+  private static boolean hasState(Sessions real) {
+    try (Session session = real.database().session()) {
+      return !session
+          .strings(
+              "SELECT table_name FROM duckdb_tables() WHERE database_name = 'memory'"
+                  + " UNION ALL SELECT type_name FROM duckdb_types() WHERE NOT internal AND database_name = 'memory'"
+                  + " UNION ALL SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory' AND database_name NOT LIKE 'tealrun%'")
+          .isEmpty();
+    }
+  }
+
+  private List<Finding> findings(Step step, Footprint footprint, Session parser) {
+    Optional<Finding> obstacle =
+        Obstacles.syntaxError(parser, step.statements())
+            .map(error -> new Finding(Finding.Kind.ERROR, error))
+            .or(() -> whyUncheckable(step, footprint, parser).map(PlanCheck::unchecked));
+    if (obstacle.isEmpty()) {
+      var statements = new StatementRehearsal(valuesMissing);
+      try {
+        return rehearse(step, statements);
+      } catch (TealrunException e) {
+        String message = String.valueOf(e.getMessage());
+        obstacle =
+            Optional.of(
+                doubt(step, footprint, statements, message)
+                    .map(
+                        why ->
+                            unchecked(
+                                "it fails as things stand, but depends on " + why + ": " + message))
+                    .orElseGet(() -> new Finding(Finding.Kind.ERROR, message)));
+      }
+    }
+    giveUpOn(step, footprint);
+    return List.of(obstacle.get());
+  }
+
+  private Optional<String> whyUncheckable(Step step, Footprint footprint, Session parser) {
+    if (!sessions.lakehouse().exists()) {
+      return Optional.of("there is no lakehouse");
+    }
+    Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
+    return footprint
+        .unknown()
+        .filter(why -> !why.equals(Footprint.SHARED))
+        .or(
+            () ->
+                Stream.concat(
+                        footprint.reads().stream()
+                            .sorted(Comparator.comparing(TableName::toString)),
+                        keptTarget)
+                    .filter(unforeseen::containsKey)
+                    .findFirst()
+                    .map(
+                        table ->
+                            "the columns of "
+                                + table
+                                + " are not known until "
+                                + unforeseen.get(table)
+                                + " has run"))
+        .or(() -> Obstacles.needForData(parser, step.statements(), footprint))
+        .or(
+            () ->
+                Optional.of("its columns are not known until it runs")
+                    .filter(unused -> step.statements().isEmpty()));
+  }
+
+  private List<Finding> rehearse(Step step, StatementRehearsal statements) {
+    try (LakehouseSession session = sessions.open(step.baseFolder())) {
+      if (step.request().isPresent()) {
+        return rehearseWrite(step.request().get(), session, statements);
+      }
+      step.statements()
+          .forEach(
+              statement -> statements.rehearse(Command.of(statement), session, session::runShared));
+      valuesMissing = statements.valuesMissing();
+      return List.of();
+    }
+  }
+
+  private List<Finding> rehearseWrite(
+      WriteRequest request, LakehouseSession session, StatementRehearsal statements) {
+    var write = new WriteRehearsal(request, sessions.lakehouse(), session);
+    Optional<TableDefinition> current =
+        session.pins().files(request.table()).map(FileSet::definition);
+    if (write.isSkipped(current)) {
+      return List.of(
+          new Finding(
+              Finding.Kind.NOTE, request.table() + " exists by then, so the task is skipped."));
+    }
+    request
+        .script()
+        .subList(0, request.script().size() - 1)
+        .forEach(command -> statements.rehearse(command, session, session::run));
+    TableDefinition outcome = write.outcome(current);
+    foresight.expect(request.table(), outcome);
+    unforeseen.remove(request.table());
+    if (request.options().mode() == Mode.OVERWRITE) {
+      settled.add(request.table());
+    }
+    return outcome.schema().fields().stream()
+        .filter(field -> isLeftOutByFabric(field.type()))
+        .map(
+            field ->
+                new Finding(
+                    Finding.Kind.NOTE,
+                    "Fabric's SQL endpoint leaves out column "
+                        + field.name()
+                        + ", of type "
+                        + field.type().sql()
+                        + "."))
+        .toList();
+  }
+
+  private static boolean isLeftOutByFabric(DeltaType type) {
+    return type == DeltaType.Primitive.TIMESTAMP_NTZ
+        || type instanceof DeltaType.Struct
+        || type instanceof DeltaType.ArrayOf
+        || type instanceof DeltaType.MapOf;
+  }
+
+  /** What could make a step work in a run, though it failed here. */
+  private Optional<String> doubt(
+      Step step, Footprint footprint, StatementRehearsal statements, String message) {
+    boolean onSettledGround =
+        step.request().isPresent()
+            && footprint.files().isEmpty()
+            && settled.containsAll(footprint.reads())
+            && (overwrites(step) || step.table().filter(settled::contains).isPresent())
+            && !MISSING_DEFINITION.matcher(message).find();
+    if (upheaval.isPresent() && !onSettledGround) {
+      return upheaval;
+    } else if (statements.valuesMissing() && !WRONG_NAME.matcher(message).find()) {
+      return Optional.of("the value of a variable");
+    }
+    // AT and three-part names go to storage, where a foreseen table is not yet.
+    boolean goesToStorage =
+        step.statements().stream()
+            .flatMap(statement -> TableReference.find(statement).stream())
+            .anyMatch(
+                reference ->
+                    sessions.lakehouse().name(reference.name()).flatMap(foresight::of).isPresent());
+    return Optional.of("a table that an earlier task writes").filter(unused -> goesToStorage);
+  }
+
+  /** Notes what later steps can no longer count on. */
+  private void giveUpOn(Step step, Footprint footprint) {
+    if (footprint.unknown().isPresent()
+        || (step.table().isEmpty() && step.statements().isEmpty())) {
+      upheaval = Optional.of("what " + step.name() + " does");
+      settled.clear();
+    }
+    step.request()
+        .filter(
+            request ->
+                overwrites(step) || request.options().mergeSchema() || !exists(request.table()))
+        .ifPresent(request -> unforeseen.put(request.table(), step.name()));
+  }
+
+  private boolean exists(TableName table) {
+    return foresight.of(table).isPresent()
+        || (sessions.lakehouse().exists()
+            && sessions
+                .lakehouse()
+                .name(table.parts())
+                .map(sessions.lakehouse()::table)
+                .filter(DeltaTable::exists)
+                .isPresent());
+  }
+
+  private static boolean overwrites(Step step) {
+    return step.request().filter(request -> request.options().mode() == Mode.OVERWRITE).isPresent();
+  }
+
+  private static Finding unchecked(String why) {
+    return new Finding(Finding.Kind.UNCHECKED, why);
+  }
+}
