@@ -9,7 +9,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a pipeline. Tasks are immutable values, so threads may share them. */
-public sealed interface Task permits SqlTask, CodeTask, ScriptTask, PipelineTask, NestedTask {
+public sealed interface Task
+    permits SqlTask, LoadTask, RegisterTask, CodeTask, ScriptTask, PipelineTask, NestedTask {
   /** The name that results and progress show. */
   String name();
 
@@ -27,6 +28,16 @@ public sealed interface Task permits SqlTask, CodeTask, ScriptTask, PipelineTask
    */
   static SqlTask sql(String name, Mode mode) {
     return new SqlTask(name, WriteOptions.of(mode), Map.of(), Map.of(), Optional.empty());
+  }
+
+  /** Writes a source's rows to the table named by {@code name} up to its first {@code __}. */
+  static LoadTask load(String name, Source source, Mode mode) {
+    return new LoadTask(name, source, WriteOptions.of(mode), Map.of(), Optional.empty());
+  }
+
+  /** Fetches a source's rows as a temporary table called {@code name}, for the tasks after it. */
+  static RegisterTask register(String name, Source source) {
+    return new RegisterTask(name, source, Map.of(), Optional.empty());
   }
 
   /** Compiles and runs {@code <name>.java} from the task folder. */

@@ -126,6 +126,11 @@ public final class Tealrun implements AutoCloseable {
     return connection.upkeep().vacuum(table, options);
   }
 
+  /** Fetches a source's rows now, as a temporary table that SQL and tasks can name until close. */
+  public void register(String name, Source source) {
+    connection.register(name, source);
+  }
+
   /** The lakehouse's {@code Files} folder. */
   public LakehouseFiles files() {
     return connection.files();

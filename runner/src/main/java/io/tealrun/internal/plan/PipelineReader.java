@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.CodeTask;
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.LoadTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
+import io.tealrun.RegisterTask;
 import io.tealrun.ScriptTask;
+import io.tealrun.Source;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
@@ -105,6 +108,28 @@ public final class PipelineReader {
         .ifPresent(map -> map.map().forEach((name, table) -> inputs.put(name, table.text())));
     return new SqlTask(
         name(task, "sql"), WriteOptionsReader.read(task), inputs, params(task), timeout(task));
+  }
+
+  /** A kind of task that fetches a source, into a table or, with {@code temp}, into the session. */
+  Kind loadKind(String key, List<String> ownKeys, Function<YamlMap, Source> reader) {
+    List<String> shared = concat(ownKeys, List.of("temp", "params", "timeout"));
+    return new Kind(
+        key,
+        concat(shared, WriteOptionsReader.KEYS),
+        task -> {
+          if (!task.flag("temp")) {
+            return new LoadTask(
+                name(task, key),
+                reader.apply(task),
+                WriteOptionsReader.read(task),
+                params(task),
+                timeout(task));
+          }
+          task.allowOnly(
+              concat(shared, List.of(key)),
+              option -> "'" + option + "' does not apply with temp, which stores nothing.");
+          return new RegisterTask(name(task, key), reader.apply(task), params(task), timeout(task));
+        });
   }
 
   private Task javaTask(YamlMap task) {

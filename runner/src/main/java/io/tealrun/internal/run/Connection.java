@@ -8,6 +8,8 @@ import io.tealrun.Result;
 import io.tealrun.RunListener;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
+import io.tealrun.Source;
+import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.plan.ScriptLineage;
 import io.tealrun.internal.read.Catalog;
@@ -16,6 +18,7 @@ import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.Upkeep;
+import java.util.HashMap;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +65,11 @@ public final class Connection implements AutoCloseable {
 
   public Result sql(String sql, List<@Nullable Object> args) {
     return new Queries(sessions, Origin.CONNECTION).sql(sql, args);
+  }
+
+  public void register(String name, Source source) {
+    new Queries(sessions, Origin.CONNECTION)
+        .register(name, Loaders.of(source, new HashMap<>(sessions.lakehouse().parameters())));
   }
 
   public Catalog catalog() {

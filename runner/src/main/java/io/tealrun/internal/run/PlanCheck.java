@@ -123,6 +123,8 @@ final class PlanCheck {
   private Optional<String> whyUncheckable(Step step, Footprint footprint, Session parser) {
     if (!sessions.lakehouse().exists()) {
       return Optional.of("there is no lakehouse");
+    } else if (step.fetches().isPresent()) {
+      return Optional.of("its columns are not known until its source is read");
     }
     Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
     return footprint

@@ -1,5 +1,7 @@
 package io.tealrun.internal.run;
 
+import static io.tealrun.internal.sql.Quote.identifier;
+
 import io.tealrun.Mode;
 import io.tealrun.Result;
 import io.tealrun.ResultWriter;
@@ -7,6 +9,8 @@ import io.tealrun.Rows;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.connectors.Loader;
+import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
 import io.tealrun.internal.read.LakehouseSession;
@@ -100,6 +104,34 @@ record Queries(Sessions sessions, Origin origin) {
     LakehouseSession session = sessions.open(origin.baseFolder());
     origin.reads().ifPresent(session.pins()::reportTo);
     return session;
+  }
+
+  /** Keeps a source's rows as a temporary table of the connection, in place of any earlier one. */
+  void register(String name, Loader loader) {
+    String source = "register " + name;
+    try (LakehouseSession session = open()) {
+      if (sessions
+          .lakehouse()
+          .name(List.of(name))
+          .map(sessions.lakehouse()::table)
+          .filter(DeltaTable::exists)
+          .isPresent()) {
+        throw new TealrunException(
+            source
+                + ": "
+                + name
+                + " is a lakehouse table, which these rows would hide. Give them another name.");
+      }
+      session.runShared(
+          Command.of(
+              new Statement(
+                  source,
+                  1,
+                  "CREATE OR REPLACE TEMP TABLE "
+                      + identifier(name)
+                      + " AS "
+                      + loader.load(session, "tealrun_fetched"))));
+    }
   }
 
   private KeptRows run(Command command) {

@@ -11,6 +11,7 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A pipeline's steps, with what each touches and waits for. */
 record ResolvedPipeline(List<Step> steps, List<Footprint> footprints, TaskGraph graph) {
@@ -38,7 +39,10 @@ record ResolvedPipeline(List<Step> steps, List<Footprint> footprints, TaskGraph 
         graph.after(position),
         graph.stage(position),
         footprint.unknown(),
-        step.statements().stream().map(Statement::text).toList(),
+        Stream.concat(
+                step.fetches().stream().map(source -> source.replaceAll("(?m)^", "-- ")),
+                step.statements().stream().map(Statement::text))
+            .toList(),
         List.of());
   }
 }

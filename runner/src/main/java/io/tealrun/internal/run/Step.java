@@ -45,6 +45,11 @@ interface Step {
     return request().map(WriteRequest::statements).orElse(List.of());
   }
 
+  /** What it fetches from outside the lakehouse, free of secrets. */
+  default Optional<String> fetches() {
+    return Optional.empty();
+  }
+
   /** What it touches. Steps are asked in order, since one may define what the next uses. */
   Footprint footprint(Footprints reader);
 

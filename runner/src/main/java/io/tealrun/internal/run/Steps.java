@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.CodeTask;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.JavaTask;
+import io.tealrun.LoadTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
+import io.tealrun.RegisterTask;
 import io.tealrun.ScriptTask;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.plan.ConnectionSettings;
 import io.tealrun.internal.plan.PipelineSource;
 import io.tealrun.internal.read.ScriptPart;
@@ -75,6 +78,15 @@ final class Steps {
     for (Task task : scope.pipeline().tasks()) {
       if (task instanceof SqlTask sql) {
         steps.add(sqlStep(sql, scope, files));
+      } else if (task instanceof LoadTask load) {
+        steps.add(LoadStep.of(scope.named(task.name(), task), load, scope, sessions));
+      } else if (task instanceof RegisterTask register) {
+        steps.add(
+            new RegisterStep(
+                scope.named(task.name(), task),
+                task.name(),
+                Loaders.of(register.source(), scope.params(task)),
+                new Queries(sessions, scope.origin(task))));
       } else if (task instanceof CodeTask code) {
         steps.add(javaStep(code, scope, files));
       } else if (task instanceof ScriptTask script) {

@@ -40,6 +40,7 @@ record WriteAttempt(
     var target = new TargetDefinition(base, request.options());
     TableDefinition configured = target.withProperties();
     base.ifPresent(snapshot -> checkWritable(snapshot, configured));
+    request.preparation().accept(session);
     request.leading().forEach(session::run);
     Staged staged = session.query(request.query(), query -> runQuery(query, target)).get();
     new Checks(request, rewrite(staged.definition()), staged).run(() -> filesAfter(staged));

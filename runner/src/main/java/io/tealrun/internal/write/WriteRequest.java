@@ -7,6 +7,7 @@ import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param script any statements, then the query
  * @param where the predicate of replace_where, in brackets
  * @param sqlChecks the query for each {@link Check.Sql}
+ * @param preparation what each run does before the script
  * @param batch the transaction identifier that makes it exactly-once
  * @param statement the CREATE TABLE or INSERT that asks for it, if one does
  */
@@ -37,6 +40,7 @@ public record WriteRequest(
     Map<Check, Statement> sqlChecks,
     Optional<String> batch,
     Optional<TableStatement> statement,
+    Consumer<LakehouseSession> preparation,
     Origin origin) {
   /** What {@code $result} stands for. */
   static final String RESULT = "tealrun_result";
@@ -72,6 +76,7 @@ public record WriteRequest(
             .batchId()
             .map(id -> Batches.identifier(origin.task(), text.plain("batch_id of " + subject, id))),
         Optional.empty(),
+        session -> {},
         origin);
   }
 
@@ -85,11 +90,18 @@ public record WriteRequest(
         Map.of(),
         Optional.empty(),
         Optional.of(statement),
+        session -> {},
         origin);
   }
 
   public WriteRequest from(Origin other) {
-    return new WriteRequest(table, options, script, where, sqlChecks, batch, statement, other);
+    return new WriteRequest(
+        table, options, script, where, sqlChecks, batch, statement, preparation, other);
+  }
+
+  public WriteRequest preparedBy(Consumer<LakehouseSession> action) {
+    return new WriteRequest(
+        table, options, script, where, sqlChecks, batch, statement, action, origin);
   }
 
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */

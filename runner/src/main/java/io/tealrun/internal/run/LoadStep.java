@@ -1,0 +1,94 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.LoadTask;
+import io.tealrun.Task;
+import io.tealrun.internal.connectors.Loader;
+import io.tealrun.internal.connectors.Loaders;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.TableWriter;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A step that writes a source's rows to a table. */
+record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer) implements Step {
+  private static final String ROWS = "tealrun_loaded";
+
+  static LoadStep of(Task named, LoadTask task, Scope scope, Sessions sessions) {
+    Loader loader = Loaders.of(task.source(), scope.params(task));
+    // Loading in the write's own session makes a watermark query count as a read of its table.
+    WriteRequest write =
+        WriteRequest.of(
+                TableName.parse(task.table(), sessions.lakehouse().schema()),
+                task.options(),
+                List.of(command(task, "FROM " + ROWS)),
+                scope.params(task),
+                scope.origin(task))
+            .from(scope.origin(named))
+            .preparedBy(
+                session ->
+                    session.run(
+                        command(
+                            task,
+                            "CREATE TEMP VIEW "
+                                + ROWS
+                                + " AS "
+                                + loader.load(session, "tealrun_fetched"))));
+    return new LoadStep(named, loader, write, new TableWriter(sessions));
+  }
+
+  private static Command command(Task task, String sql) {
+    return Command.of(new Statement(task.name(), 1, sql));
+  }
+
+  @Override
+  public String kind() {
+    return loader.kind();
+  }
+
+  @Override
+  public Optional<WriteRequest> request() {
+    return Optional.of(write);
+  }
+
+  @Override
+  public List<Statement> statements() {
+    return Stream.concat(loader.lakehouseSql().stream(), write.statements().stream().skip(1))
+        .toList();
+  }
+
+  @Override
+  public Optional<String> fetches() {
+    return Optional.of(loader.description());
+  }
+
+  @Override
+  public Footprint footprint(Footprints reader) {
+    Footprint read = reader.ofTask(statements(), table());
+    return new Footprint(
+        read.reads(),
+        read.writes(),
+        read.unknown(),
+        read.files(),
+        Optional.of("it reads a " + kind() + " source"),
+        read.definitions());
+  }
+
+  @Override
+  public String definition() {
+    return loader.description() + write.sqlText() + write.optionsText();
+  }
+
+  @Override
+  public Ending run(UnaryOperator<Origin> tracked) {
+    return Ending.of(writer.write(write.from(tracked.apply(write.origin()))));
+  }
+}

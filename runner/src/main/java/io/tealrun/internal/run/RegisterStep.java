@@ -1,0 +1,59 @@
+package io.tealrun.internal.run;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+
+import io.tealrun.Task;
+import io.tealrun.TaskResult;
+import io.tealrun.internal.connectors.Loader;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.Origin;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** A step that keeps a source's rows as a temporary table of the connection. */
+record RegisterStep(Task task, String tableName, Loader loader, Queries queries) implements Step {
+  @Override
+  public String kind() {
+    return loader.kind();
+  }
+
+  @Override
+  public Optional<String> fetches() {
+    return Optional.of(loader.description());
+  }
+
+  @Override
+  public Footprint footprint(Footprints reader) {
+    // Its rows are as unrepeatable as random numbers, and so is whatever reads them.
+    Footprint named =
+        reader.ofShared(
+            new Statement(
+                name(), 1, "CREATE TEMP TABLE " + identifier(tableName) + " AS SELECT random()"));
+    return new Footprint(
+        reader.ofTask(loader.lakehouseSql(), Optional.empty()).reads(),
+        Optional.empty(),
+        named.unknown(),
+        List.of(),
+        named.unrepeatable(),
+        List.of());
+  }
+
+  @Override
+  public String definition() {
+    return loader.description();
+  }
+
+  @Override
+  public boolean preparesSession() {
+    return true;
+  }
+
+  @Override
+  public Ending run(UnaryOperator<Origin> tracked) {
+    queries.register(tableName, loader);
+    return Ending.of(TaskResult.Status.SUCCEEDED);
+  }
+}
