@@ -1,9 +1,12 @@
 package io.tealrun;
 
+import io.tealrun.internal.connectors.RecordLoader;
 import io.tealrun.internal.run.Connection;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one lakehouse. The caller closes it. Threads may share it. */
@@ -129,6 +132,31 @@ public final class Tealrun implements AutoCloseable {
   /** Fetches a source's rows now, as a temporary table that SQL and tasks can name until close. */
   public void register(String name, Source source) {
     connection.register(name, source);
+  }
+
+  /**
+   * Copies records or maps now, into a temporary table that SQL and tasks can name until close. It
+   * replaces an earlier one.
+   */
+  public void register(String name, Iterable<?> rows) {
+    connection.register(name, new RecordLoader(name, Optional.empty(), rows));
+  }
+
+  /**
+   * As {@link #register(String, Iterable)}, with the columns of {@code type} even if there is no
+   * row.
+   */
+  public <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows) {
+    connection.register(name, new RecordLoader(name, Optional.of(type), rows));
+  }
+
+  /** As {@link #register(String, Iterable)}, and closes the stream. */
+  @SuppressWarnings("StreamToIterable") // The rows are read exactly once.
+  public void register(String name, Stream<?> rows) {
+    try (rows) {
+      Iterable<Object> once = rows.map(Object.class::cast)::iterator;
+      register(name, once);
+    }
   }
 
   /** The lakehouse's {@code Files} folder. */

@@ -12,13 +12,14 @@ import java.util.regex.Pattern;
 
 /** An error from DuckDB that has not yet been traced to a place in the user's SQL. */
 public final class DuckException extends TealrunException {
-  private static final Pattern EXCERPT = Pattern.compile("\\s*\\nLINE (\\d+): .*\\n *\\^+\\s*$");
+  private static final Pattern EXCERPT =
+      Pattern.compile("\\s*\\nLINE (\\d+): .*\\n *\\^+\\s*$", Pattern.UNIX_LINES);
   private static final Pattern MISSING_TABLE =
       Pattern.compile(
           "Catalog Error: Table with name (?:\"(.+?)\" does not exist because|(.+?) does not exist!)");
 
   DuckException(SQLException cause) {
-    super(plainly(String.valueOf(cause.getMessage())), cause);
+    super(CsvAdvice.addTo(plainly(String.valueOf(cause.getMessage()))), cause);
   }
 
   /** DuckDB reports a disk too full to spill to as a lack of memory. */

@@ -108,6 +108,20 @@ public final class Session implements AutoCloseable {
     }
   }
 
+  /** Loads rows into a new TEMP table whose one column is named {@code text}. */
+  public void loadTexts(String table, Consumer<Consumer<String>> source) {
+    execute("CREATE TEMP TABLE " + identifier(table) + " (text VARCHAR)");
+    TextAppender.fill(
+        connection,
+        table,
+        source,
+        () -> {
+          if (cancelled || Thread.currentThread().isInterrupted()) {
+            throw new TealrunException(CANCELLED);
+          }
+        });
+  }
+
   /** Runs a query with a small result. */
   public <T> List<T> list(String sql, RowReader<T> reader) {
     return run(

@@ -9,6 +9,7 @@ import io.tealrun.RunListener;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.Source;
+import io.tealrun.internal.connectors.Loader;
 import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.plan.ScriptLineage;
@@ -70,6 +71,10 @@ public final class Connection implements AutoCloseable {
   public void register(String name, Source source) {
     new Queries(sessions, Origin.CONNECTION)
         .register(name, Loaders.of(source, new HashMap<>(sessions.lakehouse().parameters())));
+  }
+
+  public void register(String name, Loader loader) {
+    new Queries(sessions, Origin.CONNECTION).register(name, loader);
   }
 
   public Catalog catalog() {

@@ -11,6 +11,7 @@ import io.tealrun.Task;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.connectors.RecordLoader;
 import io.tealrun.internal.plan.Footprint;
 import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.read.EarlierReads;
@@ -122,6 +123,16 @@ record JavaStep(
   @Override
   public Result sql(String sql, @Nullable Object... args) {
     return queries.sql(sql, Arrays.asList(args));
+  }
+
+  @Override
+  public void register(String name, Iterable<?> rows) {
+    queries.register(name, new RecordLoader(name, Optional.empty(), rows));
+  }
+
+  @Override
+  public <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows) {
+    queries.register(name, new RecordLoader(name, Optional.of(type), rows));
   }
 
   @Override

@@ -59,7 +59,7 @@ public final class Literals {
   }
 
   /** A single value as the text from which DuckDB reads it back. */
-  static String text(Object value) {
+  public static String text(Object value) {
     if (value instanceof Enum<?> constant) {
       return constant.name();
     } else if (isText(value)) {

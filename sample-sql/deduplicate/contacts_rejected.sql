@@ -1,0 +1,1 @@
+FROM contacts_checked WHERE problem IS NOT NULL;

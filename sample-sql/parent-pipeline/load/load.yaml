@@ -1,0 +1,5 @@
+tasks:
+  - sql: stock
+    mode: overwrite
+    checks:
+      - not_null: [product, on_hand]

@@ -1,0 +1,4 @@
+SELECT product, sum(on_hand) AS on_hand
+FROM stock
+GROUP BY product
+HAVING sum(on_hand) < $reorder_below;

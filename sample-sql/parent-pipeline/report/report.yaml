@@ -1,0 +1,4 @@
+params: {reorder_below: 5}  # the parent's value wins
+tasks:
+  - sql: reorder
+    mode: overwrite
