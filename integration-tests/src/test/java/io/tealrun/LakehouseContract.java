@@ -225,6 +225,20 @@ abstract class LakehouseContract {
   }
 
   @Test
+  void anExportReplacesItsOwnFilesAlone() {
+    String folder = scratch + "/out";
+    ExportTask export = Task.export("e", "Files/" + folder).partitionBy("k");
+    con.run(List.of(export.query("SELECT unnest(['a b', 'c']) AS k, 1 AS n"))).orThrow();
+    con.files().writeString(folder + "/notes.txt", "mine");
+
+    con.run(List.of(export.query("SELECT unnest(['a b', 'd']) AS k, 2 AS n"))).orThrow();
+
+    assertThat(con.files().list(folder)).containsExactly(folder + "/k=a%20b/data_0.parquet", folder + "/k=d/data_0.parquet", folder + "/notes.txt");
+    con.run(List.of(Task.export("back", "Files/" + scratch + "/back.csv").query("SELECT k, n FROM '$files_url/" + folder + "/*/*.parquet' ORDER BY k"))).orThrow();
+    assertThat(con.files().readString(scratch + "/back.csv")).isEqualTo("\"k\",n\n\"a b\",2\n\"d\",2\n");
+  }
+
+  @Test
   void filesAreWrittenListedAndReplacedOnlyOnRequest() {
     LakehouseFiles files = con.files();
     String awkward = scratch + "/in/a b+c%20 é#=.txt";

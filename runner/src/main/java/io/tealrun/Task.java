@@ -10,7 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One step of a pipeline. Tasks are immutable values, so threads may share them. */
 public sealed interface Task
-    permits SqlTask, LoadTask, RegisterTask, CodeTask, ScriptTask, PipelineTask, NestedTask {
+    permits SqlTask,
+        ExportTask,
+        LoadTask,
+        RegisterTask,
+        CodeTask,
+        ScriptTask,
+        PipelineTask,
+        NestedTask {
   /** The name that results and progress show. */
   String name();
 
@@ -48,6 +55,22 @@ public sealed interface Task
   /** Runs an instance or a lambda, which needs no task folder. */
   static CodeTask java(String name, JavaTask code) {
     return new CodeTask(name, Optional.of(code), List.of(), Map.of(), Optional.empty());
+  }
+
+  /**
+   * Runs {@code <name>.sql} and writes its rows to a file or folder, in place of the last export's.
+   */
+  static ExportTask export(String name, String destination) {
+    return new ExportTask(
+        name,
+        destination,
+        Optional.empty(),
+        Optional.empty(),
+        List.of(),
+        List.of(),
+        false,
+        Map.of(),
+        Optional.empty());
   }
 
   /** Runs the statements of a SQL script. A relative path starts at the pipeline's base folder. */

@@ -45,6 +45,10 @@ public final class PipelineReader {
               concat(WriteOptionsReader.KEYS, List.of("inputs", "params", "timeout")),
               this::sqlTask),
           new Kind("java", List.of("args", "params", "timeout"), this::javaTask),
+          new Kind(
+              "export",
+              ExportReader.KEYS,
+              task -> ExportReader.read(task, name(task, "export"), params(task), timeout(task))),
           new Kind("script", List.of("params", "timeout"), this::scriptTask),
           new Kind("pipeline", List.of("params", "timeout"), this::pipelineTask));
 

@@ -55,6 +55,9 @@ final class PlanCheck {
   /** The last thing that may have changed any table, file or definition. */
   private Optional<String> upheaval;
 
+  /** The last export, whose files may be absent or out of date until it has run. */
+  private Optional<String> lastExport = Optional.empty();
+
   private boolean valuesMissing;
 
   private PlanCheck(Sessions sessions, boolean connectionHasState) {
@@ -129,7 +132,7 @@ final class PlanCheck {
     Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
     return footprint
         .unknown()
-        .filter(why -> !why.equals(Footprint.SHARED))
+        .filter(why -> !why.equals(Footprint.SHARED) && !why.equals(ExportStep.BARRIER))
         .or(
             () ->
                 Stream.concat(
@@ -156,6 +159,14 @@ final class PlanCheck {
     try (LakehouseSession session = sessions.open(step.baseFolder())) {
       if (step.request().isPresent()) {
         return rehearseWrite(step.request().get(), session, statements);
+      } else if (step instanceof ExportStep exporting) {
+        exporting
+            .export()
+            .leading()
+            .forEach(command -> statements.rehearse(command, session, session::run));
+        exporting.export().rehearse(session);
+        lastExport = Optional.of("the files that " + step.name() + " writes");
+        return List.of();
       }
       step.statements()
           .forEach(
@@ -217,6 +228,8 @@ final class PlanCheck {
             && !MISSING_DEFINITION.matcher(message).find();
     if (upheaval.isPresent() && !onSettledGround) {
       return upheaval;
+    } else if (lastExport.isPresent() && !footprint.files().isEmpty()) {
+      return lastExport;
     } else if (statements.valuesMissing() && !WRONG_NAME.matcher(message).find()) {
       return Optional.of("the value of a variable");
     }

@@ -3,6 +3,7 @@ package io.tealrun.internal.run;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.CodeTask;
+import io.tealrun.ExportTask;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.JavaTask;
 import io.tealrun.LoadTask;
@@ -13,6 +14,7 @@ import io.tealrun.ScriptTask;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.connectors.Export;
 import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.plan.ConnectionSettings;
 import io.tealrun.internal.plan.PipelineSource;
@@ -87,6 +89,8 @@ final class Steps {
                 task.name(),
                 Loaders.of(register.source(), scope.params(task)),
                 new Queries(sessions, scope.origin(task))));
+      } else if (task instanceof ExportTask export) {
+        steps.add(exportStep(export, scope, files));
       } else if (task instanceof CodeTask code) {
         steps.add(javaStep(code, scope, files));
       } else if (task instanceof ScriptTask script) {
@@ -109,9 +113,31 @@ final class Steps {
 
   private Step sqlStep(SqlTask task, Scope scope, TaskFolder files) {
     TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
-    TaskFile file = files.read(task.name() + ".sql");
-    List<Statement> own = statements(file, scope.params(task));
-    Command last = Command.of(own.get(own.size() - 1));
+    List<Statement> own = endingInQuery(files.read(task.name() + ".sql"), scope.params(task));
+    List<Command> script = Stream.concat(inputViews(task), own.stream()).map(Command::of).toList();
+    Task named = scope.named(task.name(), task);
+    // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
+    WriteRequest request =
+        WriteRequest.of(table, task.options(), script, scope.params(task), scope.origin(task));
+    return new WriteStep(named, request.from(scope.origin(named)), new TableWriter(sessions));
+  }
+
+  private Step exportStep(ExportTask task, Scope scope, TaskFolder files) {
+    TaskFile file =
+        task.query()
+            .map(sql -> new TaskFile("query of " + task.name(), sql))
+            .orElseGet(() -> files.read(task.name() + ".sql"));
+    List<Command> script =
+        endingInQuery(file, scope.params(task)).stream().map(Command::of).toList();
+    return new ExportStep(
+        scope.named(task.name(), task),
+        new Export(task, script, scope.params(task), sessions, scope.pipeline().baseFolder()));
+  }
+
+  private static List<Statement> endingInQuery(
+      TaskFile file, Map<String, @Nullable Object> params) {
+    List<Statement> statements = statements(file, params);
+    Command last = Command.of(statements.get(statements.size() - 1));
     if (last.kind() != Command.Kind.QUERY) {
       throw new TealrunException(
           last.statement().place()
@@ -119,12 +145,7 @@ final class Steps {
               + last.statement().tokens().get(0).text()
               + ".");
     }
-    List<Command> script = Stream.concat(inputViews(task), own.stream()).map(Command::of).toList();
-    Task named = scope.named(task.name(), task);
-    // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
-    WriteRequest request =
-        WriteRequest.of(table, task.options(), script, scope.params(task), scope.origin(task));
-    return new WriteStep(named, request.from(scope.origin(named)), new TableWriter(sessions));
+    return statements;
   }
 
   /** Each view names its table in full, so that no input is taken for another. */
