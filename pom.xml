@@ -80,6 +80,11 @@
         <version>2.0.0.1</version>
       </dependency>
       <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
+      </dependency>
+      <dependency>
         <groupId>io.delta</groupId>
         <artifactId>delta-kernel-api</artifactId>
         <version>${delta.version}</version>

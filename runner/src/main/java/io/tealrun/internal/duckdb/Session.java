@@ -122,6 +122,19 @@ public final class Session implements AutoCloseable {
         });
   }
 
+  /** Starts adding rows to a TEMP table. The caller flushes and closes the appender. */
+  public RowAppender appendTo(String table) {
+    try {
+      return new RowAppender(connection.createAppender("temp", "main", table));
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+
+  public boolean isCancelled() {
+    return cancelled;
+  }
+
   /** Runs a query with a small result. */
   public <T> List<T> list(String sql, RowReader<T> reader) {
     return run(

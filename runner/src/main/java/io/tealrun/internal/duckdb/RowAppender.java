@@ -1,0 +1,89 @@
+package io.tealrun.internal.duckdb;
+
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.UUID;
+import org.duckdb.DuckDBAppender;
+
+/** Adds rows of Java values, each of its column's exact type, to a table. For one thread. */
+public final class RowAppender implements AutoCloseable {
+  private final DuckDBAppender appender;
+
+  RowAppender(DuckDBAppender appender) {
+    this.appender = appender;
+  }
+
+  public void add(@Nullable Object[] row) {
+    try {
+      appender.beginRow();
+      for (Object value : row) {
+        append(value);
+      }
+      appender.endRow();
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+
+  private void append(@Nullable Object value) throws SQLException {
+    if (value == null) {
+      appender.appendNull();
+    } else if (value instanceof String text) {
+      appender.append(text);
+    } else if (value instanceof Long number) {
+      appender.append(number);
+    } else if (value instanceof Integer number) {
+      appender.append(number);
+    } else if (value instanceof Short number) {
+      appender.append(number);
+    } else if (value instanceof Double number) {
+      appender.append(number);
+    } else if (value instanceof Float number) {
+      appender.append(number);
+    } else if (value instanceof BigDecimal number) {
+      appender.append(number);
+    } else if (value instanceof Boolean flag) {
+      appender.append(flag);
+    } else if (value instanceof LocalDate date) {
+      appender.append(date);
+    } else if (value instanceof LocalDateTime time) {
+      appender.appendEpochMicros(micros(time.atOffset(ZoneOffset.UTC)));
+    } else if (value instanceof OffsetDateTime time) {
+      appender.appendEpochMicros(micros(time));
+    } else if (value instanceof UUID id) {
+      appender.append(id);
+    } else if (value instanceof byte[] bytes) {
+      appender.append(bytes);
+    } else {
+      appender.append((Collection<?>) value);
+    }
+  }
+
+  private static long micros(OffsetDateTime time) {
+    return Math.addExact(Math.multiplyExact(time.toEpochSecond(), 1_000_000), time.getNano() / 1000);
+  }
+
+  /** Stores the rows added so far. Closing would too, but keep quiet about a failure. */
+  public void flush() {
+    try {
+      appender.flush();
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      appender.close();
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+}

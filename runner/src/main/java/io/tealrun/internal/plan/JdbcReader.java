@@ -1,0 +1,31 @@
+package io.tealrun.internal.plan;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.tealrun.JdbcSource;
+
+/** Reads the keys of a {@code jdbc} task. */
+final class JdbcReader {
+  static final List<String> KEYS = List.of("url", "user", "password", "properties", "query", "params_from");
+
+  private JdbcReader() {}
+
+  static JdbcSource read(YamlMap task) {
+    Map<String, String> properties = texts(task, "properties");
+    for (String key : List.of("user", "password")) {
+      task.get(key).ifPresent(value -> properties.put(key, value.text()));
+    }
+    return new JdbcSource(
+        task.require("url", "Give one such as jdbc:postgresql://host/name.").text(),
+        task.require("query", "Give the SQL to run on the database.").text(),
+        properties,
+        texts(task, "params_from"));
+  }
+
+  private static Map<String, String> texts(YamlMap task, String key) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    task.get(key).ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
+    return texts;
+  }
+}

@@ -1,0 +1,22 @@
+# Each run appends the orders that are newer than the latest one loaded.
+workspace: ./lake
+lakehouse: shop
+params: {until: 2024-12-31}
+tasks:
+  - jdbc: orders
+    # An in-memory database, so that this runs with no server. For a real one, drop the WITH and use:
+    #   url: jdbc:postgresql://localhost/shop
+    #   user: loader
+    #   password: ${env:SHOP_PASSWORD}
+    url: "jdbc:duckdb:"
+    query: |
+      WITH orders(id, placed, amount) AS (VALUES
+        (1, DATE '2024-01-01', 349.00), (2, DATE '2024-01-02', 129.90), (3, DATE '2024-01-03', 57.00))
+      SELECT * FROM orders WHERE id > $last AND placed <= $until
+    params_from:
+      last: |
+        CREATE VIEW IF NOT EXISTS orders(id) AS SELECT 0;  -- stands in on the first run
+        SELECT coalesce(max(id), 0) FROM orders
+    mode: append
+    checks:
+      - unique: [id]
