@@ -8,6 +8,7 @@ import io.tealrun.RunListener;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunBuilder;
 import io.tealrun.TealrunException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -56,6 +57,9 @@ final class ConnectionOptions {
       paramLabel = "NAME=WORKSPACE/LAKEHOUSE",
       description = "Read another lakehouse's tables as NAME.schema.table.")
   List<String> attachments = new ArrayList<>();
+
+  @Option(names = "--drivers", paramLabel = "DIR", description = "A folder of JDBC drivers' jar files. Default: TEALRUN_DRIVERS.")
+  @Nullable Path drivers;
 
   private final Host host;
 
@@ -108,6 +112,7 @@ final class ConnectionOptions {
   }
 
   private Tealrun build(TealrunBuilder builder) {
+    Optional.ofNullable(drivers).or(() -> host.variable("TEALRUN_DRIVERS").map(Path::of)).ifPresent(Drivers::addFrom);
     if (readOnly) {
       builder.readOnly();
     }

@@ -46,8 +46,13 @@ class DatabaseSamplesTest {
       jar.write(OtherDriver.class.getName().getBytes(java.nio.charset.StandardCharsets.UTF_8));
     }
 
-    Invocation.of(Map.of(), "run", pipeline.toString(), "--drivers", copy.toString()).result();
     Invocation without = Invocation.of(Map.of(), "run", pipeline.toString());
+    ClassLoader before = Thread.currentThread().getContextClassLoader();
+    try {
+      Invocation.of(Map.of(), "run", pipeline.toString(), "--drivers", copy.toString()).result();
+    } finally {
+      Thread.currentThread().setContextClassLoader(before);
+    }
 
     assertThat(csv("SELECT count(*) n FROM orders")).isEqualTo("n\n3\n");
     assertThat(without.out() + without.err()).contains("No JDBC driver takes this url");

@@ -1,5 +1,6 @@
 package io.tealrun.internal.connectors;
 
+import io.tealrun.JdbcSource;
 import io.tealrun.Source;
 import io.tealrun.TealrunException;
 import java.util.Map;
@@ -11,6 +12,9 @@ public final class Loaders {
 
   /** Checks the source and its parameters, without reaching it. */
   public static Loader of(Source source, Map<String, @Nullable Object> params) {
+    if (source instanceof JdbcSource database) {
+      return new JdbcLoader(database, params);
+    }
     throw new TealrunException(
         source.getClass().getName() + " is not a source that tealrun knows.");
   }

@@ -49,6 +49,7 @@ public final class PipelineReader {
               "export",
               ExportReader.KEYS,
               task -> ExportReader.read(task, name(task, "export"), params(task), timeout(task))),
+          loadKind("jdbc", JdbcReader.KEYS, JdbcReader::read),
           new Kind("script", List.of("params", "timeout"), this::scriptTask),
           new Kind("pipeline", List.of("params", "timeout"), this::pipelineTask));
 
