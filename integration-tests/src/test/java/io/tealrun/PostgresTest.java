@@ -94,7 +94,7 @@ class PostgresTest {
     TimeZone before = TimeZone.getDefault();
     TimeZone.setDefault(TimeZone.getTimeZone("America/New_York"));
     try {
-      run(load("SELECT * FROM generate_series(1, 2) n LEFT JOIN (SELECT " + String.join(", ", columns) + ") v ON n = 1", Mode.OVERWRITE));
+      run(load("SELECT * FROM generate_series(1, 2) n LEFT JOIN (SELECT " + String.join(", ", columns) + ") v ON n = 1", Mode.OVERWRITE).timestampNtz());
     } finally {
       TimeZone.setDefault(before);
     }
