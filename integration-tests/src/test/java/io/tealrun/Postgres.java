@@ -1,21 +1,22 @@
 package io.tealrun;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A PostgreSQL server of the tests' own, on loopback, from Debian's package. */
 final class Postgres implements AutoCloseable {
@@ -30,7 +31,19 @@ final class Postgres implements AutoCloseable {
     }
     Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
     Files.writeString(folder.resolve("password"), PASSWORD);
-    run("initdb", "-D", "data", "-U", "teal", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync");
+    run(
+        "initdb",
+        "-D",
+        "data",
+        "-U",
+        "teal",
+        "--pwfile=password",
+        "-A",
+        "scram-sha-256",
+        "-E",
+        "UTF8",
+        "--no-locale",
+        "--no-sync");
     run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", "-h 127.0.0.1 -k '' -F -p " + port);
   }
 
@@ -48,7 +61,8 @@ final class Postgres implements AutoCloseable {
 
   /** Returns once a query yields true. */
   void await(String condition) throws SQLException {
-    try (Connection connection = connect(); Statement statement = connection.createStatement()) {
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
       boolean holds = false;
       while (!holds) {
         try (ResultSet row = statement.executeQuery("SELECT (" + condition + "), pg_sleep(0.01)")) {
@@ -68,7 +82,12 @@ final class Postgres implements AutoCloseable {
     }
     command.addAll(List.of(args));
     Path output = folder.resolve("output");
-    Process process = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    Process process =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
     assertThat(process.onExit().join().exitValue()).as(Files.readString(output)).isZero();
   }
 

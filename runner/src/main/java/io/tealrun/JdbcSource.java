@@ -1,9 +1,9 @@
 package io.tealrun;
 
+import io.tealrun.internal.connectors.JdbcSecrets;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.tealrun.internal.connectors.JdbcSecrets;
 
 /**
  * The rows of a query on a JDBC database. Immutable; its text shows no credential.
@@ -18,7 +18,8 @@ public record JdbcSource(
     implements Source {
   public JdbcSource {
     if (!url.startsWith("jdbc:")) {
-      throw new TealrunException("A database's url starts with jdbc:, as in jdbc:postgresql://host/name.");
+      throw new TealrunException(
+          "A database's url starts with jdbc:, as in jdbc:postgresql://host/name.");
     }
     if (query.isBlank()) {
       throw new TealrunException("The database query is empty.");

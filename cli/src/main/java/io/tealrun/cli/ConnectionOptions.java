@@ -58,7 +58,10 @@ final class ConnectionOptions {
       description = "Read another lakehouse's tables as NAME.schema.table.")
   List<String> attachments = new ArrayList<>();
 
-  @Option(names = "--drivers", paramLabel = "DIR", description = "A folder of JDBC drivers' jar files. Default: TEALRUN_DRIVERS.")
+  @Option(
+      names = "--drivers",
+      paramLabel = "DIR",
+      description = "A folder of JDBC drivers' jar files. Default: TEALRUN_DRIVERS.")
   @Nullable Path drivers;
 
   private final Host host;
@@ -112,7 +115,9 @@ final class ConnectionOptions {
   }
 
   private Tealrun build(TealrunBuilder builder) {
-    Optional.ofNullable(drivers).or(() -> host.variable("TEALRUN_DRIVERS").map(Path::of)).ifPresent(Drivers::addFrom);
+    Optional.ofNullable(drivers)
+        .or(() -> host.variable("TEALRUN_DRIVERS").map(Path::of))
+        .ifPresent(Drivers::addFrom);
     if (readOnly) {
       builder.readOnly();
     }

@@ -1,21 +1,22 @@
 package io.tealrun.cli;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.sql.Connection;
+import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
 import org.duckdb.DuckDBDriver;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DatabaseSamplesTest {
   @TempDir Path copy;
@@ -26,7 +27,8 @@ class DatabaseSamplesTest {
     for (String day : List.of("2024-01-02", "2024-01-31", "2024-01-31")) {
       Invocation.of(Map.of(), "run", pipeline, "--param", "until=" + day).result();
 
-      assertThat(csv("SELECT count(*) n, max(id) last_id FROM orders")).isEqualTo(day.endsWith("02") ? "n,last_id\n2,2\n" : "n,last_id\n3,3\n");
+      assertThat(csv("SELECT count(*) n, max(id) last_id FROM orders"))
+          .isEqualTo(day.endsWith("02") ? "n,last_id\n2,2\n" : "n,last_id\n3,3\n");
     }
   }
 
@@ -34,7 +36,9 @@ class DatabaseSamplesTest {
   void theCustomerViewJoinsLakehouseDatabaseAndFile() throws IOException {
     Invocation.of(Map.of(), "run", copyOf("customer-view")).result();
 
-    assertThat(csv("FROM customer_view ORDER BY id")).isEqualTo("id,name,revenue,open_tickets\n1,Harbour Cafe,478.90,2\n2,Hill Bakery,57.00,0\n");
+    assertThat(csv("FROM customer_view ORDER BY id"))
+        .isEqualTo(
+            "id,name,revenue,open_tickets\n1,Harbour Cafe,478.90,2\n2,Hill Bakery,57.00,0\n");
   }
 
   @Test
@@ -81,6 +85,8 @@ class DatabaseSamplesTest {
   }
 
   private String csv(String sql) {
-    return Invocation.of(Invocation.environment(copy.resolve("lake"), "shop"), "sql", sql, "--format=csv").result();
+    return Invocation.of(
+            Invocation.environment(copy.resolve("lake"), "shop"), "sql", sql, "--format=csv")
+        .result();
   }
 }

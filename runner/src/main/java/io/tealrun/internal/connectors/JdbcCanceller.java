@@ -23,15 +23,18 @@ final class JdbcCanceller {
   }
 
   void watch(Connection connection, Statement statement) {
-    var thread = new Thread(() -> {
-      int tries = 0;
-      while (!finished) {
-        if (stopped()) {
-          cancel(connection, statement, ++tries);
-        }
-        LockSupport.parkNanos(PERIOD_NANOS);
-      }
-    }, "tealrun-jdbc-canceller");
+    var thread =
+        new Thread(
+            () -> {
+              int tries = 0;
+              while (!finished) {
+                if (stopped()) {
+                  cancel(connection, statement, ++tries);
+                }
+                LockSupport.parkNanos(PERIOD_NANOS);
+              }
+            },
+            "tealrun-jdbc-canceller");
     thread.setDaemon(true);
     thread.start();
   }
@@ -61,7 +64,8 @@ final class JdbcCanceller {
         statement.cancel();
       }
     } catch (SQLException | ReflectiveOperationException e) {
-      LoggerFactory.getLogger(JdbcCanceller.class).debug("Cannot cancel a database query: {}", e.getClass());
+      LoggerFactory.getLogger(JdbcCanceller.class)
+          .debug("Cannot cancel a database query: {}", e.getClass());
     }
   }
 }

@@ -1,17 +1,17 @@
 package io.tealrun.internal.connectors;
 
+import static io.tealrun.internal.sql.Quote.identifier;
+
+import io.tealrun.TealrunException;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.tealrun.TealrunException;
-import static io.tealrun.internal.sql.Quote.identifier;
-
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A column of a database's result, and how its values reach DuckDB unchanged. */
 record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
@@ -21,11 +21,25 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
     for (int i = 1; i <= result.getColumnCount(); i++) {
       String name = result.getColumnLabel(i);
       if (name.isEmpty() || !names.add(name.toLowerCase(Locale.ROOT))) {
-        throw new TealrunException("Column " + i + " of the database query, " + identifier(name) + ", needs a name of its own. Give it one with AS.");
+        throw new TealrunException(
+            "Column "
+                + i
+                + " of the database query, "
+                + identifier(name)
+                + ", needs a name of its own. Give it one with AS.");
       }
       String databaseType = result.getColumnTypeName(i);
-      JdbcType type = JdbcTypes.of(result, i).orElseThrow(() -> new TealrunException(
-          "Column " + name + " has the database type " + databaseType + ", which cannot be loaded. " + remedy(name)));
+      JdbcType type =
+          JdbcTypes.of(result, i)
+              .orElseThrow(
+                  () ->
+                      new TealrunException(
+                          "Column "
+                              + name
+                              + " has the database type "
+                              + databaseType
+                              + ", which cannot be loaded. "
+                              + remedy(name)));
       columns.add(new JdbcColumn(i, name, databaseType, type));
     }
     return columns;
@@ -35,7 +49,15 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
     try {
       return type.read(row, index);
     } catch (SQLException | ArithmeticException e) {
-      throw new TealrunException("Column " + name + " (" + databaseType + ") holds a value that cannot be loaded exactly: " + e.getMessage() + ". " + remedy(name));
+      throw new TealrunException(
+          "Column "
+              + name
+              + " ("
+              + databaseType
+              + ") holds a value that cannot be loaded exactly: "
+              + e.getMessage()
+              + ". "
+              + remedy(name));
     }
   }
 

@@ -1,16 +1,10 @@
 package io.tealrun.internal.connectors;
 
-import java.util.function.Function;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.tealrun.TealrunException;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.JdbcSource;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
@@ -22,6 +16,12 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Streams a database's rows into a temporary table, which DuckDB spills to disk as it needs. */
 final class JdbcLoader implements Loader {
@@ -39,13 +39,16 @@ final class JdbcLoader implements Loader {
     this.source = source;
     this.params = params;
     this.postgres = JdbcDrivers.isPostgres(source);
-    source.paramsFrom().forEach((name, sql) -> {
-      List<Statement> script = Statement.split("params_from." + name, sql);
-      if (script.isEmpty()) {
-        throw new TealrunException("params_from." + name + " has no query.");
-      }
-      paramsFrom.put(name, Parameters.substitute(script, params));
-    });
+    source
+        .paramsFrom()
+        .forEach(
+            (name, sql) -> {
+              List<Statement> script = Statement.split("params_from." + name, sql);
+              if (script.isEmpty()) {
+                throw new TealrunException("params_from." + name + " has no query.");
+              }
+              paramsFrom.put(name, Parameters.substitute(script, params));
+            });
     query(script -> null); // A missing parameter stops the run before anything is written.
   }
 
@@ -83,8 +86,11 @@ final class JdbcLoader implements Loader {
     } catch (SQLException | RuntimeException e) {
       canceller.check();
       // Without the cause, whose messages may repeat the credentials.
-      throw new TealrunException(JdbcSecrets.address(source.url()) + ": "
-          + JdbcSecrets.hiddenIn(Objects.requireNonNullElse(e.getMessage(), e.toString()), source));
+      throw new TealrunException(
+          JdbcSecrets.address(source.url())
+              + ": "
+              + JdbcSecrets.hiddenIn(
+                  Objects.requireNonNullElse(e.getMessage(), e.toString()), source));
     } finally {
       canceller.finish();
     }
@@ -100,13 +106,16 @@ final class JdbcLoader implements Loader {
   private static Object valueOf(List<Statement> script, LakehouseSession session) {
     script.subList(0, script.size() - 1).forEach(leading -> session.run(Command.of(leading)));
     Statement last = script.get(script.size() - 1);
-    KeptRows result = session.query(last, sql -> session.duckdb().keep("FROM (" + sql + "\n) LIMIT 2"));
+    KeptRows result =
+        session.query(last, sql -> session.duckdb().keep("FROM (" + sql + "\n) LIMIT 2"));
     if (result.columns().size() != 1 || result.rows().size() != 1) {
       throw new TealrunException(last.place() + " must return one row of one column.");
     }
     Object value = result.rows().get(0).get(0);
     if (value == null) {
-      throw new TealrunException(last.place() + " returned NULL, which no row would match. Give it a starting value, as in coalesce(max(id), 0).");
+      throw new TealrunException(
+          last.place()
+              + " returned NULL, which no row would match. Give it a starting value, as in coalesce(max(id), 0).");
     }
     return value;
   }
@@ -115,7 +124,8 @@ final class JdbcLoader implements Loader {
   private static void beginReading(Connection connection, Session session) throws SQLException {
     connection.setAutoCommit(false);
     connection.setReadOnly(true);
-    try (PreparedStatement zone = connection.prepareStatement("SELECT set_config('TimeZone', ?, true)")) {
+    try (PreparedStatement zone =
+        connection.prepareStatement("SELECT set_config('TimeZone', ?, true)")) {
       zone.setString(1, session.strings("SELECT current_setting('TimeZone')").get(0));
       zone.execute();
     }
@@ -128,9 +138,13 @@ final class JdbcLoader implements Loader {
     return postgres ? FIRST_FETCH_ROWS : 1000;
   }
 
-  private String copy(ResultSet rows, Session session, String table, JdbcCanceller canceller) throws SQLException {
+  private String copy(ResultSet rows, Session session, String table, JdbcCanceller canceller)
+      throws SQLException {
     List<JdbcColumn> columns = JdbcColumn.all(rows.getMetaData());
-    session.execute("CREATE TEMP TABLE " + identifier(table) + columns.stream().map(JdbcColumn::definition).collect(joining(", ", " (", ")")));
+    session.execute(
+        "CREATE TEMP TABLE "
+            + identifier(table)
+            + columns.stream().map(JdbcColumn::definition).collect(joining(", ", " (", ")")));
     try (RowAppender appender = session.appendTo(table)) {
       @Nullable Object[] row = new Object[columns.size()];
       long widest = 0;
@@ -150,7 +164,9 @@ final class JdbcLoader implements Loader {
       canceller.check(); // A cancelled result can look as if it had ended.
       appender.flush();
     }
-    return columns.stream().map(JdbcColumn::selection).collect(joining(", ", "SELECT ", " FROM temp.main." + identifier(table)));
+    return columns.stream()
+        .map(JdbcColumn::selection)
+        .collect(joining(", ", "SELECT ", " FROM temp.main." + identifier(table)));
   }
 
   /** Roughly the bytes that a driver holds for a value. */
@@ -160,6 +176,8 @@ final class JdbcLoader implements Loader {
     } else if (value instanceof byte[] bytes) {
       return 32 + 2L * bytes.length;
     }
-    return value instanceof List<?> list ? 32 + list.stream().mapToLong(JdbcLoader::size).sum() : 32;
+    return value instanceof List<?> list
+        ? 32 + list.stream().mapToLong(JdbcLoader::size).sum()
+        : 32;
   }
 }

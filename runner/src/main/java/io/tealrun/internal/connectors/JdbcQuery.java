@@ -1,15 +1,7 @@
 package io.tealrun.internal.connectors;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import io.tealrun.TealrunException;
 import io.tealrun.RawSql;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.Tokenizer;
@@ -21,6 +13,14 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A database's query with a placeholder for each {@code $name}, and the values to bind. */
 final class JdbcQuery {
@@ -55,7 +55,11 @@ final class JdbcQuery {
     Matcher reference = REFERENCE.matcher(quoted.text());
     while (reference.find()) {
       if (params.containsKey(reference.group(1))) {
-        throw new TealrunException(PLACE + " has $" + reference.group(1) + " inside quotes. It is bound as a value, so write it without them.");
+        throw new TealrunException(
+            PLACE
+                + " has $"
+                + reference.group(1)
+                + " inside quotes. It is bound as a value, so write it without them.");
       }
     }
     return quoted.text();
@@ -63,15 +67,23 @@ final class JdbcQuery {
 
   private void placeholder(String name, Map<String, @Nullable Object> params) {
     if (!params.containsKey(name)) {
-      throw new TealrunException(PLACE + " uses $" + name + ", which has no value."
-          + Suggestions.didYouMean(name, params.keySet()) + " Pass --param " + name + "=…");
+      throw new TealrunException(
+          PLACE
+              + " uses $"
+              + name
+              + ", which has no value."
+              + Suggestions.didYouMean(name, params.keySet())
+              + " Pass --param "
+              + name
+              + "=…");
     }
     Object value = params.get(name);
     if (value instanceof Collection<?> list && !list.isEmpty()) {
       sql.append('(').append(String.join(", ", Collections.nCopies(list.size(), "?"))).append(')');
       values.addAll(list);
     } else if (value instanceof Collection || value instanceof Map || value instanceof RawSql) {
-      throw new TealrunException(PLACE + " cannot bind $" + name + ". Give it one value, or a list of at least one.");
+      throw new TealrunException(
+          PLACE + " cannot bind $" + name + ". Give it one value, or a list of at least one.");
     } else {
       sql.append('?');
       values.add(value);

@@ -1,8 +1,8 @@
 package io.tealrun.internal.connectors;
 
-import org.jspecify.annotations.Nullable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a database's values as those of one DuckDB type. */
 interface JdbcType {

@@ -1,10 +1,5 @@
 package io.tealrun.internal.connectors;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.ResultSet;
@@ -16,7 +11,12 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The database types that load exactly. Dates avoid java.sql's, which follow the JVM's zone. */
 final class JdbcTypes {
@@ -34,10 +34,12 @@ final class JdbcTypes {
   private static final JdbcType TIMESTAMP = temporal("TIMESTAMP", LocalDateTime.class);
   private static final JdbcType INSTANT = temporal("TIMESTAMPTZ", OffsetDateTime.class);
   private static final JdbcType GUID =
-      new Plain("UUID", (row, index) -> {
-        String text = row.getString(index);
-        return text == null ? null : UUID.fromString(text);
-      });
+      new Plain(
+          "UUID",
+          (row, index) -> {
+            String text = row.getString(index);
+            return text == null ? null : UUID.fromString(text);
+          });
 
   private JdbcTypes() {}
 
@@ -107,24 +109,29 @@ final class JdbcTypes {
     if (precision < 1 || precision > OpenDecimal.MAX_DIGITS || scale < 0 || scale > precision) {
       return new OpenDecimal();
     }
-    return new Plain("DECIMAL(" + precision + "," + scale + ")", (row, index) -> {
-      BigDecimal value = row.getBigDecimal(index);
-      return value == null ? null : value.setScale(scale, java.math.RoundingMode.UNNECESSARY);
-    });
+    return new Plain(
+        "DECIMAL(" + precision + "," + scale + ")",
+        (row, index) -> {
+          BigDecimal value = row.getBigDecimal(index);
+          return value == null ? null : value.setScale(scale, java.math.RoundingMode.UNNECESSARY);
+        });
   }
 
   private static JdbcType temporal(String type, Class<? extends Temporal> javaType) {
-    return new Plain(type, (row, index) -> {
-      Temporal value = row.getObject(index, javaType);
-      if (value == null) {
-        return null;
-      } else if (Math.abs(value.get(ChronoField.YEAR)) > MAX_YEAR) {
-        throw new ArithmeticException("it is infinite, or beyond the year " + MAX_YEAR);
-      } else if (value.isSupported(ChronoField.NANO_OF_SECOND) && value.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
-        throw new ArithmeticException("it is finer than a microsecond");
-      }
-      return value;
-    });
+    return new Plain(
+        type,
+        (row, index) -> {
+          Temporal value = row.getObject(index, javaType);
+          if (value == null) {
+            return null;
+          } else if (Math.abs(value.get(ChronoField.YEAR)) > MAX_YEAR) {
+            throw new ArithmeticException("it is infinite, or beyond the year " + MAX_YEAR);
+          } else if (value.isSupported(ChronoField.NANO_OF_SECOND)
+              && value.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
+            throw new ArithmeticException("it is finer than a microsecond");
+          }
+          return value;
+        });
   }
 
   private interface Getter {

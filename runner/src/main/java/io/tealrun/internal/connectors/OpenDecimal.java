@@ -1,9 +1,9 @@
 package io.tealrun.internal.connectors;
 
-import org.jspecify.annotations.Nullable;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /** A decimal of no declared size, or too wide a one. Its values decide the scale. */
 final class OpenDecimal implements JdbcType {
@@ -35,7 +35,12 @@ final class OpenDecimal implements JdbcType {
     whole = Math.max(whole, bare.signum() == 0 ? 0 : bare.precision() - bare.scale());
     fraction = Math.max(fraction, bare.scale());
     if (whole + fraction > MAX_DIGITS) {
-      throw new ArithmeticException("the column needs " + whole + " digits before the point and " + fraction + " after it, and a decimal has 38 in all");
+      throw new ArithmeticException(
+          "the column needs "
+              + whole
+              + " digits before the point and "
+              + fraction
+              + " after it, and a decimal has 38 in all");
     }
     return bare.toPlainString();
   }

@@ -1,15 +1,15 @@
 package io.tealrun.internal.duckdb;
 
-import java.util.Collection;
-import org.jspecify.annotations.Nullable;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.UUID;
 import org.duckdb.DuckDBAppender;
+import org.jspecify.annotations.Nullable;
 
 /** Adds rows of Java values, each of its column's exact type, to a table. For one thread. */
 public final class RowAppender implements AutoCloseable {
@@ -66,7 +66,8 @@ public final class RowAppender implements AutoCloseable {
   }
 
   private static long micros(OffsetDateTime time) {
-    return Math.addExact(Math.multiplyExact(time.toEpochSecond(), 1_000_000), time.getNano() / 1000);
+    return Math.addExact(
+        Math.multiplyExact(time.toEpochSecond(), 1_000_000), time.getNano() / 1000);
   }
 
   /** Stores the rows added so far. Closing would too, but keep quiet about a failure. */

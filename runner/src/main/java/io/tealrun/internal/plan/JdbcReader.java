@@ -1,13 +1,14 @@
 package io.tealrun.internal.plan;
 
+import io.tealrun.JdbcSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tealrun.JdbcSource;
 
 /** Reads the keys of a {@code jdbc} task. */
 final class JdbcReader {
-  static final List<String> KEYS = List.of("url", "user", "password", "properties", "query", "params_from");
+  static final List<String> KEYS =
+      List.of("url", "user", "password", "properties", "query", "params_from");
 
   private JdbcReader() {}
 
@@ -25,7 +26,8 @@ final class JdbcReader {
 
   private static Map<String, String> texts(YamlMap task, String key) {
     Map<String, String> texts = new LinkedHashMap<>();
-    task.get(key).ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
+    task.get(key)
+        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
     return texts;
   }
 }
