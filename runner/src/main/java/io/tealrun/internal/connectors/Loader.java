@@ -2,7 +2,9 @@ package io.tealrun.internal.connectors;
 
 import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.read.TableName;
 import java.util.List;
+import java.util.Optional;
 
 /** Brings a source's rows into a session. */
 public interface Loader {
@@ -21,4 +23,14 @@ public interface Loader {
 
   /** What it fetches, free of secrets. */
   String description();
+
+  /** A loader for rows that go to a table, whose types fill in for what the source leaves open. */
+  default Loader into(TableName table) {
+    return this;
+  }
+
+  /** What the task's result should say about the last load. */
+  default Optional<String> notice() {
+    return Optional.empty();
+  }
 }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.connectors;
 
 import io.tealrun.JdbcSource;
+import io.tealrun.RestSource;
 import io.tealrun.Source;
 import io.tealrun.TealrunException;
 import java.util.Map;
@@ -14,6 +15,9 @@ public final class Loaders {
   public static Loader of(Source source, Map<String, @Nullable Object> params) {
     if (source instanceof JdbcSource database) {
       return new JdbcLoader(database, params);
+    }
+    if (source instanceof RestSource rest) {
+      return new RestLoader(rest, params);
     }
     throw new TealrunException(
         source.getClass().getName() + " is not a source that tealrun knows.");

@@ -51,6 +51,7 @@ public final class PipelineReader {
               task -> ExportReader.read(task, name(task, "export"), params(task), timeout(task))),
           loadKind("jdbc", JdbcReader.KEYS, JdbcReader::read),
           new Kind("script", List.of("params", "timeout"), this::scriptTask),
+          loadKind("rest", RestReader.KEYS, RestReader::read),
           new Kind("pipeline", List.of("params", "timeout"), this::pipelineTask));
 
   private final Path folder;

@@ -44,6 +44,10 @@ public final class YamlValue {
     return map;
   }
 
+  boolean isMap() {
+    return node instanceof MappingNode;
+  }
+
   List<YamlValue> list() {
     if (!(node instanceof SequenceNode sequence)) {
       throw mustBe("a list, as in [a, b]");

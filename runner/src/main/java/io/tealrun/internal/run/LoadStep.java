@@ -2,6 +2,8 @@ package io.tealrun.internal.run;
 
 import io.tealrun.LoadTask;
 import io.tealrun.Task;
+import io.tealrun.TaskResult;
+import io.tealrun.internal.connectors.NoColumnsException;
 import io.tealrun.internal.connectors.Loader;
 import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.plan.Footprint;
@@ -23,11 +25,12 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
   private static final String ROWS = "tealrun_loaded";
 
   static LoadStep of(Task named, LoadTask task, Scope scope, Sessions sessions) {
-    Loader loader = Loaders.of(task.source(), scope.params(task));
+    TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
+    Loader loader = Loaders.of(task.source(), scope.params(task)).into(table);
     // Loading in the write's own session makes a watermark query count as a read of its table.
     WriteRequest write =
         WriteRequest.of(
-                TableName.parse(task.table(), sessions.lakehouse().schema()),
+                table,
                 task.options(),
                 List.of(command(task, "FROM " + ROWS)),
                 scope.params(task),
@@ -89,6 +92,10 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
 
   @Override
   public Ending run(UnaryOperator<Origin> tracked) {
-    return Ending.of(writer.write(write.from(tracked.apply(write.origin()))));
+    try {
+      return Ending.of(writer.write(write.from(tracked.apply(write.origin())))).noting(loader.notice());
+    } catch (NoColumnsException e) {
+      return Ending.of(TaskResult.Status.SKIPPED, "there are no records to create the table from");
+    }
   }
 }

@@ -54,6 +54,6 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
   @Override
   public Ending run(UnaryOperator<Origin> tracked) {
     queries.register(tableName, loader);
-    return Ending.of(TaskResult.Status.SUCCEEDED);
+    return Ending.of(TaskResult.Status.SUCCEEDED).noting(loader.notice());
   }
 }

@@ -71,6 +71,10 @@ interface Step {
 
   /** How a step ended, other than by failing. */
   record Ending(TaskResult.Status status, Optional<String> reason, Optional<WriteResult> written) {
+    Ending noting(Optional<String> notice) {
+      return new Ending(status, reason.or(() -> notice), written);
+    }
+
     static Ending of(WriteResult written) {
       return new Ending(
           written.committed() ? TaskResult.Status.SUCCEEDED : TaskResult.Status.SKIPPED,

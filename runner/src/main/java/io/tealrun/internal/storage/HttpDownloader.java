@@ -8,6 +8,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+import java.nio.file.Path;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import okhttp3.Credentials;
@@ -46,7 +48,7 @@ public final class HttpDownloader implements AutoCloseable {
   }
 
   /** Bounds each silence, and each whole request unless {@code total} is zero. */
-  HttpDownloader(PlainHttp plainHttp, Duration silence, Duration total) {
+  public HttpDownloader(PlainHttp plainHttp, Duration silence, Duration total) {
     this.plainHttp = plainHttp;
     this.client =
         new OkHttpClient.Builder()
@@ -61,20 +63,33 @@ public final class HttpDownloader implements AutoCloseable {
     return get(
         first,
         authorization,
-        Headers::of,
+        address -> request(address, Headers.of()),
         Set.of(200),
         response -> body(first, response, maxBytes));
   }
 
+  /** Saves a page of an API to a file, over what was there. */
+  public WebPage save(WebApi api, WebAddress page, Path file, long maxBytes) {
+    return get(
+        page,
+        null,
+        address -> {
+          WebAddress allowed = api.addressFor(address);
+          return request(allowed, api.headersFor(allowed));
+        },
+        Set.of(200, 204),
+        response -> WebPage.save(response, file, maxBytes));
+  }
+
   /** Reads a reply that may be to a range. Each try asks for the headers anew. */
   <T> T get(WebAddress address, Supplier<Headers> headers, Reader<T> reader) {
-    return get(address, null, headers, Set.of(200, 206, 416), reader);
+    return get(address, null, to -> request(to, headers.get()), Set.of(200, 206, 416), reader);
   }
 
   private <T> T get(
       WebAddress first,
       @Nullable String authorization,
-      Supplier<Headers> headers,
+      Function<WebAddress, Request.Builder> requests,
       Set<Integer> expected,
       Reader<T> reader) {
     String credentials = credentials(first, authorization);
@@ -83,9 +98,11 @@ public final class HttpDownloader implements AutoCloseable {
     int attempt = 1;
     while (true) {
       Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
-      Request request =
-          request(address, headers.get(), address.sameServer(first) ? credentials : null);
-      try (Response response = client.newCall(request).execute()) {
+      Request.Builder request = requests.apply(address);
+      if (credentials != null && address.sameServer(first)) {
+        request.header("Authorization", credentials);
+      }
+      try (Response response = client.newCall(request.build()).execute()) {
         if (expected.contains(response.code())) {
           return reader.read(response);
         } else if (response.isRedirect()) {
@@ -126,10 +143,9 @@ public final class HttpDownloader implements AutoCloseable {
     return authorization.strip();
   }
 
-  private Request request(WebAddress address, Headers headers, @Nullable String credentials) {
+  private Request.Builder request(WebAddress address, Headers headers) {
     requireAllowed(address);
-    var request = new Request.Builder().url(address.url()).headers(headers);
-    return (credentials == null ? request : request.header("Authorization", credentials)).build();
+    return new Request.Builder().url(address.url()).headers(headers);
   }
 
   void requireAllowed(WebAddress address) {

@@ -1,6 +1,9 @@
 package io.tealrun.internal.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tealrun.TealrunException;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
@@ -25,6 +28,16 @@ public final class WebAddress {
   /** The file of that name in this folder, with the same query. */
   public WebAddress resolve(String name) {
     return new WebAddress(url.newBuilder().addPathSegment(name).build());
+  }
+
+  /** This address with a query parameter, in place of any of that name. */
+  public WebAddress withQuery(String name, String value) {
+    return new WebAddress(url.newBuilder().setQueryParameter(name, value).build());
+  }
+
+  /** Tells addresses apart, query included, without showing them. */
+  public UUID fingerprint() {
+    return UUID.nameUUIDFromBytes(url.toString().getBytes(UTF_8));
   }
 
   public HttpUrl url() {

@@ -1,0 +1,103 @@
+package io.tealrun.internal.storage;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import io.tealrun.TealrunException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Pattern;
+import okhttp3.Credentials;
+import okhttp3.Headers;
+import okhttp3.HttpUrl;
+
+/** An API's first address, and what only the server at that address may be sent. */
+public final class WebApi {
+  private static final Pattern HARMLESS_HEADER =
+      Pattern.compile("(?i)accept(-language)?|user-agent|content-type");
+  private static final Pattern CREDENTIAL_NAME =
+      Pattern.compile(
+          "(?i)key|code|sig|pwd|.*(api.?key|access.?key|subscription.?key|token|secret|password|signature|credential)|auth(orization)?");
+
+  private final WebAddress first;
+  private final Headers headers;
+  private final Map<String, String> secrets = new LinkedHashMap<>();
+  private final Set<String> pagingNames;
+
+  /** The {@code secretQuery} joins those parameters of the URL that are named like credentials. */
+  public WebApi(
+      WebAddress start,
+      Map<String, String> headers,
+      Map<String, String> secretQuery,
+      Set<String> pagingNames) {
+    this.pagingNames = pagingNames;
+    HttpUrl url = start.url();
+    var all = new Headers.Builder().add("Accept", "application/json");
+    boolean hasUser = !url.username().isEmpty() || !url.password().isEmpty();
+    if (hasUser) {
+      all.set("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));
+    }
+    headers.forEach((name, value) -> all.set(name, headerValue(name, value)));
+    this.headers = all.build();
+    this.first = new WebAddress(url.newBuilder().username("").password("").build());
+    for (String name : url.queryParameterNames()) {
+      String value = url.queryParameter(name);
+      if (value != null && isCredential(name)) {
+        secrets.put(name, value);
+      }
+    }
+    secrets.putAll(secretQuery);
+    if (!url.isHttps() && !first.isLoopback() && hasCredentials()) {
+      throw new TealrunException(
+          first + " is plain http, so anyone on the way could read its credentials. Use https.");
+    }
+  }
+
+  public WebAddress first() {
+    return first;
+  }
+
+  private boolean isCredential(String name) {
+    return CREDENTIAL_NAME.matcher(name).matches() && !pagingNames.contains(name);
+  }
+
+  private boolean hasCredentials() {
+    return !secrets.isEmpty()
+        || !headers.names().stream().allMatch(HARMLESS_HEADER.asMatchPredicate());
+  }
+
+  Headers headersFor(WebAddress address) {
+    return address.sameServer(first) ? headers : Headers.of("Accept", "application/json");
+  }
+
+  /** Adds the secrets for the first server; for another, drops those that a link repeats. */
+  WebAddress addressFor(WebAddress address) {
+    HttpUrl url = address.url();
+    HttpUrl.Builder allowed = url.newBuilder();
+    if (address.sameServer(first)) {
+      secrets.forEach(
+          (name, value) -> {
+            if (url.queryParameter(name) == null) {
+              allowed.addQueryParameter(name, value);
+            }
+          });
+    } else {
+      for (int i = 0; i < url.querySize(); i++) {
+        if (secrets.containsValue(url.queryParameterValue(i))) {
+          allowed.removeAllQueryParameters(url.queryParameterName(i));
+        }
+      }
+    }
+    return new WebAddress(allowed.build());
+  }
+
+  // OkHttp's own complaint would show the value.
+  private static String headerValue(String name, String value) {
+    if (!name.matches("[!#-'*+.^-`|~\\w-]+")) {
+      throw new TealrunException("A header's name must be one word, such as X-Api-Key.");
+    }
+    if (!value.strip().matches("[ -~]*")) {
+      throw new TealrunException("The header " + name + " must be one line of ASCII text.");
+    }
+    return value.strip();
+  }
+}

@@ -1,0 +1,55 @@
+package io.tealrun.internal.storage;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tealrun.TealrunException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import okhttp3.Response;
+import okio.BufferedSink;
+import okio.Okio;
+
+/**
+ * A reply whose body has been saved.
+ *
+ * @param address where it came from, after redirects
+ * @param nextLink the target of the Link header whose relation is next
+ */
+public record WebPage(WebAddress address, boolean noContent, Optional<String> nextLink) {
+  private static final Pattern LINK = Pattern.compile("<([^>]*+)>((?:[^\",]++|\"[^\"]*+\")*+)");
+  private static final Pattern NEXT =
+      Pattern.compile("(?i);\\s*rel\\s*=\\s*(?:\"(?:[^\"]*\\s)?next[\"\\s]|'?next(?![\\w-]))");
+
+  static WebPage save(Response response, Path file, long maxBytes) throws IOException {
+    var address = new WebAddress(response.request().url());
+    try (BufferedSink sink = Okio.buffer(Okio.sink(file))) {
+      long size = 0;
+      for (long read; (read = response.body().source().read(sink.getBuffer(), 65_536)) >= 0; ) {
+        size += read;
+        if (size > maxBytes) {
+          throw new TealrunException(
+              address + " sent a page of over " + maxBytes + " bytes. Ask for smaller pages.");
+        }
+        sink.emitCompleteSegments();
+      }
+    }
+    return new WebPage(address, response.code() == 204, next(response.headers("Link")));
+  }
+
+  private static Optional<String> next(List<String> headers) {
+    Matcher link = LINK.matcher(String.join(",", headers));
+    while (link.find()) {
+      if (NEXT.matcher(link.group(2)).find()) {
+        return Optional.of(link.group(1));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Where a link on this page leads. */
+  public WebAddress follow(String link) {
+    return HttpDownloader.redirect(address, link);
+  }
+}
