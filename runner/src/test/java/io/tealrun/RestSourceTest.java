@@ -175,7 +175,7 @@ class RestSourceTest {
     for (int i = 0; i < 3; i++) {
       load(api, "id");
     }
-    assertThat(load(api, "concat_ws(' ', id, n, s.x, l, typeof(never))")).containsExactly("1 5 1 [1] VARCHAR", "2 [] VARCHAR", "3 VARCHAR");
+    assertThat(load(api, "concat_ws(' ', id, n, s.x, l::VARCHAR, typeof(never))")).containsExactly("1 5 1 [1] VARCHAR", "2 [] VARCHAR", "3 VARCHAR");
     reply("[]");
     con.run(List.of(Task.load("t", api, Mode.OVERWRITE))).orThrow();
     assertThat(values("n + s.x")).isEmpty();
