@@ -3,7 +3,6 @@ package io.tealrun;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.tealrun.internal.storage.WebAddress;
 
 /**
  * The records of a JSON API, fetched by GET. The URL, headers and query values may use {@code
@@ -47,35 +46,81 @@ public record RestSource(
   }
 
   public static RestSource of(String url) {
-    return new RestSource(url, "", Paging.linkHeader(), Map.of(), Map.of(), Map.of(), Map.of(),
-        new Limit(100_000, Beyond.FAIL), new Limit(1_000_000_000, Beyond.FAIL));
+    return new RestSource(
+        url,
+        "",
+        Paging.linkHeader(),
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        Map.of(),
+        new Limit(100_000, Beyond.FAIL),
+        new Limit(1_000_000_000, Beyond.FAIL));
   }
 
   public RestSource records(String path) {
-    return new RestSource(url, path, paging, headers, query, secretQuery, columns, pageLimit, recordLimit);
+    return new RestSource(
+        url, path, paging, headers, query, secretQuery, columns, pageLimit, recordLimit);
   }
 
   public RestSource paging(Paging style) {
-    return new RestSource(url, records, style, headers, query, secretQuery, columns, pageLimit, recordLimit);
+    return new RestSource(
+        url, records, style, headers, query, secretQuery, columns, pageLimit, recordLimit);
   }
 
   /** A header, which only the URL's own server is sent. */
   public RestSource header(String name, String value) {
-    return new RestSource(url, records, paging, with(headers, name, value), query, secretQuery, columns, pageLimit, recordLimit);
+    return new RestSource(
+        url,
+        records,
+        paging,
+        with(headers, name, value),
+        query,
+        secretQuery,
+        columns,
+        pageLimit,
+        recordLimit);
   }
 
   public RestSource query(String name, String value) {
-    return new RestSource(url, records, paging, headers, with(query, name, value), secretQuery, columns, pageLimit, recordLimit);
+    return new RestSource(
+        url,
+        records,
+        paging,
+        headers,
+        with(query, name, value),
+        secretQuery,
+        columns,
+        pageLimit,
+        recordLimit);
   }
 
   /** A query parameter, which only the URL's own server is sent. */
   public RestSource secretQuery(String name, String value) {
-    return new RestSource(url, records, paging, headers, query, with(secretQuery, name, value), columns, pageLimit, recordLimit);
+    return new RestSource(
+        url,
+        records,
+        paging,
+        headers,
+        query,
+        with(secretQuery, name, value),
+        columns,
+        pageLimit,
+        recordLimit);
   }
 
   /** Casts a field to a SQL type. The column is there even if no record has the field. */
   public RestSource column(String name, String type) {
-    return new RestSource(url, records, paging, headers, query, secretQuery, with(columns, name, type), pageLimit, recordLimit);
+    return new RestSource(
+        url,
+        records,
+        paging,
+        headers,
+        query,
+        secretQuery,
+        with(columns, name, type),
+        pageLimit,
+        recordLimit);
   }
 
   /** Fails if there are more pages. The default is 100,000. */
@@ -99,7 +144,8 @@ public record RestSource(
   }
 
   private RestSource limited(Limit onPages, Limit onRecords) {
-    return new RestSource(url, records, paging, headers, query, secretQuery, columns, onPages, onRecords);
+    return new RestSource(
+        url, records, paging, headers, query, secretQuery, columns, onPages, onRecords);
   }
 
   private static Map<String, String> with(Map<String, String> map, String name, String value) {
@@ -113,6 +159,9 @@ public record RestSource(
     return "RestSource[%s, records=%s, %s, headers=%s, query=%s]"
         .formatted(
             url.replaceAll("(?s)[?#].*", "").replaceAll("//[^/]*@", "//"),
-            records, paging, headers.keySet(), query.keySet());
+            records,
+            paging,
+            headers.keySet(),
+            query.keySet());
   }
 }

@@ -1,21 +1,22 @@
 package io.tealrun;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
 import mockwebserver3.RecordedRequest;
 import mockwebserver3.SocketEffect;
-import java.net.InetAddress;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RestSourceTest {
   private final MockWebServer server = new MockWebServer();
@@ -41,7 +42,10 @@ class RestSourceTest {
 
   @Test
   void followsLinkHeadersPastAnEmptyPage() throws Exception {
-    server.enqueue(page("[{'id':1}]").addHeader("Link", "</z>; rel=\"last\", </items?p=2,3>; rel=\"next\"").build());
+    server.enqueue(
+        page("[{'id':1}]")
+            .addHeader("Link", "</z>; rel=\"last\", </items?p=2,3>; rel=\"next\"")
+            .build());
     server.enqueue(page("[]").addHeader("Link", "<?p=4>; rel=next").build());
     reply("[{'id':2}]");
     assertThat(load(api, "id")).containsExactly("1", "2");
@@ -51,30 +55,49 @@ class RestSourceTest {
   @Test
   void followsNextUrls() {
     reply("{'value':[{'id':1}],'@odata.nextLink':'/more'}", "{'value':[{'id':2}]}");
-    assertThat(load(api.records("value").paging(Paging.nextUrl("@odata.nextLink")), "id")).containsExactly("1", "2");
+    assertThat(load(api.records("value").paging(Paging.nextUrl("@odata.nextLink")), "id"))
+        .containsExactly("1", "2");
   }
 
   @Test
   void sendsCursorsAndParametersEncoded() throws Exception {
     reply("{'m':{'c':'a+b='},'d':{'r':[{'id':1}]}}", "{'m':{'c':null},'d':{'r':[{'id':2}]}}");
-    RestSource source = RestSource.of("$base/$who").query("q", "$who").records("d.r").paging(Paging.cursor("m.c", "after"));
-    con.run(List.of(Task.load("t", source, Mode.APPEND).param("base", api.url()).param("who", "a/b &c"))).orThrow();
+    RestSource source =
+        RestSource.of("$base/$who")
+            .query("q", "$who")
+            .records("d.r")
+            .paging(Paging.cursor("m.c", "after"));
+    con.run(
+            List.of(
+                Task.load("t", source, Mode.APPEND)
+                    .param("base", api.url())
+                    .param("who", "a/b &c")))
+        .orThrow();
     assertThat(values("id")).containsExactly("1", "2");
-    assertThat(targets()).containsExactly("/items/a%2Fb%20%26c?q=a%2Fb%20%26c", "/items/a%2Fb%20%26c?q=a%2Fb%20%26c&after=a%2Bb%3D");
+    assertThat(targets())
+        .containsExactly(
+            "/items/a%2Fb%20%26c?q=a%2Fb%20%26c",
+            "/items/a%2Fb%20%26c?q=a%2Fb%20%26c&after=a%2Bb%3D");
   }
 
   @Test
   void countsPagesAndOffsetsUntilOneIsEmpty() throws Exception {
     reply("[1,2]", "[3]", "[]", "[4,5]", "[6]", "[]");
     load(api.paging(Paging.page("p", 0)).maxPages(2), "value");
-    assertThat(load(api.paging(Paging.offset("o")).maxRecords(3), "value")).containsExactly("1", "2", "3", "4", "5", "6");
-    assertThat(targets()).containsExactly("/items?p=0", "/items?p=1", "/items?p=2", "/items?o=0", "/items?o=2", "/items?o=3");
+    assertThat(load(api.paging(Paging.offset("o")).maxRecords(3), "value"))
+        .containsExactly("1", "2", "3", "4", "5", "6");
+    assertThat(targets())
+        .containsExactly(
+            "/items?p=0", "/items?p=1", "/items?p=2", "/items?o=0", "/items?o=2", "/items?o=3");
   }
 
   @Test
   void triesAgainAfter429AndACutReply() {
     server.enqueue(page("").code(429).addHeader("Retry-After", "0").build());
-    server.enqueue(page("[{'id':7},{'id':8},{'id':9}]").onResponseBody(new SocketEffect.CloseSocket()).build());
+    server.enqueue(
+        page("[{'id':7},{'id':8},{'id':9}]")
+            .onResponseBody(new SocketEffect.CloseSocket())
+            .build());
     reply("[{'id':1}]");
     assertThat(load(api, "id")).containsExactly("1");
   }
@@ -89,7 +112,8 @@ class RestSourceTest {
   @Test
   void aFailedPageFailsTheTask() {
     RestSource paged = api.paging(Paging.page("p", 1));
-    for (String body : List.of("<html>Sign in</html>", "[{'id':2},{'i", "", "[] []", "[{'a':1,'a':2}]")) {
+    for (String body :
+        List.of("<html>Sign in</html>", "[{'id':2},{'i", "", "[] []", "[{'a':1,'a':2}]")) {
       reply("[{'id':1}]", body);
       fails(paged, "Page 2 of " + api.url() + ": The reply ");
     }
@@ -122,17 +146,20 @@ class RestSourceTest {
     fails(api.maxRecords(2), "more than 2 records");
     reply("[1,2,3]");
     RunResult result = con.run(List.of(Task.load("t", api.stopAfterRecords(2), Mode.APPEND)));
-    assertThat(result.tasks().get(0).reason()).contains("Stopped after 2 records, as asked; the API has more.");
+    assertThat(result.tasks().get(0).reason())
+        .contains("Stopped after 2 records, as asked; the API has more.");
     assertThat(values("value")).containsExactly("1", "2");
   }
 
   @Test
   void credentialsGoToTheFirstServerOnly() throws Exception {
     server.enqueue(page("[1]").addHeader("Link", "</two>; rel=next").build());
-    server.enqueue(page("").code(302).addHeader("Location", other.url("/three?k=hush&x=1")).build());
+    server.enqueue(
+        page("").code(302).addHeader("Location", other.url("/three?k=hush&x=1")).build());
     other.enqueue(page("[2]").addHeader("Link", "</four?api_key=quiet>; rel=next").build());
     other.enqueue(page("[3]").build());
-    RestSource source = api.header("X-Key", "shh").secretQuery("k", "hush").query("api_key", "quiet");
+    RestSource source =
+        api.header("X-Key", "shh").secretQuery("k", "hush").query("api_key", "quiet");
     assertThat(load(source, "value")).containsExactly("1", "2", "3");
     assertThat(source.toString()).doesNotContain("shh", "hush", "quiet");
     for (String target : List.of("/items?api_key=quiet&k=hush", "/two?api_key=quiet&k=hush")) {
@@ -150,8 +177,11 @@ class RestSourceTest {
   @Test
   void refusesCredentialsOverPlainHttpBeforeAnyRequest() {
     RestSource plain = RestSource.of("http://api.invalid/items");
-    for (RestSource source : List.of(plain.header("X-Key", "k"), plain.query("token", "k"), plain.secretQuery("k", "k"))) {
-      assertThatThrownBy(() -> io.tealrun.internal.connectors.Loaders.of(source, Map.of())).hasMessageContaining("plain http");
+    for (RestSource source :
+        List.of(
+            plain.header("X-Key", "k"), plain.query("token", "k"), plain.secretQuery("k", "k"))) {
+      assertThatThrownBy(() -> io.tealrun.internal.connectors.Loaders.of(source, Map.of()))
+          .hasMessageContaining("plain http");
     }
   }
 
@@ -161,7 +191,10 @@ class RestSourceTest {
         "[{'id':1,'n':12345678901234567890.123456789,'at':'2024-01-01T00:00:00+02:00','s':{'l':[{'a':1}]},'m':1,'j':[1.10],'e':{}}]",
         "[{'id':123456789012345678901234567890,'n':1e2,'s':{'l':[{'b':'late'}]},'m':'x','j':{'k':2},'huge':1e400}]",
         "[]");
-    assertThat(load(api.paging(Paging.page("p", 1)), "concat_ws(' ', id, n, \"at\", s.l[1].a, s.l[1].b, m, j, e, huge)"))
+    assertThat(
+            load(
+                api.paging(Paging.page("p", 1)),
+                "concat_ws(' ', id, n, \"at\", s.l[1].a, s.l[1].b, m, j, e, huge)"))
         .containsExactly(
             "1 12345678901234567890.123456789 2024-01-01T00:00:00+02:00 1 1 [1.10] {}",
             "123456789012345678901234567890 100.000000000 late x {\"k\":2} 1E+400");
@@ -171,11 +204,16 @@ class RestSourceTest {
   void nullFieldsAndNoRecordsFitTheTable() {
     reply("[]");
     con.run(List.of(Task.load("t", api, Mode.APPEND))).orThrow();
-    reply("[{'id':1,'n':5,'s':{'x':1},'l':[1],'never':null}]", "[{'id':2,'n':null,'s':{'x':null},'l':[]}]", "[{'id':3,'s':{}}]", "[]");
+    reply(
+        "[{'id':1,'n':5,'s':{'x':1},'l':[1],'never':null}]",
+        "[{'id':2,'n':null,'s':{'x':null},'l':[]}]",
+        "[{'id':3,'s':{}}]",
+        "[]");
     for (int i = 0; i < 3; i++) {
       load(api, "id");
     }
-    assertThat(load(api, "concat_ws(' ', id, n, s.x, l::VARCHAR, typeof(never))")).containsExactly("1 5 1 [1] VARCHAR", "2 [] VARCHAR", "3 VARCHAR");
+    assertThat(load(api, "concat_ws(' ', id, n, s.x, l::VARCHAR, typeof(never))"))
+        .containsExactly("1 5 1 [1] VARCHAR", "2 [] VARCHAR", "3 VARCHAR");
     reply("[]");
     con.run(List.of(Task.load("t", api, Mode.OVERWRITE))).orThrow();
     assertThat(values("n + s.x")).isEmpty();
@@ -208,7 +246,8 @@ class RestSourceTest {
   }
 
   private void fails(RestSource source, String message) {
-    assertThatThrownBy(() -> con.run(List.of(Task.load("t", source, Mode.APPEND))).orThrow()).hasMessageContaining(message);
+    assertThatThrownBy(() -> con.run(List.of(Task.load("t", source, Mode.APPEND))).orThrow())
+        .hasMessageContaining(message);
     assertThat(con.tables()).isEmpty();
   }
 

@@ -1,22 +1,23 @@
 package io.tealrun.internal.connectors;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tealrun.TealrunException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.TealrunException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one page of an API, holding one record at a time. */
 final class JsonPage {
   private static final Pattern SOUNDS_LIKE_PAGING =
-      Pattern.compile("(?i).*(next(?!.?(update|run|sync|refresh))|cursor|continuation|has.?more)[^.]*(\\.(href|url|after|link))?");
+      Pattern.compile(
+          "(?i).*(next(?!.?(update|run|sync|refresh))|cursor|continuation|has.?more)[^.]*(\\.(href|url|after|link))?");
   private static final int MOST_LISTS_NAMED = 10;
 
   private final String recordsPath;
@@ -51,9 +52,13 @@ final class JsonPage {
     }
     if (!hasRecords) {
       throw new TealrunException(
-          (recordsPath.isEmpty() ? "The reply is not a list." : "The reply has no list at '" + recordsPath + "'.")
+          (recordsPath.isEmpty()
+                  ? "The reply is not a list."
+                  : "The reply has no list at '" + recordsPath + "'.")
               + " Set records to the path of the list"
-              + (lists.isEmpty() ? "; this reply has none." : ": " + String.join(" or ", lists) + "."));
+              + (lists.isEmpty()
+                  ? "; this reply has none."
+                  : ": " + String.join(" or ", lists) + "."));
     }
   }
 

@@ -1,19 +1,20 @@
 package io.tealrun.internal.connectors;
 
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Set;
-import io.tealrun.TealrunException;
 import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.sql.Quote;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The type that holds every value seen at one place in the records, exactly. DuckDB's own detection
@@ -26,7 +27,15 @@ final class JsonShape {
   private static final int MAX_FIELDS = 2_000;
   private static final int MAX_DEPTH = 32;
 
-  private enum Kind { NULL, BOOLEAN, NUMBER, TEXT, LIST, OBJECT, JSON }
+  private enum Kind {
+    NULL,
+    BOOLEAN,
+    NUMBER,
+    TEXT,
+    LIST,
+    OBJECT,
+    JSON
+  }
 
   private final int depth;
   private final Map<String, JsonShape> fields = new LinkedHashMap<>();
@@ -98,7 +107,11 @@ final class JsonShape {
           && (name.isEmpty() || fields.size() == MAX_FIELDS || !namesIgnoringCase.add(name))) {
         if (depth == 0) {
           throw new TealrunException(
-              "The field '" + name + "' cannot be a column. A table needs names that are not empty and differ by more than letter case, " + MAX_FIELDS + " at most.");
+              "The field '"
+                  + name
+                  + "' cannot be a column. A table needs names that are not empty and differ by more than letter case, "
+                  + MAX_FIELDS
+                  + " at most.");
         }
         kind = Kind.JSON;
         fields.clear();
@@ -122,7 +135,8 @@ final class JsonShape {
       case BOOLEAN -> "BOOLEAN";
       case NUMBER -> allLongs ? "BIGINT" : "DECIMAL(" + MAX_DIGITS + "," + roomyScale() + ")";
       case TEXT, JSON -> "VARCHAR";
-      case LIST -> element().type(stored instanceof DuckType.ListOf list ? list.element() : null) + "[]";
+      case LIST ->
+          element().type(stored instanceof DuckType.ListOf list ? list.element() : null) + "[]";
       case OBJECT -> fields.isEmpty() ? emptyObjectType(stored) : structType(stored);
     };
   }
@@ -137,7 +151,11 @@ final class JsonShape {
 
   private String structType(@Nullable DuckType stored) {
     return fields.entrySet().stream()
-        .map(field -> Quote.identifier(field.getKey()) + " " + field.getValue().type(member(stored, field.getKey())))
+        .map(
+            field ->
+                Quote.identifier(field.getKey())
+                    + " "
+                    + field.getValue().type(member(stored, field.getKey())))
         .collect(joining(", ", "STRUCT(", ")"));
   }
 
@@ -153,7 +171,11 @@ final class JsonShape {
 
   /** Writes a value with its numbers as strings, which DuckDB casts without loss. */
   void write(JsonNode value, @Nullable DuckType stored, JsonGenerator out) throws IOException {
-    if (value.isNull() || (kind == Kind.OBJECT && fields.isEmpty() && depth > 0 && stored instanceof DuckType.Struct)) {
+    if (value.isNull()
+        || (kind == Kind.OBJECT
+            && fields.isEmpty()
+            && depth > 0
+            && stored instanceof DuckType.Struct)) {
       out.writeNull();
     } else if (kind == Kind.LIST) {
       out.writeStartArray();
@@ -166,7 +188,10 @@ final class JsonShape {
       for (var field : value.properties()) {
         out.writeFieldName(field.getKey());
         Objects.requireNonNull(fields.get(field.getKey()))
-            .write(field.getValue(), field.getValue().isContainerNode() ? member(stored, field.getKey()) : null, out);
+            .write(
+                field.getValue(),
+                field.getValue().isContainerNode() ? member(stored, field.getKey()) : null,
+                out);
       }
       out.writeEndObject();
     } else if (kind == Kind.NUMBER) {

@@ -1,8 +1,8 @@
 package io.tealrun.internal.connectors;
 
 import io.tealrun.internal.read.LakehouseSession;
-import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,7 @@
 package io.tealrun.internal.connectors;
 
 import io.tealrun.TealrunException;
+
 /** A source gave no rows, and nothing says which columns they would have had. */
 public final class NoColumnsException extends TealrunException {
   private static final long serialVersionUID = 1L;

@@ -1,12 +1,7 @@
 package io.tealrun.internal.connectors;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -17,8 +12,14 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.sql.Quote;
 import java.io.BufferedOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps JSON records on disk until the last one has had its say on the columns. */
 final class RecordSpool implements AutoCloseable {
@@ -67,7 +68,8 @@ final class RecordSpool implements AutoCloseable {
   String query(Map<String, String> declared, @Nullable DuckType stored) throws IOException {
     out.close();
     Path typed = received.resolveSibling("typed.json");
-    try (MappingIterator<JsonNode> records = JSON.readerFor(JsonNode.class).readValues(received.toFile());
+    try (MappingIterator<JsonNode> records =
+            JSON.readerFor(JsonNode.class).readValues(received.toFile());
         JsonGenerator rows = JSON.createGenerator(Files.newOutputStream(typed))) {
       rows.setRootValueSeparator(null);
       while (records.hasNextValue()) {
@@ -77,18 +79,24 @@ final class RecordSpool implements AutoCloseable {
     }
     Files.delete(received);
     Map<String, String> types = new LinkedHashMap<>();
-    shape.fields().forEach((name, field) -> types.put(name, field.type(JsonShape.member(stored, name))));
+    shape
+        .fields()
+        .forEach((name, field) -> types.put(name, field.type(JsonShape.member(stored, name))));
     if (!hasFields() && stored instanceof DuckType.Struct row) {
       row.members().forEach(column -> types.put(column.name(), "\"NULL\""));
     }
     declared.keySet().forEach(name -> types.putIfAbsent(name, "VARCHAR"));
     return "SELECT %s FROM read_json([{filename: %s}], format = 'newline_delimited', records = true, hive_partitioning = false, maximum_object_size = %d, columns = {%s})"
         .formatted(
-            types.keySet().stream().map(name -> column(name, declared.get(name))).collect(joining(", ")),
+            types.keySet().stream()
+                .map(name -> column(name, declared.get(name)))
+                .collect(joining(", ")),
             Quote.string(typed.toString()),
             LARGEST_RECORD,
             types.entrySet().stream()
-                .map(column -> Quote.identifier(column.getKey()) + ": " + Quote.string(column.getValue()))
+                .map(
+                    column ->
+                        Quote.identifier(column.getKey()) + ": " + Quote.string(column.getValue()))
                 .collect(joining(", ")));
   }
 

@@ -1,20 +1,20 @@
 package io.tealrun.internal.connectors;
 
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tealrun.TealrunException;
 import io.tealrun.RestSource;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.read.TableName;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.HttpDownloader;
 import io.tealrun.internal.storage.WebApi;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Fetches a REST API's records into a file that DuckDB reads. */
 final class RestLoader implements Loader {
@@ -48,7 +48,8 @@ final class RestLoader implements Loader {
   @Override
   public String load(LakehouseSession session, String table) {
     // WebApi has refused plain http for anything that carries credentials.
-    try (var http = new HttpDownloader(HttpDownloader.PlainHttp.ANY_HOST, LONGEST_SILENCE, Duration.ZERO)) {
+    try (var http =
+        new HttpDownloader(HttpDownloader.PlainHttp.ANY_HOST, LONGEST_SILENCE, Duration.ZERO)) {
       Path folder = session.lease().newFolder();
       try (var spool = new RecordSpool(folder)) {
         notice = new RestPages(source, api, spool).fetch(http, folder.resolve("page"));
@@ -66,7 +67,10 @@ final class RestLoader implements Loader {
   }
 
   private static Optional<DuckType> rowType(LakehouseSession session, TableName table) {
-    return session.pins().snapshot(table).map(snapshot -> DuckType.parse(snapshot.definition().schema().sql()));
+    return session
+        .pins()
+        .snapshot(table)
+        .map(snapshot -> DuckType.parse(snapshot.definition().schema().sql()));
   }
 
   @Override
@@ -81,6 +85,8 @@ final class RestLoader implements Loader {
 
   @Override
   public String description() {
-    return "GET " + api.first() + (source.records().isEmpty() ? "" : ", records at " + source.records());
+    return "GET "
+        + api.first()
+        + (source.records().isEmpty() ? "" : ", records at " + source.records());
   }
 }

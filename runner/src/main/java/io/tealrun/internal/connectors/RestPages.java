@@ -1,24 +1,24 @@
 package io.tealrun.internal.connectors;
 
-import java.util.HashSet;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
-import io.tealrun.TealrunException;
-import java.util.UUID;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.Paging;
 import io.tealrun.RestSource;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.HttpDownloader;
 import io.tealrun.internal.storage.WebAddress;
 import io.tealrun.internal.storage.WebApi;
 import io.tealrun.internal.storage.WebPage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** One walk through an API's pages, into a spool. */
 final class RestPages {
@@ -58,7 +58,9 @@ final class RestPages {
         throw new TealrunException(
             place()
                 + "The reply is not valid JSON, is cut short or repeats a key"
-                + (at == null ? "." : ", at line " + at.getLineNr() + ", column " + at.getColumnNr() + "."));
+                + (at == null
+                    ? "."
+                    : ", at line " + at.getLineNr() + ", column " + at.getColumnNr() + "."));
       }
     }
     return Optional.ofNullable(stopped);
@@ -77,12 +79,14 @@ final class RestPages {
     return api.first();
   }
 
-  private Optional<WebAddress> fetch(HttpDownloader http, WebAddress address, Path file) throws IOException {
+  private Optional<WebAddress> fetch(HttpDownloader http, WebAddress address, Path file)
+      throws IOException {
     if (!addresses.add(address.fingerprint())) {
       throw new TealrunException("The paging loops: an earlier page had the same URL or cursor.");
     }
     // Counted pages end with an empty one, which does not count against the limit.
-    boolean counted = source.paging() instanceof Paging.Page || source.paging() instanceof Paging.Offset;
+    boolean counted =
+        source.paging() instanceof Paging.Page || source.paging() instanceof Paging.Offset;
     if (!counted && isBeyond(pages, source.pageLimit(), "pages")) {
       return Optional.empty();
     }
@@ -136,20 +140,28 @@ final class RestPages {
     if (paging instanceof Paging.None) {
       return Optional.empty();
     } else if (paging instanceof Paging.Page number) {
-      return Optional.of(api.first().withQuery(number.parameter(), Long.toString(number.first() + pages)));
+      return Optional.of(
+          api.first().withQuery(number.parameter(), Long.toString(number.first() + pages)));
     } else if (paging instanceof Paging.Offset offset) {
       return Optional.of(api.first().withQuery(offset.parameter(), Long.toString(spool.count())));
     }
     Optional<String> next = paging instanceof Paging.LinkHeader ? reply.nextLink() : page.next();
     if (next.isEmpty() && pages == 1) {
       Optional<String> overlooked =
-          page.overlookedPaging().map(path -> "'" + path + "'").or(() -> reply.nextLink().map(link -> "its Link header"));
+          page.overlookedPaging()
+              .map(path -> "'" + path + "'")
+              .or(() -> reply.nextLink().map(link -> "its Link header"));
       if (overlooked.isPresent()) {
         throw new TealrunException(
-            "The paging finds no next page, but " + overlooked.get() + " suggests one. Correct the paging, or set it to none.");
+            "The paging finds no next page, but "
+                + overlooked.get()
+                + " suggests one. Correct the paging, or set it to none.");
       }
     }
     return next.map(
-        value -> paging instanceof Paging.Cursor cursor ? api.first().withQuery(cursor.parameter(), value) : reply.follow(value));
+        value ->
+            paging instanceof Paging.Cursor cursor
+                ? api.first().withQuery(cursor.parameter(), value)
+                : reply.follow(value));
   }
 }

@@ -1,22 +1,22 @@
 package io.tealrun.internal.connectors;
 
-import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.tealrun.TealrunException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tealrun.Paging;
 import io.tealrun.RestSource;
-import io.tealrun.internal.sql.Literals;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.WebAddress;
 import io.tealrun.internal.storage.WebApi;
 import java.net.URLEncoder;
 import java.time.temporal.TemporalAccessor;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Puts parameters into a source's URL, headers and query. Errors never show a value. */
 final class RestRequest {
@@ -57,11 +57,15 @@ final class RestRequest {
   private Map<String, String> values(Map<String, String> templates) {
     Map<String, String> values = new LinkedHashMap<>();
     templates.forEach(
-        (name, template) -> values.put(name, fill("'" + name + "'", template, (offset, text) -> text)));
+        (name, template) ->
+            values.put(name, fill("'" + name + "'", template, (offset, text) -> text)));
     return values;
   }
 
-  private String fill(String place, String template, java.util.function.BiFunction<Integer, String, String> spelling) {
+  private String fill(
+      String place,
+      String template,
+      java.util.function.BiFunction<Integer, String, String> spelling) {
     return REFERENCE
         .matcher(template)
         .replaceAll(
@@ -76,7 +80,9 @@ final class RestRequest {
     if (!params.containsKey(name)) {
       // The name is left out: it could be the tail of a secret that holds a dollar sign.
       throw new TealrunException(
-          place + " uses a $parameter that has no value." + Suggestions.didYouMean(name, params.keySet())
+          place
+              + " uses a $parameter that has no value."
+              + Suggestions.didYouMean(name, params.keySet())
               + " Pass it with --param, or write $$ for a dollar sign.");
     }
     Object value = params.get(name);
@@ -85,8 +91,10 @@ final class RestRequest {
     }
     if (value instanceof java.time.LocalDateTime time) {
       return java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
-    } else if (value instanceof java.time.OffsetDateTime || value instanceof java.time.ZonedDateTime) {
-      return java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME.format((TemporalAccessor) value);
+    } else if (value instanceof java.time.OffsetDateTime
+        || value instanceof java.time.ZonedDateTime) {
+      return java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+          (TemporalAccessor) value);
     }
     return value instanceof java.math.BigDecimal number ? number.toPlainString() : value.toString();
   }

@@ -1,24 +1,35 @@
 package io.tealrun.internal.plan;
 
+import io.tealrun.Paging;
+import io.tealrun.RestSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.tealrun.Paging;
-import io.tealrun.RestSource;
 import java.util.regex.Pattern;
 
 /** Reads the keys of a rest task. */
 final class RestReader {
   static final List<String> KEYS =
-      List.of("url", "records", "paging", "headers", "query", "secret_query", "columns",
-          "max_pages", "max_records", "stop_after_pages", "stop_after_records");
+      List.of(
+          "url",
+          "records",
+          "paging",
+          "headers",
+          "query",
+          "secret_query",
+          "columns",
+          "max_pages",
+          "max_records",
+          "stop_after_pages",
+          "stop_after_records");
   private static final Pattern FIRST_PAGE = Pattern.compile("[0-9]{1,9}");
 
   private RestReader() {}
 
   static RestSource read(YamlMap task) {
-    RestSource plain = RestSource.of(task.require("url", "Give the address of the first page.").text());
+    RestSource plain =
+        RestSource.of(task.require("url", "Give the address of the first page.").text());
     return new RestSource(
         plain.url(),
         task.get("records").map(YamlValue::text).orElse(plain.records()),
@@ -33,7 +44,8 @@ final class RestReader {
 
   private static Map<String, String> texts(YamlMap task, String key) {
     Map<String, String> texts = new LinkedHashMap<>();
-    task.get(key).ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
+    task.get(key)
+        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
     return texts;
   }
 
@@ -44,7 +56,10 @@ final class RestReader {
       throw stop.get().error("Give max_" + unit + " or stop_after_" + unit + ", not both.");
     }
     return max.map(count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.FAIL))
-        .or(() -> stop.map(count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.STOP)));
+        .or(
+            () ->
+                stop.map(
+                    count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.STOP)));
   }
 
   private static Paging paging(YamlValue value) {

@@ -3,9 +3,9 @@ package io.tealrun.internal.run;
 import io.tealrun.LoadTask;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
-import io.tealrun.internal.connectors.NoColumnsException;
 import io.tealrun.internal.connectors.Loader;
 import io.tealrun.internal.connectors.Loaders;
+import io.tealrun.internal.connectors.NoColumnsException;
 import io.tealrun.internal.plan.Footprint;
 import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.read.Sessions;
@@ -93,7 +93,8 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
   @Override
   public Ending run(UnaryOperator<Origin> tracked) {
     try {
-      return Ending.of(writer.write(write.from(tracked.apply(write.origin())))).noting(loader.notice());
+      return Ending.of(writer.write(write.from(tracked.apply(write.origin()))))
+          .noting(loader.notice());
     } catch (NoColumnsException e) {
       return Ending.of(TaskResult.Status.SKIPPED, "there are no records to create the table from");
     }

@@ -1,10 +1,11 @@
 package io.tealrun.internal.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.TealrunException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
-import io.tealrun.TealrunException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.regex.Pattern;
 import okhttp3.Credentials;
 import okhttp3.Headers;

@@ -1,10 +1,10 @@
 package io.tealrun.internal.storage;
 
+import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.tealrun.TealrunException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.Response;
