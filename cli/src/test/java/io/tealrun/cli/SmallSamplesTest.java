@@ -56,6 +56,20 @@ class SmallSamplesTest {
     }
   }
 
+  @Test
+  void aSpreadsheetsExportIsReadButAnAmbiguousNumberIsNot() throws IOException {
+    copySample("parent-pipeline");
+    Path export = copy.resolve("load/data/stock.csv");
+    String saved = "\uFEFFDepot; Product ;ON_HAND\r\nNorth;Milk jug;3\r\n;;\r\n";
+
+    Files.writeString(export, saved);
+    run().result();
+    Files.writeString(export, saved + "South;Milk jug;1.200\r\n");
+
+    assertThat(run().err()).contains("1.200 is not a whole number");
+    assertThat(csv("warehouse", "FROM stock")).containsExactly("North,Milk jug,3");
+  }
+
   private void runTwice(String sample) throws IOException {
     copySample(sample);
     run().result();
