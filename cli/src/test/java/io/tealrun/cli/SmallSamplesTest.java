@@ -1,13 +1,14 @@
 package io.tealrun.cli;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs copies of the samples that need nothing but their own files. */
@@ -19,7 +20,11 @@ class SmallSamplesTest {
     runTwice("deduplicate");
 
     assertThat(csv("crm", "SELECT contact_id, email FROM contacts ORDER BY ALL"))
-        .containsExactly("1,buying@harbour.example", "2,hello@mill.example", "4,info@station.example", "5,chef@park.example");
+        .containsExactly(
+            "1,buying@harbour.example",
+            "2,hello@mill.example",
+            "4,info@station.example",
+            "5,chef@park.example");
     assertThat(csv("crm", "SELECT contact_id, problem FROM contacts_rejected ORDER BY ALL"))
         .containsExactly("3,email is not an address", "4,updated is not a date like 2024-01-31");
   }
@@ -28,14 +33,16 @@ class SmallSamplesTest {
   void javaScoresEveryAccount() throws IOException {
     runTwice("java-scoring");
 
-    assertThat(csv("subscriptions", "FROM churn_risk ORDER BY ALL")).containsExactly("1,0.052", "2,0.413", "3,0.957", "4,0.119");
+    assertThat(csv("subscriptions", "FROM churn_risk ORDER BY ALL"))
+        .containsExactly("1,0.052", "2,0.413", "3,0.957", "4,0.119");
   }
 
   @Test
   void theParentRunsBothChildrenWithItsParameter() throws IOException {
     runTwice("parent-pipeline");
 
-    assertThat(csv("warehouse", "FROM reorder ORDER BY ALL")).containsExactly("Burr grinder,7", "Espresso machine,2");
+    assertThat(csv("warehouse", "FROM reorder ORDER BY ALL"))
+        .containsExactly("Burr grinder,7", "Espresso machine,2");
   }
 
   @Test
@@ -43,10 +50,11 @@ class SmallSamplesTest {
     copySample("deduplicate");
     Path export = copy.resolve("data/contacts.csv");
     String clean = Files.readString(export);
-    Map<String, String> byCause = Map.of(
-        "a title row", "Contacts,,,\n,,,\n" + clean,
-        "mixes line ends", clean.replaceFirst("\n", "\r\n"),
-        "updated is not a date", clean.replaceAll("(2024)-(..)-(..)", "$3/$2/$1"));
+    Map<String, String> byCause =
+        Map.of(
+            "a title row", "Contacts,,,\n,,,\n" + clean,
+            "mixes line ends", clean.replaceFirst("\n", "\r\n"),
+            "updated is not a date", clean.replaceAll("(2024)-(..)-(..)", "$3/$2/$1"));
 
     for (Map.Entry<String, String> variant : byCause.entrySet()) {
       Files.writeString(export, variant.getValue());
@@ -83,13 +91,19 @@ class SmallSamplesTest {
   private void copySample(String name) throws IOException {
     Path sample = Path.of("../sample-sql", name);
     try (Stream<Path> paths = Files.walk(sample)) {
-      for (Path path : paths.skip(1).filter(path -> !path.startsWith(sample.resolve("lake"))).toList()) {
+      for (Path path :
+          paths.skip(1).filter(path -> !path.startsWith(sample.resolve("lake"))).toList()) {
         Files.copy(path, copy.resolve(sample.relativize(path)));
       }
     }
   }
 
   private List<String> csv(String lakehouse, String sql) {
-    return Invocation.of(Invocation.environment(copy.resolve("lake"), lakehouse), "sql", sql, "--format=csv").result().lines().skip(1).toList();
+    return Invocation.of(
+            Invocation.environment(copy.resolve("lake"), lakehouse), "sql", sql, "--format=csv")
+        .result()
+        .lines()
+        .skip(1)
+        .toList();
   }
 }
