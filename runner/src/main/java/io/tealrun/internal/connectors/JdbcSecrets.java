@@ -19,11 +19,17 @@ public final class JdbcSecrets {
   private static final Pattern SECRET_OPTION =
       Pattern.compile(SECRET_NAME + "=(?:\\{(.*?)}|([^&;]*))");
 
+  private static final Pattern PLACE_OPTION =
+      Pattern.compile("(?i)[?;&](?:database(?:Name)?|db|(?:current)?schema)=[\\w.-]+");
+
   private JdbcSecrets() {}
 
-  /** The URL without its user and options. */
+  /** The URL without its user, and with only the options that choose a database or schema. */
   public static String address(String url) {
-    return OPTIONS.matcher(USER_INFO.matcher(url).replaceFirst("$1")).replaceFirst("");
+    String bare = USER_INFO.matcher(url).replaceFirst("$1");
+    var address = new StringBuilder(OPTIONS.matcher(bare).replaceFirst(""));
+    PLACE_OPTION.matcher(bare).results().forEach(option -> address.append(option.group()));
+    return address.toString();
   }
 
   /** A driver's message, without the credentials that it may repeat. */
