@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import io.tealrun.internal.storage.Secrets;
 import java.util.List;
 import java.util.Optional;
 
@@ -26,10 +27,16 @@ public record PlannedTask(
     List<String> sql,
     List<Finding> findings) {
   public PlannedTask {
-    reads = List.copyOf(reads);
+
     after = List.copyOf(after);
-    sql = List.copyOf(sql);
-    findings = List.copyOf(findings);
+    options = options.map(stated -> stated.withText(Secrets::mask));
+    barrier = barrier.map(Secrets::mask);
+    reads = reads.stream().map(Secrets::mask).toList();
+    sql = sql.stream().map(Secrets::mask).toList();
+    findings =
+        findings.stream()
+            .map(finding -> new Finding(finding.kind(), Secrets.mask(finding.message())))
+            .toList();
   }
 
   /** The same task, with what checking it found. */

@@ -22,6 +22,9 @@ public interface RunListener {
   /** Files are moving to or from remote storage, for a task or a query. */
   default void transferred(Transfer transfer) {}
 
+  /** Something went wrong that does not change the run's result, such as a notice. */
+  default void warning(String text) {}
+
   /** Called for every task, also for those that did not run. */
   default void taskFinished(TaskResult result) {}
 }

@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import io.tealrun.internal.report.ResultJson;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -12,6 +13,11 @@ public record RunResult(String runId, List<TaskResult> tasks, Duration time, Pla
 
   public boolean succeeded() {
     return failure().isEmpty();
+  }
+
+  /** The result as one JSON object, as {@code tealrun run --json} prints it. */
+  public String toJson() {
+    return ResultJson.of(this, error -> String.valueOf(error.getMessage())).toString();
   }
 
   /** The task that stopped the run. */

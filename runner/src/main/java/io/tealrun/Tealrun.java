@@ -1,6 +1,7 @@
 package io.tealrun;
 
 import io.tealrun.internal.connectors.RecordLoader;
+import io.tealrun.internal.report.Notices;
 import io.tealrun.internal.run.Connection;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -69,7 +70,8 @@ public final class Tealrun implements AutoCloseable {
 
   /** As {@link #run(Pipeline)}: in parallel, in part, skipping what is unchanged, or resuming. */
   public RunResult run(Pipeline pipeline, RunOptions options) {
-    return connection.run(pipeline, options);
+    return new Notices(pipeline, connection.progress())
+        .around(() -> connection.run(pipeline, options));
   }
 
   /**

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * How rows are written to a table. Immutable; set through the methods of {@link Writes}.
@@ -62,6 +63,28 @@ public record WriteOptions(
   /** The same options in another mode. */
   public WriteOptions withMode(Mode newMode) {
     return with(draft -> draft.mode = newMode);
+  }
+
+  /** The same options, with {@code change} applied to their SQL, batch id and accepted values. */
+  public WriteOptions withText(UnaryOperator<String> change) {
+    return with(
+        draft -> {
+          draft.where = where.map(change);
+          draft.batchId = batchId.map(change);
+          draft.checks.replaceAll(
+              check -> {
+                if (check instanceof Check.AcceptedValues accepted) {
+                  return new Check.AcceptedValues(
+                      accepted.column(),
+                      accepted.values().stream()
+                          .map(value -> value instanceof String text ? change.apply(text) : value)
+                          .toList());
+                }
+                return check instanceof Check.Sql sql
+                    ? Check.sql(change.apply(sql.badRows()))
+                    : check;
+              });
+        });
   }
 
   /** Why these options do not go together, if they do not. */

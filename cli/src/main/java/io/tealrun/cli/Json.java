@@ -48,21 +48,7 @@ final class Json {
     }
   }
 
-  static void write(RunResult run, OutputStream out) throws IOException {
-    try (JsonGenerator json = open(out)) {
-      json.writeStartObject();
-      field(json, "run_id", run.runId());
-      field(json, "succeeded", run.succeeded());
-      field(json, "time_ms", run.time().toMillis());
-      json.writeArrayFieldStart("tasks");
-      for (TaskResult task : run.tasks()) {
-        task(json, task);
-      }
-      json.writeEndArray();
-      json.writeEndObject();
-      json.writeRaw('\n');
-    }
-  }
+  
 
   static String toText(Object value) throws IOException {
     var text = new StringWriter();
@@ -76,19 +62,7 @@ final class Json {
     return FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8));
   }
 
-  private static void task(JsonGenerator json, TaskResult task) throws IOException {
-    json.writeStartObject();
-    field(json, "name", task.name());
-    field(json, "status", task.status().name().toLowerCase(Locale.ROOT));
-    field(json, "table", task.table().orElse(null));
-    field(json, "version", task.version().isPresent() ? task.version().getAsLong() : null);
-    field(json, "rows_written", task.rowsWritten());
-    field(json, "bytes_written", task.bytesWritten());
-    field(json, "time_ms", task.time().toMillis());
-    field(json, "reason", task.reason().orElse(null));
-    field(json, "error", task.error().map(TealrunException::getMessage).orElse(null));
-    json.writeEndObject();
-  }
+  
 
   private static void field(JsonGenerator json, String name, @Nullable Object value)
       throws IOException {

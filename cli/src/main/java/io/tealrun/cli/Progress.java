@@ -7,7 +7,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Shows a run as it happens. The caller closes it when the run has ended. */
 abstract class Progress implements RunListener, AutoCloseable {
-  private final List<String> tables = new CopyOnWriteArrayList<>();
+  private final List<String> warnings = new CopyOnWriteArrayList<>();
+private final List<String> tables = new CopyOnWriteArrayList<>();
 
   /** Rows are results, not progress, so they are kept for standard output. */
   @Override
@@ -15,7 +16,12 @@ abstract class Progress implements RunListener, AutoCloseable {
     tables.add(table);
   }
 
-  List<String> tables() {
+  @Override
+public void warning(String text) { warnings.add(text); }
+
+List<String> warnings() { return warnings; }
+
+List<String> tables() {
     return tables;
   }
 

@@ -94,8 +94,8 @@ final class RunCommand implements Callable<Integer> {
         Tealrun con = connection.connect(loaded, progress)) {
       result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
     }
-    result
-        .failure()
+    progress.warnings().forEach(warning -> host.err().println("warning: " + Text.printable(warning)));
+result.failure()
         .flatMap(TaskResult::error)
         .ifPresent(
             error ->
@@ -103,7 +103,7 @@ final class RunCommand implements Callable<Integer> {
     try {
       if (json) {
         progress.tables().forEach(host.err()::print);
-        Json.write(result, host.out());
+        host.printResult(result.toJson());
       } else {
         host.printResult(String.join("", progress.tables()) + Text.summary(result));
       }

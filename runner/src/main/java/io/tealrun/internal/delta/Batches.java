@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.storage.Digest;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashSet;
@@ -25,9 +26,9 @@ public final class Batches {
 
   private Batches() {}
 
-  /** The transaction identifier of one task's batch. */
+  /** The transaction identifier of one task's batch. A digest, because the id may hold a secret. */
   public static String identifier(String task, String batchId) {
-    return PREFIX + "batch:" + task.toLowerCase(Locale.ROOT) + ":" + batchId;
+    return PREFIX + "batch:" + task.toLowerCase(Locale.ROOT) + ":" + Digest.of(batchId);
   }
 
   /** What an overwrite that becomes {@code version} records. */

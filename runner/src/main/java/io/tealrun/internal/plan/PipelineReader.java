@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds from a pipeline file the same task values that the Java API builds. */
 public final class PipelineReader {
   private static final List<String> FILE_KEYS =
-      concat(List.of("name", "tasks", "params"), ConnectionSettings.KEYS);
+      concat(List.of("name", "tasks", "params", "notify"), ConnectionSettings.KEYS);
   private static final Pattern PARAM_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
 
   /** A kind of task: the key that names it, its other keys, and how to build it. */
@@ -83,7 +83,11 @@ public final class PipelineReader {
       throw tasks.mustBe("a list of at least one task");
     }
     return new Pipeline(
-        read, params(file), Optional.of(folder), file.get("name").map(YamlValue::text));
+        read,
+        params(file),
+        Optional.of(folder),
+        file.get("name").map(YamlValue::text),
+        file.get("notify").map(WebhookReader::read).stream().toList());
   }
 
   private Task task(YamlValue value) {

@@ -1,5 +1,6 @@
 package io.tealrun.internal.plan;
 
+import io.tealrun.internal.storage.Secrets;
 import java.util.regex.Pattern;
 
 /** A secret that a pipeline file names by its environment variable. */
@@ -17,10 +18,7 @@ public final class Secret {
   }
 
   String reveal() {
-    String secret = System.getenv(variable.text());
-    if (secret == null || secret.isBlank()) {
-      throw variable.mustBe("the name of an environment variable that is set");
-    }
-    return secret.strip();
+    return Secrets.fromEnvironment(variable.text())
+        .orElseThrow(() -> variable.mustBe("the name of an environment variable that is set"));
   }
 }

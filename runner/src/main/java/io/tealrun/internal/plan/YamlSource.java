@@ -1,6 +1,7 @@
 package io.tealrun.internal.plan;
 
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.internal.storage.Secrets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -86,7 +87,7 @@ public final class YamlSource {
 
   InvalidPipelineException error(@Nullable Mark mark, String message) {
     return new InvalidPipelineException(
-        (mark == null ? name : place.apply(mark.getLine() + 1)) + ": " + message);
+        (mark == null ? name : place.apply(mark.getLine() + 1)) + ": " + Secrets.mask(message));
   }
 
   private Node parse(Reader text) {

@@ -2,6 +2,7 @@ package io.tealrun.internal.plan;
 
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.Secrets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -21,6 +23,8 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** A value in a YAML file. Reading it as what it is not gives an error with its file and line. */
 public final class YamlValue {
+  private static final Pattern FROM_ENVIRONMENT = Pattern.compile("(\\$?)\\$\\{env:(\\w+)}");
+
   private final YamlSource source;
   private final String label;
   private final Node node;
@@ -155,7 +159,20 @@ public final class YamlValue {
     if (!node.getTag().equals(YamlSource.PLAIN) && !node.getTag().equals(Tag.STR)) {
       throw error("YAML tags are not supported. Put text that starts with '!' in quotes.");
     }
-    return scalar.getValue();
+    return FROM_ENVIRONMENT
+        .matcher(scalar.getValue())
+        .replaceAll(
+            reference ->
+                Matcher.quoteReplacement(
+                    reference.group(1).isEmpty()
+                        ? Secrets.fromEnvironment(reference.group(2))
+                            .orElseThrow(
+                                () ->
+                                    error(
+                                        "The environment variable "
+                                            + reference.group(2)
+                                            + " is not set."))
+                        : reference.group().substring(1)));
   }
 
   private boolean isLeftBlank() {

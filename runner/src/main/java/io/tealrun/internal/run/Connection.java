@@ -10,12 +10,14 @@ import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.Source;
 import io.tealrun.internal.connectors.Loader;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.plan.ScriptLineage;
 import io.tealrun.internal.read.Catalog;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.Upkeep;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Connection implements AutoCloseable {
   private final Sessions sessions;
   private final TaskFolder taskFolder;
-  private final RunListener listener;
+  private final Progress progress;
   private final RunningSteps running = new RunningSteps();
 
   public Connection(
@@ -41,25 +43,36 @@ public final class Connection implements AutoCloseable {
       RunListener listener) {
     this.sessions = Sessions.start(settings, lakehouse, compactAfter);
     this.taskFolder = taskFolder;
-    this.listener = listener;
+    this.progress = new Progress(listener);
   }
 
   public RunResult run(Pipeline pipeline, RunOptions options) {
-    var progress = new Progress(listener);
-    return new PipelineRun(
-            resolve(pipeline, progress), pipeline.name(), options, sessions, progress, running)
-        .run();
+    try {
+      return new PipelineRun(
+              resolve(pipeline), pipeline.name(), options, sessions, progress, running)
+          .run();
+    } catch (TealrunException e) {
+      throw Secrets.mask(e);
+    }
+  }
+
+  public Progress progress() {
+    return progress;
   }
 
   public Plan plan(Pipeline pipeline) {
-    return PlanCheck.of(resolve(pipeline, new Progress(listener)), sessions);
+    try {
+      return PlanCheck.of(resolve(pipeline), sessions);
+    } catch (TealrunException e) {
+      throw Secrets.mask(e);
+    }
   }
 
   public Lineage lineage(String script) {
     return new Lineage(ScriptLineage.read(sessions, script));
   }
 
-  private ResolvedPipeline resolve(Pipeline pipeline, Progress progress) {
+  private ResolvedPipeline resolve(Pipeline pipeline) {
     return ResolvedPipeline.of(
         new Steps(sessions, taskFolder, pipeline, progress).resolve(), sessions);
   }

@@ -15,6 +15,7 @@ import io.tealrun.internal.connectors.RecordLoader;
 import io.tealrun.internal.plan.Footprint;
 import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.read.EarlierReads;
+import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.Conflicts;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.StaleReadException;
@@ -146,6 +147,6 @@ record JavaStep(
 
   @Override
   public void log(String message) {
-    progress.tell(listener -> listener.message(task, message));
+    progress.tell(listener -> listener.message(task, Secrets.mask(message)));
   }
 }

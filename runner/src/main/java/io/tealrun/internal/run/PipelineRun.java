@@ -8,6 +8,8 @@ import io.tealrun.TealrunException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.read.Sessions;
 import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.write.BadRowsException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
@@ -135,8 +137,8 @@ final class PipelineRun {
         written.map(WriteResult::columns).orElse(List.of()),
         started,
         ending.status() == Status.NOT_RUN ? Duration.ZERO : elapsed().minus(started),
-        ending.reason(),
-        Optional.ofNullable(error));
+        ending.reason().map(Secrets::mask),
+        Optional.ofNullable(error).map(BadRowsException::masked));
   }
 
   private Duration elapsed() {

@@ -8,6 +8,7 @@ import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.Origin;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,7 +57,7 @@ record StatementStep(Task task, Command command, Queries queries, Progress progr
   public Ending run(UnaryOperator<Origin> tracked) {
     Result result = queries.result(List.of(command));
     if (command.isReadOnly()) {
-      String table = result.toTable(SHOWN_ROWS);
+      String table = Secrets.mask(result.toTable(SHOWN_ROWS));
       progress.tell(listener -> listener.queried(task, table));
     }
     return Ending.of(TaskResult.Status.SUCCEEDED);

@@ -2,7 +2,10 @@ package io.tealrun.internal.write;
 
 import io.tealrun.Check;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Secrets;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A write refused for its rows, a few of which the message shows. */
 public final class BadRowsException extends TealrunException {
@@ -27,5 +30,25 @@ public final class BadRowsException extends TealrunException {
   /** Empty if the write was refused before its checks ran. */
   public Set<Check> failedChecks() {
     return failedChecks;
+  }
+
+  /** Any error without its secrets, keeping what a report needs to leave rows out. */
+  public static TealrunException masked(TealrunException error) {
+    if (!Secrets.appearIn(error)) {
+      return error;
+    }
+    BadRowsException rows =
+        Stream.<Throwable>iterate(error, Objects::nonNull, Throwable::getCause)
+            .filter(BadRowsException.class::isInstance)
+            .map(BadRowsException.class::cast)
+            .map(
+                found ->
+                    new BadRowsException(
+                        Secrets.mask(String.valueOf(found.getMessage())),
+                        Secrets.mask(found.withoutRows),
+                        found.failedChecks))
+            .findFirst()
+            .orElse(null);
+    return new TealrunException(Secrets.mask(String.valueOf(error.getMessage())), rows);
   }
 }

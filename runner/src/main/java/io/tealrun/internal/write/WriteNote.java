@@ -7,6 +7,7 @@ import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.read.Pins;
+import io.tealrun.internal.storage.Secrets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ final class WriteNote {
     request
         .options()
         .where()
-        .ifPresent(where -> parameters.put("predicate", Json.print(List.of(where))));
+        .ifPresent(where -> parameters.put("predicate", Json.print(List.of(Secrets.mask(where)))));
     if (request.mode() == Mode.MERGE) {
       parameters.put("key", Json.print(request.options().key()));
     }

@@ -13,6 +13,7 @@ import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.storage.Secrets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,15 @@ public record WriteRequest(
         .ifPresent(
             problem -> {
               throw new TealrunException(subject + ": " + problem);
+            });
+    options
+        .properties()
+        .forEach(
+            (key, value) -> {
+              if (Secrets.appearIn(value)) {
+                throw new TealrunException(
+                    subject + ": Property " + key + " would store a secret in the table's log.");
+              }
             });
     var text = new OptionText(script, params);
     Map<Check, Statement> sqlChecks = new HashMap<>();

@@ -1,0 +1,55 @@
+package io.tealrun.internal.report;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.Pipeline;
+import io.tealrun.RunResult;
+import io.tealrun.TealrunException;
+import io.tealrun.Webhook;
+import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.run.Progress;
+import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.storage.WebhookPost;
+import java.io.IOException;
+import java.util.function.Supplier;
+
+/** Tells a pipeline's webhooks how a run ended. Nothing that happens here changes the result. */
+public record Notices(Pipeline pipeline, Progress progress) {
+  public RunResult around(Supplier<RunResult> run) {
+    RunResult result;
+    try {
+      result = run.get();
+    } catch (TealrunException nothingRan) {
+      send(
+          () -> Json.object().put("succeeded", false).put("error", text(nothingRan)),
+          /* succeeded= */ false);
+      throw nothingRan;
+    }
+    send(() -> ResultJson.of(result, Notices::text), result.succeeded());
+    return result;
+  }
+
+  /** Rows stay on this machine. */
+  private static String text(TealrunException error) {
+    return Credentials.hiddenInText(Errors.withoutData(error));
+  }
+
+  private void send(Supplier<ObjectNode> body, boolean succeeded) {
+    boolean interrupted = Thread.interrupted(); // A cancelled run is worth a notice too.
+    for (Webhook webhook : pipeline.webhooks()) {
+      try {
+        if (!succeeded || !webhook.onlyOnFailure()) {
+          WebhookPost.send(
+              webhook.url(),
+              webhook.headers(),
+              Json.print(body.get().put("pipeline", pipeline.name().orElse(null))));
+        }
+      } catch (IOException | RuntimeException e) {
+        String problem = Secrets.mask("Could not notify " + webhook + ": " + e.getMessage());
+        progress.tell(listener -> listener.warning(problem));
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}
