@@ -7,8 +7,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import io.tealrun.Column;
 import io.tealrun.Rows;
-import io.tealrun.RunResult;
-import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +14,6 @@ import java.io.OutputStreamWriter;
 import java.io.StringWriter;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +45,6 @@ final class Json {
     }
   }
 
-  
-
   static String toText(Object value) throws IOException {
     var text = new StringWriter();
     try (JsonGenerator json = FACTORY.createGenerator(text)) {
@@ -61,8 +56,6 @@ final class Json {
   private static JsonGenerator open(OutputStream out) throws IOException {
     return FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8));
   }
-
-  
 
   private static void field(JsonGenerator json, String name, @Nullable Object value)
       throws IOException {

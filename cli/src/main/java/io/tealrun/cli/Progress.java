@@ -8,7 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Shows a run as it happens. The caller closes it when the run has ended. */
 abstract class Progress implements RunListener, AutoCloseable {
   private final List<String> warnings = new CopyOnWriteArrayList<>();
-private final List<String> tables = new CopyOnWriteArrayList<>();
+  private final List<String> tables = new CopyOnWriteArrayList<>();
 
   /** Rows are results, not progress, so they are kept for standard output. */
   @Override
@@ -17,11 +17,15 @@ private final List<String> tables = new CopyOnWriteArrayList<>();
   }
 
   @Override
-public void warning(String text) { warnings.add(text); }
+  public void warning(String text) {
+    warnings.add(text);
+  }
 
-List<String> warnings() { return warnings; }
+  List<String> warnings() {
+    return warnings;
+  }
 
-List<String> tables() {
+  List<String> tables() {
     return tables;
   }
 

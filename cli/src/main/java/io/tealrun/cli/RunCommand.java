@@ -94,8 +94,11 @@ final class RunCommand implements Callable<Integer> {
         Tealrun con = connection.connect(loaded, progress)) {
       result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
     }
-    progress.warnings().forEach(warning -> host.err().println("warning: " + Text.printable(warning)));
-result.failure()
+    progress
+        .warnings()
+        .forEach(warning -> host.err().println("warning: " + Text.printable(warning)));
+    result
+        .failure()
         .flatMap(TaskResult::error)
         .ifPresent(
             error ->

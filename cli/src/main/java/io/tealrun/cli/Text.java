@@ -73,6 +73,13 @@ final class Text {
                   task.table().get(),
                   task.version().getAsLong())
               + task.reason().map(reason -> "; " + printable(reason)).orElse("");
+    } else if (task.status() == TaskResult.Status.SUCCEEDED && task.bytesWritten() > 0) {
+      what =
+          String.format(
+              Locale.ROOT,
+              "%,d %s exported",
+              task.rowsWritten(),
+              task.rowsWritten() == 1 ? "row" : "rows");
     }
     return what + " (" + seconds(task.time()) + ")";
   }

@@ -102,7 +102,9 @@ public record Page(RunResult run, Data data) {
         table
             .add(
                 "<td class=\"number\">{}</td><td class=\"number\">{}</td>",
-                task.version().isPresent() ? Words.number(task.rowsWritten()) : "",
+                task.version().isPresent() || task.bytesWritten() > 0
+                    ? Words.number(task.rowsWritten())
+                    : "",
                 Words.time(task.time()))
             .add(
                 "<td class=\"track\"><div class=\"bar\" style=\"margin-left: {}; width: {}\"></div></td></tr>",

@@ -54,14 +54,11 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
     Map<String, String> facts = new LinkedHashMap<>();
     facts.put(planned.options().isPresent() ? "Mode" : "Kind", Words.action(planned));
     result.table().ifPresent(table -> facts.put("Table", table));
-    result
-        .version()
-        .ifPresent(
-            version -> {
-              facts.put("Version", Long.toString(version));
-              facts.put("Rows written", Words.number(result.rowsWritten()));
-              facts.put("Bytes written", Words.bytes(result.bytesWritten()));
-            });
+    result.version().ifPresent(version -> facts.put("Version", Long.toString(version)));
+    if (result.version().isPresent() || result.bytesWritten() > 0) {
+      facts.put("Rows written", Words.number(result.rowsWritten()));
+      facts.put("Bytes written", Words.bytes(result.bytesWritten()));
+    }
     if (result.status() != TaskResult.Status.NOT_RUN) {
       facts.put("Time", Words.time(result.time()));
     }

@@ -131,7 +131,10 @@ final class PipelineRun {
         step.name(),
         ending.status(),
         step.table().map(TableName::toString),
-        written.map(write -> OptionalLong.of(write.version())).orElse(OptionalLong.empty()),
+        written
+            .filter(unused -> step.table().isPresent())
+            .map(write -> OptionalLong.of(write.version()))
+            .orElse(OptionalLong.empty()),
         written.map(WriteResult::rowsWritten).orElse(0L),
         written.map(WriteResult::bytesWritten).orElse(0L),
         written.map(WriteResult::columns).orElse(List.of()),
