@@ -8,5 +8,6 @@ tasks:
     mode: overwrite
     checks:
       - not_null: [event_id, happened_at, country, sku, quantity]
+      - sql: SELECT 'the file has no events' AS problem WHERE NOT EXISTS (FROM $result)
   - sql: daily_items
     mode: overwrite
