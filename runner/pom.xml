@@ -124,6 +124,7 @@
         <configuration>
           <environmentVariables>
             <TEALRUN_TEST_SECRET>it's-Zq81 hush</TEALRUN_TEST_SECRET>
+            <TEALRUN_TEST_DOLLARS>pa$w0rd$Zq</TEALRUN_TEST_DOLLARS>
           </environmentVariables>
         </configuration>
       </plugin>

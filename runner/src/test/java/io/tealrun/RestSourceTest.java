@@ -3,6 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.connectors.Loaders;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -180,9 +181,27 @@ class RestSourceTest {
     for (RestSource source :
         List.of(
             plain.header("X-Key", "k"), plain.query("token", "k"), plain.secretQuery("k", "k"))) {
-      assertThatThrownBy(() -> io.tealrun.internal.connectors.Loaders.of(source, Map.of()))
-          .hasMessageContaining("plain http");
+      assertThatThrownBy(() -> Loaders.of(source, Map.of())).hasMessageContaining("plain http");
     }
+  }
+
+  @Test
+  void aValueFromTheEnvironmentIsACredentialAndKeepsItsDollarSigns() throws Exception {
+    String secret = Environment.secret("TEALRUN_TEST_DOLLARS");
+    server.enqueue(
+        page("[1]").addHeader("Link", "<" + other.url("/two?q=" + secret) + ">; rel=next").build());
+    other.enqueue(page("[2]").build());
+    assertThat(load(api.query("q", secret), "value")).containsExactly("1", "2");
+    assertThat(server.takeRequest().getUrl().queryParameter("q")).isEqualTo("pa$w0rd$Zq");
+    assertThat(other.takeRequest().getUrl().queryParameterNames()).isEmpty();
+  }
+
+  @Test
+  void theDefinitionFollowsTheQueryButNotItsSecrets() {
+    assertThat(Loaders.of(api.query("since", "1").query("token", "a"), Map.of()).definition())
+        .isEqualTo(Loaders.of(api.query("since", "1").query("token", "b"), Map.of()).definition())
+        .isNotEqualTo(
+            Loaders.of(api.query("since", "2").query("token", "a"), Map.of()).definition());
   }
 
   @Test

@@ -24,6 +24,11 @@ public interface Loader {
   /** What it fetches, free of secrets. */
   String description();
 
+  /** All that decides what it fetches, free of secrets. A resumed run compares this. */
+  default String definition() {
+    return description();
+  }
+
   /** A loader for rows that go to a table, whose types fill in for what the source leaves open. */
   default Loader into(TableName table) {
     return this;

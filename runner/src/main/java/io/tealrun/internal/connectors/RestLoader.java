@@ -9,6 +9,7 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.HttpDownloader;
 import io.tealrun.internal.storage.WebApi;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -61,7 +62,7 @@ final class RestLoader implements Loader {
         }
         return spool.query(source.columns(), stored);
       }
-    } catch (IOException | java.io.UncheckedIOException e) {
+    } catch (IOException | UncheckedIOException e) {
       throw new TealrunException("Cannot keep the records of " + api.first() + " on disk: " + e, e);
     }
   }
@@ -81,6 +82,18 @@ final class RestLoader implements Loader {
   @Override
   public List<Statement> lakehouseSql() {
     return List.of();
+  }
+
+  @Override
+  public String definition() {
+    return List.of(
+            description(),
+            api.fingerprint(),
+            source.paging(),
+            source.columns(),
+            source.pageLimit(),
+            source.recordLimit())
+        .toString();
   }
 
   @Override

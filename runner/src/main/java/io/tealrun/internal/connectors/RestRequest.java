@@ -6,14 +6,21 @@ import io.tealrun.Paging;
 import io.tealrun.RestSource;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.storage.WebAddress;
 import io.tealrun.internal.storage.WebApi;
+import java.math.BigDecimal;
 import java.net.URLEncoder;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -62,14 +69,14 @@ final class RestRequest {
     return values;
   }
 
-  private String fill(
-      String place,
-      String template,
-      java.util.function.BiFunction<Integer, String, String> spelling) {
+  private String fill(String place, String template, BiFunction<Integer, String, String> spelling) {
     return REFERENCE
         .matcher(template)
         .replaceAll(
             match -> {
+              if (Secrets.cover(template, match.start())) {
+                return Matcher.quoteReplacement(match.group());
+              }
               String name = match.group(1) != null ? match.group(1) : match.group(2);
               return Matcher.quoteReplacement(
                   name == null ? "$" : spelling.apply(match.start(), text(place, name)));
@@ -89,13 +96,11 @@ final class RestRequest {
     if (value == null || value instanceof Collection || value instanceof Map) {
       throw new TealrunException(place + " cannot use $" + name + ": it is null, a list or a map.");
     }
-    if (value instanceof java.time.LocalDateTime time) {
-      return java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
-    } else if (value instanceof java.time.OffsetDateTime
-        || value instanceof java.time.ZonedDateTime) {
-      return java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
-          (TemporalAccessor) value);
+    if (value instanceof LocalDateTime time) {
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+    } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
+      return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format((TemporalAccessor) value);
     }
-    return value instanceof java.math.BigDecimal number ? number.toPlainString() : value.toString();
+    return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
   }
 }

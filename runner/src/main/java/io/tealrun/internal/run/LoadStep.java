@@ -87,7 +87,7 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
 
   @Override
   public String definition() {
-    return loader.description() + write.sqlText() + write.optionsText();
+    return loader.definition() + write.sqlText() + write.optionsText();
   }
 
   @Override

@@ -43,7 +43,7 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
 
   @Override
   public String definition() {
-    return loader.description();
+    return loader.definition();
   }
 
   @Override

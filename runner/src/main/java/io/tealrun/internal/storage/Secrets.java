@@ -69,6 +69,13 @@ public final class Secrets {
     return secrets == null ? text : secrets.matcher(text).replaceAll(MASK);
   }
 
+  /** Whether the character at an index belongs to one. */
+  public static boolean cover(String text, int index) {
+    Pattern secrets = any;
+    return secrets != null
+        && secrets.matcher(text).results().anyMatch(at -> at.start() <= index && index < at.end());
+  }
+
   public static boolean appearIn(String text) {
     return !mask(text).equals(text);
   }

@@ -6,6 +6,7 @@ import io.tealrun.TealrunException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import okhttp3.Credentials;
 import okhttp3.Headers;
@@ -42,7 +43,7 @@ public final class WebApi {
     this.first = new WebAddress(url.newBuilder().username("").password("").build());
     for (String name : url.queryParameterNames()) {
       String value = url.queryParameter(name);
-      if (value != null && isCredential(name)) {
+      if (value != null && (isCredential(name) || Secrets.appearIn(value))) {
         secrets.put(name, value);
       }
     }
@@ -55,6 +56,13 @@ public final class WebApi {
 
   public WebAddress first() {
     return first;
+  }
+
+  /** Changes with the first address and its query, but not with a secret. */
+  public UUID fingerprint() {
+    HttpUrl.Builder open = first.url().newBuilder();
+    secrets.keySet().forEach(open::removeAllQueryParameters);
+    return new WebAddress(open.build()).fingerprint();
   }
 
   private boolean isCredential(String name) {
