@@ -144,6 +144,25 @@ class ExactlyOnceTest {
   }
 
   @Test
+  void rowsFetchedByAWatermarkAreNotTrustedOnceOthersHaveWritten() {
+    lake.append("t", "SELECT 0 AS n");
+    lake.con()
+        .register(
+            "fresh",
+            JdbcSource.of(
+                    "jdbc:duckdb:", "SELECT range::INT AS n FROM range(3) WHERE range > $last")
+                .paramFrom("last", "SELECT max(n) FROM t"));
+    lake.connect(builder -> builder)
+        .sql("SELECT 1 AS n")
+        .write()
+        .mode(Mode.APPEND)
+        .saveAsTable("t");
+
+    assertThatThrownBy(() -> lake.append("t", "FROM fresh"))
+        .hasMessageContaining("after source fresh read it");
+  }
+
+  @Test
   void aVariableSetEarlierIsNotTrustedOnceOthersHaveWritten() {
     lake.append("t", "SELECT 0 AS n");
     lake.con().sql("SET VARIABLE top = (SELECT max(n) FROM t)");

@@ -94,6 +94,10 @@ final class Binder {
               schema -> lakehouse.tables(schema).forEach(table -> bind(List.of(schema, table))));
       return false;
     } else if (isOwn(name) || views.has(name) || name.size() > 2) {
+      shared
+          .readsBehindSource(key(name))
+          .filter(unused -> !ownRelations.contains(key(name)))
+          .ifPresent(pins::inherit);
       return false;
     }
     Optional<TableName> table = lakehouse.name(name);

@@ -30,6 +30,7 @@ public final class SharedObjects {
   private final Map<String, Command> macros = new HashMap<>();
   private final Map<String, String> settings = new LinkedHashMap<>();
   private final Map<String, EarlierReads> variableReads = new HashMap<>();
+  private final Map<String, EarlierReads> sourceReads = new HashMap<>();
   private Set<String> tables = Set.of();
 
   public synchronized Optional<Command> view(String name) {
@@ -55,6 +56,15 @@ public final class SharedObjects {
         .filter(setting -> !setting.getKey().startsWith("$"))
         .map(Map.Entry::getValue)
         .toList();
+  }
+
+  /** Notes the watermarks by which a source's rows were chosen. */
+  public synchronized void keepSourceReads(String table, EarlierReads reads) {
+    sourceReads.put(table.toLowerCase(Locale.ROOT), reads);
+  }
+
+  synchronized Optional<EarlierReads> readsBehindSource(String table) {
+    return Optional.ofNullable(sourceReads.get(table)).filter(unused -> tables.contains(table));
   }
 
   public synchronized boolean hasTable(String name) {
@@ -92,7 +102,11 @@ public final class SharedObjects {
         (what.is("MACRO") || what.is("FUNCTION") ? macros : views).remove(name);
         listTables(session);
       }
-      case CREATE_TABLE, CHANGE -> listTables(session);
+      case CREATE_TABLE -> {
+        sourceReads.remove(name);
+        listTables(session);
+      }
+      case CHANGE -> listTables(session);
       default -> {}
     }
   }

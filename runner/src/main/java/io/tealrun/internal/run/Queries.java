@@ -13,6 +13,7 @@ import io.tealrun.internal.connectors.Loader;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
+import io.tealrun.internal.read.EarlierReads;
 import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.read.ScriptPart;
 import io.tealrun.internal.read.ScriptReader;
@@ -122,6 +123,8 @@ record Queries(Sessions sessions, Origin origin) {
                 + name
                 + " is a lakehouse table, which these rows would hide. Give them another name.");
       }
+      var reads = new EarlierReads("source " + name);
+      session.pins().reportTo(reads);
       session.runShared(
           Command.of(
               new Statement(
@@ -131,6 +134,7 @@ record Queries(Sessions sessions, Origin origin) {
                       + identifier(name)
                       + " AS "
                       + loader.load(session, "tealrun_fetched"))));
+      sessions.shared().keepSourceReads(name, reads);
     }
   }
 
