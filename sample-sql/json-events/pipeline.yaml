@@ -9,5 +9,6 @@ tasks:
     checks:
       - not_null: [event_id, happened_at, country, sku, quantity]
       - sql: SELECT 'the file has no events' AS problem WHERE NOT EXISTS (FROM $result)
+      - sql: SELECT event_id, country AS "country is not a two-letter code" FROM $result WHERE country NOT SIMILAR TO '[A-Z]{2}'
   - sql: daily_items
     mode: overwrite
