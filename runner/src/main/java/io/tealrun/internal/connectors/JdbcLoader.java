@@ -12,10 +12,12 @@ import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.storage.Digest;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +62,12 @@ final class JdbcLoader implements Loader {
   @Override
   public String description() {
     return source.toString();
+  }
+
+  @Override
+  public String definition() {
+    return description()
+        + Digest.of(Arrays.deepToString(query(script -> null).values().toArray()) + lakehouseSql());
   }
 
   @Override

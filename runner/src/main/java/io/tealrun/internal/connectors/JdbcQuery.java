@@ -47,6 +47,10 @@ final class JdbcQuery {
     }
   }
 
+  List<@Nullable Object> values() {
+    return Collections.unmodifiableList(values);
+  }
+
   String sql() {
     return sql.toString();
   }

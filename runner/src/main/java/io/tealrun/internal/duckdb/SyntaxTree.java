@@ -17,10 +17,18 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A query as DuckDB's own parser sees it. */
 public record SyntaxTree(JsonNode root) {
+  private static final int RECENT_QUERIES = 64;
+  private static final int RECENT_QUERY_LENGTH = 4096;
+
+  /** A task's query is parsed for its lineage, and again when it runs. */
+  private static final Map<String, SyntaxTree> RECENT = new ConcurrentHashMap<>();
+
   // DuckDB allows expressions 1,000 deep, and each level takes several in JSON.
   private static final ObjectMapper JSON =
       new ObjectMapper(
@@ -32,6 +40,25 @@ public record SyntaxTree(JsonNode root) {
    * Empty for what DuckDB will not serialize: bad syntax, anything but a query, a dynamic PIVOT.
    */
   public static Optional<SyntaxTree> parse(Session session, String query) {
+    return parse(() -> session, query);
+  }
+
+  /** As {@link #parse(Session, String)}, asking for the session only if the query is new. */
+  public static Optional<SyntaxTree> parse(Supplier<Session> session, String query) {
+    SyntaxTree known = RECENT.get(query);
+    if (known != null) {
+      return Optional.of(known);
+    }
+    Optional<SyntaxTree> tree = serialize(session.get(), query);
+    if (RECENT.size() >= RECENT_QUERIES) {
+      RECENT.clear();
+    }
+    tree.filter(unused -> query.length() <= RECENT_QUERY_LENGTH)
+        .ifPresent(parsed -> RECENT.put(query, parsed));
+    return tree;
+  }
+
+  private static Optional<SyntaxTree> serialize(Session session, String query) {
     String json =
         session
             .strings(

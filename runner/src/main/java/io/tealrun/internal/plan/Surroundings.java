@@ -40,7 +40,7 @@ final class Surroundings implements AutoCloseable {
   }
 
   Mentions read(Command command) {
-    return new Mentions(command, query -> SyntaxTree.parse(session(), query));
+    return new Mentions(command, query -> SyntaxTree.parse(this::session, query));
   }
 
   void noteShared(Command command, Mentions mentions, Set<TableName> sources) {

@@ -12,6 +12,7 @@ import io.tealrun.Source;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.connectors.Loader;
 import io.tealrun.internal.connectors.Loaders;
+import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.plan.ScriptLineage;
 import io.tealrun.internal.read.Catalog;
@@ -41,7 +42,7 @@ public final class Connection implements AutoCloseable {
       OptionalInt compactAfter,
       TaskFolder taskFolder,
       RunListener listener) {
-    this.sessions = Sessions.start(settings, lakehouse, compactAfter);
+    this.sessions = KernelWarmUp.alongside(() -> Sessions.start(settings, lakehouse, compactAfter));
     this.taskFolder = taskFolder;
     this.progress = new Progress(listener);
   }

@@ -36,7 +36,9 @@ final class Conversion {
   /** The query, still starting on the first line, converted to {@code schema}. */
   static String select(Session session, String query, DuckType.Struct source, Struct schema) {
     var conversion =
-        new Conversion(session.strings("SELECT current_setting('TimeZone')").contains("UTC"));
+        new Conversion(
+            schema.sql().contains(Primitive.TIMESTAMP.sql())
+                && session.strings("SELECT current_setting('TimeZone')").contains("UTC"));
     List<String> values = conversion.fields(source, schema, position -> "c" + position, "");
     String aliases =
         IntStream.range(0, source.members().size())

@@ -19,12 +19,15 @@ import java.util.stream.Stream;
 record LocalLanding(Path tableFolder, String id) implements Landing {
   @Override
   public Path newWorkFolder() throws IOException {
+    // Only the table's folder has to survive a power cut, and a rival's failure may remove it while
+    // empty.
+    LocalLocation.createFolders(tableFolder);
     try {
-      LocalLocation.createFolders(workFolder());
+      return Files.createDirectory(workFolder());
     } catch (NoSuchFileException tableFolderRemovedAsEmpty) {
       LocalLocation.createFolders(workFolder());
+      return workFolder();
     }
-    return workFolder();
   }
 
   private Path workFolder() {
