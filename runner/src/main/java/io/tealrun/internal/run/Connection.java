@@ -24,6 +24,7 @@ import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.Upkeep;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,18 @@ public final class Connection implements AutoCloseable {
               resolve(pipeline), pipeline.name(), options, sessions, progress, running)
           .run();
     } catch (TealrunException e) {
+      if (Thread.currentThread().isInterrupted() && !pipeline.tasks().isEmpty()) {
+        // Not a mistake in the pipeline: its first task reports the cancellation.
+        List<Step> steps = pipeline.tasks().stream().<Step>map(UnresolvedStep::new).toList();
+        return new PipelineRun(
+                ResolvedPipeline.of(steps, sessions),
+                Optional.empty(),
+                RunOptions.DEFAULTS,
+                sessions,
+                progress,
+                running)
+            .run();
+      }
       throw Secrets.mask(e);
     }
   }

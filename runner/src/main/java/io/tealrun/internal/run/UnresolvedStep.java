@@ -1,0 +1,33 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.Task;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.plan.Footprint;
+import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.write.Origin;
+import java.util.function.UnaryOperator;
+
+/** Stands for a task of a run that was interrupted while its tasks were being resolved. */
+record UnresolvedStep(Task task) implements Step {
+  private static final String WHY = "it was interrupted before it was resolved";
+
+  @Override
+  public String kind() {
+    return "task";
+  }
+
+  @Override
+  public Footprint footprint(Footprints reader) {
+    return Footprint.opaque(WHY);
+  }
+
+  @Override
+  public String definition() {
+    return WHY;
+  }
+
+  @Override
+  public Ending run(UnaryOperator<Origin> tracked) {
+    throw new TealrunException("The task was cancelled, because " + WHY + ".");
+  }
+}
