@@ -1,53 +1,59 @@
 package io.tealrun.benchmarks;
 
-import io.tealrun.tpch.TpchFolder;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Locale;
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import picocli.CommandLine;
 
-/** Runs every comparison on TPC-H. Arguments: {@code [SCALE [ROUNDS [FOLDER]]]}. */
+/** Measures the chosen rows, and prints each as Markdown when it is done. */
 public final class Benchmarks {
-  private static final List<Comparison> COMPARISONS = List.of(new OverwriteLineitem());
-
   private Benchmarks() {}
 
-  public static void main(String[] args) throws Exception {
-    double scale = args.length > 0 ? Double.parseDouble(args[0]) : 1;
-    int rounds = args.length > 1 ? Integer.parseInt(args[1]) : 7;
-    Path folder =
-        Path.of(args.length > 2 ? args[2] : System.getProperty("benchmarks.folder", "target"));
-    if (args.length > 3 || !(scale > 0) || rounds < 1) {
-      System.err.println("Usage: benchmarks/run [SCALE [ROUNDS [FOLDER]]], with numbers above 0");
-      System.exit(2);
-    }
-
-    TpchFolder tpch = TpchFolder.write(folder, scale);
-    System.out.printf(
-        Locale.ROOT,
-        "TPC-H scale %s, %d rounds, %d cores, Java %s%nPipeline: %s%n",
-        scale,
-        rounds,
-        Runtime.getRuntime().availableProcessors(),
-        Runtime.version(),
-        tpch.path().resolve("pipeline.yaml"));
-    for (Comparison comparison : COMPARISONS) {
-      try (Scratch scratch = new Scratch(tpch.path())) {
-        print(comparison.title(), Rounds.measure(comparison.contenders(tpch, scratch), rounds));
-      }
-    }
+  public static void main(String[] args) {
+    var options = new Options();
+    System.exit(
+        new CommandLine(options)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionStrategy(
+                parsed -> {
+                  if (CommandLine.printHelpIfRequested(parsed)) {
+                    return 0;
+                  }
+                  if (!options.allPositive()) {
+                    throw new CommandLine.ParameterException(
+                        parsed.commandSpec().commandLine(), "The scale and the counts must be above 0");
+                  }
+                  return run(options);
+                })
+            .execute(args));
   }
 
-  private static void print(String title, List<Timing> timings) {
-    System.out.printf("%n%-24s %9s %9s %9s %7s%n", title, "median", "fastest", "slowest", "ratio");
-    for (Timing timing : timings) {
-      System.out.printf(
-          Locale.ROOT,
-          "  %-22s %7.3f s %7.3f s %7.3f s %7.2f%n",
-          timing.name(),
-          timing.median(),
-          timing.fastest(),
-          timing.slowest(),
-          timing.median() / timings.get(0).median());
+  private static int run(Options options) {
+    System.out.printf("%s%n%n%s%n", hardware(), Row.HEADER);
+    int status = 0;
+    try (var bench = new Bench(options)) {
+      for (Work work : options.only) {
+        try (var scratch = new Scratch(options.folder)) {
+          work.comparison().measure(bench, scratch).forEach(row -> System.out.println(row.markdown()));
+        } catch (Exception e) {
+          System.out.printf("| %s | | | | **FAILED** |%n", work);
+          e.printStackTrace(System.err);
+          status = 1;
+        }
+      }
     }
+    return status;
+  }
+
+  private static String hardware() {
+    var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    return String.format(
+        Locale.ROOT,
+        "%s on %s, %d cores, %.0f GB of memory, Java %s. Times are medians (fastest to slowest, runs).",
+        system.getName(),
+        system.getArch(),
+        system.getAvailableProcessors(),
+        system.getTotalMemorySize() / 1e9,
+        Runtime.version());
   }
 }

@@ -1,87 +1,94 @@
 package io.tealrun.benchmarks;
 
-import static io.tealrun.internal.sql.Quote.string;
+import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import static io.tealrun.benchmarks.Contender.SPARK;
+import static io.tealrun.benchmarks.Contender.TEALRUN;
+import static io.tealrun.benchmarks.Contender.require;
+import static io.tealrun.benchmarks.Contender.time;
+import static io.tealrun.benchmarks.Scratch.scan;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tealrun.Mode;
-import io.tealrun.Pipeline;
 import io.tealrun.Task;
-import io.tealrun.Tealrun;
-import io.tealrun.internal.write.ParquetLayout;
-import io.tealrun.tpch.TpchFolder;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.LongStream;
+import io.tealrun.spark.Spark;
 
-/** What a Delta overwrite costs on top of writing the same Parquet with DuckDB alone. */
+/** Replaces a table's rows with those of a Parquet file. */
 final class OverwriteLineitem implements Comparison {
-  /** Covers every value of every row, in any row order. */
-  private static final String CHECKSUM =
-      "SELECT count(*) || ' rows, hash ' || sum(hash(*COLUMNS(*))) FROM ";
+  private static final String COPY = "bare COPY";
+  private static final String DELTA_RS = "delta-rs";
 
   @Override
-  public String title() {
-    return "Overwrite lineitem";
+  public List<Row> measure(Bench bench, Scratch scratch) throws Exception {
+    try (var small = new Scratch(scratch.folder())) {
+      timings(bench, small, bench.smallTpch().data("lineitem"), 2);
+    }
+    var rows =
+        new Row.Maker(
+            "Overwrite lineitem, " + bench.scale(1),
+            timings(bench, scratch, bench.tpch().data("lineitem"), bench.options().rounds));
+    return List.of(rows.within(TEALRUN, COPY, 1.1), rows.faster(TEALRUN, SPARK, 4), rows.within(TEALRUN, DELTA_RS, 1));
   }
 
-  @Override
-  public List<Contender> contenders(TpchFolder tpch, Scratch scratch) throws SQLException {
-    Statement duckdb = scratch.duckdb();
-    String expected = checksum(duckdb, tpch.data("lineitem"));
-    return List.of(
-        bareCopy(duckdb, tpch, scratch.folder(), expected),
-        sqlTask(scratch.tealrun(), tpch, expected));
+  static String sparkOverwrite(Path table, Path source) {
+    return "CREATE OR REPLACE TABLE %s USING delta AS SELECT * FROM parquet.`%s`".formatted(Spark.table(table), source);
   }
 
-  private static Contender bareCopy(
-      Statement duckdb, TpchFolder tpch, Path folder, String expected) {
-    AtomicInteger copies = new AtomicInteger();
-    return new Contender(
-        "DuckDB COPY",
-        () ->
-            duckdb.execute(
-                "COPY (FROM %s) TO %s (%s)"
-                    .formatted(
-                        scan(tpch.data("lineitem")),
-                        string(folder.resolve("copy" + copies.incrementAndGet()).toString()),
-                        ParquetLayout.COPY_OPTIONS)),
-        () -> require(expected, checksum(duckdb, folder.resolve("copy" + copies.get()))));
-  }
-
-  private static Contender sqlTask(Tealrun con, TpchFolder tpch, String expected) {
-    Pipeline pipeline =
-        Pipeline.of(List.of(Task.sql("lineitem", Mode.OVERWRITE))).baseFolder(tpch.path());
-    List<Long> versions = new ArrayList<>();
-    return new Contender(
-        "tealrun",
-        () -> versions.add(con.run(pipeline).orThrow().tasks().get(0).version().orElseThrow()),
-        () -> {
-          require(LongStream.range(0, versions.size()).boxed().toList(), versions);
-          require(expected, con.sql(CHECKSUM + "lineitem").value(String.class));
-        });
-  }
-
-  private static String checksum(Statement duckdb, Path parquet) throws SQLException {
-    try (ResultSet result = duckdb.executeQuery(CHECKSUM + scan(parquet))) {
-      result.next();
-      return result.getString(1);
+  private static Map<String, Timing> timings(Bench bench, Scratch scratch, Path source, int rounds) throws Exception {
+    Checksum expected = scratch.checksum(scan(source));
+    Files.writeString(scratch.folder().resolve("lineitem.sql"), "FROM " + scan(source));
+    List<Task> task = List.of(Task.sql("lineitem", Mode.OVERWRITE));
+    List<Contender> contenders = new ArrayList<>();
+    contenders.add(
+        new Contender(
+            COPY,
+            run -> {
+              Path target = scratch.folder().resolve("copy" + run);
+              double seconds = time(() -> scratch.copy("FROM " + scan(source), target));
+              require(expected, scratch.checksum(scan(target)));
+              return seconds;
+            }));
+    contenders.add(new Contender(TEALRUN, checked(scratch, "lineitem", expected, () -> scratch.tealrun().run(task).orThrow())));
+    if (bench.hasSpark()) {
+      String sql = sparkOverwrite(scratch.tableFolder("spark"), source);
+      contenders.add(new Contender(SPARK, checked(scratch, "spark", expected, () -> bench.spark().sql(sql))));
+    }
+    Optional<String> python = bench.options().python;
+    if (python.isEmpty()) {
+      return Rounds.measure(contenders, 0, rounds);
+    }
+    Path script = bench.options().project.resolve("benchmarks/overwrite_with_delta_rs.py");
+    Process process =
+        new ProcessBuilder(python.get(), script.toString(), source.toString(), scratch.tableFolder("delta_rs").toString())
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    try {
+      // Python's start and imports are not timed.
+      ask(process);
+      contenders.add(
+          new Contender(DELTA_RS, run -> checked(scratch, "delta_rs", expected, () -> ask(process)).run(run + 1)));
+      return Rounds.measure(contenders, 0, rounds);
+    } finally {
+      process.destroy();
     }
   }
 
-  private static String scan(Path fileOrFolder) {
-    String files = fileOrFolder + (Files.isDirectory(fileOrFolder) ? "/*.parquet" : "");
-    return "read_parquet(" + string(files) + ")";
+  private static Contender.Trial checked(Scratch scratch, String table, Checksum expected, Contender.Step work) {
+    return run -> {
+      double seconds = time(work);
+      scratch.requireTable(table, run, expected);
+      return seconds;
+    };
   }
 
-  private static void require(Object expected, Object actual) {
-    if (!expected.equals(actual)) {
-      throw new IllegalStateException(
-          "Wrong result: expected " + expected + ", but found " + actual);
-    }
+  private static void ask(Process python) throws IOException {
+    python.getOutputStream().write('\n');
+    python.getOutputStream().flush();
+    require("done", String.valueOf(python.inputReader(UTF_8).readLine()));
   }
 }

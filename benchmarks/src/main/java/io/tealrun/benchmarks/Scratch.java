@@ -1,48 +1,103 @@
 package io.tealrun.benchmarks;
 
-import io.tealrun.Tealrun;
-import java.io.IOException;
+import java.util.ArrayList;
 import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
 import java.nio.file.Path;
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.Mode;
+import io.tealrun.Tealrun;
+import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.write.ParquetLayout;
+import java.math.BigInteger;
+import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Comparator;
-import java.util.stream.Stream;
 
-/** The folder and the connections of one comparison. Closing it removes them. */
+/** The folder, the lakehouse and the bare DuckDB of one comparison. Closing it removes them. */
 final class Scratch implements AutoCloseable {
+  static final String LAKEHOUSE = "benchmark";
+
   private final Path folder;
-  private final java.sql.Connection duckdb;
+  private final Connection duckdb;
   private final Tealrun tealrun;
 
-  Scratch(Path taskFolder) throws IOException, SQLException {
-    folder = Files.createTempDirectory(taskFolder, "scratch");
+  Scratch(Path parent) throws IOException, SQLException {
+    folder = Files.createTempDirectory(Files.createDirectories(parent), "scratch").toAbsolutePath();
     duckdb = DriverManager.getConnection("jdbc:duckdb:");
-    tealrun = Tealrun.connect(folder, "benchmark", "dbo", taskFolder);
+    tealrun = Tealrun.connect(folder, LAKEHOUSE, "dbo", folder);
+  }
+
+  static String scan(Path fileOrFolder) {
+    return "read_parquet(" + string(fileOrFolder + (Files.isDirectory(fileOrFolder) ? "/*.parquet" : "")) + ")";
   }
 
   Path folder() {
     return folder;
   }
 
-  /** A statement on a DuckDB that tealrun has not touched. It closes with this. */
-  Statement duckdb() throws SQLException {
-    return duckdb.createStatement();
+  Path tableFolder(String table) {
+    return folder.resolve(LAKEHOUSE + ".Lakehouse/Tables/dbo").resolve(table);
   }
 
   Tealrun tealrun() {
     return tealrun;
   }
 
+  void write(String query, Mode mode, String table) {
+    tealrun.sql(query).write().mode(mode).saveAsTable(table);
+  }
+
+  /** Requires a table's rows, and its version: a write that did nothing leaves the rows right. */
+  void requireTable(String table, long version, Checksum expected) {
+    Contender.require(version, tealrun.history(table, 1).get(0).version());
+    requireTable(table, expected);
+  }
+
+  void requireTable(String table, Checksum expected) {
+    Contender.require(expected, tealrun.sql(Checksum.query(table)).value(Checksum.class));
+  }
+
+  void execute(String sql) throws SQLException {
+    try (Statement statement = duckdb.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  /** Writes Parquet files into a new folder, laid out as tealrun's are. */
+  void copy(String query, Path target) throws SQLException {
+    execute("COPY (%s) TO %s (%s)".formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS));
+  }
+
+  List<List<Object>> rows(String query) throws SQLException {
+    try (Statement statement = duckdb.createStatement();
+        ResultSet result = statement.executeQuery(query)) {
+      int columns = result.getMetaData().getColumnCount();
+      List<List<Object>> rows = new ArrayList<>();
+      while (result.next()) {
+        List<Object> row = new ArrayList<>();
+        for (int column = 1; column <= columns; column++) {
+          row.add(result.getObject(column));
+        }
+        rows.add(row);
+      }
+      return rows;
+    }
+  }
+
+  Checksum checksum(String relation) throws SQLException {
+    List<Object> row = rows(Checksum.query(relation)).get(0);
+    return new Checksum((Long) row.get(0), (BigInteger) row.get(1));
+  }
+
   @Override
   public void close() throws IOException, SQLException {
     tealrun.close();
     duckdb.close();
-    try (Stream<Path> paths = Files.walk(folder)) {
-      for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    }
+    LocalLocation.deleteTree(folder);
   }
 }

@@ -1,6 +1,8 @@
 package io.tealrun.benchmarks;
 
+import java.math.BigDecimal;
 import java.util.List;
+import java.math.MathContext;
 
 /** The times of one contender, in seconds and ascending. */
 record Timing(String name, List<Double> seconds) {
@@ -12,11 +14,16 @@ record Timing(String name, List<Double> seconds) {
     return (seconds.get((seconds.size() - 1) / 2) + seconds.get(seconds.size() / 2)) / 2;
   }
 
-  double fastest() {
-    return seconds.get(0);
+  String describe() {
+    int factor = median() < 1 ? 1000 : 1;
+    String spread =
+        seconds.size() == 1
+            ? "1 run"
+            : "%s to %s, %d".formatted(digits(seconds.get(0) * factor), digits(seconds.get(seconds.size() - 1) * factor), seconds.size());
+    return "%s %s %s (%s)".formatted(name, digits(median() * factor), factor == 1 ? "s" : "ms", spread);
   }
 
-  double slowest() {
-    return seconds.get(seconds.size() - 1);
+  static String digits(double value) {
+    return BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
   }
 }

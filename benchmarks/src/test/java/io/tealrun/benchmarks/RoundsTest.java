@@ -1,20 +1,19 @@
 package io.tealrun.benchmarks;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-
+import static org.assertj.core.api.Assertions.assertThat;
 class RoundsTest {
   private final StringBuilder steps = new StringBuilder();
 
   @Test
-  void warmsUpThenTakesTurnsAndChecksEveryRun() throws Exception {
-    List<Timing> timings = Rounds.measure(List.of(contender("a"), contender("b")), 2);
+  void takesTurnsAndDropsTheWarmUp() throws Exception {
+    Map<String, Timing> timings = Rounds.measure(List.of(contender("a"), contender("b")), 1, 2);
 
-    assertThat(steps).hasToString("a?b?" + "a?b?" + "b?a?");
-    assertThat(timings).extracting(Timing::name).containsExactly("a", "b");
-    assertThat(timings.get(0).seconds()).hasSize(2);
+    assertThat(steps).hasToString("ab" + "ba" + "ab");
+    assertThat(timings.values())
+        .containsExactly(new Timing("a", List.of(1.0, 2.0)), new Timing("b", List.of(1.0, 2.0)));
   }
 
   @Test
@@ -23,7 +22,23 @@ class RoundsTest {
     assertThat(new Timing("a", List.of(9.0, 1.0, 2.0, 3.0)).median()).isEqualTo(2.5);
   }
 
+  @Test
+  void judgesTargetsAndNeverPassesOneWithoutItsPeer() {
+    var rows = new Row.Maker("job", Map.of("a", new Timing("a", List.of(2.0)), "b", new Timing("b", List.of(8.0))));
+
+    assertThat(rows.faster("a", "b", 4).verdict()).isEqualTo(Row.Verdict.MET);
+    assertThat(rows.faster("a", "b", 5).verdict()).isEqualTo(Row.Verdict.MISSED);
+    assertThat(rows.within("b", "a", 4).verdict()).isEqualTo(Row.Verdict.MET);
+    assertThat(rows.within("b", "a", 3.9).verdict()).isEqualTo(Row.Verdict.MISSED);
+    assertThat(rows.within("a", "c", 1).verdict()).isEqualTo(Row.Verdict.NOT_MEASURED);
+  }
+
   private Contender contender(String name) {
-    return new Contender(name, () -> steps.append(name), () -> steps.append('?'));
+    return new Contender(
+        name,
+        run -> {
+          steps.append(name);
+          return run;
+        });
   }
 }
