@@ -25,6 +25,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <module.name>io.tealrun.unpublished</module.name>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <delta.version>4.4.1</delta.version>
     <hadoop.version>3.5.0</hadoop.version>
     <aws.version>2.59.7</aws.version>
@@ -66,39 +68,18 @@
       </dependency>
       <dependency>
         <groupId>io.tealrun</groupId>
-        <artifactId>tealrun-tasks-sdk</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.tealrun</groupId>
         <artifactId>tealrun-runner</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>
         <artifactId>duckdb_jdbc</artifactId>
-        <version>2.0.0.1</version>
+        <version>${duckdb.version}</version>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
         <version>42.7.15</version>
-      </dependency>
-      <dependency>
-        <groupId>io.delta</groupId>
-        <artifactId>delta-kernel-api</artifactId>
-        <version>${delta.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.delta</groupId>
-        <artifactId>delta-kernel-defaults</artifactId>
-        <version>${delta.version}</version>
-        <exclusions>
-          <exclusion>
-            <groupId>io.unitycatalog</groupId>
-            <artifactId>*</artifactId>
-          </exclusion>
-        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.apache.hadoop</groupId>
@@ -236,6 +217,60 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <excludePackageNames>io.tealrun.internal:io.tealrun.internal.*</excludePackageNames>
+            <doclint>all,-missing</doclint>
+            <legacyMode>true</legacyMode>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.6.3</version>
+          <configuration>
+            <rules>
+              <dependencyConvergence />
+            </rules>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>enforce</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

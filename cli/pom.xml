@@ -13,6 +13,8 @@
 
   <properties>
     <jline.version>4.6.0</jline.version>
+    <module.name>io.tealrun.cli</module.name>
+    <lib>${project.build.directory}/lib</lib>
   </properties>
 
   <dependencies>
@@ -107,11 +109,99 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <outputDirectory>${project.build.directory}/lib</outputDirectory>
+              <excludeArtifactIds>duckdb_jdbc</excludeArtifactIds>
+              <outputDirectory>${lib}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <!-- The driver unpacks its native library at every start, unless it lies beside the jar. -->
+            <id>unpack-duckdb</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <!-- Overwriting a library in place would crash a process that has it loaded. -->
+                <delete>
+                  <fileset dir="${lib}" includes="*duckdb*" />
+                </delete>
+                <unzip src="${org.duckdb:duckdb_jdbc:jar}" dest="${lib}">
+                  <patternset includes="libduckdb_java.*" />
+                </unzip>
+                <zip destfile="${lib}/duckdb_jdbc-${duckdb.version}.jar">
+                  <zipfileset src="${org.duckdb:duckdb_jdbc:jar}" excludes="libduckdb_java.*" />
+                </zip>
+              </target>
             </configuration>
           </execution>
         </executions>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>ship</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>completion</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <java jar="${project.build.directory}/tealrun.jar" fork="true" failonerror="true"
+                        output="${project.build.directory}/tealrun.bash" logError="true">
+                      <arg value="completion" />
+                    </java>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.7.1</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>../src/distribution/assembly.xml</descriptor>
+                  </descriptors>
+                  <finalName>tealrun-${project.version}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -10,4 +10,29 @@
 
   <artifactId>tealrun-tasks-sdk</artifactId>
   <description>What a Java task compiles against.</description>
+
+  <properties>
+    <module.name>io.tealrun.tasks</module.name>
+  </properties>
+
+  <profiles>
+    <profile>
+      <id>ship</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

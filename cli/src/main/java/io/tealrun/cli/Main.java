@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
 /** The {@code tealrun} command. */
 @Command(
     name = "tealrun",
+    versionProvider = Version.class,
     description = "Runs SQL and Java tasks in DuckDB and commits the results as Delta tables.")
 public final class Main {
   @Option(
@@ -28,6 +29,12 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
 
   private Main() {}
 
@@ -52,6 +59,10 @@ public final class Main {
 
   /** Runs a command and returns its exit status. */
   static int run(Host host, String... args) {
+    return commandLine(host).execute(args);
+  }
+
+  static CommandLine commandLine(Host host) {
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand(host))
         .addSubcommand(new PlanCommand(host))
@@ -61,12 +72,12 @@ public final class Main {
         .addSubcommand(new OptimizeCommand(host))
         .addSubcommand(new RestoreCommand(host))
         .addSubcommand(new VacuumCommand(host))
+        .addSubcommand(new CompletionCommand(host))
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(new OutputStreamWriter(host.out(), UTF_8), true))
         .setErr(new PrintWriter(new OutputStreamWriter(host.err(), UTF_8), true))
-        .setExecutionExceptionHandler((error, command, parsed) -> report(error, host.err()))
-        .execute(args);
+        .setExecutionExceptionHandler((error, command, parsed) -> report(error, host.err()));
   }
 
   private static int report(Exception error, PrintStream err) throws Exception {
