@@ -1,6 +1,5 @@
 package io.tealrun.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -8,14 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs what the README shows, on a copy of the sample. */
+/** Runs the README's sample, on a copy. */
 class SampleTest {
   private static final Path PROJECT = Path.of("..");
 
@@ -23,6 +20,10 @@ class SampleTest {
 
   @BeforeEach
   void copySample() throws IOException {
+    copySampleTo(copy);
+  }
+
+  static void copySampleTo(Path copy) throws IOException {
     Path sample = PROJECT.resolve("sample-sql");
     try (Stream<Path> paths = Files.walk(sample)) {
       for (Path path : paths.filter(path -> !path.startsWith(sample.resolve("lake"))).toList()) {
@@ -52,32 +53,6 @@ class SampleTest {
           2024-03-01,South,1,0,57.00
           """);
     }
-  }
-
-  @Test
-  void theReadmeExampleCompilesAndRuns() throws Exception {
-    String readme = Files.readString(PROJECT.resolve("README.md"));
-    Matcher example = Pattern.compile("(?s)```java\n(.*?)```").matcher(readme);
-    assertThat(example.find()).isTrue();
-    Files.writeString(copy.resolve("Example.java"), example.group(1));
-
-    Process java =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "Example.java")
-            .directory(copy.toFile())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(java.getInputStream().readAllBytes(), UTF_8);
-
-    assertThat(java.waitFor()).as(output).isZero();
-    assertThat(output)
-        .contains(
-            "[Sale[product=Espresso machine, amount=349.00], Sale[product=Burr grinder, amount=129.90]]");
-    assertThat(csv("FROM audit.answers")).isEqualTo("value\n43\n");
   }
 
   private String csv(String sql) {
