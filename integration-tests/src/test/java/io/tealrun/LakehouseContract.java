@@ -233,9 +233,18 @@ abstract class LakehouseContract {
 
     con.run(List.of(export.query("SELECT unnest(['a b', 'd']) AS k, 2 AS n"))).orThrow();
 
-    assertThat(con.files().list(folder)).containsExactly(folder + "/k=a%20b/data_0.parquet", folder + "/k=d/data_0.parquet", folder + "/notes.txt");
-    con.run(List.of(Task.export("back", "Files/" + scratch + "/back.csv").query("SELECT k, n FROM '$files_url/" + folder + "/*/*.parquet' ORDER BY k"))).orThrow();
-    assertThat(con.files().readString(scratch + "/back.csv")).isEqualTo("\"k\",n\n\"a b\",2\n\"d\",2\n");
+    assertThat(con.files().list(folder))
+        .containsExactly(
+            folder + "/k=a%20b/data_0.parquet",
+            folder + "/k=d/data_0.parquet",
+            folder + "/notes.txt");
+    con.run(
+            List.of(
+                Task.export("back", "Files/" + scratch + "/back.csv")
+                    .query("SELECT k, n FROM '$files_url/" + folder + "/*/*.parquet' ORDER BY k")))
+        .orThrow();
+    assertThat(con.files().readString(scratch + "/back.csv"))
+        .isEqualTo("\"k\",n\n\"a b\",2\n\"d\",2\n");
   }
 
   @Test

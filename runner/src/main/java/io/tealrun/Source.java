@@ -1,4 +1,4 @@
 package io.tealrun;
 
 /** Rows that come from outside the lakehouse. Immutable, so threads may share it. */
-public interface Source {}
+public sealed interface Source permits JdbcSource, RestSource {}

@@ -1,6 +1,7 @@
 package io.tealrun.cli;
 
 import java.io.PrintStream;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jline.utils.Signals;
@@ -22,7 +23,7 @@ final class StopSignals implements AutoCloseable {
   }
 
   private final Thread worker = Thread.currentThread();
-  private final Map<Signal, Object> previousHandlers = new java.util.EnumMap<>(Signal.class);
+  private final Map<Signal, Object> previousHandlers = new EnumMap<>(Signal.class);
   private final PrintStream err;
   private @Nullable Signal received;
 

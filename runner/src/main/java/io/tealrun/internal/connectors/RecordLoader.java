@@ -1,7 +1,10 @@
 package io.tealrun.internal.connectors;
 
+import static io.tealrun.internal.sql.Quote.identifier;
+
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
@@ -49,16 +52,14 @@ public final class RecordLoader implements Loader {
     } catch (Slot.BadValueException e) {
       throw new TealrunException("Cannot register " + name + e.getMessage(), e);
     }
-    session
-        .duckdb()
-        .loadTexts(
-            table,
-            sink -> {
-              long number = 0;
-              for (Object row : rows) {
-                sink.accept(json(columns, row, ++number));
-              }
-            });
+    session.duckdb().execute("CREATE TEMP TABLE " + identifier(table) + " (text VARCHAR)");
+    try (RowAppender texts = session.duckdb().appendTo(table)) {
+      long number = 0;
+      for (Object row : rows) {
+        texts.add(json(columns, row, ++number));
+      }
+      texts.flush();
+    }
     if (columns.isEmpty()) {
       throw new TealrunException(
           "Cannot register "

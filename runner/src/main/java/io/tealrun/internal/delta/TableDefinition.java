@@ -2,6 +2,7 @@ package io.tealrun.internal.delta;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.tealrun.Column;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import java.util.HashMap;
 import java.util.List;
@@ -35,6 +36,13 @@ public record TableDefinition(
   /** What a table is before it has been made. */
   public static TableDefinition empty() {
     return new TableDefinition(new Struct(List.of()), List.of(), Map.of());
+  }
+
+  /** The columns as a query of the table returns them. */
+  public List<Column> columns() {
+    return schema.fields().stream()
+        .map(field -> new Column(field.name(), field.type().sql()))
+        .toList();
   }
 
   public Mapping mapping() {

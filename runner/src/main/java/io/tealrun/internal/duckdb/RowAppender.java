@@ -13,19 +13,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds rows of Java values, each of its column's exact type, to a table. For one thread. */
 public final class RowAppender implements AutoCloseable {
-  private final DuckDBAppender appender;
+  /** The driver holds rows in native memory, outside DuckDB's limit, until they are flushed. */
+  private static final int BATCH_CHARS = 16 << 20;
 
-  RowAppender(DuckDBAppender appender) {
+  private final DuckDBAppender appender;
+  private final Runnable checkCancelled;
+  private long pendingChars;
+
+  RowAppender(DuckDBAppender appender, Runnable checkCancelled) {
     this.appender = appender;
+    this.checkCancelled = checkCancelled;
   }
 
-  public void add(@Nullable Object[] row) {
+  public void add(@Nullable Object... row) {
+    checkCancelled.run();
     try {
       appender.beginRow();
       for (Object value : row) {
         append(value);
       }
       appender.endRow();
+      if (pendingChars > BATCH_CHARS) {
+        flush();
+      }
     } catch (SQLException e) {
       throw new DuckException(e);
     }
@@ -36,6 +46,7 @@ public final class RowAppender implements AutoCloseable {
       appender.appendNull();
     } else if (value instanceof String text) {
       appender.append(text);
+      pendingChars += text.length();
     } else if (value instanceof Long number) {
       appender.append(number);
     } else if (value instanceof Integer number) {
@@ -74,6 +85,7 @@ public final class RowAppender implements AutoCloseable {
   public void flush() {
     try {
       appender.flush();
+      pendingChars = 0;
     } catch (SQLException e) {
       throw new DuckException(e);
     }

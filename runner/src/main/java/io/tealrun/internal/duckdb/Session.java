@@ -17,7 +17,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -87,45 +86,16 @@ public final class Session implements AutoCloseable {
     run(statement -> statement.execute(sql));
   }
 
-  /** Loads rows into a table of this session's catalog whose columns are all BIGINT. */
-  public void appendNumbers(String schema, String table, Consumer<NumberSink> source) {
-    try (DuckDBAppender appender = connection.createAppender(catalog, schema, table)) {
-      source.accept(
-          row -> {
-            try {
-              appender.beginRow();
-              for (long value : row) {
-                appender.append(value);
-              }
-              appender.endRow();
-            } catch (SQLException e) {
-              throw new DuckException(e);
-            }
-          });
-      appender.flush(); // Closing would flush too, but keep quiet about a failure.
-    } catch (SQLException e) {
-      throw new DuckException(e);
-    }
-  }
-
-  /** Loads rows into a new TEMP table whose one column is named {@code text}. */
-  public void loadTexts(String table, Consumer<Consumer<String>> source) {
-    execute("CREATE TEMP TABLE " + identifier(table) + " (text VARCHAR)");
-    TextAppender.fill(
-        connection,
-        table,
-        source,
-        () -> {
-          if (cancelled || Thread.currentThread().isInterrupted()) {
-            throw new TealrunException(CANCELLED);
-          }
-        });
-  }
-
   /** Starts adding rows to a TEMP table. The caller flushes and closes the appender. */
   public RowAppender appendTo(String table) {
     try {
-      return new RowAppender(connection.createAppender("temp", "main", table));
+      return new RowAppender(
+          connection.createAppender("temp", "main", table),
+          () -> {
+            if (cancelled || Thread.currentThread().isInterrupted()) {
+              throw new TealrunException(CANCELLED);
+            }
+          });
     } catch (SQLException e) {
       throw new DuckException(e);
     }
@@ -293,11 +263,6 @@ public final class Session implements AutoCloseable {
   /** Makes a value from the current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
-  }
-
-  /** Takes rows of whole numbers. */
-  public interface NumberSink {
-    void add(long... row);
   }
 
   private interface Work<T> {

@@ -9,6 +9,7 @@ import io.tealrun.internal.storage.s3.S3Settings;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -184,7 +185,7 @@ public record ConnectionSettings(
   private static ZoneId zone(YamlValue value) {
     try {
       return ZoneId.of(value.text());
-    } catch (java.time.DateTimeException e) {
+    } catch (DateTimeException e) {
       throw value.error(
           "'"
               + value.text()

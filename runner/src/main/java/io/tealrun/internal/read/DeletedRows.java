@@ -3,8 +3,8 @@ package io.tealrun.internal.read;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.Session.NumberSink;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * which any is deleted.
  */
 final class DeletedRows {
-  private static final String SCHEMA = "tealrun_deleted_rows";
+
   private static final AtomicLong TABLE_IDS = new AtomicLong();
 
   private DeletedRows() {}
@@ -25,29 +25,24 @@ final class DeletedRows {
     if (files.stream().allMatch(file -> file.deletionVector().isEmpty())) {
       return "";
     }
-    String name = "bitmaps_" + TABLE_IDS.incrementAndGet();
-    String schema = session.catalog() + "." + SCHEMA;
-    String qualified = schema + "." + name;
-    session.execute("CREATE SCHEMA IF NOT EXISTS " + schema);
-    session.execute("CREATE TABLE " + qualified + " (file BIGINT, word BIGINT, bits BIGINT)");
-    session.appendNumbers(
-        SCHEMA,
-        name,
-        rows -> {
-          for (int i = 0; i < files.size(); i++) {
-            appendWords(rows, i, DeletionVectors.positions(table, files.get(i)));
-          }
-        });
+    String name = "tealrun_deleted_rows_" + TABLE_IDS.incrementAndGet();
+    session.execute("CREATE TEMP TABLE " + name + " (file BIGINT, word BIGINT, bits BIGINT)");
+    try (RowAppender rows = session.appendTo(name)) {
+      for (int i = 0; i < files.size(); i++) {
+        appendWords(rows, i, DeletionVectors.positions(table, files.get(i)));
+      }
+      rows.flush();
+    }
     return String.format(
         Locale.ROOT,
         " ANTI JOIN %1$s AS deleted ON deleted.file = %2$s AND deleted.word = %3$s >> 6"
             + " AND (deleted.bits >> (%3$s & 63)) & 1 = 1",
-        qualified,
+        name,
         fileIndex,
         rowNumber);
   }
 
-  private static void appendWords(NumberSink rows, int file, long[] positions) {
+  private static void appendWords(RowAppender rows, long file, long[] positions) {
     int next = 0;
     while (next < positions.length) {
       long word = positions[next] >> 6;

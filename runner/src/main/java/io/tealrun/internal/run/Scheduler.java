@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -17,7 +18,7 @@ final class Scheduler {
   private final int parallelism;
   private final int[] waitingFor;
   private final Map<Integer, List<Integer>> dependants = new HashMap<>();
-  private final Queue<Integer> ready = new java.util.PriorityQueue<>();
+  private final Queue<Integer> ready = new PriorityQueue<>();
   private int inProgress;
   private boolean stopped;
 

@@ -14,10 +14,12 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.Period;
+import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -100,7 +102,7 @@ public final class Literals {
         || value instanceof Path
         || value instanceof URI
         || value instanceof ZoneId
-        || value instanceof java.time.YearMonth;
+        || value instanceof YearMonth;
   }
 
   private static String type(Object value) {
@@ -157,7 +159,7 @@ public final class Literals {
     } else if (value instanceof LocalDateTime time) {
       return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
     } else if (value instanceof OffsetDateTime || value instanceof ZonedDateTime) {
-      return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format((java.time.temporal.Temporal) value);
+      return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format((Temporal) value);
     }
     return value.toString();
   }

@@ -3,6 +3,7 @@ package io.tealrun.internal.storage;
 import com.azure.core.credential.TokenCredential;
 import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -32,7 +33,7 @@ public record AzureSettings(
       try {
         return Files.readString(file);
       } catch (IOException e) {
-        throw new java.io.UncheckedIOException(e);
+        throw new UncheckedIOException(e);
       }
     }
   }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.storage;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
@@ -15,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -86,7 +88,7 @@ public final class FileCache {
           if (Files.notExists(data) || Files.size(data) != file.size()) {
             LocalLocation.deleteTree(entry);
             Files.createDirectory(entry);
-            try (var sparse = new java.io.RandomAccessFile(data.toFile(), "rw")) {
+            try (var sparse = new RandomAccessFile(data.toFile(), "rw")) {
               sparse.setLength(file.size());
             }
           }
@@ -142,7 +144,7 @@ public final class FileCache {
     trim(held -> settings.maxBytes());
   }
 
-  private void trim(java.util.function.LongUnaryOperator limitGivenHeld) throws IOException {
+  private void trim(LongUnaryOperator limitGivenHeld) throws IOException {
     locked(
         () -> {
           deleteAbandonedLeases();

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -217,7 +218,7 @@ public final class FilesFolder implements LakehouseFiles {
       return absent.getFile() + " does not exist";
     } else if (e instanceof AccessDeniedException denied) {
       return "access to " + denied.getFile() + " is denied";
-    } else if (e instanceof java.nio.charset.CharacterCodingException) {
+    } else if (e instanceof CharacterCodingException) {
       return "it is not UTF-8 text. Use read() for its bytes";
     }
     return requireNonNullElse(e.getMessage(), e.toString());

@@ -3,6 +3,7 @@ package io.tealrun.internal.storage;
 import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
 
 /** A location on this machine's file system. */
 public record LocalLocation(Path path) implements Location {
-  private static final boolean WINDOWS = java.io.File.separatorChar == '\\';
+  private static final boolean WINDOWS = File.separatorChar == '\\';
 
   public LocalLocation {
     path = path.toAbsolutePath().normalize();

@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ public final class Overlapped {
       }
       return;
     }
-    Queue<T> waiting = new java.util.concurrent.ConcurrentLinkedQueue<>(items);
+    Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
     var failure = new AtomicReference<@Nullable Throwable>();
     List<Thread> workers =
         IntStream.range(0, Math.min(threads, items.size()))

@@ -2,6 +2,7 @@ package io.tealrun.internal.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -41,8 +42,7 @@ final class ParquetRanges {
     List<ByteRange> ranges = new ArrayList<>();
     try (FileChannel file = FileChannel.open(copy)) {
       InputStream footer =
-          new java.io.BufferedInputStream(
-              Channels.newInputStream(file.position(footer(copy).start())));
+          new BufferedInputStream(Channels.newInputStream(file.position(footer(copy).start())));
       for (RowGroup group : Util.readFileMetaData(footer).getRow_groups()) {
         for (ColumnChunk chunk : group.getColumns()) {
           ColumnMetaData column = chunk.getMeta_data();

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.Column;
 import io.tealrun.internal.delta.DataFile;
 import java.util.List;
 import java.util.function.Supplier;
@@ -18,15 +17,12 @@ record Checks(WriteRequest request, Rewrite rewrite, Staged staged) {
         .followUp(
             rewrite.sql("CREATE TEMP VIEW " + WriteRequest.RESULT + " AS FROM " + result),
             rewrite.session().duckdb()::keep);
-    List<Column> columns =
-        rewrite.definition().schema().fields().stream()
-            .map(field -> new Column(field.name(), field.type().sql()))
-            .toList();
-    new RowChecks(request.options().checks(), request.sqlChecks())
+    request
+        .checks()
         .run(
             new RowChecks.Subject(
                 rewrite.session(),
-                columns,
+                rewrite.definition().columns(),
                 staged.queryRows(),
                 () -> rewrite.view(tableAfter.get())),
             "Nothing was committed to " + rewrite.table().name() + ".");

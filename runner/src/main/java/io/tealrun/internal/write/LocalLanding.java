@@ -7,6 +7,7 @@ import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Overlapped;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -40,8 +41,7 @@ record LocalLanding(Path tableFolder, String id) implements Landing {
   @Override
   public String partitionFolder(String wanted) throws IOException {
     Path made =
-        Files.createDirectories(tableFolder.resolve(wanted))
-            .toRealPath(java.nio.file.LinkOption.NOFOLLOW_LINKS);
+        Files.createDirectories(tableFolder.resolve(wanted)).toRealPath(LinkOption.NOFOLLOW_LINKS);
     var spelled = new StringBuilder();
     made.subpath(made.getNameCount() - Path.of(wanted).getNameCount(), made.getNameCount())
         .forEach(name -> spelled.append(name).append('/'));

@@ -3,7 +3,6 @@ package io.tealrun.internal.write;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DataFile;
@@ -14,9 +13,7 @@ import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.read.FileSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /**
@@ -30,19 +27,11 @@ final class Merge {
   private final List<Field> keys;
   private final Struct given;
 
-  /** {@code columns} are the query's. */
-  Merge(Rewrite rewrite, WriteOptions options, DuckType.Struct columns) {
+  /** {@code given} are the columns that the query gives values for. */
+  Merge(Rewrite rewrite, WriteOptions options, Struct given) {
     this.rewrite = rewrite;
     this.options = options;
-    Set<String> names =
-        columns.members().stream()
-            .map(member -> member.name().toLowerCase(Locale.ROOT))
-            .collect(toSet());
-    this.given =
-        new Struct(
-            rewrite.definition().schema().fields().stream()
-                .filter(field -> names.contains(field.name().toLowerCase(Locale.ROOT)))
-                .toList());
+    this.given = given;
     rewrite.definition().schema().fields().stream()
         .filter(field -> !given.fields().contains(field))
         .forEach(Conversion::checkOmittable);

@@ -107,15 +107,16 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     return columns.stream()
         .filter(column -> column.name().equalsIgnoreCase(name))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new TealrunException(
-                    option
-                        + " names "
-                        + name
-                        + ", which is not a column."
-                        + Suggestions.didYouMean(
-                            name, columns.stream().map(Column::name).toList())));
+        .orElseThrow(() -> noSuchColumn(option, name, columns.stream().map(Column::name).toList()));
+  }
+
+  static TealrunException noSuchColumn(String option, String name, List<String> known) {
+    return new TealrunException(
+        option
+            + " names "
+            + name
+            + ", which is not a column."
+            + Suggestions.didYouMean(name, known));
   }
 
   private static String message(String consequence, Stream<String> failures) {

@@ -6,6 +6,7 @@ import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Location.Entry;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
@@ -137,7 +138,7 @@ final class TableFolder {
         try {
           folder.getValue().location().delete();
           left.remove(path);
-        } catch (java.nio.file.DirectoryNotEmptyException inUse) {
+        } catch (DirectoryNotEmptyException inUse) {
           // It holds something that was passed over, or a new write's files.
         }
       }

@@ -9,7 +9,6 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableProperties;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.sql.Suggestions;
 import java.util.List;
 import java.util.Optional;
 
@@ -101,12 +100,7 @@ record TargetDefinition(
         .field(name)
         .orElseThrow(
             () ->
-                new TealrunException(
-                    option
-                        + " names "
-                        + name
-                        + ", which is not a column."
-                        + Suggestions.didYouMean(
-                            name, schema.fields().stream().map(Field::name).toList())));
+                RowChecks.noSuchColumn(
+                    option, name, schema.fields().stream().map(Field::name).toList()));
   }
 }

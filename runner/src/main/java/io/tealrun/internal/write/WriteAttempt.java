@@ -1,8 +1,6 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.Column;
 import io.tealrun.Mode;
-import io.tealrun.TealrunException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
@@ -67,7 +65,7 @@ record WriteAttempt(
                   committed.version(),
                   staged.resultRows(),
                   staging.bytes(),
-                  columns(committed),
+                  committed.definition().columns(),
                   Optional.empty());
             });
   }
@@ -91,33 +89,20 @@ record WriteAttempt(
   /** Runs the user's query, once. What is left to do runs after its statement has ended. */
   private Supplier<Staged> runQuery(String query, TargetDefinition target) {
     Session duckdb = session.duckdb();
-    List<Column> described = duckdb.describe(query);
-    List<Column> columns =
-        atQuery(
-            () ->
-                request
-                    .terms()
-                    .map(terms -> terms.rename(described, target.current()))
-                    .orElse(described));
-    DuckType.Struct source = DuckType.of(columns);
-    TableDefinition definition =
-        atQuery(
-            () -> {
-              ColumnNames.checkDistinct(columns);
-              ColumnNames.checkAliased(duckdb, query, columns);
-              TableDefinition fitted = target.fitting(source);
-              return request.terms().map(terms -> terms.constrain(fitted)).orElse(fitted);
-            });
-    List<Field> sortBy = atQuery(() -> target.sortColumns(definition));
+    QueryFit fit = QueryFit.of(request, duckdb, query, target);
+    DuckType.Struct source = fit.source();
+    TableDefinition definition = fit.definition();
+    List<Field> sortBy = fit.sortBy();
     table.checkWritable(target.base(), definition);
     target.base().ifPresent(base -> WriteRules.checkClustering(base, definition));
     if (request.mode() == Mode.MERGE) {
-      Merge merge = atQuery(() -> new Merge(rewrite(definition), request.options(), source));
-      duckdb.execute(atQuery(() -> merge.keepSource(query, source)));
+      Merge merge =
+          request.atQuery(() -> new Merge(rewrite(definition), request.options(), fit.given()));
+      duckdb.execute(request.atQuery(() -> merge.keepSource(query, source)));
       return () -> merge.stage(readFiles(), sortBy);
     }
     staging.write(
-        atQuery(() -> Conversion.select(duckdb, query, source, definition.schema())),
+        request.atQuery(() -> Conversion.select(duckdb, query, source, definition.schema())),
         definition,
         sortBy);
     return () ->
@@ -126,16 +111,6 @@ record WriteAttempt(
             .map(where -> new ReplaceWhere(rewrite(definition), where).stage(readFiles(), sortBy))
             .orElseGet(
                 () -> new Staged(definition, staging.files(), List.of(), staging.rows(), Map.of()));
-  }
-
-  /** Reports a mismatch between the query and the table at the query's place. */
-  private <T> T atQuery(Supplier<T> step) {
-    try {
-      return step.get();
-    } catch (TealrunException e) {
-      throw new TealrunException(
-          request.query().place() + ": Cannot write " + table.name() + ". " + e.getMessage(), e);
-    }
   }
 
   /** The table's files. From here on the write depends on them. */
@@ -181,12 +156,11 @@ record WriteAttempt(
 
   private WriteResult skipped(TableSnapshot snapshot, String reason) {
     return new WriteResult(
-        table.name(), snapshot.version(), 0, 0, columns(snapshot), Optional.of(reason));
-  }
-
-  private static List<Column> columns(TableSnapshot snapshot) {
-    return snapshot.definition().schema().fields().stream()
-        .map(field -> new Column(field.name(), field.type().sql()))
-        .toList();
+        table.name(),
+        snapshot.version(),
+        0,
+        0,
+        snapshot.definition().columns(),
+        Optional.of(reason));
   }
 }

@@ -2,7 +2,6 @@ package io.tealrun.internal.write;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.Check;
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
@@ -14,12 +13,11 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.storage.Secrets;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param script any statements, then the query
  * @param where the predicate of replace_where, in brackets
- * @param sqlChecks the query for each {@link Check.Sql}
  * @param preparation what each run does before the script
  * @param batch the transaction identifier that makes it exactly-once
  * @param statement the CREATE TABLE or INSERT that asks for it, if one does
@@ -38,7 +35,7 @@ public record WriteRequest(
     WriteOptions options,
     List<Command> script,
     Optional<Statement> where,
-    Map<Check, Statement> sqlChecks,
+    RowChecks checks,
     Optional<String> batch,
     Optional<TableStatement> statement,
     Consumer<LakehouseSession> preparation,
@@ -70,18 +67,13 @@ public record WriteRequest(
               }
             });
     var text = new OptionText(script, params);
-    Map<Check, Statement> sqlChecks = new HashMap<>();
-    for (int i = 0; i < options.checks().size(); i++) {
-      if (options.checks().get(i) instanceof Check.Sql check) {
-        sqlChecks.put(check, text.query("check " + (i + 1) + " of " + subject, check.badRows()));
-      }
-    }
+
     return new WriteRequest(
         table,
         options,
         script,
         options.where().map(where -> text.predicate("where of " + subject, where)),
-        sqlChecks,
+        RowChecks.of(options.checks(), script, params, subject),
         options
             .batchId()
             .map(id -> Batches.identifier(origin.task(), text.plain("batch_id of " + subject, id))),
@@ -97,7 +89,7 @@ public record WriteRequest(
         WriteOptions.of(new Terms(statement).mode()),
         List.of(Command.of(statement.query())),
         Optional.empty(),
-        Map.of(),
+        new RowChecks(List.of(), Map.of()),
         Optional.empty(),
         Optional.of(statement),
         session -> {},
@@ -106,12 +98,12 @@ public record WriteRequest(
 
   public WriteRequest from(Origin other) {
     return new WriteRequest(
-        table, options, script, where, sqlChecks, batch, statement, preparation, other);
+        table, options, script, where, checks, batch, statement, preparation, other);
   }
 
   public WriteRequest preparedBy(Consumer<LakehouseSession> action) {
     return new WriteRequest(
-        table, options, script, where, sqlChecks, batch, statement, action, origin);
+        table, options, script, where, checks, batch, statement, action, origin);
   }
 
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */
@@ -119,7 +111,7 @@ public record WriteRequest(
     return Stream.of(
             script.stream().map(Command::statement),
             where.map(predicate -> predicate.withText("SELECT " + predicate.text())).stream(),
-            options.checks().stream().map(sqlChecks::get).filter(Objects::nonNull))
+            checks.statements().stream())
         .flatMap(part -> part)
         .toList();
   }
@@ -137,6 +129,16 @@ public record WriteRequest(
 
   Optional<Terms> terms() {
     return statement.map(Terms::new);
+  }
+
+  /** Reports a mismatch between the query and the table at the query's place. */
+  <T> T atQuery(Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (TealrunException e) {
+      throw new TealrunException(
+          query().place() + ": Cannot write " + table + ". " + e.getMessage(), e);
+    }
   }
 
   List<Command> leading() {
