@@ -3,11 +3,24 @@ package io.tealrun;
 import static io.tealrun.internal.sql.Quote.string;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.storage.AzureSettings;
+import io.tealrun.internal.storage.Store;
+import io.tealrun.internal.storage.azure.AzureStore;
+import io.tealrun.onelake.OneLakeServer;
 import io.tealrun.onelake.Request;
 import io.tealrun.onelake.Traffic;
 import io.tealrun.tpch.TpchFolder;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -119,6 +132,108 @@ class OneLakeTrafficTest {
     assertThat(traffic.where(request -> request.path().contains("/dbo/t")).paths())
         .isNotEmpty()
         .allMatch(path -> path.matches(".*/dbo/t777(/.*)?"));
-    assertThat(traffic.requests()).isLessThan(20);
+    assertThat(traffic.requests()).isLessThanOrEqualTo(6);
+  }
+
+  @Test
+  void theTpchPipelineKeepsToItsRequests(@TempDir Path parent) throws Exception {
+    TpchFolder folder = TpchFolder.write(parent, 0.01);
+    for (int limit : List.of(749, 714)) {
+      try (Tealrun con = lake.builder().sqlFolder(folder.path()).build()) {
+        con.run(folder.pipeline().named("tpch")).orThrow();
+      }
+      assertThat(lake.server.takeTraffic().requests()).isLessThanOrEqualTo(limit);
+    }
+  }
+
+  @Test
+  void aWriterNeverDownloadsItsOwnCommits() {
+    try (Tealrun con = lake.builder().build()) {
+      append(con, "t", 0);
+      for (int n = 1; n < 4; n++) {
+        lake.server.takeTraffic();
+        append(con, "t", n);
+        Traffic traffic = lake.server.takeTraffic();
+        assertThat(traffic.where(Request::isRead).paths()).isEmpty();
+        assertThat(traffic.requests()).isLessThanOrEqualTo(11);
+      }
+    }
+  }
+
+  @Test
+  void eachCommitIsDownloadedOnce() {
+    try (Tealrun writer = lake.builder().build();
+        Tealrun other = lake.builder().build()) {
+      IntStream.range(0, 4).forEach(n -> append(writer, "t", n));
+      lake.server.takeTraffic();
+      assertThat(other.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(6);
+      append(writer, "t", 4);
+      append(other, "t", 5);
+      assertThat(other.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(15);
+    }
+    Traffic commits =
+        lake.server
+            .takeTraffic()
+            .where(request -> request.isRead() && request.path().endsWith(".json"));
+    assertThat(commits.requests()).isEqualTo(5);
+  }
+
+  @Test
+  void aRemadeTableGetsNoneOfTheOldCommits() throws IOException {
+    try (Tealrun writer = lake.builder().build();
+        Tealrun reader = lake.builder().build();
+        Tealrun remaker = lake.builder().build()) {
+      append(writer, "t", 1);
+      append(writer, "t", 2);
+      assertThat(reader.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(3);
+
+      deleteTables();
+      append(remaker, "t", 3);
+      append(remaker, "t", 4);
+      assertThat(reader.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(7);
+      assertThat(writer.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(7);
+
+      deleteTables();
+      append(writer, "t", 5);
+      append(writer, "t", 6);
+      assertThat(writer.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(11);
+      assertThat(reader.sql("SELECT sum(n) FROM t").value(Long.class)).isEqualTo(11);
+    }
+  }
+
+  @Test
+  void aCachedLogDoesNotHideThatTheTableWasDeleted() throws Exception {
+    try (Tealrun con = lake.builder().build()) {
+      append(con, "t", 1);
+    }
+    String url = "abfss://Analytics@onelake.dfs.fabric.microsoft.com/Sales.Lakehouse/Tables/dbo/t";
+    try (Store store = AzureStore.open(azure())) {
+      var table = new DeltaTable("t", store.locate(url));
+      Optional<TableSnapshot> base = table.latest();
+      var note = new CommitNote("WRITE", Map.of(), Map.of(), /* blindAppend= */ true);
+      var change = new Change(base.orElseThrow().definition(), List.of(), List.of(), note);
+
+      deleteTables();
+
+      assertThat(table.commit(base, change)).isEmpty();
+    }
+    assertThat(lake.lakehouse.files("Tables/dbo/t")).isEmpty();
+  }
+
+  private void deleteTables() throws IOException {
+    Scratch.remove(azure(), "Analytics", "Sales", "dbo");
+    // Without its dbo folder, a lakehouse would count as one without schemas.
+    lake.lakehouse.put("Tables/dbo/.keep", new byte[0]);
+  }
+
+  private AzureSettings azure() {
+    var signIn =
+        new AzureSettings.Credential(
+            lake.server.tokens().credential(OneLakeServer.OWNER, Duration.ofHours(1)));
+    return AzureSettings.of(signIn, lake.server.endpoint(), lake.server.endpoint());
+  }
+
+  private static void append(Tealrun con, String table, int n) {
+    con.sql("SELECT ? AS n", n).write().mode(Mode.APPEND).saveAsTable(table);
   }
 }

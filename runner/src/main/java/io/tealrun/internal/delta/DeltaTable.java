@@ -25,14 +25,23 @@ public final class DeltaTable {
 
   private final String name;
   private final Location location;
+  private final RemoteLog remoteLog;
+  private final Location forKernel;
   private final TableEngine engine;
   private volatile @Nullable TaggedSnapshot lastSeen;
 
   /** A table that errors call {@code name}. */
   public DeltaTable(String name, Location location) {
+    this(name, location, new LogCache());
+  }
+
+  /** A table that, if remote, keeps its log's files in a cache shared with others. */
+  public DeltaTable(String name, Location location, LogCache cache) {
     this.name = name;
     this.location = location;
-    this.engine = new TableEngine(location);
+    this.remoteLog = new RemoteLog(location.resolve("_delta_log"), cache);
+    this.forKernel = isRemote() ? new CachedLocation(location, remoteLog) : location;
+    this.engine = new TableEngine(forKernel);
   }
 
   public String name() {
@@ -62,6 +71,11 @@ public final class DeltaTable {
     return Optional.ofNullable(lastSeen).map(TaggedSnapshot::snapshot).or(this::latest);
   }
 
+  /** Whether a version has been seen or committed here. Asks the store nothing. */
+  public boolean wasSeen() {
+    return lastSeen != null;
+  }
+
   private Optional<TaggedSnapshot> load() throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
@@ -70,7 +84,7 @@ public final class DeltaTable {
         }
         Map<String, String> tags = new ConcurrentHashMap<>();
         var listing =
-            new TableEngine(location, file -> tags.put(file.location().name(), file.tag()));
+            new TableEngine(forKernel, file -> tags.put(file.location().name(), file.tag()));
         var kernel = (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(listing);
         return Optional.of(
             new TaggedSnapshot(
@@ -114,13 +128,32 @@ public final class DeltaTable {
           "The write to " + name + " was interrupted. Nothing was committed.");
     }
     Retention.checkNotAbandoned(this, change);
-    if (base.filter(Retention::hasExpired).isPresent()) {
+    if (base.filter(isRemote() ? this::isGone : Retention::hasExpired).isPresent()) {
       return Optional.empty();
     }
     return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
   }
 
+  /** Kernel reads a remote log from memory, so it would not notice that the table was deleted. */
+  private boolean isGone(TableSnapshot base) {
+    return reading(() -> commitFile(base.version()).status()).isEmpty();
+  }
+
+  private boolean isRemote() {
+    return location.localPath().isEmpty();
+  }
+
+  /** Spares the download of a commit that was made here. */
+  void published(Location commit, byte[] content) {
+    if (isRemote()) {
+      remoteLog.published(commit, content);
+    }
+  }
+
   private Optional<TableSnapshot> commitAndCheckpoint(Optional<TableSnapshot> base, Change change) {
+    if (base.filter(parent -> parent.table() != this).isPresent()) {
+      remoteLog.forget(); // That snapshot may rest on a later listing than the last one here.
+    }
     Optional<TaggedSnapshot> committed =
         new Commit(this, base, change.definition()).attempt(change);
     committed.ifPresent(

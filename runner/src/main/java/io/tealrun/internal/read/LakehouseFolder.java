@@ -2,9 +2,11 @@ package io.tealrun.internal.read;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.LogCache;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlapped;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +29,8 @@ final class LakehouseFolder {
   private final Location root;
   private final Origin origin;
   private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
+  private final Map<TableName, DeltaTable> absent = new ConcurrentHashMap<>();
+  private final LogCache logs = new LogCache();
   private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
 
   LakehouseFolder(Location root, Origin origin) {
@@ -48,17 +52,53 @@ final class LakehouseFolder {
     if (found != null) {
       return found;
     }
+    DeltaTable awaited = absent.get(table);
+    if (awaited != null && awaited.wasSeen()) {
+      return known.computeIfAbsent(table, unused -> awaited);
+    }
     Optional<Location> folder = withoutListing(table);
     if (folder.isEmpty()) {
-      Location schemaFolder = schemaFolder(table.schema());
-      folder = child(schemaFolder, table.table());
+      Listing schema = listSchema(table.schema());
+      folder = schema.child(table.table());
       if (folder.isEmpty()) {
         // New folders are named in lower case, so racing writers agree on one.
-        return new DeltaTable(table.toString(), schemaFolder.resolve(table.table()));
+        Location place = schema.folder().resolve(table.table());
+        // The writer that makes the table and its later readers share what it commits.
+        return absent.merge(
+            table,
+            new DeltaTable(table.toString(), place, logs),
+            (old, now) -> old.location().url().equals(place.url()) ? old : now);
       }
     }
-    var opened = new DeltaTable(table.toString(), folder.get());
+    var opened = new DeltaTable(table.toString(), folder.get(), logs);
     return known.computeIfAbsent(table, unused -> opened);
+  }
+
+  /** A folder and the folders in it. */
+  private record Listing(Location folder, List<Location> children) {
+    static Listing of(Location folder) {
+      return new Listing(folder, folders(folder).toList());
+    }
+
+    /** The folder spelled in lower case wins over other spellings. */
+    Optional<Location> child(String lowerCase) {
+      return children.stream()
+          .filter(child -> child.name().toLowerCase(Locale.ROOT).equals(lowerCase))
+          .min(Comparator.comparing(child -> !child.name().equals(lowerCase)));
+    }
+  }
+
+  /** A folder with children exists, which spares asking how its name is spelled. */
+  private Listing listSchema(String schema) {
+    if (schema.equals(DEFAULT_SCHEMA) && !hasSchemas()) {
+      return Listing.of(tablesFolder());
+    }
+    Listing usual = Listing.of(tablesFolder().resolve(schema));
+    if (!usual.children().isEmpty()) {
+      return usual;
+    }
+    Location folder = schemaFolder(schema);
+    return folder.url().equals(usual.folder().url()) ? usual : Listing.of(folder);
   }
 
   private Optional<Location> withoutListing(TableName table) {
