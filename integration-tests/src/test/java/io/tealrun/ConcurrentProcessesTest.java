@@ -49,24 +49,37 @@ class ConcurrentProcessesTest {
         reported.put(Long.parseLong(versions.get(step)), new Event(writer, step));
       }
     }
-    assertThat(reported.keySet())
-        .containsExactlyElementsOf(LongStream.range(0, WRITERS * APPENDS).boxed().toList());
+    assertThat(reported).hasSize(WRITERS * APPENDS);
 
     Path table = workspace.resolve("race.Lakehouse/Tables/dbo/events");
     try (Tealrun con = Tealrun.connect(workspace, "race", "dbo")) {
       assertThat(con.sql("FROM events").list(Event.class))
           .containsExactlyInAnyOrderElementsOf(reported.values());
 
+      // Past 100 files the writers also compact, and every version is an append or a compaction.
+      List<Long> compactions =
+          con.history("events").stream()
+              .filter(entry -> entry.operation().orElseThrow().equals("OPTIMIZE"))
+              .map(HistoryEntry::version)
+              .toList();
+      int commits = WRITERS * APPENDS + compactions.size();
+      assertThat(Stream.concat(reported.keySet().stream(), compactions.stream()))
+          .containsExactlyInAnyOrderElementsOf(LongStream.range(0, commits).boxed().toList());
+      assertThat(commitFile(table, commits)).doesNotExist();
+
       List<Path> logged = new ArrayList<>();
+      for (long version : compactions) {
+        logged.add(onlyAddedFile(table, version));
+      }
       for (Map.Entry<Long, Event> commit : reported.entrySet()) {
         Path file = onlyAddedFile(table, commit.getKey());
+        assertThat(commitFile(table, commit.getKey())).content().doesNotContain("\"remove\"");
         assertThat(con.sql("FROM read_parquet(?)", file.toString()).list(Event.class))
             .containsExactly(commit.getValue());
         logged.add(file);
       }
       assertThat(dataFiles(table)).containsExactlyInAnyOrderElementsOf(logged);
     }
-    assertThat(commitFile(table, WRITERS * APPENDS)).doesNotExist();
   }
 
   private static Path onlyAddedFile(Path table, long version) throws IOException {
@@ -75,7 +88,7 @@ class ConcurrentProcessesTest {
             .readerFor(JsonNode.class)
             .<JsonNode>readValues(Files.readString(commitFile(table, version)))
             .readAll();
-    assertThat(actions).noneMatch(action -> action.has("remove"));
+
     List<String> added =
         actions.stream()
             .filter(action -> action.has("add"))
