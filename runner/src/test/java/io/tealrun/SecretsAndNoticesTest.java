@@ -135,6 +135,26 @@ class SecretsAndNoticesTest {
   }
 
   @Test
+  void aDriversPropertiesAreNotTheTables() throws IOException {
+    con.run(
+            load(
+                """
+      tasks:
+        - jdbc: t
+          mode: append
+          url: "jdbc:duckdb:"
+          query: SELECT current_setting('custom_user_agent') AS agent
+          driver_properties: {custom_user_agent: hidden}
+          properties: {owner: finance}
+      """))
+        .orThrow();
+
+    assertThat(lake.rows("FROM t")).containsExactly("hidden");
+    assertThat(lake.actions("t", 0, "metaData").get(0).get("configuration"))
+        .hasToString("{\"owner\":\"finance\"}");
+  }
+
+  @Test
   void aNoticeHasTheResultButNoRows() throws InterruptedException {
     Webhook webhook = Webhook.to(server.url("/hook").toString()).onFailure();
     SqlTask task = lake.task("t", Mode.APPEND, "SELECT 'private' AS name, NULL::INT AS n");

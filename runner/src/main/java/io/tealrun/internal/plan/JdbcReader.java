@@ -8,12 +8,12 @@ import java.util.Map;
 /** Reads the keys of a {@code jdbc} task. */
 final class JdbcReader {
   static final List<String> KEYS =
-      List.of("url", "user", "password", "properties", "query", "params_from");
+      List.of("url", "user", "password", "driver_properties", "query", "params_from");
 
   private JdbcReader() {}
 
   static JdbcSource read(YamlMap task) {
-    Map<String, String> properties = texts(task, "properties");
+    Map<String, String> properties = texts(task, "driver_properties");
     for (String key : List.of("user", "password")) {
       task.get(key).ifPresent(value -> properties.put(key, value.text()));
     }
