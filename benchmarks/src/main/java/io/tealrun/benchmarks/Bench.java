@@ -1,14 +1,14 @@
 package io.tealrun.benchmarks;
 
-import java.math.BigDecimal;
+import io.tealrun.spark.Spark;
+import io.tealrun.tpch.TpchFolder;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.tealrun.spark.Spark;
-import io.tealrun.tpch.TpchFolder;
-import java.sql.SQLException;
 
 /** What all comparisons share: the options, the generated data and one warm Spark. */
 final class Bench implements AutoCloseable {
@@ -42,7 +42,11 @@ final class Bench implements AutoCloseable {
 
   /** The scale times a factor, for a title. */
   String scale(int factor) {
-    return "scale " + BigDecimal.valueOf(options.scale).multiply(BigDecimal.valueOf(factor)).stripTrailingZeros().toPlainString();
+    return "scale "
+        + BigDecimal.valueOf(options.scale)
+            .multiply(BigDecimal.valueOf(factor))
+            .stripTrailingZeros()
+            .toPlainString();
   }
 
   boolean hasSpark() {
@@ -59,7 +63,10 @@ final class Bench implements AutoCloseable {
 
   Spark startSpark(Path scratch) throws IOException {
     return Spark.start(
-        options.project.resolve("spark-server"), scratch, List.of("-Xmx6g", "-XX:+UseParallelGC"), SPARK_SETTINGS);
+        options.project.resolve("spark-server"),
+        scratch,
+        List.of("-Xmx6g", "-XX:+UseParallelGC"),
+        SPARK_SETTINGS);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.tealrun.benchmarks;
 
-import java.util.Locale;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.Locale;
 import picocli.CommandLine;
 
 /** Measures the chosen rows, and prints each as Markdown when it is done. */
@@ -21,7 +21,8 @@ public final class Benchmarks {
                   }
                   if (!options.allPositive()) {
                     throw new CommandLine.ParameterException(
-                        parsed.commandSpec().commandLine(), "The scale and the counts must be above 0");
+                        parsed.commandSpec().commandLine(),
+                        "The scale and the counts must be above 0");
                   }
                   return run(options);
                 })
@@ -34,7 +35,9 @@ public final class Benchmarks {
     try (var bench = new Bench(options)) {
       for (Work work : options.only) {
         try (var scratch = new Scratch(options.folder)) {
-          work.comparison().measure(bench, scratch).forEach(row -> System.out.println(row.markdown()));
+          work.comparison()
+              .measure(bench, scratch)
+              .forEach(row -> System.out.println(row.markdown()));
         } catch (Exception e) {
           System.out.printf("| %s | | | | **FAILED** |%n", work);
           e.printStackTrace(System.err);

@@ -1,14 +1,14 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static io.tealrun.benchmarks.Scratch.scan;
 import static io.tealrun.internal.sql.Quote.string;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * A Parquet file with new quantities for 1% of lineitem's rows, spread evenly over the table.
@@ -20,8 +20,10 @@ record Changes(Path file, Checksum merged) {
   private static final String CHOSEN = "hash(l_orderkey, l_linenumber) % 100 = 0";
 
   /** Changes to the same rows for each run, with other values each time. */
-  static List<Changes> write(Scratch scratch, Path lineitem, int runs) throws IOException, SQLException {
-    Checksum untouched = scratch.checksum("(FROM %s WHERE NOT (%s))".formatted(scan(lineitem), CHOSEN));
+  static List<Changes> write(Scratch scratch, Path lineitem, int runs)
+      throws IOException, SQLException {
+    Checksum untouched =
+        scratch.checksum("(FROM %s WHERE NOT (%s))".formatted(scan(lineitem), CHOSEN));
     Path folder = Files.createTempDirectory(scratch.folder(), "changes");
     List<Changes> all = new ArrayList<>();
     for (int run = 1; run <= runs; run++) {

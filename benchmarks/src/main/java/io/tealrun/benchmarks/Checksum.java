@@ -5,7 +5,8 @@ import java.math.BigInteger;
 /** Covers every value of every row, in any row order. */
 record Checksum(long rowCount, BigInteger hash) {
   static String query(String relation) {
-    return "SELECT count(*) AS row_count, coalesce(sum(hash(*COLUMNS(*))), 0) AS hash FROM " + relation;
+    return "SELECT count(*) AS row_count, coalesce(sum(hash(*COLUMNS(*))), 0) AS hash FROM "
+        + relation;
   }
 
   Checksum plus(Checksum other) {

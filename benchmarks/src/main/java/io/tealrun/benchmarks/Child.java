@@ -1,9 +1,10 @@
 package io.tealrun.benchmarks;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Runs another program. */
 final class Child {

@@ -22,7 +22,8 @@ record Contender(String name, Trial trial) {
 
   static void require(Object expected, Object actual) {
     if (!expected.equals(actual)) {
-      throw new IllegalStateException("Wrong result: expected " + expected + ", but found " + actual);
+      throw new IllegalStateException(
+          "Wrong result: expected " + expected + ", but found " + actual);
     }
   }
 }

@@ -1,35 +1,42 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.util.List;
-import java.nio.file.Path;
 import static io.tealrun.benchmarks.Contender.SPARK;
 import static io.tealrun.benchmarks.Contender.TEALRUN;
 import static io.tealrun.benchmarks.Contender.time;
 
 import io.tealrun.spark.Spark;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A whole process that overwrites a table, appends to it and stores a summary. */
 final class FreshProcess implements Comparison {
   private static final String NUMBERS = "SELECT id, id %% 10 AS digit FROM range(%d, %d) AS r(id)";
   private static final String FIRST = NUMBERS.formatted(0, 1000);
   private static final String MORE = NUMBERS.formatted(1000, 2000);
-  private static final String SUMMARY = "SELECT digit, count(*) AS n, max(id) AS last_id FROM %s GROUP BY digit";
+  private static final String SUMMARY =
+      "SELECT digit, count(*) AS n, max(id) AS last_id FROM %s GROUP BY digit";
 
   @Override
   public List<Row> measure(Bench bench, Scratch scratch) throws Exception {
-    Checksum expected = scratch.checksum("(" + SUMMARY.formatted("(" + NUMBERS.formatted(0, 2000) + ")") + ")");
+    Checksum expected =
+        scratch.checksum("(" + SUMMARY.formatted("(" + NUMBERS.formatted(0, 2000) + ")") + ")");
     List<Contender> contenders = new ArrayList<>();
-    contenders.add(new Contender(TEALRUN, run -> launch(bench, scratch, "launched" + run, expected)));
+    contenders.add(
+        new Contender(TEALRUN, run -> launch(bench, scratch, "launched" + run, expected)));
     if (bench.hasSpark()) {
       contenders.add(new Contender(SPARK, run -> spark(bench, scratch, "spark" + run, expected)));
     }
-    var rows = new Row.Maker("Fresh process, three small tasks", Rounds.measure(contenders, 0, bench.options().rounds));
+    var rows =
+        new Row.Maker(
+            "Fresh process, three small tasks",
+            Rounds.measure(contenders, 0, bench.options().rounds));
     return List.of(rows.faster(TEALRUN, SPARK, 15));
   }
 
-  private static double launch(Bench bench, Scratch scratch, String table, Checksum expected) throws Exception {
+  private static double launch(Bench bench, Scratch scratch, String table, Checksum expected)
+      throws Exception {
     Path folder = scratch.folder();
     Files.writeString(folder.resolve(table + ".sql"), FIRST);
     Files.writeString(folder.resolve(table + "__more.sql"), MORE);
@@ -53,7 +60,8 @@ final class FreshProcess implements Comparison {
     return seconds;
   }
 
-  private static double spark(Bench bench, Scratch scratch, String table, Checksum expected) throws Exception {
+  private static double spark(Bench bench, Scratch scratch, String table, Checksum expected)
+      throws Exception {
     String numbers = Spark.table(scratch.tableFolder(table));
     String summary = Spark.table(scratch.tableFolder(table + "_summary"));
     double seconds =
@@ -62,7 +70,8 @@ final class FreshProcess implements Comparison {
               try (Spark spark = bench.startSpark(scratch.folder().resolve(table))) {
                 spark.sql("CREATE TABLE " + numbers + " USING delta AS " + FIRST);
                 spark.sql("INSERT INTO " + numbers + " " + MORE);
-                spark.sql("CREATE TABLE " + summary + " USING delta AS " + SUMMARY.formatted(numbers));
+                spark.sql(
+                    "CREATE TABLE " + summary + " USING delta AS " + SUMMARY.formatted(numbers));
               }
             });
     scratch.requireTable(table + "_summary", expected);

@@ -1,12 +1,12 @@
 package io.tealrun.benchmarks;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 import static io.tealrun.benchmarks.Scratch.scan;
 
 import io.tealrun.Mode;
 import io.tealrun.Tealrun;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** A process that makes one write within 2 GB, and prints its seconds and peak resident bytes. */
 public final class LimitedWriter {
@@ -15,10 +15,15 @@ public final class LimitedWriter {
   /** Takes the workspace, the table, the mode, the source and a small source to warm up on. */
   public static void main(String[] args) throws Exception {
     try (Tealrun con =
-        Tealrun.builder().workspace(args[0]).lakehouse(Scratch.LAKEHOUSE).memoryLimit("2GB").build()) {
+        Tealrun.builder()
+            .workspace(args[0])
+            .lakehouse(Scratch.LAKEHOUSE)
+            .memoryLimit("2GB")
+            .build()) {
       write(con, "warm_up", Mode.OVERWRITE, Path.of(args[4]));
       write(con, "warm_up", Mode.MERGE, Path.of(args[4]));
-      double seconds = Contender.time(() -> write(con, args[1], Mode.valueOf(args[2]), Path.of(args[3])));
+      double seconds =
+          Contender.time(() -> write(con, args[1], Mode.valueOf(args[2]), Path.of(args[3])));
       System.out.println(seconds);
       System.out.println(peakResidentBytes());
     }

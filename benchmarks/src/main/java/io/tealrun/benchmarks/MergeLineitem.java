@@ -1,9 +1,5 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import static io.tealrun.benchmarks.Contender.SPARK;
 import static io.tealrun.benchmarks.Contender.TEALRUN;
 import static io.tealrun.benchmarks.Contender.require;
@@ -13,6 +9,10 @@ import static io.tealrun.benchmarks.Scratch.scan;
 import io.tealrun.Mode;
 import io.tealrun.Tealrun;
 import io.tealrun.spark.Spark;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /** Updates rows in every file of a table. */
 final class MergeLineitem implements Comparison {
@@ -31,10 +31,15 @@ final class MergeLineitem implements Comparison {
   }
 
   static void merge(Tealrun con, Path changes, String table) {
-    con.sql("FROM " + scan(changes)).write().mode(Mode.MERGE).key(Changes.KEY.toArray(String[]::new)).saveAsTable(table);
+    con.sql("FROM " + scan(changes))
+        .write()
+        .mode(Mode.MERGE)
+        .key(Changes.KEY.toArray(String[]::new))
+        .saveAsTable(table);
   }
 
-  private static Map<String, Timing> timings(Bench bench, Scratch scratch, Path source, int rounds) throws Exception {
+  private static Map<String, Timing> timings(Bench bench, Scratch scratch, Path source, int rounds)
+      throws Exception {
     List<Changes> changes = Changes.write(scratch, source, rounds);
     scratch.write("FROM " + scan(source), Mode.OVERWRITE, "lineitem");
     List<Contender> contenders = new ArrayList<>();
@@ -42,11 +47,13 @@ final class MergeLineitem implements Comparison {
         new Contender(
             TEALRUN,
             run -> {
-              double seconds = time(() -> merge(scratch.tealrun(), changes.get(run).file(), "lineitem"));
+              double seconds =
+                  time(() -> merge(scratch.tealrun(), changes.get(run).file(), "lineitem"));
               scratch.requireTable("lineitem", changes.get(run).merged());
               return seconds;
             }));
-    contenders.add(new Contender(REWRITE, run -> rewrite(scratch, source, changes.get(run), "rewrite" + run)));
+    contenders.add(
+        new Contender(REWRITE, run -> rewrite(scratch, source, changes.get(run), "rewrite" + run)));
     if (bench.hasSpark()) {
       Spark spark = bench.spark();
       spark.sql(OverwriteLineitem.sparkOverwrite(scratch.tableFolder("spark"), source));
@@ -55,10 +62,14 @@ final class MergeLineitem implements Comparison {
     return Rounds.measure(contenders, 0, rounds);
   }
 
-  private static double rewrite(Scratch scratch, Path source, Changes changes, String folder) throws Exception {
+  private static double rewrite(Scratch scratch, Path source, Changes changes, String folder)
+      throws Exception {
     String query =
         "FROM %1$s ANTI JOIN %2$s USING (%3$s) UNION ALL FROM %2$s"
-            .formatted(scan(source) + " AS t", scan(changes.file()) + " AS s", String.join(", ", Changes.KEY));
+            .formatted(
+                scan(source) + " AS t",
+                scan(changes.file()) + " AS s",
+                String.join(", ", Changes.KEY));
     Path target = scratch.folder().resolve(folder);
     double seconds = time(() -> scratch.copy(query, target));
     require(changes.merged(), scratch.checksum(scan(target)));

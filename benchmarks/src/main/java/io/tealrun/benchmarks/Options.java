@@ -1,16 +1,17 @@
 package io.tealrun.benchmarks;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** The command line. */
 @Command(name = "benchmarks/run", showDefaultValues = true, sortOptions = false)
 final class Options {
-  final Path project = Path.of(System.getProperty("benchmarks.project", ".")).toAbsolutePath().normalize();
+  final Path project =
+      Path.of(System.getProperty("benchmarks.project", ".")).toAbsolutePath().normalize();
 
   @Option(names = "--only", split = ",", paramLabel = "ROW", description = "The rows to measure.")
   List<Work> only = new ArrayList<>(List.of(Work.values()));
@@ -18,10 +19,12 @@ final class Options {
   @Option(names = "--scale", description = "TPC-H's scale factor.")
   double scale = 1;
 
-  @Option(names = "--rounds", description = "Rounds of each row but large.")
+  @Option(names = "--rounds", description = "Rounds of the other rows.")
   int rounds = 3;
 
-  @Option(names = "--large-rounds", description = "Rounds at ten times the scale.")
+  @Option(
+      names = "--large-rounds",
+      description = "Rounds of the two slowest rows, large and onelake.")
   int largeRounds = 1;
 
   @Option(names = "--appends", description = "The length of the long history.")
@@ -30,7 +33,9 @@ final class Options {
   @Option(names = "--no-spark", description = "Leave Spark out.")
   boolean noSpark;
 
-  @Option(names = "--python", description = "A Python that has deltalake and duckdb, to add delta-rs.")
+  @Option(
+      names = "--python",
+      description = "A Python that has deltalake and duckdb, to add delta-rs.")
   Optional<String> python = Optional.empty();
 
   @Option(names = "--folder", description = "Where data is generated and kept.")

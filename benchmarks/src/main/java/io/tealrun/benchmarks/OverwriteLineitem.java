@@ -1,12 +1,5 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
 import static io.tealrun.benchmarks.Contender.SPARK;
 import static io.tealrun.benchmarks.Contender.TEALRUN;
 import static io.tealrun.benchmarks.Contender.require;
@@ -17,6 +10,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tealrun.Mode;
 import io.tealrun.Task;
 import io.tealrun.spark.Spark;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Replaces a table's rows with those of a Parquet file. */
 final class OverwriteLineitem implements Comparison {
@@ -32,14 +32,19 @@ final class OverwriteLineitem implements Comparison {
         new Row.Maker(
             "Overwrite lineitem, " + bench.scale(1),
             timings(bench, scratch, bench.tpch().data("lineitem"), bench.options().rounds));
-    return List.of(rows.within(TEALRUN, COPY, 1.1), rows.faster(TEALRUN, SPARK, 4), rows.within(TEALRUN, DELTA_RS, 1));
+    return List.of(
+        rows.within(TEALRUN, COPY, 1.1),
+        rows.faster(TEALRUN, SPARK, 4),
+        rows.within(TEALRUN, DELTA_RS, 1));
   }
 
   static String sparkOverwrite(Path table, Path source) {
-    return "CREATE OR REPLACE TABLE %s USING delta AS SELECT * FROM parquet.`%s`".formatted(Spark.table(table), source);
+    return "CREATE OR REPLACE TABLE %s USING delta AS SELECT * FROM parquet.`%s`"
+        .formatted(Spark.table(table), source);
   }
 
-  private static Map<String, Timing> timings(Bench bench, Scratch scratch, Path source, int rounds) throws Exception {
+  private static Map<String, Timing> timings(Bench bench, Scratch scratch, Path source, int rounds)
+      throws Exception {
     Checksum expected = scratch.checksum(scan(source));
     Files.writeString(scratch.folder().resolve("lineitem.sql"), "FROM " + scan(source));
     List<Task> task = List.of(Task.sql("lineitem", Mode.OVERWRITE));
@@ -53,10 +58,14 @@ final class OverwriteLineitem implements Comparison {
               require(expected, scratch.checksum(scan(target)));
               return seconds;
             }));
-    contenders.add(new Contender(TEALRUN, checked(scratch, "lineitem", expected, () -> scratch.tealrun().run(task).orThrow())));
+    contenders.add(
+        new Contender(
+            TEALRUN,
+            checked(scratch, "lineitem", expected, () -> scratch.tealrun().run(task).orThrow())));
     if (bench.hasSpark()) {
       String sql = sparkOverwrite(scratch.tableFolder("spark"), source);
-      contenders.add(new Contender(SPARK, checked(scratch, "spark", expected, () -> bench.spark().sql(sql))));
+      contenders.add(
+          new Contender(SPARK, checked(scratch, "spark", expected, () -> bench.spark().sql(sql))));
     }
     Optional<String> python = bench.options().python;
     if (python.isEmpty()) {
@@ -64,21 +73,28 @@ final class OverwriteLineitem implements Comparison {
     }
     Path script = bench.options().project.resolve("benchmarks/overwrite_with_delta_rs.py");
     Process process =
-        new ProcessBuilder(python.get(), script.toString(), source.toString(), scratch.tableFolder("delta_rs").toString())
+        new ProcessBuilder(
+                python.get(),
+                script.toString(),
+                source.toString(),
+                scratch.tableFolder("delta_rs").toString())
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     try {
       // Python's start and imports are not timed.
       ask(process);
       contenders.add(
-          new Contender(DELTA_RS, run -> checked(scratch, "delta_rs", expected, () -> ask(process)).run(run + 1)));
+          new Contender(
+              DELTA_RS,
+              run -> checked(scratch, "delta_rs", expected, () -> ask(process)).run(run + 1)));
       return Rounds.measure(contenders, 0, rounds);
     } finally {
       process.destroy();
     }
   }
 
-  private static Contender.Trial checked(Scratch scratch, String table, Checksum expected, Contender.Step work) {
+  private static Contender.Trial checked(
+      Scratch scratch, String table, Checksum expected, Contender.Step work) {
     return run -> {
       double seconds = time(work);
       scratch.requireTable(table, run, expected);

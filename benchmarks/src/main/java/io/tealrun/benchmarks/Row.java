@@ -3,9 +3,11 @@ package io.tealrun.benchmarks;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Objects;
+
 /** One line of the table: a target and how it fared. */
 record Row(String work, String contenders, String ratio, String target, Verdict verdict) {
-  static final String HEADER = "| Work | Contenders | Ratio | Target | Result |\n|---|---|---|---|---|";
+  static final String HEADER =
+      "| Work | Contenders | Ratio | Target | Result |\n|---|---|---|---|---|";
 
   enum Verdict {
     MET("met"),
@@ -32,11 +34,18 @@ record Row(String work, String contenders, String ratio, String target, Verdict 
         return without(subject, peer, target);
       }
       double ratio = ratio(peer, subject);
-      return new Row(work, both(subject, peer), Timing.digits(ratio) + " times faster", target, Verdict.of(ratio >= times));
+      return new Row(
+          work,
+          both(subject, peer),
+          Timing.digits(ratio) + " times faster",
+          target,
+          Verdict.of(ratio >= times));
     }
 
     Row within(String subject, String peer, double times) {
-      String target = "at most %s times %s".formatted(BigDecimal.valueOf(times).stripTrailingZeros().toPlainString(), peer);
+      String target =
+          "at most %s times %s"
+              .formatted(BigDecimal.valueOf(times).stripTrailingZeros().toPlainString(), peer);
       return timings.containsKey(peer)
           ? cost(subject, peer, target, Verdict.of(ratio(subject, peer) <= times))
           : without(subject, peer, target);
@@ -47,11 +56,21 @@ record Row(String work, String contenders, String ratio, String target, Verdict 
     }
 
     private Row cost(String subject, String peer, String target, Verdict verdict) {
-      return new Row(work, both(subject, peer), Timing.digits(ratio(subject, peer)) + " times the time", target, verdict);
+      return new Row(
+          work,
+          both(subject, peer),
+          Timing.digits(ratio(subject, peer)) + " times the time",
+          target,
+          verdict);
     }
 
     private Row without(String subject, String peer, String target) {
-      return new Row(work, timing(subject).describe() + "; " + peer + " not run", "", target, Verdict.NOT_MEASURED);
+      return new Row(
+          work,
+          timing(subject).describe() + "; " + peer + " not run",
+          "",
+          target,
+          Verdict.NOT_MEASURED);
     }
 
     private double ratio(String above, String below) {

@@ -1,22 +1,22 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Mode;
 import io.tealrun.Tealrun;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.write.ParquetLayout;
+import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The folder, the lakehouse and the bare DuckDB of one comparison. Closing it removes them. */
 final class Scratch implements AutoCloseable {
@@ -33,7 +33,9 @@ final class Scratch implements AutoCloseable {
   }
 
   static String scan(Path fileOrFolder) {
-    return "read_parquet(" + string(fileOrFolder + (Files.isDirectory(fileOrFolder) ? "/*.parquet" : "")) + ")";
+    return "read_parquet("
+        + string(fileOrFolder + (Files.isDirectory(fileOrFolder) ? "/*.parquet" : ""))
+        + ")";
   }
 
   Path folder() {
@@ -70,7 +72,9 @@ final class Scratch implements AutoCloseable {
 
   /** Writes Parquet files into a new folder, laid out as tealrun's are. */
   void copy(String query, Path target) throws SQLException {
-    execute("COPY (%s) TO %s (%s)".formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS));
+    execute(
+        "COPY (%s) TO %s (%s)"
+            .formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS));
   }
 
   List<List<Object>> rows(String query) throws SQLException {

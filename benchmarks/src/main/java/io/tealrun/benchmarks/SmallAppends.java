@@ -1,13 +1,13 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.util.List;
 import static io.tealrun.benchmarks.Contender.SPARK;
 import static io.tealrun.benchmarks.Contender.TEALRUN;
 import static io.tealrun.benchmarks.Contender.time;
 
 import io.tealrun.Mode;
 import io.tealrun.spark.Spark;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Appends of 100 rows to a new table, each a commit. */
 final class SmallAppends implements Comparison {
@@ -25,9 +25,13 @@ final class SmallAppends implements Comparison {
               return append(scratch, "ours" + run, 0, appendsIn(run));
             }));
     if (bench.hasSpark()) {
-      contenders.add(new Contender(SPARK, run -> spark(bench.spark(), scratch, "spark" + run, appendsIn(run))));
+      contenders.add(
+          new Contender(
+              SPARK, run -> spark(bench.spark(), scratch, "spark" + run, appendsIn(run))));
     }
-    var rows = new Row.Maker(APPENDS + " small appends", Rounds.measure(contenders, 1, bench.options().rounds));
+    var rows =
+        new Row.Maker(
+            APPENDS + " small appends", Rounds.measure(contenders, 1, bench.options().rounds));
     return List.of(rows.faster(TEALRUN, SPARK, 15));
   }
 
@@ -44,7 +48,8 @@ final class SmallAppends implements Comparison {
     return seconds;
   }
 
-  private static double spark(Spark spark, Scratch scratch, String table, int count) throws Exception {
+  private static double spark(Spark spark, Scratch scratch, String table, int count)
+      throws Exception {
     String target = Spark.table(scratch.tableFolder(table));
     spark.sql("CREATE TABLE " + target + " (id BIGINT, label STRING) USING delta");
     double seconds =
@@ -52,7 +57,9 @@ final class SmallAppends implements Comparison {
             () -> {
               for (int batch = 0; batch < count; batch++) {
                 // The hint makes it one file, as it is for tealrun.
-                spark.sql("INSERT INTO %s SELECT /*+ COALESCE(1) */ * FROM (%s)".formatted(target, batches(batch, batch + 1)));
+                spark.sql(
+                    "INSERT INTO %s SELECT /*+ COALESCE(1) */ * FROM (%s)"
+                        .formatted(target, batches(batch, batch + 1)));
               }
             });
     scratch.requireTable(table, count, scratch.checksum("(" + batches(0, count) + ")"));
@@ -64,6 +71,7 @@ final class SmallAppends implements Comparison {
   }
 
   private static String batches(int first, int end) {
-    return "SELECT id, concat('row ', id) AS label FROM range(%d, %d) AS r(id)".formatted(first * 100L, end * 100L);
+    return "SELECT id, concat('row ', id) AS label FROM range(%d, %d) AS r(id)"
+        .formatted(first * 100L, end * 100L);
   }
 }

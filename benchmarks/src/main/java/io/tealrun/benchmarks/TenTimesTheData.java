@@ -1,24 +1,25 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import static io.tealrun.benchmarks.Scratch.scan;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Mode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** How time and memory grow with the data under a memory limit. */
 final class TenTimesTheData implements Comparison {
   private static final double RESIDENT_LIMIT_GB = 3;
 
   /** A table to write, with its source and the changes for each run. */
-  private record Size(String name, String table, Path source, Checksum rows, List<Changes> changes) {}
+  private record Size(
+      String name, String table, Path source, Checksum rows, List<Changes> changes) {}
 
   private double peakGb;
 
@@ -33,20 +34,38 @@ final class TenTimesTheData implements Comparison {
     for (Mode mode : List.of(Mode.OVERWRITE, Mode.MERGE)) {
       peakGb = 0;
       List<Contender> contenders =
-          Stream.of(one, ten).map(size -> new Contender(size.name(), run -> write(scratch, size, mode, run, small))).toList();
-      String work = (mode == Mode.MERGE ? "Merge 1% of" : "Overwrite") + " lineitem, memory limit 2 GB";
-      rows.add(new Row.Maker(work, Rounds.measure(contenders, 0, rounds)).within(ten.name(), one.name(), 11));
+          Stream.of(one, ten)
+              .map(
+                  size -> new Contender(size.name(), run -> write(scratch, size, mode, run, small)))
+              .toList();
+      String work =
+          (mode == Mode.MERGE ? "Merge 1% of" : "Overwrite") + " lineitem, memory limit 2 GB";
       rows.add(
-          new Row(work, "peak resident memory " + Timing.digits(peakGb) + " GB", "", "under 3 GB at " + ten.name(), Row.Verdict.of(peakGb < RESIDENT_LIMIT_GB)));
+          new Row.Maker(work, Rounds.measure(contenders, 0, rounds))
+              .within(ten.name(), one.name(), 11));
+      rows.add(
+          new Row(
+              work,
+              "peak resident memory " + Timing.digits(peakGb) + " GB",
+              "",
+              "under 3 GB at " + ten.name(),
+              Row.Verdict.of(peakGb < RESIDENT_LIMIT_GB)));
     }
     return rows;
   }
 
-  private static Size size(Scratch scratch, String name, String table, Path source, int rounds) throws IOException, SQLException {
-    return new Size(name, table, source, scratch.checksum(scan(source)), Changes.write(scratch, source, rounds));
+  private static Size size(Scratch scratch, String name, String table, Path source, int rounds)
+      throws IOException, SQLException {
+    return new Size(
+        name,
+        table,
+        source,
+        scratch.checksum(scan(source)),
+        Changes.write(scratch, source, rounds));
   }
 
-  private double write(Scratch scratch, Size size, Mode mode, int run, Path small) throws Exception {
+  private double write(Scratch scratch, Size size, Mode mode, int run, Path small)
+      throws Exception {
     Changes changes = size.changes().get(run);
     List<Double> figures =
         Child.run(

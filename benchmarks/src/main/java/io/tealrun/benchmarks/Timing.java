@@ -1,8 +1,8 @@
 package io.tealrun.benchmarks;
 
 import java.math.BigDecimal;
-import java.util.List;
 import java.math.MathContext;
+import java.util.List;
 
 /** The times of one contender, in seconds and ascending. */
 record Timing(String name, List<Double> seconds) {
@@ -19,8 +19,13 @@ record Timing(String name, List<Double> seconds) {
     String spread =
         seconds.size() == 1
             ? "1 run"
-            : "%s to %s, %d".formatted(digits(seconds.get(0) * factor), digits(seconds.get(seconds.size() - 1) * factor), seconds.size());
-    return "%s %s %s (%s)".formatted(name, digits(median() * factor), factor == 1 ? "s" : "ms", spread);
+            : "%s to %s, %d"
+                .formatted(
+                    digits(seconds.get(0) * factor),
+                    digits(seconds.get(seconds.size() - 1) * factor),
+                    seconds.size());
+    return "%s %s %s (%s)"
+        .formatted(name, digits(median() * factor), factor == 1 ? "s" : "ms", spread);
   }
 
   static String digits(double value) {

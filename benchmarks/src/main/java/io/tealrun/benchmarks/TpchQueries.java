@@ -1,10 +1,5 @@
 package io.tealrun.benchmarks;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.List;
-import java.util.Map;
 import static io.tealrun.benchmarks.Contender.TEALRUN;
 import static io.tealrun.benchmarks.Contender.require;
 import static io.tealrun.benchmarks.Contender.time;
@@ -14,6 +9,11 @@ import io.tealrun.Mode;
 import io.tealrun.tpch.TpchFolder;
 import io.tealrun.tpch.TpchQuery;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 
 /** What reading through Delta costs on top of reading the tables' files with DuckDB alone. */
 final class TpchQueries implements Comparison {
@@ -39,18 +39,24 @@ final class TpchQueries implements Comparison {
       expected.add(sorted(scratch.rows(query)));
     }
     for (String table : TpchFolder.tables()) {
-      scratch.execute("CREATE OR REPLACE VIEW " + table + " AS FROM " + scan(scratch.tableFolder(table)));
+      scratch.execute(
+          "CREATE OR REPLACE VIEW " + table + " AS FROM " + scan(scratch.tableFolder(table)));
     }
-    Engine tealrun = query -> scratch.tealrun().sql(query).maps().stream().map(Map::values).toList();
+    Engine tealrun =
+        query -> scratch.tealrun().sql(query).maps().stream().map(Map::values).toList();
     List<Contender> contenders =
         List.of(
             new Contender(TEALRUN, run -> answer(tealrun, queries, expected)),
             new Contender(DUCKDB, run -> answer(scratch::rows, queries, expected)));
-    var rows = new Row.Maker("22 TPC-H queries, " + bench.scale(1), Rounds.measure(contenders, 1, bench.options().rounds));
+    var rows =
+        new Row.Maker(
+            "22 TPC-H queries, " + bench.scale(1),
+            Rounds.measure(contenders, 1, bench.options().rounds));
     return List.of(rows.within(TEALRUN, DUCKDB, 1.1));
   }
 
-  private static double answer(Engine engine, List<String> queries, List<List<String>> expected) throws Exception {
+  private static double answer(Engine engine, List<String> queries, List<List<String>> expected)
+      throws Exception {
     List<List<? extends Collection<?>>> answers = new ArrayList<>();
     double seconds =
         time(

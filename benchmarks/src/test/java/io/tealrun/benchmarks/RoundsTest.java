@@ -1,9 +1,11 @@
 package io.tealrun.benchmarks;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class RoundsTest {
   private final StringBuilder steps = new StringBuilder();
 
@@ -24,7 +26,9 @@ class RoundsTest {
 
   @Test
   void judgesTargetsAndNeverPassesOneWithoutItsPeer() {
-    var rows = new Row.Maker("job", Map.of("a", new Timing("a", List.of(2.0)), "b", new Timing("b", List.of(8.0))));
+    var rows =
+        new Row.Maker(
+            "job", Map.of("a", new Timing("a", List.of(2.0)), "b", new Timing("b", List.of(8.0))));
 
     assertThat(rows.faster("a", "b", 4).verdict()).isEqualTo(Row.Verdict.MET);
     assertThat(rows.faster("a", "b", 5).verdict()).isEqualTo(Row.Verdict.MISSED);
