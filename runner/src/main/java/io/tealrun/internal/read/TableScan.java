@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -140,13 +141,17 @@ final class TableScan {
   }
 
   private static String directValue(ParquetNode footer, StoredValue column) {
-    boolean present =
-        footer.children().stream().anyMatch(child -> child.name().equals(column.storedName()));
-    return "CAST("
-        + (present ? "scan." + identifier(column.storedName()) : "NULL")
-        + " AS "
-        + column.type().sql()
-        + ")";
+    Optional<ParquetNode> stored =
+        footer.children().stream()
+            .filter(child -> child.name().equals(column.storedName()))
+            .findFirst();
+    String value = stored.isPresent() ? "scan." + identifier(column.storedName()) : "NULL";
+    // Every query parses this text, so a cast that changes nothing is left out.
+    return stored
+            .filter(node -> !node.repeated() && node.leafType().equals(column.type().sql()))
+            .isPresent()
+        ? value
+        : "CAST(" + value + " AS " + column.type().sql() + ")";
   }
 
   /**

@@ -13,6 +13,7 @@ import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,6 +46,7 @@ final class TableViews {
   private final Footers footers;
   private final LocalCopies copies;
   private final Map<List<String>, View> views = new LinkedHashMap<>();
+  private final Set<String> schemas = new HashSet<>();
   private final Map<String, String> schemasApart = new HashMap<>();
 
   TableViews(Session session, ScanProbe probe, LocalCopies copies, Footers footers) {
@@ -84,7 +86,9 @@ final class TableViews {
   /** Makes sure that the session has a schema, and returns its full name. */
   String createSchema(String schema) {
     String qualified = session.catalog() + "." + identifier(schema);
-    session.execute("CREATE SCHEMA IF NOT EXISTS " + qualified);
+    if (schemas.add(schema)) {
+      session.execute("CREATE SCHEMA IF NOT EXISTS " + qualified);
+    }
     return qualified;
   }
 
@@ -169,7 +173,8 @@ final class TableViews {
   }
 
   private void create(View view, String query) {
-    session.execute("CREATE OR REPLACE VIEW " + view.name + " AS " + query);
+    // Binding reads footers, and the query that uses the view binds it anyway.
+    session.execute("CREATE OR REPLACE VIEW " + view.name + " WITH (DEFER_BINDING) AS " + query);
   }
 
   /** A line for each table, saying how many of its files the last statement read. */
