@@ -47,6 +47,11 @@ final class MergeLineitem implements Comparison {
         new Contender(
             TEALRUN,
             run -> {
+              if (run > 0) {
+                // A merge puts its rows in a file of their own, so the next would rewrite only
+                // that.
+                scratch.tealrun().restore("lineitem", 0);
+              }
               double seconds =
                   time(() -> merge(scratch.tealrun(), changes.get(run).file(), "lineitem"));
               scratch.requireTable("lineitem", changes.get(run).merged());
