@@ -153,7 +153,7 @@ class CompactionTest {
     lake.append("t", "SELECT 2 AS \"a b\"");
 
     assertThat(lake.con().optimize("t")).isEqualTo(new OptimizeResult("dbo.t", 2, 2, 1));
-    assertThat(lake.rows("FROM t")).containsExactly("1", "2");
+    assertThat(lake.rows("FROM t ORDER BY 1")).containsExactly("1", "2");
   }
 
   private static WriteResult append(Tealrun con, String query, String... partitionBy) {
