@@ -88,7 +88,7 @@
     </dependency>
     <dependency>
       <groupId>org.apache.parquet</groupId>
-      <artifactId>parquet-format-structures</artifactId>
+      <artifactId>parquet-hadoop</artifactId>
       <version>1.16.0</version>
       <exclusions>
         <exclusion>
@@ -100,6 +100,11 @@
           <artifactId>javax.annotation-api</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>0.9.25</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>

@@ -10,6 +10,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -80,12 +83,48 @@ final class SparkLake implements BeforeEachCallback, AfterEachCallback {
     return con;
   }
 
-  private Path tableFolder() {
+  Path tableFolder() {
     return folder.resolve("test.Lakehouse/Tables/dbo/t");
   }
 
   Path commitFile(long version) {
     return tableFolder().resolve(String.format(Locale.ROOT, "_delta_log/%020d.json", version));
+  }
+
+  Path checkpointFile(long version) {
+    return checkpointIn(tableFolder(), version);
+  }
+
+  private static Path checkpointIn(Path table, long version) {
+    return table.resolve(
+        String.format(Locale.ROOT, "_delta_log/%020d.checkpoint.parquet", version));
+  }
+
+  /** The checkpoint that Spark makes for a version of {@code t} when it has only the commits. */
+  Path sparksCheckpoint(long version) throws IOException {
+    Path copy = Files.createTempDirectory(folder, "commits");
+    Path log = Files.createDirectory(copy.resolve("_delta_log"));
+    for (long commit = 0; commit <= version; commit++) {
+      Files.copy(commitFile(commit), log.resolve(commitFile(commit).getFileName()));
+    }
+    spark.checkpoint(copy);
+    return checkpointIn(copy, version);
+  }
+
+  /** Makes the data files look as if they were written that long ago. */
+  void ageDataFiles(Duration age) {
+    try (Stream<Path> tree = Files.walk(tableFolder())) {
+      for (Path file :
+          tree.filter(path -> path.getFileName().toString().startsWith("part-")).toList()) {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(age)));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void sparkCheckpoint() {
+    spark.checkpoint(tableFolder());
   }
 
   ResultWriter writer(Mode mode, String query) {

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.internal.delta.Json;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -196,12 +197,7 @@ class ForeignTableWriteTest {
   @Test
   void aClusteredTableKeepsItsColumnsAndStaysUnpartitioned() throws IOException {
     create("clustering domainMetadata", Map.of(), "{}");
-    ObjectNode domain =
-        Json.object()
-            .put("domain", "delta.clustering")
-            .put("configuration", "{\"clusteringColumns\":[[\"a\"]]}")
-            .put("removed", false);
-    lake.editCommit("t", 0, log -> log + Json.object().set("domainMetadata", domain) + "\n");
+    clusterByA();
 
     assertRefused(() -> lake.overwrite("t", "SELECT 'x' AS p"), "clustered by a");
     assertRefused(
@@ -240,5 +236,79 @@ class ForeignTableWriteTest {
                             .asLong()))
         .isSorted()
         .doesNotHaveDuplicates();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', true", "false, false"})
+  void theOlderNameOfTheChangeFeedCountsUnlessTheNewerIsSet(String newer, boolean refused)
+      throws IOException {
+    Map<String, String> properties = new HashMap<>(Map.of("delta.enableChangeDataCapture", "true"));
+    if (!newer.isEmpty()) {
+      properties.put("delta.enableChangeDataFeed", newer);
+    }
+    create("changeDataFeed", properties, "{}");
+    ResultWriter merge =
+        lake.con().sql("SELECT 1 AS a, 'y' AS p").write().mode(Mode.MERGE).key("a");
+
+    if (refused) {
+      assertRefused(() -> merge.saveAsTable("t"), "change data feed");
+    } else {
+      merge.saveAsTable("t");
+    }
+    assertThat(lake.rows("FROM t")).containsExactly(refused ? "1|x" : "1|y");
+  }
+
+  @Test
+  void noRowIdsAreAssignedWhileRowTrackingIsSuspended() throws IOException {
+    create("rowTracking domainMetadata", Map.of("delta.rowTrackingSuspended", "true"), "{}");
+
+    lake.append("t", ROW);
+
+    assertThat(lake.commitFile("t", 1))
+        .content()
+        .contains("\"add\"")
+        .doesNotContain("baseRowId", "defaultRowCommitVersion", "domainMetadata");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"delta.dataSkippingStatsColumns, p", "delta.dataSkippingNumIndexedCols, 0"})
+  void aClusteringColumnAlwaysHasStatistics(String property, String value) throws IOException {
+    create("clustering domainMetadata", Map.of(property, value), "{}");
+    clusterByA();
+
+    lake.append("t", ROW);
+
+    assertThat(lake.actions("t", 1, "add").get(0).get("stats").asText())
+        .contains("\"minValues\":{\"a\":1");
+  }
+
+  @Test
+  void notNullBringsTheInvariantsFeature() throws IOException {
+    create("appendOnly", Map.of(), "{}");
+
+    lake.con().sql("CREATE OR REPLACE TABLE t (a INT NOT NULL)");
+
+    assertThat(lake.actions("t", 1, "protocol").get(0).get("writerFeatures"))
+        .map(JsonNode::asText)
+        .containsExactlyInAnyOrder("appendOnly", "invariants");
+  }
+
+  @Test
+  void optimizeAddsTheInvariantsFeatureWhereItWasLeftOut() throws IOException {
+    create("appendOnly", Map.of(), "{}");
+    lake.editCommit("t", 0, log -> log.replace("nullable\\\":true", "nullable\\\":false"));
+
+    lake.con().optimize("t");
+
+    assertThat(lake.actions("t", 1, "protocol").get(0).toString()).contains("invariants");
+  }
+
+  private void clusterByA() throws IOException {
+    ObjectNode domain =
+        Json.object()
+            .put("domain", "delta.clustering")
+            .put("configuration", "{\"clusteringColumns\":[[\"a\"]]}")
+            .put("removed", false);
+    lake.editCommit("t", 0, log -> log + Json.object().set("domainMetadata", domain) + "\n");
   }
 }

@@ -239,4 +239,16 @@ class ForeignTablesTest {
     assertThatThrownBy(() -> lake.rows("FROM t"))
         .hasMessageContainingAll("table dbo.t", "type void");
   }
+
+  @Test
+  void aPartitionValueUnderAnotherLetterCaseIsFoundByAFilter() throws Exception {
+    var table =
+        new ForeignTable(lake, field("id", "integer"), field("p", "string")).partitionedBy("p");
+    table.write("a", "SELECT 1 id").putObject("partitionValues").put("P", "a");
+    table.write("b", "SELECT 2 id").putObject("partitionValues").put("p", "b");
+    table.commit();
+
+    assertThat(lake.rows("FROM t WHERE p = 'a'")).containsExactly("1|a");
+    assertThat(lake.rows("FROM t WHERE p IS NULL")).isEmpty();
+  }
 }

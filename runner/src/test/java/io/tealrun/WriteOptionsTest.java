@@ -89,6 +89,12 @@ class WriteOptionsTest {
   @CsvSource({
     "owner, sales, 1, 2, ''",
     "delta.appendOnly, true, 1, 2, ''",
+    "delta.parquet.vorder.enabled, true, 1, 2, ''",
+    "delta.autoOptimize.optimizeWrite, true, 1, 2, ''",
+    "delta.autoOptimize.autoCompact, auto, 1, 2, ''",
+    "delta.targetFileSize, 128mb, 1, 2, ''",
+    "delta.isolationLevel, WriteSerializable, 1, 2, ''",
+    "delta.setTransactionRetentionDuration, interval 30 days, 1, 2, ''",
     "delta.enableChangeDataFeed, true, 1, 7, changeDataFeed",
     "delta.columnMapping.mode, id, 2, 7, columnMapping",
     "delta.enableDeletionVectors, true, 3, 7, deletionVectors",
@@ -116,6 +122,9 @@ class WriteOptionsTest {
   @CsvSource({
     "delta.apendOnly, true",
     "delta.appendOnly, yes",
+    "delta.targetFileSize, large",
+    "delta.setTransactionRetentionDuration, 1 month",
+    "delta.compatibility.symlinkFormatManifest.enabled, true",
     "delta.checkpointInterval, 0",
     "delta.logRetentionDuration, soon",
     "delta.dataSkippingNumIndexedCols, many",
@@ -156,5 +165,12 @@ class WriteOptionsTest {
     assertThatThrownBy(
             () -> write(Mode.OVERWRITE, "SELECT 1 AS region").sortBy("regoin").saveAsTable("t"))
         .hasMessageContainingAll("sort_by names regoin", "region");
+  }
+
+  @Test
+  void anUnknownPropertyIsBlamedOnItsName() {
+    assertThatThrownBy(
+            () -> write(Mode.OVERWRITE, FAILS).property("delta.apendOnly", "true").saveAsTable("t"))
+        .hasMessageContainingAll("no Delta property of that name", "'delta.appendOnly'");
   }
 }

@@ -120,6 +120,11 @@ public final class Spark implements AutoCloseable {
     }
   }
 
+  /** Writes a checkpoint of the newest version of the table in a folder. */
+  public void checkpoint(Path table) {
+    sql("CHECKPOINT " + table.toAbsolutePath());
+  }
+
   /** Replaces a folder's contents with a query's rows, as plain Parquet files. */
   public void export(String query, Path folder) {
     String target = literal(folder.toAbsolutePath().toString());

@@ -7,9 +7,11 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.delta.DeltaLog;
 
 /**
  * Runs SQL in Spark until standard input ends. Each line in is a statement as a JSON string; each
@@ -18,6 +20,9 @@ import org.apache.spark.sql.SparkSession;
  */
 public final class SparkServer {
   private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** Followed by a table's folder. Spark's SQL has no statement for this. */
+  private static final String CHECKPOINT = "CHECKPOINT ";
 
   private SparkServer() {}
 
@@ -48,6 +53,10 @@ public final class SparkServer {
 
   private static Map<String, Object> answer(SparkSession spark, String sql) {
     try {
+      if (sql.startsWith(CHECKPOINT)) {
+        DeltaLog.forTable(spark, sql.substring(CHECKPOINT.length())).checkpoint();
+        return Map.of("rows", List.of());
+      }
       return Map.of("rows", spark.sql(sql).collectAsList().stream().map(Row::json).toList());
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       return Map.of("error", e.toString());

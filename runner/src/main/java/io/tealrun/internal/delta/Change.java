@@ -1,5 +1,6 @@
 package io.tealrun.internal.delta;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -23,5 +24,24 @@ public record Change(
   /** False if the rows are only rearranged. */
   boolean changesData() {
     return !note.operation().equals("OPTIMIZE");
+  }
+
+  /** The actions that record it, apart from any change of definition. */
+  List<Action> actions() {
+    long now = System.currentTimeMillis();
+    List<Action> actions = new ArrayList<>();
+    // Where identifiers expire, Spark drops one without lastUpdated at once.
+    transactions.forEach(
+        (id, version) ->
+            actions.add(
+                new Action(
+                    Action.Type.TRANSACTION,
+                    Json.object()
+                        .put("appId", id)
+                        .put("version", version)
+                        .put("lastUpdated", now))));
+    removed.forEach(file -> actions.add(FileActions.remove(file, changesData(), now)));
+    added.forEach(file -> actions.add(FileActions.add(file, changesData())));
+    return actions;
   }
 }

@@ -7,12 +7,14 @@ import io.delta.kernel.internal.TransactionImpl;
 import io.delta.kernel.internal.actions.Format;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.tablefeatures.TableFeature;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.utils.CloseableIterable;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +25,14 @@ import java.util.UUID;
  * while keeping the table's id and properties, so the transaction is made directly.
  */
 final class Commit {
+  /** Features that only say what new rows must be like. */
+  private static final Set<TableFeature> ROW_RULES =
+      Set.of(
+          TableFeatures.INVARIANTS_W_FEATURE,
+          TableFeatures.CONSTRAINTS_W_FEATURE,
+          TableFeatures.GENERATED_COLUMNS_W_FEATURE,
+          TableFeatures.IDENTITY_COLUMNS_W_FEATURE);
+
   private final DeltaTable table;
   private final Optional<TableSnapshot> base;
   private final Optional<Metadata> newMetadata;
@@ -34,7 +44,7 @@ final class Commit {
     try {
       boolean unchanged = base.isPresent() && base.get().definition().equals(definition);
       newMetadata = unchanged ? Optional.empty() : Optional.of(metadata(definition));
-      newProtocol = newMetadata.flatMap(this::protocolFor);
+      newProtocol = protocolFor(definition);
     } catch (RuntimeException e) {
       throw table.failure("write", e);
     }
@@ -51,7 +61,7 @@ final class Commit {
         old.map(Metadata::getId).orElseGet(() -> UUID.randomUUID().toString()),
         old.flatMap(Metadata::getName),
         old.flatMap(Metadata::getDescription),
-        new Format(),
+        old.map(Metadata::getFormat).orElseGet(Format::new),
         schema,
         DataTypeJsonSerDe.deserializeStructType(schema),
         VectorUtils.buildArrayValue(definition.partitionColumns(), StringType.STRING),
@@ -60,19 +70,44 @@ final class Commit {
   }
 
   /** The lowest protocol that serves, if the table does not have it yet. */
-  private Optional<Protocol> protocolFor(Metadata metadata) {
-    Protocol current =
-        kernelBase().map(SnapshotImpl::getProtocol).orElseGet(() -> new Protocol(1, 2));
-    return TableFeatures.autoUpgradeProtocolBasedOnMetadata(metadata, Set.of(), current)
-        .map(upgrade -> upgrade._1)
-        .or(() -> base.isEmpty() ? Optional.of(current) : Optional.empty());
+  private Optional<Protocol> protocolFor(TableDefinition definition) {
+    Optional<Protocol> current = kernelBase().map(SnapshotImpl::getProtocol);
+    Protocol needed = current.orElseGet(() -> new Protocol(1, 2));
+    if (newMetadata.isPresent()) {
+      needed =
+          TableFeatures.autoUpgradeProtocolBasedOnMetadata(newMetadata.get(), Set.of(), needed)
+              .map(upgrade -> upgrade._1)
+              .orElse(needed);
+    }
+    // Kernel overlooks that NOT NULL is an invariant. Spark opens no table that lacks the feature.
+    if (needed.supportsWriterFeatures()
+        && !needed.supportsFeature(TableFeatures.INVARIANTS_W_FEATURE)
+        && hasNotNull(definition.schema())) {
+      needed = needed.withFeature(TableFeatures.INVARIANTS_W_FEATURE);
+    }
+    return current.equals(Optional.of(needed)) ? Optional.empty() : Optional.of(needed);
   }
 
-  void check() {
+  /** Inside an array or a map, it is no invariant. */
+  private static boolean hasNotNull(DeltaType.Struct struct) {
+    return struct.fields().stream()
+        .anyMatch(
+            field ->
+                !field.nullable()
+                    || (field.type() instanceof DeltaType.Struct nested && hasNotNull(nested)));
+  }
+
+  boolean changesProtocol() {
+    return newProtocol.isPresent();
+  }
+
+  /** Fails if the table has a feature that a commit, with or without new rows, cannot honour. */
+  void check(boolean writesRows) {
     try {
       Protocol protocol = newProtocol.orElseGet(() -> kernelBase().orElseThrow().getProtocol());
       Metadata metadata = newMetadata.orElseGet(() -> kernelBase().orElseThrow().getMetadata());
-      TableFeatures.validateKernelCanWriteToTable(protocol, metadata, TableFileIo.ROOT);
+      TableFeatures.validateKernelCanWriteToTable(
+          writesRows ? protocol : withoutRowRules(protocol), metadata, TableFileIo.ROOT);
       if (TableFeatures.isCatalogManagedSupported(protocol)) {
         throw new UnsupportedOperationException("a catalog manages its commits (catalogManaged)");
       }
@@ -82,10 +117,23 @@ final class Commit {
     }
   }
 
+  private static Protocol withoutRowRules(Protocol protocol) {
+    if (protocol.getMinWriterVersion() > TableFeatures.TABLE_FEATURES_MIN_WRITER_VERSION) {
+      return protocol;
+    }
+    Set<TableFeature> features =
+        new HashSet<>(protocol.getImplicitlyAndExplicitlySupportedFeatures());
+    features.removeAll(ROW_RULES);
+    return new Protocol(
+            TableFeatures.TABLE_FEATURES_MIN_READER_VERSION,
+            TableFeatures.TABLE_FEATURES_MIN_WRITER_VERSION)
+        .withFeatures(features);
+  }
+
   /** Empty if another writer took the version. */
   Optional<TaggedSnapshot> attempt(Change change) {
-    check();
-    var committer = new LogCommitter(table, change.note());
+    check(change.changesData() && !change.added().isEmpty());
+    var committer = new LogCommitter(table, change);
     try {
       var transaction =
           new TransactionImpl(
@@ -104,7 +152,8 @@ final class Commit {
               System::currentTimeMillis);
       var actions =
           CloseableIterable.inMemoryIterable(
-              Utils.toCloseableIterator(Actions.of(change).iterator()));
+              Utils.toCloseableIterator(
+                  change.actions().stream().map(Action::toKernel).iterator()));
       var committed =
           (SnapshotImpl)
               transaction.commit(table.engine(), actions).getPostCommitSnapshot().orElseThrow();

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param path exactly as the log spells it: a URI, usually relative to the table
  * @param partitionValues by physical column name
  * @param stats the statistics, as JSON
+ * @param tags what other engines have noted about the file
  */
 public record DataFile(
     String path,
@@ -32,7 +33,9 @@ public record DataFile(
     Optional<String> stats,
     Optional<DeletionVector> deletionVector,
     Optional<Long> baseRowId,
-    Optional<Long> defaultRowCommitVersion) {
+    Optional<Long> defaultRowCommitVersion,
+    Map<String, @Nullable String> tags,
+    Optional<String> clusteringProvider) {
   private static final Pattern NUM_RECORDS =
       Pattern.compile("\\{\\s*\"numRecords\"\\s*:\\s*(\\d+)");
   private static final Pattern ABSOLUTE = Pattern.compile("[A-Za-z][A-Za-z0-9+.-]*:/");
@@ -58,6 +61,8 @@ public record DataFile(
           Optional.of(stats),
           Optional.empty(),
           Optional.empty(),
+          Optional.empty(),
+          Map.of(),
           Optional.empty());
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(relativePath, e);
@@ -88,7 +93,28 @@ public record DataFile(
         stats,
         deletionVector,
         baseRowId,
-        defaultRowCommitVersion);
+        defaultRowCommitVersion,
+        tags,
+        clusteringProvider);
+  }
+
+  /** The log's text for the file's value of a partition column; empty for NULL. */
+  public Optional<String> partitionValue(Field column) {
+    // Writers have been known to spell the name in another case than the schema does.
+    return partitionValues.entrySet().stream()
+        .filter(entry -> entry.getKey().equalsIgnoreCase(column.physicalName()))
+        .findFirst()
+        .map(Map.Entry::getValue)
+        .filter(value -> !value.isEmpty());
+  }
+
+  /** The statistics as a tree, which is empty if they are absent or malformed. */
+  public JsonNode parsedStats() {
+    try {
+      return Json.parse(stats.orElse("{}"));
+    } catch (UncheckedIOException malformed) {
+      return Json.object();
+    }
   }
 
   /** How many rows it holds, deleted ones included, if its statistics say. */
@@ -97,12 +123,8 @@ public record DataFile(
     if (count.lookingAt()) {
       return OptionalLong.of(Long.parseLong(count.group(1))); // Where nearly every writer puts it.
     }
-    try {
-      JsonNode parsed = Json.parse(stats.orElse("{}")).path("numRecords");
-      return parsed.isIntegralNumber() ? OptionalLong.of(parsed.asLong()) : OptionalLong.empty();
-    } catch (UncheckedIOException malformed) {
-      return OptionalLong.empty();
-    }
+    JsonNode parsed = parsedStats().path("numRecords");
+    return parsed.isIntegralNumber() ? OptionalLong.of(parsed.asLong()) : OptionalLong.empty();
   }
 
   /** How many of the table's rows it holds, if its statistics say. */

@@ -1,24 +1,54 @@
 package io.tealrun.internal.delta;
 
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
-import io.delta.kernel.internal.deletionvectors.DeletionVectorStoredBitmap;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Location;
+import java.io.DataInputStream;
 import java.io.IOException;
-import java.util.Objects;
-import java.util.Optional;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
+import java.util.zip.CRC32;
+import org.roaringbitmap.RoaringBitmap;
 
-/** Reads which rows of a data file have been deleted. */
+/**
+ * Reads which rows of a data file have been deleted. Kernel would give them only as an array, which
+ * can be thousands of times as large as the bitmap.
+ */
 public final class DeletionVectors {
+  private static final int PORTABLE_FORMAT = 1681511377;
+  private static final int NATIVE_FORMAT = 1681511376;
+
   private DeletionVectors() {}
 
-  /** The positions of the deleted rows, ascending from 0. */
-  public static long[] positions(DeltaTable table, DataFile file) {
+  /** The positions of the deleted rows, counted from 0, as unsigned numbers. */
+  public static RoaringBitmap positions(DeltaTable table, DataFile file) {
     return file.deletionVector()
+        .filter(vector -> vector.cardinality() != 0)
         .map(vector -> table.reading(() -> load(table, file, vector)))
-        .orElse(new long[0]);
+        .orElseGet(RoaringBitmap::new);
   }
 
-  private static long[] load(DeltaTable table, DataFile file, DataFile.DeletionVector vector) {
+  private static RoaringBitmap load(
+      DeltaTable table, DataFile file, DataFile.DeletionVector vector) {
+    String subject = "the deletion vector of " + file.path();
+    RoaringBitmap positions;
+    try {
+      positions = deserialize(ByteBuffer.wrap(bytes(table, vector)).order(ByteOrder.LITTLE_ENDIAN));
+    } catch (IOException | RuntimeException e) {
+      throw new TealrunException(subject + " is unreadable: " + e, e);
+    }
+    long rows = positions.getLongCardinality();
+    if (rows != vector.cardinality()) {
+      throw new TealrunException(
+          subject + " has " + rows + " rows, but the log says " + vector.cardinality());
+    }
+    return positions;
+  }
+
+  private static byte[] bytes(DeltaTable table, DataFile.DeletionVector vector) throws IOException {
     var descriptor =
         new DeletionVectorDescriptor(
             vector.storageType(),
@@ -26,21 +56,43 @@ public final class DeletionVectors {
             vector.offset(),
             vector.sizeInBytes(),
             vector.cardinality());
-    String subject = "the deletion vector of " + file.path();
-    long[] positions;
-    try {
-      positions =
-          new DeletionVectorStoredBitmap(descriptor, Optional.of(TableFileIo.ROOT))
-              .load(table.engine().getFileSystemClient())
-              .toArray();
-    } catch (IOException | RuntimeException e) {
-      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
-      throw new TealrunException(subject + " is unreadable: " + cause, e);
+    if (descriptor.isInline()) {
+      return descriptor.inlineData();
     }
-    if (positions.length != vector.cardinality()) {
-      throw new TealrunException(
-          subject + " has " + positions.length + " rows, but the log says " + vector.cardinality());
+    Location file =
+        TableFileIo.locate(table.location(), descriptor.getAbsolutePath(TableFileIo.ROOT));
+    try (SeekableByteChannel channel = file.open();
+        var in =
+            new DataInputStream(
+                Channels.newInputStream(channel.position(vector.offset().orElse(0))))) {
+      if (in.readInt() != vector.sizeInBytes()) {
+        throw new IOException("its size is not what the log says");
+      }
+      byte[] bytes = in.readNBytes(vector.sizeInBytes());
+      var checksum = new CRC32();
+      checksum.update(bytes);
+      if (in.readInt() != (int) checksum.getValue()) {
+        throw new IOException("its checksum is wrong");
+      }
+      return bytes;
+    } catch (NoSuchFileException e) {
+      throw new IOException(file.url() + " is missing", e);
     }
+  }
+
+  /** Both formats hold a bitmap for every 2^32 rows, and no file has more than the first. */
+  private static RoaringBitmap deserialize(ByteBuffer bytes) throws IOException {
+    int format = bytes.getInt();
+    if (format != PORTABLE_FORMAT && format != NATIVE_FORMAT) {
+      throw new IOException("its format is unknown");
+    }
+    long bitmaps = format == PORTABLE_FORMAT ? bytes.getLong() : bytes.getInt();
+    int keyOrSize = bytes.getInt();
+    if (bitmaps > 1 || (format == PORTABLE_FORMAT && keyOrSize != 0)) {
+      throw new IOException("it is for a file of more than 4,294,967,296 rows");
+    }
+    var positions = new RoaringBitmap();
+    positions.deserialize(bytes);
     return positions;
   }
 }

@@ -5,11 +5,13 @@ import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TableConfig;
+import io.delta.kernel.utils.FileStatus;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +31,9 @@ public final class DeltaTable {
   private final Location forKernel;
   private final TableEngine engine;
   private volatile @Nullable TaggedSnapshot lastSeen;
+
+  /** The checkpoint last found not to need repair, so that each is looked into once. */
+  private volatile List<FileStatus> soundCheckpoint = List.of();
 
   /** A table that errors call {@code name}. */
   public DeltaTable(String name, Location location) {
@@ -164,17 +169,42 @@ public final class DeltaTable {
     return committed.map(TaggedSnapshot::snapshot);
   }
 
-  /** Fails if Kernel could not commit that definition on top of {@code base}. */
+  /** Fails if rows could not be committed under that definition on top of {@code base}. */
   public void checkWritable(Optional<TableSnapshot> base, TableDefinition definition) {
-    new Commit(this, base, definition).check();
+    new Commit(this, base, definition).check(/* writesRows= */ true);
+  }
+
+  /** Fails if not even a commit that writes no new row, as of a compaction, could follow it. */
+  public void checkMaintainable(TableSnapshot base) {
+    new Commit(this, Optional.of(base), base.definition()).check(/* writesRows= */ false);
+  }
+
+  /** Whether other engines could misread the table until its next commit, which mends it. */
+  public boolean needsRepair(TableSnapshot latest) {
+    return new Commit(this, Optional.of(latest), latest.definition()).changesProtocol()
+        || reading(() -> restsOnLegacyCheckpoint(latest));
+  }
+
+  boolean restsOnLegacyCheckpoint(TableSnapshot snapshot) throws IOException {
+    List<FileStatus> checkpoint = snapshot.kernel().getLogSegment().getCheckpoints();
+    if (checkpoint.isEmpty() || checkpoint.equals(soundCheckpoint)) {
+      return false;
+    } else if (CheckpointRepair.isLegacy(this, LogReplay.of(snapshot).checkpoint().get(0))) {
+      return true;
+    }
+    soundCheckpoint = checkpoint;
+    return false;
   }
 
   private void checkpointIfDue(TableSnapshot snapshot) {
     try {
       int interval = TableConfig.CHECKPOINT_INTERVAL.fromMetadata(snapshot.kernel().getMetadata());
-      if (snapshot.version() > 0 && snapshot.version() % interval == 0) {
-        lastSeen = null; // The next snapshot should start from the checkpoint.
-        snapshot.kernel().writeCheckpoint(engine);
+      if (restsOnLegacyCheckpoint(snapshot)) {
+        lastSeen = null; // The next snapshot should start from the new checkpoint.
+        CheckpointRepair.supersede(snapshot);
+      } else if (snapshot.version() > 0 && snapshot.version() % interval == 0) {
+        lastSeen = null;
+        new CheckpointWriter(snapshot, LogReplay.of(snapshot)).create();
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn(
@@ -184,6 +214,17 @@ public final class DeltaTable {
 
   Location log() {
     return location.resolve("_delta_log");
+  }
+
+  /** The log, from which a remote file is downloaded only once. */
+  Location cachedLog() {
+    return forKernel.resolve("_delta_log");
+  }
+
+  /** For after a file of the log was replaced. */
+  void forgetLog() {
+    lastSeen = null;
+    remoteLog.forget();
   }
 
   Location commitFile(long version) {

@@ -46,6 +46,6 @@ public final class KernelWarmUp {
             List.of(DataFile.written("none", Map.of(), 0, Json.print(Map.of()))),
             List.of(),
             new CommitNote("WRITE", Map.of(), Map.of(), true));
-    Actions.of(change).forEach(JsonUtils::rowToJson);
+    change.actions().forEach(action -> JsonUtils.rowToJson(action.toKernel()));
   }
 }

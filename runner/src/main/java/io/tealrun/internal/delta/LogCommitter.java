@@ -10,6 +10,8 @@ import io.delta.kernel.commit.Committer;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.SingleAction;
 import io.delta.kernel.internal.files.ParsedPublishedDeltaData;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
@@ -19,7 +21,11 @@ import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
@@ -33,13 +39,13 @@ final class LogCommitter implements Committer {
   }
 
   private final DeltaTable table;
-  private final CommitNote note;
+  private final Change change;
   private State state = State.NOT_WRITTEN;
   private String tag = "";
 
-  LogCommitter(DeltaTable table, CommitNote note) {
+  LogCommitter(DeltaTable table, Change change) {
     this.table = table;
-    this.note = note;
+    this.change = change;
   }
 
   State state() {
@@ -56,7 +62,7 @@ final class LogCommitter implements Committer {
       Engine engine, CloseableIterator<Row> actions, CommitMetadata metadata) {
     // Kernel's first action is its commitInfo, which holds an id that no other commit has.
     var text = new StringBuilder(annotated(actions.next())).append('\n');
-    actions.forEachRemaining(action -> text.append(JsonUtils.rowToJson(action)).append('\n'));
+    lines(actions).forEach(line -> text.append(line).append('\n'));
     try {
       Location file = table.commitFile(metadata.getVersion());
       byte[] content = text.toString().getBytes(UTF_8);
@@ -85,7 +91,36 @@ final class LogCommitter implements Committer {
     }
   }
 
+  /**
+   * Kernel's actions, with two things put right: it drops the fields of an add that it does not
+   * know, and it assigns row ids even while that is suspended.
+   */
+  private List<String> lines(Iterator<Row> actions) {
+    boolean assignsRowIds = !change.definition().enables(TableProperties.ROW_TRACKING_SUSPENDED);
+    Iterator<DataFile> added = change.added().iterator();
+    List<String> lines = new ArrayList<>();
+    while (actions.hasNext()) {
+      Row action = actions.next();
+      if (!action.isNullAt(SingleAction.ADD_FILE_ORDINAL)) {
+        ObjectNode add = FileActions.add(added.next(), change.changesData()).body();
+        if (assignsRowIds) {
+          var assigned = new AddFile(action.getStruct(SingleAction.ADD_FILE_ORDINAL));
+          assigned.getBaseRowId().ifPresent(id -> add.put("baseRowId", id));
+          assigned
+              .getDefaultRowCommitVersion()
+              .ifPresent(version -> add.put("defaultRowCommitVersion", version));
+        }
+        lines.add(Json.print(Map.of("add", add)));
+      } else if (assignsRowIds
+          || action.isNullAt(SingleAction.FULL_SCHEMA.indexOf("domainMetadata"))) {
+        lines.add(JsonUtils.rowToJson(action));
+      }
+    }
+    return lines;
+  }
+
   private String annotated(Row commitInfo) {
+    CommitNote note = change.note();
     JsonNode action = Json.parse(JsonUtils.rowToJson(commitInfo));
     ObjectNode info =
         ((ObjectNode) action.required("commitInfo"))

@@ -3,26 +3,29 @@ package io.tealrun.internal.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.delta.kernel.data.ColumnarBatch;
-import io.delta.kernel.data.Row;
-import io.delta.kernel.engine.FileReadResult;
-import io.delta.kernel.internal.util.Utils;
-import io.delta.kernel.types.StructType;
-import io.delta.kernel.utils.CloseableIterator;
-import io.delta.kernel.utils.FileStatus;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlapped;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.channels.Channels;
+import java.io.UncheckedIOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
+import org.apache.commons.io.input.ReversedLinesFileReader;
 
-/** Reads the actions of single commits and checkpoints, without replaying the log. */
+/** Reads the actions of single commits and checkpoint files, without reconciling them. */
 final class LogFiles {
+  static final String SIDECARS = "_sidecars";
+  private static final int BLOCK_BYTES = 1 << 16;
+
+  /** Takes actions one by one. */
+  interface Visitor {
+    void visit(Action action) throws IOException;
+  }
+
   private LogFiles() {}
 
   /** The paths of the data files that these commits add or remove. */
@@ -30,40 +33,54 @@ final class LogFiles {
     Set<String> paths = ConcurrentHashMap.newKeySet();
     Overlapped.forEach(
         versions,
-        version -> {
-          try (var lines =
-              new BufferedReader(Channels.newReader(table.commitFile(version).open(), UTF_8))) {
-            lines
-                .lines()
-                .map(Json::parse)
-                .flatMap(action -> Stream.of(action.at("/add/path"), action.at("/remove/path")))
-                .filter(JsonNode::isTextual)
-                .forEach(path -> paths.add(path.asText()));
-          }
-        });
+        version ->
+            read(
+                table.commitFile(version),
+                EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
+                action -> paths.add(action.path())));
     return paths;
   }
 
-  /** Visits a checkpoint file's actions of one kind. */
-  static void forEachAction(
-      DeltaTable table, FileStatus file, String kind, StructType fields, Consumer<Row> visitor)
+  /** Visits a file's actions of some types, holding one at a time. A commit's last comes first. */
+  static void read(Location file, Set<Action.Type> types, Visitor visitor) throws IOException {
+    if (file.name().endsWith(".json")) {
+      readJson(file, types, visitor);
+    } else {
+      CheckpointParquet.read(file, types, visitor);
+    }
+  }
+
+  /** The name of the file that a sidecar action points to, which is always in {@link #SIDECARS}. */
+  static String sidecarName(Action sidecar) {
+    String path = DataFile.decoded(sidecar.path());
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  private static void readJson(Location file, Set<Action.Type> types, Visitor visitor)
       throws IOException {
-    var schema = new StructType().add(kind, fields);
-    CloseableIterator<FileStatus> files = Utils.singletonCloseableIterator(file);
-    try (CloseableIterator<ColumnarBatch> batches =
-        file.getPath().endsWith(".json")
-            ? table.engine().getJsonHandler().readJsonFiles(files, schema, Optional.empty())
-            : table
-                .engine()
-                .getParquetHandler()
-                .readParquetFiles(files, schema, Optional.empty())
-                .map(FileReadResult::getData)) {
-      while (batches.hasNext()) {
-        try (CloseableIterator<Row> rows = batches.next().getRows()) {
-          rows.filter(row -> !row.isNullAt(0))
-              .forEachRemaining(row -> visitor.accept(row.getStruct(0)));
+    try (SeekableByteChannel channel = file.open();
+        var lines =
+            ReversedLinesFileReader.builder()
+                .setChannel(channel)
+                .setCharset(UTF_8)
+                .setBufferSize(BLOCK_BYTES)
+                .get()) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        JsonNode actions = parse(file, line);
+        for (Action.Type type : types) {
+          if (actions.get(type.column) instanceof ObjectNode body) {
+            visitor.visit(new Action(type, body));
+          }
         }
       }
+    }
+  }
+
+  private static JsonNode parse(Location file, String line) {
+    try {
+      return Json.parse(line);
+    } catch (UncheckedIOException e) {
+      throw new TealrunException(file.name() + " is unreadable: " + e.getMessage(), e);
     }
   }
 }

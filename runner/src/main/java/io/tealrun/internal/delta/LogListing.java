@@ -3,10 +3,6 @@ package io.tealrun.internal.delta;
 import io.delta.kernel.internal.checkpoints.CheckpointInstance;
 import io.delta.kernel.internal.checkpoints.Checkpointer;
 import io.delta.kernel.internal.util.FileNames;
-import io.delta.kernel.types.LongType;
-import io.delta.kernel.types.StringType;
-import io.delta.kernel.types.StructType;
-import io.delta.kernel.utils.FileStatus;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Location.Entry;
 import java.io.IOException;
@@ -15,17 +11,21 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The files of a table's log at one moment, and which of them have had their time. */
 public final class LogListing {
+  /** The version before the first, from which a replay starts with nothing. */
+  static final long NO_CHECKPOINT = -1;
+
   private static final String LOG = TableFileIo.ROOT + "/_delta_log/";
-  private static final String SIDECARS = "_sidecars";
+
   private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
   private static final Pattern VERSIONED =
       Pattern.compile("\\d{20}\\.(json|crc|checkpoint\\..+|\\d{20}\\.compacted\\.json)");
-  private static final StructType PATH = new StructType().add("path", StringType.STRING);
 
   private final TableSnapshot latest;
   private final DeltaTable table;
@@ -35,7 +35,7 @@ public final class LogListing {
     this.latest = latest;
     this.table = latest.table();
     this.files =
-        table.reading(() -> table.log().list()).stream()
+        table.reading(() -> table.cachedLog().list()).stream()
             .filter(file -> !file.isFolder() && VERSIONED.matcher(file.location().name()).matches())
             .filter(file -> version(file) <= latest.version())
             .toList();
@@ -54,29 +54,21 @@ public final class LogListing {
 
   /** The paths of the files removed after {@code time} by commits that the log has lost. */
   public Set<String> tombstonesAfter(Instant time) {
-    long first = commits().mapToLong(LogListing::version).min().orElse(0);
+    long first = commits().mapToLong(commit -> version(commit)).min().orElse(0);
     Set<String> paths = new HashSet<>();
     if (first == 0 || versionAt(time) >= first) {
       return paths;
     }
     return table.reading(
         () -> {
-          List<FileStatus> parts = new ArrayList<>();
-          for (Entry checkpoint : checkpoints().toList()) {
-            parts.add(status("", checkpoint));
-          }
-          for (Entry sidecar : sidecars()) {
-            parts.add(status(SIDECARS + "/", sidecar));
-          }
-          for (FileStatus part : parts) {
-            LogFiles.forEachAction(
-                table,
-                part,
-                "remove",
-                PATH.add("deletionTimestamp", LongType.LONG),
+          for (Entry part : Stream.concat(checkpoints(), sidecars().stream()).toList()) {
+            LogFiles.read(
+                part.location(),
+                Set.of(Action.Type.REMOVE),
                 remove -> {
-                  if (remove.isNullAt(1) || Instant.ofEpochMilli(remove.getLong(1)).isAfter(time)) {
-                    paths.add(remove.getString(0));
+                  if (remove.body().path("deletionTimestamp").asLong(Long.MAX_VALUE)
+                      > time.toEpochMilli()) {
+                    paths.add(remove.path());
                   }
                 });
           }
@@ -108,8 +100,33 @@ public final class LogListing {
         });
   }
 
-  /** The version of the newest complete checkpoint up to that one, or 0. */
-  private long checkpointAtOrBefore(long version) {
+  List<String> checkpointNames() {
+    return checkpoints().map(file -> file.location().name()).toList();
+  }
+
+  /** Whether every commit from one version to another, both included, is still there. */
+  boolean hasCommits(long first, long last) {
+    return commits().filter(file -> version(file) >= first && version(file) <= last).count()
+        == last - first + 1;
+  }
+
+  /**
+   * The replay of a version from the checkpoint at an earlier one, or from {@link #NO_CHECKPOINT}.
+   */
+  LogReplay replay(long start, long version, Predicate<Action> ignored) {
+    List<String> parts =
+        start == NO_CHECKPOINT
+            ? List.of()
+            : LogReplay.of(TimeTravel.toVersion(latest, start)).checkpoint();
+    List<String> commits =
+        LongStream.rangeClosed(start + 1, version)
+            .mapToObj(commit -> table.commitFile(commit).name())
+            .toList();
+    return new LogReplay(table.cachedLog(), parts, commits, ignored);
+  }
+
+  /** The version of the newest complete checkpoint up to that one, or {@link #NO_CHECKPOINT}. */
+  long checkpointAtOrBefore(long version) {
     List<CheckpointInstance> all =
         checkpoints()
             .filter(file -> file.size() > 0 && version(file) <= version)
@@ -117,7 +134,7 @@ public final class LogListing {
             .toList();
     return Checkpointer.getLatestCompleteCheckpointFromList(all, CheckpointInstance.MAX_VALUE)
         .map(checkpoint -> checkpoint.version)
-        .orElse(0L);
+        .orElse(NO_CHECKPOINT);
   }
 
   /** Readers start from the checkpoint that this names, even if it lags. */
@@ -131,21 +148,16 @@ public final class LogListing {
   private Set<String> sidecarsUsedFrom(long start) throws IOException {
     Set<String> names = new HashSet<>();
     for (Entry checkpoint : checkpoints().filter(file -> version(file) >= start).toList()) {
-      LogFiles.forEachAction(
-          table,
-          status("", checkpoint),
-          "sidecar",
-          PATH,
-          sidecar -> {
-            String path = DataFile.decoded(sidecar.getString(0));
-            names.add(path.substring(path.lastIndexOf('/') + 1));
-          });
+      LogFiles.read(
+          checkpoint.location(),
+          Set.of(Action.Type.SIDECAR),
+          sidecar -> names.add(LogFiles.sidecarName(sidecar)));
     }
     return names;
   }
 
   private List<Entry> sidecars() throws IOException {
-    Location folder = table.log().resolve(SIDECARS);
+    Location folder = table.log().resolve(LogFiles.SIDECARS);
     return folder.isLink()
         ? List.of()
         : folder.list().stream()
@@ -161,12 +173,11 @@ public final class LogListing {
     return files.stream().filter(file -> FileNames.isCheckpointFile(LOG + file.location().name()));
   }
 
-  private static FileStatus status(String folder, Entry file) {
-    return FileStatus.of(
-        LOG + folder + file.location().name(), file.size(), file.modified().toEpochMilli());
+  private static long version(Entry file) {
+    return version(file.location().name());
   }
 
-  private static long version(Entry file) {
-    return Long.parseLong(file.location().name().substring(0, 20));
+  static long version(String fileName) {
+    return Long.parseLong(fileName.substring(0, 20));
   }
 }

@@ -11,8 +11,9 @@ import java.util.Optional;
  * How long a table keeps what it no longer needs.
  *
  * @param log empty if the log is never to be cleaned
+ * @param transactions empty if transaction identifiers never expire
  */
-public record Retention(Duration files, Optional<Duration> log) {
+public record Retention(Duration files, Optional<Duration> log, Optional<Duration> transactions) {
   /** Until it has been silent for this long, a write counts as running, whatever the retention. */
   public static final Duration WRITE_IN_FLIGHT = Duration.ofHours(24);
 
@@ -32,7 +33,10 @@ public record Retention(Duration files, Optional<Duration> log) {
                     cleansLog && TableConfig.EXPIRED_LOG_CLEANUP_ENABLED.fromMetadata(metadata)
                         ? Optional.of(
                             Duration.ofMillis(TableConfig.LOG_RETENTION.fromMetadata(metadata)))
-                        : Optional.empty()));
+                        : Optional.empty(),
+                    TableConfig.SET_TRANSACTION_RETENTION
+                        .fromMetadata(metadata)
+                        .map(Duration::ofMillis)));
   }
 
   /**

@@ -14,9 +14,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** All that a table is apart from its rows. */
+/**
+ * All that a table is apart from its rows.
+ *
+ * @param clusteringColumns each as its path of physical names
+ */
 public record TableDefinition(
-    Struct schema, List<String> partitionColumns, Map<String, String> properties) {
+    Struct schema,
+    List<String> partitionColumns,
+    Map<String, String> properties,
+    List<List<String>> clusteringColumns) {
   static final String MAPPING_MODE = "delta.columnMapping.mode";
   public static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()=\\n\\t]");
@@ -31,11 +38,12 @@ public record TableDefinition(
   public TableDefinition {
     partitionColumns = List.copyOf(partitionColumns);
     properties = Map.copyOf(properties);
+    clusteringColumns = List.copyOf(clusteringColumns);
   }
 
   /** What a table is before it has been made. */
   public static TableDefinition empty() {
-    return new TableDefinition(new Struct(List.of()), List.of(), Map.of());
+    return new TableDefinition(new Struct(List.of()), List.of(), Map.of(), List.of());
   }
 
   /** The columns as a query of the table returns them. */
@@ -54,6 +62,12 @@ public record TableDefinition(
     return Boolean.parseBoolean(properties.get(property));
   }
 
+  /** Whether the table has a change data feed, by that property's name or by its older one. */
+  public boolean hasChangeFeed() {
+    String current = "delta.enableChangeDataFeed";
+    return enables(properties.containsKey(current) ? current : "delta.enableChangeDataCapture");
+  }
+
   /** The partition columns, in the order of partitioning. */
   public List<Field> partitionFields() {
     return partitionColumns.stream().map(name -> schema.field(name).orElseThrow()).toList();
@@ -67,13 +81,13 @@ public record TableDefinition(
   }
 
   public TableDefinition withPartitionColumns(List<String> columns) {
-    return new TableDefinition(schema, columns, properties);
+    return new TableDefinition(schema, columns, properties, clusteringColumns);
   }
 
   TableDefinition withProperties(Map<String, String> changes) {
     Map<String, String> changed = new HashMap<>(properties);
     changed.putAll(changes);
-    return new TableDefinition(schema, partitionColumns, changed);
+    return new TableDefinition(schema, partitionColumns, changed, clusteringColumns);
   }
 
   /**
@@ -91,7 +105,7 @@ public record TableDefinition(
     // match.
     return newSchema.allFields().map(Field::name).anyMatch(needsMapping)
         ? assigningIds(newSchema, needsMapping).withProperties(Map.of(MAPPING_MODE, "name"))
-        : new TableDefinition(newSchema, partitionColumns, properties);
+        : new TableDefinition(newSchema, partitionColumns, properties, clusteringColumns);
   }
 
   /** This definition under column mapping, with its files still valid. */
@@ -115,7 +129,7 @@ public record TableDefinition(
                             getsPhysicalName.test(field.name())
                                 ? "col-" + UUID.randomUUID()
                                 : field.name()));
-    return new TableDefinition(assigned, partitionColumns, properties)
+    return new TableDefinition(assigned, partitionColumns, properties, clusteringColumns)
         .withProperties(Map.of(MAX_COLUMN_ID, lastId.toString()));
   }
 
@@ -123,7 +137,10 @@ public record TableDefinition(
   TableDefinition withoutStaleMapping() {
     return mapping() == Mapping.NONE
         ? new TableDefinition(
-            (Struct) schema.mapFields(Field::unmapped), partitionColumns, properties)
+            (Struct) schema.mapFields(Field::unmapped),
+            partitionColumns,
+            properties,
+            clusteringColumns)
         : this;
   }
 }

@@ -10,30 +10,28 @@ import io.delta.kernel.utils.FileStatus;
 import io.tealrun.internal.storage.Location;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
- * Gives Kernel one table's folder under a made-up root. Kernel's path handling then never meets the
- * odd characters of a real folder name. Only a deletion vector or sidecar that the log names by an
- * absolute URI lies elsewhere.
+ * Lets Kernel read one table's folder under a made-up root. Kernel's path handling then never meets
+ * the odd characters of a real folder name. Only a deletion vector or sidecar that the log names by
+ * an absolute URI lies elsewhere.
  *
- * @param sink where a Parquet file that Kernel writes goes
  * @param listed told of each file that Kernel lists
  */
-record TableFileIo(Location table, Optional<OutputStream> sink, Consumer<Location.Entry> listed)
-    implements FileIO {
+record TableFileIo(Location table, Consumer<Location.Entry> listed) implements FileIO {
   static final String ROOT = "tealrun:/table";
   private static final Pattern DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]]");
 
-  TableFileIo writingTo(OutputStream out) {
-    return new TableFileIo(table, Optional.of(out), listed);
+  private Location locate(String path) {
+    return locate(table, path);
   }
 
-  Location locate(String path) {
+  /** The place that Kernel means by a path. */
+  static Location locate(Location table, String path) {
     if (!path.startsWith(ROOT + "/")) {
       return table.at(new Path(path).toUri());
     }
@@ -62,9 +60,7 @@ record TableFileIo(Location table, Optional<OutputStream> sink, Consumer<Locatio
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
-    if (sink.isPresent()) {
-      return FileStatus.of(path); // Kernel asks after writing, before the file is published.
-    }
+
     return status(path, locate(path).status().orElseThrow(() -> new FileNotFoundException(path)));
   }
 
@@ -90,7 +86,7 @@ record TableFileIo(Location table, Optional<OutputStream> sink, Consumer<Locatio
 
   @Override
   public OutputFile newOutputFile(String path) {
-    return new KernelOutput(path, locate(path), sink);
+    throw new UnsupportedOperationException("Commits and checkpoints are published by tealrun");
   }
 
   /** Kernel would expire old commits by itself; here only an explicit vacuum removes history. */

@@ -1,23 +1,29 @@
 package io.tealrun.internal.delta;
 
+import io.delta.kernel.exceptions.UnknownConfigurationException;
 import io.delta.kernel.internal.TableConfig;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Suggestions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The table properties that a user may set, and what else has to change with them. */
 public final class TableProperties {
-  private static final String ROW_TRACKING = "delta.enableRowTracking";
+  public static final String ROW_TRACKING = "delta.enableRowTracking";
+  public static final String ROW_TRACKING_SUSPENDED = "delta.rowTrackingSuspended";
   private static final Pattern PROTOCOL =
       Pattern.compile("(?i)delta\\.(feature\\..*|min(Reader|Writer)Version)");
   private static final Pattern UNSUPPORTED =
       Pattern.compile(
           "(?i)delta\\.(enable(Iceberg|Variant)\\w*=true|universalFormat\\..*|checkpointPolicy=v2"
+              + "|constraints\\..*|compatibility\\.symlinkFormatManifest\\.enabled=true|rowTrackingSuspended=.*"
               + "|(columnMapping\\.maxColumnId|rowTracking\\.\\w+|inCommitTimestampEnablement\\w+)=.*)");
   private static final Pattern SWITCH =
       Pattern.compile("(?i)delta\\.(enable\\w+|appendOnly|checkpoint\\.writeStats\\w+)");
@@ -46,11 +52,41 @@ public final class TableProperties {
     } else if (isSwitch && !Set.of("true", "false").contains(plain)) {
       throw refusal(key, "It must be true or false, and is '" + value + "'.");
     }
+    Optional<TuningProperty> tuning = TuningProperty.named(key);
+    if (tuning.isPresent()) {
+      if (!tuning.get().accepts(value)) {
+        throw refusal(key, "It must be " + tuning.get().expected() + ", and is '" + value + "'.");
+      }
+      return Map.of(tuning.get().key(), value);
+    }
     try {
       return TableConfig.validateAndNormalizeDeltaProperties(Map.of(key, plain));
+    } catch (UnknownConfigurationException e) {
+      throw refusal(
+          key,
+          "tealrun knows no Delta property of that name."
+              + Suggestions.didYouMean(key, knownKeys()));
     } catch (RuntimeException e) {
       throw refusal(key, "Delta does not accept '" + value + "' for it: " + e.getMessage());
     }
+  }
+
+  private static List<String> knownKeys() {
+    Stream<TableConfig<?>> common =
+        Stream.of(
+            TableConfig.APPEND_ONLY_ENABLED,
+            TableConfig.CHANGE_DATA_FEED_ENABLED,
+            TableConfig.CHECKPOINT_INTERVAL,
+            TableConfig.COLUMN_MAPPING_MODE,
+            TableConfig.DATA_SKIPPING_NUM_INDEXED_COLS,
+            TableConfig.DATA_SKIPPING_STATS_COLUMNS,
+            TableConfig.DELETION_VECTORS_CREATION_ENABLED,
+            TableConfig.LOG_RETENTION,
+            TableConfig.ROW_TRACKING_ENABLED,
+            TableConfig.TOMBSTONE_RETENTION);
+    return Stream.concat(
+            common.map(TableConfig::getKey), TuningProperty.ALL.stream().map(TuningProperty::key))
+        .toList();
   }
 
   /** The definition of a table, or of one yet to be made, once these properties are set. */

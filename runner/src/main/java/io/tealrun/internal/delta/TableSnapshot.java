@@ -2,12 +2,8 @@ package io.tealrun.internal.delta;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.delta.kernel.data.FilteredColumnarBatch;
-import io.delta.kernel.data.Row;
-import io.delta.kernel.internal.InternalScanFileUtils;
-import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.SnapshotImpl;
-import io.delta.kernel.utils.CloseableIterator;
+import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,8 +30,18 @@ public final class TableSnapshot {
         new TableDefinition(
                 SchemaJson.parse(kernel.getMetadata().getSchemaString()),
                 kernel.getPartitionColumnNames(),
-                kernel.getTableProperties())
+                kernel.getTableProperties(),
+                clusteringColumns(kernel))
             .withoutStaleMapping();
+  }
+
+  private static List<List<String>> clusteringColumns(SnapshotImpl kernel) {
+    if (!TableFeatures.isClusteringTableFeatureSupported(kernel.getProtocol())) {
+      return List.of(); // Kernel would replay the log to find that out.
+    }
+    return kernel.getPhysicalClusteringColumns().orElse(List.of()).stream()
+        .map(column -> List.of(column.getNames()))
+        .toList();
   }
 
   public DeltaTable table() {
@@ -83,20 +89,10 @@ public final class TableSnapshot {
 
   private List<DataFile> replay() throws IOException {
     List<DataFile> found = new ArrayList<>();
-    var scan = (ScanImpl) kernel.getScanBuilder().build();
-    try (CloseableIterator<FilteredColumnarBatch> batches =
-        scan.getScanFiles(table.engine(), /* includeStats= */ true)) {
-      while (batches.hasNext()) {
-        try (CloseableIterator<Row> rows = batches.next().getRows()) {
-          rows.forEachRemaining(
-              row ->
-                  found.add(
-                      Actions.dataFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
-        }
-      }
-    }
+    LogReplay.of(this)
+        .forEach(Set.of(Action.Type.ADD), add -> found.add(FileActions.dataFile(add)));
     // The log is replayed newest first, and people expect to see old rows first.
-    found.sort(Comparator.comparingLong(DataFile::modificationTime));
+    found.sort(Comparator.comparingLong(DataFile::modificationTime).thenComparing(DataFile::path));
     return List.copyOf(found);
   }
 

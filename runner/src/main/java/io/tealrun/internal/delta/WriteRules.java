@@ -1,6 +1,5 @@
 package io.tealrun.internal.delta;
 
-import io.delta.kernel.expressions.Column;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaType.Struct;
@@ -47,7 +46,7 @@ public final class WriteRules {
     String table = base.table().name();
     if (definition.enables("delta.appendOnly") && !base.files().isEmpty()) {
       throw refusal(table, "It only takes appends (delta.appendOnly).");
-    } else if (definition.enables("delta.enableChangeDataFeed") && !base.files().isEmpty()) {
+    } else if (definition.hasChangeFeed() && !base.files().isEmpty()) {
       throw refusal(
           table,
           "It has a change data feed (delta.enableChangeDataFeed), and tealrun can only append to such a table.");
@@ -63,8 +62,7 @@ public final class WriteRules {
     if (!definition.partitionColumns().isEmpty()) {
       throw refusal(table, "It is clustered, so it cannot be partitioned as well.");
     }
-    for (Column column : base.kernel().getPhysicalClusteringColumns().orElse(List.of())) {
-      List<String> path = List.of(column.getNames());
+    for (List<String> path : definition.clusteringColumns()) {
       if (find(definition.schema(), path).isEmpty()) {
         String name = find(base.definition().schema(), path).map(Field::name).orElse(path.get(0));
         throw refusal(

@@ -11,7 +11,6 @@ import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableDefinition;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -75,10 +74,7 @@ final class FileFacts {
     Field field = column(position);
     facts.put(
         ScanProbe.columnName(position),
-        new Fact(
-            field.type().sql(),
-            (file, stats) ->
-                PartitionValues.text(field, file.partitionValues().get(field.physicalName()))));
+        new Fact(field.type().sql(), (file, stats) -> PartitionValues.textIn(file, field)));
   }
 
   String rows() {
@@ -172,7 +168,7 @@ final class FileFacts {
     for (DataFile file : files) {
       Map<String, JsonNode> parsed = new HashMap<>();
       Supplier<JsonNode> stats =
-          () -> parsed.computeIfAbsent(file.stats().orElse("{}"), FileFacts::parse);
+          () -> parsed.computeIfAbsent(file.path(), unused -> file.parsedStats());
       Map<String, String> row = new HashMap<>(Map.of("tealrun_file", String.valueOf(rows.size())));
       facts.forEach(
           (name, fact) -> fact.value().apply(file, stats).ifPresent(value -> row.put(name, value)));
@@ -200,13 +196,5 @@ final class FileFacts {
         + ", "
         + string("[" + shape + "]")
         + "), recursive := true))";
-  }
-
-  private static JsonNode parse(String stats) {
-    try {
-      return Json.parse(stats);
-    } catch (UncheckedIOException unreadable) {
-      return Json.object();
-    }
   }
 }

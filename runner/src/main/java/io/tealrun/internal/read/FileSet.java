@@ -41,7 +41,8 @@ public record FileSet(
     return new FileSet(
         label,
         table,
-        new TableDefinition(schema, partitions, definition.properties()),
+        new TableDefinition(
+            schema, partitions, definition.properties(), definition.clusteringColumns()),
         IntStream.range(0, files.size())
             .mapToObj(i -> files.get(i).withPartitionValue(FILE_NUMBER, String.valueOf(i)))
             .toList());

@@ -12,7 +12,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The values of partition columns, which come from the log and never from files or folders. */
 public final class PartitionValues {
@@ -20,28 +19,21 @@ public final class PartitionValues {
 
   private PartitionValues() {}
 
-  /** Text that DuckDB casts to the column's type, in any time zone; empty for NULL. */
-  public static Optional<String> text(Field column, @Nullable String logValue) {
-    if (logValue == null || logValue.isEmpty()) {
-      return Optional.empty();
-    } else if (column.type() == Primitive.STRING) {
-      return Optional.of(logValue);
+  /** A file's value as text that DuckDB casts to the column's type, in any zone; empty for NULL. */
+  public static Optional<String> textIn(DataFile file, Field column) {
+    return file.partitionValue(column).map(value -> text(column, value));
+  }
+
+  private static String text(Field column, String logValue) {
+    if (column.type() == Primitive.STRING) {
+      return logValue;
     } else if (column.type() == Primitive.BINARY) {
-      return Optional.of(HexFormat.of().withPrefix("\\x").formatHex(logValue.getBytes(UTF_8)));
+      return HexFormat.of().withPrefix("\\x").formatHex(logValue.getBytes(UTF_8));
     }
     // Java signs the years after 9999, and DuckDB does not.
     String text = logValue.startsWith("+") ? logValue.substring(1) : logValue;
     boolean needsZone = column.type() == Primitive.TIMESTAMP && !HAS_OFFSET.matcher(text).find();
-    return Optional.of(needsZone ? text + "+00" : text);
-  }
-
-  /** As {@link #text(Field, String)}, for the value that a file has. */
-  public static Optional<String> textIn(DataFile file, Field column) {
-    // Writers have been known to spell the name in another case than the schema does.
-    return file.partitionValues().entrySet().stream()
-        .filter(entry -> entry.getKey().equalsIgnoreCase(column.physicalName()))
-        .findFirst()
-        .flatMap(entry -> text(column, entry.getValue()));
+    return needsZone ? text + "+00" : text;
   }
 
   /** The column's value in the file at {@code fileIndex}, an expression that counts from 0. */

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.IndexedColumns;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.sql.Quote;

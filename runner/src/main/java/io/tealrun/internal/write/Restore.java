@@ -9,6 +9,7 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableProperties;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.delta.VacuumHorizon;
@@ -32,7 +33,7 @@ final class Restore {
   /** These describe the log rather than the rows, and must never go back. */
   private static final Pattern LASTING =
       Pattern.compile(
-          "delta\\.(columnMapping\\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\\w+|rowTracking\\.\\w+)");
+          "delta\\.(columnMapping\\.maxColumnId|enableInCommitTimestamps|inCommitTimestampEnablement\\w+|rowTracking\\.\\w+|rowTrackingSuspended)");
 
   private final TableSnapshot latest;
   private final TableSnapshot target;
@@ -103,6 +104,9 @@ final class Restore {
                 properties.put(key, value);
               }
             });
+    if (parent.definition().enables(TableProperties.ROW_TRACKING_SUSPENDED)) {
+      properties.remove(TableProperties.ROW_TRACKING); // Rows get no ids meanwhile.
+    }
     // A column id is never given out twice, even if another engine has dropped column mapping
     // since.
     Optional.ofNullable(old.properties().get(TableDefinition.MAX_COLUMN_ID))
@@ -112,7 +116,8 @@ final class Restore {
                     TableDefinition.MAX_COLUMN_ID,
                     id,
                     BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong))));
-    return new TableDefinition(old.schema(), old.partitionColumns(), properties);
+    return new TableDefinition(
+        old.schema(), old.partitionColumns(), properties, parent.definition().clusteringColumns());
   }
 
   private static List<DataFile> onlyIn(TableSnapshot one, TableSnapshot other) {

@@ -5,6 +5,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.IndexedColumns;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableProperties;
 import io.tealrun.internal.delta.TableSnapshot;

@@ -1,11 +1,14 @@
 package io.tealrun.internal.write;
 
+import static io.tealrun.internal.delta.TableProperties.ROW_TRACKING;
+
 import io.tealrun.OptimizeResult;
 import io.tealrun.RestoreResult;
 import io.tealrun.TealrunException;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
 import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CheckpointRepair;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
@@ -23,13 +26,14 @@ import org.slf4j.LoggerFactory;
 /** Compacts, restores and vacuums tables. */
 public record Upkeep(Sessions sessions) {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
-  private static final String ROW_TRACKING = "delta.enableRowTracking";
 
   public OptimizeResult optimize(String table) {
+    onLatest(table, Upkeep::repair);
     return onLatest(
         table,
         (snapshot, session, staging) -> {
-          if (snapshot.definition().enables(ROW_TRACKING)) {
+          List<List<DataFile>> bins = CompactionPlan.full(snapshot.files());
+          if (!bins.isEmpty() && snapshot.definition().enables(ROW_TRACKING)) {
             throw new TealrunException(
                 "Cannot optimize table "
                     + snapshot.table().name()
@@ -37,9 +41,35 @@ public record Upkeep(Sessions sessions) {
                     + ROW_TRACKING
                     + "), and rewriting its files here would change their ids. Optimize it with Spark.");
           }
-          return compact(
-              snapshot, CompactionPlan.full(snapshot.files()), /* auto= */ false, session, staging);
+          return compact(snapshot, bins, /* auto= */ false, session, staging);
         });
+  }
+
+  /** Mends what tealrun 0.1.0 left in a table's log that other engines misread. */
+  private static Optional<TableSnapshot> repair(
+      TableSnapshot base, LakehouseSession session, Staging staging) {
+    DeltaTable table = base.table();
+    var note =
+        new CommitNote("OPTIMIZE", Map.of("repair", "true"), Map.of(), /* blindAppend= */ false);
+    // A new version also makes a Spark session that has the table open read it afresh.
+    Optional<TableSnapshot> repaired =
+        table.needsRepair(base)
+            ? table
+                .commit(
+                    Optional.of(base), new Change(base.definition(), List.of(), List.of(), note))
+                .flatMap(committed -> table.latest())
+            : Optional.of(base);
+    Optional<CheckpointRepair.Loss> loss = repaired.flatMap(CheckpointRepair::mendAll);
+    if (loss.isPresent()) {
+      throw new TealrunException(
+          "Table %s has lost the rows of %s restored data files, such as %s, because another engine built its checkpoint on a faulty one from tealrun 0.1.0. Version %s has those rows: copy them from there, or restore it, before any vacuum. Then optimize again."
+              .formatted(
+                  table.name(),
+                  loss.get().paths().size(),
+                  loss.get().paths().get(0),
+                  loss.get().lastSeenAt()));
+    }
+    return repaired;
   }
 
   public RestoreResult restore(String table, long version) {
@@ -127,7 +157,7 @@ public record Upkeep(Sessions sessions) {
         () -> {
           TableSnapshot snapshot =
               table.latest().orElseThrow(() -> new Catalog(sessions.lakehouse()).noSuchTable(name));
-          table.checkWritable(Optional.of(snapshot), snapshot.definition());
+          table.checkMaintainable(snapshot);
           return attempt(snapshot, job);
         });
   }

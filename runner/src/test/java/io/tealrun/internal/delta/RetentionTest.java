@@ -35,6 +35,8 @@ class RetentionTest {
             Optional.empty(),
             Optional.empty(),
             Optional.empty(),
+            Optional.empty(),
+            Map.of(),
             Optional.empty());
 
     assertThatThrownBy(

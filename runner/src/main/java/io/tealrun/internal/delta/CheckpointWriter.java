@@ -1,0 +1,125 @@
+package io.tealrun.internal.delta;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.internal.storage.Location;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.schema.MessageType;
+
+/**
+ * Writes the checkpoint of one version, as a single Parquet file that appears whole or not at all.
+ * Kernel's own writer is not used, because it keeps superseded removes and drops tombstones,
+ * statistics and fields.
+ */
+final class CheckpointWriter {
+  private static final Set<Action.Type> STATE =
+      EnumSet.complementOf(EnumSet.of(Action.Type.SIDECAR));
+
+  private final TableSnapshot snapshot;
+  private final LogReplay replay;
+
+  private final long tombstonesAfter;
+  private final long transactionsAfter;
+  private long actions;
+  private long files;
+
+  /** {@code replay} must end at the snapshot's version. */
+  CheckpointWriter(TableSnapshot snapshot, LogReplay replay) {
+    this.snapshot = snapshot;
+    this.replay = replay;
+    Retention retention = Retention.of(snapshot);
+    long now = System.currentTimeMillis();
+    tombstonesAfter = now - retention.files().toMillis();
+    transactionsAfter = retention.transactions().map(time -> now - time.toMillis()).orElse(0L);
+  }
+
+  /** Writes the table's newest checkpoint, unless another writer has, and points readers to it. */
+  void create() throws IOException {
+    try {
+      file().create(this::writeTo);
+    } catch (FileAlreadyExistsException sameVersionByAnother) {
+      return;
+    }
+    ObjectNode pointer =
+        Json.object()
+            .put("version", snapshot.version())
+            .put("size", actions)
+            .put("numOfAddFiles", files);
+    snapshot
+        .table()
+        .log()
+        .resolve("_last_checkpoint")
+        .replace(out -> out.write((pointer + "\n").getBytes(UTF_8)));
+  }
+
+  /** Writes an earlier checkpoint again. */
+  void replace() throws IOException {
+    file().replace(this::writeTo);
+  }
+
+  private Location file() {
+    return snapshot
+        .table()
+        .log()
+        .resolve(String.format(Locale.ROOT, "%020d.checkpoint.parquet", snapshot.version()));
+  }
+
+  private void writeTo(OutputStream out) throws IOException {
+    actions = 0;
+    files = 0;
+    MessageType schema = CheckpointSchema.of(snapshot.definition());
+    try (ParquetWriter<Group> parquet = CheckpointParquet.writer(out, schema)) {
+      replay.forEach(
+          STATE,
+          action -> {
+            if (isKept(action)) {
+              prepare(action);
+              parquet.write(JsonParquet.row(schema, action));
+              actions++;
+            }
+          });
+    }
+  }
+
+  private boolean isKept(Action action) {
+    JsonNode body = action.body();
+    return switch (action.type()) {
+      case REMOVE -> body.path("deletionTimestamp").asLong() > tombstonesAfter;
+      case TRANSACTION -> body.path("lastUpdated").asLong(Long.MAX_VALUE) > transactionsAfter;
+      case DOMAIN_METADATA -> !body.path("removed").asBoolean();
+      default -> true;
+    };
+  }
+
+  private void prepare(Action action) {
+    if (action.type() == Action.Type.REMOVE) {
+      action.body().put("dataChange", false);
+    } else if (action.type() == Action.Type.ADD) {
+      action.body().put("dataChange", false);
+      files++;
+      if (CheckpointSchema.hasParsedValues(snapshot.definition())) {
+        addParsedValues(action);
+      }
+    }
+  }
+
+  private void addParsedValues(Action add) {
+    DataFile file = FileActions.dataFile(add);
+    if (file.stats().isPresent()) {
+      add.body().set(CheckpointSchema.PARSED_STATS, file.parsedStats());
+    }
+    ObjectNode values = add.body().putObject(CheckpointSchema.PARSED_PARTITION_VALUES);
+    for (Field column : snapshot.definition().partitionFields()) {
+      file.partitionValue(column).ifPresent(value -> values.put(column.physicalName(), value));
+    }
+  }
+}
