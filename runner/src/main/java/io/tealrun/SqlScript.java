@@ -1,6 +1,7 @@
 package io.tealrun;
 
 import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.Tokenizer;
@@ -54,6 +55,11 @@ public final class SqlScript {
       sql.append(';').append("\n".repeat(gap)).append(next.text());
     }
     return new Part(first.line(), sql.toString());
+  }
+
+  /** Whether the script seems to hold a credential, such as a signed URL or a CREATE SECRET. */
+  public static boolean mayHoldCredential(String script) {
+    return Credentials.appearIn(script);
   }
 
   /** Whether no statement, quote or comment is left open. */

@@ -1,22 +1,19 @@
 package io.tealrun.cli;
 
+import io.tealrun.SqlScript;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jline.reader.impl.history.DefaultHistory;
 
-/** Earlier input, less the statements that define secrets. */
+/** Earlier input, less any that may hold a credential. */
 final class ShellHistory extends DefaultHistory {
-  private static final Pattern SECRET =
-      Pattern.compile("(?i)\\bCREATE\\s+(\\w+\\s+){0,3}SECRET\\b");
-
   @Override
   public void add(Instant time, String input) {
-    if (!SECRET.matcher(input).find()) {
+    if (!SqlScript.mayHoldCredential(input)) {
       super.add(time, input);
     }
   }

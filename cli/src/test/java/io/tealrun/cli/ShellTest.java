@@ -21,6 +21,8 @@ import org.jline.terminal.impl.LineDisciplineTerminal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 class ShellTest {
@@ -99,6 +101,27 @@ class ShellTest {
             type("FROM sal\t s SELECT s.AM\t, ord\t;\rFROM audit.l\t SELECT am\t;\rexit\r")
                 .result())
         .isEqualTo("amount,order\n1,2\namortized\n3\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT 'https://localhost/a.csv?sv=2024&sig=hunter2'",
+        "SELECT 'https://me:hunter2@localhost/a.csv'",
+        "SELECT 'https://hunter2@localhost/a.csv'",
+        "SELECT 'AccountName=a;AccountKey=hunter2'",
+        "SELECT 'host=localhost password=hunter2'",
+        "SELECT {Authorization: 'Bearer hunter2'}",
+        "SELECT 1 /* sig=hunter2 */",
+        "SELECT 1; SET VARIABLE sas = 'hunter2'",
+        "CREATE /* for a day */ SECRET (TYPE http, BEARER_TOKEN 'hunter2')"
+      })
+  void historyHoldsNoCredential(String input) throws IOException {
+    type("SELECT 'abfss://ws@host/a', 1 WHERE 1=1;\r" + input + ";\r\u0004");
+    assertThat(folder.resolve("tealrun/history"))
+        .content()
+        .contains("abfss://ws@host/a")
+        .doesNotContain("hunter2");
   }
 
   @Test

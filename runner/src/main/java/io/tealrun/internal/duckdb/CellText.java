@@ -2,6 +2,7 @@ package io.tealrun.internal.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.internal.storage.Secrets;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -84,8 +85,9 @@ final class CellText {
     return time instanceof LocalDateTime ? WALL_CLOCK.format(time) : time.toString();
   }
 
-  /** The text on one line, cut if it is long. */
-  static String fit(String text) {
+  /** The text on one line, cut if it is long. Secrets are masked first, while they are whole. */
+  static String fit(String whole) {
+    String text = Secrets.mask(whole);
     if (text.codePointCount(0, text.length()) <= MAX_CHARACTERS) {
       return escape(text);
     }

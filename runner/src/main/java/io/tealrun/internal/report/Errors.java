@@ -15,15 +15,40 @@ final class Errors {
       Pattern.compile(
           "(?s), which cannot hold .* exactly\\.| holds (?!NULL).*, which does not convert exactly");
 
-  /** The kinds of DuckDB error that come from evaluating rows, and quote them in many ways. */
-  private static final Pattern ABOUT_VALUES =
-      Pattern.compile(
-          "(Conversion|Invalid Input|Out of Range|Constraint|Decimal|Invalid) Error: | refused a row: ");
+  /** Where the words of DuckDB, or of a database that is loaded from, begin. */
+  private static final Pattern FOREIGN_WORDS =
+      Pattern.compile("\\w Error: |\\bERROR: | refused a row: ");
 
-  /** What tealrun itself raises through DuckDB, once it is free of values. */
-  private static final Pattern OWN =
+  private static final String NAME = "(?:\"[^\"\\n]+\"|[\\w.]+)";
+
+  /**
+   * The sentences known to quote only SQL text, types or paths. Any kind of error can quote a
+   * value, and so can the suggestions after these sentences: a PIVOT or a CSV file makes names of
+   * values.
+   */
+  private static final Pattern WITHOUT_VALUES =
       Pattern.compile(
-          "Column .+ is (NOT NULL, and the query gives it NULL|.+, which cannot hold a value exactly\\. Cast or round it in the query)\\.");
+          String.join(
+              "|",
+              // What tealrun itself raises through DuckDB.
+              "Column .+ is NOT NULL, and the query gives it NULL\\.$",
+              "Column .+, which cannot hold a value exactly\\. Cast or round it in the query\\.$",
+              "(?<=Parser Error: )syntax error(?: at end of input)?",
+              "(?<=Catalog Error: )(?:[A-Za-z]+ )?(?:Function|Type|Table|View) with name "
+                  + NAME
+                  + " (?:does not exist|already exists)!",
+              "(?<=Binder Error: )(?:"
+                  + String.join(
+                      "|",
+                      "Referenced (?:column|table) " + NAME + " (?:was )?not found[A-Za-z ]*[!.]",
+                      "[A-Za-z ]+ " + NAME + " does not have a column named " + NAME,
+                      "Ambiguous reference to (?:column name|table) " + NAME,
+                      "column " + NAME + " must appear in the GROUP BY clause[a-z ]*\\.?",
+                      "No function matches the given name and argument types '[\\w(), \\[\\]+*/%|~-]+'\\.",
+                      "Cannot (?:compare|mix) values of type [\\w(), \\[\\]/]+ - an explicit cast is required")
+                  + ")",
+              "(?<=IO Error: )No files found that match the pattern \"[^\\n]+\"",
+              "(?<=Out of Memory Error: )(?:could not|failed to) [a-z ]+ of size [\\w. ]+\\([\\w./ ]+\\)"));
 
   private Errors() {}
 
@@ -41,10 +66,19 @@ final class Errors {
                     misfit.group().startsWith(",")
                         ? ", which cannot hold a value exactly."
                         : " holds a value, which does not convert exactly");
-    Matcher kind = ABOUT_VALUES.matcher(text);
-    return kind.find() && !OWN.matcher(text.substring(kind.end())).matches()
-        ? text.substring(0, kind.end()) + "…"
-        : text;
+    Matcher foreign = FOREIGN_WORDS.matcher(text);
+    if (!foreign.find()) {
+      return text;
+    }
+    Matcher harmless =
+        WITHOUT_VALUES
+            .matcher(text)
+            .region(foreign.end(), text.length())
+            .useTransparentBounds(true);
+    if (!harmless.lookingAt()) {
+      return text.substring(0, foreign.end()) + "…";
+    }
+    return harmless.end() == text.length() ? text : text.substring(0, harmless.end()) + " …";
   }
 
   static Optional<BadRowsException> badRows(Throwable error) {

@@ -7,6 +7,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.run.Progress;
+import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.storage.WebhookPost;
 import java.io.IOException;

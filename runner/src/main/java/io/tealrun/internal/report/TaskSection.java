@@ -6,6 +6,7 @@ import io.tealrun.Check;
 import io.tealrun.PlannedTask;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteOptions;
+import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.write.BadRowsException;
 import java.util.LinkedHashMap;
 import java.util.List;
