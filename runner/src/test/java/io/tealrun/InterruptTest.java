@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,7 +32,17 @@ class InterruptTest {
   void stopsAStreamThatWaitsForItsNextRow() {
     assertCancelled(
         "fetch",
-        con -> con.sql("FROM " + ENDLESS + " WHERE i < 5000000 OR hash(i) = 1").toTable(1));
+        con -> {
+          try (Stream<Long> rows =
+              con.sql("FROM " + ENDLESS + " WHERE i < 5000000 OR hash(i) = 1").stream(Long.class)) {
+            rows.forEach(row -> {});
+          }
+        });
+  }
+
+  @Test
+  void stopsTheCountOfAResultThatIsShown() {
+    assertCancelled("execute", con -> con.sql("FROM " + ENDLESS).toTable(1));
   }
 
   @Test

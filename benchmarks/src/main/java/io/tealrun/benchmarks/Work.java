@@ -8,6 +8,7 @@ enum Work {
   HISTORY,
   MERGE,
   QUERIES,
+  SHOW,
   PARTITION,
   LARGE,
   ONELAKE;
@@ -20,6 +21,7 @@ enum Work {
       case HISTORY -> new LongHistory();
       case MERGE -> new MergeLineitem();
       case QUERIES -> new TpchQueries();
+      case SHOW -> new ShowLineitem();
       case PARTITION -> new OnePartition();
       case LARGE -> new TenTimesTheData();
       case ONELAKE -> new RemotePipeline();

@@ -40,6 +40,11 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
     return table.substring(0, table.lastIndexOf('\n'));
   }
 
+  /** The first {@code maxRows} rows as a table, followed by {@code count}. */
+  public String draw(int maxRows, long count) {
+    return TextTable.draw(open(), maxRows, read -> count);
+  }
+
   public Rows open() {
     return new Rows() {
       private int row = -1;

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -22,10 +23,19 @@ public final class QueryResult implements Result {
   private static final int SHOWN_ROWS = 40;
 
   private final Supplier<Rows> open;
+  private final IntFunction<String> table;
   private final Supplier<ResultWriter> writer;
 
+  /** A result whose rows are few enough to count by reading them. */
   public QueryResult(Supplier<Rows> open, Supplier<ResultWriter> writer) {
+    this(open, maxRows -> draw(open.get(), maxRows), writer);
+  }
+
+  /** {@code table} draws up to a given number of rows, with the count of all. */
+  public QueryResult(
+      Supplier<Rows> open, IntFunction<String> table, Supplier<ResultWriter> writer) {
     this.open = open;
+    this.table = table;
     this.writer = writer;
   }
 
@@ -39,7 +49,12 @@ public final class QueryResult implements Result {
     if (maxRows < 0) {
       throw new TealrunException("maxRows is " + maxRows + ", and cannot be negative.");
     }
-    try (Rows rows = rows()) {
+    return table.apply(maxRows);
+  }
+
+  /** Reads and closes the rows, and draws the first of them with their count. */
+  public static String draw(Rows rows, int maxRows) {
+    try (rows) {
       return rows.columns().isEmpty() ? "" : TextTable.draw(rows, maxRows);
     }
   }

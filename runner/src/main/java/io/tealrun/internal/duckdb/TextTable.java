@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Column;
 import io.tealrun.Rows;
+import io.tealrun.internal.storage.Secrets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
 
 /** Draws rows as a table for people to read. */
@@ -29,34 +31,41 @@ final class TextTable {
 
   /** Draws the first rows and counts the rest. Every line ends in a line feed. */
   static String draw(Rows rows, int maxRows) {
+    return draw(rows, maxRows, read -> read);
+  }
+
+  /** For rows that may be only the start of a result, whose size {@code total} gives. */
+  static String draw(Rows rows, int maxRows, LongUnaryOperator total) {
     if (rows.columns().stream().map(Column::name).toList().equals(PLAN_COLUMNS)) {
       return plan(rows);
     }
-    return new TextTable(rows.columns()).box(rows, maxRows);
+    return new TextTable(rows.columns()).box(rows, maxRows, total);
   }
 
   /** The output of EXPLAIN is already a drawing. */
   private static String plan(Rows rows) {
     StringBuilder text = new StringBuilder();
     while (rows.next()) {
-      String.valueOf(rows.get(1))
+      // DuckDB has cut and wrapped the text in it.
+      Secrets.maskPieces(String.valueOf(rows.get(1)))
           .lines()
           .forEach(line -> text.append(CellText.escape(line)).append('\n'));
     }
     return text.toString();
   }
 
-  private String box(Rows rows, int maxRows) {
+  private String box(Rows rows, int maxRows, LongUnaryOperator total) {
     List<String> names = cells(i -> columns.get(i).name());
     List<String> types = cells(i -> typeLabel(columns.get(i)));
     List<List<String>> body = new ArrayList<>();
-    long count = 0;
+    long read = 0;
     while (rows.next()) {
-      if (count++ < maxRows) {
+      if (read++ < maxRows) {
         body.add(cells(i -> CellText.of(rows.get(i))));
       }
     }
 
+    long count = total.applyAsLong(read);
     StringBuilder text =
         new StringBuilder(rule("┌", "┬", "┐")).append(line(names)).append(line(types));
     if (!body.isEmpty()) {

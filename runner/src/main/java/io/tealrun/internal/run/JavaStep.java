@@ -15,6 +15,8 @@ import io.tealrun.internal.connectors.RecordLoader;
 import io.tealrun.internal.plan.Footprint;
 import io.tealrun.internal.plan.Footprints;
 import io.tealrun.internal.read.EarlierReads;
+import io.tealrun.internal.sql.Credentials;
+import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.Conflicts;
 import io.tealrun.internal.write.Origin;
@@ -94,6 +96,9 @@ record JavaStep(
       }
       throw new TealrunException(placeOf(e) + e, e);
     }
+    if (outcome.kind() != Outcome.Kind.FAILURE) {
+      queries.unused().list().forEach(query -> reportUnused(query, outcome));
+    }
     return switch (outcome.kind()) {
       case SUCCESS -> Ending.of(TaskResult.Status.SUCCEEDED);
       case NOTHING_TO_DO ->
@@ -101,6 +106,25 @@ record JavaStep(
               TaskResult.Status.NOTHING_TO_DO, Optional.of(outcome.reason()), Optional.empty());
       case FAILURE -> throw new TealrunException(outcome.reason());
     };
+  }
+
+  /** The task may count on the query to raise an error, so it cannot succeed without running it. */
+  private void reportUnused(Statement query, Outcome outcome) {
+    String problem =
+        task.name()
+            + " made a query and never used its result. Read it, as with show() or value(…), save it with saveAsTable(…), or remove it: "
+            + Credentials.hiddenInSql(Secrets.mask(query.text())).replaceAll("\\s+", " ");
+    if (outcome.kind() == Outcome.Kind.SUCCESS) {
+      try {
+        queries.draw(query, 0);
+      } catch (TealrunException e) {
+        throw new TealrunException(
+            "A query whose result the task never used was run at its end, and failed. "
+                + e.getMessage(),
+            e);
+      }
+    }
+    progress.tell(listener -> listener.warning(problem));
   }
 
   private String placeOf(Throwable failure) {

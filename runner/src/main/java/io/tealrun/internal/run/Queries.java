@@ -33,7 +33,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Runs SQL that comes from code. */
-record Queries(Sessions sessions, Origin origin) {
+record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
+  Queries(Sessions sessions, Origin origin) {
+    this(sessions, origin, new UnusedQueries());
+  }
+
   Result sql(String sql, List<@Nullable Object> args) {
     List<Statement> statements = Parameters.bindArguments(Statement.split("SQL", sql), args);
     if (statements.isEmpty()) {
@@ -65,8 +69,10 @@ record Queries(Sessions sessions, Origin origin) {
     script.subList(0, script.size() - 1).forEach(this::run);
     Command last = script.get(script.size() - 1);
     if (last.isReadOnly()) {
+      unused.add(last.statement());
       return new QueryResult(
           () -> stream(last.statement()),
+          maxRows -> draw(last.statement(), maxRows),
           () -> new Writer(repeatable(script), Optional.empty(), WriteOptions.of(Mode.APPEND)));
     }
     return finished(run(last), last.statement());
@@ -144,7 +150,17 @@ record Queries(Sessions sessions, Origin origin) {
     }
   }
 
+  /** Runs a query to its end, and draws its first rows. */
+  String draw(Statement query, int maxRows) {
+    unused.remove(query);
+    if (Command.of(query).kind() == Command.Kind.EXPLAIN) {
+      return QueryResult.draw(stream(query), maxRows);
+    }
+    return new Preview(this::open, sessions.lakehouse(), query).draw(maxRows);
+  }
+
   private Rows stream(Statement query) {
+    unused.remove(query);
     LakehouseSession session = open();
     try {
       return session.stream(query);
@@ -186,6 +202,7 @@ record Queries(Sessions sessions, Origin origin) {
         throw new TealrunException(
             "Say how to write " + table + ", as in write().mode(Mode.APPEND).");
       }
+      unused.remove(query.get(query.size() - 1).statement());
       return new TableWriter(sessions)
           .write(
               WriteRequest.of(
