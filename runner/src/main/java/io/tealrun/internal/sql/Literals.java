@@ -45,7 +45,7 @@ public final class Literals {
     } else if (value instanceof byte[] bytes) {
       return "from_hex('" + HexFormat.of().formatHex(bytes) + "')";
     } else if (value instanceof Collection<?> items) {
-      return items.stream().map(Literals::of).collect(joining(", ", "[", "]"));
+      return list(items);
     } else if (value.getClass().isArray()) {
       return of(
           IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList());
@@ -58,6 +58,14 @@ public final class Literals {
     }
     String type = type(value);
     return "CAST(" + quoted(text(value)) + " AS " + type + ")";
+  }
+
+  /** DuckDB would convert the text in a list to the type of a number beside it, making 7 of 007. */
+  private static String list(Collection<?> items) {
+    boolean hasText = items.stream().anyMatch(CharSequence.class::isInstance);
+    return items.stream()
+        .map(item -> of(hasText && item instanceof Number ? text(item) : item))
+        .collect(joining(", ", "[", "]"));
   }
 
   /** A single value as the text from which DuckDB reads it back. */

@@ -1,9 +1,14 @@
 package io.tealrun.internal.sql;
 
+import static java.util.Comparator.comparingInt;
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Token.Kind;
+import io.tealrun.internal.storage.Secrets;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,8 +23,6 @@ final class NamedParameters {
   private static final Pattern REFERENCE = Pattern.compile(NAME);
   private static final Pattern IN_QUOTES = Pattern.compile("\\$\\$|" + NAME);
   private static final Pattern IN_ESCAPE_STRING = Pattern.compile("(?s)\\\\.|\\$\\$|" + NAME);
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([eE][+-]?[0-9]+)?");
   private static final Pattern DOTTED_NAME =
       Pattern.compile("[\\p{L}_][\\p{L}\\p{M}0-9_]*+(?:\\.[\\p{L}_][\\p{L}\\p{M}0-9_]*+)*+");
   private static final Pattern PART_OF_NAME = Pattern.compile("[\\p{L}\\p{M}0-9_]*");
@@ -34,6 +37,7 @@ final class NamedParameters {
 
   Statement substitute(Statement statement) {
     List<Token> tokens = Tokenizer.tokenize(statement.source(), statement.text());
+    List<Token> significant = tokens.stream().filter(Token::significant).toList();
     var sql = new StringBuilder();
     for (int i = 0; i < tokens.size(); i++) {
       var site = new Site(statement, tokens.get(i));
@@ -52,7 +56,10 @@ final class NamedParameters {
           if (joinsName(tokens, i - 1) || joinsName(tokens, i + 1)) {
             sql.append(replace(site, text, REFERENCE, NamedParameters::partOfName));
           } else {
-            Fragments.append(sql, replace(site, text, REFERENCE, NamedParameters::bare));
+            int index =
+                Collections.binarySearch(significant, site.token(), comparingInt(Token::offset));
+            Fragments.append(
+                sql, replace(site, text, REFERENCE, value -> bare(value, significant, index)));
           }
         }
         default -> sql.append(text);
@@ -107,7 +114,9 @@ final class NamedParameters {
     while (match.find()) {
       String name = match.group("bare") != null ? match.group("bare") : match.group("braced");
       String replacement;
-      if (name == null) {
+      if (Secrets.cover(text, match.start())) {
+        replacement = match.group();
+      } else if (name == null) {
         replacement = match.group().equals("$$") ? "$" : match.group();
       } else if (params.containsKey(name)) {
         try {
@@ -146,14 +155,22 @@ final class NamedParameters {
         || (token.text().equals("$" + name) && variables.contains(name.toLowerCase(Locale.ROOT)));
   }
 
-  private static String bare(@Nullable Object value) {
+  /** The value in place of the token at {@code index}. */
+  private String bare(@Nullable Object value, List<Token> tokens, int index) {
     if (value instanceof RawSql raw) {
       return Fragments.of(raw);
     }
+    if (value instanceof Collection<?> items
+        && index > 0
+        && tokens.get(index - 1).is("IN")
+        && mixesDigits(items)) {
+      // Unlike a list, these compare with text and with numbers.
+      return items.stream().map(item -> Quote.string(text(item))).collect(joining(", ", "(", ")"));
+    }
     if (value instanceof CharSequence || value instanceof Number) {
       String text = Literals.text(value);
-      if (NUMBER.matcher(text).matches()) {
-        return Literals.signed(text);
+      if (NumericText.matches(text)) {
+        return numeric(value, tokens, index);
       } else if (value instanceof CharSequence) {
         return require(
             DOTTED_NAME,
@@ -162,6 +179,35 @@ final class NamedParameters {
       }
     }
     return Literals.of(value);
+  }
+
+  /** One number in an IN list would make numbers of all its items. */
+  private String numeric(Object value, List<Token> tokens, int index) {
+    String text = Literals.text(value);
+    ValuePosition position = ValuePosition.of(tokens, index);
+    List<Token> list =
+        position == ValuePosition.EQUALITY ? ValuePosition.inListAround(tokens, index) : List.of();
+    if (value instanceof Number && list.stream().noneMatch(this::isNumericText)) {
+      return Literals.signed(text);
+    } else if (!NumericText.printsBack(text)
+        && list.stream().anyMatch(item -> item.kind() == Kind.NUMBER)) {
+      throw new TealrunException(
+          "It is text, in a list that has numbers. Quote every item in the SQL, or cast it for a number.");
+    }
+    return NumericText.spell(text, position);
+  }
+
+  private boolean isNumericText(Token token) {
+    return token.kind() == Kind.PARAMETER
+        && params.get(token.text().replaceAll("[${}]", "")) instanceof CharSequence text
+        && NumericText.matches(text.toString());
+  }
+
+  /** Whether all are whole numbers, some of them as text, as in {@code [09, 10]}. */
+  private static boolean mixesDigits(Collection<?> items) {
+    return items.stream().anyMatch(CharSequence.class::isInstance)
+        && items.stream().anyMatch(Number.class::isInstance)
+        && items.stream().allMatch(item -> NumericText.isWhole(String.valueOf(item)));
   }
 
   private static String partOfName(@Nullable Object value) {

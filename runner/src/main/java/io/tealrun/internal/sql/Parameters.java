@@ -2,6 +2,7 @@ package io.tealrun.internal.sql;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,6 +18,21 @@ public final class Parameters {
       List<Statement> script, Map<String, @Nullable Object> params) {
     var named = new NamedParameters(params, variablesSetBy(script));
     return script.stream().map(named::substitute).toList();
+  }
+
+  /**
+   * The parameters with their exact numbers as text, for a predicate that deletes rows. Such text
+   * is still a number to a numeric column, but {@code code = $id} with 7 does not match the code
+   * 007.
+   */
+  public static Map<String, @Nullable Object> numbersAsText(Map<String, @Nullable Object> params) {
+    Map<String, @Nullable Object> changed = new HashMap<>(params);
+    changed.replaceAll(
+        (name, value) ->
+            value instanceof Number && !(value instanceof Double || value instanceof Float)
+                ? Literals.text(value)
+                : value);
+    return changed;
   }
 
   /** Replaces each {@code ?}, or each {@code $1}, with a typed literal. */

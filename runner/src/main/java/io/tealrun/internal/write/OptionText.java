@@ -25,7 +25,8 @@ record OptionText(List<Command> script, Map<String, @Nullable Object> params) {
   }
 
   Statement predicate(String source, String sql) {
-    Statement predicate = substituted(source, sql);
+    Statement predicate =
+        new OptionText(script, Parameters.numbersAsText(params)).substituted(source, sql);
     return predicate.withText("(" + predicate.text() + ")");
   }
 

@@ -1,0 +1,119 @@
+package io.tealrun.internal.sql;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What SQL does with a value, as far as the tokens around it tell. */
+enum ValuePosition {
+  /** It takes part in arithmetic, is compared by order, or is a count: text would be an error. */
+  NUMERIC,
+  /** It is converted to a type that the SQL states. */
+  CAST,
+  /** It is compared for equality, for which DuckDB converts text on the other side to a number. */
+  EQUALITY,
+  OTHER;
+
+  private static final Token NONE = new Token(Token.Kind.SPACE, "", 0);
+
+  /** The position of a token among a statement's significant ones. */
+  static ValuePosition of(List<Token> tokens, int index) {
+    return of(tokens, index, index);
+  }
+
+  private static ValuePosition of(List<Token> tokens, int first, int last) {
+    Token before = at(tokens, first - 1);
+    Token earlier = at(tokens, first - 2);
+    Token after = at(tokens, last + 1);
+    Token later = at(tokens, last + 2);
+    boolean unequalBefore = earlier.is("<") && before.is(">");
+    boolean unequalAfter = (after.is("<") && later.is(">")) || (after.is("!") && later.is("="));
+    boolean arrow = before.is(">") && isAny(earlier, "=", "-");
+    if ((after.is(":") && later.is(":"))
+        || (before.is("(") && isAny(earlier, "CAST", "TRY_CAST") && after.is("AS"))) {
+      return CAST;
+    } else if (isArithmetic(before)
+        || isArithmetic(after)
+        || (isAny(before, "<", ">") && !unequalBefore && !arrow)
+        || (before.is("=") && isAny(earlier, "<", ">"))
+        || (isAny(after, "<", ">") && !unequalAfter)
+        || isAny(before, "LIMIT", "OFFSET", "BETWEEN", "SAMPLE", "TABLESAMPLE", "INTERVAL")
+        || (before.is("AND") && at(tokens, first - 3).is("BETWEEN"))
+        || after.is("BETWEEN")) {
+      return NUMERIC;
+    } else if ((before.is("=") && !earlier.is(":") && !assigns(tokens, first - 1))
+        || unequalBefore
+        || unequalAfter
+        || isAny(after, "=", "IN")
+        || (after.is("NOT") && later.is("IN"))
+        || (after.is("IS") && (later.is("DISTINCT") || at(tokens, last + 3).is("DISTINCT")))
+        || (before.is("FROM") && earlier.is("DISTINCT"))
+        || (before.is("WHEN") && after.is("THEN"))
+        || (before.is("CASE") && after.is("WHEN"))) {
+      return EQUALITY;
+    }
+    return isAny(before, "(", ",", "SELECT") && isAny(after, ")", ",")
+        ? inBrackets(tokens, first)
+        : OTHER;
+  }
+
+  /** An item takes the position of its row or brackets, and of a call that returns it unchanged. */
+  private static ValuePosition inBrackets(List<Token> tokens, int index) {
+    int open = bracket(tokens, index, -1);
+    int close = bracket(tokens, index, 1);
+    if (!at(tokens, open).is("(") || close >= tokens.size()) {
+      return OTHER;
+    }
+    Token before = at(tokens, open - 1);
+    if (isAny(before, "IN", "nullif")) {
+      return EQUALITY;
+    } else if (isAny(before, "coalesce", "ifnull", "row")) {
+      return of(tokens, open - 1, close);
+    }
+    boolean call =
+        before.isName()
+            && !isAny(before, "WHERE", "AND", "OR", "NOT", "ON", "WHEN", "FROM", "SELECT", "LIMIT");
+    return call ? OTHER : of(tokens, open, close);
+  }
+
+  /** The tokens of the IN list that holds a token; empty if none does. */
+  static List<Token> inListAround(List<Token> tokens, int index) {
+    int open = bracket(tokens, index, -1);
+    return at(tokens, open - 1).is("IN") && !at(tokens, open + 1).isName()
+        ? tokens.subList(open + 1, bracket(tokens, index, 1))
+        : List.of();
+  }
+
+  /** The bracket that encloses a token, on its left for a step of -1; out of range if none does. */
+  private static int bracket(List<Token> tokens, int index, int step) {
+    int depth = 0;
+    int i = index + step;
+    for (; i >= 0 && i < tokens.size(); i += step) {
+      if (isAny(tokens.get(i), "(", "[", "{")) {
+        depth += step;
+      } else if (isAny(tokens.get(i), ")", "]", "}")) {
+        depth -= step;
+      }
+      if (depth < 0) {
+        break;
+      }
+    }
+    return i;
+  }
+
+  /** Whether an equals sign is that of {@code SET name =} or {@code SET VARIABLE name =}. */
+  private static boolean assigns(List<Token> tokens, int equals) {
+    return isAny(at(tokens, equals - 2), "SET", "VARIABLE");
+  }
+
+  private static boolean isArithmetic(Token token) {
+    return isAny(token, "+", "-", "*", "/", "%", "^");
+  }
+
+  private static boolean isAny(Token token, String... expected) {
+    return Stream.of(expected).anyMatch(token::is);
+  }
+
+  private static Token at(List<Token> tokens, int index) {
+    return index >= 0 && index < tokens.size() ? tokens.get(index) : NONE;
+  }
+}
