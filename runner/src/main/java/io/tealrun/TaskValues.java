@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import io.tealrun.internal.plan.FileParameters;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -51,11 +52,16 @@ final class TaskValues {
 
   /** Unlike {@code Map.copyOf}, keeps order and NULL values. */
   static Map<String, @Nullable Object> copyOf(Map<String, ? extends @Nullable Object> params) {
-    return Collections.unmodifiableMap(new LinkedHashMap<>(params));
+    return params instanceof FileParameters immutable
+        ? immutable
+        : Collections.unmodifiableMap(new LinkedHashMap<>(params));
   }
 
   static Map<String, @Nullable Object> with(
       Map<String, @Nullable Object> params, String name, @Nullable Object value) {
+    if (params instanceof FileParameters fromFile) {
+      return fromFile.with(name, value);
+    }
     Map<String, @Nullable Object> changed = new LinkedHashMap<>(params);
     changed.put(name, value);
     return changed;

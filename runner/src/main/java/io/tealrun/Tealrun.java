@@ -101,6 +101,15 @@ public final class Tealrun implements AutoCloseable {
     return connection.catalog().tables();
   }
 
+  /**
+   * Throws unless the lakehouse exists and has this schema. Every lakehouse has {@code dbo}. The
+   * first write makes a lakehouse or a schema, so until then a mistyped name looks like an empty
+   * one.
+   */
+  public void requireSchema(String schema) {
+    connection.catalog().requireSchema(schema);
+  }
+
   /** The commits that the log of {@code table} or {@code schema.table} holds, newest first. */
   public List<HistoryEntry> history(String table) {
     return history(table, Integer.MAX_VALUE);

@@ -1,6 +1,7 @@
 package io.tealrun.cli;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.PipelineFile;
@@ -9,6 +10,8 @@ import io.tealrun.Tealrun;
 import io.tealrun.TealrunBuilder;
 import io.tealrun.TealrunException;
 import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,14 +21,31 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
 
 /** Says which lakehouse to use. An option beats the pipeline file, which beats the environment. */
 final class ConnectionOptions {
   private static final Pattern ATTACHMENT = Pattern.compile("([^=]+)=(.+)[/\\\\]([^/\\\\]+)");
+
+  private static final Pattern SIZE = Pattern.compile("(?i)(?=.*[1-9])\\d+(\\.\\d+)? *[kmgt]i?b");
+
+  /** Says what a zone looks like, which the JDK's own error does not. */
+  static final class ZoneName implements ITypeConverter<ZoneId> {
+    @Override
+    public ZoneId convert(String text) {
+      try {
+        return ZoneId.of(text);
+      } catch (DateTimeException e) {
+        throw new TypeConversionException(
+            "'" + text + "' is not a time zone, such as UTC or Europe/Oslo.");
+      }
+    }
+  }
 
   @Spec(Spec.Target.MIXEE)
   @Nullable CommandSpec command;
@@ -48,6 +68,25 @@ final class ConnectionOptions {
       paramLabel = "NAME",
       description = "The schema of bare table names. Default: TEALRUN_SCHEMA, or dbo.")
   @Nullable String schema;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      converter = ZoneName.class,
+      description = "The zone in which SQL reads wall-clock times. Default: UTC.")
+  @Nullable ZoneId timeZone;
+
+  @Option(
+      names = "--memory-limit",
+      paramLabel = "SIZE",
+      description = "DuckDB's memory limit, such as 4GB.")
+  @Nullable String memoryLimit;
+
+  @Option(
+      names = "--threads",
+      paramLabel = "N",
+      description = "How many threads DuckDB uses. Default: one for each core.")
+  @Nullable Integer threads;
 
   @Option(names = "--read-only", description = "Refuse every write to a lakehouse.")
   boolean readOnly;
@@ -86,6 +125,18 @@ final class ConnectionOptions {
         : build(configured(showingTransfers(), Optional.of(file)));
   }
 
+  /** Throws unless the lakehouse is there, with any schema that an option names. */
+  void requireLakehouse(Tealrun con) {
+    con.requireSchema(requireNonNullElse(schema, "dbo"));
+  }
+
+  /** Throws unless any lakehouse that the user named is there, with the schema of bare names. */
+  void requireSchema(Tealrun con) {
+    if (isNamed()) {
+      con.requireSchema(schema != null ? schema : host.variable("TEALRUN_SCHEMA").orElse("dbo"));
+    }
+  }
+
   private boolean isNamed() {
     return workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
   }
@@ -114,7 +165,26 @@ final class ConnectionOptions {
     return build(builder);
   }
 
+  private void overrideEngineSettings(TealrunBuilder builder) {
+    if (timeZone != null) {
+      builder.timeZone(timeZone);
+    }
+    if (memoryLimit != null) {
+      if (!SIZE.matcher(memoryLimit).matches()) {
+        throw badUsage("--memory-limit must be a size with its unit, such as 4GB.");
+      }
+      builder.memoryLimit(memoryLimit);
+    }
+    if (threads != null) {
+      if (threads < 1) {
+        throw badUsage("--threads must be at least 1.");
+      }
+      builder.threads(threads);
+    }
+  }
+
   private Tealrun build(TealrunBuilder builder) {
+    overrideEngineSettings(builder);
     Optional.ofNullable(drivers)
         .or(() -> host.variable("TEALRUN_DRIVERS").map(Path::of))
         .ifPresent(Drivers::addFrom);

@@ -1,8 +1,11 @@
 package io.tealrun.cli;
 
 import io.tealrun.Tealrun;
+import io.tealrun.TealrunException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jline.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -12,6 +15,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Run SQL and print the result, or start a shell.")
 final class SqlCommand implements Callable<Integer> {
+  private static final Pattern LISTS_OR_CREATES =
+      Pattern.compile(
+          "(?i)\\b(?:SHOW\\s+(?:ALL\\s+)?TABLES\\b(?!\\s+FROM\\b)|information_schema\\b|(?<creates>CREATE\\s))");
+
   @Parameters(
       paramLabel = "SQL",
       arity = "0..1",
@@ -34,15 +41,36 @@ final class SqlCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     try (Tealrun con = connection.connectIfNamed()) {
       if (sql != null) {
+        requireWhatItLists(con, sql);
         output.print(con.sql(sql));
       } else if (host.input().isTerminal()) {
+        warnIfAbsent(con);
         try (Terminal terminal = host.input().terminal()) {
           new Shell(con, output, terminal, host).run();
         }
       } else {
-        new Script(con, output).run(host.input().readAll());
+        String script = host.input().readAll();
+        requireWhatItLists(con, script);
+        new Script(con, output).run(script);
       }
     }
     return ExitCode.OK;
+  }
+
+  /** A list of tables would be empty for a mistyped name, where any other read is an error. */
+  private void requireWhatItLists(Tealrun con, String script) {
+    Matcher first = LISTS_OR_CREATES.matcher(script);
+    if (first.find() && first.group("creates") == null) {
+      connection.requireSchema(con);
+    }
+  }
+
+  /** The shell may be about to make the lakehouse. */
+  private void warnIfAbsent(Tealrun con) {
+    try {
+      connection.requireSchema(con);
+    } catch (TealrunException absent) {
+      host.err().println("warning: " + Text.printable(String.valueOf(absent.getMessage())));
+    }
   }
 }

@@ -36,6 +36,7 @@ final class TablesCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     try (Tealrun con = connection.connect()) {
+      connection.requireLakehouse(con);
       List<TableSummary> tables = con.tables();
       output.print(LISTING.of(con, tables), tables.size());
       // A drawn table cuts its cells short.

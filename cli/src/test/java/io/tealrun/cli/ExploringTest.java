@@ -25,7 +25,8 @@ class ExploringTest {
   }
 
   @Test
-  void listsTablesAndHistory() {
+  void listsTablesAndHistory() throws IOException {
+    Files.createDirectory(folder.resolve("shop.Lakehouse"));
     assertThat(tealrun("tables", "--format=json").result()).isEqualTo("[]\n");
     try (Tealrun con = Tealrun.connect(folder, "shop", "dbo")) {
       con.sql("FROM range(3)").write().mode(Mode.OVERWRITE).saveAsTable("sales");

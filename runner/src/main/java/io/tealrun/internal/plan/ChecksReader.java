@@ -23,7 +23,7 @@ final class ChecksReader {
               case "not_null" -> checks.add(Check.notNull(WriteOptionsReader.columns(value)));
               case "unique" -> checks.add(Check.unique(WriteOptionsReader.columns(value)));
               case "min_rows" -> checks.add(Check.minRows(value.positiveInt()));
-              case "sql" -> checks.add(Check.sql(value.text()));
+              case "sql" -> checks.add(Check.sql(value.template()));
               default ->
                   value
                       .map()
@@ -33,7 +33,7 @@ final class ChecksReader {
                                   new Check.AcceptedValues(
                                       column,
                                       values.list().stream()
-                                          .map(YamlValue::typed)
+                                          .map(YamlValue::argument)
                                           .filter(Objects::nonNull)
                                           .toList())));
             }

@@ -74,7 +74,9 @@ public record ConnectionSettings(
         file.get("workspace").map(value -> workspace(value, folder)),
         file.get("lakehouse").map(YamlValue::text),
         file.get("schema").map(YamlValue::text),
+        // The task folder fills in this one itself.
         file.get("sql_folder")
+            .map(value -> value.using("files_url", "$files_url"))
             .map(
                 value ->
                     value.matches(URL) || value.matches(TaskFolder.IN_FILES)

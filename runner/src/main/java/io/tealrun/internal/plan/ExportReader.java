@@ -40,8 +40,8 @@ final class ExportReader {
       YamlMap task, String name, Map<String, @Nullable Object> params, Optional<Duration> timeout) {
     return new ExportTask(
         name,
-        task.require("destination", "Name a file or folder, as in Files/out/sales.csv.").text(),
-        task.get("query").map(YamlValue::text),
+        task.require("destination", "Name a file or folder, as in Files/out/sales.csv.").template(),
+        task.get("query").map(YamlValue::template),
         task.get("format").map(format -> format.choice(FORMATS)),
         task.get("partition_by").map(WriteOptionsReader::columns).map(List::of).orElse(List.of()),
         task.get("checks").map(ChecksReader::read).orElse(List.of()),

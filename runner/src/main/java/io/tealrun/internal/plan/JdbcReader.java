@@ -4,6 +4,7 @@ import io.tealrun.JdbcSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Reads the keys of a {@code jdbc} task. */
 final class JdbcReader {
@@ -13,21 +14,22 @@ final class JdbcReader {
   private JdbcReader() {}
 
   static JdbcSource read(YamlMap task) {
-    Map<String, String> properties = texts(task, "driver_properties");
+    Map<String, String> properties = texts(task, "driver_properties", YamlValue::freeText);
     for (String key : List.of("user", "password")) {
-      task.get(key).ifPresent(value -> properties.put(key, value.text()));
+      task.get(key).ifPresent(value -> properties.put(key, value.freeText()));
     }
     return new JdbcSource(
-        task.require("url", "Give one such as jdbc:postgresql://host/name.").text(),
-        task.require("query", "Give the SQL to run on the database.").text(),
+        task.require("url", "Give one such as jdbc:postgresql://host/name.").freeText(),
+        task.require("query", "Give the SQL to run on the database.").template(),
         properties,
-        texts(task, "params_from"));
+        texts(task, "params_from", YamlValue::template));
   }
 
-  private static Map<String, String> texts(YamlMap task, String key) {
+  private static Map<String, String> texts(
+      YamlMap task, String key, Function<YamlValue, String> text) {
     Map<String, String> texts = new LinkedHashMap<>();
     task.get(key)
-        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
+        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, text.apply(value))));
     return texts;
   }
 }

@@ -13,13 +13,16 @@ import io.tealrun.Source;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
+import io.tealrun.Webhook;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -55,43 +58,58 @@ public final class PipelineReader {
           new Kind("pipeline", List.of("params", "timeout"), this::pipelineTask));
 
   private final Path folder;
-  private final PipelineTask.Parent source;
-  private final Map<String, @Nullable Object> overrides = new LinkedHashMap<>();
+  private final Path path;
+  private final Map<String, @Nullable Object> given = new LinkedHashMap<>();
+  private final PipelineSource.Inherited inherited;
+  private final Set<String> declared = new HashSet<>();
+  private Interpolation interpolation = new Interpolation();
+  private Map<String, String> sharedSettings = Map.of();
 
-  /** Reads a file in {@code folder}, with parameters that win over all of those in it. */
-  PipelineReader(Path folder, PipelineTask.Parent source, Map<String, String> overrides) {
+  /** Reads the file at {@code path}, with given parameters that win over all of those in it. */
+  PipelineReader(
+      Path path, Path folder, Map<String, String> given, PipelineSource.Inherited inherited) {
+    this.path = path;
     this.folder = folder;
-    this.source = source;
-    overrides.forEach(
+    this.inherited = inherited;
+    given.forEach(
         (name, text) -> {
           YamlValue value = YamlSource.argument(name, text);
           checkParamName(name, value);
-          this.overrides.put(name, value.typed());
+          this.given.put(name, value.parameter());
         });
   }
 
-  Pipeline script(Path file) {
-    return Pipeline.of(List.of(new ScriptTask(file, overrides, Optional.empty())))
-        .baseFolder(folder);
+  Pipeline script() {
+    return Pipeline.of(List.of(new ScriptTask(path, given, Optional.empty()))).baseFolder(folder);
   }
 
-  Pipeline pipeline(YamlMap file) {
-    file.allowOnly(FILE_KEYS);
+  PipelineSource pipeline(YamlValue root, String defaultName) {
+    root.map().allowOnly(FILE_KEYS);
+    Map<String, @Nullable Object> params = params(root.map());
+    interpolation = interpolation.with(inherited.defaults()).with(params);
+    YamlMap file = root.using(interpolation.with(inherited.overrides())).map();
+    ConnectionSettings settings = ConnectionSettings.read(file, folder);
+    sharedSettings = SharedSettings.of(settings);
     YamlValue tasks = file.require("tasks", "List them as in '- sql: sales'.");
     List<Task> read = tasks.list().stream().map(this::task).toList();
     if (read.isEmpty()) {
       throw tasks.mustBe("a list of at least one task");
     }
-    return new Pipeline(
-        read,
-        params(file),
-        Optional.of(folder),
-        file.get("name").map(YamlValue::text),
-        file.get("notify").map(WebhookReader::read).stream().toList());
+    String name = file.get("name").map(YamlValue::text).orElse(defaultName);
+    List<Webhook> webhooks = file.get("notify").map(WebhookReader::read).stream().toList();
+    return new PipelineSource(
+        new Pipeline(
+            read,
+            new FileParameters(params, declared, interpolation.used(), given.keySet()),
+            Optional.of(folder),
+            Optional.of(name),
+            webhooks),
+        Optional.of(settings));
   }
 
   private Task task(YamlValue value) {
-    YamlMap task = value.map();
+    YamlMap task =
+        value.using(interpolation.with(params(value.map())).with(inherited.overrides())).map();
     task.allowOnly(kinds.stream().flatMap(kind -> kind.keys().stream()).distinct().toList());
     List<Kind> named = kinds.stream().filter(kind -> task.get(kind.key()).isPresent()).toList();
     if (named.size() != 1) {
@@ -144,7 +162,7 @@ public final class PipelineReader {
 
   private Task javaTask(YamlMap task) {
     List<@Nullable Object> args = new ArrayList<>();
-    task.get("args").ifPresent(list -> list.list().forEach(arg -> args.add(arg.typed())));
+    task.get("args").ifPresent(list -> list.list().forEach(arg -> args.add(arg.argument())));
     return new CodeTask(name(task, "java"), Optional.empty(), args, params(task), timeout(task));
   }
 
@@ -154,7 +172,10 @@ public final class PipelineReader {
 
   private Task pipelineTask(YamlMap task) {
     return new PipelineTask(
-        file(task, "pipeline"), params(task), timeout(task), Optional.of(source));
+        file(task, "pipeline"),
+        params(task),
+        timeout(task),
+        Optional.of(new PipelineTask.Parent(path, sharedSettings)));
   }
 
   private Path file(YamlMap task, String kind) {
@@ -183,9 +204,18 @@ public final class PipelineReader {
                     .forEach(
                         (name, value) -> {
                           checkParamName(name, value);
-                          params.put(name, value.typed());
+                          Object typed = value.parameter();
+                          if (typed instanceof String text
+                              && name.equals(interpolation.soleParameter(text))) {
+                            throw value.error(
+                                "A parameter's value is taken as written, so this would be the text "
+                                    + text
+                                    + ". Remove it: tasks and child pipelines get the parameters of the file that lists them.");
+                          }
+                          params.put(name, typed);
+                          declared.add(name);
                         }));
-    params.putAll(overrides);
+    params.putAll(given);
     return params;
   }
 

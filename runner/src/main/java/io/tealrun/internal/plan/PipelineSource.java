@@ -3,11 +3,11 @@ package io.tealrun.internal.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.Pipeline;
-import io.tealrun.PipelineTask;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a pipeline file or a SQL script says.
@@ -15,21 +15,29 @@ import java.util.Optional;
  * @param settings empty for a script
  */
 public record PipelineSource(Pipeline pipeline, Optional<ConnectionSettings> settings) {
+  /**
+   * The parameters that a child gets: those that its own override, and those that override its own.
+   */
+  public record Inherited(
+      Map<String, @Nullable Object> defaults, Map<String, @Nullable Object> overrides) {}
+
   /** Reads a file, with parameters that win over all of those in it. */
   public static PipelineSource load(Path file, Map<String, String> params) {
+    return load(file, params, new Inherited(Map.of(), Map.of()));
+  }
+
+  /** Reads a file that another pipeline runs. */
+  public static PipelineSource loadChild(Path file, Inherited inherited) {
+    return load(file, Map.of(), inherited);
+  }
+
+  private static PipelineSource load(Path file, Map<String, String> params, Inherited inherited) {
     Path absolute = file.toAbsolutePath().normalize();
     Path folder = requireNonNullElse(absolute.getParent(), absolute);
     String name = requireNonNullElse(folder.getFileName(), "") + "/" + absolute.getFileName();
-    if (name.toLowerCase(Locale.ROOT).endsWith(".sql")) {
-      var reader = new PipelineReader(folder, new PipelineTask.Parent(absolute, Map.of()), params);
-      return new PipelineSource(reader.script(absolute).named(name), Optional.empty());
-    }
-    YamlMap root = YamlSource.read(file).map();
-    ConnectionSettings settings = ConnectionSettings.read(root, folder);
-    Pipeline pipeline =
-        new PipelineReader(
-                folder, new PipelineTask.Parent(absolute, SharedSettings.of(settings)), params)
-            .pipeline(root);
-    return new PipelineSource(pipeline.named(pipeline.name().orElse(name)), Optional.of(settings));
+    var reader = new PipelineReader(absolute, folder, params, inherited);
+    return name.toLowerCase(Locale.ROOT).endsWith(".sql")
+        ? new PipelineSource(reader.script().named(name), Optional.empty())
+        : reader.pipeline(YamlSource.read(file), name);
   }
 }

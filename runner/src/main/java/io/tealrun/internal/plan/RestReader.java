@@ -29,10 +29,10 @@ final class RestReader {
 
   static RestSource read(YamlMap task) {
     RestSource plain =
-        RestSource.of(task.require("url", "Give the address of the first page.").text());
+        RestSource.of(task.require("url", "Give the address of the first page.").template());
     return new RestSource(
         plain.url(),
-        task.get("records").map(YamlValue::text).orElse(plain.records()),
+        task.get("records").map(YamlValue::freeText).orElse(plain.records()),
         task.get("paging").map(RestReader::paging).orElse(plain.paging()),
         texts(task, "headers"),
         texts(task, "query"),
@@ -45,7 +45,7 @@ final class RestReader {
   private static Map<String, String> texts(YamlMap task, String key) {
     Map<String, String> texts = new LinkedHashMap<>();
     task.get(key)
-        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.text())));
+        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.template())));
     return texts;
   }
 
@@ -73,7 +73,7 @@ final class RestReader {
     } else if (paging.get("cursor").isPresent()) {
       return Paging.cursor(
           style(paging, "cursor", "param"),
-          paging.require("param", "Name the query parameter that takes the cursor.").text());
+          paging.require("param", "Name the query parameter that takes the cursor.").template());
     } else if (paging.get("page").isPresent()) {
       // No default: starting at 1 where the API starts at 0 would lose a page without a sign.
       YamlValue first = paging.require("first", "Say whether the first page is 0 or 1.");
@@ -86,7 +86,8 @@ final class RestReader {
   }
 
   private static String style(YamlMap paging, String... keys) {
-    String text = paging.require(keys[0], "Paging needs next_url, cursor, page or offset.").text();
+    String text =
+        paging.require(keys[0], "Paging needs next_url, cursor, page or offset.").template();
     paging.allowOnly(List.of(keys), key -> "'" + key + "' does not go with " + keys[0] + ".");
     return text;
   }

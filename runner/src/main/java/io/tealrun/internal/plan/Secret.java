@@ -11,14 +11,14 @@ public final class Secret {
 
   // No message repeats the name, which may be the secret itself, pasted by mistake.
   Secret(YamlValue variable) {
-    if (!variable.matches(VARIABLE)) {
+    if (!VARIABLE.matcher(variable.freeText()).matches()) {
       throw variable.mustBe("the name of an environment variable, not the secret itself");
     }
     this.variable = variable;
   }
 
   String reveal() {
-    return Secrets.fromEnvironment(variable.text())
+    return Secrets.fromEnvironment(variable.freeText())
         .orElseThrow(() -> variable.mustBe("the name of an environment variable that is set"));
   }
 }

@@ -17,8 +17,8 @@ final class WebhookReader {
     Map<String, String> headers = new HashMap<>();
     notify
         .get("headers")
-        .ifPresent(all -> all.map().forEach((name, text) -> headers.put(name, text.text())));
-    String url = notify.require("url", "Say where to post the result.").text();
+        .ifPresent(all -> all.map().forEach((name, text) -> headers.put(name, text.freeText())));
+    String url = notify.require("url", "Say where to post the result.").freeText();
     boolean onlyOnFailure =
         notify
             .get("on")

@@ -57,8 +57,8 @@ final class WriteOptionsReader {
       read = read.insertOnly();
     }
     task.get("key").ifPresent(list -> read = read.key(columns(list)));
-    task.get("where").ifPresent(where -> read = read.where(where.text()));
-    task.get("batch_id").ifPresent(id -> read = read.batchId(id.text()));
+    task.get("where").ifPresent(where -> read = read.where(where.template()));
+    task.get("batch_id").ifPresent(id -> read = read.batchId(id.template()));
     task.get("checks")
         .ifPresent(list -> ChecksReader.read(list).forEach(check -> read = read.check(check)));
     read.options()
@@ -71,7 +71,7 @@ final class WriteOptionsReader {
   }
 
   private void property(String key, YamlValue value) {
-    String text = value.text();
+    String text = value.freeText();
     try {
       TableProperties.validated(Map.of(key, text));
     } catch (TealrunException e) {
@@ -90,6 +90,6 @@ final class WriteOptionsReader {
   }
 
   static String[] columns(YamlValue list) {
-    return list.list().stream().map(YamlValue::text).toArray(String[]::new);
+    return list.list().stream().map(YamlValue::freeText).toArray(String[]::new);
   }
 }

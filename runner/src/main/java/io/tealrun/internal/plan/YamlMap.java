@@ -20,8 +20,8 @@ public final class YamlMap {
   }
 
   void add(YamlValue key, YamlValue value) {
-    if (entries.putIfAbsent(key.text(), new Entry(key, value)) != null) {
-      throw key.error("'" + key.text() + "' appears twice. Remove one.");
+    if (entries.putIfAbsent(key.template(), new Entry(key, value)) != null) {
+      throw key.error("'" + key.template() + "' appears twice. Remove one.");
     }
   }
 

@@ -60,7 +60,9 @@ public final class YamlSource {
       throw source.error(null, "The file is larger than 1 MiB, the limit for a pipeline file.");
     }
     return source.value(
-        "A pipeline file", source.parse(new UnicodeReader(new ByteArrayInputStream(bytes))));
+        "A pipeline file",
+        source.parse(new UnicodeReader(new ByteArrayInputStream(bytes))),
+        new Interpolation());
   }
 
   /**
@@ -74,15 +76,16 @@ public final class YamlSource {
         "The value",
         yaml
             ? source.parse(new StringReader(text))
-            : new ScalarNode(tag, text, null, null, ScalarStyle.PLAIN));
+            : new ScalarNode(tag, text, null, null, ScalarStyle.PLAIN),
+        new Interpolation());
   }
 
   /** Counts every value handed out, because aliases let a small file hold very many. */
-  YamlValue value(String label, Node node) {
+  YamlValue value(String label, Node node, Interpolation interpolation) {
     if (++valuesRead > MAX_VALUES) {
       throw error(node.getStartMark(), "Aliases expand to more than a million values.");
     }
-    return new YamlValue(this, label, node);
+    return new YamlValue(this, label, node, interpolation);
   }
 
   InvalidPipelineException error(@Nullable Mark mark, String message) {

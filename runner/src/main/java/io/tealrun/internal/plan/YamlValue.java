@@ -1,8 +1,9 @@
 package io.tealrun.internal.plan;
 
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.plan.Interpolation.Dollars;
 import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.internal.storage.Secrets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,7 +13,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -23,24 +23,35 @@ import org.yaml.snakeyaml.nodes.Tag;
 
 /** A value in a YAML file. Reading it as what it is not gives an error with its file and line. */
 public final class YamlValue {
-  private static final Pattern FROM_ENVIRONMENT = Pattern.compile("(\\$?)\\$\\{env:(\\w+)}");
 
   private final YamlSource source;
   private final String label;
   private final Node node;
+  private final Interpolation interpolation;
 
-  YamlValue(YamlSource source, String label, Node node) {
+  YamlValue(YamlSource source, String label, Node node, Interpolation interpolation) {
+    this.interpolation = interpolation;
     this.source = source;
     this.label = label;
     this.node = node;
+  }
+
+  /** The same value, with these parameters for each {@code $name} in it. */
+  YamlValue using(Interpolation parameters) {
+    return new YamlValue(source, label, node, parameters);
+  }
+
+  /** The same value, with one more parameter. */
+  YamlValue using(String name, String value) {
+    return using(interpolation.with(Map.of(name, value)));
   }
 
   public YamlMap map() {
     var map = new YamlMap(this);
     if (node instanceof MappingNode mapping) {
       for (var entry : mapping.getValue()) {
-        YamlValue key = source.value("A key", entry.getKeyNode());
-        map.add(key, source.value("'" + key.text() + "'", entry.getValueNode()));
+        YamlValue key = part("A key", entry.getKeyNode());
+        map.add(key, part("'" + key.template() + "'", entry.getValueNode()));
       }
     } else if (!isLeftBlank()) {
       throw mustBe("a set of 'key: value' pairs");
@@ -57,12 +68,26 @@ public final class YamlValue {
       throw mustBe("a list, as in [a, b]");
     }
     String itemLabel = "Each item of " + label;
-    return sequence.getValue().stream().map(item -> source.value(itemLabel, item)).toList();
+    return sequence.getValue().stream().map(item -> part(itemLabel, item)).toList();
   }
 
-  /** The text as written, whatever it looks like. */
+  /** The text, whatever it looks like, with parameters in place. */
   String text() {
-    String text = scalar();
+    return text(Dollars.PARAMETERS);
+  }
+
+  /** As {@link #text()}, for text in which a dollar sign need not start a parameter. */
+  String freeText() {
+    return text(Dollars.KNOWN_PARAMETERS);
+  }
+
+  /** The text with each {@code $name} as written, for a value that is filled in when it is used. */
+  String template() {
+    return text(Dollars.KEPT);
+  }
+
+  private String text(Dollars dollars) {
+    String text = scalar(dollars);
     if (text.isBlank()) {
       throw error(label + " has no value.");
     }
@@ -82,14 +107,14 @@ public final class YamlValue {
   }
 
   boolean bool() {
-    if (typed() instanceof Boolean flag) {
+    if (typed(Dollars.PARAMETERS) instanceof Boolean flag) {
       return flag;
     }
     throw mustBe("true or false");
   }
 
   int positiveInt() {
-    if (typed() instanceof Integer number && number > 0) {
+    if (typed(Dollars.PARAMETERS) instanceof Integer number && number > 0) {
       return number;
     }
     throw mustBe("a whole number, at least 1");
@@ -119,13 +144,23 @@ public final class YamlValue {
     return chosen;
   }
 
-  /** A parameter or argument: a single value or a list of them, typed by {@link PlainScalars}. */
-  @Nullable Object typed() {
+  /** The value of a parameter, which is never searched for further parameters. */
+  @Nullable Object parameter() {
+    return typed(Dollars.KEPT);
+  }
+
+  /** A value that may be, or hold, a parameter. */
+  @Nullable Object argument() {
+    return typed(Dollars.KNOWN_PARAMETERS);
+  }
+
+  /** A single value or a list of them, typed by {@link PlainScalars}. */
+  private @Nullable Object typed(Dollars dollars) {
     if (!(node instanceof SequenceNode)) {
-      return typedScalar();
+      return typedScalar(dollars);
     }
     List<@Nullable Object> items = new ArrayList<>();
-    list().forEach(item -> items.add(item.typedScalar()));
+    list().forEach(item -> items.add(item.typedScalar(dollars)));
     return Collections.unmodifiableList(items);
   }
 
@@ -137,8 +172,14 @@ public final class YamlValue {
     return source.error(node.getStartMark(), message);
   }
 
-  private @Nullable Object typedScalar() {
-    String text = scalar();
+  private @Nullable Object typedScalar(Dollars dollars) {
+    if (dollars != Dollars.KEPT && node instanceof ScalarNode scalar) {
+      String name = interpolation.soleParameter(scalar.getValue());
+      if (name != null && interpolation.params().containsKey(name)) {
+        return interpolation.value(name);
+      }
+    }
+    String text = scalar(dollars);
     if (!node.getTag().equals(YamlSource.PLAIN)) {
       return text;
     }
@@ -152,27 +193,22 @@ public final class YamlValue {
     }
   }
 
-  private String scalar() {
+  private String scalar(Dollars dollars) {
     if (!(node instanceof ScalarNode scalar)) {
       throw mustBe("a single value");
     }
     if (!node.getTag().equals(YamlSource.PLAIN) && !node.getTag().equals(Tag.STR)) {
       throw error("YAML tags are not supported. Put text that starts with '!' in quotes.");
     }
-    return FROM_ENVIRONMENT
-        .matcher(scalar.getValue())
-        .replaceAll(
-            reference ->
-                Matcher.quoteReplacement(
-                    reference.group(1).isEmpty()
-                        ? Secrets.fromEnvironment(reference.group(2))
-                            .orElseThrow(
-                                () ->
-                                    error(
-                                        "The environment variable "
-                                            + reference.group(2)
-                                            + " is not set."))
-                        : reference.group().substring(1)));
+    try {
+      return interpolation.apply(scalar.getValue(), dollars);
+    } catch (TealrunException e) {
+      throw error(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private YamlValue part(String partLabel, Node part) {
+    return source.value(partLabel, part, interpolation);
   }
 
   private boolean isLeftBlank() {

@@ -34,6 +34,11 @@ public record Catalog(Lakehouse lakehouse) {
     return List.copyOf(tables);
   }
 
+  /** Throws unless the connection's lakehouse is there, and has a schema of this name. */
+  public void requireSchema(String schema) {
+    lakehouse.requireSchemaOf(new TableName(schema, "any"));
+  }
+
   public List<HistoryEntry> history(String tableName, int limit) {
     if (limit < 1) {
       throw new TealrunException("The limit is " + limit + ", and must be at least 1.");
@@ -49,11 +54,14 @@ public record Catalog(Lakehouse lakehouse) {
   public TealrunException noSuchTable(TableName name) {
     List<String> schema =
         Stream.concat(name.lakehouse().stream(), Stream.of(name.schema())).toList();
+    String problem = "Table " + name + " does not exist.";
+    try {
+      lakehouse.requireSchemaOf(name);
+    } catch (TealrunException absent) {
+      return new TealrunException(problem + " " + absent.getMessage());
+    }
     return new TealrunException(
-        "Table "
-            + name
-            + " does not exist."
-            + Suggestions.didYouMean(name.table(), lakehouse.tables(schema)));
+        problem + Suggestions.didYouMean(name.table(), lakehouse.tables(schema)));
   }
 
   private static TableSummary summary(String schema, TableSnapshot snapshot) {

@@ -16,10 +16,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The tables that a connection can name: its own lakehouse's, and those of the ones attached. */
 public final class Lakehouse {
+  /** The names of {@link #parameters}. */
+  public static final Set<String> PARAMETERS =
+      Set.of("ws", "lh", "schema", "storage_account", "tables_url", "files_url");
+
   private record Member(LakehouseAddress address, LakehouseFolder folder) {
     Member(LakehouseAddress address, Stores stores) {
       this(address, address.folder(stores));
@@ -172,6 +177,11 @@ public final class Lakehouse {
     return name(Stream.concat(inSchema.stream(), Stream.of("any")).toList())
         .map(name -> member(name).folder().tables(name.schema()))
         .orElse(List.of());
+  }
+
+  /** Throws unless the lakehouse of a name is there, and has its schema. */
+  void requireSchemaOf(TableName name) {
+    member(name).folder().requireSchema(name.schema());
   }
 
   private TableName shortest(TableName name) {

@@ -3,6 +3,7 @@ package io.tealrun.internal.read;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.LogCache;
+import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlapped;
 import java.io.IOException;
@@ -119,6 +120,18 @@ final class LakehouseFolder {
               + ": "
               + root.url()
               + " is a lakehouse without schemas. Use the schema dbo, or a lakehouse with schemas.");
+    }
+  }
+
+  void requireSchema(String schema) {
+    if (!exists(tablesFolder()) && !exists(root)) {
+      throw new TealrunException(
+          "There is no lakehouse at "
+              + root.url()
+              + ". Check the workspace and the lakehouse's name.");
+    } else if (!schema.equals(DEFAULT_SCHEMA) && !exists(schemaFolder(schema))) {
+      throw new TealrunException(
+          "Schema " + schema + " does not exist." + Suggestions.didYouMean(schema, schemas()));
     }
   }
 

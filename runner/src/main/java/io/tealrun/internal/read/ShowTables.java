@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TokenCursor;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Answers {@code SHOW TABLES} from the lakehouse's folders, so that no table is opened. */
@@ -35,7 +36,7 @@ final class ShowTables {
                                             + "}")),
                 "STRUCT(schema VARCHAR, name VARCHAR)");
       } else if (in.accept("SHOW", "TABLES", "FROM")) {
-        answer = names(lakehouse.tables(in.dottedName()).stream());
+        answer = names(tablesOf(in.dottedName(), lakehouse).stream());
       } else if (in.accept("SHOW", "TABLES")) {
         answer =
             names(
@@ -49,6 +50,17 @@ final class ShowTables {
       edits.replace(start, in.atEnd() ? statement.text().length() : in.peek().offset(), answer);
     }
     return edits.apply();
+  }
+
+  /** Another schema than the connection's is named to be read, so it has to be there. */
+  private static List<String> tablesOf(List<String> schema, Lakehouse lakehouse) {
+    List<String> tables = lakehouse.tables(schema);
+    if (tables.isEmpty() && !String.join(".", schema).equalsIgnoreCase(lakehouse.schema())) {
+      lakehouse
+          .name(Stream.concat(schema.stream(), Stream.of("any")).toList())
+          .ifPresent(lakehouse::requireSchemaOf);
+    }
+    return tables;
   }
 
   private static String names(Stream<String> names) {

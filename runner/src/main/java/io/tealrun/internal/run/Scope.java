@@ -60,14 +60,24 @@ record Scope(
     Map<String, String> stated = new HashMap<>(settings);
     task.parent().ifPresent(parent -> stated.putAll(parent.settings()));
     child.settings().ifPresent(own -> checkSettings(path(task.file()), own, stated, sessions));
+    PipelineSource.Inherited inherited = passedOnBy(task);
     return new Scope(
         child.pipeline(),
         prefix + name + "/",
-        merged(List.of(defaults, pipeline.params())),
-        merged(List.of(task.params(), overrides)),
+        inherited.defaults(),
+        inherited.overrides(),
         task.timeout().or(() -> timeout),
         chainTo(task),
         stated);
+  }
+
+  PipelineSource.Inherited passedOnBy(PipelineTask task) {
+    return new PipelineSource.Inherited(shared(), merged(List.of(task.params(), overrides)));
+  }
+
+  /** The parameters that a task's own override. */
+  Map<String, @Nullable Object> shared() {
+    return merged(List.of(defaults, pipeline.params()));
   }
 
   private List<Path> chainTo(PipelineTask task) {

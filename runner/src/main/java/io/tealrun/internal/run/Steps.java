@@ -17,6 +17,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.connectors.Export;
 import io.tealrun.internal.connectors.Loaders;
 import io.tealrun.internal.plan.ConnectionSettings;
+import io.tealrun.internal.plan.FileParameters;
 import io.tealrun.internal.plan.PipelineSource;
 import io.tealrun.internal.read.ScriptPart;
 import io.tealrun.internal.read.ScriptReader;
@@ -66,20 +67,27 @@ final class Steps {
 
   List<Step> resolve() {
     try (var scripts = new ScriptReader(sessions)) {
-      addTasks(Scope.of(pipeline, sessions), folder, scripts);
+      Scope scope = Scope.of(pipeline, sessions);
+      addTasks(scope, folder, scripts).checkGiven(scope);
       return List.copyOf(steps);
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }
   }
 
-  private void addTasks(Scope scope, TaskFolder files, ScriptReader scripts) {
+  private ParameterNames addTasks(Scope scope, TaskFolder files, ScriptReader scripts) {
+    var all = new ParameterNames();
+    if (scope.pipeline().params() instanceof FileParameters file) {
+      all.add(file);
+    }
     scope.pipeline().tasks().stream()
         .filter(task -> !(task instanceof PipelineTask))
         .forEach(task -> timesNamed.put(scope.prefix() + task.name(), 1));
     for (Task task : scope.pipeline().tasks()) {
+      var names = new ParameterNames();
+      names.addOptionsOf(task);
       if (task instanceof SqlTask sql) {
-        steps.add(sqlStep(sql, scope, files));
+        steps.add(sqlStep(sql, scope, files, names));
       } else if (task instanceof LoadTask load) {
         steps.add(LoadStep.of(scope.named(task.name(), task), load, scope, sessions));
       } else if (task instanceof RegisterTask register) {
@@ -90,16 +98,18 @@ final class Steps {
                 Loaders.of(register.source(), scope.params(task)),
                 new Queries(sessions, scope.origin(task))));
       } else if (task instanceof ExportTask export) {
-        steps.add(exportStep(export, scope, files));
+        steps.add(exportStep(export, scope, files, names));
       } else if (task instanceof CodeTask code) {
-        steps.add(javaStep(code, scope, files));
+        steps.add(javaStep(code, scope, files, names));
       } else if (task instanceof ScriptTask script) {
-        addScript(script, scope, scripts);
+        addScript(script, scope, scripts, names);
       } else if (task instanceof PipelineTask child) {
-        addChild(child, scope, scripts);
+        names.add(addChild(child, scope, scripts));
       } else {
         throw new TealrunException(task.name() + " runs only as part of its script or pipeline.");
       }
+      names.checkOwn(task, scope);
+      all.add(names);
       if (children > MAX_CHILDREN || steps.size() > MAX_STEPS) {
         throw new TealrunException(
             "The pipeline is over the limit of "
@@ -109,11 +119,14 @@ final class Steps {
                 + " tasks in all. Run it in parts.");
       }
     }
+    return all;
   }
 
-  private Step sqlStep(SqlTask task, Scope scope, TaskFolder files) {
+  private Step sqlStep(SqlTask task, Scope scope, TaskFolder files, ParameterNames names) {
     TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
-    List<Statement> own = endingInQuery(files.read(task.name() + ".sql"), scope.params(task));
+    TaskFile file = files.read(task.name() + ".sql");
+    names.addSql(file.text());
+    List<Statement> own = endingInQuery(file, scope.params(task));
     List<Command> script = Stream.concat(inputViews(task), own.stream()).map(Command::of).toList();
     Task named = scope.named(task.name(), task);
     // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
@@ -122,11 +135,12 @@ final class Steps {
     return new WriteStep(named, request.from(scope.origin(named)), new TableWriter(sessions));
   }
 
-  private Step exportStep(ExportTask task, Scope scope, TaskFolder files) {
+  private Step exportStep(ExportTask task, Scope scope, TaskFolder files, ParameterNames names) {
     TaskFile file =
         task.query()
             .map(sql -> new TaskFile("query of " + task.name(), sql))
             .orElseGet(() -> files.read(task.name() + ".sql"));
+    names.addSql(file.text());
     List<Command> script =
         endingInQuery(file, scope.params(task)).stream().map(Command::of).toList();
     return new ExportStep(
@@ -166,9 +180,10 @@ final class Steps {
             });
   }
 
-  private Step javaStep(CodeTask task, Scope scope, TaskFolder files) {
+  private Step javaStep(CodeTask task, Scope scope, TaskFolder files, ParameterNames names) {
     Optional<TaskFile> source =
         task.code().isPresent() ? Optional.empty() : Optional.of(files.read(task.name() + ".java"));
+    source.map(TaskFile::text).ifPresent(names::addJava);
     JavaTask code = task.code().or(() -> source.map(JavaCompilation::compile)).orElseThrow();
     Task named = scope.named(task.name(), task);
     return new JavaStep(
@@ -181,8 +196,10 @@ final class Steps {
         progress);
   }
 
-  private void addScript(ScriptTask script, Scope scope, ScriptReader scripts) {
+  private void addScript(
+      ScriptTask script, Scope scope, ScriptReader scripts, ParameterNames names) {
     TaskFile file = TaskFolder.readLocal(scope.path(script.file()));
+    names.addSql(file.text());
     for (ScriptPart part : scripts.read(statements(file, scope.params(script)))) {
       if (part instanceof ScriptPart.Write write) {
         String name =
@@ -208,17 +225,17 @@ final class Steps {
     }
   }
 
-  private void addChild(PipelineTask task, Scope scope, ScriptReader scripts) {
+  private ParameterNames addChild(PipelineTask task, Scope scope, ScriptReader scripts) {
     children++;
-    PipelineSource child = PipelineSource.load(scope.path(task.file()), Map.of());
+    PipelineSource child =
+        PipelineSource.loadChild(scope.path(task.file()), scope.passedOnBy(task));
     Scope inner = scope.enter(task, distinct(task.name(), scope), child, sessions);
     if (child.settings().isEmpty()) {
-      addTasks(inner, folder, scripts);
-      return;
+      return addTasks(inner, folder, scripts);
     }
     ConnectionSettings settings = child.settings().get();
     try (TaskFolder own = settings.taskFolder(sessions.lakehouse())) {
-      addTasks(inner, own, scripts);
+      return addTasks(inner, own, scripts);
     }
   }
 
