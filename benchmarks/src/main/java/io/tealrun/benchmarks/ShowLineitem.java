@@ -20,7 +20,7 @@ final class ShowLineitem implements Comparison {
   public List<Row> measure(Bench bench, Scratch scratch) throws Exception {
     String source = "FROM " + scan(bench.tpch().data("lineitem"));
     scratch.write(source, Mode.OVERWRITE, "lineitem");
-    Object count = scratch.rows("SELECT count(*) " + source).get(0).get(0);
+    long count = (Long) scratch.rows("SELECT count(*) " + source).get(0).get(0);
     String ending = String.format(Locale.ROOT, "%,d rows (%d shown)\n", count, SHOWN_ROWS);
     Tealrun con = scratch.tealrun();
     Contender.Step show =
