@@ -29,11 +29,13 @@ class ErrorsWithoutDataTest {
       SELECT nmae FROM people                                             | false | Referenced column
       SELECT uper(name) AS n FROM people                                  | false | with name uper does not exist!
       SELECT upper(1, 2) AS n                                             | false | No function matches
-      FROM 'absent.csv'                                                   | false | No files found
+      SELECT name AS n FROM people                                        | true  | cannot hold a value exactly
+      FROM 'absent.csv'                                                    | false | No files found
       """)
   void theReportAndTheNoticeKeepOnlyWhatIsKnownToHoldNoValue(
       String sql, boolean quotesValue, String kept) throws Exception {
     lake.overwrite("people", "SELECT 'Lovelace' AS name");
+    lake.overwrite("t", "SELECT 1 AS n");
     try (var server = new MockWebServer()) {
       server.start(InetAddress.getLoopbackAddress(), 0);
       server.enqueue(new MockResponse.Builder().build());

@@ -43,7 +43,7 @@ final class ForeignTable {
             + '"');
   }
 
-  private static String field(String name, String type, String metadata) {
+  static String field(String name, String type, String metadata) {
     return "{\"name\":%s,\"type\":%s,\"nullable\":true,\"metadata\":{%s}}"
         .formatted(Json.print(name), type(type), metadata);
   }

@@ -234,10 +234,10 @@ class ForeignTablesTest {
   }
 
   @Test
-  void aVoidColumnIsRefusedByName() throws Exception {
-    new ForeignTable(lake, field("id", "integer"), field("v", "void")).commit();
+  void aColumnOfAnUnknownTypeIsRefusedByName() throws Exception {
+    new ForeignTable(lake, field("id", "integer"), field("v", "geometry")).commit();
     assertThatThrownBy(() -> lake.rows("FROM t"))
-        .hasMessageContainingAll("table dbo.t", "type void");
+        .hasMessageContainingAll("table dbo.t", "type geometry");
   }
 
   @Test

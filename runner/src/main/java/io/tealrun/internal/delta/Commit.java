@@ -9,7 +9,6 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
 import io.delta.kernel.internal.tablefeatures.TableFeature;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
-import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StringType;
@@ -63,7 +62,7 @@ final class Commit {
         old.flatMap(Metadata::getDescription),
         old.map(Metadata::getFormat).orElseGet(Format::new),
         schema,
-        DataTypeJsonSerDe.deserializeStructType(schema),
+        KernelSchema.of(definition.schema()),
         VectorUtils.buildArrayValue(definition.partitionColumns(), StringType.STRING),
         old.map(Metadata::getCreatedTime).orElseGet(() -> Optional.of(System.currentTimeMillis())),
         VectorUtils.stringStringMapValue(definition.properties()));

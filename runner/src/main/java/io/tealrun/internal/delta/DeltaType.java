@@ -27,7 +27,9 @@ public sealed interface DeltaType {
     DATE("DATE"),
     TIMESTAMP("TIMESTAMPTZ"),
     TIMESTAMP_NTZ("TIMESTAMP"),
-    VARIANT("VARIANT");
+    VARIANT("VARIANT"),
+    /** Only ever NULL, and never stored in data files. */
+    VOID("\"NULL\"");
 
     private final String sql;
 
@@ -46,6 +48,45 @@ public sealed interface DeltaType {
     @Override
     public String sql() {
       return "DECIMAL(" + precision + "," + scale + ")";
+    }
+  }
+
+  /**
+   * Spark's VARCHAR(n), or its CHAR(n) if padded. A schema stores these as strings, so only {@link
+   * #declared} gives them.
+   */
+  record BoundedString(int length, boolean padded) implements DeltaType {
+    @Override
+    public String sql() {
+      return Primitive.STRING.sql();
+    }
+
+    /** A string as a column of this type gives it back. */
+    public String pad(String text) {
+      int missing = length - text.codePointCount(0, text.length());
+      return padded && missing > 0 ? text + " ".repeat(missing) : text;
+    }
+
+    /** As {@link #pad}, in SQL. */
+    public String padSql(String value) {
+      return padded
+          ? "CASE WHEN length("
+              + value
+              + ") < "
+              + length
+              + " THEN rpad("
+              + value
+              + ", "
+              + length
+              + ", ' ') ELSE "
+              + value
+              + " END"
+          : value;
+    }
+
+    /** Its name in Spark's SQL. */
+    public String spelling() {
+      return (padded ? "CHAR(" : "VARCHAR(") + length + ")";
     }
   }
 
@@ -98,6 +139,23 @@ public sealed interface DeltaType {
               .toList());
     }
     return this;
+  }
+
+  /** This type with a {@link BoundedString} wherever its fields' metadata declares one. */
+  default DeltaType declared() {
+    return mapFields(field -> field.withType(field.declaredType()));
+  }
+
+  /** Every type in this one that has no parts. */
+  default Stream<DeltaType> leaves() {
+    if (this instanceof ArrayOf array) {
+      return array.element().leaves();
+    } else if (this instanceof MapOf map) {
+      return Stream.concat(map.key().leaves(), map.value().leaves());
+    } else if (this instanceof Struct struct) {
+      return struct.fields().stream().flatMap(field -> field.type().leaves());
+    }
+    return Stream.of(this);
   }
 
   /** Every field at any depth. */

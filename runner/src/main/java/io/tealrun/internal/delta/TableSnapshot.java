@@ -24,7 +24,7 @@ public final class TableSnapshot {
 
   TableSnapshot(DeltaTable table, SnapshotImpl kernel, @Nullable List<DataFile> knownFiles) {
     this.table = table;
-    this.kernel = kernel;
+
     this.files = knownFiles;
     this.definition =
         new TableDefinition(
@@ -33,6 +33,7 @@ public final class TableSnapshot {
                 kernel.getTableProperties(),
                 clusteringColumns(kernel))
             .withoutStaleMapping();
+    this.kernel = KernelSchema.usable(kernel, definition.schema(), table.engine());
   }
 
   private static List<List<String>> clusteringColumns(SnapshotImpl kernel) {

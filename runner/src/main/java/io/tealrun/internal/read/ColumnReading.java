@@ -6,16 +6,22 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.ArrayOf;
+import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The SQL that reads a value of the table's type from a file. */
 final class ColumnReading {
-  private ColumnReading() {}
+  private final Session session;
+
+  ColumnReading(Session session) {
+    this.session = session;
+  }
 
   /** An entry of {@code read_parquet}'s {@code schema}, which renames, widens and fills in NULL. */
   static String schemaEntry(StoredValue stored, String name) {
@@ -35,10 +41,10 @@ final class ColumnReading {
         string(stored.storedName()), string(name), string(stored.type().sql()), children);
   }
 
-  /** Turns what the scan yields into the table's type. */
-  static String convert(String value, StoredValue stored, DeltaType type) {
+  /** Turns what the scan yields into the table's {@linkplain DeltaType#declared declared} type. */
+  String convert(String value, StoredValue stored, DeltaType type) {
     List<StoredValue> parts = stored.parts();
-    if (stored.type().sql().equals(type.sql())) {
+    if (isReady(stored, type)) {
       return value;
     } else if (type instanceof Struct struct) {
       List<String> fields = new ArrayList<>();
@@ -63,7 +69,34 @@ final class ColumnReading {
           convert("item['value']", parts.get(1), map.value()));
     } else if (type == Primitive.VARIANT) {
       return "variant_bytes_to_variant(" + value + "['metadata'] || " + value + "['value'])";
+    } else if (type instanceof BoundedString bounded) {
+      return bounded.padSql(value);
+    } else if (stored.type() == Primitive.DATE) {
+      return HybridCalendar.rebaseDate(value) + "::" + type.sql();
     }
-    return "make_timestamptz(epoch_us(" + value + "))";
+    String micros = "epoch_us(" + value + ")";
+    return "make_timestamptz("
+        + stored
+            .calendar()
+            .map(calendar -> calendar.rebaseMicros(micros, sessionZone()))
+            .orElse(micros)
+        + ")";
+  }
+
+  private static boolean isReady(StoredValue stored, DeltaType type) {
+    boolean padded =
+        (type instanceof BoundedString || !stored.parts().isEmpty())
+            && type.leaves()
+                .anyMatch(leaf -> leaf instanceof BoundedString bounded && bounded.padded());
+    return !padded && !isRebased(stored) && stored.type().sql().equals(type.sql());
+  }
+
+  private static boolean isRebased(StoredValue stored) {
+    return stored.calendar().isPresent()
+        || stored.parts().stream().anyMatch(ColumnReading::isRebased);
+  }
+
+  private String sessionZone() {
+    return session.strings("SELECT current_setting('TimeZone')").get(0);
   }
 }

@@ -50,7 +50,8 @@ final class FileFacts {
 
   private static final String HIGHEST = Character.toString(Character.MAX_CODE_POINT);
   private static final Pattern TIE_BREAKER =
-      Pattern.compile("[\\x{7F}\\x{FFFD}?\\x{10FFFF}\\x{D800}-\\x{DFFF}]+$");
+      Pattern.compile("(?s)[\\x{0}-\\x{1F}].*|[\\x{7F}\\x{FFFD}?\\x{10FFFF}\\x{D800}-\\x{DFFF}]+$");
+  private static final Pattern ANCIENT = Pattern.compile("-|(0\\d|1[0-8])\\d\\d-");
   private static final int DOUBLE_DIGITS = 15;
 
   private final TableDefinition definition;
@@ -118,7 +119,10 @@ final class FileFacts {
         : max;
   }
 
-  /** The part of a string bound that is surely a prefix of the value. */
+  /**
+   * The part of a string bound that is surely a prefix of the value. It ends before a control
+   * character, which sorts below the padding of a CHAR(n).
+   */
   private static String uncut(String bound) {
     return TIE_BREAKER.matcher(bound).replaceFirst("");
   }
@@ -137,6 +141,10 @@ final class FileFacts {
         return Optional.of(min - Math.ulp((float) min))
             .filter(Double::isFinite)
             .map(String::valueOf);
+      } else if ((type == Primitive.DATE || type == Primitive.TIMESTAMP)
+          && ANCIENT.matcher(bound).lookingAt()) {
+        // It may be in the hybrid calendar, or have lost the seconds of its offset.
+        return direction < 0 ? Optional.empty() : Optional.of("1900-01-03");
       }
       return Optional.of(bound);
     } catch (NumberFormatException notANumber) {
@@ -186,7 +194,9 @@ final class FileFacts {
                         + fact.getKey()
                         + " AS "
                         + fact.getValue().type()
-                        + ") AS "
+                        + (fact.getValue().type().equals("VARCHAR")
+                            ? ") COLLATE \"binary\" AS "
+                            : ") AS ")
                         + fact.getKey())
             .collect(joining());
     return "SELECT tealrun_file"

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.Session;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,15 +33,14 @@ public final class Footers {
             .toList();
     List<Optional<ParquetNode>> remembered =
         keys.stream().map(key -> Optional.ofNullable(known.get(key))).toList();
-    List<String> unread =
-        IntStream.range(0, files.size())
-            .filter(i -> remembered.get(i).isEmpty())
-            .mapToObj(paths::get)
-            .toList();
+    Map<String, DataFile> unread = new HashMap<>();
+    for (int i = 0; i < files.size(); i++) {
+      if (remembered.get(i).isEmpty()) {
+        unread.put(paths.get(i), files.get(i));
+      }
+    }
     Map<String, ParquetNode> read =
-        unread.isEmpty()
-            ? Map.of()
-            : table.reading(() -> ParquetNode.read(session, TableScan.fileList(unread)));
+        unread.isEmpty() ? Map.of() : table.reading(() -> read(session, unread));
     return IntStream.range(0, files.size())
         .mapToObj(
             i ->
@@ -51,5 +51,20 @@ public final class Footers {
                             known.computeIfAbsent(
                                 keys.get(i), unused -> requireNonNull(read.get(paths.get(i))))))
         .toList();
+  }
+
+  private static Map<String, ParquetNode> read(Session session, Map<String, DataFile> byPath) {
+    Map<String, ParquetNode> schemas =
+        ParquetNode.read(session, TableScan.fileList(List.copyOf(byPath.keySet())));
+    Map<String, ParquetNode> doubtful = new HashMap<>();
+    byPath.forEach(
+        (path, file) -> {
+          ParquetNode schema = requireNonNull(schemas.get(path));
+          if (FileCalendars.mayHoldOldDates(file, schema)) {
+            doubtful.put(path, schema);
+          }
+        });
+    schemas.putAll(FileCalendars.read(session, doubtful));
+    return schemas;
   }
 }

@@ -8,24 +8,35 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * A column or group in a Parquet file's own schema.
  *
  * @param leafType the type that DuckDB reads it as, if that is a variant or has no parts
+ * @param int96 whether it is a timestamp in Parquet's oldest form
+ * @param calendar the calendar of its dates or timestamps, if that is not today's
  */
 record ParquetNode(
-    String name, OptionalInt id, boolean repeated, String leafType, List<ParquetNode> children) {
+    String name,
+    OptionalInt id,
+    boolean repeated,
+    String leafType,
+    boolean int96,
+    Optional<HybridCalendar> calendar,
+    List<ParquetNode> children) {
   private static final String SCHEMAS =
       """
-      SELECT to_json(nodes), to_json(list(file_name)) FROM (
-        SELECT file_name, list({
-          name: name, id: field_id, children: num_children, repeated: repetition_type = 'REPEATED',
-          leafType: if(num_children > 0 AND duckdb_type <> 'VARIANT', '', duckdb_type)
+      SELECT to_json(nodes), to_json(list(file)) FROM (
+        SELECT file_name COLLATE "binary" AS file, list({
+          name: name COLLATE "binary", id: field_id, children: num_children, repeated: repetition_type = 'REPEATED',
+          leafType: if(num_children > 0 AND duckdb_type <> 'VARIANT', '', duckdb_type),
+          int96: type = 'INT96'
         } ORDER BY column_id) AS nodes
-        FROM parquet_schema(?) GROUP BY file_name)
+        FROM parquet_schema(?) GROUP BY file)
       GROUP BY nodes
       """;
 
@@ -52,7 +63,25 @@ record ParquetNode(
         node.hasNonNull("id") ? OptionalInt.of(node.path("id").asInt()) : OptionalInt.empty(),
         node.path("repeated").asBoolean(),
         node.path("leafType").asText(),
+        node.path("int96").asBoolean(),
+        Optional.empty(),
         children);
+  }
+
+  boolean isTemporal() {
+    return leafType.equals("DATE") || leafType.startsWith("TIMESTAMP");
+  }
+
+  /** This node with a calendar for each date or timestamp in it. */
+  ParquetNode withCalendars(Function<ParquetNode, Optional<HybridCalendar>> ofLeaf) {
+    return new ParquetNode(
+        name,
+        id,
+        repeated,
+        leafType,
+        int96,
+        isTemporal() ? ofLeaf.apply(this) : Optional.empty(),
+        children.stream().map(child -> child.withCalendars(ofLeaf)).toList());
   }
 
   /** Whether DuckDB reads this as a timestamp without a time zone, as it does INT96. */

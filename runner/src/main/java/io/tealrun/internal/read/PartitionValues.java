@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
@@ -26,7 +27,9 @@ public final class PartitionValues {
 
   private static String text(Field column, String logValue) {
     if (column.type() == Primitive.STRING) {
-      return logValue;
+      return column.declaredType() instanceof BoundedString bounded
+          ? bounded.pad(logValue)
+          : logValue;
     } else if (column.type() == Primitive.BINARY) {
       return HexFormat.of().withPrefix("\\x").formatHex(logValue.getBytes(UTF_8));
     }

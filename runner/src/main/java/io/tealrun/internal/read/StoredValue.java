@@ -20,19 +20,16 @@ import java.util.stream.Stream;
  * @param name what it is called in {@code type} of its parent
  * @param type what to ask DuckDB for, which {@link ColumnReading} turns into the table's type
  * @param parts a struct's fields, a list's element, or a map's key and value
+ * @param calendar the calendar of a date or timestamp, if that is not today's
  */
-record StoredValue(String storedName, String name, DeltaType type, List<StoredValue> parts) {
-
-  /** Every type in this one that has no parts. */
-  static Stream<DeltaType> leaves(DeltaType type) {
-    if (type instanceof Struct struct) {
-      return struct.fields().stream().flatMap(field -> leaves(field.type()));
-    } else if (type instanceof ArrayOf array) {
-      return leaves(array.element());
-    } else if (type instanceof MapOf map) {
-      return Stream.concat(leaves(map.key()), leaves(map.value()));
-    }
-    return Stream.of(type);
+record StoredValue(
+    String storedName,
+    String name,
+    DeltaType type,
+    List<StoredValue> parts,
+    Optional<HybridCalendar> calendar) {
+  StoredValue(String storedName, String name, DeltaType type, List<StoredValue> parts) {
+    this(storedName, name, type, parts, Optional.empty());
   }
 
   /**
@@ -112,10 +109,20 @@ record StoredValue(String storedName, String name, DeltaType type, List<StoredVa
       return stored;
     } else if (type == Primitive.VARIANT && !node.leafType().equals("VARIANT")) {
       return struct(storedName, name, variantBytes(node));
+    } else if (type == Primitive.TIMESTAMP_NTZ
+        && node.leafType().equals("DATE")
+        && node.calendar().isPresent()) {
+      // The column was widened after the file was written.
+      return new StoredValue(storedName, name, Primitive.DATE, List.of(), node.calendar());
     }
     // DuckDB's cast would take a wall clock, as it sees INT96, to be in the session's zone.
     boolean wallClock = type == Primitive.TIMESTAMP && node.isWallClock();
-    return new StoredValue(storedName, name, wallClock ? Primitive.TIMESTAMP_NTZ : type, List.of());
+    return new StoredValue(
+        storedName,
+        name,
+        wallClock ? Primitive.TIMESTAMP_NTZ : type,
+        List.of(),
+        type == Primitive.DATE || type == Primitive.TIMESTAMP ? node.calendar() : Optional.empty());
   }
 
   /** DuckDB can tell that a struct is NULL only by reading some field of it, even a dropped one. */

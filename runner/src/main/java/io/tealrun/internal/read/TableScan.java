@@ -79,17 +79,17 @@ final class TableScan {
         String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
         schema.add(ColumnReading.schemaEntry(inFile, name));
         value =
-            ColumnReading.convert(
-                direct ? directValue(footer, inFile) : "scan." + identifier(name),
-                inFile,
-                column.type());
+            new ColumnReading(session)
+                .convert(
+                    direct ? directValue(footer, inFile) : "scan." + identifier(name),
+                    inFile,
+                    column.declaredType().declared());
       }
       outputs.add(value + " AS " + identifier(column.name()));
     }
     // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
     boolean canHaveNan =
-        StoredValue.leaves(dataColumns)
-            .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
+        dataColumns.leaves().anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
     return String.format(
         "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan%s",
         String.join(", ", outputs),

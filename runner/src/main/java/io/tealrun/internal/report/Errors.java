@@ -13,7 +13,9 @@ final class Errors {
   /** A value that does not fit its column or Java type. DuckDB relays the first kind as text. */
   private static final Pattern MISFIT =
       Pattern.compile(
-          "(?s), which cannot hold .* exactly\\.| holds (?!NULL).*, which does not convert exactly");
+          "(?s)(?<=, which cannot hold ).*(?= exactly\\.| because it is too long\\.)"
+              + "|(?<= has )the time .*(?=, which does not exist in )"
+              + "|(?<= holds )(?!NULL).*(?=, which does not convert exactly)");
 
   /** Where the words of DuckDB, or of a database that is loaded from, begin. */
   private static final Pattern FOREIGN_WORDS =
@@ -32,7 +34,9 @@ final class Errors {
               "|",
               // What tealrun itself raises through DuckDB.
               "Column .+ is NOT NULL, and the query gives it NULL\\.$",
-              "Column .+, which cannot hold a value exactly\\. Cast or round it in the query\\.$",
+              "Column .+, which cannot hold a value (?:exactly|because it is too long)\\.[\\w ,;.]+$",
+              "Column .+ has a value, which does not exist in [\\w ,./+-]+$",
+              "Column .+ is void, and the query gives it a value\\.[\\w '.]+$",
               "(?<=Parser Error: )syntax error(?: at end of input)?",
               "(?<=Catalog Error: )(?:[A-Za-z]+ )?(?:Function|Type|Table|View) with name "
                   + NAME
@@ -58,14 +62,7 @@ final class Errors {
         badRows(error)
             .map(rows -> message.replace(String.valueOf(rows.getMessage()), rows.withoutRows()))
             .orElse(message);
-    String text =
-        MISFIT
-            .matcher(withoutRows)
-            .replaceFirst(
-                misfit ->
-                    misfit.group().startsWith(",")
-                        ? ", which cannot hold a value exactly."
-                        : " holds a value, which does not convert exactly");
+    String text = MISFIT.matcher(withoutRows).replaceFirst("a value");
     Matcher foreign = FOREIGN_WORDS.matcher(text);
     if (!foreign.find()) {
       return text;

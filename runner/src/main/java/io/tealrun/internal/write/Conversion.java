@@ -7,15 +7,14 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.ArrayOf;
+import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -26,20 +25,21 @@ import java.util.stream.IntStream;
  * every value kept exactly or refused. DuckDB's own casts would round numbers and drop fields.
  */
 final class Conversion {
-  private final boolean utc;
+  private final WallClocks wallClocks;
   private int lambdas;
 
-  private Conversion(boolean utc) {
-    this.utc = utc;
+  private Conversion(WallClocks wallClocks) {
+    this.wallClocks = wallClocks;
   }
 
-  /** The query, still starting on the first line, converted to {@code schema}. */
+  /**
+   * The query, still starting on the first line, converted to {@code schema} less its void columns.
+   * Lengths of strings are enforced if that is a {@linkplain DeltaType#declared declared} schema.
+   */
   static String select(Session session, String query, DuckType.Struct source, Struct schema) {
-    var conversion =
-        new Conversion(
-            schema.sql().contains(Primitive.TIMESTAMP.sql())
-                && session.strings("SELECT current_setting('TimeZone')").contains("UTC"));
-    List<String> values = conversion.fields(source, schema, position -> "c" + position, "");
+    VoidColumns.checkWritable(schema);
+    boolean hasInstants = schema.leaves().anyMatch(Primitive.TIMESTAMP::equals);
+    var conversion = new Conversion(hasInstants ? WallClocks.of(session) : WallClocks.UTC);
     String aliases =
         IntStream.range(0, source.members().size())
             .mapToObj(position -> "c" + position)
@@ -49,36 +49,39 @@ final class Conversion {
         + "\n) AS source("
         + aliases
         + ") SELECT "
-        + IntStream.range(0, values.size())
-            .mapToObj(
-                i -> values.get(i) + " AS " + identifier(schema.fields().get(i).physicalName()))
+        + conversion.fields(source, schema, position -> "c" + position, "").entrySet().stream()
+            .map(column -> column.getValue() + " AS " + identifier(column.getKey()))
             .collect(joining(", "));
   }
 
-  private List<String> fields(
+  /** The value of each field that is stored, by its physical name. */
+  private Map<String, String> fields(
       DuckType.Struct source, Struct target, IntFunction<String> memberAt, String prefix) {
     Map<String, Integer> unused = new LinkedHashMap<>();
     for (int i = 0; i < source.members().size(); i++) {
       unused.put(source.members().get(i).name().toLowerCase(Locale.ROOT), i);
     }
-    List<String> values = new ArrayList<>();
+    Map<String, String> values = new LinkedHashMap<>();
+    var voidChecks = new StringBuilder();
     for (Field field : target.fields()) {
       Integer position = unused.remove(field.name().toLowerCase(Locale.ROOT));
       String column = prefix + field.name();
       if (position == null) {
         checkOmittable(field);
       }
-      values.add(
-          position == null
-              ? required(typedNull(field.type()), field.nullable(), column)
-              : required(
-                  value(
-                      source.members().get(position).type(),
-                      field.type(),
-                      memberAt.apply(position),
-                      column),
-                  field.nullable(),
-                  column));
+      if (!VoidColumns.isVoid(field)) {
+        String value =
+            position == null
+                ? typedNull(field.type())
+                : value(
+                    source.members().get(position).type(),
+                    field.type(),
+                    memberAt.apply(position),
+                    column);
+        values.put(field.physicalName(), required(value, field.nullable(), column));
+      } else if (position != null) {
+        voidChecks.append(voidCheck(memberAt.apply(position), column));
+      }
     }
     if (!unused.isEmpty()) {
       throw new TealrunException(
@@ -88,7 +91,23 @@ final class Conversion {
                   .collect(joining(", "))
               + ". Leave it out of the query, add it with merge_schema, or overwrite the table.");
     }
+    if (!voidChecks.isEmpty()) {
+      // DuckDB works out only what is stored, so the checks go with a value that is.
+      String first = values.keySet().iterator().next();
+      values.put(first, "CASE" + voidChecks + " ELSE " + values.get(first) + " END");
+    }
     return values;
+  }
+
+  private static String voidCheck(String value, String column) {
+    return " WHEN "
+        + value
+        + " IS NOT NULL THEN error("
+        + string(
+            "Column "
+                + column
+                + " is void, and the query gives it a value. Use merge_schema to give it the query's type.")
+        + ")";
   }
 
   static void checkOmittable(Field field) {
@@ -103,18 +122,18 @@ final class Conversion {
   private String value(DuckType from, DeltaType to, String value, String column) {
     if (from instanceof DuckType.Scalar scalar && scalar.name().equals("NULL")) {
       return typedNull(to);
+    } else if (from instanceof DuckType.Struct mixed && InsertedValues.isMixed(mixed)) {
+      return mixed.members().stream()
+          .map(member -> value(member.type(), to, member(value, member), column))
+          .collect(joining(", ", "coalesce(", ")"));
     } else if (from instanceof DuckType.Struct source && to instanceof Struct target) {
-      List<String> values =
-          fields(
-              source,
-              target,
-              i -> "struct_extract(" + value + ", " + string(source.members().get(i).name()) + ")",
-              column + ".");
       return "CASE WHEN "
           + value
           + " IS NOT NULL THEN "
-          + IntStream.range(0, values.size())
-              .mapToObj(i -> string(target.fields().get(i).physicalName()) + ": " + values.get(i))
+          + fields(source, target, i -> member(value, source.members().get(i)), column + ".")
+              .entrySet()
+              .stream()
+              .map(field -> string(field.getKey()) + ": " + field.getValue())
               .collect(joining(", ", "{", "}"))
           + " END";
     } else if (from instanceof DuckType.ListOf source && to instanceof ArrayOf target) {
@@ -143,9 +162,12 @@ final class Conversion {
               target.valueContainsNull(),
               column)
           + "}))";
+    } else if (from instanceof DuckType.Scalar && to instanceof BoundedString bounded) {
+      return fitted(value(from, Primitive.STRING, value, column), bounded, column);
     } else if (from instanceof DuckType.Scalar source
         && (to instanceof Primitive || to instanceof DeltaType.Decimal)) {
-      return new ExactCast(source, to, column, utc).of(value);
+      String cast = new ExactCast(source, to, column, wallClocks).of(value);
+      return to == Primitive.STRING ? Collations.bytewise(cast) : cast;
     }
     throw new TealrunException(
         "Column "
@@ -155,8 +177,25 @@ final class Conversion {
             + " in the table, and has another shape in the query.");
   }
 
+  private static String member(String struct, DuckType.Member member) {
+    return "struct_extract(" + struct + ", " + string(member.name()) + ")";
+  }
+
+  /** As in Spark's Delta, spaces at the end count towards the length. */
+  private static String fitted(String text, BoundedString type, String column) {
+    return "CASE WHEN length(%s) > %s THEN error(%s || %s || %s) ELSE %s END"
+        .formatted(
+            text,
+            type.length(),
+            string("Column " + column + " is " + type.spelling() + ", which cannot hold "),
+            text,
+            string(" because it is too long. Shorten it in the query, or widen the column."),
+            type.padSql(text));
+  }
+
   private static String typedNull(DeltaType type) {
-    return "NULL::" + type.mapFields(field -> field.withName(field.physicalName())).sql();
+    DeltaType stored = type instanceof Struct struct ? VoidColumns.omit(struct) : type;
+    return "NULL::" + stored.mapFields(field -> field.withName(field.physicalName())).sql();
   }
 
   private static String required(String value, boolean nullable, String column) {

@@ -107,7 +107,7 @@ final class FileStatistics {
       case DATE -> Optional.of(text).filter(PLAIN_DATE.asMatchPredicate()).map(TextNode::valueOf);
       case TIMESTAMP -> timestampBound(text, side).map(time -> TextNode.valueOf(time + "Z"));
       case TIMESTAMP_NTZ -> timestampBound(text, side).map(TextNode::valueOf);
-      case BOOLEAN, BINARY, VARIANT -> Optional.empty();
+      case BOOLEAN, BINARY, VARIANT, VOID -> Optional.empty();
     };
   }
 

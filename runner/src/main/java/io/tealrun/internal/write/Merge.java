@@ -4,6 +4,7 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType;
@@ -35,8 +36,18 @@ final class Merge {
     rewrite.definition().schema().fields().stream()
         .filter(field -> !given.fields().contains(field))
         .forEach(Conversion::checkOmittable);
-    this.keys =
-        options.key().stream().map(name -> TargetDefinition.column(given, "key", name)).toList();
+    this.keys = options.key().stream().map(name -> key(given, name)).toList();
+  }
+
+  /** The column that the key names, if rows can be matched by it. */
+  static Field key(Struct given, String name) {
+    Field key = TargetDefinition.column(given, "key", name);
+    if (key.type().leaves().anyMatch(DeltaType.Primitive.VOID::equals)) {
+      throw new TealrunException(
+          "key names " + key.name() + ", which is void or has a void field. Use another key.");
+    }
+    Collations.checkComparable(key, "key", "Use another key, or merge with Spark.");
+    return key;
   }
 
   /**
@@ -47,7 +58,10 @@ final class Merge {
         + SOURCE
         + " AS "
         + Conversion.select(
-            rewrite.session().duckdb(), query, columns, (Struct) given.mapFields(Field::unmapped));
+            rewrite.session().duckdb(),
+            query,
+            columns,
+            (Struct) given.declared().mapFields(Field::unmapped));
   }
 
   Staged stage(List<DataFile> files, List<Field> sortBy) {
@@ -64,6 +78,7 @@ final class Merge {
     // A column that the query leaves out keeps its value in an updated row.
     String updates =
         rewrite.definition().schema().fields().stream()
+            .filter(field -> !VoidColumns.isVoid(field))
             .map(field -> (given.fields().contains(field) ? "s." : "t.") + identifier(field.name()))
             .collect(
                 joining(

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,7 +109,26 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
         rows,
         row.getLong("file_size_bytes"),
         values,
-        statistics.json(rows, columns));
+        statistics.json(rows, withoutCollated(columns)));
+  }
+
+  /** Bounds in the order of bytes would mislead a reader that compares under the collation. */
+  private Map<String, Map<String, String>> withoutCollated(
+      Map<String, Map<String, String>> columns) {
+    Map<String, Map<String, String>> kept = new HashMap<>(columns);
+    collatedPaths(stored, "").forEach(kept::remove);
+    return kept;
+  }
+
+  private static Stream<String> collatedPaths(Struct struct, String prefix) {
+    return struct.fields().stream()
+        .flatMap(
+            field -> {
+              String path = prefix + identifier(field.physicalName());
+              return field.type() instanceof Struct inner
+                  ? collatedPaths(inner, path + ".")
+                  : field.collation().map(unused -> path).stream();
+            });
   }
 
   /**

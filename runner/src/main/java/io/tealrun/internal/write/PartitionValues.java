@@ -33,7 +33,10 @@ final class PartitionValues {
   private PartitionValues() {}
 
   static void checkType(Field column) {
-    if (!(column.type() instanceof Primitive || column.type() instanceof DeltaType.Decimal)) {
+    if (VoidColumns.isVoid(column)) {
+      throw refusal(column, "nothing but NULL, for it is void. Give it a type in the query");
+    } else if (!(column.type() instanceof Primitive
+        || column.type() instanceof DeltaType.Decimal)) {
       throw new TealrunException(
           "Column "
               + column.name()
@@ -50,7 +53,6 @@ final class PartitionValues {
       return value;
     }
     return switch (type) {
-      case STRING -> value + " COLLATE \"binary\"";
       case FLOAT, DOUBLE -> value + "::VARCHAR"; // As numbers, 0.0 and -0.0 are equal.
       case BINARY -> "hex(" + value + ")";
       case TIMESTAMP, TIMESTAMP_NTZ ->

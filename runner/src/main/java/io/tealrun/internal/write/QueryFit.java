@@ -2,6 +2,7 @@ package io.tealrun.internal.write;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.tealrun.Check;
 import io.tealrun.Column;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
@@ -10,11 +11,20 @@ import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
-/** A query's columns, and the table that writing them would give. Running and planning share it. */
-record QueryFit(DuckType.Struct source, TableDefinition definition, List<Field> sortBy) {
-  static QueryFit of(WriteRequest request, Session session, String query, TargetDefinition target) {
+/**
+ * A query's columns, and the table that writing them would give. Running and planning share it.
+ *
+ * @param query the text to run, which has those columns
+ */
+record QueryFit(
+    String query, DuckType.Struct source, TableDefinition definition, List<Field> sortBy) {
+  static QueryFit of(
+      WriteRequest request, Session session, String written, TargetDefinition target) {
+    Optional<InsertedValues> values = InsertedValues.of(request, written);
+    String query = values.map(list -> list.keepingTypes(session)).orElse(written);
     List<Column> described = session.describe(query);
     return request.atQuery(
         () -> {
@@ -29,8 +39,29 @@ record QueryFit(DuckType.Struct source, TableDefinition definition, List<Field> 
           TableDefinition fitted = target.fitting(source);
           TableDefinition definition =
               request.terms().map(terms -> terms.constrain(fitted)).orElse(fitted);
-          return new QueryFit(source, definition, target.sortColumns(definition));
+          values.ifPresent(list -> list.checkDefaults(definition));
+          checkUniqueColumns(request, definition);
+          return new QueryFit(query, source, definition, target.sortColumns(definition));
         });
+  }
+
+  private static void checkUniqueColumns(WriteRequest request, TableDefinition definition) {
+    for (Check check : request.options().checks()) {
+      if (check instanceof Check.Unique unique) {
+        unique.columns().stream()
+            .flatMap(name -> definition.schema().field(name).stream())
+            .forEach(
+                column ->
+                    Collations.checkComparable(
+                        column, "unique", "Use a sql check that says how to compare it."));
+      }
+    }
+  }
+
+  /** The query, converted to the table's columns. */
+  String converted(Session session) {
+    return Conversion.select(
+        session, query, source, (DeltaType.Struct) definition.schema().declared());
   }
 
   /** The table's columns that the query gives values for. */

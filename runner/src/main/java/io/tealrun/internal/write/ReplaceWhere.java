@@ -60,6 +60,10 @@ record ReplaceWhere(Rewrite rewrite, Statement where) {
   /** A row for which the predicate is NULL does not match. */
   private Statement outside(List<DataFile> files) {
     return where.withText(
-        "FROM " + rewrite.view(files) + " WHERE " + where.text() + " IS NOT TRUE");
+        "FROM "
+            + rewrite.view(files)
+            + " WHERE CASE WHEN "
+            + where.text()
+            + " THEN false ELSE true END");
   }
 }

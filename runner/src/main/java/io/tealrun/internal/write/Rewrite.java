@@ -20,7 +20,10 @@ record Rewrite(
     stage(sql("FROM " + view(files)), sortBy);
   }
 
-  /** Stages a query whose columns are the table's, by name. */
+  /**
+   * Stages a query whose columns are the table's, by name. Its strings are taken as they are, so
+   * that one stored too long does not hold up a change to other rows.
+   */
   void stage(Statement query, List<Field> sortBy) {
     session.followUp(
         query,

@@ -46,6 +46,13 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     private Stream<String> identifiers(String check, List<String> names) {
       return names.stream().map(name -> identifier(column(columns, check, name).name()));
     }
+
+    /** The SQL of a column's value, free of any collation that an exported query gave it. */
+    private String comparable(String check, String name) {
+      Column column = column(columns, check, name);
+      String value = identifier(column.name());
+      return column.type().equals("VARCHAR") ? Collations.bytewise(value) : value;
+    }
   }
 
   /** Substitutes parameters in the checks of {@code task}. */
@@ -133,7 +140,10 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
       return subject.failure(
           "Check not_null " + notNull.columns(), sql("FROM " + RESULT + " WHERE " + anyNull));
     } else if (check instanceof Check.Unique unique) {
-      String key = subject.identifiers("unique", unique.columns()).collect(joining(", "));
+      String key =
+          unique.columns().stream()
+              .map(name -> subject.comparable("unique", name) + " AS " + identifier(name))
+              .collect(joining(", "));
       String known =
           subject
               .identifiers("unique", unique.columns())
@@ -148,9 +158,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
                   + subject.whole().get()
                   + " WHERE "
                   + known
-                  + " GROUP BY "
-                  + key
-                  + " HAVING count(*) > 1"));
+                  + " GROUP BY ALL HAVING count(*) > 1"));
     } else if (check instanceof Check.AcceptedValues accepted) {
       Column column = column(subject.columns(), "accepted_values", accepted.column());
       // In a pipeline file a code such as 1 or true is text for a text column.
@@ -165,7 +173,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
               "FROM "
                   + RESULT
                   + " WHERE "
-                  + identifier(column.name())
+                  + subject.comparable("accepted_values", column.name())
                   + " NOT IN ("
                   + values
                   + ")"));

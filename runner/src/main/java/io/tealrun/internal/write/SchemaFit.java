@@ -29,7 +29,10 @@ record SchemaFit(WriteOptions options) {
     return struct(source, old, "");
   }
 
-  /** The table's schema, followed at each depth by the fields that only the query has. */
+  /**
+   * The table's schema, followed at each depth by the fields that only the query has. A void column
+   * takes the query's type.
+   */
   Struct merging(DuckType.Struct source, Struct old) {
     return mergedStruct(source, old, "");
   }
@@ -43,7 +46,7 @@ record SchemaFit(WriteOptions options) {
               field ->
                   fields.set(
                       fields.indexOf(field),
-                      field.withType(merged(member.type(), field.type(), column))),
+                      field.evolvedTo(merged(member.type(), field.type(), column))),
               () -> fields.add(Field.of(member.name(), type(member.type(), null, column))));
     }
     return new Struct(fields);
@@ -60,7 +63,7 @@ record SchemaFit(WriteOptions options) {
           merged(map.value(), before.value(), column),
           before.valueContainsNull());
     }
-    return old;
+    return old == Primitive.VOID ? type(source, old, column) : old;
   }
 
   private Struct struct(DuckType.Struct source, Struct old, String prefix) {

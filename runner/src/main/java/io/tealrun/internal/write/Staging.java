@@ -1,8 +1,10 @@
 package io.tealrun.internal.write;
 
+
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
@@ -66,9 +68,9 @@ final class Staging implements AutoCloseable {
     boolean materialized =
         !definition.partitionColumns().isEmpty()
             && table.latest().filter(WriteRules::materializesPartitions).isPresent();
-    var copy =
-        new ParquetCopy(
-            definition, materialized ? definition.schema() : definition.dataSchema(), sortBy);
+    Struct stored = materialized ? definition.schema() : definition.dataSchema();
+    VoidColumns.checkWritable(stored);
+    var copy = new ParquetCopy(definition, VoidColumns.omit(stored), sortBy);
     folders.add("");
     try {
       place(copy.run(session, query, landing.newWorkFolder()), ParquetLayout.codec(definition));

@@ -48,7 +48,8 @@ record TargetDefinition(
   List<Field> sortColumns(TableDefinition definition) {
     return options.sortBy().stream()
         .map(name -> column(definition.schema(), "sort_by", name))
-        .filter(field -> !definition.partitionFields().contains(field))
+        .filter(
+            field -> !definition.partitionFields().contains(field) && !VoidColumns.isVoid(field))
         .toList();
   }
 

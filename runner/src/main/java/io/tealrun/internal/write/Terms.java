@@ -35,12 +35,20 @@ record Terms(TableStatement statement) {
     }
   }
 
+  boolean inserts() {
+    return statement.inserts();
+  }
+
+  /** The names of the columns that the query's go to; empty if they keep their own. */
+  List<String> columnNames(Optional<TableDefinition> current) {
+    return statement.action() == Action.INSERT && statement.columns().isEmpty()
+        ? current.orElseThrow().schema().fields().stream().map(Field::name).toList()
+        : statement.columns();
+  }
+
   /** The query's columns, under the names of those that they go to. */
   List<Column> rename(List<Column> columns, Optional<TableDefinition> current) {
-    List<String> names =
-        statement.action() == Action.INSERT && statement.columns().isEmpty()
-            ? current.orElseThrow().schema().fields().stream().map(Field::name).toList()
-            : statement.columns();
+    List<String> names = columnNames(current);
     if (names.isEmpty()) {
       return columns;
     } else if (names.size() != columns.size()) {
@@ -56,7 +64,10 @@ record Terms(TableStatement statement) {
         .toList();
   }
 
-  /** Column definitions say which columns are NOT NULL, whatever the table said before. */
+  /**
+   * Column definitions say which columns are NOT NULL and what their strings are, whatever the
+   * table said before.
+   */
   TableDefinition constrain(TableDefinition definition) {
     return statement
         .notNull()
@@ -69,7 +80,7 @@ record Terms(TableStatement statement) {
                                 field.name(),
                                 field.type(),
                                 !required.contains(field.name()),
-                                field.metadata()))
+                                field.withPlainStrings().metadata()))
                     .toList())
         .map(fields -> definition.withSchema(new DeltaType.Struct(fields)))
         .orElse(definition);

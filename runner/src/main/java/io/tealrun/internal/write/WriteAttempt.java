@@ -10,9 +10,9 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.WriteRules;
-import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,9 @@ record WriteAttempt(
     base.ifPresent(snapshot -> checkWritable(snapshot, configured));
     request.preparation().accept(session);
     request.leading().forEach(session::run);
-    Staged staged = session.query(request.query(), query -> runQuery(query, target)).get();
+    Supplier<Staged> rest = session.query(request.query(), query -> runQuery(query, target));
+    Collations.ignoreDefault(session.duckdb());
+    Staged staged = rest.get();
     new Checks(request, rewrite(staged.definition()), staged).run(() -> filesAfter(staged));
     base.ifPresent(snapshot -> Conflicts.checkEarlierReads(snapshot, session.pins()));
     if (base.isPresent() && changesNothing(base.get(), staged)) {
@@ -90,7 +92,7 @@ record WriteAttempt(
   private Supplier<Staged> runQuery(String query, TargetDefinition target) {
     Session duckdb = session.duckdb();
     QueryFit fit = QueryFit.of(request, duckdb, query, target);
-    DuckType.Struct source = fit.source();
+
     TableDefinition definition = fit.definition();
     List<Field> sortBy = fit.sortBy();
     table.checkWritable(target.base(), definition);
@@ -98,16 +100,14 @@ record WriteAttempt(
     if (request.mode() == Mode.MERGE) {
       Merge merge =
           request.atQuery(() -> new Merge(rewrite(definition), request.options(), fit.given()));
-      duckdb.execute(request.atQuery(() -> merge.keepSource(query, source)));
+      duckdb.execute(request.atQuery(() -> merge.keepSource(fit.query(), fit.source())));
       return () -> merge.stage(readFiles(), sortBy);
     }
-    staging.write(
-        request.atQuery(() -> Conversion.select(duckdb, query, source, definition.schema())),
-        definition,
-        sortBy);
+    Optional<Statement> predicate =
+        request.where().map(where -> ReplacePredicate.on(definition.schema(), where));
+    staging.write(request.atQuery(() -> fit.converted(duckdb)), definition, sortBy);
     return () ->
-        request
-            .where()
+        predicate
             .map(where -> new ReplaceWhere(rewrite(definition), where).stage(readFiles(), sortBy))
             .orElseGet(
                 () -> new Staged(definition, staging.files(), List.of(), staging.rows(), Map.of()));

@@ -43,12 +43,8 @@ public record WriteRehearsal(WriteRequest request, Lakehouse lakehouse, Lakehous
     QueryFit fit = QueryFit.of(request, duckdb, query, target);
     return request.atQuery(
         () -> {
-          duckdb.describe(
-              Conversion.select(duckdb, query, fit.source(), fit.definition().schema()));
-          request
-              .options()
-              .key()
-              .forEach(name -> TargetDefinition.column(fit.given(), "key", name));
+          duckdb.describe(fit.converted(duckdb));
+          request.options().key().forEach(name -> Merge.key(fit.given(), name));
           return fit.definition();
         });
   }
@@ -69,6 +65,7 @@ public record WriteRehearsal(WriteRequest request, Lakehouse lakehouse, Lakehous
                         ", ", "CREATE TEMP VIEW " + WriteRequest.RESULT + " AS SELECT ", "")));
     request
         .where()
+        .map(where -> ReplacePredicate.on(definition.schema(), where))
         .ifPresent(
             where ->
                 session.query(

@@ -1,0 +1,44 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Session;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A write compares strings by their bytes. That takes keeping DuckDB's collations out of it, and
+ * refusing to compare a column to which the table gives one of Spark's.
+ */
+final class Collations {
+  private Collations() {}
+
+  /** The SQL of a string that compares by its bytes, whatever collation it came with. */
+  static String bytewise(String text) {
+    // Without the call, DuckDB takes a list_transform for one that changes nothing, and drops it.
+    return "coalesce((" + text + ") COLLATE \"binary\", NULL)";
+  }
+
+  /** Undoes {@code SET default_collation} for the rest of a session. */
+  static void ignoreDefault(Session session) {
+    session.execute("SET SESSION default_collation = ''");
+  }
+
+  /** Refuses an option that would compare a column's values, if any part of them is collated. */
+  static void checkComparable(Field column, String option, String advice) {
+    Optional<String> collation =
+        Stream.concat(Stream.of(column), column.type().allFields())
+            .flatMap(field -> field.collation().stream())
+            .findFirst();
+    if (collation.isPresent()) {
+      throw new TealrunException(
+          option
+              + " names "
+              + column.name()
+              + ", which has the collation "
+              + collation.get()
+              + ", and tealrun compares text by its bytes. "
+              + advice);
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package io.tealrun;
+
+import static io.tealrun.ForeignTable.array;
+import static io.tealrun.ForeignTable.field;
+import static io.tealrun.ForeignTable.map;
+import static io.tealrun.ForeignTable.struct;
+import static io.tealrun.internal.sql.Quote.string;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.delta.Json;
+import java.io.IOException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Spark's CHAR(n) and VARCHAR(n), in a table whose first rows were stored without padding. */
+class CharVarcharTest {
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  @BeforeEach
+  void createTable() throws Exception {
+    var table =
+        new ForeignTable(
+                lake,
+                declared("c", "string", "char(3)"),
+                declared("v", "string", "varchar(3)"),
+                declared(
+                    "s",
+                    struct(field("n", "decimal(5,2)"), field("l", array("string"))),
+                    "struct<n:decimal(5,2),l:array<char(2)>>"),
+                declared("m", map("string", "string"), "map<char(2),varchar(2)>"),
+                declared("p", "string", "char(2)"))
+            .partitionedBy("p");
+    table
+        .write(
+            "a.parquet",
+            "SELECT 'a' AS c, 'a' AS v, {'n': 1.50::DECIMAL(5,2), 'l': ['é', NULL]} AS s, MAP {'k': 'v'} AS m")
+        .withObjectProperty("partitionValues")
+        .put("p", "x");
+    table
+        .write("b.parquet", "SELECT 'b' AS c, 'too long' AS v")
+        .withObjectProperty("partitionValues")
+        .put("p", "y");
+    table.commit();
+  }
+
+  @Test
+  void charIsReadPadded() {
+    assertThat(
+            lake.rows(
+                "SELECT c, v, s.l[1], s.l[2], m['k '], p FROM t WHERE p = 'x ' AND c = 'a  '"))
+        .containsExactly("a  |a|é |NULL|v|x ");
+  }
+
+  @Test
+  void boundsOfUnpaddedValuesDoNotHideThem() throws IOException {
+    String stats = Json.print("{\"minValues\":{\"c\":\"a\"},\"maxValues\":{\"c\":\"a\\t\"}}");
+    lake.editCommit(
+        "t", 0, log -> log.replace("\"a.parquet\"", "\"a.parquet\",\"stats\":" + stats));
+
+    assertThat(lake.rows("SELECT v FROM t WHERE c = 'a  '")).containsExactly("a");
+  }
+
+  @Test
+  void charIsStoredPadded() {
+    lake.append("t", "SELECT 7 AS c, '😀é ' AS v, {'l': ['z']} AS s, 'z' AS p");
+
+    JsonNode add = lake.actions("t", 1, "add").get(0);
+    assertThat(add.at("/partitionValues/p").asText()).isEqualTo("z ");
+    assertThat(
+            lake.rows(
+                "SELECT c, v, s.l[1] FROM read_parquet("
+                    + string(lake.tableFolder("t") + "/p=*/*.parquet")
+                    + ")"))
+        .containsExactly("7  |😀é |z ");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      'x' AS c, 'much too long' AS v, 'x' AS p ; Column v is VARCHAR(3)
+      'x' AS c, 'a   ' AS v, 'x' AS p ; Column v is VARCHAR(3)
+      'abcd' AS c, 'x' AS p ; Column c is CHAR(3)
+      'x' AS c, 'abc' AS p ; Column p is CHAR(2)
+      'x' AS c, {'n': 1::DECIMAL(5,2), 'l': ['abc']} AS s, 'x' AS p ; Column s.l is CHAR(2)
+      'x' AS c, MAP {'abc': 'a'} AS m, 'x' AS p ; Column m is CHAR(2)
+      'x' AS c, MAP {'a': 'abc'} AS m, 'x' AS p ; Column m is VARCHAR(2)
+      """)
+  void everyModeRefusesWhatIsTooLong(String columns, String message) {
+    String query = "SELECT " + columns;
+
+    assertThatThrownBy(() -> lake.append("t", query)).hasMessageContaining(message);
+    assertThatThrownBy(() -> lake.overwrite("t", query)).hasMessageContaining(message);
+    assertThatThrownBy(() -> merge(query)).hasMessageContaining(message);
+    assertThat(lake.commitFile("t", 1)).doesNotExist();
+  }
+
+  @Test
+  void keysMatchWhateverTheirPadding() {
+    merge("FROM (VALUES ('a', 1), ('b ', 2)) v(c, v)");
+
+    assertThat(lake.rows("SELECT c, v, p FROM t"))
+        .containsExactlyInAnyOrder("a  |1|x ", "b  |2|y ");
+    assertThatThrownBy(() -> merge("SELECT unnest(['a', 'a ']) AS c"))
+        .hasMessageContaining("more than once");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "p = 'x'",
+        "p <> 'y'",
+        "'y' > p",
+        "p NOT IN ('z', 'y')",
+        "p BETWEEN 'a' AND 'x'",
+        "p = 'x '"
+      })
+  void replaceWhereComparesAsSparkDoes(String where) {
+    lake.con()
+        .sql("SELECT 'new' AS c, 'x' AS p")
+        .write()
+        .mode(Mode.REPLACE_WHERE)
+        .where(where)
+        .saveAsTable("t");
+
+    assertThat(lake.rows("SELECT c, p FROM t")).containsExactlyInAnyOrder("new|x ", "b  |y ");
+  }
+
+  @Test
+  void aValueStoredTooLongDoesNotStopARewrite() {
+    merge("SELECT 'b' AS c, 'z' AS p");
+
+    assertThat(lake.rows("SELECT v FROM t WHERE p = 'z '")).containsExactly("too long");
+  }
+
+  @Test
+  void aNewFieldJoinsTheDeclaredType() {
+    lake.con()
+        .sql("SELECT {'more': 'text'} AS s, 'x' AS p")
+        .write()
+        .mode(Mode.APPEND)
+        .mergeSchema()
+        .saveAsTable("t");
+
+    assertThat(lake.commitFile("t", 1))
+        .content()
+        .contains("struct<n:decimal(5,2),l:array<char(2)>,more:string>");
+  }
+
+  @Test
+  void columnDefinitionsLiftTheLimit() {
+    lake.con()
+        .sql(
+            "CREATE OR REPLACE TABLE t (v VARCHAR, p VARCHAR); INSERT INTO t VALUES ('much too long', 'x')");
+
+    assertThat(lake.rows("FROM t")).containsExactly("much too long|x");
+  }
+
+  private void merge(String query) {
+    lake.con().sql(query).write().mode(Mode.MERGE).key("c").saveAsTable("t");
+  }
+
+  private static String declared(String name, String type, String sparkType) {
+    return field(name, type, "\"__CHAR_VARCHAR_TYPE_STRING\":" + Json.print(sparkType));
+  }
+}
