@@ -1,6 +1,5 @@
 package io.tealrun.internal.delta;
 
-import static io.tealrun.ForeignTable.map;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType.ArrayOf;

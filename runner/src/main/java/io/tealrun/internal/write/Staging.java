@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
