@@ -67,7 +67,7 @@ class ReleasedLakeTest {
     run("export.yaml", Map.of(), RunOptions.DEFAULTS);
 
     assertThat(Files.readAllLines(exported))
-        .containsExactlyInAnyOrder("region,n", "north,6", "south,5");
+        .containsExactlyInAnyOrder("\"region\",n", "\"north\",6", "\"south\",5");
   }
 
   @Test

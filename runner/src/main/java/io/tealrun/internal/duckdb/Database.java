@@ -22,6 +22,7 @@ public final class Database implements AutoCloseable {
   private final Settings settings;
   private final ScratchFolder scratch;
   private final DuckDBConnection root;
+  private final ComparisonFault fault;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong sessionIds = new AtomicLong();
   private final InterruptWatcher watcher;
@@ -44,6 +45,12 @@ public final class Database implements AutoCloseable {
     } catch (SQLException e) {
       scratch.close();
       throw new TealrunException("DuckDB refused its settings: " + e.getMessage(), e);
+    }
+    try {
+      fault = new ComparisonFault(root);
+    } catch (SQLException e) {
+      closeRoot();
+      throw new DuckException(e);
     }
     watcher = new InterruptWatcher(open);
   }
@@ -69,7 +76,8 @@ public final class Database implements AutoCloseable {
     Session session;
     try {
       session =
-          new Session(root.duplicate(), "tealrun_" + sessionIds.incrementAndGet(), open::remove);
+          new Session(
+              root.duplicate(), fault, "tealrun_" + sessionIds.incrementAndGet(), open::remove);
     } catch (SQLException e) {
       throw new DuckException(e);
     }
@@ -97,6 +105,10 @@ public final class Database implements AutoCloseable {
     open.forEach(Session::cancel);
     open.forEach(Session::awaitCancelled);
     open.forEach(Session::close);
+    closeRoot();
+  }
+
+  private void closeRoot() {
     try {
       root.close();
     } catch (SQLException e) {

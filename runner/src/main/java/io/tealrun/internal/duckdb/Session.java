@@ -32,6 +32,7 @@ public final class Session implements AutoCloseable {
   private static final String CANCELLED = "The query was cancelled.";
 
   private final DuckDBConnection connection;
+  private final ComparisonFault.Workaround workaround;
   private final String catalog;
   private final Consumer<Session> onClose;
   private final List<String> attached = new CopyOnWriteArrayList<>();
@@ -41,8 +42,13 @@ public final class Session implements AutoCloseable {
   private volatile @Nullable Thread caller;
   private ZoneId zone = ZoneOffset.UTC;
 
-  Session(DuckDBConnection connection, String catalog, Consumer<Session> onClose) {
+  Session(
+      DuckDBConnection connection,
+      ComparisonFault fault,
+      String catalog,
+      Consumer<Session> onClose) {
     this.connection = connection;
+    this.workaround = fault.workaroundFor(connection);
     this.catalog = catalog;
     this.onClose = onClose;
   }
@@ -83,7 +89,7 @@ public final class Session implements AutoCloseable {
   }
 
   public void execute(String sql) {
-    run(statement -> statement.execute(sql));
+    run(sql, statement -> statement.execute(sql));
   }
 
   /** Starts adding rows to a TEMP table. The caller flushes and closes the appender. */
@@ -108,6 +114,7 @@ public final class Session implements AutoCloseable {
   /** Runs a query with a small result. */
   public <T> List<T> list(String sql, RowReader<T> reader) {
     return run(
+        sql,
         statement -> {
           List<T> values = new ArrayList<>();
           try (ResultSet rows = statement.executeQuery(sql)) {
@@ -132,6 +139,7 @@ public final class Session implements AutoCloseable {
   /** Runs any statement, and keeps whatever rows it returns. */
   public KeptRows keep(String sql) {
     return run(
+        sql,
         statement ->
             statement.execute(sql)
                 ? KeptRows.of(
@@ -145,7 +153,7 @@ public final class Session implements AutoCloseable {
   public Rows stream(String query, Function<DuckException, TealrunException> explain) {
     execute("SET jdbc_stream_results = true");
     try {
-      ResultSet results = newStatement().executeQuery(query);
+      ResultSet results = statementFor(query).executeQuery(query);
       var rows =
           new JdbcRows(results, zone, e -> explain.apply(streamFailure(query, e)), this::close);
       return new WatchedRows(rows, () -> advance(rows), this::close);
@@ -218,8 +226,8 @@ public final class Session implements AutoCloseable {
     cancelIfInterrupted();
   }
 
-  private <T> T run(Work<T> work) {
-    try (java.sql.Statement statement = newStatement()) {
+  private <T> T run(String sql, Work<T> work) {
+    try (java.sql.Statement statement = statementFor(sql)) {
       return work.run(statement);
     } catch (SQLException e) {
       throw new DuckException(cancelled ? new SQLException(CANCELLED, e) : e);
@@ -228,11 +236,13 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private java.sql.Statement newStatement() throws SQLException {
+  /** All SQL passes through here, so none can miss the workaround. */
+  private java.sql.Statement statementFor(String sql) throws SQLException {
     enter();
     if (cancelled) {
       throw new SQLException(CANCELLED);
     }
+    workaround.prepareFor(sql);
     return connection.createStatement();
   }
 

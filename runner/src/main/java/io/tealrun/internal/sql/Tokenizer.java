@@ -11,6 +11,7 @@ import java.util.stream.IntStream;
 /** Cuts SQL into tokens by DuckDB's rules for strings, names and comments. */
 public final class Tokenizer {
   private static final String LETTER = "A-Za-z_\\x{A1}-\\x{FEFE}\\x{FF00}-\\x{10FFFF}";
+  private static final String COMMON_SYMBOLS = "(),.:;=[]{}";
   private static final Pattern SPACE = Pattern.compile("[\\s\\x{A0}\\x{FEFF}]+");
   private static final Pattern LINE_COMMENT = Pattern.compile("--[^\\r\\n]*");
   private static final Pattern WORD =
@@ -58,6 +59,8 @@ public final class Tokenizer {
       return take(Kind.ESCAPE_STRING, endOfEscapeString());
     } else if (sql.startsWith("/*", start)) {
       return take(Kind.COMMENT, endOfBlockComment());
+    } else if (COMMON_SYMBOLS.indexOf(first) >= 0) {
+      return take(Kind.SYMBOL, start + 1); // Spares trying every pattern in turn.
     } else if (at(SPACE)) {
       return take(Kind.SPACE, matcher.end());
     } else if (at(WORD)) {

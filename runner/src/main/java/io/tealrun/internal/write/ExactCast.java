@@ -30,7 +30,8 @@ record ExactCast(DuckType.Scalar from, DeltaType to, String column, WallClocks w
     }
     String tried = "TRY_" + cast;
     return orFail(
-        "CASE WHEN TRY_CAST(%s AS %s) = %s THEN %s END".formatted(tried, from.sql(), value, tried),
+        "CASE WHEN TRY_CAST(%s AS %s) IS NOT DISTINCT FROM %s THEN %s END"
+            .formatted(tried, from.sql(), value, tried),
         value,
         "Cast or round it in the query.");
   }

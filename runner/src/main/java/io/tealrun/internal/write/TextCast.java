@@ -63,7 +63,7 @@ record TextCast(String text, DeltaType to, String column, WallClocks wallClocks)
 
   /** Text of another spelling than the surely exact one must come back with the same digits. */
   private String number(String surelyExact, String otherSpellings) {
-    return "CASE WHEN %s THEN %s WHEN %s AND %s = %s THEN %s END"
+    return "CASE WHEN %s THEN %s WHEN %s AND %s IS NOT DISTINCT FROM %s THEN %s END"
         .formatted(
             surelyExact,
             as(to),
@@ -78,14 +78,14 @@ record TextCast(String text, DeltaType to, String column, WallClocks wallClocks)
   }
 
   private String date() {
-    return "CASE WHEN %s THEN %s WHEN %s = %s THEN %s END"
+    return "CASE WHEN %s THEN %s WHEN %s IS NOT DISTINCT FROM %s THEN %s END"
         .formatted(matches(DAY), as(to), wallClock(), as(to), as(to));
   }
 
   /** An offset can be dropped only if it is the one that the session's zone would put back. */
   private String wallClock() {
     String wallClock = as(Primitive.TIMESTAMP_NTZ);
-    return "CASE WHEN %s THEN %s WHEN %s = CAST(%s AS TIMESTAMPTZ) THEN %s END"
+    return "CASE WHEN %s THEN %s WHEN %s IS NOT DISTINCT FROM CAST(%s AS TIMESTAMPTZ) THEN %s END"
         .formatted(matches(WALL_CLOCK), wallClock, zonedInstant(), wallClock, wallClock);
   }
 
@@ -101,7 +101,7 @@ record TextCast(String text, DeltaType to, String column, WallClocks wallClocks)
   private String zonedInstant() {
     String instant = as(Primitive.TIMESTAMP);
     String exists =
-        "timezone(regexp_extract(%s, '\\S+$'), %s) = %s"
+        "timezone(regexp_extract(%s, '\\S+$'), %s) IS NOT DISTINCT FROM %s"
             .formatted(text, instant, as(Primitive.TIMESTAMP_NTZ));
     return "CASE WHEN %s THEN %s WHEN %s AND %s IS NOT NULL THEN %s END"
         .formatted(

@@ -62,7 +62,7 @@ public record Upkeep(Sessions sessions) {
     Optional<CheckpointRepair.Loss> loss = repaired.flatMap(CheckpointRepair::mendAll);
     if (loss.isPresent()) {
       throw new TealrunException(
-          "Table %s has lost the rows of %s restored data files, such as %s, because another engine built its checkpoint on a faulty one from tealrun 0.1.0. Version %s has those rows: copy them from there, or restore it, before any vacuum. Then optimize again."
+          "Table %s has lost the rows of %s restored data files, such as %s, because another engine built its checkpoint on a faulty one from an earlier tealrun. Version %s has those rows: copy them from there, or restore it, before any vacuum. Then optimize again."
               .formatted(
                   table.name(),
                   loss.get().paths().size(),

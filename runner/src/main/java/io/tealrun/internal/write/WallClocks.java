@@ -23,7 +23,7 @@ record WallClocks(String zone) {
       return "CASE WHEN isfinite(%s) THEN make_timestamptz(epoch_us(%s)) ELSE %s END"
           .formatted(wallClock, wallClock, cast);
     }
-    return "CASE WHEN CAST(%s AS TIMESTAMP) <> %s THEN error(%s || %s::VARCHAR || %s) ELSE %s END"
+    return "CASE WHEN CAST(%s AS TIMESTAMP) IS DISTINCT FROM %s THEN error(%s || %s::VARCHAR || %s) ELSE %s END"
         .formatted(
             cast,
             wallClock,

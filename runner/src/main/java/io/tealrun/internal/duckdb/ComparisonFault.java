@@ -1,0 +1,161 @@
+package io.tealrun.internal.duckdb;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Command.Kind;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.sql.TokenCursor;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one database's answers right on a miscompiled DuckDB, such as 2.0.0 for Linux on arm64.
+ *
+ * <p>Such a build overwrites live registers in the loops that compare two flat vectors of HUGEINT,
+ * UUID or wide DECIMAL and yield booleans. One of DuckDB's debug settings turns every flat vector
+ * into a dictionary, which takes another loop. That costs CPU, so the setting is on for each
+ * statement except those that {@link ComparisonProof} clears. Threads may share this.
+ */
+final class ComparisonFault {
+  private static final Logger LOG = LoggerFactory.getLogger(ComparisonFault.class);
+
+  private static final String AVOID = "SET SESSION debug_verify_vector = 'dictionary_expression'";
+  private static final String STOP_AVOIDING = "SET SESSION debug_verify_vector = 'none'";
+
+  /** Each operator has a loop of its own, and is set against the same comparison of BIGINTs. */
+  private static final String PROBE =
+      """
+      SELECT a = b, x = y, a <> b, x <> y, a > b, x > y, a >= b, x >= y
+      FROM (SELECT range % 3 AS x, range % 5 AS y, x::HUGEINT AS a, y::HUGEINT AS b FROM range(128))""";
+
+  /** A process loads one native library, so one probe answers for all its databases. */
+  private static @Nullable Boolean inLibrary;
+
+  private final boolean present;
+
+  /** Whether SQL that any session can reach by a name may meet the fault. */
+  private volatile boolean inSharedObject;
+
+  ComparisonFault(Connection connection) throws SQLException {
+    present = isInLibrary(connection);
+  }
+
+  private static synchronized boolean isInLibrary(Connection connection) throws SQLException {
+    if (inLibrary == null) {
+      inLibrary = probe(connection);
+    }
+    return inLibrary;
+  }
+
+  private static boolean probe(Connection connection) throws SQLException {
+    try (java.sql.Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(PROBE)) {
+      int columns = rows.getMetaData().getColumnCount();
+      while (rows.next()) {
+        for (int column = 1; column < columns; column += 2) {
+          if (rows.getBoolean(column) != rows.getBoolean(column + 1)) {
+            LOG.debug("This DuckDB compares 128-bit values wrongly, which will be worked around");
+            return true;
+          }
+        }
+      }
+      return false;
+    }
+  }
+
+  Workaround workaroundFor(Connection session) {
+    return new Workaround(session);
+  }
+
+  /** Switches the setting in one session, and is for that session's thread. */
+  final class Workaround {
+    private final Connection connection;
+    private boolean on;
+
+    /** Whether one of this session's own views or macros may meet the fault. */
+    private boolean inOwnObject;
+
+    private Workaround(Connection connection) {
+      this.connection = connection;
+    }
+
+    /** Readies the session for this SQL, which must be the next to run. */
+    void prepareFor(String sql) throws SQLException {
+      if (!present) {
+        return;
+      }
+      boolean cleared = ComparisonProof.clears(sql);
+      if (!cleared) {
+        noteDefinitions(sql);
+      }
+      boolean needed = !cleared || inOwnObject || inSharedObject;
+      // It is set even if it was on, because the last statement may have changed the setting.
+      if (needed || on) {
+        try (java.sql.Statement statement = connection.createStatement()) {
+          statement.execute(needed ? AVOID : STOP_AVOIDING);
+        }
+        on = needed;
+      }
+    }
+
+    /** A view, a macro or a constraint runs in later statements, whose text does not show it. */
+    private void noteDefinitions(String sql) throws SQLException {
+      List<Command> commands;
+      try {
+        commands = Statement.split("SQL", sql).stream().map(Command::of).toList();
+      } catch (TealrunException unreadable) {
+        inSharedObject = true;
+        return;
+      }
+      for (Command command : commands) {
+        refuseComparingIndex(command.statement().tokens());
+        noteDefinition(command);
+      }
+    }
+
+    private void noteDefinition(Command command) {
+      if (command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.CREATE_MACRO) {
+        if (command.target().stream().anyMatch("memory"::equalsIgnoreCase)) {
+          inSharedObject = true;
+        } else {
+          inOwnObject = true;
+        }
+      } else if (mayStoreSql(command)) {
+        inSharedObject = true;
+      }
+    }
+
+    /** DuckDB keeps an index up to date without regard to any setting. */
+    private static void refuseComparingIndex(List<Token> tokens) throws SQLException {
+      var in = new TokenCursor(tokens);
+      if ((in.at("CREATE", "INDEX") || in.at("CREATE", "UNIQUE", "INDEX"))
+          && hasAny(tokens, "=", "<", ">", "BETWEEN", "IN")) {
+        throw new SQLException(
+            "This machine's build of DuckDB can get a comparison in an index wrong. Store the comparison in a column, and index that.");
+      }
+    }
+
+    private static boolean hasAny(List<Token> tokens, String... words) {
+      return tokens.stream().anyMatch(token -> Stream.of(words).anyMatch(token::is));
+    }
+
+    private static boolean mayStoreSql(Command command) {
+      // What takes its rows from a query, as CREATE TABLE AS does, keeps only the rows.
+      return command.query().isEmpty()
+          && hasAny(
+              command.statement().tokens(),
+              "CREATE",
+              "ALTER",
+              "ATTACH",
+              "IMPORT",
+              "import_database");
+    }
+  }
+}
