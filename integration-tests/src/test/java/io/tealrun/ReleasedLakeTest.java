@@ -85,11 +85,14 @@ class ReleasedLakeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aContradictoryCheckpointIsReadAndThenMended(boolean logCleaned) throws IOException {
+  @ValueSource(strings = {"whole", "cleaned", "cut short"})
+  void aContradictoryCheckpointIsReadAndThenRepaired(String olderCommits) throws IOException {
     Path log = folder.resolve("lake/lh.Lakehouse/Tables/dbo/restored/_delta_log");
-    for (int version = 0; logCleaned && version < 10; version++) {
+    for (int version = 0; olderCommits.equals("cleaned") && version < 10; version++) {
       Files.delete(log.resolve("0000000000000000000" + version + ".json"));
+    }
+    if (olderCommits.equals("cut short")) {
+      Files.writeString(log.resolve("00000000000000000005.json"), "{\"add\":");
     }
     assertThat(count("restored")).isEqualTo(108);
     assertThat(addedAndRemoved(log.resolve("00000000000000000010.checkpoint.parquet"))).isOne();
@@ -103,6 +106,20 @@ class ReleasedLakeTest {
 
     con.sql("INSERT INTO restored FROM restored LIMIT 1");
     assertThat(log.resolve("00000000000000000012.checkpoint.parquet")).doesNotExist();
+  }
+
+  @Test
+  void restoredFilesThatAnotherEngineVacuumedAreNotBroughtBack() throws IOException {
+    Path table = folder.resolve("lake/lh.Lakehouse/Tables/dbo/restored");
+    String restored =
+        con.sql(
+                "SELECT add.path FROM read_json(?) WHERE add IS NOT NULL",
+                table + "/_delta_log/00000000000000000002.json")
+            .value(String.class);
+    Files.delete(table.resolve(restored));
+
+    assertThatThrownBy(() -> con.sql("INSERT INTO restored VALUES (1)"))
+        .hasMessageContainingAll("has since vacuumed " + restored, "overwrite");
   }
 
   private long addedAndRemoved(Path checkpoint) {

@@ -166,16 +166,34 @@ class SparkCheckpointsTest {
   }
 
   @Test
-  void optimizeTellsOfRowsThatSparksOwnCheckpointHasSinceLost() throws IOException {
+  void upkeepStopsUntilRowsThatSparksOwnCheckpointLostAreSettled() throws IOException {
     ReleasedLake.copyTable("restored", lake.tableFolder());
     lake.spark("INSERT INTO $t SELECT * FROM $t LIMIT 1");
     lake.sparkCheckpoint();
 
-    assertThatThrownBy(() -> lake.con().optimize("t"))
-        .hasMessageContainingAll("dbo.t has lost the rows", "Version 10 has those rows");
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThatThrownBy(() -> lake.con().optimize("t"))
+          .hasMessageContainingAll("dbo.t", "out of its own checkpoint", "Version 10 has");
+      assertThatThrownBy(() -> lake.con().vacuum("t")).hasMessageContaining("Version 10 has");
+    }
 
     lake.con().restore("t", 10);
     lake.con().optimize("t");
     assertThat(lake.spark("SELECT * FROM $t")).hasSize(108);
+    assertThat(lake.spark("SELECT * FROM $t VERSION AS OF 10")).hasSize(108);
+  }
+
+  @Test
+  void writesStopUntilAnOverwriteThatMissedTheRestoredRowsIsSettled() throws IOException {
+    ReleasedLake.copyTable("restored", lake.tableFolder());
+    lake.spark("INSERT OVERWRITE $t SELECT * FROM $t LIMIT 1");
+
+    assertThatThrownBy(() -> lake.write(Mode.APPEND, "FROM t LIMIT 1"))
+        .hasMessageContaining("committed versions [11] without regard to those rows");
+    assertThat(lake.spark("SELECT * FROM $t")).hasSize(1);
+
+    lake.write(Mode.OVERWRITE, "FROM t LIMIT 2");
+    lake.con().optimize("t");
+    assertThat(lake.spark("SELECT * FROM $t")).hasSize(2);
   }
 }

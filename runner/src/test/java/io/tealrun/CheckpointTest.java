@@ -100,11 +100,7 @@ class CheckpointTest {
 
   @Test
   void statisticsThatAreOnlyAStructSurviveAndSkipFiles() {
-    create(
-        "delta.checkpoint.writeStatsAsJson",
-        "false",
-        "delta.checkpoint.writeStatsAsStruct",
-        "true");
+    create("delta.checkpoint.writeStatsAsJson", "false");
     appendUntil(4);
 
     assertThat(inCheckpoint(4, "add.stats_parsed.maxValues.n"))

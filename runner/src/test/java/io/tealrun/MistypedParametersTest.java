@@ -19,7 +19,7 @@ class MistypedParametersTest {
 
   @BeforeEach
   void writeTask() {
-    lake.task("t", Mode.APPEND, "SELECT '$day' AS day, '$schema' AS s");
+    lake.task("t", Mode.APPEND, "SELECT '$day' AS day, '$schema' AS s -- Once $days.");
   }
 
   private Path file(String name, String text) throws IOException {

@@ -61,6 +61,7 @@ class NumericTextTest {
       code IN $v                                | [007, 8]  | 007 8
       code IN (SELECT unnest($v))               | [007, 8]  | 007 8
       n IN $v                                   | [09, 10]  | +7 0007
+      n IN $v                                   | [08, 09]  | 0007
       n = $v                                    | 09        | 0007
       n = $v                                    | '7'       | 7
       n = $v + 2                                | 07        | 0007
@@ -80,7 +81,7 @@ class NumericTextTest {
   @ParameterizedTest
   @CsvSource(
       quoteCharacter = '"',
-      value = {"007,007 VARCHAR", "1.10,1.10 DECIMAL", "'10',10 INTEGER"})
+      value = {"1.10,1.10 DECIMAL", "'10',10 INTEGER"})
   void isStoredAsItWasTyped(String value, String stored) throws IOException {
     run("{sql: out, mode: overwrite}", "SET VARIABLE x = $v; SELECT $x AS v", value).orThrow();
     assertThat(lake.rows("SELECT v || ' ' || typeof(v) FROM out").get(0)).startsWith(stored);
@@ -105,6 +106,10 @@ class NumericTextTest {
       FROM codes WHERE code = $v       | 7e0
       FROM codes WHERE code IN ($v, 8) | 007
       SELECT $v AS code                | 1e3
+      SELECT $v AS code                | 007
+      SELECT greatest($v, $v) AS code  | 09
+      SELECT [$v, 7] AS code           | 007
+      FROM codes WHERE code = coalesce($v, 0) | 007
       """)
   void isRefusedWhereItCouldBeEither(String sql, String value) {
     assertThatThrownBy(() -> run("{sql: out, mode: overwrite}", sql, value))
@@ -116,5 +121,32 @@ class NumericTextTest {
   void textInAListFromJavaKeepsItsZeros() {
     assertThat(lake.con().sql("SELECT unnest(?)", List.of("007", 7)).list(Object.class))
         .containsExactly("007", "7");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"code = CASE WHEN true THEN $v END", "code = 7", "code IN (7, 8) AND n < 11"})
+  void whereNeverTakesDifferentCodesForOneNumber(String where) throws IOException {
+    RunResult result =
+        run(
+            "{sql: codes, mode: replace_where, where: '" + where + "'}",
+            "SELECT '7' AS code, 0 AS n",
+            "7");
+
+    assertThatThrownBy(result::orThrow)
+        .hasMessageContainingAll("compares the text code with a number", "Quote");
+    assertThat(lake.rows("FROM codes")).hasSize(6);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"code = 5, 7", "code::INT = 7 OR n = 0, 3", "n = $v OR n = 0, 7"})
+  void whereComparesNumbersThatLeaveNoDoubt(String where, int rows) throws IOException {
+    run(
+            "{sql: codes, mode: replace_where, where: '" + where + "'}",
+            "SELECT '05' AS code, 0 AS n",
+            "0.25")
+        .orThrow();
+
+    assertThat(lake.rows("FROM codes")).hasSize(rows);
   }
 }

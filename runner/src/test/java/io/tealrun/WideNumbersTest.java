@@ -70,6 +70,13 @@ class WideNumbersTest {
         "SELECT i, a = b AS same FROM (SELECT i, max(a) AS a, max(b) AS b FROM t GROUP BY i)",
         "FROM t JOIN (SELECT 1) ON true SELECT i, a = b AS same",
         "FROM query('SELECT i, a = b AS same FROM t')",
+        "CREATE MACRO tealrun_eq(x, y) AS x = y; SELECT i, tealrun_eq(a, b) AS same FROM t",
+        "SELECT i, 0 AS k, sum(a - b) = 0 AS same FROM t GROUP BY 1, 2",
+        "SELECT i, 0 \"k\", sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "SELECT k: 0, i, sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "FROM t SELECT i, 0 k, sum(a - b) = 0 AS same GROUP BY GROUPING SETS ((i, k))",
+        "SELECT i, sum(a - b) = 0::HUGEINT AS same FROM t GROUP BY i, 0::HUGEINT",
+        "SELECT i, sum(a - b) = 0::HUGEINT AS same FROM t GROUP BY (i, 0::HUGEINT)",
         "PIVOT (SELECT i, a, b, 'same' AS k FROM t) ON k USING bool_and(a = b) GROUP BY i",
         "CREATE VIEW v AS SELECT i, a = b AS same FROM t; FROM v",
         "CREATE VIEW v AS SELECT i, true AS same FROM t; CREATE VIEW w AS FROM v;"

@@ -123,6 +123,8 @@ class WriteOptionsTest {
     "delta.apendOnly, true",
     "delta.appendOnly, yes",
     "delta.targetFileSize, large",
+    "delta.setTransactionRetentionDuration, 1 day2 hours",
+    "delta.setTransactionRetentionDuration, interval 999999999 weeks",
     "delta.setTransactionRetentionDuration, 1 month",
     "delta.compatibility.symlinkFormatManifest.enabled, true",
     "delta.checkpointInterval, 0",

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  */
 public final class Batches {
   private static final String PREFIX = "tealrun:";
-  private static final String LAST_OVERWRITE = PREFIX + "overwrite";
+  static final String LAST_OVERWRITE = PREFIX + "overwrite";
   private static final long NEVER = -1;
 
   private Batches() {}
@@ -73,7 +73,7 @@ public final class Batches {
     return loaded == NEVER || loaded > version || ended ? OptionalLong.empty() : recorded;
   }
 
-  private static boolean replacesAll(JsonNode info) {
+  static boolean replacesAll(JsonNode info) {
     String operation = info.path("operation").asText();
     JsonNode parameters = info.path("operationParameters");
     return operation.contains("REPLACE TABLE")

@@ -26,6 +26,12 @@ public record Change(
     return !note.operation().equals("OPTIMIZE");
   }
 
+  /** Whether the user has said anew what the whole table is to hold. */
+  boolean restatesAllRows() {
+    return note.operation().equals(VacuumHorizon.RESTORE)
+        || transactions.containsKey(Batches.LAST_OVERWRITE);
+  }
+
   /** The actions that record it, apart from any change of definition. */
   List<Action> actions() {
     long now = System.currentTimeMillis();

@@ -29,6 +29,7 @@ import org.apache.parquet.schema.Types;
 final class CheckpointSchema {
   static final String PARSED_STATS = "stats_parsed";
   static final String PARSED_PARTITION_VALUES = "partitionValues_parsed";
+  private static final String AS_STRUCT = "delta.checkpoint.writeStatsAsStruct";
   private static final int MAX_INT32_DIGITS = 9;
   private static final int MAX_INT64_DIGITS = 18;
   private static final int MAX_DECIMAL_BYTES = 16;
@@ -61,15 +62,21 @@ final class CheckpointSchema {
         struct("domainMetadata", text("domain"), text("configuration"), flag("removed")));
   }
 
+  /** With JSON turned off, only an outright refusal of the struct drops statistics, as in Spark. */
   static boolean hasParsedValues(TableDefinition table) {
-    return table.enables("delta.checkpoint.writeStatsAsStruct");
+    return table.enables(AS_STRUCT)
+        || (!hasJsonStats(table) && !table.properties().containsKey(AS_STRUCT));
+  }
+
+  private static boolean hasJsonStats(TableDefinition table) {
+    return !"false".equalsIgnoreCase(table.properties().get("delta.checkpoint.writeStatsAsJson"));
   }
 
   private static Type add(TableDefinition table) {
     List<Type> fields =
         new ArrayList<>(
             List.of(int64("modificationTime"), map("tags"), text("clusteringProvider")));
-    if (!"false".equalsIgnoreCase(table.properties().get("delta.checkpoint.writeStatsAsJson"))) {
+    if (hasJsonStats(table)) {
       fields.add(text("stats"));
     }
     if (hasParsedValues(table)) {

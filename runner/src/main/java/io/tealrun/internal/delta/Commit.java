@@ -24,6 +24,9 @@ import java.util.UUID;
  * while keeping the table's id and properties, so the transaction is made directly.
  */
 final class Commit {
+  /** Ends each commit's engineInfo. The number tells this writer from that of the first release. */
+  static final String ENGINE = "tealrun 2";
+
   /** Features that only say what new rows must be like. */
   private static final Set<TableFeature> ROW_RULES =
       Set.of(
@@ -138,8 +141,14 @@ final class Commit {
           new TransactionImpl(
               /* isCreateOrReplace= */ base.isEmpty(),
               new io.delta.kernel.internal.fs.Path(TableFileIo.ROOT),
-              kernelBase(),
-              "tealrun",
+              kernelBase()
+                  .map(
+                      snapshot ->
+                          change.removed().isEmpty()
+                              ? snapshot
+                              : KernelSnapshots.withoutChecksum(
+                                  snapshot, snapshot.getMetadata(), table.engine())),
+              ENGINE,
               Operation.WRITE,
               newProtocol,
               newMetadata,

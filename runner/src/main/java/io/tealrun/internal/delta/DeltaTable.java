@@ -4,25 +4,20 @@ import io.delta.kernel.TableManager;
 import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
-import io.delta.kernel.internal.TableConfig;
-import io.delta.kernel.utils.FileStatus;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The Delta table in a folder, which need not exist yet. Threads may share it. */
 public final class DeltaTable {
-  private static final Logger LOG = LoggerFactory.getLogger(DeltaTable.class);
+
   private static final int LISTING_ATTEMPTS = 3;
 
   private final String name;
@@ -32,8 +27,7 @@ public final class DeltaTable {
   private final TableEngine engine;
   private volatile @Nullable TaggedSnapshot lastSeen;
 
-  /** The checkpoint last found not to need repair, so that each is looked into once. */
-  private volatile List<FileStatus> soundCheckpoint = List.of();
+  private final Checkpoints checkpoints = new Checkpoints(this);
 
   /** A table that errors call {@code name}. */
   public DeltaTable(String name, Location location) {
@@ -135,6 +129,8 @@ public final class DeltaTable {
     Retention.checkNotAbandoned(this, change);
     if (base.filter(isRemote() ? this::isGone : Retention::hasExpired).isPresent()) {
       return Optional.empty();
+    } else if (base.isPresent() && !checkpoints.beforeCommit(base.get(), change)) {
+      return Optional.empty();
     }
     return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
   }
@@ -164,7 +160,7 @@ public final class DeltaTable {
     committed.ifPresent(
         tagged -> {
           lastSeen = tagged;
-          checkpointIfDue(tagged.snapshot());
+          checkpoints.afterCommit(tagged.snapshot());
         });
     return committed.map(TaggedSnapshot::snapshot);
   }
@@ -179,37 +175,8 @@ public final class DeltaTable {
     new Commit(this, Optional.of(base), base.definition()).check(/* writesRows= */ false);
   }
 
-  /** Whether other engines could misread the table until its next commit, which mends it. */
-  public boolean needsRepair(TableSnapshot latest) {
-    return new Commit(this, Optional.of(latest), latest.definition()).changesProtocol()
-        || reading(() -> restsOnLegacyCheckpoint(latest));
-  }
-
-  boolean restsOnLegacyCheckpoint(TableSnapshot snapshot) throws IOException {
-    List<FileStatus> checkpoint = snapshot.kernel().getLogSegment().getCheckpoints();
-    if (checkpoint.isEmpty() || checkpoint.equals(soundCheckpoint)) {
-      return false;
-    } else if (CheckpointRepair.isLegacy(this, LogReplay.of(snapshot).checkpoint().get(0))) {
-      return true;
-    }
-    soundCheckpoint = checkpoint;
-    return false;
-  }
-
-  private void checkpointIfDue(TableSnapshot snapshot) {
-    try {
-      int interval = TableConfig.CHECKPOINT_INTERVAL.fromMetadata(snapshot.kernel().getMetadata());
-      if (restsOnLegacyCheckpoint(snapshot)) {
-        lastSeen = null; // The next snapshot should start from the new checkpoint.
-        CheckpointRepair.supersede(snapshot);
-      } else if (snapshot.version() > 0 && snapshot.version() % interval == 0) {
-        lastSeen = null;
-        new CheckpointWriter(snapshot, LogReplay.of(snapshot)).create();
-      }
-    } catch (IOException | RuntimeException e) {
-      LOG.warn(
-          "{} is committed at version {}, but its checkpoint failed", name, snapshot.version(), e);
-    }
+  public Checkpoints checkpoints() {
+    return checkpoints;
   }
 
   Location log() {
@@ -221,9 +188,14 @@ public final class DeltaTable {
     return forKernel.resolve("_delta_log");
   }
 
+  /** Has the next snapshot start from the newest checkpoint. */
+  void forgetSnapshot() {
+    lastSeen = null;
+  }
+
   /** For after a file of the log was replaced. */
   void forgetLog() {
-    lastSeen = null;
+    forgetSnapshot();
     remoteLog.forget();
   }
 

@@ -3,15 +3,12 @@ package io.tealrun.internal.delta;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.Metadata;
-import io.delta.kernel.internal.lang.Lazy;
-import io.delta.kernel.internal.metrics.SnapshotQueryContext;
 import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.types.StructType;
 import io.tealrun.internal.delta.DeltaType.ArrayOf;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
-import java.util.Optional;
 
 /**
  * A schema in Kernel's own classes. Kernel has none for void, so it is shown a boolean there. The
@@ -30,16 +27,7 @@ final class KernelSchema {
       return snapshot;
     }
     Metadata stored = snapshot.getMetadata();
-    return new SnapshotImpl(
-        snapshot.getDataPath(),
-        snapshot.getVersion(),
-        snapshot.getLazyLogSegment(),
-        new io.delta.kernel.internal.replay.LogReplay(
-            engine,
-            snapshot.getDataPath(),
-            snapshot.getLazyLogSegment(),
-            new Lazy<>(snapshot::getCurrentCrcInfo)),
-        snapshot.getProtocol(),
+    var metadata =
         new Metadata(
             stored.getId(),
             stored.getName(),
@@ -49,10 +37,8 @@ final class KernelSchema {
             of(schema),
             stored.getPartitionColumns(),
             stored.getCreatedTime(),
-            stored.getConfigurationMapValue()),
-        snapshot.getCommitter(),
-        SnapshotQueryContext.forVersionSnapshot(snapshot.getPath(), snapshot.getVersion()),
-        Optional.empty());
+            stored.getConfigurationMapValue());
+    return KernelSnapshots.withoutChecksum(snapshot, metadata, engine);
   }
 
   private static DeltaType withoutVoid(DeltaType type) {

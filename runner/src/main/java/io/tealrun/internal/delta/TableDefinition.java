@@ -1,9 +1,11 @@
 package io.tealrun.internal.delta;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.Column;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.sql.Quote;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -51,6 +53,13 @@ public record TableDefinition(
     return schema.fields().stream()
         .map(field -> new Column(field.name(), field.type().sql()))
         .toList();
+  }
+
+  /** A query with the table's columns and no rows. */
+  public String emptyQuery() {
+    return schema.fields().stream()
+        .map(field -> "NULL::" + field.type().sql() + " AS " + Quote.identifier(field.name()))
+        .collect(joining(", ", "SELECT ", " LIMIT 0"));
   }
 
   public Mapping mapping() {

@@ -1,5 +1,6 @@
 package io.tealrun.internal.delta;
 
+import io.delta.kernel.internal.util.IntervalParserUtils;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -49,10 +50,16 @@ record TuningProperty(String key, String expected, Predicate<String> form) {
   }
 
   private static TuningProperty interval(String name) {
-    return matching(
-        name,
-        "an interval such as 'interval 30 days'",
-        "(interval +)?(\\d{1,9} +(week|day|hour|minute|(milli|micro)?second)s? *)+");
+    return new TuningProperty(
+        "delta." + name, "an interval such as 'interval 30 days'", TuningProperty::isInterval);
+  }
+
+  private static boolean isInterval(String text) {
+    try {
+      return IntervalParserUtils.safeParseIntervalAsMillis(text) >= 0;
+    } catch (IllegalArgumentException | ArithmeticException malformed) {
+      return false;
+    }
   }
 
   private static TuningProperty matching(String name, String expected, String regex) {

@@ -22,8 +22,9 @@ import java.util.regex.Pattern;
  * </ul>
  *
  * <p>{@code CASE WHEN a = b} is not among them, because the optimizer makes a column of a condition
- * that appears twice. Whatever is not understood is not cleared. It goes by tokens because DuckDB
- * gives a syntax tree for queries alone, and takes as long over that as over a small statement.
+ * that appears twice. Nor is a query that may group by a constant. Whatever is not understood is
+ * not cleared. It goes by tokens because DuckDB gives a syntax tree for queries alone, and takes as
+ * long over that as over a small statement.
  */
 final class ComparisonProof {
   private static final int LEADING_WORDS = 8;
@@ -37,12 +38,14 @@ final class ComparisonProof {
   private static final Pattern MACRO =
       Pattern.compile("create (temp )?macro (\\S+) \\( as .*", Pattern.DOTALL);
 
-  /** Marks tealrun's own macros, which work on file names. */
-  private static final String OWN_MACRO = "tealrun_";
+  /** tealrun's own macros, which work on file names. */
+  private static final Set<String> OWN_MACROS =
+      words("tealrun_path tealrun_url tealrun_copies tealrun_files");
 
   private static final Set<String> COMPARISONS = words("= == <> != < <= > >= between");
   private static final Set<String> UNKNOWN_SYNTAX =
       words("pivot pivot_wider summarize merge conflict");
+  private static final Set<String> GROUPINGS = words("rollup cube grouping");
   private static final Set<String> FILTERS = words("where having qualify");
   private static final Set<String> OTHER_JOINS =
       words("left right full outer semi anti asof cross natural positional");
@@ -150,7 +153,7 @@ final class ComparisonProof {
     var macro = MACRO.matcher(start);
     if (macro.matches()) {
       int body = find(nodes, 0, node -> node.is("as")) + 1;
-      return macro.group(2).startsWith(OWN_MACRO) || isConstant(nodes.subList(body, nodes.size()));
+      return OWN_MACROS.contains(macro.group(2)) || isConstant(nodes.subList(body, nodes.size()));
     } else if (start.startsWith("attach ':memory:' as ")) {
       return true;
     } else if (start.startsWith("create index ") || start.startsWith("create unique index ")) {
@@ -164,6 +167,9 @@ final class ComparisonProof {
 
   /** Clears clauses and values, in which a comparison makes booleans unless it is in a filter. */
   private static boolean clearsAll(List<SqlNode> nodes) {
+    if (mayGroupByConstant(nodes)) {
+      return false;
+    }
     boolean joined = false;
     boolean inner = false;
     for (int i = 0; i < nodes.size(); i++) {
@@ -189,6 +195,47 @@ final class ComparisonProof {
       }
     }
     return true;
+  }
+
+  /** DuckDB reads every later mention of such a constant from the group's column. */
+  private static boolean mayGroupByConstant(List<SqlNode> nodes) {
+    boolean groups = false;
+    boolean constant = false;
+    SqlNode clause = at(nodes, -1);
+    for (int start = 0; start < nodes.size(); ) {
+      clause = nodes.get(start).is(",") ? clause : nodes.get(start);
+      int end = clauseEnd(nodes, start + 1);
+      List<SqlNode> item = nodes.subList(start + 1, end);
+      if (clause.is("group")) {
+        groups |= !at(item, 1).is("all");
+        constant |= isConstantKey(at(item, 0).is("by") ? item.subList(1, item.size()) : item);
+      } else if (clause.is("select")) {
+        constant |= isConstant(withoutAlias(item));
+      }
+      start = end;
+    }
+    return groups && constant;
+  }
+
+  private static boolean isConstantKey(List<SqlNode> key) {
+    SqlNode last = at(key, key.size() - 1);
+    if (last.is("(") && (key.size() == 1 || at(key, 0).isAny(GROUPINGS))) {
+      return last.children().stream()
+              .anyMatch(node -> node.type() == SqlNode.Type.LITERAL || isConstantKey(List.of(node)))
+          || isConstant(key);
+    }
+    return !(key.size() == 1 && (last.is(",") || last.text().matches("\\d+"))) && isConstant(key);
+  }
+
+  private static List<SqlNode> withoutAlias(List<SqlNode> item) {
+    int start = at(item, 0).is("distinct") || at(item, 0).is("all") ? 1 : 0;
+    start += at(item, start + 1).is(":") ? 2 : 0;
+    SqlNode before = at(item, item.size() - 2);
+    boolean aliased =
+        item.size() - start > 1
+            && at(item, item.size() - 1).isName()
+            && before.type() != SqlNode.Type.SYMBOL;
+    return item.subList(start, item.size() - (aliased ? 1 : 0));
   }
 
   private static boolean clearsCondition(List<SqlNode> condition) {
@@ -258,7 +305,7 @@ final class ComparisonProof {
       return hasConstantAfter(arguments, find(arguments, 0, comma -> comma.is(",")));
     } else if (node.isName() && next.is("(")) {
       return KNOWN_CALLS.contains(node.text())
-          || node.text().startsWith(OWN_MACRO)
+          || OWN_MACROS.contains(node.text())
           || namesRelation(nodes, i);
     }
     return !node.isAny(UNKNOWN_SYNTAX);

@@ -49,7 +49,9 @@ public record SyntaxTree(JsonNode root) {
     if (known != null) {
       return Optional.of(known);
     }
-    Optional<SyntaxTree> tree = serialize(session.get(), query);
+    Optional<SyntaxTree> tree =
+        serialize(session.get(), "json_serialize_sql", query)
+            .map(json -> new SyntaxTree(json.at("/statements/0/node")));
     if (RECENT.size() >= RECENT_QUERIES) {
       RECENT.clear();
     }
@@ -58,19 +60,24 @@ public record SyntaxTree(JsonNode root) {
     return tree;
   }
 
-  private static Optional<SyntaxTree> serialize(Session session, String query) {
+  /** The query's plan with its types and casts, before optimizing; empty if DuckDB gives none. */
+  static Optional<SyntaxTree> bound(Session session, String query) {
+    return serialize(session, "json_serialize_plan", query).map(SyntaxTree::new);
+  }
+
+  private static Optional<JsonNode> serialize(Session session, String function, String query) {
     String json =
         session
             .strings(
-                "SELECT json_serialize_sql("
+                "SELECT "
+                    + function
+                    + "("
                     + string(query)
                     + ", skip_null := true, skip_empty := true)")
             .get(0);
     try {
       JsonNode parsed = JSON.readTree(json);
-      return parsed.path("error").asBoolean()
-          ? Optional.empty()
-          : Optional.of(new SyntaxTree(parsed.path("statements").path(0).path("node")));
+      return parsed.path("error").asBoolean() ? Optional.empty() : Optional.of(parsed);
     } catch (JsonProcessingException tooDeep) {
       return Optional.empty();
     }

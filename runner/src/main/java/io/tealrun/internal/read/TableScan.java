@@ -47,9 +47,7 @@ final class TableScan {
   /** The query is valid in this session alone, which may be given tables that it needs. */
   String sql(List<DataFile> files, List<String> paths, Footers footers) {
     if (files.isEmpty()) {
-      return definition.schema().fields().stream()
-          .map(field -> "NULL::" + field.type().sql() + " AS " + identifier(field.name()))
-          .collect(joining(", ", "SELECT ", " LIMIT 0"));
+      return definition.emptyQuery();
     }
     List<ParquetNode> schemas = footers.of(session, table, files, paths);
     Map<ParquetNode, List<Source>> alike = new LinkedHashMap<>();

@@ -14,6 +14,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.plan.FileParameters;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.sql.Tokenizer;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +41,11 @@ final class ParameterNames {
   void add(FileParameters file) {
     declared.addAll(file.declared());
     used.addAll(file.used());
+  }
+
+  /** A name in a comment is not used. */
+  void addScript(String source, String sql) {
+    Tokenizer.significant(source, sql).forEach(token -> addSql(token.text()));
   }
 
   void addSql(String text) {

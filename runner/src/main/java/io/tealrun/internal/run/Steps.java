@@ -125,7 +125,7 @@ final class Steps {
   private Step sqlStep(SqlTask task, Scope scope, TaskFolder files, ParameterNames names) {
     TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
     TaskFile file = files.read(task.name() + ".sql");
-    names.addSql(file.text());
+    names.addScript(file.name(), file.text());
     List<Statement> own = endingInQuery(file, scope.params(task));
     List<Command> script = Stream.concat(inputViews(task), own.stream()).map(Command::of).toList();
     Task named = scope.named(task.name(), task);
@@ -140,7 +140,7 @@ final class Steps {
         task.query()
             .map(sql -> new TaskFile("query of " + task.name(), sql))
             .orElseGet(() -> files.read(task.name() + ".sql"));
-    names.addSql(file.text());
+    names.addScript(file.name(), file.text());
     List<Command> script =
         endingInQuery(file, scope.params(task)).stream().map(Command::of).toList();
     return new ExportStep(
@@ -199,7 +199,7 @@ final class Steps {
   private void addScript(
       ScriptTask script, Scope scope, ScriptReader scripts, ParameterNames names) {
     TaskFile file = TaskFolder.readLocal(scope.path(script.file()));
-    names.addSql(file.text());
+    names.addScript(file.name(), file.text());
     for (ScriptPart part : scripts.read(statements(file, scope.params(script)))) {
       if (part instanceof ScriptPart.Write write) {
         String name =

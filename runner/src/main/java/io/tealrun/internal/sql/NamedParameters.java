@@ -163,7 +163,7 @@ final class NamedParameters {
     if (value instanceof Collection<?> items
         && index > 0
         && tokens.get(index - 1).is("IN")
-        && mixesDigits(items)) {
+        && isWholeNumbersAsText(items)) {
       // Unlike a list, these compare with text and with numbers.
       return items.stream().map(item -> Quote.string(text(item))).collect(joining(", ", "(", ")"));
     }
@@ -203,10 +203,9 @@ final class NamedParameters {
         && NumericText.matches(text.toString());
   }
 
-  /** Whether all are whole numbers, some of them as text, as in {@code [09, 10]}. */
-  private static boolean mixesDigits(Collection<?> items) {
+  /** Whether all are whole numbers, some or all of them as text, as in {@code [09, 10]}. */
+  private static boolean isWholeNumbersAsText(Collection<?> items) {
     return items.stream().anyMatch(CharSequence.class::isInstance)
-        && items.stream().anyMatch(Number.class::isInstance)
         && items.stream().allMatch(item -> NumericText.isWhole(String.valueOf(item)));
   }
 

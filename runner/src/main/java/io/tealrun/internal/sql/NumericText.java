@@ -36,7 +36,7 @@ final class NumericText {
       return Literals.signed(text);
     }
     // DuckDB gives a quoted literal the type of what it meets, but would round a fraction to fit.
-    if (position == ValuePosition.CAST || isWhole(text)) {
+    if (position == ValuePosition.CAST || (isWhole(text) && position != ValuePosition.OTHER)) {
       return Quote.string(text);
     }
     throw new TealrunException(

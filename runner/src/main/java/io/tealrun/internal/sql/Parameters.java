@@ -21,7 +21,7 @@ public final class Parameters {
   }
 
   /**
-   * The parameters with their exact numbers as text, for a predicate that deletes rows. Such text
+   * The parameters with their whole numbers as text, for a predicate that deletes rows. Such text
    * is still a number to a numeric column, but {@code code = $id} with 7 does not match the code
    * 007.
    */
@@ -29,7 +29,7 @@ public final class Parameters {
     Map<String, @Nullable Object> changed = new HashMap<>(params);
     changed.replaceAll(
         (name, value) ->
-            value instanceof Number && !(value instanceof Double || value instanceof Float)
+            value instanceof Number && NumericText.isWhole(Literals.text(value))
                 ? Literals.text(value)
                 : value);
     return changed;

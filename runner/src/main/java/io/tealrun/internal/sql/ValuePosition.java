@@ -11,6 +11,9 @@ enum ValuePosition {
   CAST,
   /** It is compared for equality, for which DuckDB converts text on the other side to a number. */
   EQUALITY,
+  /** It is given to a function, which decides its type. */
+  ARGUMENT,
+  /** It keeps the type that it is given. */
   OTHER;
 
   private static final Token NONE = new Token(Token.Kind.SPACE, "", 0);
@@ -72,13 +75,16 @@ enum ValuePosition {
     boolean call =
         before.isName()
             && !isAny(before, "WHERE", "AND", "OR", "NOT", "ON", "WHEN", "FROM", "SELECT", "LIMIT");
-    return call ? OTHER : of(tokens, open, close);
+    if (!call) {
+      return of(tokens, open, close);
+    }
+    return isAny(before, "greatest", "least", "if", "list_value", "VALUES") ? OTHER : ARGUMENT;
   }
 
-  /** The tokens of the IN list that holds a token; empty if none does. */
+  /** The tokens of the IN list or coalesce that holds a token; empty if none does. */
   static List<Token> inListAround(List<Token> tokens, int index) {
     int open = bracket(tokens, index, -1);
-    return at(tokens, open - 1).is("IN") && !at(tokens, open + 1).isName()
+    return isAny(at(tokens, open - 1), "IN", "coalesce", "ifnull") && !at(tokens, open + 1).isName()
         ? tokens.subList(open + 1, bracket(tokens, index, 1))
         : List.of();
   }

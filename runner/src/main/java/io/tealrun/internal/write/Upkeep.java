@@ -8,7 +8,6 @@ import io.tealrun.TealrunException;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
 import io.tealrun.internal.delta.Change;
-import io.tealrun.internal.delta.CheckpointRepair;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
@@ -45,31 +44,23 @@ public record Upkeep(Sessions sessions) {
         });
   }
 
-  /** Mends what tealrun 0.1.0 left in a table's log that other engines misread. */
+  /** Repairs what tealrun 0.1.0 left in a table's log that other engines misread. */
   private static Optional<TableSnapshot> repair(
       TableSnapshot base, LakehouseSession session, Staging staging) {
     DeltaTable table = base.table();
+    if (!table.checkpoints().needRepair(base)) {
+      table.checkpoints().repairAll(base);
+      return Optional.of(base);
+    }
+    // A new version also makes a Spark session that has the table open read it afresh.
     var note =
         new CommitNote("OPTIMIZE", Map.of("repair", "true"), Map.of(), /* blindAppend= */ false);
-    // A new version also makes a Spark session that has the table open read it afresh.
-    Optional<TableSnapshot> repaired =
-        table.needsRepair(base)
-            ? table
-                .commit(
-                    Optional.of(base), new Change(base.definition(), List.of(), List.of(), note))
-                .flatMap(committed -> table.latest())
-            : Optional.of(base);
-    Optional<CheckpointRepair.Loss> loss = repaired.flatMap(CheckpointRepair::mendAll);
-    if (loss.isPresent()) {
-      throw new TealrunException(
-          "Table %s has lost the rows of %s restored data files, such as %s, because another engine built its checkpoint on a faulty one from an earlier tealrun. Version %s has those rows: copy them from there, or restore it, before any vacuum. Then optimize again."
-              .formatted(
-                  table.name(),
-                  loss.get().paths().size(),
-                  loss.get().paths().get(0),
-                  loss.get().lastSeenAt()));
-    }
-    return repaired;
+    return Conflicts.commit(
+        table,
+        staging,
+        Optional.of(base),
+        parent -> new Change(base.definition(), List.of(), List.of(), note),
+        latest -> latest.acceptsFilesOf(base));
   }
 
   public RestoreResult restore(String table, long version) {
@@ -79,7 +70,11 @@ public record Upkeep(Sessions sessions) {
 
   public VacuumResult vacuum(String table, VacuumOptions options) {
     return onLatest(
-        table, (snapshot, session, staging) -> new Vacuum(snapshot, staging, options).run());
+        table,
+        (snapshot, session, staging) -> {
+          snapshot.table().checkpoints().checkUndamaged(snapshot);
+          return new Vacuum(snapshot, staging, options).run();
+        });
   }
 
   /** Tries once, and never fails: the append has committed, and the next one will try again. */

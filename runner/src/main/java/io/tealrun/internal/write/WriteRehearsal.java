@@ -7,9 +7,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.read.Lakehouse;
 import io.tealrun.internal.read.LakehouseSession;
-import io.tealrun.internal.sql.Quote;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * Works out what a write would make of its table, by DuckDB's binder alone. What would stop the
@@ -55,14 +53,7 @@ public record WriteRehearsal(WriteRequest request, Lakehouse lakehouse, Lakehous
     }
     session
         .duckdb()
-        .execute(
-            definition.schema().fields().stream()
-                .map(
-                    field ->
-                        "NULL::" + field.type().sql() + " AS " + Quote.identifier(field.name()))
-                .collect(
-                    Collectors.joining(
-                        ", ", "CREATE TEMP VIEW " + WriteRequest.RESULT + " AS SELECT ", "")));
+        .execute("CREATE TEMP VIEW " + WriteRequest.RESULT + " AS " + definition.emptyQuery());
     request
         .where()
         .map(where -> ReplacePredicate.on(definition.schema(), where))

@@ -1,0 +1,70 @@
+package io.tealrun.internal.delta;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.TealrunException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Tells whether another engine has acted on a {@linkplain FaultyCheckpoints contradictory
+ * checkpoint}, which hid some files from it. Only the user can say what the table should then hold,
+ * and does so by restoring or overwriting it.
+ *
+ * @param version the contradictory checkpoint's
+ * @param next that of the checkpoint after it; {@link Long#MAX_VALUE} if there is none
+ * @param hidden the files that it hid
+ */
+record CheckpointDamage(TableSnapshot latest, long version, long next, List<DataFile> hidden) {
+  /** Throws if there is damage that the user has not settled. */
+  void check() throws IOException {
+    DeltaTable table = latest.table();
+    List<Long> misled = new ArrayList<>();
+    long commit = latest.version();
+    for (; commit > version; commit--) {
+      JsonNode info = History.commitInfo(table.commitFile(commit));
+      boolean sawAllFiles = commit > next || info.path("engineInfo").asText().contains("tealrun");
+      String operation = info.path("operation").asText();
+      if (sawAllFiles && (operation.equals(VacuumHorizon.RESTORE) || Batches.replacesAll(info))) {
+        break;
+      } else if (!sawAllFiles
+          && !info.path("isBlindAppend").asBoolean()
+          && History.changesRows(table, commit)) {
+        misled.add(0, commit);
+      }
+    }
+    if (commit > next) {
+      return;
+    }
+    Set<String> live = latest.files().stream().map(DataFile::path).collect(toSet());
+    Set<String> changed = VacuumHorizon.pathsChangedAfter(version, latest);
+    for (DataFile file : hidden) {
+      if (changed.contains(file.path())) {
+        continue;
+      } else if (file.locate(table.location()).status().isEmpty()) {
+        throw damage(
+            "has since vacuumed " + file.path(),
+            "Load the table again in mode overwrite. Spark can still read its other rows.");
+      } else if (!live.contains(file.path())) {
+        throw damage("has since left " + file.path() + " out of its own checkpoint", howToSettle());
+      }
+    }
+    if (!misled.isEmpty()) {
+      throw damage("committed versions " + misled + " without regard to those rows", howToSettle());
+    }
+  }
+
+  private String howToSettle() {
+    return "Version %s has the restored rows. Restore the version that is right, which drops the changes after it, or the latest, %s, to go on from the table as tealrun reads it now. Then redo what is missing."
+        .formatted(version, latest.version());
+  }
+
+  private TealrunException damage(String deed, String advice) {
+    return new TealrunException(
+        "an earlier tealrun's checkpoint at version %s hid restored rows from another engine, which %s. Nothing was changed. %s"
+            .formatted(version, deed, advice));
+  }
+}

@@ -1,0 +1,86 @@
+package io.tealrun.internal.delta;
+
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Overlapped;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.regex.Pattern;
+
+/**
+ * Finds the checkpoints that tealrun 0.1.0 had Kernel write. They may lack tombstones, statistics
+ * and fields. After a restore one may also contradict itself, by holding both the add and an older
+ * remove of a file, which Spark then takes to be removed. Their adds are right, so reading here is.
+ */
+final class FaultyCheckpoints {
+  private static final Pattern CLASSIC = Pattern.compile("\\d{20}\\.checkpoint\\.parquet");
+  private static final String KERNEL_WRITER = "io.delta.kernel.default-parquet-writer";
+  private static final String FIRST_RELEASE = "/tealrun";
+
+  private FaultyCheckpoints() {}
+
+  /** All in the log, by version, each with the adds that it contradicts. */
+  static NavigableMap<Long, List<Action>> in(DeltaTable table, LogListing listing)
+      throws IOException {
+    NavigableMap<Long, List<Action>> found = new ConcurrentSkipListMap<>();
+    List<String> names = listing.checkpointNames();
+    // A log that this version began needs no search.
+    if (names.isEmpty()
+        || (writer(table, names.get(0)).endsWith(Commit.ENGINE)
+            && !isFaulty(table, names.get(names.size() - 1)))) {
+      return found;
+    }
+    Overlapped.forEach(
+        names,
+        name -> {
+          if (writer(table, name).endsWith(FIRST_RELEASE) && isFaulty(table, name)) {
+            found.put(LogListing.version(name), contradictedAdds(table.cachedLog().resolve(name)));
+          }
+        });
+    return found;
+  }
+
+  static boolean isFaulty(DeltaTable table, String checkpoint) throws IOException {
+    try {
+      return CLASSIC.matcher(checkpoint).matches()
+          && CheckpointParquet.footerKeys(table.cachedLog().resolve(checkpoint))
+              .containsKey(KERNEL_WRITER)
+          && writer(table, checkpoint).endsWith(FIRST_RELEASE);
+    } catch (NoSuchFileException cleaned) {
+      return false;
+    }
+  }
+
+  /** The engine that committed a checkpoint's version; empty if the log no longer says. */
+  private static String writer(DeltaTable table, String checkpoint) throws IOException {
+    try {
+      return History.commitInfo(table.commitFile(LogListing.version(checkpoint)))
+          .path("engineInfo")
+          .asText();
+    } catch (NoSuchFileException cleaned) {
+      return "";
+    }
+  }
+
+  private static List<Action> contradictedAdds(Location checkpoint) throws IOException {
+    Set<Object> removed = new HashSet<>();
+    LogFiles.read(checkpoint, Set.of(Action.Type.REMOVE), remove -> removed.add(remove.key()));
+    List<Action> adds = new ArrayList<>();
+    if (!removed.isEmpty()) {
+      LogFiles.read(
+          checkpoint,
+          Set.of(Action.Type.ADD),
+          add -> {
+            if (removed.contains(add.key())) {
+              adds.add(add);
+            }
+          });
+    }
+    return adds;
+  }
+}

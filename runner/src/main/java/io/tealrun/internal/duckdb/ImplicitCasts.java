@@ -1,0 +1,45 @@
+package io.tealrun.internal.duckdb;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Finds where DuckDB would convert a text column to a number unasked, as in {@code code = 7}. */
+public final class ImplicitCasts {
+  private static final Pattern NUMBER =
+      Pattern.compile("U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL|FLOAT|DOUBLE");
+
+  private ImplicitCasts() {}
+
+  /** The dotted names of such columns in a query whose tables the session has. */
+  public static Set<List<String>> textAsNumbers(Session session, String query) {
+    // A cast that nobody wrote has the place of its operand.
+    Set<List<Long>> places =
+        SyntaxTree.bound(session, query).stream()
+            .flatMap(plan -> plan.nodes().stream())
+            .filter(ImplicitCasts::convertsTextToNumber)
+            .map(ImplicitCasts::place)
+            .collect(toSet());
+    return SyntaxTree.parse(session, query).stream()
+        .flatMap(tree -> tree.nodes().stream())
+        .filter(
+            node ->
+                node.path("class").asText().equals("COLUMN_REF") && places.contains(place(node)))
+        .map(column -> column.path("column_names").valueStream().map(JsonNode::asText).toList())
+        .collect(toSet());
+  }
+
+  private static boolean convertsTextToNumber(JsonNode node) {
+    return node.path("type").asText().equals("OPERATOR_CAST")
+        && node.at("/arguments/0/id").asText().equals("VARCHAR")
+        && NUMBER.matcher(node.at("/return_type/id").asText()).matches();
+  }
+
+  private static List<Long> place(JsonNode node) {
+    return List.of(
+        node.path("query_location").asLong(), node.path("query_location_length").asLong());
+  }
+}
