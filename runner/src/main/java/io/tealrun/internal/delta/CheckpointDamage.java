@@ -41,10 +41,8 @@ record CheckpointDamage(TableSnapshot latest, long version, long next, List<Data
     }
     Set<String> live = latest.files().stream().map(DataFile::path).collect(toSet());
     Set<String> changed = VacuumHorizon.pathsChangedAfter(version, latest);
-    for (DataFile file : hidden) {
-      if (changed.contains(file.path())) {
-        continue;
-      } else if (file.locate(table.location()).status().isEmpty()) {
+    for (DataFile file : hidden.stream().filter(file -> !changed.contains(file.path())).toList()) {
+      if (file.locate(table.location()).status().isEmpty()) {
         throw damage(
             "has since vacuumed " + file.path(),
             "Load the table again in mode overwrite. Spark can still read its other rows.");
