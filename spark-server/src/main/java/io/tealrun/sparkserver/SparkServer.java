@@ -12,6 +12,7 @@ import java.util.Map;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.delta.DeltaLog;
+import scala.Option;
 
 /**
  * Runs SQL in Spark until standard input ends. Each line in is a statement as a JSON string; each
@@ -54,7 +55,8 @@ public final class SparkServer {
   private static Map<String, Object> answer(SparkSession spark, String sql) {
     try {
       if (sql.startsWith(CHECKPOINT)) {
-        DeltaLog.forTable(spark, sql.substring(CHECKPOINT.length())).checkpoint();
+        DeltaLog log = DeltaLog.forTable(spark, sql.substring(CHECKPOINT.length()));
+        log.checkpoint(log.unsafeVolatileSnapshot(), Option.empty());
         return Map.of("rows", List.of());
       }
       return Map.of("rows", spark.sql(sql).collectAsList().stream().map(Row::json).toList());
