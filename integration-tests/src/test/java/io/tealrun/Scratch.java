@@ -1,7 +1,7 @@
 package io.tealrun;
 
-import io.tealrun.internal.read.Lakehouse;
-import io.tealrun.internal.read.LakehouseAddress;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseAddress;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.FileCache;
 import io.tealrun.internal.storage.Location;

@@ -1,6 +1,6 @@
 package io.tealrun;
 
-import io.tealrun.internal.connectors.JdbcSecrets;
+import io.tealrun.internal.source.JdbcSecrets;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tealrun;
 
-import io.tealrun.internal.plan.TableStages;
+import io.tealrun.internal.lineage.TableStages;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.tealrun;
 
-import io.tealrun.internal.plan.ConnectionSettings;
-import io.tealrun.internal.plan.PipelineSource;
+import io.tealrun.internal.config.ConnectionSettings;
+import io.tealrun.internal.config.PipelineSource;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

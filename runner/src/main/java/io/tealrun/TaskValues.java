@@ -1,6 +1,6 @@
 package io.tealrun;
 
-import io.tealrun.internal.plan.FileParameters;
+import io.tealrun.internal.config.FileParameters;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;

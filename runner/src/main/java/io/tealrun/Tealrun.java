@@ -1,8 +1,8 @@
 package io.tealrun;
 
-import io.tealrun.internal.connectors.RecordLoader;
 import io.tealrun.internal.report.Notices;
 import io.tealrun.internal.run.Connection;
+import io.tealrun.internal.source.RecordLoader;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

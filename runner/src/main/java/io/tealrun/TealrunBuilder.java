@@ -1,9 +1,9 @@
 package io.tealrun;
 
 import com.azure.core.credential.TokenCredential;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseAddress;
 import io.tealrun.internal.duckdb.Database;
-import io.tealrun.internal.read.Lakehouse;
-import io.tealrun.internal.read.LakehouseAddress;
 import io.tealrun.internal.run.Connection;
 import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.storage.AzureSettings;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.TaskResult.Status;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -61,7 +61,7 @@ class ExactlyOnceTest {
   void racersForOneBatchOrOneCreateLeaveOneCopy() throws IOException {
     lake.append("t", "SELECT 0 AS n");
 
-    Overlapped.forEach(
+    Parallel.forEach(
         List.of(1, 2, 3, 4),
         racer -> {
           lake.con().sql("SELECT 1 AS n").write().mode(Mode.IGNORE).saveAsTable("made");
@@ -93,7 +93,7 @@ class ExactlyOnceTest {
     lake.con().sql("CREATE VIEW v AS FROM t");
     SqlTask task = lake.task("t", Mode.APPEND, sql);
 
-    Overlapped.forEach(
+    Parallel.forEach(
         List.of(1, 2, 3),
         racer -> {
           lake.run(task).orThrow();

@@ -3,7 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tealrun.internal.connectors.Loaders;
+import io.tealrun.internal.source.Loaders;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.tealrun.internal.delta;
 
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ final class FaultyCheckpoints {
             && !isFaulty(table, names.get(names.size() - 1)))) {
       return found;
     }
-    Overlapped.forEach(
+    Parallel.forEach(
         names,
         name -> {
           if (writer(table, name).endsWith(FIRST_RELEASE) && isFaulty(table, name)) {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SeekableByteChannel;
@@ -31,7 +31,7 @@ final class LogFiles {
   /** The paths of the data files that these commits add or remove. */
   static Set<String> pathsIn(DeltaTable table, List<Long> versions) throws IOException {
     Set<String> paths = ConcurrentHashMap.newKeySet();
-    Overlapped.forEach(
+    Parallel.forEach(
         versions,
         version ->
             read(

@@ -2,7 +2,7 @@ package io.tealrun.internal.delta;
 
 import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
@@ -73,7 +73,7 @@ final class RemoteLog {
       return file.open();
     }
     if (COMMIT.matcher(file.name()).matches() && cache.get(entry).isEmpty()) {
-      Overlapped.forEach(commitsDownFrom(file.name()), this::prefetch);
+      Parallel.forEach(commitsDownFrom(file.name()), this::prefetch);
     }
     byte[] content = content(entry);
     return new BlockChannel(

@@ -1,7 +1,7 @@
 package io.tealrun.internal.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +38,7 @@ public final class VacuumHorizon {
     return table.reading(
         () -> {
           var horizon = new AtomicLong();
-          Overlapped.forEach(
+          Parallel.forEach(
               versionsAfter(earlier.version(), latest),
               version -> {
                 JsonNode parameters =

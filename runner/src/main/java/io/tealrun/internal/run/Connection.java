@@ -10,14 +10,14 @@ import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.Source;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.connectors.Loader;
-import io.tealrun.internal.connectors.Loaders;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
-import io.tealrun.internal.plan.ScriptLineage;
-import io.tealrun.internal.read.Catalog;
-import io.tealrun.internal.read.Lakehouse;
-import io.tealrun.internal.read.Sessions;
+import io.tealrun.internal.lineage.ScriptLineage;
+import io.tealrun.internal.source.Loader;
+import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Origin;
@@ -104,8 +104,8 @@ public final class Connection implements AutoCloseable {
     new Queries(sessions, Origin.CONNECTION).register(name, loader);
   }
 
-  public Catalog catalog() {
-    return new Catalog(sessions.lakehouse());
+  public TableListing catalog() {
+    return new TableListing(sessions.lakehouse());
   }
 
   public Upkeep upkeep() {

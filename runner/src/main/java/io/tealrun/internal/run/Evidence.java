@@ -2,13 +2,13 @@ package io.tealrun.internal.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.InputFiles;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.plan.Footprint;
-import io.tealrun.internal.read.InputFiles;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.lineage.Footprint;
 import io.tealrun.internal.storage.Digest;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.List;

@@ -11,10 +11,10 @@ import io.tealrun.Task;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.connectors.RecordLoader;
-import io.tealrun.internal.plan.Footprint;
-import io.tealrun.internal.plan.Footprints;
-import io.tealrun.internal.read.EarlierReads;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.lineage.Footprint;
+import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.Secrets;
@@ -64,7 +64,7 @@ record JavaStep(
    * Empty if the task wrote a table that had changed since it read it, and can safely start over.
    */
   private Optional<Ending> attempt(Origin origin) {
-    var reads = new EarlierReads("task " + task.name());
+    var reads = new ReadSet("task " + task.name());
     try {
       return Optional.of(
           new JavaStep(

@@ -12,7 +12,7 @@ import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
-import io.tealrun.internal.plan.FileParameters;
+import io.tealrun.internal.config.FileParameters;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.sql.Tokenizer;
 import java.util.HashSet;

@@ -1,9 +1,9 @@
 package io.tealrun.internal.run;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.SyntaxTree;
-import io.tealrun.internal.read.Lakehouse;
-import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;
@@ -73,7 +73,7 @@ record PlainScan(boolean filtered) {
     } else if (source.path("type").asText().equals("BASE_TABLE")) {
       List<String> name = SyntaxTree.name(source);
       return ONE_PARQUET_FILE.matcher(name.get(name.size() - 1)).matches()
-          || lakehouse.name(name).flatMap(session.pins()::snapshot).isPresent();
+          || lakehouse.name(name).flatMap(session.snapshots()::snapshot).isPresent();
     }
     String path = source.at("/function/arguments/0/expression/literal/text").asText();
     return switch (source.at("/function/function_name").asText()) {

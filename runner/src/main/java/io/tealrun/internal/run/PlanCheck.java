@@ -5,18 +5,18 @@ import io.tealrun.Mode;
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Foresight;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.plan.Footprint;
-import io.tealrun.internal.plan.Obstacles;
-import io.tealrun.internal.read.FileSet;
-import io.tealrun.internal.read.Foresight;
-import io.tealrun.internal.read.LakehouseSession;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.lineage.Footprint;
+import io.tealrun.internal.lineage.Obstacles;
+import io.tealrun.internal.scan.FileSet;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.write.WriteRehearsal;
@@ -180,7 +180,7 @@ final class PlanCheck {
       WriteRequest request, LakehouseSession session, StatementRehearsal statements) {
     var write = new WriteRehearsal(request, sessions.lakehouse(), session);
     Optional<TableDefinition> current =
-        session.pins().files(request.table()).map(FileSet::definition);
+        session.snapshots().files(request.table()).map(FileSet::definition);
     if (write.isSkipped(current)) {
       return List.of(
           new Finding(

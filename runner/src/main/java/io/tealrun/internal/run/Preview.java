@@ -2,10 +2,10 @@ package io.tealrun.internal.run;
 
 import io.tealrun.Column;
 import io.tealrun.Rows;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.Lakehouse;
-import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;

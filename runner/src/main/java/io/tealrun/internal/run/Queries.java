@@ -9,16 +9,16 @@ import io.tealrun.Rows;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.WriteResult;
-import io.tealrun.internal.connectors.Loader;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.ScriptPart;
+import io.tealrun.internal.catalog.ScriptReader;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
-import io.tealrun.internal.read.EarlierReads;
-import io.tealrun.internal.read.LakehouseSession;
-import io.tealrun.internal.read.ScriptPart;
-import io.tealrun.internal.read.ScriptReader;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
@@ -109,7 +109,7 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
 
   private LakehouseSession open() {
     LakehouseSession session = sessions.open(origin.baseFolder());
-    origin.reads().ifPresent(session.pins()::reportTo);
+    origin.reads().ifPresent(session.snapshots()::reportTo);
     return session;
   }
 
@@ -129,8 +129,8 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
                 + name
                 + " is a lakehouse table, which these rows would hide. Give them another name.");
       }
-      var reads = new EarlierReads("source " + name);
-      session.pins().reportTo(reads);
+      var reads = new ReadSet("source " + name);
+      session.snapshots().reportTo(reads);
       session.runShared(
           Command.of(
               new Statement(

@@ -4,9 +4,9 @@ import static io.tealrun.internal.sql.Quote.identifier;
 
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
-import io.tealrun.internal.connectors.Loader;
-import io.tealrun.internal.plan.Footprint;
-import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.lineage.Footprint;
+import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Origin;
 import java.util.List;

@@ -2,11 +2,11 @@ package io.tealrun.internal.run;
 
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
-import io.tealrun.internal.plan.Footprint;
-import io.tealrun.internal.plan.Footprints;
-import io.tealrun.internal.plan.TaskGraph;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.read.TableName;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.lineage.Footprint;
+import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.TaskGraph;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.tealrun.internal.run;
 
-import io.tealrun.internal.plan.TaskGraph;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.lineage.TaskGraph;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +41,7 @@ final class Scheduler {
    */
   void run(IntPredicate work) {
     try {
-      Overlapped.forEach(
+      Parallel.forEach(
           IntStream.range(0, parallelism).boxed().toList(), parallelism, worker -> drain(work));
     } catch (IOException interrupted) {
       // Each task that was running has reported its own cancellation.

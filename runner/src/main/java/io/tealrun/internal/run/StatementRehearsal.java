@@ -1,6 +1,6 @@
 package io.tealrun.internal.run;
 
-import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;

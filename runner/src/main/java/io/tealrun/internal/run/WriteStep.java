@@ -1,8 +1,8 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Task;
-import io.tealrun.internal.plan.Footprint;
-import io.tealrun.internal.plan.Footprints;
+import io.tealrun.internal.lineage.Footprint;
+import io.tealrun.internal.lineage.Footprints;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;

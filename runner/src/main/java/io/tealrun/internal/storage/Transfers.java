@@ -29,7 +29,7 @@ public record Transfers(Listener listener) {
     long total = pieces.stream().mapToLong(Piece::bytes).sum();
     var done = new AtomicLong();
     listener.moved(new Transfer(direction, subject, 0, total));
-    Overlapped.forEach(
+    Parallel.forEach(
         pieces,
         piece -> {
           piece.work().run();

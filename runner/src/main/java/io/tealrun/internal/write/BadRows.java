@@ -1,7 +1,7 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Statement;
 import java.util.Locale;
 import java.util.Optional;

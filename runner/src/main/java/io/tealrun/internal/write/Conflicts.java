@@ -3,6 +3,8 @@ package io.tealrun.internal.write;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
@@ -10,8 +12,6 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.UnknownOutcomeException;
-import io.tealrun.internal.read.EarlierReads;
-import io.tealrun.internal.read.Pins;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -87,15 +87,15 @@ public final class Conflicts {
   static boolean canRebase(
       Optional<TableSnapshot> staged,
       TableSnapshot latest,
-      Pins pins,
+      Snapshots snapshots,
       WriteRequest request,
       List<DataFile> removed) {
-    checkEarlierReads(latest, pins);
+    checkEarlierReads(latest, snapshots);
     if (staged.filter(latest::acceptsFilesOf).isEmpty()
         || batchLoadedAt(latest, request).isPresent()) {
       return false;
     }
-    return !pins.hasRead(request.table())
+    return !snapshots.hasRead(request.table())
         || (LongStream.rangeClosed(staged.orElseThrow().version() + 1, latest.version())
                 .noneMatch(version -> History.changesRows(latest.table(), version))
             && canCompact(staged.orElseThrow(), latest, removed));
@@ -120,8 +120,8 @@ public final class Conflicts {
   }
 
   /** Running the write again would not refresh these values, so their holder has to. */
-  static void checkEarlierReads(TableSnapshot snapshot, Pins pins) {
-    for (EarlierReads reads : pins.inherited()) {
+  static void checkEarlierReads(TableSnapshot snapshot, Snapshots snapshots) {
+    for (ReadSet reads : snapshots.inherited()) {
       if (reads.outdatedBy(snapshot)) {
         throw new StaleReadException(snapshot.table().name(), reads);
       }

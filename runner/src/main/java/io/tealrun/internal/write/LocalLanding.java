@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.storage.LocalLocation;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -51,7 +51,7 @@ record LocalLanding(Path tableFolder, String id) implements Landing {
   @Override
   public void place(Map<Path, DataFile> files) throws IOException {
     Set<Path> folders = ConcurrentHashMap.newKeySet();
-    Overlapped.forEach(
+    Parallel.forEach(
         files.entrySet(),
         file -> {
           Path target =
@@ -63,7 +63,7 @@ record LocalLanding(Path tableFolder, String id) implements Landing {
                   Path::getParent)
               .forEach(folders::add);
         });
-    Overlapped.forEach(folders, LocalLocation::force);
+    Parallel.forEach(folders, LocalLocation::force);
   }
 
   private static void move(Path from, Path to) throws IOException {

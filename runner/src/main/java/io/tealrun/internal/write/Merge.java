@@ -11,7 +11,7 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.read.FileSet;
+import io.tealrun.internal.scan.FileSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.internal.read.EarlierReads;
+import io.tealrun.internal.catalog.ReadSet;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 public record Origin(
     Map<String, String> notes,
     Optional<Path> baseFolder,
-    Optional<EarlierReads> reads,
+    Optional<ReadSet> reads,
     Consumer<WriteRequest> beforeWrite) {
   /** Code that uses a connection directly. */
   public static final Origin CONNECTION =
@@ -28,7 +28,7 @@ public record Origin(
     return new Origin(Map.of("task", task), baseFolder, Optional.empty(), write -> {});
   }
 
-  public Origin having(EarlierReads earlier) {
+  public Origin having(ReadSet earlier) {
     return new Origin(notes, baseFolder, Optional.of(earlier), beforeWrite);
   }
 

@@ -6,7 +6,7 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.ImplicitCasts;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.FileSet;
+import io.tealrun.internal.scan.FileSet;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;

@@ -14,7 +14,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.delta.WriteRules;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -133,7 +133,7 @@ final class Restore {
     var gone = new ConcurrentSkipListSet<String>();
     VacuumHorizon.condemned(target, files, parent).forEach(file -> gone.add(file.path()));
     try {
-      Overlapped.forEach(
+      Parallel.forEach(
           files,
           file -> {
             if (file.locate(table.location()).status().isEmpty()) {

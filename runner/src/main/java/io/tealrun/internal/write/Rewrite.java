@@ -1,13 +1,13 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.FileSet;
-import io.tealrun.internal.read.LakehouseSession;
+import io.tealrun.internal.scan.FileSet;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
@@ -8,9 +9,8 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import io.tealrun.internal.storage.Transfers;
 import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
@@ -122,7 +122,7 @@ final class Staging implements AutoCloseable {
     try {
       landing.clearWork();
       if (!kept) {
-        Overlapped.forEach(files, file -> file.locate(table.location()).delete());
+        Parallel.forEach(files, file -> file.locate(table.location()).delete());
         folders.forEach(this::deleteIfEmpty);
       }
     } catch (IOException | TealrunException e) {

@@ -1,13 +1,13 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.read.EarlierReads;
+import io.tealrun.internal.catalog.ReadSet;
 
 /** A write rests on values that were read from its table before another writer changed it. */
 public final class StaleReadException extends TealrunException {
-  private final transient EarlierReads reads;
+  private final transient ReadSet reads;
 
-  StaleReadException(String table, EarlierReads reads) {
+  StaleReadException(String table, ReadSet reads) {
     super(
         "Another writer changed "
             + table
@@ -17,7 +17,7 @@ public final class StaleReadException extends TealrunException {
     this.reads = reads;
   }
 
-  public EarlierReads reads() {
+  public ReadSet reads() {
     return reads;
   }
 }

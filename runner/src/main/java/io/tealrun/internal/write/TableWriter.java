@@ -2,9 +2,9 @@ package io.tealrun.internal.write;
 
 import io.tealrun.Mode;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.read.LakehouseSession;
-import io.tealrun.internal.read.Sessions;
 import java.util.Optional;
 
 /** The one write path: from a request to a commit, running it again if the table moved under it. */
@@ -22,7 +22,7 @@ public record TableWriter(Sessions sessions) {
     DeltaTable table = sessions.lakehouse().tableToWrite(request.table());
     try (LakehouseSession session = sessions.open(request.origin().baseFolder());
         var staging = new Staging(table, session, sessions.lakehouse().stores().transfers())) {
-      request.origin().reads().ifPresent(session.pins()::inherit);
+      request.origin().reads().ifPresent(session.snapshots()::inherit);
       return new WriteAttempt(request, table, session, staging).run();
     }
   }

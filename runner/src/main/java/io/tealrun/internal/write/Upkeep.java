@@ -7,15 +7,15 @@ import io.tealrun.RestoreResult;
 import io.tealrun.TealrunException;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableListing;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.read.Catalog;
-import io.tealrun.internal.read.LakehouseSession;
-import io.tealrun.internal.read.Sessions;
-import io.tealrun.internal.read.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -151,7 +151,9 @@ public record Upkeep(Sessions sessions) {
         table.name(),
         () -> {
           TableSnapshot snapshot =
-              table.latest().orElseThrow(() -> new Catalog(sessions.lakehouse()).noSuchTable(name));
+              table
+                  .latest()
+                  .orElseThrow(() -> new TableListing(sessions.lakehouse()).noSuchTable(name));
           table.checkMaintainable(snapshot);
           return attempt(snapshot, job);
         });

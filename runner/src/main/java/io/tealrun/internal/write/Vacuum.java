@@ -10,7 +10,7 @@ import io.tealrun.internal.delta.Retention;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.storage.Location.Entry;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,9 +73,9 @@ final class Vacuum {
       if (!doomed.isEmpty() && !announce(folder, oldestKept, doomed)) {
         return Optional.empty();
       }
-      Overlapped.forEach(doomed.values(), file -> file.location().delete());
+      Parallel.forEach(doomed.values(), file -> file.location().delete());
       folder.deleteEmptyFolders(doomed.keySet(), abandonedSince);
-      Overlapped.forEach(expired, file -> file.location().delete());
+      Parallel.forEach(expired, file -> file.location().delete());
     }
     int prefix = table.location().url().length() + 1;
     expired.forEach(file -> doomed.put(file.location().url().substring(prefix), file));

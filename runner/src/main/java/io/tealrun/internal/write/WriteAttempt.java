@@ -2,6 +2,7 @@ package io.tealrun.internal.write;
 
 import io.tealrun.Mode;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
@@ -11,7 +12,6 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.LakehouseSession;
 import io.tealrun.internal.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +26,7 @@ record WriteAttempt(
     WriteRequest request, DeltaTable table, LakehouseSession session, Staging staging) {
   /** Empty if the table changed in a way that makes the staged files unfit to commit. */
   Optional<WriteResult> run() {
-    Optional<TableSnapshot> base = session.pins().snapshot(request.table());
+    Optional<TableSnapshot> base = session.snapshots().snapshot(request.table());
     request
         .terms()
         .ifPresent(
@@ -44,7 +44,7 @@ record WriteAttempt(
     Collations.ignoreDefault(session.duckdb());
     Staged staged = rest.get();
     new Checks(request, rewrite(staged.definition()), staged).run(() -> filesAfter(staged));
-    base.ifPresent(snapshot -> Conflicts.checkEarlierReads(snapshot, session.pins()));
+    base.ifPresent(snapshot -> Conflicts.checkEarlierReads(snapshot, session.snapshots()));
     if (base.isPresent() && changesNothing(base.get(), staged)) {
       return Optional.of(
           skipped(
@@ -58,10 +58,11 @@ record WriteAttempt(
             staging,
             base,
             parent -> change(parent, staged),
-            latest -> Conflicts.canRebase(base, latest, session.pins(), request, staged.removed()))
+            latest ->
+                Conflicts.canRebase(base, latest, session.snapshots(), request, staged.removed()))
         .map(
             committed -> {
-              session.pins().inherited().forEach(reads -> reads.committed(committed));
+              session.snapshots().inherited().forEach(reads -> reads.committed(committed));
               return new WriteResult(
                   table.name(),
                   committed.version(),
@@ -115,7 +116,7 @@ record WriteAttempt(
 
   /** The table's files. From here on the write depends on them. */
   private List<DataFile> readFiles() {
-    return session.pins().read(request.table()).map(TableSnapshot::files).orElse(List.of());
+    return session.snapshots().read(request.table()).map(TableSnapshot::files).orElse(List.of());
   }
 
   private List<DataFile> filesAfter(Staged staged) {
@@ -146,7 +147,7 @@ record WriteAttempt(
         staged.definition(),
         staging.files(),
         removed,
-        WriteNote.of(request, staged, staging, removed, session.pins()),
+        WriteNote.of(request, staged, staging, removed, session.snapshots()),
         transactions);
   }
 

@@ -3,10 +3,10 @@ package io.tealrun.internal.write;
 import static java.util.stream.Collectors.toMap;
 
 import io.tealrun.Mode;
+import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Json;
-import io.tealrun.internal.read.Pins;
 import io.tealrun.internal.storage.Secrets;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +17,11 @@ final class WriteNote {
   private WriteNote() {}
 
   static CommitNote of(
-      WriteRequest request, Staged staged, Staging staging, List<DataFile> removed, Pins pins) {
+      WriteRequest request,
+      Staged staged,
+      Staging staging,
+      List<DataFile> removed,
+      Snapshots snapshots) {
     Map<String, String> parameters = new HashMap<>(request.origin().notes());
     parameters.put(
         "mode",
@@ -53,6 +57,6 @@ final class WriteNote {
         parameters,
         counts.entrySet().stream()
             .collect(toMap(Map.Entry::getKey, count -> count.getValue().toString())),
-        request.mode() == Mode.APPEND && !pins.hasRead(request.table()));
+        request.mode() == Mode.APPEND && !snapshots.hasRead(request.table()));
   }
 }

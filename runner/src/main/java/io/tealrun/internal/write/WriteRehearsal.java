@@ -1,12 +1,12 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.Mode;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.read.Lakehouse;
-import io.tealrun.internal.read.LakehouseSession;
 import java.util.Optional;
 
 /**
@@ -26,7 +26,7 @@ public record WriteRehearsal(WriteRequest request, Lakehouse lakehouse, Lakehous
         lakehouse.readOnly()
             ? lakehouse.table(request.table())
             : lakehouse.tableToWrite(request.table());
-    Optional<TableSnapshot> base = session.pins().snapshot(request.table());
+    Optional<TableSnapshot> base = session.snapshots().snapshot(request.table());
     base.ifPresent(snapshot -> table.checkWritable(base, snapshot.definition()));
     TableDefinition definition =
         session.query(

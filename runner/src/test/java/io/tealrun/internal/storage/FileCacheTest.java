@@ -101,7 +101,7 @@ class FileCacheTest {
   void rivalsThatEvictEachOtherStillReadWholeFiles() throws IOException {
     List<Location.Entry> files = List.of(file("a", 30_000), file("b", 30_001), file("c", 30_002));
 
-    Overlapped.forEach(
+    Parallel.forEach(
         IntStream.range(0, 150).boxed().toList(),
         i -> assertThat(bytesToFetch(cache(40_000), files.get(i % 3))).isNotNegative());
   }

@@ -2,7 +2,7 @@ package io.tealrun.internal.storage.s3;
 
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Overlapped;
+import io.tealrun.internal.storage.Parallel;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -171,7 +171,7 @@ final class S3Upload {
     long size = file.size();
     long partBytes = Math.max(PART_BYTES, size / MAX_PARTS + 1);
     var parts = new CompletedPart[(int) ((size - 1) / partBytes + 1)];
-    Overlapped.forEach(
+    Parallel.forEach(
         IntStream.range(0, parts.length).boxed().toList(),
         index -> {
           long offset = index * partBytes;

@@ -1,0 +1,219 @@
+package io.tealrun.internal.catalog;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.tealrun.LakehouseFiles;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.FilesFolder;
+import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Stores;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The tables that a connection can name: its own lakehouse's, and those of the ones attached. */
+public final class Lakehouse {
+  /** The names of {@link #parameters}. */
+  public static final Set<String> PARAMETERS =
+      Set.of("ws", "lh", "schema", "storage_account", "tables_url", "files_url");
+
+  private record Member(LakehouseAddress address, LakehouseFolder folder) {
+    Member(LakehouseAddress address, Stores stores) {
+      this(address, address.folder(stores));
+    }
+  }
+
+  private final Optional<Member> own;
+  private final String schema;
+  private final Map<String, Member> attached = new HashMap<>();
+  private final boolean readOnly;
+  private final Stores stores;
+
+  /** Touches no storage. Threads may share the result. */
+  public Lakehouse(
+      Optional<LakehouseAddress> own,
+      String schema,
+      Map<String, LakehouseAddress> attached,
+      boolean readOnly,
+      Stores stores) {
+    this.stores = stores;
+    this.own = own.map(address -> new Member(address, stores));
+    this.schema = TableName.checked("schema", schema);
+    this.readOnly = readOnly;
+    attached.forEach(
+        (name, address) -> {
+          if (isOwnName(name)
+              || this.attached.put(
+                      TableName.checked("lakehouse", name).toLowerCase(Locale.ROOT),
+                      new Member(address, stores))
+                  != null) {
+            throw new TealrunException(
+                "Two lakehouses are called " + name + ". Attach one under another name.");
+          }
+        });
+  }
+
+  /** The schema of tables named without one. */
+  public String schema() {
+    return schema;
+  }
+
+  /** Where the connection's own lakehouse is, if it has one. */
+  public Optional<LakehouseAddress> address() {
+    return own.map(Member::address);
+  }
+
+  /** Where the attached lakehouses are, by name. */
+  public Map<String, LakehouseAddress> attachments() {
+    return attached.entrySet().stream()
+        .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().address()));
+  }
+
+  /** Whether the connection has a lakehouse of its own. */
+  public boolean exists() {
+    return own.isPresent();
+  }
+
+  public Stores stores() {
+    return stores;
+  }
+
+  public boolean readOnly() {
+    return readOnly;
+  }
+
+  public LakehouseFiles files() {
+    var files = new FilesFolder(own().folder().files());
+    return readOnly ? files.readOnly() : files;
+  }
+
+  /** Where tealrun keeps files of its own; empty if it may not. */
+  public Optional<Location> ownFolder() {
+    return own.filter(unused -> !readOnly)
+        .map(member -> member.folder().files().resolve(FilesFolder.OWN_FOLDER));
+  }
+
+  /** The parameters that every task has. */
+  public Map<String, String> parameters() {
+    return own.map(
+            member ->
+                Map.of(
+                    "ws",
+                    member.address().container(),
+                    "lh",
+                    member.address().name(),
+                    "schema",
+                    schema,
+                    "storage_account",
+                    member.address().storageAccount(),
+                    "tables_url",
+                    member.folder().tablesFolder().url(),
+                    "files_url",
+                    member.folder().files().url()))
+        .orElse(Map.of("schema", schema));
+  }
+
+  /** The table that a dotted name in SQL would be, if it could be one at all. */
+  public Optional<TableName> name(List<String> parts) {
+    return TableName.ifFit(parts, schema)
+        .map(this::shortest)
+        .filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
+  }
+
+  /** As {@link #name}, but with no lakehouse at all, it names the table that there would be. */
+  public Optional<TableName> nameOnPaper(List<String> parts) {
+    return exists() ? name(parts) : TableName.ifFit(parts, schema);
+  }
+
+  /** The table of that name, whether or not it exists. */
+  public DeltaTable table(TableName name) {
+    return member(name).folder().table(shortest(name));
+  }
+
+  /** As {@link #table}, refusing one that may not be written. */
+  public DeltaTable tableToWrite(TableName name) {
+    if (readOnly) {
+      throw new TealrunException("Cannot write " + name + ": the connection is read-only.");
+    } else if (member(name).address().isWarehouse()) {
+      throw new TealrunException(
+          "Cannot write " + name + ": only Fabric itself writes a Warehouse's tables.");
+    } else if (!member(name).address().writable()) {
+      throw new TealrunException(
+          "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
+    }
+    member(name).folder().requireRoomFor(name);
+    return table(name);
+  }
+
+  /** A file or folder anywhere. A relative path starts at {@code base}. */
+  Location locate(String path, Optional<Path> base) {
+    if (Stores.isRemote(path)) {
+      return stores.locate(path);
+    }
+    Path local = Stores.localPath(path);
+    return new LocalLocation(base.map(folder -> folder.resolve(local)).orElse(local));
+  }
+
+  /** The schemas, as their folders spell them. */
+  public List<String> schemas() {
+    return own.map(member -> member.folder().schemas()).orElse(List.of());
+  }
+
+  /** A schema's tables, as their folders spell them. None is opened. */
+  public List<String> tables(String inSchema) {
+    return tables(List.of(inSchema));
+  }
+
+  /** As {@link #tables(String)}, for {@code schema} or {@code lakehouse.schema}. */
+  List<String> tables(List<String> inSchema) {
+    return name(Stream.concat(inSchema.stream(), Stream.of("any")).toList())
+        .map(name -> member(name).folder().tables(name.schema()))
+        .orElse(List.of());
+  }
+
+  /** Throws unless the lakehouse of a name is there, and has its schema. */
+  void requireSchemaOf(TableName name) {
+    member(name).folder().requireSchema(name.schema());
+  }
+
+  private TableName shortest(TableName name) {
+    return name.lakehouse().filter(this::isOwnName).isPresent()
+        ? new TableName(name.schema(), name.table())
+        : name;
+  }
+
+  private boolean isOwnName(String name) {
+    return own.isPresent() && own.get().address().name().equalsIgnoreCase(name);
+  }
+
+  private Member member(TableName name) {
+    return shortest(name)
+        .lakehouse()
+        .map(
+            wanted ->
+                Optional.ofNullable(attached.get(wanted))
+                    .orElseThrow(
+                        () ->
+                            new TealrunException(
+                                "No lakehouse is attached as "
+                                    + wanted
+                                    + "."
+                                    + Suggestions.didYouMean(wanted, attached.keySet()))))
+        .orElseGet(this::own);
+  }
+
+  private Member own() {
+    return own.orElseThrow(
+        () ->
+            new TealrunException(
+                "This connection has no lakehouse. Give it a workspace and a lakehouse."));
+  }
+}

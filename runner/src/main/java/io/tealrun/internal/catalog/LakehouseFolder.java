@@ -1,0 +1,234 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.LogCache;
+import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Parallel;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** One lakehouse's folders, and the tables in them. Threads may share it. */
+final class LakehouseFolder {
+  /** The schema that every lakehouse with schemas has, and that holds all tables in one without. */
+  private static final String DEFAULT_SCHEMA = "dbo";
+
+  /** Who made the lakehouse, which tells what one without a {@code dbo} folder is. */
+  enum Origin {
+    FABRIC,
+    OTHER
+  }
+
+  private final Location root;
+  private final Origin origin;
+  private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
+  private final Map<TableName, DeltaTable> absent = new ConcurrentHashMap<>();
+  private final LogCache logs = new LogCache();
+  private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
+
+  LakehouseFolder(Location root, Origin origin) {
+    this.root = root;
+    this.origin = origin;
+  }
+
+  Location files() {
+    return root.resolve("Files");
+  }
+
+  Location tablesFolder() {
+    return root.resolve("Tables");
+  }
+
+  /** The table of that name, whether or not it exists. */
+  DeltaTable table(TableName table) {
+    DeltaTable found = known.get(table);
+    if (found != null) {
+      return found;
+    }
+    DeltaTable awaited = absent.get(table);
+    if (awaited != null && awaited.wasSeen()) {
+      return known.computeIfAbsent(table, unused -> awaited);
+    }
+    Optional<Location> folder = withoutListing(table);
+    if (folder.isEmpty()) {
+      Listing schema = listSchema(table.schema());
+      folder = schema.child(table.table());
+      if (folder.isEmpty()) {
+        // New folders are named in lower case, so racing writers agree on one.
+        Location place = schema.folder().resolve(table.table());
+        // The writer that makes the table and its later readers share what it commits.
+        return absent.merge(
+            table,
+            new DeltaTable(table.toString(), place, logs),
+            (old, now) -> old.location().url().equals(place.url()) ? old : now);
+      }
+    }
+    var opened = new DeltaTable(table.toString(), folder.get(), logs);
+    return known.computeIfAbsent(table, unused -> opened);
+  }
+
+  /** A folder and the folders in it. */
+  private record Listing(Location folder, List<Location> children) {
+    static Listing of(Location folder) {
+      return new Listing(folder, folders(folder).toList());
+    }
+
+    /** The folder spelled in lower case wins over other spellings. */
+    Optional<Location> child(String lowerCase) {
+      return children.stream()
+          .filter(child -> child.name().toLowerCase(Locale.ROOT).equals(lowerCase))
+          .min(Comparator.comparing(child -> !child.name().equals(lowerCase)));
+    }
+  }
+
+  /** A folder with children exists, which spares asking how its name is spelled. */
+  private Listing listSchema(String schema) {
+    if (schema.equals(DEFAULT_SCHEMA) && !hasSchemas()) {
+      return Listing.of(tablesFolder());
+    }
+    Listing usual = Listing.of(tablesFolder().resolve(schema));
+    if (!usual.children().isEmpty()) {
+      return usual;
+    }
+    Location folder = schemaFolder(schema);
+    return folder.url().equals(usual.folder().url()) ? usual : Listing.of(folder);
+  }
+
+  private Optional<Location> withoutListing(TableName table) {
+    Location inSchema = tablesFolder().resolve(table.schema() + "/" + table.table());
+    if (exists(inSchema)) {
+      return Optional.of(inSchema);
+    }
+    return Optional.of(tablesFolder().resolve(table.table()))
+        .filter(folder -> table.schema().equals(DEFAULT_SCHEMA) && hasLog(folder));
+  }
+
+  /** Refuses a table that Fabric would not see. */
+  void requireRoomFor(TableName table) {
+    if (!table.schema().equals(DEFAULT_SCHEMA) && !hasSchemas() && !table(table).exists()) {
+      throw new TealrunException(
+          "Cannot write "
+              + table
+              + ": "
+              + root.url()
+              + " is a lakehouse without schemas. Use the schema dbo, or a lakehouse with schemas.");
+    }
+  }
+
+  void requireSchema(String schema) {
+    if (!exists(tablesFolder()) && !exists(root)) {
+      throw new TealrunException(
+          "There is no lakehouse at "
+              + root.url()
+              + ". Check the workspace and the lakehouse's name.");
+    } else if (!schema.equals(DEFAULT_SCHEMA) && !exists(schemaFolder(schema))) {
+      throw new TealrunException(
+          "Schema " + schema + " does not exist." + Suggestions.didYouMean(schema, schemas()));
+    }
+  }
+
+  List<String> schemas() {
+    return hasSchemas()
+        ? folders(tablesFolder()).map(Location::name).toList()
+        : List.of(DEFAULT_SCHEMA);
+  }
+
+  List<String> tables(String schema) {
+    Location schemaFolder = schemaFolder(schema);
+    List<Location> folders = folders(schemaFolder).toList();
+    Set<String> tables = ConcurrentHashMap.newKeySet();
+    try {
+      Parallel.forEach(
+          folders,
+          folder -> {
+            if (mayHoldTable(folder)) {
+              tables.add(folder.name());
+            }
+          });
+    } catch (IOException e) {
+      throw unlisted(schemaFolder, e);
+    }
+    return folders.stream().map(Location::name).filter(tables::contains).toList();
+  }
+
+  /** Whether tables are at {@code Tables/schema/table}, rather than {@code Tables/table}. */
+  private boolean hasSchemas() {
+    if (evidentlyHasSchemas.isEmpty()) {
+      Location dbo = tablesFolder().resolve(DEFAULT_SCHEMA);
+      if (exists(dbo) && !hasLog(dbo)) {
+        evidentlyHasSchemas = Optional.of(true);
+      } else if (origin == Origin.FABRIC
+          || folders(tablesFolder()).anyMatch(LakehouseFolder::hasLog)) {
+        evidentlyHasSchemas = Optional.of(false);
+      }
+    }
+    return evidentlyHasSchemas.orElse(true);
+  }
+
+  private static boolean hasLog(Location folder) {
+    return exists(folder) && exists(folder.resolve("_delta_log"));
+  }
+
+  private static boolean exists(Location folder) {
+    try {
+      return folder.status().filter(Location.Entry::isFolder).isPresent();
+    } catch (IOException e) {
+      throw unlisted(folder, e);
+    }
+  }
+
+  private static boolean mayHoldTable(Location folder) {
+    try {
+      return new DeltaTable(folder.name(), folder).exists();
+    } catch (TealrunException reportedWhenItIsUsed) {
+      return true;
+    }
+  }
+
+  private Location schemaFolder(String schema) {
+    String lowerCase = TableName.checked("schema", schema).toLowerCase(Locale.ROOT);
+    if (lowerCase.equals(DEFAULT_SCHEMA) && !hasSchemas()) {
+      return tablesFolder();
+    }
+    return child(tablesFolder(), lowerCase).orElseGet(() -> tablesFolder().resolve(lowerCase));
+  }
+
+  private static Optional<Location> child(Location parent, String lowerCase) {
+    try {
+      return parent
+          .resolve(lowerCase)
+          .status()
+          .map(Location.Entry::location)
+          .or(
+              () ->
+                  folders(parent)
+                      .filter(folder -> folder.name().toLowerCase(Locale.ROOT).equals(lowerCase))
+                      .findFirst());
+    } catch (IOException e) {
+      throw unlisted(parent, e);
+    }
+  }
+
+  private static Stream<Location> folders(Location parent) {
+    try {
+      return parent.list().stream()
+          .filter(Location.Entry::isFolder)
+          .map(Location.Entry::location)
+          .filter(folder -> TableName.isFit(folder.name()));
+    } catch (IOException e) {
+      throw unlisted(parent, e);
+    }
+  }
+
+  private static TealrunException unlisted(Location folder, IOException cause) {
+    return new TealrunException("Cannot list " + folder.url() + ": " + cause, cause);
+  }
+}

@@ -1,0 +1,13 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.TableStatement;
+
+/** What a statement of a script comes to. */
+public sealed interface ScriptPart {
+  /** One commit to a lakehouse table. */
+  record Write(TableName table, TableStatement statement) implements ScriptPart {}
+
+  /** A statement that DuckDB runs as it is. */
+  record Plain(Command command) implements ScriptPart {}
+}

@@ -1,0 +1,69 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.RelativePaths;
+import io.tealrun.internal.scan.Footers;
+import io.tealrun.internal.scan.ScanProbe;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** What all sessions of one connection have in common. Threads may share it. */
+public record Sessions(
+    Database database,
+    Lakehouse lakehouse,
+    SharedObjects shared,
+    ScanProbe probe,
+    Footers footers,
+    OptionalInt compactAfter,
+    Optional<Foresight> foresight) {
+  public static Sessions start(
+      Database.Settings settings, Lakehouse lakehouse, OptionalInt compactAfter) {
+    return start(settings, lakehouse, new SharedObjects(), compactAfter, Optional.empty());
+  }
+
+  /** Sessions whose tables have no rows, in a new database, which the caller closes. */
+  public Sessions rehearsal() {
+    return start(
+        database.settings(),
+        lakehouse,
+        shared.definitions(),
+        compactAfter,
+        Optional.of(new Foresight()));
+  }
+
+  private static Sessions start(
+      Database.Settings settings,
+      Lakehouse lakehouse,
+      SharedObjects shared,
+      OptionalInt compactAfter,
+      Optional<Foresight> foresight) {
+    var database = new Database(settings);
+    try (Session session = database.session()) {
+      session.execute(RelativePaths.CREATE_MACRO);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+    return new Sessions(
+        database,
+        lakehouse,
+        shared,
+        new ScanProbe(database.scratch()),
+        new Footers(),
+        compactAfter,
+        foresight);
+  }
+
+  /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */
+  public LakehouseSession open(Optional<Path> baseFolder) {
+    Session session = database.session();
+    try {
+      return new LakehouseSession(this, session, baseFolder);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+}

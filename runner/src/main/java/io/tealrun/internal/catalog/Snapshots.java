@@ -1,0 +1,97 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.scan.FileSet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The one snapshot of each table that a session sees, and which of them its SQL has read. Tables
+ * are told apart by folder, so two names for one table share a snapshot.
+ */
+public final class Snapshots {
+  private final Lakehouse lakehouse;
+  private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
+  private final Set<String> read = new HashSet<>();
+  private final List<ReadSet> reports = new ArrayList<>();
+  private final Set<ReadSet> inherited = new HashSet<>();
+  private final Map<TableName, DeltaTable> named = new HashMap<>();
+
+  private final Optional<Foresight> foresight;
+
+  Snapshots(Lakehouse lakehouse, Optional<Foresight> foresight) {
+    this.lakehouse = lakehouse;
+    this.foresight = foresight;
+  }
+
+  /** As {@link #read}, giving what a view of the table should show. */
+  public Optional<FileSet> files(TableName name) {
+    return foresight
+        .flatMap(future -> future.of(name))
+        .map(definition -> new FileSet(name.toString(), table(name), definition, List.of()))
+        .or(() -> read(name).map(this::files));
+  }
+
+  FileSet files(TableSnapshot snapshot) {
+    return foresight.isEmpty()
+        ? FileSet.of(snapshot)
+        : new FileSet(snapshot.table().name(), snapshot.table(), snapshot.definition(), List.of());
+  }
+
+  /** As {@link #read}, telling only whether there is such a table. */
+  boolean exists(TableName name) {
+    return foresight.flatMap(future -> future.of(name)).isPresent() || read(name).isPresent();
+  }
+
+  /** The table as this session first saw it; empty if it was absent. */
+  public Optional<TableSnapshot> snapshot(TableName name) {
+    return snapshot(table(name));
+  }
+
+  private Optional<TableSnapshot> snapshot(DeltaTable table) {
+    return snapshots.computeIfAbsent(table.location().url(), unused -> table.latest());
+  }
+
+  /** As {@link #snapshot}, noting that results may now depend on it, or on its absence. */
+  public Optional<TableSnapshot> read(TableName name) {
+    return read(table(name));
+  }
+
+  Optional<TableSnapshot> read(DeltaTable table) {
+    read.add(table.location().url());
+    Optional<TableSnapshot> snapshot = snapshot(table);
+    reports.forEach(reads -> reads.note(table, snapshot));
+    return snapshot;
+  }
+
+  /**
+   * Notes every read from now on in {@code reads}, because its results will outlive this session.
+   */
+  public void reportTo(ReadSet reads) {
+    reports.add(reads);
+  }
+
+  /** Notes that this session uses values which rest on earlier reads. */
+  public void inherit(ReadSet reads) {
+    inherited.add(reads);
+    reports.forEach(report -> report.noteAll(reads.versions()));
+  }
+
+  public Set<ReadSet> inherited() {
+    return Set.copyOf(inherited);
+  }
+
+  public boolean hasRead(TableName name) {
+    return read.contains(table(name).location().url());
+  }
+
+  private DeltaTable table(TableName name) {
+    return named.computeIfAbsent(name, lakehouse::table);
+  }
+}

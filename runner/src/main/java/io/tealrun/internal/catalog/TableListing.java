@@ -1,0 +1,99 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.HistoryEntry;
+import io.tealrun.TableSummary;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.sql.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** Describes a lakehouse's tables from their logs alone. */
+public record TableListing(Lakehouse lakehouse) {
+  public List<TableSummary> tables() {
+    List<TableSummary> tables = new ArrayList<>();
+    for (String schema : lakehouse.schemas()) {
+      for (String name : lakehouse.tables(schema)) {
+        DeltaTable table = lakehouse.table(new TableName(schema, name));
+        try {
+          table.latest().map(snapshot -> summary(schema, snapshot)).ifPresent(tables::add);
+        } catch (TealrunException e) {
+          if (Thread.currentThread().isInterrupted()) {
+            throw e;
+          }
+          tables.add(unopened(schema, table, e));
+        }
+      }
+    }
+    return List.copyOf(tables);
+  }
+
+  /** Throws unless the connection's lakehouse is there, and has a schema of this name. */
+  public void requireSchema(String schema) {
+    lakehouse.requireSchemaOf(new TableName(schema, "any"));
+  }
+
+  public List<HistoryEntry> history(String tableName, int limit) {
+    if (limit < 1) {
+      throw new TealrunException("The limit is " + limit + ", and must be at least 1.");
+    }
+    TableName name = TableName.parse(tableName, lakehouse.schema());
+    DeltaTable table = lakehouse.table(name);
+    if (!table.exists()) {
+      throw noSuchTable(name);
+    }
+    return History.of(table, limit);
+  }
+
+  public TealrunException noSuchTable(TableName name) {
+    List<String> schema =
+        Stream.concat(name.lakehouse().stream(), Stream.of(name.schema())).toList();
+    String problem = "Table " + name + " does not exist.";
+    try {
+      lakehouse.requireSchemaOf(name);
+    } catch (TealrunException absent) {
+      return new TealrunException(problem + " " + absent.getMessage());
+    }
+    return new TealrunException(
+        problem + Suggestions.didYouMean(name.table(), lakehouse.tables(schema)));
+  }
+
+  private static TableSummary summary(String schema, TableSnapshot snapshot) {
+    List<DataFile> files = snapshot.files();
+    return new TableSummary(
+        schema,
+        snapshot.table().location().name(),
+        OptionalLong.of(snapshot.version()),
+        rows(files),
+        OptionalLong.of(files.size()),
+        OptionalLong.of(files.stream().mapToLong(DataFile::size).sum()),
+        snapshot.definition().partitionColumns(),
+        Optional.empty());
+  }
+
+  private static TableSummary unopened(String schema, DeltaTable table, TealrunException error) {
+    OptionalLong unknown = OptionalLong.empty();
+    return new TableSummary(
+        schema,
+        table.location().name(),
+        unknown,
+        unknown,
+        unknown,
+        unknown,
+        List.of(),
+        Optional.of(String.valueOf(error.getMessage())));
+  }
+
+  private static OptionalLong rows(List<DataFile> files) {
+    List<OptionalLong> counts = files.stream().map(DataFile::liveRows).toList();
+    return counts.contains(OptionalLong.empty())
+        ? OptionalLong.empty()
+        : OptionalLong.of(counts.stream().mapToLong(OptionalLong::getAsLong).sum());
+  }
+}

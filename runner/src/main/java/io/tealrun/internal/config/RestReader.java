@@ -1,0 +1,94 @@
+package io.tealrun.internal.config;
+
+import io.tealrun.Paging;
+import io.tealrun.RestSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads the keys of a rest task. */
+final class RestReader {
+  static final List<String> KEYS =
+      List.of(
+          "url",
+          "records",
+          "paging",
+          "headers",
+          "query",
+          "secret_query",
+          "columns",
+          "max_pages",
+          "max_records",
+          "stop_after_pages",
+          "stop_after_records");
+  private static final Pattern FIRST_PAGE = Pattern.compile("[0-9]{1,9}");
+
+  private RestReader() {}
+
+  static RestSource read(YamlMap task) {
+    RestSource plain =
+        RestSource.of(task.require("url", "Give the address of the first page.").template());
+    return new RestSource(
+        plain.url(),
+        task.get("records").map(YamlValue::freeText).orElse(plain.records()),
+        task.get("paging").map(RestReader::paging).orElse(plain.paging()),
+        texts(task, "headers"),
+        texts(task, "query"),
+        texts(task, "secret_query"),
+        texts(task, "columns"),
+        limit(task, "pages").orElse(plain.pageLimit()),
+        limit(task, "records").orElse(plain.recordLimit()));
+  }
+
+  private static Map<String, String> texts(YamlMap task, String key) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    task.get(key)
+        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.template())));
+    return texts;
+  }
+
+  private static Optional<RestSource.Limit> limit(YamlMap task, String unit) {
+    Optional<YamlValue> max = task.get("max_" + unit);
+    Optional<YamlValue> stop = task.get("stop_after_" + unit);
+    if (max.isPresent() && stop.isPresent()) {
+      throw stop.get().error("Give max_" + unit + " or stop_after_" + unit + ", not both.");
+    }
+    return max.map(count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.FAIL))
+        .or(
+            () ->
+                stop.map(
+                    count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.STOP)));
+  }
+
+  private static Paging paging(YamlValue value) {
+    if (!value.isMap()) {
+      return value.choice(Map.of("link_header", Paging.linkHeader(), "none", Paging.none()));
+    }
+    YamlMap paging = value.map();
+    paging.allowOnly(List.of("next_url", "cursor", "param", "page", "first", "offset"));
+    if (paging.get("next_url").isPresent()) {
+      return Paging.nextUrl(style(paging, "next_url"));
+    } else if (paging.get("cursor").isPresent()) {
+      return Paging.cursor(
+          style(paging, "cursor", "param"),
+          paging.require("param", "Name the query parameter that takes the cursor.").template());
+    } else if (paging.get("page").isPresent()) {
+      // No default: starting at 1 where the API starts at 0 would lose a page without a sign.
+      YamlValue first = paging.require("first", "Say whether the first page is 0 or 1.");
+      if (!first.matches(FIRST_PAGE)) {
+        throw first.mustBe("a whole number");
+      }
+      return Paging.page(style(paging, "page", "first"), Integer.parseInt(first.text()));
+    }
+    return Paging.offset(style(paging, "offset"));
+  }
+
+  private static String style(YamlMap paging, String... keys) {
+    String text =
+        paging.require(keys[0], "Paging needs next_url, cursor, page or offset.").template();
+    paging.allowOnly(List.of(keys), key -> "'" + key + "' does not go with " + keys[0] + ".");
+    return text;
+  }
+}

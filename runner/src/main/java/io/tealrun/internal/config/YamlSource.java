@@ -1,0 +1,128 @@
+package io.tealrun.internal.config;
+
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.internal.storage.Secrets;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.io.StringReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeId;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** Parses YAML, within limits, into values that know their line. */
+public final class YamlSource {
+  /** Marks an unquoted scalar, which {@link PlainScalars} types in place of YAML's own rules. */
+  static final Tag PLAIN = new Tag("!plain");
+
+  private static final int MAX_BYTES = 1 << 20;
+  private static final int MAX_ALIASES = 10_000;
+  private static final int MAX_VALUES = 1_000_000;
+
+  private final String name;
+  private final IntFunction<String> place;
+  private int valuesRead;
+
+  private YamlSource(String name, IntFunction<String> place) {
+    this.name = name;
+    this.place = place;
+  }
+
+  public static YamlValue read(Path file) {
+    var source = new YamlSource(file.toString(), line -> file + ":" + line);
+    byte[] bytes;
+    try (InputStream in = Files.newInputStream(file)) {
+      bytes = in.readNBytes(MAX_BYTES + 1);
+    } catch (NoSuchFileException e) {
+      throw source.error(null, "There is no such file.");
+    } catch (IOException e) {
+      throw new InvalidPipelineException(file + ": The file cannot be read: " + e, e);
+    }
+    if (bytes.length > MAX_BYTES) {
+      throw source.error(null, "The file is larger than 1 MiB, the limit for a pipeline file.");
+    }
+    return source.value(
+        "A pipeline file",
+        source.parse(new UnicodeReader(new ByteArrayInputStream(bytes))),
+        new Interpolation());
+  }
+
+  /**
+   * A parameter given outside a file. Only a list or quoted text is YAML, so '#' and ':' are safe.
+   */
+  static YamlValue argument(String name, String text) {
+    var source = new YamlSource("Parameter " + name, line -> "Parameter " + name);
+    boolean yaml = text.startsWith("[") || text.startsWith("'") || text.startsWith("\"");
+    Tag tag = text.isEmpty() ? Tag.STR : PLAIN;
+    return source.value(
+        "The value",
+        yaml
+            ? source.parse(new StringReader(text))
+            : new ScalarNode(tag, text, null, null, ScalarStyle.PLAIN),
+        new Interpolation());
+  }
+
+  /** Counts every value handed out, because aliases let a small file hold very many. */
+  YamlValue value(String label, Node node, Interpolation interpolation) {
+    if (++valuesRead > MAX_VALUES) {
+      throw error(node.getStartMark(), "Aliases expand to more than a million values.");
+    }
+    return new YamlValue(this, label, node, interpolation);
+  }
+
+  InvalidPipelineException error(@Nullable Mark mark, String message) {
+    return new InvalidPipelineException(
+        (mark == null ? name : place.apply(mark.getLine() + 1)) + ": " + Secrets.mask(message));
+  }
+
+  private Node parse(Reader text) {
+    var options = new LoaderOptions();
+    options.setMaxAliasesForCollections(MAX_ALIASES);
+    Node root;
+    try {
+      root =
+          new Composer(
+                  new ParserImpl(new StreamReader(text), options), new PlainResolver(), options)
+              .getSingleNode();
+    } catch (MarkedYAMLException e) {
+      // The exception's own message quotes the file, which may hold secrets.
+      String context = e.getContext() == null ? "" : e.getContext() + ", ";
+      throw error(e.getProblemMark(), "This is not valid YAML: " + context + e.getProblem() + ".");
+    } catch (YAMLException e) {
+      throw error(
+          null,
+          e.getCause() instanceof CharacterCodingException
+              ? "The file is not UTF-8. Save it as UTF-8."
+              : "This cannot be read as YAML: " + e.getMessage());
+    }
+    if (root == null) {
+      throw error(null, "The file is empty.");
+    }
+    return root;
+  }
+
+  private static final class PlainResolver extends Resolver {
+    @Override
+    public Tag resolve(NodeId kind, String value, boolean implicit) {
+      return kind == NodeId.scalar && implicit ? PLAIN : super.resolve(kind, value, implicit);
+    }
+  }
+}

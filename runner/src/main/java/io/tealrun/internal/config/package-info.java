@@ -1,0 +1,2 @@
+/** Reads pipeline files into the values that the Java API builds. */
+package io.tealrun.internal.config;

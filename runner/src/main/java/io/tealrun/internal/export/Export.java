@@ -1,0 +1,163 @@
+package io.tealrun.internal.export;
+
+import io.tealrun.Column;
+import io.tealrun.ExportTask;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Uninterrupted;
+import io.tealrun.internal.write.RowChecks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An export with its parameters in place: runs the query, checks the rows, stages files, and
+ * publishes them.
+ */
+public final class Export {
+  /** What an export wrote. */
+  public record Written(long rows, long bytes, List<Column> columns) {}
+
+  private final ExportTask task;
+  private final List<Command> script;
+  private final RowChecks checks;
+  private final ExportDestination destination;
+  private final Sessions sessions;
+  private final Optional<Path> baseFolder;
+
+  /** The script is any statements, then the query. Touches no storage. */
+  public Export(
+      ExportTask task,
+      List<Command> script,
+      Map<String, @Nullable Object> params,
+      Sessions sessions,
+      Optional<Path> baseFolder) {
+    this.task = task;
+    this.script = script;
+    this.checks = RowChecks.of(task.checks(), script, params, task.name());
+    this.destination = ExportDestination.of(task, params, sessions.lakehouse(), baseFolder);
+    this.sessions = sessions;
+    this.baseFolder = baseFolder;
+  }
+
+  public String destination() {
+    return destination.location().url();
+  }
+
+  public Optional<Path> baseFolder() {
+    return baseFolder;
+  }
+
+  /** All the users' SQL in it: the script, then the checks. */
+  public List<Statement> statements() {
+    return Stream.concat(script.stream().map(Command::statement), checks.statements().stream())
+        .toList();
+  }
+
+  /** All but the SQL that decides what it writes. */
+  public String optionsText() {
+    return List.of(
+            destination(),
+            destination.format(),
+            task.partitionColumns(),
+            task.checks(),
+            task.isVerbatim())
+        .toString();
+  }
+
+  /** The statements before the query. */
+  public List<Command> leading() {
+    return script.subList(0, script.size() - 1);
+  }
+
+  /** Throws what DuckDB's binder can foresee, once the session has run the leading statements. */
+  public void rehearse(LakehouseSession session) {
+    List<Column> columns = keepResult(session, " LIMIT 0");
+    copy(session, columns);
+    checks.bind(session, columns);
+  }
+
+  public Written run() {
+    if (sessions.lakehouse().readOnly()) {
+      throw new TealrunException(
+          "Cannot export to " + destination() + ": the connection is read-only.");
+    }
+    try {
+      destination.requireNoTable();
+      Path staging = Files.createTempDirectory(sessions.database().scratch(), "export");
+      try {
+        return runIn(staging);
+      } finally {
+        LocalLocation.deleteTree(staging);
+      }
+    } catch (IOException e) {
+      throw new TealrunException("Cannot export to " + destination() + ": " + e, e);
+    }
+  }
+
+  private Written runIn(Path staging) throws IOException {
+    List<Column> columns;
+    long rows;
+    try (LakehouseSession session = sessions.open(baseFolder)) {
+      leading().forEach(session::run);
+      columns = keepResult(session, "");
+      ExportCopy copy = copy(session, columns);
+      rows =
+          session
+              .duckdb()
+              .list("SELECT count(*) FROM " + RowChecks.RESULT, row -> row.getLong(1))
+              .get(0);
+      checks.run(
+          new RowChecks.Subject(session, columns, rows, () -> RowChecks.RESULT),
+          "Nothing was exported to " + destination() + ".");
+      copy.write(staging, rows);
+    }
+    var publisher = new ExportPublisher(destination, staging);
+    // Like a commit, publishing finishes once it has begun.
+    return Uninterrupted.get(
+        () -> {
+          publish(publisher);
+          return new Written(rows, publisher.bytes(), columns);
+        });
+  }
+
+  private void publish(ExportPublisher publisher) {
+    try {
+      publisher.publish();
+    } catch (IOException e) {
+      throw new TealrunException(
+          "Publishing to "
+              + destination()
+              + " failed, so it may hold both earlier and new files. Run the export again. "
+              + e,
+          e);
+    }
+  }
+
+  /** The query runs once, so that the rows checked are the rows written. */
+  private List<Column> keepResult(LakehouseSession session, String limit) {
+    return session.query(
+        script.get(script.size() - 1).statement(),
+        query -> {
+          List<Column> columns = RowChecks.namedColumns(session.duckdb(), query);
+          session
+              .duckdb()
+              .execute(
+                  "CREATE TEMP TABLE " + RowChecks.RESULT + " AS FROM (" + query + "\n)" + limit);
+          return columns;
+        });
+  }
+
+  private ExportCopy copy(LakehouseSession session, List<Column> columns) {
+    return new ExportCopy(session.duckdb(), task, destination, columns);
+  }
+}

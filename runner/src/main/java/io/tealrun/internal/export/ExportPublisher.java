@@ -1,0 +1,140 @@
+package io.tealrun.internal.export;
+
+import io.tealrun.TealrunException;
+import io.tealrun.Transfer;
+import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.storage.Transfers;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * Puts staged files in the place of an earlier export's. The manifest lists a file from before it
+ * is written until after it is deleted, so a repeat can finish whatever was cut short.
+ */
+final class ExportPublisher {
+  private final ExportDestination destination;
+  private final Map<String, Path> staged = new TreeMap<>();
+  private final ExportManifest earlier;
+  private final ExportManifest fresh = new ExportManifest();
+  private final Set<String> present = ConcurrentHashMap.newKeySet();
+  private final long bytes;
+
+  /** Changes nothing, and throws if publishing would touch a file that no export wrote. */
+  ExportPublisher(ExportDestination destination, Path staging) throws IOException {
+    this.destination = destination;
+    this.earlier = ExportManifest.read(destination);
+    try (Stream<Path> tree = Files.walk(staging)) {
+      tree.filter(Files::isRegularFile)
+          .forEach(
+              file ->
+                  staged.put(
+                      staging.relativize(file).toString().replace(File.separatorChar, '/'), file));
+    }
+    long total = 0;
+    for (Map.Entry<String, Path> file : staged.entrySet()) {
+      fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(file.getValue())));
+      total += Files.size(file.getValue());
+    }
+    this.bytes = total;
+    Set<String> touched = new TreeSet<>(earlier.paths());
+    touched.addAll(staged.keySet());
+    Parallel.forEach(foldersOf(touched), this::requireFolder);
+    Parallel.forEach(touched, this::requireOursOrAbsent);
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void publish() throws IOException {
+    earlier.addAll(fresh);
+    earlier.write(destination);
+    if (destination.parent().localPath().isPresent()) {
+      Parallel.forEach(staged.entrySet(), file -> put(file.getKey(), file.getValue()));
+    } else {
+      List<Transfers.Piece> uploads = new ArrayList<>();
+      for (Map.Entry<String, Path> file : staged.entrySet()) {
+        uploads.add(
+            new Transfers.Piece(
+                Files.size(file.getValue()), () -> put(file.getKey(), file.getValue())));
+      }
+      destination.stores().transfers().run(Transfer.Direction.UPLOAD, destination.name(), uploads);
+    }
+    removeStale();
+    fresh.write(destination);
+  }
+
+  private void requireFolder(String path) throws IOException {
+    Location folder = at(path);
+    // The user chose the destination itself, so that may be a link.
+    if ((folder.isLink() && !path.equals(destination.name()))
+        || folder.status().filter(found -> !found.isFolder()).isPresent()) {
+      throw new TealrunException(
+          folder.url()
+              + " is a file or a link, where a folder is needed. Move it, or choose another destination.");
+    }
+  }
+
+  private void requireOursOrAbsent(String path) throws IOException {
+    Optional<Location.Entry> found = at(path).status();
+    if (at(path).isLink() || (found.isPresent() && !earlier.wrote(path, found.get()))) {
+      throw new TealrunException(
+          at(path).url()
+              + " is in the way: no export to this destination wrote it, or it has been changed since. Move it, or choose another destination.");
+    }
+    found.ifPresent(unused -> present.add(path));
+  }
+
+  private void put(String path, Path source) throws IOException {
+    Location file = at(path);
+    if (present.contains(path)) {
+      file.replace(out -> Files.copy(source, out));
+    } else {
+      file.create(out -> Files.copy(source, out));
+    }
+    file.status().ifPresent(written -> fresh.add(path, written.tag()));
+  }
+
+  private void removeStale() throws IOException {
+    List<String> stale =
+        earlier.paths().stream().filter(path -> !staged.containsKey(path)).toList();
+    Parallel.forEach(stale.stream().filter(present::contains).toList(), path -> at(path).delete());
+    Set<String> folders = foldersOf(stale);
+    folders.removeAll(foldersOf(staged.keySet()));
+    for (String folder : folders) {
+      if (at(folder).list().isEmpty()) {
+        at(folder).delete();
+      }
+    }
+  }
+
+  /** The folders that lead to these files, each before its parent. */
+  private static Set<String> foldersOf(Collection<String> paths) {
+    Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
+    for (String path : paths) {
+      for (int end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+        folders.add(path.substring(0, end));
+      }
+    }
+    return folders;
+  }
+
+  private Location at(String path) {
+    return destination.parent().resolve(path);
+  }
+}

@@ -1,0 +1,162 @@
+package io.tealrun.internal.files;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.CacheLease;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.storage.WebFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Lays out, in a new folder, the remote files that one call of a table function names. */
+final class FileCopies {
+  /** What the function wants of its files. */
+  enum Need {
+    CONTENT,
+    NAMES,
+    /** The unasked {@code filename} as a key of {@code USING}, where it cannot be made a URL. */
+    JOIN_KEY
+  }
+
+  /** From this many files of one folder on, listing it beats asking for each. */
+  private static final int WORTH_LISTING = 16;
+
+  private static final Pattern SIGNATURE = Pattern.compile("(?i)\\?.*\\b(sig|x-amz-\\w+)=");
+
+  private final Stores stores;
+  private final CacheLease lease;
+  private final Path root;
+  private final Map<Path, Location.Entry> found = new ConcurrentHashMap<>();
+  private final Map<Path, WebFile> onTheWeb = new HashMap<>();
+  private final Map<Path, String> patterns = new HashMap<>();
+  private final Map<String, Path> named = new HashMap<>();
+
+  FileCopies(Stores stores, CacheLease lease, Path root) {
+    this.stores = stores;
+    this.lease = lease;
+    this.root = root;
+  }
+
+  /** For each path, the local path or pattern to read in its place. */
+  List<String> layOut(List<String> paths, Need need) throws IOException {
+    if (need == Need.JOIN_KEY) {
+      throw new TealrunException(
+          "USING (filename) on files at a URL needs the reader's option filename = true. Add it, or join with ON.");
+    }
+    List<String> local =
+        paths.stream().map(path -> Stores.isRemote(path) ? place(path) : path).toList();
+    findMatches();
+    findNamed();
+    if (need == Need.NAMES) {
+      createEmpty();
+    } else {
+      download();
+    }
+    return local;
+  }
+
+  /** Patterns get a folder each, to match no other's files; so do URLs that may differ by query. */
+  private String place(String url) {
+    Path apart = root.resolve(String.valueOf(onTheWeb.size() + patterns.size()));
+    if (url.matches("(?is)https?:.*") && stores.locate(url) instanceof WebFile file) {
+      if (file.url().contains("*")) {
+        throw new TealrunException(
+            file.url()
+                + " has a wildcard, but a web server cannot be listed. Give a list of URLs.");
+      }
+      Path link = Mirror.path(apart, file.url());
+      onTheWeb.put(link, file);
+      return RelativePaths.escape(link.toString());
+    } else if (SIGNATURE.matcher(url).find()) {
+      throw new TealrunException(
+          url.substring(0, url.indexOf('?'))
+              + " is followed by a signature, which only an https URL can carry.");
+    } else if (RemoteGlob.hasWildcard(url)) {
+      patterns.put(apart, url);
+      return Mirror.pattern(apart, url);
+    }
+    return RelativePaths.escape(
+        named.computeIfAbsent(url, unused -> Mirror.path(root.resolve("named"), url)).toString());
+  }
+
+  private void findMatches() throws IOException {
+    Parallel.forEach(
+        patterns.entrySet(),
+        pattern ->
+            RemoteGlob.expand(stores, pattern.getValue())
+                .forEach(
+                    match -> found.put(Mirror.path(pattern.getKey(), match.url()), match.entry())));
+  }
+
+  private void findNamed() throws IOException {
+    List<String> crowded =
+        named.keySet().stream()
+            .collect(
+                Collectors.groupingBy(
+                    url -> url.substring(0, url.lastIndexOf('/')), Collectors.counting()))
+            .entrySet()
+            .stream()
+            .filter(folder -> folder.getValue() >= WORTH_LISTING && folder.getKey().contains("://"))
+            .map(Map.Entry::getKey)
+            .toList();
+    for (RemoteGlob.Match match : RemoteGlob.children(stores, crowded)) {
+      Path link = named.get(match.url());
+      if (link != null && !match.entry().isFolder()) {
+        found.put(link, match.entry());
+      }
+    }
+    Parallel.forEach(
+        named.entrySet().stream().filter(file -> !found.containsKey(file.getValue())).toList(),
+        file -> {
+          Optional<Location.Entry> entry = stores.locate(file.getKey()).status();
+          if (entry.isPresent() && entry.get().isFolder()) {
+            Files.createDirectories(file.getValue());
+          } else {
+            entry.ifPresent(present -> found.put(file.getValue(), present));
+          }
+        });
+  }
+
+  private void createEmpty() throws IOException {
+    for (Path link : Stream.concat(found.keySet().stream(), onTheWeb.keySet().stream()).toList()) {
+      Location.Entry entry = found.get(link);
+      if (entry != null && entry.isFolder()) {
+        Files.createDirectories(link);
+      } else {
+        Files.createDirectories(Objects.requireNonNull(link.getParent()));
+        Files.createFile(link);
+      }
+    }
+  }
+
+  private void download() throws IOException {
+    Parallel.forEach(
+        onTheWeb.entrySet(),
+        file ->
+            file.getValue()
+                .describeOrCopy(file.getKey(), lease)
+                .ifPresent(entry -> found.put(file.getKey(), entry)));
+    found.values().removeIf(Location.Entry::isFolder);
+    lease.fetch(
+        found.size() == 1
+            ? found.values().iterator().next().location().name()
+            : found.size() + " files",
+        found);
+    for (Map.Entry<Path, Location.Entry> file : found.entrySet()) {
+      // read_text and read_blob report it.
+      Files.setLastModifiedTime(file.getKey(), FileTime.from(file.getValue().modified()));
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.tealrun.internal.files;
+
+import io.tealrun.TealrunException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Local paths that spell out the URLs they stand for. DuckDB finds wildcards, Hive folders and
+ * extensions in them as usual, and the URL can be read back from the path alone.
+ */
+final class Mirror {
+  private static final String MARK = "tealrun-url-";
+
+  /** Stands for the missing file name of a URL that ends in a slash. */
+  private static final String NAMELESS = "tealrun-nameless";
+
+  private static final Pattern URL = Pattern.compile("(?s)([^/]*//[^/]*)/*(.*)");
+  private static final Pattern SECRETS =
+      Pattern.compile("(?i)(https?://)(?:[^\\s/'\"]*@)?([^\\s?'\"]*)(?:\\?[^\\s'\"]*)?");
+
+  /** Turns a mirrored path back into its URL, and leaves any other value alone. */
+  static final String CREATE_MACRO =
+      """
+      CREATE TEMP MACRO tealrun_url(path VARCHAR) AS CASE WHEN contains(path, '{mark}')
+        THEN url_decode(regexp_extract(path, '{mark}([^/\\\\]*)', 1))
+          || replace(regexp_extract(path, '(?s){mark}[^/\\\\]*(.*?)({nameless})?$', 1), '\\', '/')
+        ELSE path END, (other) AS other"""
+          .replace("{mark}", MARK)
+          .replace("{nameless}", NAMELESS);
+
+  private Mirror() {}
+
+  /** Where the copy of a file goes. */
+  static Path path(Path root, String url) {
+    Matcher parts = parts(url);
+    Path origin = origin(root, parts);
+    Path path = origin.resolve(parts.group(2) + (url.endsWith("/") ? NAMELESS : ""));
+    if (!path.equals(path.normalize())) {
+      throw new TealrunException(url + " has . or .. in its path. Give the URL without them.");
+    }
+    return path;
+  }
+
+  /** The pattern that matches the copies of what a URL with wildcards matches. */
+  static String pattern(Path root, String url) {
+    Matcher parts = parts(url);
+    return RelativePaths.escape(origin(root, parts).toString()) + "/" + parts.group(2);
+  }
+
+  private static Matcher parts(String url) {
+    Matcher parts = URL.matcher(url);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException("not a URL");
+    }
+    return parts;
+  }
+
+  private static Path origin(Path root, Matcher parts) {
+    return root.normalize()
+        .resolve(MARK + URLEncoder.encode(parts.group(1), StandardCharsets.UTF_8));
+  }
+
+  /** A message with URLs in place of the paths under these folders, and no secret in any URL. */
+  static String shown(String message, List<Path> folders) {
+    String shown = message;
+    for (Path folder : folders) {
+      String plain = folder.normalize().toString();
+      shown =
+          Pattern.compile(
+                  "(?:"
+                      + Pattern.quote(plain)
+                      + "|"
+                      + Pattern.quote(RelativePaths.escape(plain))
+                      + ")[/\\\\]\\w+[/\\\\]"
+                      + MARK
+                      + "([^/\\\\]*)")
+              .matcher(shown)
+              .replaceAll(
+                  found ->
+                      Matcher.quoteReplacement(
+                          URLDecoder.decode(found.group(1), StandardCharsets.UTF_8)));
+    }
+    return SECRETS.matcher(shown.replace(NAMELESS, "")).replaceAll("$1$2");
+  }
+}

@@ -1,0 +1,60 @@
+package io.tealrun.internal.files;
+
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.storage.LocalLocation;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Starts a statement's relative file paths at a folder. DuckDB's {@code file_search_path} would not
+ * do: it prefers a file of the same name in the working folder.
+ */
+public final class RelativePaths {
+  private static final Pattern ABSOLUTE = Pattern.compile("^([/\\\\~]|[A-Za-z][A-Za-z0-9+.-]*:)");
+  private static final String RESOLVED =
+      "CASE WHEN regexp_matches(path, "
+          + string(ABSOLUTE.pattern())
+          + ") THEN path ELSE base || path END";
+
+  /** A macro does the work, because a function's argument may be any expression. */
+  public static final String CREATE_MACRO =
+      "CREATE MACRO tealrun_path(base, path VARCHAR) AS "
+          + RESOLVED
+          + ", (base, paths VARCHAR[]) AS list_transform(paths, lambda path: "
+          + RESOLVED
+          + "), (base, other) AS other";
+
+  private RelativePaths() {}
+
+  public static Statement resolve(Statement statement, Path base) {
+    String folder = new LocalLocation(base).url() + "/";
+    var edits = new Edits(statement);
+    for (FileArgument argument : FileArgument.find(statement)) {
+      String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : escape(folder);
+      Optional<List<Token>> literals = argument.literalsIn(statement);
+      if (literals.isEmpty()) {
+        edits
+            .insert(argument.start(), "tealrun_path(" + string(prefix) + ", ")
+            .insert(argument.end(), ")");
+      }
+      for (Token path : literals.orElse(List.of())) {
+        if (!ABSOLUTE.matcher(path.unquoted()).find()) {
+          edits.replace(path.offset(), path.end(), string(prefix + path.unquoted()));
+        }
+      }
+    }
+    return edits.apply();
+  }
+
+  /** The pattern that matches this path alone. */
+  static String escape(String path) {
+    return path.replaceAll("[\\[*?]", "[$0]");
+  }
+}

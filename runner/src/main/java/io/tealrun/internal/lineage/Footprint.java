@@ -1,0 +1,32 @@
+package io.tealrun.internal.lineage;
+
+import io.tealrun.internal.catalog.TableName;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a task touches, as far as its text tells.
+ *
+ * @param reads the lakehouse tables that it may read, through views and macros too
+ * @param unknown why it may read or change more than that, which makes it a barrier
+ * @param files the paths, URLs and wildcards that it reads, as it spells them
+ * @param unrepeatable why the same tables and files might give another result, such as now()
+ * @param definitions the SQL of the views, macros and settings from outside the task that it uses
+ */
+public record Footprint(
+    Set<TableName> reads,
+    Optional<TableName> writes,
+    Optional<String> unknown,
+    List<String> files,
+    Optional<String> unrepeatable,
+    List<String> definitions) {
+  /** Why a statement that only prepares the session is a barrier. */
+  public static final String SHARED = "it changes the session";
+
+  /** A task of which nothing can be known. */
+  public static Footprint opaque(String why) {
+    return new Footprint(
+        Set.of(), Optional.empty(), Optional.of(why), List.of(), Optional.of(why), List.of());
+  }
+}

@@ -1,0 +1,86 @@
+package io.tealrun.internal.lineage;
+
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.sql.TokenCursor;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The functions and keywords whose value does not follow from their arguments. */
+final class Volatility {
+  private static final Set<String> KEYWORDS =
+      Set.of(
+          "current_date",
+          "current_time",
+          "current_timestamp",
+          "localtime",
+          "localtimestamp",
+          "current_catalog",
+          "current_schema");
+  private static final Set<String> FUNCTIONS =
+      Set.of(
+          // The clock. DuckDB's catalog calls the local ones consistent.
+          "now",
+          "today",
+          "ago",
+          "get_current_time",
+          "get_current_timestamp",
+          "transaction_timestamp",
+          "current_localtime",
+          "current_localtimestamp",
+          "pg_postmaster_start_time",
+          "pg_conf_load_time",
+          // Chance and counters.
+          "random",
+          "setseed",
+          "uuid",
+          "uuidv4",
+          "uuidv7",
+          "gen_random_uuid",
+          "nextval",
+          "currval",
+          "setval",
+          // The session and the engine.
+          "current_database",
+          "current_schemas",
+          "current_setting",
+          "in_search_path",
+          "current_query",
+          "current_query_id",
+          "current_connection_id",
+          "current_transaction_id",
+          "txid_current",
+          "stats",
+          "vector_type",
+          "version",
+          "getenv",
+          "get_block_size",
+          "format_type",
+          "pg_get_constraintdef",
+          "pg_get_viewdef",
+          // Effects, and the macros that have them.
+          "error",
+          "assert_true",
+          "json_group_object",
+          "sleep_ms",
+          "pg_sleep",
+          "write_log");
+
+  private Volatility() {}
+
+  /** Whether the first of these tokens is such a keyword, or starts such a call. */
+  static boolean startsAt(List<Token> tokens) {
+    var in = new TokenCursor(tokens);
+    Token first = in.next();
+    String name = first.unquoted().toLowerCase(Locale.ROOT);
+    if (!first.isName() || !in.accept("(")) {
+      return first.isName() && KEYWORDS.contains(name);
+    } else if (name.equals("age")) { // With one argument it counts from today.
+      while (!in.atEnd() && !in.at(",") && !in.at(")")) {
+        in.skip();
+      }
+      return !in.at(",");
+    }
+    return KEYWORDS.contains(name) || FUNCTIONS.contains(name);
+  }
+}

@@ -1,0 +1,2 @@
+/** Draws plans, and writes a run's report and notices. */
+package io.tealrun.internal.report;

@@ -1,0 +1,258 @@
+package io.tealrun.internal.scan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.scan.FileFacts.Leaf;
+import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Turns a scan's filters on rows into a condition on files, which is false only for a file where no
+ * row can pass. DuckDB prints filters fully bracketed. Whatever is not recognised keeps the file.
+ */
+final class FileCondition {
+  static final String ALWAYS = "true";
+
+  private static final Pattern NOT_A_FUNCTION = Pattern.compile("(?i)AND|OR|NOT|IN|CAST");
+  private static final Pattern EXACT_NUMBER =
+      Pattern.compile("(TINY|SMALL|BIG|HUGE)INT|INTEGER|DECIMAL\\(.*");
+  private static final Pattern LITERAL =
+      Pattern.compile("(?s)(-?\\d[\\d.e+-]*)|'((?:[^']++|'')*+)'(?:::[A-Z ]+)?");
+
+  /** A leaf, perhaps cast to a type that keeps its order. */
+  private record Operand(Leaf leaf, String type) {}
+
+  private final FileFacts facts;
+  private String text = "";
+  private boolean mayBeVolatile;
+
+  FileCondition(FileFacts facts) {
+    this.facts = facts;
+  }
+
+  String of(ScanProbe.Scan scan) {
+    List<String> all = new ArrayList<>(eachLine(scan.pushed()));
+    mayBeVolatile = true;
+    all.addAll(eachLine(scan.above()));
+    return and(all);
+  }
+
+  private List<String> eachLine(String filters) {
+    text = filters;
+    List<String> conditions = new ArrayList<>();
+    List<Token> line = new ArrayList<>();
+    for (Token token : Tokenizer.tokenize("plan", filters + "\n")) {
+      if (token.significant()) {
+        line.add(token);
+      } else if (token.text().contains("\n") && !line.isEmpty()) {
+        // The plan drops empty lines, even from inside a string.
+        conditions.add(sql(line).contains("\n") ? ALWAYS : condition(line));
+        line = new ArrayList<>();
+      }
+    }
+    return conditions;
+  }
+
+  private String condition(List<Token> filter) {
+    List<Token> tokens =
+        unbracketed(
+            new TokenCursor(filter).at("optional", ":")
+                ? filter.subList(2, filter.size())
+                : filter);
+    if (tokens.size() < filter.size()) {
+      return condition(tokens);
+    } else if (readsPartitionsOnly(tokens)) {
+      tokens.forEach(token -> ScanProbe.columnPosition(token).ifPresent(facts::addPartition));
+      return "((" + sql(tokens) + ") IS TRUE)";
+    } else if (split(tokens, "OR").size() > 1) {
+      return or(split(tokens, "OR").stream().map(this::condition).toList());
+    } else if (split(tokens, "AND").size() > 1 && split(tokens, "BETWEEN").size() == 1) {
+      return and(split(tokens, "AND").stream().map(this::condition).toList());
+    }
+    var in = new TokenCursor(tokens);
+    return operand(in)
+        .map(operand -> test(operand, tokens.subList(in.position(), tokens.size())))
+        .orElse(ALWAYS);
+  }
+
+  /** Such a filter is exact for a whole file, whatever its form. Floats do not print exactly. */
+  private boolean readsPartitionsOnly(List<Token> tokens) {
+    int[] columns =
+        tokens.stream().flatMapToInt(token -> ScanProbe.columnPosition(token).stream()).toArray();
+    boolean calls =
+        IntStream.range(1, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens.get(i).is("(")
+                        && tokens.get(i - 1).isName()
+                        && !NOT_A_FUNCTION.matcher(tokens.get(i - 1).text()).matches());
+    return columns.length > 0
+        && !(mayBeVolatile && calls)
+        && tokens.stream()
+            .noneMatch(
+                token ->
+                    token.is("Filter")
+                        || token.is("optional")
+                        || token.is("FLOAT")
+                        || token.is("DOUBLE"))
+        && Arrays.stream(columns)
+            .allMatch(
+                column ->
+                    facts.isPartition(column)
+                        && facts.column(column).type() != Primitive.FLOAT
+                        && facts.column(column).type() != Primitive.DOUBLE);
+  }
+
+  private Optional<Operand> operand(TokenCursor in) {
+    if (!in.accept("CAST", "(")) {
+      return leaf(in).map(leaf -> new Operand(leaf, leaf.type().sql()));
+    }
+    Optional<Leaf> leaf = leaf(in).filter(unused -> in.accept("AS"));
+    List<Token> type = new ArrayList<>();
+    while (leaf.isPresent() && !in.accept(")")) {
+      type.add(in.peek());
+      type.add(in.skip());
+    }
+    return leaf.filter(found -> keepsOrder(found.type(), sql(type)))
+        .map(found -> new Operand(found, sql(type)));
+  }
+
+  private static boolean keepsOrder(DeltaType from, String to) {
+    return (EXACT_NUMBER.matcher(from.sql()).matches() && EXACT_NUMBER.matcher(to).matches())
+        || (from == Primitive.DATE && to.startsWith("TIMESTAMP"))
+        || (from == Primitive.TIMESTAMP_NTZ && to.equals("DATE"));
+  }
+
+  private Optional<Leaf> leaf(TokenCursor in) {
+    return column(in)
+        .filter(
+            found ->
+                found.type() instanceof DeltaType.Decimal
+                    || (found.type() instanceof Primitive type
+                        && type != Primitive.VARIANT
+                        && type != Primitive.BINARY));
+  }
+
+  /** A struct's field is printed either as {@code s.x} or as a call. */
+  private Optional<Leaf> column(TokenCursor in) {
+    if (in.accept("struct_extract", "(")) {
+      return column(in)
+          .filter(unused -> in.accept(","))
+          .flatMap(parent -> parent.field(in.next().unquoted()))
+          .filter(unused -> in.accept(")"));
+    }
+    OptionalInt position = in.atEnd() ? OptionalInt.empty() : ScanProbe.columnPosition(in.peek());
+    if (position.isEmpty() || facts.isPartition(position.getAsInt())) {
+      return Optional.empty();
+    }
+    Field column = facts.column(position.getAsInt());
+    Optional<Leaf> found = Optional.of(new Leaf(List.of(column.physicalName()), column.type()));
+    for (String name : in.dottedName().stream().skip(1).toList()) {
+      found = found.flatMap(parent -> parent.field(name));
+    }
+    return found;
+  }
+
+  private String test(Operand operand, List<Token> rest) {
+    if (rest.isEmpty()) {
+      return ALWAYS;
+    } else if (sql(rest).equals("IS NULL")) {
+      return "(" + facts.nulls(operand.leaf()) + " > 0)";
+    }
+    int operatorLength = rest.size() > 1 && rest.get(1).is("=") ? 2 : 1;
+    String operator = sql(rest.subList(0, operatorLength));
+    List<Token> right = rest.subList(operatorLength, rest.size());
+    String bounds;
+    if (sql(rest).equals("IS NOT NULL")) {
+      bounds = ALWAYS;
+    } else if (Set.of("IN", "=", "<", "<=", ">", ">=").contains(operator)) {
+      bounds =
+          compare(
+              operand,
+              operator,
+              operator.equals("IN") ? split(unbracketed(right), ",") : List.of(right));
+      if (bounds.equals(ALWAYS)) {
+        return ALWAYS;
+      }
+    } else {
+      return ALWAYS;
+    }
+    return and(List.of("(" + facts.nulls(operand.leaf()) + " < " + facts.rows() + ")", bounds));
+  }
+
+  private String compare(Operand operand, String operator, List<List<Token>> values) {
+    String min = "TRY_CAST(" + facts.min(operand.leaf()) + " AS " + operand.type() + ")";
+    String max = "TRY_CAST(" + facts.max(operand.leaf()) + " AS " + operand.type() + ")";
+    return or(
+        values.stream()
+            .map(
+                value -> {
+                  Matcher literal = LITERAL.matcher(value.isEmpty() ? "" : sql(value));
+                  if (!literal.matches()) {
+                    return ALWAYS;
+                  }
+                  // DuckDB has given the constant the operand's type, so its text casts back
+                  // exactly.
+                  String constant =
+                      "TRY_CAST('"
+                          + requireNonNullElse(literal.group(1), literal.group(2))
+                          + "' AS "
+                          + operand.type()
+                          + ")";
+                  return switch (operator) {
+                    case "<", "<=" -> "(" + min + " " + operator + " " + constant + ")";
+                    case ">", ">=" -> "(" + max + " " + operator + " " + constant + ")";
+                    default -> "(" + constant + " BETWEEN " + min + " AND " + max + ")";
+                  };
+                })
+            .toList());
+  }
+
+  private static List<Token> unbracketed(List<Token> tokens) {
+    var in = new TokenCursor(tokens);
+    if (!in.at("(")) {
+      return tokens;
+    }
+    in.skip();
+    return in.atEnd() ? tokens.subList(1, tokens.size() - 1) : tokens;
+  }
+
+  private static List<List<Token>> split(List<Token> tokens, String separator) {
+    List<List<Token>> parts = new ArrayList<>();
+    var in = new TokenCursor(tokens);
+    int start = 0;
+    while (in.skipPast(separator)) {
+      parts.add(tokens.subList(start, in.position() - 1));
+      start = in.position();
+    }
+    parts.add(tokens.subList(start, tokens.size()));
+    return parts;
+  }
+
+  private String sql(List<Token> tokens) {
+    return text.substring(tokens.get(0).offset(), tokens.get(tokens.size() - 1).end());
+  }
+
+  private static String and(List<String> conditions) {
+    List<String> telling =
+        conditions.stream().filter(condition -> !condition.equals(ALWAYS)).toList();
+    return telling.isEmpty() ? ALWAYS : "(" + String.join(" AND ", telling) + ")";
+  }
+
+  private static String or(List<String> conditions) {
+    return conditions.contains(ALWAYS) ? ALWAYS : "(" + String.join(" OR ", conditions) + ")";
+  }
+}

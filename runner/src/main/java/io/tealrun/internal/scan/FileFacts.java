@@ -1,0 +1,210 @@
+package io.tealrun.internal.scan;
+
+import static io.tealrun.internal.sql.Quote.string;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.delta.TableDefinition;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * What the log says of each file, as a table that holds just the facts asked for. Bounds are
+ * widened to allow for the ways in which writers are known to cut them short.
+ */
+final class FileFacts {
+  /** A column, or a field at any depth of structs. */
+  record Leaf(List<String> physicalPath, DeltaType type) {
+    Optional<Leaf> field(String name) {
+      return (type instanceof DeltaType.Struct struct
+              ? struct.field(name)
+              : Optional.<Field>empty())
+          .map(
+              field ->
+                  new Leaf(
+                      Stream.concat(physicalPath.stream(), Stream.of(field.physicalName()))
+                          .toList(),
+                      field.type()));
+    }
+  }
+
+  private record Fact(
+      String type, BiFunction<DataFile, Supplier<JsonNode>, Optional<String>> value) {}
+
+  private static final String HIGHEST = Character.toString(Character.MAX_CODE_POINT);
+  private static final Pattern TIE_BREAKER =
+      Pattern.compile("(?s)[\\x{0}-\\x{1F}].*|[\\x{7F}\\x{FFFD}?\\x{10FFFF}\\x{D800}-\\x{DFFF}]+$");
+  private static final Pattern ANCIENT = Pattern.compile("-|(0\\d|1[0-8])\\d\\d-");
+  private static final int DOUBLE_DIGITS = 15;
+
+  private final TableDefinition definition;
+  private final Map<String, Fact> facts = new LinkedHashMap<>();
+
+  FileFacts(TableDefinition definition) {
+    this.definition = definition;
+  }
+
+  Field column(int position) {
+    return definition.schema().fields().get(position);
+  }
+
+  boolean isPartition(int position) {
+    return definition.partitionColumns().stream()
+        .anyMatch(column(position).name()::equalsIgnoreCase);
+  }
+
+  /** Makes a partition column available under the plan's name for it. */
+  void addPartition(int position) {
+    Field field = column(position);
+    facts.put(
+        ScanProbe.columnName(position),
+        new Fact(field.type().sql(), (file, stats) -> PartitionValues.textIn(file, field)));
+  }
+
+  String rows() {
+    return add("BIGINT", stats -> text(stats.path("numRecords")));
+  }
+
+  String nulls(Leaf leaf) {
+    return add("BIGINT", stats -> text(at(stats, "nullCount", leaf)));
+  }
+
+  String min(Leaf leaf) {
+    return add(
+        leaf.type().sql(),
+        stats ->
+            text(at(stats, "minValues", leaf))
+                .flatMap(
+                    min ->
+                        leaf.type() == Primitive.STRING
+                            ? Optional.of(uncut(min))
+                            : loosened(min, leaf.type(), -1)));
+  }
+
+  String max(Leaf leaf) {
+    DeltaType type = leaf.type();
+    if (type == Primitive.FLOAT || type == Primitive.DOUBLE) {
+      return "NULL::" + type.sql(); // NaN is above every number, and most writers leave it out.
+    }
+    String max =
+        add(
+            type.sql(),
+            stats ->
+                text(at(stats, "maxValues", leaf))
+                    .flatMap(
+                        text ->
+                            type == Primitive.STRING
+                                ? Optional.of(uncut(text) + HIGHEST.repeat(2))
+                                : loosened(text, type, 1)));
+    // Spark drops the microseconds.
+    return type == Primitive.TIMESTAMP || type == Primitive.TIMESTAMP_NTZ
+        ? "(" + max + " + INTERVAL 1 MILLISECOND)"
+        : max;
+  }
+
+  /**
+   * The part of a string bound that is surely a prefix of the value. It ends before a control
+   * character, which sorts below the padding of a CHAR(n).
+   */
+  private static String uncut(String bound) {
+    return TIE_BREAKER.matcher(bound).replaceFirst("");
+  }
+
+  /** A decimal's bound may have passed through a double, and a double's may be from a float. */
+  private static Optional<String> loosened(String bound, DeltaType type, int direction) {
+    try {
+      if (type instanceof DeltaType.Decimal decimal && decimal.precision() > DOUBLE_DIGITS) {
+        var exact = new BigDecimal(bound);
+        BigDecimal slack =
+            exact.abs().movePointLeft(DOUBLE_DIGITS).multiply(BigDecimal.valueOf(direction));
+        return Optional.of(
+            exact.add(slack).setScale(decimal.scale(), RoundingMode.HALF_UP).toPlainString());
+      } else if (type == Primitive.FLOAT || type == Primitive.DOUBLE) {
+        double min = Double.parseDouble(bound);
+        return Optional.of(min - Math.ulp((float) min))
+            .filter(Double::isFinite)
+            .map(String::valueOf);
+      } else if ((type == Primitive.DATE || type == Primitive.TIMESTAMP)
+          && ANCIENT.matcher(bound).lookingAt()) {
+        // It may be in the hybrid calendar, or have lost the seconds of its offset.
+        return direction < 0 ? Optional.empty() : Optional.of("1900-01-03");
+      }
+      return Optional.of(bound);
+    } catch (NumberFormatException notANumber) {
+      return Optional.empty();
+    }
+  }
+
+  private String add(String type, Function<JsonNode, Optional<String>> fromStats) {
+    String name = "tealrun_fact_" + facts.size();
+    facts.put(name, new Fact(type, (file, stats) -> fromStats.apply(stats.get())));
+    return name;
+  }
+
+  private static JsonNode at(JsonNode stats, String section, Leaf leaf) {
+    JsonNode node = stats.path(section);
+    for (String name : leaf.physicalPath()) {
+      node = node.path(name);
+    }
+    return node;
+  }
+
+  private static Optional<String> text(JsonNode value) {
+    return value.isTextual() || value.isNumber() ? Optional.of(value.asText()) : Optional.empty();
+  }
+
+  /** A query with a row for each file, numbered in {@code tealrun_file}. */
+  String table(List<DataFile> files) {
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (DataFile file : files) {
+      Map<String, JsonNode> parsed = new HashMap<>();
+      Supplier<JsonNode> stats =
+          () -> parsed.computeIfAbsent(file.path(), unused -> file.parsedStats());
+      Map<String, String> row = new HashMap<>(Map.of("tealrun_file", String.valueOf(rows.size())));
+      facts.forEach(
+          (name, fact) -> fact.value().apply(file, stats).ifPresent(value -> row.put(name, value)));
+      rows.add(row);
+    }
+    ObjectNode shape = Json.object().put("tealrun_file", "INTEGER");
+    facts.keySet().forEach(name -> shape.put(name, "VARCHAR"));
+    // A partition value that will not cast is an error, because NULL would be a claim about it.
+    String casts =
+        facts.entrySet().stream()
+            .map(
+                fact ->
+                    ", "
+                        + (fact.getKey().startsWith("tealrun_fact_") ? "TRY_CAST(" : "CAST(")
+                        + fact.getKey()
+                        + " AS "
+                        + fact.getValue().type()
+                        + (fact.getValue().type().equals("VARCHAR")
+                            ? ") COLLATE \"binary\" AS "
+                            : ") AS ")
+                        + fact.getKey())
+            .collect(joining());
+    return "SELECT tealrun_file"
+        + casts
+        + " FROM (SELECT unnest(from_json("
+        + string(Json.print(rows))
+        + ", "
+        + string("[" + shape + "]")
+        + "), recursive := true))";
+  }
+}

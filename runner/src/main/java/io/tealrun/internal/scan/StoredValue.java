@@ -1,0 +1,153 @@
+package io.tealrun.internal.scan;
+
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.ArrayOf;
+import io.tealrun.internal.delta.DeltaType.MapOf;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition.Mapping;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How a file stores a column, or a part of one.
+ *
+ * @param storedName what DuckDB finds it by; a name that the file lacks reads as NULL
+ * @param name what it is called in {@code type} of its parent
+ * @param type what to ask DuckDB for, which {@link ColumnReading} turns into the table's type
+ * @param parts a struct's fields, a list's element, or a map's key and value
+ * @param calendar the calendar of a date or timestamp, if that is not today's
+ */
+record StoredValue(
+    String storedName,
+    String name,
+    DeltaType type,
+    List<StoredValue> parts,
+    Optional<HybridCalendar> calendar) {
+  StoredValue(String storedName, String name, DeltaType type, List<StoredValue> parts) {
+    this(storedName, name, type, parts, Optional.empty());
+  }
+
+  /**
+   * DuckDB can cast a map whose parts have other names than Parquet's, but not rename inside it.
+   */
+  boolean isOddMap() {
+    return type instanceof MapOf
+        && parts.stream().anyMatch(part -> !part.storedName.equals(part.name));
+  }
+
+  /** A field that a cast reads rightly, if the file has it at all. */
+  static StoredValue plain(Field field) {
+    return new StoredValue(field.physicalName(), field.name(), field.type(), List.of());
+  }
+
+  /** The fields of a struct, or the columns of a table, as they are in {@code parent}. */
+  static List<StoredValue> fields(Struct struct, Mapping mapping, ParquetNode parent) {
+    return struct.fields().stream()
+        .map(
+            field ->
+                find(field, mapping, parent)
+                    .map(node -> of(node.name(), field.name(), field.type(), mapping, node))
+                    .orElseGet(() -> absent(field, mapping)))
+        .toList();
+  }
+
+  private static Optional<ParquetNode> find(Field field, Mapping mapping, ParquetNode parent) {
+    return parent.children().stream()
+        .filter(
+            child ->
+                mapping == Mapping.ID
+                    ? child.id().equals(field.id())
+                    : child.name().equalsIgnoreCase(field.physicalName()))
+        .findFirst();
+  }
+
+  /** Under mapping by id, the file may use the field's physical name for another field. */
+  private static StoredValue absent(Field field, Mapping mapping) {
+    return mapping == Mapping.ID
+        ? new StoredValue(
+            "absent " + field.id().orElseThrow(), field.name(), field.type(), List.of())
+        : plain(field);
+  }
+
+  private static StoredValue of(
+      String storedName, String name, DeltaType type, Mapping mapping, ParquetNode node) {
+    if (type instanceof Struct struct) {
+      List<StoredValue> fields = new ArrayList<>(fields(struct, mapping, node));
+      if (struct.fields().stream().allMatch(field -> find(field, mapping, node).isEmpty())) {
+        anyField(node).ifPresent(fields::add);
+      }
+      return struct(storedName, name, fields);
+    } else if (type instanceof ArrayOf array) {
+      // DuckDB finds an element by the name of the level that repeats.
+      ParquetNode item = node.element();
+      if (item.repeated() && item.children().size() == 1 && array.element() instanceof Struct) {
+        throw new TealrunException(
+            "its list "
+                + node.name()
+                + " stores structs of one field in two levels, which DuckDB misreads");
+      }
+      StoredValue element =
+          of(node.repeatedLevel().name(), "element", array.element(), mapping, item);
+      return new StoredValue(
+          storedName, name, new ArrayOf(element.type, array.containsNull()), List.of(element));
+    } else if (type instanceof MapOf map && node.entry().size() == 2) {
+      ParquetNode keyNode = node.entry().get(0);
+      ParquetNode valueNode = node.entry().get(1);
+      StoredValue key = of(keyNode.name(), "key", map.key(), mapping, keyNode);
+      StoredValue value = of(valueNode.name(), "value", map.value(), mapping, valueNode);
+      var mapType = new MapOf(key.type, value.type, map.valueContainsNull());
+      var stored = new StoredValue(storedName, name, mapType, List.of(key, value));
+      if (mapping != Mapping.NONE && stored.isOddMap() && map.allFields().findAny().isPresent()) {
+        throw new TealrunException(
+            "its map " + name + " holds mapped fields in parts not called key and value");
+      }
+      return stored;
+    } else if (type == Primitive.VARIANT && !node.leafType().equals("VARIANT")) {
+      return struct(storedName, name, variantBytes(node));
+    } else if (type == Primitive.TIMESTAMP_NTZ
+        && node.leafType().equals("DATE")
+        && node.calendar().isPresent()) {
+      // The column was widened after the file was written.
+      return new StoredValue(storedName, name, Primitive.DATE, List.of(), node.calendar());
+    }
+    // DuckDB's cast would take a wall clock, as it sees INT96, to be in the session's zone.
+    boolean wallClock = type == Primitive.TIMESTAMP && node.isWallClock();
+    return new StoredValue(
+        storedName,
+        name,
+        wallClock ? Primitive.TIMESTAMP_NTZ : type,
+        List.of(),
+        type == Primitive.DATE || type == Primitive.TIMESTAMP ? node.calendar() : Optional.empty());
+  }
+
+  /** DuckDB can tell that a struct is NULL only by reading some field of it, even a dropped one. */
+  private static Optional<StoredValue> anyField(ParquetNode struct) {
+    return struct.children().stream()
+        .filter(child -> child.children().isEmpty() && !child.repeated())
+        .findFirst()
+        .map(leaf -> new StoredValue(leaf.name(), "dropped field", Primitive.STRING, List.of()));
+  }
+
+  /** A variant from a writer that predates Parquet's own type for it. */
+  private static List<StoredValue> variantBytes(ParquetNode node) {
+    if (node.children().size() != 2) {
+      throw new TealrunException(
+          "its variant "
+              + node.name()
+              + " is shredded in a file that does not mark it as a variant");
+    }
+    return Stream.of("value", "metadata")
+        .map(part -> plain(Field.of(part, Primitive.BINARY)))
+        .toList();
+  }
+
+  private static StoredValue struct(String storedName, String name, List<StoredValue> fields) {
+    var type = new Struct(fields.stream().map(field -> Field.of(field.name, field.type)).toList());
+    return new StoredValue(storedName, name, type, fields);
+  }
+}

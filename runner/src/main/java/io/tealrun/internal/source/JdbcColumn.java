@@ -1,0 +1,76 @@
+package io.tealrun.internal.source;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+
+import io.tealrun.TealrunException;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A column of a database's result, and how its values reach DuckDB unchanged. */
+record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
+  static List<JdbcColumn> all(ResultSetMetaData result) throws SQLException {
+    List<JdbcColumn> columns = new ArrayList<>();
+    Set<String> names = new HashSet<>();
+    for (int i = 1; i <= result.getColumnCount(); i++) {
+      String name = result.getColumnLabel(i);
+      if (name.isEmpty() || !names.add(name.toLowerCase(Locale.ROOT))) {
+        throw new TealrunException(
+            "Column "
+                + i
+                + " of the database query, "
+                + identifier(name)
+                + ", needs a name of its own. Give it one with AS.");
+      }
+      String databaseType = result.getColumnTypeName(i);
+      JdbcType type =
+          JdbcTypes.of(result, i)
+              .orElseThrow(
+                  () ->
+                      new TealrunException(
+                          "Column "
+                              + name
+                              + " has the database type "
+                              + databaseType
+                              + ", which cannot be loaded. "
+                              + remedy(name)));
+      columns.add(new JdbcColumn(i, name, databaseType, type));
+    }
+    return columns;
+  }
+
+  @Nullable Object read(ResultSet row) {
+    try {
+      return type.read(row, index);
+    } catch (SQLException | ArithmeticException e) {
+      throw new TealrunException(
+          "Column "
+              + name
+              + " ("
+              + databaseType
+              + ") holds a value that cannot be loaded exactly: "
+              + e.getMessage()
+              + ". "
+              + remedy(name));
+    }
+  }
+
+  String definition() {
+    return identifier(name) + " " + type.staged();
+  }
+
+  /** The column in the query that reads the loaded rows. */
+  String selection() {
+    return "CAST(" + identifier(name) + " AS " + type.loaded() + ") AS " + identifier(name);
+  }
+
+  private static String remedy(String name) {
+    return "Convert it in the query, as in CAST(" + name + " AS varchar).";
+  }
+}

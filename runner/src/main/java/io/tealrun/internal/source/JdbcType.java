@@ -1,0 +1,18 @@
+package io.tealrun.internal.source;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a database's values as those of one DuckDB type. */
+interface JdbcType {
+  /** The type that the values are appended as. */
+  String staged();
+
+  /** The type that they are given, once all have been read. */
+  default String loaded() {
+    return staged();
+  }
+
+  @Nullable Object read(ResultSet row, int index) throws SQLException;
+}

@@ -1,0 +1,180 @@
+package io.tealrun.internal.source;
+
+import java.math.BigDecimal;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The database types that load exactly. Dates avoid java.sql's, which follow the JVM's zone. */
+final class JdbcTypes {
+  private static final int MAX_YEAR = 290_000;
+
+  private static final JdbcType BOOLEAN = new Plain("BOOLEAN", ResultSet::getBoolean);
+  private static final JdbcType SMALLINT = new Plain("SMALLINT", ResultSet::getShort);
+  private static final JdbcType INTEGER = new Plain("INTEGER", ResultSet::getInt);
+  private static final JdbcType BIGINT = new Plain("BIGINT", ResultSet::getLong);
+  private static final JdbcType FLOAT = new Plain("FLOAT", ResultSet::getFloat);
+  private static final JdbcType DOUBLE = new Plain("DOUBLE", ResultSet::getDouble);
+  private static final JdbcType TEXT = new Plain("VARCHAR", ResultSet::getString);
+  private static final JdbcType BYTES = new Plain("BLOB", ResultSet::getBytes);
+  private static final JdbcType DATE = temporal("DATE", LocalDate.class);
+  private static final JdbcType TIMESTAMP = temporal("TIMESTAMP", LocalDateTime.class);
+  private static final JdbcType INSTANT = temporal("TIMESTAMPTZ", OffsetDateTime.class);
+  private static final JdbcType GUID =
+      new Plain(
+          "UUID",
+          (row, index) -> {
+            String text = row.getString(index);
+            return text == null ? null : UUID.fromString(text);
+          });
+
+  private JdbcTypes() {}
+
+  static Optional<JdbcType> of(ResultSetMetaData result, int index) throws SQLException {
+    String name = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
+    int precision = result.getPrecision(index);
+    int scale = result.getScale(index);
+    int code = result.getColumnType(index);
+    if (code == Types.ARRAY) {
+      return element(name.replaceFirst("^_|\\[]$", ""), precision, scale).map(ListOf::new);
+    }
+    // Drivers give these the code of a type that would change their values.
+    if (name.matches("timestamp_?l?tz|datetimeoffset|timestamp.* with (local )?time zone")) {
+      return Optional.of(INSTANT);
+    } else if (name.matches("uuid|uniqueidentifier")) {
+      return Optional.of(GUID);
+    } else if (name.matches("jsonb?|citext")) {
+      return Optional.of(TEXT);
+    } else if (name.equals("hugeint")) {
+      return Optional.of(decimal(OpenDecimal.MAX_DIGITS, 0));
+    } else if (name.equals("money") && code == Types.DOUBLE) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(
+        switch (code) {
+          case Types.BOOLEAN -> BOOLEAN;
+          case Types.BIT -> precision == 1 ? BOOLEAN : null;
+          case Types.TINYINT -> SMALLINT;
+          case Types.SMALLINT -> result.isSigned(index) ? SMALLINT : INTEGER;
+          case Types.INTEGER -> result.isSigned(index) ? INTEGER : BIGINT;
+          case Types.BIGINT -> result.isSigned(index) ? BIGINT : decimal(20, 0);
+          case Types.REAL -> FLOAT;
+          case Types.FLOAT, Types.DOUBLE -> DOUBLE;
+          case Types.NUMERIC, Types.DECIMAL -> decimal(precision, scale);
+          case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB -> TEXT;
+          case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> TEXT;
+          case Types.TIME, Types.TIME_WITH_TIMEZONE, Types.SQLXML -> TEXT;
+          case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> BYTES;
+          case Types.DATE -> DATE;
+          case Types.TIMESTAMP -> TIMESTAMP;
+          case Types.TIMESTAMP_WITH_TIMEZONE -> INSTANT;
+          default -> null;
+        });
+  }
+
+  /** JDBC tells an array's element type only by name until there is a value. */
+  private static Optional<JdbcType> element(String name, int precision, int scale) {
+    return Optional.ofNullable(
+        switch (name) {
+          case "bool", "boolean" -> BOOLEAN;
+          case "int2", "smallint" -> SMALLINT;
+          case "int4", "integer" -> INTEGER;
+          case "int8", "bigint" -> BIGINT;
+          case "float4" -> FLOAT;
+          case "float8", "double" -> DOUBLE;
+          case "numeric" -> decimal(precision, scale);
+          case "text", "varchar", "bpchar", "json", "jsonb" -> TEXT;
+          case "uuid" -> GUID;
+          case "date" -> DATE;
+          case "timestamp" -> TIMESTAMP;
+          case "timestamptz" -> INSTANT;
+          default -> null;
+        });
+  }
+
+  private static JdbcType decimal(int precision, int scale) {
+    if (precision < 1 || precision > OpenDecimal.MAX_DIGITS || scale < 0 || scale > precision) {
+      return new OpenDecimal();
+    }
+    return new Plain(
+        "DECIMAL(" + precision + "," + scale + ")",
+        (row, index) -> {
+          BigDecimal value = row.getBigDecimal(index);
+          return value == null ? null : value.setScale(scale, java.math.RoundingMode.UNNECESSARY);
+        });
+  }
+
+  private static JdbcType temporal(String type, Class<? extends Temporal> javaType) {
+    return new Plain(
+        type,
+        (row, index) -> {
+          Temporal value = row.getObject(index, javaType);
+          if (value == null) {
+            return null;
+          } else if (Math.abs(value.get(ChronoField.YEAR)) > MAX_YEAR) {
+            throw new ArithmeticException("it is infinite, or beyond the year " + MAX_YEAR);
+          } else if (value.isSupported(ChronoField.NANO_OF_SECOND)
+              && value.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
+            throw new ArithmeticException("it is finer than a microsecond");
+          }
+          return value;
+        });
+  }
+
+  private interface Getter {
+    @Nullable Object get(ResultSet row, int index) throws SQLException;
+  }
+
+  private record Plain(String staged, Getter getter) implements JdbcType {
+    @Override
+    public @Nullable Object read(ResultSet row, int index) throws SQLException {
+      Object value = getter.get(row, index);
+      return row.wasNull() ? null : value;
+    }
+  }
+
+  private record ListOf(JdbcType element) implements JdbcType {
+    private static final int VALUE = 2;
+
+    @Override
+    public String staged() {
+      return element.staged() + "[]";
+    }
+
+    @Override
+    public String loaded() {
+      return element.loaded() + "[]";
+    }
+
+    @Override
+    public @Nullable Object read(ResultSet row, int index) throws SQLException {
+      Array array = row.getArray(index);
+      if (array == null) {
+        return null;
+      }
+      List<@Nullable Object> values = new ArrayList<>();
+      try (ResultSet elements = array.getResultSet()) {
+        while (elements.next()) {
+          if (values.isEmpty() && elements.getObject(VALUE) instanceof Array) {
+            throw new SQLException("the array has more than one dimension");
+          }
+          values.add(element.read(elements, VALUE));
+        }
+      }
+      return values;
+    }
+  }
+}

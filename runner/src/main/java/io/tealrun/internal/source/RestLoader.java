@@ -1,0 +1,105 @@
+package io.tealrun.internal.source;
+
+import io.tealrun.RestSource;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.storage.HttpDownloader;
+import io.tealrun.internal.storage.WebApi;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches a REST API's records into a file that DuckDB reads. */
+final class RestLoader implements Loader {
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
+
+  private final RestSource source;
+  private final WebApi api;
+  private final Optional<TableName> target;
+  private Optional<String> notice = Optional.empty();
+
+  RestLoader(RestSource source, Map<String, @Nullable Object> params) {
+    this(source, RestRequest.resolve(source, params), Optional.empty());
+  }
+
+  private RestLoader(RestSource source, WebApi api, Optional<TableName> target) {
+    this.source = source;
+    this.api = api;
+    this.target = target;
+  }
+
+  @Override
+  public Loader into(TableName table) {
+    return new RestLoader(source, api, Optional.of(table));
+  }
+
+  @Override
+  public String kind() {
+    return "rest";
+  }
+
+  @Override
+  public String load(LakehouseSession session, String table) {
+    // WebApi has refused plain http for anything that carries credentials.
+    try (var http =
+        new HttpDownloader(HttpDownloader.PlainHttp.ANY_HOST, LONGEST_SILENCE, Duration.ZERO)) {
+      Path folder = session.lease().newFolder();
+      try (var spool = new RecordSpool(folder)) {
+        notice = new RestPages(source, api, spool).fetch(http, folder.resolve("page"));
+        DuckType stored = target.flatMap(name -> rowType(session, name)).orElse(null);
+        if (!spool.hasFields() && spool.count() > 0) {
+          throw new TealrunException("The records of " + api.first() + " have no fields.");
+        } else if (!spool.hasFields() && stored == null && source.columns().isEmpty()) {
+          throw new NoColumnsException(api.first().toString());
+        }
+        return spool.query(source.columns(), stored);
+      }
+    } catch (IOException | UncheckedIOException e) {
+      throw new TealrunException("Cannot keep the records of " + api.first() + " on disk: " + e, e);
+    }
+  }
+
+  private static Optional<DuckType> rowType(LakehouseSession session, TableName table) {
+    return session
+        .snapshots()
+        .snapshot(table)
+        .map(snapshot -> DuckType.parse(snapshot.definition().schema().sql()));
+  }
+
+  @Override
+  public Optional<String> notice() {
+    return notice;
+  }
+
+  @Override
+  public List<Statement> lakehouseSql() {
+    return List.of();
+  }
+
+  @Override
+  public String definition() {
+    return List.of(
+            description(),
+            api.fingerprint(),
+            source.paging(),
+            source.columns(),
+            source.pageLimit(),
+            source.recordLimit())
+        .toString();
+  }
+
+  @Override
+  public String description() {
+    return "GET "
+        + api.first()
+        + (source.records().isEmpty() ? "" : ", records at " + source.records());
+  }
+}

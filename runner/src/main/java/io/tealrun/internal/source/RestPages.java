@@ -1,0 +1,167 @@
+package io.tealrun.internal.source;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.Paging;
+import io.tealrun.RestSource;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.HttpDownloader;
+import io.tealrun.internal.storage.WebAddress;
+import io.tealrun.internal.storage.WebApi;
+import io.tealrun.internal.storage.WebPage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** One walk through an API's pages, into a spool. */
+final class RestPages {
+  private static final long LARGEST_PAGE = 1L << 30;
+
+  /** Tells pages apart. Two checksums, so that 100,000 pages do not collide by chance. */
+  private record Content(long records, long crc32, long crc32c) {}
+
+  private final RestSource source;
+  private final WebApi api;
+  private final RecordSpool spool;
+  private final Set<UUID> addresses = new HashSet<>();
+  private final Set<Content> contents = new HashSet<>();
+  private final CRC32 crc32 = new CRC32();
+  private final CRC32C crc32c = new CRC32C();
+  private long pages;
+  private @Nullable String stopped;
+
+  RestPages(RestSource source, WebApi api, RecordSpool spool) {
+    this.source = source;
+    this.api = api;
+    this.spool = spool;
+  }
+
+  /** Fetches every page, and says why if it stopped before the last. */
+  Optional<String> fetch(HttpDownloader http, Path file) throws IOException {
+    Optional<WebAddress> next = Optional.of(first());
+    while (next.isPresent() && stopped == null) {
+      pages++;
+      try {
+        next = fetch(http, next.get(), file);
+      } catch (TealrunException e) {
+        throw new TealrunException(place() + e.getMessage(), e);
+      } catch (JsonProcessingException e) {
+        // Jackson's message quotes the reply, which may repeat a secret.
+        JsonLocation at = e.getLocation();
+        throw new TealrunException(
+            place()
+                + "The reply is not valid JSON, is cut short or repeats a key"
+                + (at == null
+                    ? "."
+                    : ", at line " + at.getLineNr() + ", column " + at.getColumnNr() + "."));
+      }
+    }
+    return Optional.ofNullable(stopped);
+  }
+
+  private String place() {
+    return "Page " + pages + " of " + api.first() + ": ";
+  }
+
+  private WebAddress first() {
+    if (source.paging() instanceof Paging.Page page) {
+      return api.first().withQuery(page.parameter(), Integer.toString(page.first()));
+    } else if (source.paging() instanceof Paging.Offset offset) {
+      return api.first().withQuery(offset.parameter(), "0");
+    }
+    return api.first();
+  }
+
+  private Optional<WebAddress> fetch(HttpDownloader http, WebAddress address, Path file)
+      throws IOException {
+    if (!addresses.add(address.fingerprint())) {
+      throw new TealrunException("The paging loops: an earlier page had the same URL or cursor.");
+    }
+    // Counted pages end with an empty one, which does not count against the limit.
+    boolean counted =
+        source.paging() instanceof Paging.Page || source.paging() instanceof Paging.Offset;
+    if (!counted && isBeyond(pages, source.pageLimit(), "pages")) {
+      return Optional.empty();
+    }
+    WebPage reply = http.save(api, address, file, LARGEST_PAGE);
+    long before = spool.count();
+    crc32.reset();
+    crc32c.reset();
+    var page = new JsonPage(source.records(), nextPath(), this::take);
+    if (!reply.noContent()) {
+      page.read(file);
+    }
+    long records = spool.count() - before;
+    if (records > 0 && !contents.add(new Content(records, crc32.getValue(), crc32c.getValue()))) {
+      throw new TealrunException(
+          "The paging loops: an earlier page had the same records. Check the paging parameter's name.");
+    }
+    return counted && records == 0 ? Optional.empty() : next(reply, page);
+  }
+
+  private void take(JsonNode record) {
+    if (!isBeyond(pages, source.pageLimit(), "pages")
+        && !isBeyond(spool.count() + 1, source.recordLimit(), "records")) {
+      byte[] stored = spool.add(record);
+      crc32.update(stored);
+      crc32c.update(stored);
+    }
+  }
+
+  private boolean isBeyond(long number, RestSource.Limit limit, String unit) {
+    if (number <= limit.count()) {
+      return false;
+    }
+    if (limit.beyond() == RestSource.Beyond.FAIL) {
+      throw new TealrunException(
+          "There are more than %s %s. Raise max_%s, or keep the first ones with stop_after_%s."
+              .formatted(limit.count(), unit, unit, unit));
+    }
+    stopped = "Stopped after " + limit.count() + " " + unit + ", as asked; the API has more.";
+    return true;
+  }
+
+  private @Nullable String nextPath() {
+    if (source.paging() instanceof Paging.NextUrl url) {
+      return url.path();
+    }
+    return source.paging() instanceof Paging.Cursor cursor ? cursor.path() : null;
+  }
+
+  private Optional<WebAddress> next(WebPage reply, JsonPage page) {
+    Paging paging = source.paging();
+    if (paging instanceof Paging.None) {
+      return Optional.empty();
+    } else if (paging instanceof Paging.Page number) {
+      return Optional.of(
+          api.first().withQuery(number.parameter(), Long.toString(number.first() + pages)));
+    } else if (paging instanceof Paging.Offset offset) {
+      return Optional.of(api.first().withQuery(offset.parameter(), Long.toString(spool.count())));
+    }
+    Optional<String> next = paging instanceof Paging.LinkHeader ? reply.nextLink() : page.next();
+    if (next.isEmpty() && pages == 1) {
+      Optional<String> overlooked =
+          page.overlookedPaging()
+              .map(path -> "'" + path + "'")
+              .or(() -> reply.nextLink().map(link -> "its Link header"));
+      if (overlooked.isPresent()) {
+        throw new TealrunException(
+            "The paging finds no next page, but "
+                + overlooked.get()
+                + " suggests one. Correct the paging, or set it to none.");
+      }
+    }
+    return next.map(
+        value ->
+            paging instanceof Paging.Cursor cursor
+                ? api.first().withQuery(cursor.parameter(), value)
+                : reply.follow(value));
+  }
+}

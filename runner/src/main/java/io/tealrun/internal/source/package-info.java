@@ -1,0 +1,2 @@
+/** Brings rows from databases, REST APIs and Java objects into DuckDB. */
+package io.tealrun.internal.source;

@@ -1,0 +1,2 @@
+/** OneLake and ADLS as a store. */
+package io.tealrun.internal.storage.azure;

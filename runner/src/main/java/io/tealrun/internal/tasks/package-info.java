@@ -1,0 +1,2 @@
+/** Finds task files, and compiles Java tasks. */
+package io.tealrun.internal.tasks;
