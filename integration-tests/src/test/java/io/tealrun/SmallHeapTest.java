@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
-import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.ByteBuffer;

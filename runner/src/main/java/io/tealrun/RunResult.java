@@ -30,7 +30,7 @@ public record RunResult(String runId, List<TaskResult> tasks, Duration time, Pla
     Optional<TaskResult> failed = failure();
     if (failed.isPresent()) {
       TealrunException error = failed.get().error().orElseThrow();
-      throw new TealrunException(
+      throw error.withMessage(
           "Task " + failed.get().name() + " failed: " + error.getMessage(), error);
     }
     return this;

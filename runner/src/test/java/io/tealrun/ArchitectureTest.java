@@ -41,7 +41,8 @@ class ArchitectureTest {
           "delta",
           "duckdb",
           "sql",
-          "storage");
+          "storage",
+          "util");
 
   @Test
   void dependenciesPointDownwards() {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.TaskResult.Status;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.tealrun;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

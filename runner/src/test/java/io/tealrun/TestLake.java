@@ -1,8 +1,8 @@
 package io.tealrun;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.util.Json;
 import java.time.ZoneId;
 import java.util.List;
 import org.junit.jupiter.api.Test;

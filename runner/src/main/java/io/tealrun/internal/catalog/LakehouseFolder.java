@@ -5,7 +5,7 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.LogCache;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;

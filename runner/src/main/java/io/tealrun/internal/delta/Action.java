@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.data.DefaultJsonRow;
 import io.delta.kernel.internal.actions.SingleAction;
+import io.tealrun.internal.util.Json;
 import java.net.URI;
 import java.util.Map;
 

@@ -3,7 +3,8 @@ package io.tealrun.internal.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.storage.Digest;
+import io.tealrun.internal.util.Digest;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashSet;

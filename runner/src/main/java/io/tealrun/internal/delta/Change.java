@@ -1,5 +1,6 @@
 package io.tealrun.internal.delta;
 
+import io.tealrun.internal.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Json;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;

@@ -6,7 +6,7 @@ import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Uninterrupted;
+import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.Locale;

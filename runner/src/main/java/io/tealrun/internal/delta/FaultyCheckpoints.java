@@ -1,7 +1,7 @@
 package io.tealrun.internal.delta;
 
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;

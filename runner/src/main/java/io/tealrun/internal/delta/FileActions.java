@@ -2,6 +2,7 @@ package io.tealrun.internal.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.internal.util.Json;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.HistoryEntry;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

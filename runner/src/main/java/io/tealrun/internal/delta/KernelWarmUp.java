@@ -2,6 +2,7 @@ package io.tealrun.internal.delta;
 
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.util.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -18,6 +18,7 @@ import io.delta.kernel.utils.FileStatus;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.tealrun.internal.delta;
 
 import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;

@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.DeltaType.Decimal;
 import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.util.Json;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;

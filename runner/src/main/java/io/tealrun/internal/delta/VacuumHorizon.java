@@ -1,7 +1,7 @@
 package io.tealrun.internal.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

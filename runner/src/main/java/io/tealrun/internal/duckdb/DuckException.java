@@ -2,6 +2,7 @@ package io.tealrun.internal.duckdb;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Statement;
 import java.sql.SQLException;
@@ -11,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** An error from DuckDB that has not yet been traced to a place in the user's SQL. */
-public final class DuckException extends TealrunException {
+public final class DuckException extends QueryException {
   private static final Pattern EXCERPT =
       Pattern.compile("\\s*\\nLINE (\\d+): .*\\n *\\^+\\s*$", Pattern.UNIX_LINES);
   private static final Pattern MISSING_TABLE =
@@ -51,7 +52,7 @@ public final class DuckException extends TealrunException {
     int line = excerpt.find() ? Integer.parseInt(excerpt.group(1)) - 1 : lines.size();
     int offset = line < lines.size() ? line : 0;
     // The line itself is not shown, because a parameter may have put a secret in it.
-    return new TealrunException(
+    return new QueryException(
         statement.source() + ":" + (statement.line() + offset) + ": " + problem.strip());
   }
 

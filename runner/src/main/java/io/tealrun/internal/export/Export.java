@@ -8,7 +8,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
-import io.tealrun.internal.storage.Uninterrupted;
+import io.tealrun.internal.util.Uninterrupted;
 import io.tealrun.internal.write.RowChecks;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,7 +4,6 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
@@ -13,6 +12,7 @@ import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package io.tealrun.internal.files;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.Parallel;
 import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

@@ -5,11 +5,11 @@ import io.tealrun.Pipeline;
 import io.tealrun.RunResult;
 import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.storage.WebhookPost;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.util.function.Supplier;
 

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.Json;
+import io.tealrun.internal.util.Json;
 import java.util.Locale;
 import java.util.function.Function;
 

@@ -1,7 +1,7 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.internal.lineage.TaskGraph;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.tealrun.internal.scan;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.delta.Json;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.util.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;

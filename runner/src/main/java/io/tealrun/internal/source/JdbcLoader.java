@@ -12,7 +12,7 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.storage.Digest;
+import io.tealrun.internal.util.Digest;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

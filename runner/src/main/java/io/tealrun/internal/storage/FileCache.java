@@ -1,5 +1,6 @@
 package io.tealrun.internal.storage;
 
+import io.tealrun.internal.util.Digest;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;

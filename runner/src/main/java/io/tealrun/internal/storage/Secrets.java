@@ -3,7 +3,6 @@ package io.tealrun.internal.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.InvalidPipelineException;
 import io.tealrun.TealrunException;
 import java.net.URLEncoder;
 import java.util.Comparator;
@@ -168,8 +167,6 @@ public final class Secrets {
       return error;
     }
     String message = mask(String.valueOf(error.getMessage()));
-    return error instanceof InvalidPipelineException
-        ? new InvalidPipelineException(message)
-        : new TealrunException(message);
+    return error.withMessage(message, null);
   }
 }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.storage;
 
 import io.tealrun.Transfer;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;

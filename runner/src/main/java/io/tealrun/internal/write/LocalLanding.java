@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.storage.LocalLocation;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

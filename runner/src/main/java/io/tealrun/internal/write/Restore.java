@@ -14,7 +14,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.delta.WriteRules;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Comparator;

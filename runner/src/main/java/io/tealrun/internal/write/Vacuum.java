@@ -10,7 +10,7 @@ import io.tealrun.internal.delta.Retention;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.storage.Location.Entry;
-import io.tealrun.internal.storage.Parallel;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

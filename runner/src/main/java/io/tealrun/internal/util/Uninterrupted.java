@@ -1,4 +1,4 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.util;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

@@ -1,0 +1,2 @@
+/** Small helpers that every layer uses. */
+package io.tealrun.internal.util;
