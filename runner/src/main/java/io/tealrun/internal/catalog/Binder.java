@@ -2,7 +2,7 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.duckdb.SyntaxTree;
-import io.tealrun.internal.scan.FileSet;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
@@ -103,7 +103,7 @@ final class Binder {
       return false;
     }
     Optional<TableName> table = lakehouse.name(name);
-    Optional<FileSet> files = table.flatMap(snapshots::files);
+    Optional<TableScan> files = table.flatMap(snapshots::files);
     if (files.isPresent()) {
       return views.add(table.orElseThrow().schema(), table.orElseThrow().table(), files.get());
     }

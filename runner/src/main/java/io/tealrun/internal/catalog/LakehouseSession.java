@@ -9,8 +9,8 @@ import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteFiles;
-import io.tealrun.internal.scan.FileSet;
 import io.tealrun.internal.scan.LocalCopies;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Command.Kind;
@@ -155,7 +155,7 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
-  public String view(FileSet source) {
+  public String view(TableScan source) {
     return views.addApart(source);
   }
 

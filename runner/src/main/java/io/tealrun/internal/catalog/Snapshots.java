@@ -2,7 +2,7 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.scan.FileSet;
+import io.tealrun.internal.scan.TableScan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,17 +31,18 @@ public final class Snapshots {
   }
 
   /** As {@link #read}, giving what a view of the table should show. */
-  public Optional<FileSet> files(TableName name) {
+  public Optional<TableScan> files(TableName name) {
     return foresight
         .flatMap(future -> future.of(name))
-        .map(definition -> new FileSet(name.toString(), table(name), definition, List.of()))
+        .map(definition -> new TableScan(name.toString(), table(name), definition, List.of()))
         .or(() -> read(name).map(this::files));
   }
 
-  FileSet files(TableSnapshot snapshot) {
+  TableScan files(TableSnapshot snapshot) {
     return foresight.isEmpty()
-        ? FileSet.of(snapshot)
-        : new FileSet(snapshot.table().name(), snapshot.table(), snapshot.definition(), List.of());
+        ? TableScan.of(snapshot)
+        : new TableScan(
+            snapshot.table().name(), snapshot.table(), snapshot.definition(), List.of());
   }
 
   /** As {@link #read}, telling only whether there is such a table. */

@@ -10,7 +10,6 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -81,22 +80,6 @@ public record DataFile(
   /** A path of the log, as a store spells it. */
   public static String decoded(String path) {
     return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
-  }
-
-  public DataFile withPartitionValue(String column, String value) {
-    Map<String, @Nullable String> values = new HashMap<>(partitionValues);
-    values.put(column, value);
-    return new DataFile(
-        path,
-        values,
-        size,
-        modificationTime,
-        stats,
-        deletionVector,
-        baseRowId,
-        defaultRowCommitVersion,
-        tags,
-        clusteringProvider);
   }
 
   /** The log's text for the file's value of a partition column; empty for NULL. */

@@ -16,7 +16,7 @@ import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.lineage.Footprint;
 import io.tealrun.internal.lineage.Obstacles;
-import io.tealrun.internal.scan.FileSet;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.write.WriteRehearsal;
@@ -180,7 +180,7 @@ final class PlanCheck {
       WriteRequest request, LakehouseSession session, StatementRehearsal statements) {
     var write = new WriteRehearsal(request, sessions.lakehouse(), session);
     Optional<TableDefinition> current =
-        session.snapshots().files(request.table()).map(FileSet::definition);
+        session.snapshots().files(request.table()).map(TableScan::definition);
     if (write.isSkipped(current)) {
       return List.of(
           new Finding(

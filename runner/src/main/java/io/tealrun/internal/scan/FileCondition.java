@@ -43,10 +43,10 @@ final class FileCondition {
     this.facts = facts;
   }
 
-  String of(ScanProbe.Scan scan) {
-    List<String> all = new ArrayList<>(eachLine(scan.pushed()));
+  String of(ScanProbe.Filters filters) {
+    List<String> all = new ArrayList<>(eachLine(filters.pushed()));
     mayBeVolatile = true;
-    all.addAll(eachLine(scan.above()));
+    all.addAll(eachLine(filters.above()));
     return and(all);
   }
 

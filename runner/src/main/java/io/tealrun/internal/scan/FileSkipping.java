@@ -2,6 +2,7 @@ package io.tealrun.internal.scan;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import org.slf4j.Logger;
@@ -13,16 +14,19 @@ final class FileSkipping {
 
   private FileSkipping() {}
 
-  /** The files in which any of these scans might find a row. */
-  static List<DataFile> filesFor(Session session, FileSet source, List<ScanProbe.Scan> scans) {
-    if (scans.isEmpty()) {
+  /** The files that could hold a row which passes any of these filters. */
+  static List<DataFile> select(
+      Session session,
+      TableDefinition definition,
+      List<DataFile> files,
+      List<ScanProbe.Filters> alternatives) {
+    if (alternatives.isEmpty() || files.isEmpty()) {
       return List.of();
     }
-    var facts = new FileFacts(source.definition());
-    List<DataFile> files = source.files();
+    var facts = new FileFacts(definition);
     try {
       List<String> conditions =
-          scans.stream().map(scan -> new FileCondition(facts).of(scan)).toList();
+          alternatives.stream().map(filters -> new FileCondition(facts).of(filters)).toList();
       if (conditions.contains(FileCondition.ALWAYS)) {
         return files;
       }
@@ -35,10 +39,7 @@ final class FileSkipping {
               + ") IS NOT FALSE ORDER BY 1",
           row -> files.get(row.getInt(1)));
     } catch (TealrunException e) {
-      LOG.debug(
-          "Reading all files of {}, because its filters could not be applied to them",
-          source.table().name(),
-          e);
+      LOG.debug("No file is skipped, because the filters could not be applied to the log", e);
       return files;
     }
   }

@@ -55,7 +55,7 @@ public final class Footers {
 
   private static Map<String, ParquetNode> read(Session session, Map<String, DataFile> byPath) {
     Map<String, ParquetNode> schemas =
-        ParquetNode.read(session, TableScan.fileList(List.copyOf(byPath.keySet())));
+        ParquetNode.read(session, ScanQuery.fileList(List.copyOf(byPath.keySet())));
     Map<String, ParquetNode> doubtful = new HashMap<>();
     byPath.forEach(
         (path, file) -> {

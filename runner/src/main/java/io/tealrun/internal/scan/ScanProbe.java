@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Token;
@@ -23,6 +22,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Learns from DuckDB's optimizer which filters reach each table. A table's view is put over an
@@ -36,13 +36,23 @@ public final class ScanProbe {
       Pattern.compile("(?m)^(?:optional: )?\\(tealrun_table = (\\d+)\\)$");
 
   /**
-   * One read of a table.
+   * The filters of one read of a table, as the plan prints them.
    *
    * @param pushed the filters of the scan itself, a line each; none is volatile
    * @param above the filter that comes straight after it, or nothing
+   */
+  record Filters(String pushed, String above) {
+    boolean isEmpty() {
+      return pushed.isBlank() && above.isBlank();
+    }
+  }
+
+  /**
+   * One read of a table.
+   *
    * @param columns the positions of the columns that it returns or filters by
    */
-  record Scan(int tag, String pushed, String above, Set<Integer> columns) {}
+  record Scan(int tag, Filters filters, Set<Integer> columns) {}
 
   private final Path folder;
   private final Map<String, Path> files = new ConcurrentHashMap<>();
@@ -65,8 +75,8 @@ public final class ScanProbe {
   }
 
   /** A query with the table's columns, whose scans the plan will show with this tag. */
-  String standIn(Session session, DeltaType.Struct schema, int tag) {
-    List<Field> fields = schema.fields();
+  String standIn(Session session, TableScan scan, int tag) {
+    List<Field> fields = scan.definition().schema().fields();
     String nulls =
         IntStream.range(0, fields.size())
             .mapToObj(i -> "NULL::" + fields.get(i).type().sql() + " AS " + columnName(i))
@@ -79,12 +89,18 @@ public final class ScanProbe {
               session.execute(
                   "COPY (SELECT "
                       + nulls
+                      + ", NULL::BIGINT AS "
+                      + TableScan.FILE_NUMBER
+                      + ", NULL::BIGINT AS "
+                      + TableScan.ROW_POSITION
                       + ", NULL::INT AS tealrun_table LIMIT 0) TO "
                       + string(made.toString()));
               return made;
             });
-    return IntStream.range(0, fields.size())
-        .mapToObj(i -> columnName(i) + " AS " + identifier(fields.get(i).name()))
+    return Stream.concat(
+            IntStream.range(0, fields.size())
+                .mapToObj(i -> columnName(i) + " AS " + identifier(fields.get(i).name())),
+            scan.positionColumns().stream())
         .collect(
             joining(
                 ", ",
@@ -123,7 +139,8 @@ public final class ScanProbe {
         if (tags.size() != 1) {
           return false;
         }
-        scans.add(new Scan(Integer.parseInt(tags.get(0)), pushed, above, columns(info)));
+        var filters = new Filters(TAG.matcher(pushed).replaceFirst(""), above);
+        scans.add(new Scan(Integer.parseInt(tags.get(0)), filters, columns(info)));
       }
       if (!collect(
           operator.path("children"),

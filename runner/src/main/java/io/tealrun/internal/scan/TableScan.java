@@ -1,170 +1,70 @@
 package io.tealrun.internal.scan;
 
-import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
-import static java.util.stream.Collectors.joining;
-
-import io.tealrun.Column;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.DeltaType.Primitive;
-import io.tealrun.internal.delta.DeltaType.Struct;
-import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
-import io.tealrun.internal.delta.TableDefinition.Mapping;
-import io.tealrun.internal.duckdb.Session;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import io.tealrun.internal.delta.TableSnapshot;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
-/** The query that reads some data files as rows of their table. */
-final class TableScan {
-  private static final String FILE_INDEX = "scan.file_index::BIGINT";
-  private static final String ROW_NUMBER = "scan.file_row_number";
-  private static final Pattern VIRTUAL_COLUMN =
-      Pattern.compile("_*(file_index|file_row_number)", Pattern.CASE_INSENSITIVE);
-  private static final int TOLERABLE_MISJUDGEMENT = 4;
+/**
+ * A read of a table's rows, with each row's file and position on request. {@link TableViews} makes
+ * it a view for SQL to read. The statements that use the view supply the {@link ScanFilter}, by
+ * which files are skipped.
+ *
+ * @param label what reports call the table
+ * @param hasPositions whether {@link #FILE_NUMBER} and {@link #ROW_POSITION} follow the columns
+ */
+public record TableScan(
+    String label,
+    DeltaTable table,
+    TableDefinition definition,
+    List<DataFile> files,
+    Kind kind,
+    boolean hasPositions) {
+  /** The column with the index of a row's file in {@link #files}. */
+  public static final String FILE_NUMBER = "tealrun_file_number";
 
-  private record Source(DataFile file, String path) {}
+  /** The column with a row's index in its file, by which a deletion vector would name it. */
+  public static final String ROW_POSITION = "tealrun_row_position";
 
-  private final Session session;
-  private final DeltaTable table;
-  private final TableDefinition definition;
-  private final Struct dataColumns;
-
-  TableScan(Session session, DeltaTable table, TableDefinition definition) {
-    this.session = session;
-    this.table = table;
-    this.definition = definition;
-    this.dataColumns = definition.dataSchema();
+  /** What the files stand for. */
+  public enum Kind {
+    /** A version of the table. Another writer's commit could change what the scan finds. */
+    TABLE,
+    /** Chosen files, such as those that a write has staged or is about to replace. */
+    FILES,
+    /** Chosen files whose every row and column will be read, so that no filter is looked for. */
+    COPY
   }
 
-  /** The query is valid in this session alone, which may be given tables that it needs. */
-  String sql(List<DataFile> files, List<String> paths, Footers footers) {
-    if (files.isEmpty()) {
-      return definition.emptyQuery();
-    }
-    List<ParquetNode> schemas = footers.of(session, table, files, paths);
-    Map<ParquetNode, List<Source>> alike = new LinkedHashMap<>();
-    for (int i = 0; i < files.size(); i++) {
-      alike
-          .computeIfAbsent(schemas.get(i), unused -> new ArrayList<>())
-          .add(new Source(files.get(i), paths.get(i)));
-    }
-    return alike.entrySet().stream()
-        .map(group -> select(group.getKey(), group.getValue()))
-        .collect(joining(" UNION ALL "));
+  public static TableScan of(TableSnapshot snapshot) {
+    return new TableScan(
+        snapshot.table().name() + ", version " + snapshot.version(),
+        snapshot.table(),
+        snapshot.definition(),
+        snapshot.files());
   }
 
-  private String select(ParquetNode footer, List<Source> sources) {
-    List<DataFile> files = sources.stream().map(Source::file).toList();
-    List<StoredValue> stored = table.reading(() -> storedSchema(files.get(0), footer));
-    boolean direct = readsDirectly(footer, stored, sources.get(0));
-    List<String> outputs = new ArrayList<>();
-    List<String> schema = new ArrayList<>();
-    for (Field column : definition.schema().fields()) {
-      String value;
-      if (dataColumns.field(column.name()).isEmpty()) {
-        value = table.reading(() -> PartitionValues.sql(session, column, files, FILE_INDEX));
-      } else {
-        StoredValue inFile = stored.get(schema.size());
-        // A column of the same name would hide one of DuckDB's own.
-        String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
-        schema.add(ColumnReading.schemaEntry(inFile, name));
-        value =
-            new ColumnReading(session)
-                .convert(
-                    direct ? directValue(footer, inFile) : "scan." + identifier(name),
-                    inFile,
-                    column.declaredType().declared());
-      }
-      outputs.add(value + " AS " + identifier(column.name()));
-    }
-    // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
-    boolean canHaveNan =
-        dataColumns.leaves().anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
-    return String.format(
-        "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan%s",
-        String.join(", ", outputs),
-        fileList(sources.stream().map(Source::path).toList()),
-        canHaveNan,
-        direct
-            ? "union_by_name = " + firstFileMisleads(files)
-            : "schema = MAP {" + String.join(", ", schema) + "}",
-        DeletedRows.antiJoin(session, table, files, FILE_INDEX, ROW_NUMBER));
+  /** A scan of a table that consists of these files. */
+  public TableScan(
+      String label, DeltaTable table, TableDefinition definition, List<DataFile> files) {
+    this(label, table, definition, files, Kind.TABLE, /* hasPositions= */ false);
   }
 
-  private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {
-    if (definition.mapping() == Mapping.ID
-        && footer.children().stream().allMatch(column -> column.id().isEmpty())) {
-      throw new IOException("it maps columns by id, but " + file.path() + " has no field ids");
-    }
-    return StoredValue.fields(dataColumns, definition.mapping(), footer);
+  public TableScan as(Kind newKind) {
+    return new TableScan(label, table, definition, files, newKind, hasPositions);
   }
 
-  /**
-   * Whether casts alone turn these files' columns into the table's. That is worth knowing: given a
-   * {@code schema}, DuckDB takes any scan for one row, and orders its joins blindly.
-   */
-  private boolean readsDirectly(ParquetNode footer, List<StoredValue> stored, Source sample) {
-    if (footer.children().stream()
-        .anyMatch(column -> VIRTUAL_COLUMN.matcher(column.name()).matches())) {
-      return false;
-    }
-    List<StoredValue> nested = stored.stream().filter(column -> !column.parts().isEmpty()).toList();
-    if (nested.isEmpty()) {
-      return true;
-    } else if (definition.mapping() != Mapping.NONE
-        && nested.stream().anyMatch(column -> column.type().allFields().findAny().isPresent())) {
-      return false;
-    }
-    List<Column> pairs =
-        session.describe(
-            nested.stream()
-                .map(column -> identifier(column.storedName()) + ", NULL::" + column.type().sql())
-                .collect(
-                    joining(
-                        ", ",
-                        "SELECT ",
-                        " FROM read_parquet("
-                            + fileList(List.of(sample.path()))
-                            + ", hive_partitioning = false)")));
-    return IntStream.range(0, nested.size())
-        .allMatch(i -> pairs.get(2 * i).type().equals(pairs.get(2 * i + 1).type()));
+  public TableScan withPositions() {
+    return new TableScan(label, table, definition, files, kind, /* hasPositions= */ true);
   }
 
-  private static String directValue(ParquetNode footer, StoredValue column) {
-    Optional<ParquetNode> stored =
-        footer.children().stream()
-            .filter(child -> child.name().equals(column.storedName()))
-            .findFirst();
-    String value = stored.isPresent() ? "scan." + identifier(column.storedName()) : "NULL";
-    // Every query parses this text, so a cast that changes nothing is left out.
-    return stored
-            .filter(node -> !node.repeated() && node.leafType().equals(column.type().sql()))
-            .isPresent()
-        ? value
-        : "CAST(" + value + " AS " + column.type().sql() + ")";
+  /** The names of the columns that follow the table's own. Each is a BIGINT. */
+  List<String> positionColumns() {
+    return hasPositions ? List.of(FILE_NUMBER, ROW_POSITION) : List.of();
   }
 
-  /**
-   * DuckDB takes every file to be like the first, unless {@code union_by_name} makes it open all.
-   */
-  private static boolean firstFileMisleads(List<DataFile> files) {
-    double actual = files.stream().mapToLong(file -> file.storedRows().orElse(file.size())).sum();
-    double guessed = (double) files.get(0).storedRows().orElse(files.get(0).size()) * files.size();
-    return Math.max(actual, guessed) > TOLERABLE_MISJUDGEMENT * Math.min(actual, guessed);
-  }
-
-  /** As plain text a path would be a glob. */
-  static String fileList(List<String> paths) {
-    return paths.stream()
-        .map(path -> "{filename: " + string(path) + "}")
-        .collect(joining(", ", "[", "]"));
+  boolean isRemote() {
+    return table.location().localPath().isEmpty();
   }
 }

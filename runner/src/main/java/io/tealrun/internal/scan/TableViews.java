@@ -23,11 +23,14 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A session's views of Delta tables. Before each statement, each is given the files it needs. */
+/**
+ * A session's {@linkplain TableScan scans} of Delta tables, as views. Before each statement, each
+ * view is given the files that the statement needs, and the statement's filters are recorded.
+ */
 public final class TableViews {
   private static final class View {
     final String name;
-    final FileSet source;
+    final TableScan source;
 
     /** What it reads now; null while it is undefined or a probe. */
     @Nullable List<DataFile> files;
@@ -35,7 +38,10 @@ public final class TableViews {
     /** The physical names of the columns that its files may lack now. */
     Set<String> unused = Set.of();
 
-    View(String name, FileSet source) {
+    /** If set, only the statements that spell this name use the view. */
+    @Nullable String usedOnlyAs;
+
+    View(String name, TableScan source) {
       this.name = name;
       this.source = source;
     }
@@ -49,6 +55,8 @@ public final class TableViews {
   private final Set<String> schemas = new HashSet<>();
   private final Map<String, String> schemasApart = new HashMap<>();
 
+  private final Map<String, ScanFilter> filters = new HashMap<>();
+
   public TableViews(Session session, ScanProbe probe, LocalCopies copies, Footers footers) {
     this.footers = footers;
     this.copies = copies;
@@ -61,26 +69,61 @@ public final class TableViews {
   }
 
   /** Tells whether the view is new. */
-  public boolean add(String schema, String table, FileSet source) {
+  public boolean add(String schema, String table, TableScan source) {
     List<String> key = List.of(schema, table.toLowerCase(Locale.ROOT));
-    return !views.containsKey(key)
-        && views.put(key, new View(createSchema(schema) + "." + identifier(table), source)) == null;
+    if (views.containsKey(key)) {
+      return false;
+    }
+    register(key, new View(createSchema(schema) + "." + identifier(table), source));
+    return true;
+  }
+
+  private void register(List<String> key, View view) {
+    views.put(key, view);
+    record(view, ScanFilter.NONE);
   }
 
   /** Adds a view in a schema of its own, and returns its name. */
-  public String addApart(String table, TableSnapshot snapshot, FileSet source) {
-    return addApart(table, snapshot.table().location().url() + "@" + snapshot.version(), source);
-  }
-
-  /** As {@link #addApart(String, TableSnapshot, FileSet)}, for files that need not be a version. */
-  public String addApart(FileSet source) {
-    return addApart("files", "set " + schemasApart.size(), source);
-  }
-
-  private String addApart(String table, String identity, FileSet source) {
-    String schema = schemasApart.computeIfAbsent(identity, unused -> "#" + schemasApart.size());
+  public String addApart(String table, TableSnapshot snapshot, TableScan source) {
+    String schema = schemaApart(snapshot.table().location().url() + "@" + snapshot.version());
     add(schema, table, source);
     return identifier(schema) + "." + identifier(table);
+  }
+
+  /**
+   * Adds a view for tealrun's own SQL, and returns its name. The filters on a whole {@linkplain
+   * TableScan.Kind#TABLE table} are always worked out, and a statement must name that view itself,
+   * not through another view.
+   */
+  public String addApart(TableScan source) {
+    String schema = schemaApart("set " + schemasApart.size());
+    String name = identifier(schema) + ".files";
+    var view = new View(createSchema(schema) + ".files", source);
+    if (source.kind() == TableScan.Kind.COPY) {
+      define(view, source.files());
+    } else {
+      view.usedOnlyAs = source.kind() == TableScan.Kind.TABLE ? name : null;
+      register(List.of(schema, "files"), view);
+    }
+    return name;
+  }
+
+  private String schemaApart(String identity) {
+    return schemasApart.computeIfAbsent(identity, unused -> "#" + schemasApart.size());
+  }
+
+  /**
+   * The rows that the statements so far could have used, by the URL of each table that has a view.
+   * Scans of chosen files do not count, for no commit changes what those hold.
+   */
+  public Map<String, ScanFilter> filters() {
+    return Map.copyOf(filters);
+  }
+
+  private void record(View view, ScanFilter filter) {
+    if (view.source.kind() == TableScan.Kind.TABLE) {
+      filters.merge(view.source.table().location().url(), filter, ScanFilter::or);
+    }
   }
 
   /** Makes sure that the session has a schema, and returns its full name. */
@@ -101,17 +144,26 @@ public final class TableViews {
 
   /** For a statement whose plan cannot be known. */
   public void prepareAllFiles() {
-    views.values().forEach(view -> define(view, view.source.files()));
+    views.values().forEach(this::readWhole);
+  }
+
+  private void readWhole(View view) {
+    record(view, ScanFilter.ALL);
+    define(view, view.source.files());
   }
 
   /** Leaves out the files that hold no row which {@code statement} could use. */
   public void prepareFor(String statement) {
     List<View> probed = new ArrayList<>();
     for (View view : views.values()) {
-      if (view.source.files().size() > (view.source.isRemote() ? 0 : 1)) {
+      if (view.usedOnlyAs != null) {
+        if (statement.contains(view.usedOnlyAs)) {
+          probed.add(view);
+        }
+      } else if (view.source.files().size() > (view.source.isRemote() ? 0 : 1)) {
         probed.add(view);
       } else {
-        define(view, view.source.files());
+        readWhole(view);
       }
     }
     if (probed.isEmpty()) {
@@ -122,15 +174,21 @@ public final class TableViews {
       View view = probed.get(i);
       int tag = i;
       if (scans.isEmpty()) {
-        define(view, view.source.files());
+        readWhole(view);
       } else {
-        List<ScanProbe.Scan> own = scans.get().stream().filter(scan -> scan.tag() == tag).toList();
-        define(
-            view,
-            FileSkipping.filesFor(session, view.source, own),
-            unusedColumns(view.source.definition(), own));
+        readFor(view, scans.get().stream().filter(scan -> scan.tag() == tag).toList());
       }
     }
+  }
+
+  private void readFor(View view, List<ScanProbe.Scan> scans) {
+    TableDefinition definition = view.source.definition();
+    List<ScanProbe.Filters> alternatives = scans.stream().map(ScanProbe.Scan::filters).toList();
+    record(view, ScanFilter.of(session, definition, alternatives));
+    define(
+        view,
+        FileSkipping.select(session, definition, view.source.files(), alternatives),
+        unusedColumns(definition, scans));
   }
 
   private Optional<List<ScanProbe.Scan>> scans(String statement, List<View> probed) {
@@ -138,7 +196,7 @@ public final class TableViews {
       for (int tag = 0; tag < probed.size(); tag++) {
         View view = probed.get(tag);
         view.files = null;
-        create(view, probe.standIn(session, view.source.definition().schema(), tag));
+        create(view, probe.standIn(session, view.source, tag));
       }
       return ScanProbe.scans(session, statement);
     } catch (DuckException failsAgainWhenItRuns) {
@@ -165,7 +223,7 @@ public final class TableViews {
     if (!files.equals(view.files) || !unused.equals(view.unused)) {
       create(
           view,
-          new TableScan(session, view.source.table(), view.source.definition())
+          new ScanQuery(session, view.source)
               .sql(files, copies.paths(view.source.table(), files, unused), footers));
       view.files = files;
       view.unused = unused;

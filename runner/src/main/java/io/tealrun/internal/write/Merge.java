@@ -11,7 +11,7 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.scan.FileSet;
+import io.tealrun.internal.scan.TableScan;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,8 +68,7 @@ final class Merge {
     checkKeys();
     long sourceRows =
         rewrite.list(rewrite.sql("SELECT count(*) FROM " + SOURCE), row -> row.getLong(1)).get(0);
-    Map<DataFile, Long> matches =
-        sourceRows == 0 || files.isEmpty() ? Map.of() : matchesByFile(files);
+    Map<DataFile, Long> matches = sourceRows == 0 ? Map.of() : matchesByFile(files);
     List<DataFile> touched = List.copyOf(matches.keySet());
     String target = rewrite.view(touched);
     long updated =
@@ -142,7 +141,7 @@ final class Merge {
   private Map<DataFile, Long> matchesByFile(List<DataFile> files) {
     String query =
         "SELECT t."
-            + FileSet.FILE_NUMBER
+            + TableScan.FILE_NUMBER
             + ", count(*) FROM (FROM "
             + rewrite.numberedView(files)
             + " WHERE "

@@ -6,7 +6,7 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.ImplicitCasts;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.scan.FileSet;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
@@ -32,7 +32,7 @@ record ReplaceWhere(Rewrite rewrite, Statement where) {
             });
     String counts =
         "SELECT "
-            + FileSet.FILE_NUMBER
+            + TableScan.FILE_NUMBER
             + ", count(*) FROM "
             + rewrite.numberedView(files)
             + " WHERE "

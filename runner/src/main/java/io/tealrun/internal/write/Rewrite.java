@@ -7,7 +7,7 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.scan.FileSet;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +17,7 @@ record Rewrite(
     LakehouseSession session, Staging staging, DeltaTable table, TableDefinition definition) {
   /** Stages the live rows of these files anew. */
   void copy(List<DataFile> files, List<Field> sortBy) {
-    stage(sql("FROM " + view(files)), sortBy);
+    stage(sql("FROM " + session.view(scan(files).as(TableScan.Kind.COPY))), sortBy);
   }
 
   /**
@@ -40,16 +40,16 @@ record Rewrite(
 
   /** The name of a view of these files. */
   String view(List<DataFile> files) {
-    return session.view(fileSet(files));
+    return session.view(scan(files).as(TableScan.Kind.FILES));
   }
 
-  /** As {@link #view}, with {@link FileSet#FILE_NUMBER}. */
+  /** The name of a view of the whole table, given its files, with each row's position. */
   String numberedView(List<DataFile> files) {
-    return session.view(fileSet(files).numbered());
+    return session.view(scan(files).withPositions());
   }
 
-  private FileSet fileSet(List<DataFile> files) {
-    return new FileSet(table.name(), table, definition, files);
+  private TableScan scan(List<DataFile> files) {
+    return new TableScan(table.name(), table, definition, files);
   }
 
   <T> List<T> list(Statement query, Session.RowReader<T> reader) {
