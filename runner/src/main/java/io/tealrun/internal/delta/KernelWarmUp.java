@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.util.Json;
+import io.tealrun.internal.util.Threads;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +24,7 @@ public final class KernelWarmUp {
       return work.get();
     }
     CompletableFuture<Void> warm =
-        CompletableFuture.runAsync(
-            KernelWarmUp::rehearse, task -> new Thread(task, "tealrun-warm-up").start());
+        CompletableFuture.runAsync(KernelWarmUp::rehearse, task -> Threads.start("warm-up", task));
     try {
       return work.get();
     } finally {

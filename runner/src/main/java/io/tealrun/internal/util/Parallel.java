@@ -41,9 +41,9 @@ public final class Parallel {
     var failure = new AtomicReference<@Nullable Throwable>();
     List<Thread> workers =
         IntStream.range(0, Math.min(threads, items.size()))
-            .mapToObj(unused -> new Thread(() -> drain(waiting, step, failure), "tealrun-io"))
+            .mapToObj(unused -> Threads.start("io", () -> drain(waiting, step, failure)))
             .toList();
-    workers.forEach(Thread::start);
+
     join(workers, failure);
     Throwable first = failure.get();
     if (first instanceof IOException io) {

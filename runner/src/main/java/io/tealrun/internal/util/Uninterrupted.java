@@ -11,9 +11,7 @@ public final class Uninterrupted {
   /** Does the work on a thread that nobody interrupts. The caller keeps any interrupt it gets. */
   public static <T> T get(Supplier<T> work) {
     try {
-      return CompletableFuture.supplyAsync(
-              work, job -> new Thread(job, "tealrun-uninterrupted").start())
-          .join();
+      return CompletableFuture.supplyAsync(work, job -> Threads.start("uninterrupted", job)).join();
     } catch (CompletionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
