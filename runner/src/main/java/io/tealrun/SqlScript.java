@@ -1,7 +1,7 @@
 package io.tealrun;
 
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Credentials;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.Tokenizer;
@@ -23,21 +23,22 @@ public final class SqlScript {
    * comment open.
    */
   public static List<Part> split(String script) {
-    List<Command> commands = Statement.split("SQL", script).stream().map(Command::of).toList();
-    int[] partEnd = new int[commands.size()];
+    List<ParsedStatement> statements =
+        Statement.split("SQL", script).stream().map(Statement::parsed).toList();
+    int[] partEnd = new int[statements.size()];
     Map<String, Integer> nextCreate = new HashMap<>();
-    for (int i = commands.size() - 1; i >= 0; i--) {
-      Command command = commands.get(i);
-      partEnd[i] = command.dropsTable() ? nextCreate.getOrDefault(command.targetKey(), i) : i;
-      if (command.createsLastingTable()) {
-        nextCreate.put(command.targetKey(), i);
+    for (int i = statements.size() - 1; i >= 0; i--) {
+      ParsedStatement parsed = statements.get(i);
+      partEnd[i] = parsed.dropsTable() ? nextCreate.getOrDefault(parsed.targetName(), i) : i;
+      if (parsed.createsPersistentTable()) {
+        nextCreate.put(parsed.targetName(), i);
       }
     }
     List<Part> parts = new ArrayList<>();
-    for (int first = 0, last = 0, i = 0; i < commands.size(); i++) {
+    for (int first = 0, last = 0, i = 0; i < statements.size(); i++) {
       last = Math.max(last, partEnd[i]);
       if (i == last) {
-        parts.add(joined(commands.subList(first, i + 1)));
+        parts.add(joined(statements.subList(first, i + 1)));
         first = i + 1;
       }
     }
@@ -45,12 +46,12 @@ public final class SqlScript {
   }
 
   /** Keeps each statement on its line. */
-  private static Part joined(List<Command> commands) {
-    Statement first = commands.get(0).statement();
+  private static Part joined(List<ParsedStatement> statements) {
+    Statement first = statements.get(0).statement();
     var sql = new StringBuilder(first.text());
-    for (int i = 1; i < commands.size(); i++) {
-      Statement before = commands.get(i - 1).statement();
-      Statement next = commands.get(i).statement();
+    for (int i = 1; i < statements.size(); i++) {
+      Statement before = statements.get(i - 1).statement();
+      Statement next = statements.get(i).statement();
       int gap = next.line() - before.from(before.text().length()).line();
       sql.append(';').append("\n".repeat(gap)).append(next.text());
     }

@@ -1,11 +1,12 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import java.util.HashSet;
@@ -64,7 +65,7 @@ final class Binder {
       }
     }
     Optional<SyntaxTree> tree =
-        command.query().flatMap(query -> SyntaxTree.parse(session, query.text()));
+        command.query().flatMap(query -> new DuckParser(session).parse(query.text()));
     tree.ifPresent(parsed -> parsed.tables().forEach(this::bind));
     return tree.isPresent();
   }

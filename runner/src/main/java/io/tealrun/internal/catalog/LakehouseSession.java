@@ -16,6 +16,7 @@ import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Command.Kind;
 import io.tealrun.internal.sql.Command.Modifier;
 import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.CacheLease;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Runs users' SQL with the lakehouse's tables in view, each at one version. For one thread. */
 public final class LakehouseSession implements AutoCloseable {
@@ -44,7 +46,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.session = session;
     this.lakehouse = sessions.lakehouse();
     this.shared = sessions.shared();
-    this.snapshots = new Snapshots(lakehouse, sessions.foresight());
+    this.snapshots = new Snapshots(lakehouse, sessions.catalog());
     this.lease = lakehouse.stores().cache().lease();
     session.atClose(lease::close);
     this.views =
@@ -74,7 +76,8 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** Runs a statement of a task. What it makes ends with this session. */
-  public void run(Command command) {
+  public void run(ParsedStatement parsed) {
+    Command command = Command.of(parsed.statement());
     if (!guard.admit(command)) {
       return;
     }
@@ -103,8 +106,25 @@ public final class LakehouseSession implements AutoCloseable {
     }
   }
 
+  /**
+   * Keeps rows as a temporary table of the connection. {@code load} fetches them, and gives their
+   * query.
+   */
+  public void register(String name, Supplier<String> load) {
+    var reads = new ReadSet("source " + name);
+    snapshots.reportTo(reads);
+    runShared(
+        new Statement(
+                "register " + name,
+                1,
+                "CREATE OR REPLACE TEMP TABLE " + identifier(name) + " AS " + load.get())
+            .parsed());
+    shared.keepSourceReads(name, reads);
+  }
+
   /** Runs a statement whose effect later sessions see too. */
-  public KeptRows runShared(Command command) {
+  public KeptRows runShared(ParsedStatement parsed) {
+    Command command = Command.of(parsed.statement());
     if (!guard.admitShared(command)) {
       return KeptRows.NONE;
     }

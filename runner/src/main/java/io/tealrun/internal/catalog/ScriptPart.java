@@ -1,6 +1,6 @@
 package io.tealrun.internal.catalog;
 
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.TableStatement;
 
 /** What a statement of a script comes to. */
@@ -9,5 +9,5 @@ public sealed interface ScriptPart {
   record Write(TableName table, TableStatement statement) implements ScriptPart {}
 
   /** A statement that DuckDB runs as it is. */
-  record Plain(Command command) implements ScriptPart {}
+  record Plain(ParsedStatement statement) implements ScriptPart {}
 }

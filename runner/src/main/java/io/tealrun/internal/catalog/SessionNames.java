@@ -1,8 +1,9 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import java.util.ArrayDeque;
@@ -139,7 +140,7 @@ final class SessionNames implements AutoCloseable {
         command
             .query()
             .filter(query -> tokens.stream().noneMatch(token -> token.is("query_table")))
-            .flatMap(query -> SyntaxTree.parse(duckdb(), query.text()));
+            .flatMap(query -> new DuckParser(duckdb()).parse(query.text()));
     if (tree.isPresent()) {
       return tree.get().tables();
     }

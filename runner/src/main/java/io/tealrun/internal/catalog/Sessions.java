@@ -17,20 +17,16 @@ public record Sessions(
     ScanProbe probe,
     Footers footers,
     OptionalInt compactAfter,
-    Optional<Foresight> foresight) {
+    Catalog catalog) {
   public static Sessions start(
       Database.Settings settings, Lakehouse lakehouse, OptionalInt compactAfter) {
-    return start(settings, lakehouse, new SharedObjects(), compactAfter, Optional.empty());
+    return start(settings, lakehouse, new SharedObjects(), compactAfter, new Catalog(false));
   }
 
   /** Sessions whose tables have no rows, in a new database, which the caller closes. */
   public Sessions rehearsal() {
     return start(
-        database.settings(),
-        lakehouse,
-        shared.definitions(),
-        compactAfter,
-        Optional.of(new Foresight()));
+        database.settings(), lakehouse, shared.definitions(), compactAfter, new Catalog(true));
   }
 
   private static Sessions start(
@@ -38,7 +34,7 @@ public record Sessions(
       Lakehouse lakehouse,
       SharedObjects shared,
       OptionalInt compactAfter,
-      Optional<Foresight> foresight) {
+      Catalog catalog) {
     var database = new Database(settings);
     try (Session session = database.session()) {
       session.execute(RelativePaths.CREATE_MACRO);
@@ -53,7 +49,7 @@ public record Sessions(
         new ScanProbe(database.scratch()),
         new Footers(),
         compactAfter,
-        foresight);
+        catalog);
   }
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

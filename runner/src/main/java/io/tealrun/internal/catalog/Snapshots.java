@@ -23,23 +23,23 @@ public final class Snapshots {
   private final Set<ReadSet> inherited = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
 
-  private final Optional<Foresight> foresight;
+  private final Catalog catalog;
 
-  Snapshots(Lakehouse lakehouse, Optional<Foresight> foresight) {
+  Snapshots(Lakehouse lakehouse, Catalog catalog) {
     this.lakehouse = lakehouse;
-    this.foresight = foresight;
+    this.catalog = catalog;
   }
 
   /** As {@link #read}, giving what a view of the table should show. */
   public Optional<TableScan> files(TableName name) {
-    return foresight
-        .flatMap(future -> future.of(name))
+    return catalog
+        .foreseen(name)
         .map(definition -> new TableScan(name.toString(), table(name), definition, List.of()))
         .or(() -> read(name).map(this::files));
   }
 
   TableScan files(TableSnapshot snapshot) {
-    return foresight.isEmpty()
+    return !catalog.isPlan()
         ? TableScan.of(snapshot)
         : new TableScan(
             snapshot.table().name(), snapshot.table(), snapshot.definition(), List.of());
@@ -47,7 +47,7 @@ public final class Snapshots {
 
   /** As {@link #read}, telling only whether there is such a table. */
   boolean exists(TableName name) {
-    return foresight.flatMap(future -> future.of(name)).isPresent() || read(name).isPresent();
+    return catalog.foreseen(name).isPresent() || read(name).isPresent();
   }
 
   /** The table as this session first saw it; empty if it was absent. */

@@ -18,18 +18,21 @@ public final class ImplicitCasts {
   public static Set<List<String>> textAsNumbers(Session session, String query) {
     // A cast that nobody wrote has the place of its operand.
     Set<List<Long>> places =
-        SyntaxTree.bound(session, query).stream()
-            .flatMap(plan -> plan.nodes().stream())
-            .filter(ImplicitCasts::convertsTextToNumber)
-            .map(ImplicitCasts::place)
+        new DuckParser(session)
+            .plan(query).stream()
+                .flatMap(plan -> plan.nodes().stream())
+                .filter(ImplicitCasts::convertsTextToNumber)
+                .map(ImplicitCasts::place)
+                .collect(toSet());
+    return new DuckParser(session)
+        .parse(query).stream()
+            .flatMap(tree -> tree.nodes().stream())
+            .filter(
+                node ->
+                    node.path("class").asText().equals("COLUMN_REF")
+                        && places.contains(place(node)))
+            .map(column -> column.path("column_names").valueStream().map(JsonNode::asText).toList())
             .collect(toSet());
-    return SyntaxTree.parse(session, query).stream()
-        .flatMap(tree -> tree.nodes().stream())
-        .filter(
-            node ->
-                node.path("class").asText().equals("COLUMN_REF") && places.contains(place(node)))
-        .map(column -> column.path("column_names").valueStream().map(JsonNode::asText).toList())
-        .collect(toSet());
   }
 
   private static boolean convertsTextToNumber(JsonNode node) {

@@ -5,7 +5,7 @@ import io.tealrun.ExportTask;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.util.Uninterrupted;
@@ -28,7 +28,7 @@ public final class Export {
   public record Written(long rows, long bytes, List<Column> columns) {}
 
   private final ExportTask task;
-  private final List<Command> script;
+  private final List<ParsedStatement> script;
   private final RowChecks checks;
   private final ExportDestination destination;
   private final Sessions sessions;
@@ -37,7 +37,7 @@ public final class Export {
   /** The script is any statements, then the query. Touches no storage. */
   public Export(
       ExportTask task,
-      List<Command> script,
+      List<ParsedStatement> script,
       Map<String, @Nullable Object> params,
       Sessions sessions,
       Optional<Path> baseFolder) {
@@ -59,7 +59,8 @@ public final class Export {
 
   /** All the users' SQL in it: the script, then the checks. */
   public List<Statement> statements() {
-    return Stream.concat(script.stream().map(Command::statement), checks.statements().stream())
+    return Stream.concat(
+            script.stream().map(ParsedStatement::statement), checks.statements().stream())
         .toList();
   }
 
@@ -75,7 +76,7 @@ public final class Export {
   }
 
   /** The statements before the query. */
-  public List<Command> leading() {
+  public List<ParsedStatement> leading() {
     return script.subList(0, script.size() - 1);
   }
 

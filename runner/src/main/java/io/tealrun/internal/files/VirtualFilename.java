@@ -1,11 +1,11 @@
 package io.tealrun.internal.files;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.SyntaxTree;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import java.nio.charset.StandardCharsets;
@@ -63,7 +63,8 @@ final class VirtualFilename {
         }
       }
     }
-    Command.of(statement)
+    statement
+        .parsed()
         .query()
         .map(Statement::text)
         .filter(statement.text()::endsWith)
@@ -74,7 +75,7 @@ final class VirtualFilename {
   /** Tells whether that part of the text is a query. */
   private boolean wrapIn(int start, int end) {
     String query = statement.text().substring(start, end);
-    Optional<SyntaxTree> tree = SyntaxTree.parse(session, query);
+    Optional<SyntaxTree> tree = new DuckParser(session).parse(query);
     tree.ifPresent(
         parsed -> visit(parsed.root(), "", start, query.getBytes(StandardCharsets.UTF_8)));
     return tree.isPresent();

@@ -1,10 +1,10 @@
 package io.tealrun.internal.lineage;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.sql.Token;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

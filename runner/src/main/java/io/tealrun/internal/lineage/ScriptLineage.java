@@ -13,11 +13,11 @@ public final class ScriptLineage {
   private ScriptLineage() {}
 
   public static List<Lineage.Entry> read(Sessions sessions, String script) {
-    try (var reader = new Footprints(sessions)) {
+    try (var reader = new LineageAnalyzer(sessions)) {
       return Statement.split("script", script).stream()
           .map(
               statement -> {
-                Footprint footprint = footprint(Command.of(statement), reader);
+                TaskLineage footprint = footprint(Command.of(statement), reader);
                 return new Lineage.Entry(
                     statement.text(),
                     footprint.reads().stream().map(TableName::toString).toList(),
@@ -28,7 +28,7 @@ public final class ScriptLineage {
     }
   }
 
-  private static Footprint footprint(Command command, Footprints reader) {
+  private static TaskLineage footprint(Command command, LineageAnalyzer reader) {
     Surroundings names = reader.surroundings();
     boolean changes =
         command.kind() == Command.Kind.INSERT

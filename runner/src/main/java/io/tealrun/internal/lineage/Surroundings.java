@@ -3,8 +3,8 @@ package io.tealrun.internal.lineage;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.SharedObjects;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.lineage.Scope.Definition;
 import io.tealrun.internal.sql.Command;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class Surroundings implements AutoCloseable {
   }
 
   Mentions read(Command command) {
-    return new Mentions(command, query -> SyntaxTree.parse(this::session, query));
+    return new Mentions(command, query -> new DuckParser(this::session).parse(query));
   }
 
   void noteShared(Command command, Mentions mentions, Set<TableName> sources) {

@@ -21,13 +21,13 @@ public final class TaskGraph {
   private final List<Integer> stages = new ArrayList<>();
 
   /** Takes time in proportion to the number of reads and writes. */
-  public TaskGraph(List<Footprint> tasks) {
+  public TaskGraph(List<TaskLineage> tasks) {
     Map<TableName, Integer> lastWriter = new HashMap<>();
     Map<TableName, List<Integer>> readersSince = new HashMap<>();
     Set<Integer> unawaited = new HashSet<>();
     int barrier = -1;
     for (int position = 0; position < tasks.size(); position++) {
-      Footprint task = tasks.get(position);
+      TaskLineage task = tasks.get(position);
       Set<Integer> writers = new TreeSet<>();
       Stream.concat(task.reads().stream(), task.writes().stream())
           .map(lastWriter::get)

@@ -94,9 +94,9 @@ final class Trace {
     }
   }
 
-  Footprint footprint(Optional<TableName> writes) {
+  TaskLineage footprint(Optional<TableName> writes) {
     Optional<String> whyUnknown = unknown.stream().findFirst();
-    return new Footprint(
+    return new TaskLineage(
         Set.copyOf(reads),
         writes,
         whyUnknown,

@@ -7,7 +7,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.lineage.Footprint;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.WriteRequest;
@@ -36,7 +36,7 @@ record Evidence(Sessions sessions) {
     }
   }
 
-  Fingerprint of(Step step, Footprint footprint) {
+  Fingerprint of(Step step, TaskLineage footprint) {
     Optional<String> unrepeatable = footprint.unknown().or(footprint::unrepeatable);
     if (unrepeatable.isPresent() || step.request().isEmpty()) {
       return new Fingerprint(Map.of(), unrepeatable.or(() -> Optional.of("it writes no table")));

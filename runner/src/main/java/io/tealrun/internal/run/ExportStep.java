@@ -4,8 +4,8 @@ import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.export.Export;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Origin;
 import java.nio.file.Path;
@@ -38,9 +38,9 @@ record ExportStep(Task task, Export export) implements Step {
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
-    Footprint read = reader.ofTask(statements(), Optional.empty());
-    return new Footprint(
+  public TaskLineage footprint(LineageAnalyzer reader) {
+    TaskLineage read = reader.ofTask(statements(), Optional.empty());
+    return new TaskLineage(
         read.reads(),
         read.writes(),
         read.unknown().or(() -> Optional.of(BARRIER)),

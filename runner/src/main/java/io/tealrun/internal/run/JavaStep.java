@@ -12,8 +12,8 @@ import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ReadSet;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
@@ -46,8 +46,8 @@ record JavaStep(
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
-    return Footprint.opaque("it is a Java task");
+  public TaskLineage footprint(LineageAnalyzer reader) {
+    return TaskLineage.opaque("it is a Java task");
   }
 
   @Override

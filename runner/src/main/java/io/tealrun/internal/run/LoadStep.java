@@ -5,12 +5,12 @@ import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.source.NoColumnsException;
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
@@ -32,14 +32,14 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
         WriteRequest.of(
                 table,
                 task.options(),
-                List.of(command(task, "FROM " + ROWS)),
+                List.of(parsed(task, "FROM " + ROWS)),
                 scope.params(task),
                 scope.origin(task))
             .from(scope.origin(named))
             .preparedBy(
                 session ->
                     session.run(
-                        command(
+                        parsed(
                             task,
                             "CREATE TEMP VIEW "
                                 + ROWS
@@ -48,8 +48,8 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
     return new LoadStep(named, loader, write, new TableWriter(sessions));
   }
 
-  private static Command command(Task task, String sql) {
-    return Command.of(new Statement(task.name(), 1, sql));
+  private static ParsedStatement parsed(Task task, String sql) {
+    return new Statement(task.name(), 1, sql).parsed();
   }
 
   @Override
@@ -74,9 +74,9 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
-    Footprint read = reader.ofTask(statements(), table());
-    return new Footprint(
+  public TaskLineage footprint(LineageAnalyzer reader) {
+    TaskLineage read = reader.ofTask(statements(), table());
+    return new TaskLineage(
         read.reads(),
         read.writes(),
         read.unknown(),

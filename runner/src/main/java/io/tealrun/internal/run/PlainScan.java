@@ -3,8 +3,9 @@ package io.tealrun.internal.run;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.duckdb.SyntaxTree;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.SyntaxTree;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +42,7 @@ record PlainScan(boolean filtered) {
   private static final Pattern ONE_PARQUET_FILE = Pattern.compile("(?i)[^*?\\[]+\\.parquet");
 
   static Optional<PlainScan> of(Statement query, LakehouseSession session, Lakehouse lakehouse) {
-    SyntaxTree tree = SyntaxTree.parse(session.duckdb(), query.text()).orElse(null);
+    SyntaxTree tree = new DuckParser(session.duckdb()).parse(query.text()).orElse(null);
     if (tree == null
         || !onlyPicks(tree.root())
         || !isStored(tree.root().path("from_table"), session, lakehouse)) {

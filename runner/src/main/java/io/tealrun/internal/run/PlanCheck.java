@@ -5,7 +5,7 @@ import io.tealrun.Mode;
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.catalog.Foresight;
+import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
@@ -14,10 +14,9 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Obstacles;
+import io.tealrun.internal.lineage.PlanLimits;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.scan.TableScan;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.write.WriteRehearsal;
 import io.tealrun.internal.write.WriteRequest;
@@ -44,7 +43,7 @@ final class PlanCheck {
   private static final Pattern MISSING_DEFINITION = Pattern.compile("(Function|Type) with name");
 
   private final Sessions sessions;
-  private final Foresight foresight;
+  private final Catalog catalog;
 
   /** Tables whose columns cannot be foreseen, each with the task that writes it. */
   private final Map<TableName, String> unforeseen = new HashMap<>();
@@ -62,7 +61,7 @@ final class PlanCheck {
 
   private PlanCheck(Sessions sessions, boolean connectionHasState) {
     this.sessions = sessions;
-    this.foresight = sessions.foresight().orElseThrow();
+    this.catalog = sessions.catalog();
     this.upheaval =
         Optional.of("SQL run earlier on this connection").filter(unused -> connectionHasState);
     this.valuesMissing = connectionHasState;
@@ -98,9 +97,9 @@ final class PlanCheck {
     }
   }
 
-  private List<Finding> findings(Step step, Footprint footprint, Session parser) {
+  private List<Finding> findings(Step step, TaskLineage footprint, Session parser) {
     Optional<Finding> obstacle =
-        Obstacles.syntaxError(parser, step.statements())
+        PlanLimits.syntaxError(parser, step.statements())
             .map(error -> new Finding(Finding.Kind.ERROR, error))
             .or(() -> whyUncheckable(step, footprint, parser).map(PlanCheck::unchecked));
     if (obstacle.isEmpty()) {
@@ -123,7 +122,7 @@ final class PlanCheck {
     return List.of(obstacle.get());
   }
 
-  private Optional<String> whyUncheckable(Step step, Footprint footprint, Session parser) {
+  private Optional<String> whyUncheckable(Step step, TaskLineage footprint, Session parser) {
     if (!sessions.lakehouse().exists()) {
       return Optional.of("there is no lakehouse");
     } else if (step.fetches().isPresent()) {
@@ -132,7 +131,7 @@ final class PlanCheck {
     Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
     return footprint
         .unknown()
-        .filter(why -> !why.equals(Footprint.SHARED) && !why.equals(ExportStep.BARRIER))
+        .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(ExportStep.BARRIER))
         .or(
             () ->
                 Stream.concat(
@@ -148,7 +147,7 @@ final class PlanCheck {
                                 + " are not known until "
                                 + unforeseen.get(table)
                                 + " has run"))
-        .or(() -> Obstacles.needForData(parser, step.statements(), footprint))
+        .or(() -> PlanLimits.needForData(parser, step.statements(), footprint))
         .or(
             () ->
                 Optional.of("its columns are not known until it runs")
@@ -163,14 +162,14 @@ final class PlanCheck {
         exporting
             .export()
             .leading()
-            .forEach(command -> statements.rehearse(command, session, session::run));
+            .forEach(parsed -> statements.rehearse(parsed, session, session::run));
         exporting.export().rehearse(session);
         lastExport = Optional.of("the files that " + step.name() + " writes");
         return List.of();
       }
       step.statements()
           .forEach(
-              statement -> statements.rehearse(Command.of(statement), session, session::runShared));
+              statement -> statements.rehearse(statement.parsed(), session, session::runShared));
       valuesMissing = statements.valuesMissing();
       return List.of();
     }
@@ -189,9 +188,9 @@ final class PlanCheck {
     request
         .script()
         .subList(0, request.script().size() - 1)
-        .forEach(command -> statements.rehearse(command, session, session::run));
+        .forEach(parsed -> statements.rehearse(parsed, session, session::run));
     TableDefinition outcome = write.outcome(current);
-    foresight.expect(request.table(), outcome);
+    catalog.foresee(request.table(), outcome);
     unforeseen.remove(request.table());
     if (request.options().mode() == Mode.OVERWRITE) {
       settled.add(request.table());
@@ -219,7 +218,7 @@ final class PlanCheck {
 
   /** What could make a step work in a run, though it failed here. */
   private Optional<String> doubt(
-      Step step, Footprint footprint, StatementRehearsal statements, String message) {
+      Step step, TaskLineage footprint, StatementRehearsal statements, String message) {
     boolean onSettledGround =
         step.request().isPresent()
             && footprint.files().isEmpty()
@@ -239,12 +238,16 @@ final class PlanCheck {
             .flatMap(statement -> TableReference.find(statement).stream())
             .anyMatch(
                 reference ->
-                    sessions.lakehouse().name(reference.name()).flatMap(foresight::of).isPresent());
+                    sessions
+                        .lakehouse()
+                        .name(reference.name())
+                        .flatMap(catalog::foreseen)
+                        .isPresent());
     return Optional.of("a table that an earlier task writes").filter(unused -> goesToStorage);
   }
 
   /** Notes what later steps can no longer count on. */
-  private void giveUpOn(Step step, Footprint footprint) {
+  private void giveUpOn(Step step, TaskLineage footprint) {
     if (footprint.unknown().isPresent()
         || (step.table().isEmpty() && step.statements().isEmpty())) {
       upheaval = Optional.of("what " + step.name() + " does");
@@ -258,7 +261,7 @@ final class PlanCheck {
   }
 
   private boolean exists(TableName table) {
-    return foresight.of(table).isPresent()
+    return catalog.foreseen(table).isPresent()
         || (sessions.lakehouse().exists()
             && sessions
                 .lakehouse()

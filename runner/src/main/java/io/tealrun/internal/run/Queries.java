@@ -1,7 +1,5 @@
 package io.tealrun.internal.run;
 
-import static io.tealrun.internal.sql.Quote.identifier;
-
 import io.tealrun.Mode;
 import io.tealrun.Result;
 import io.tealrun.ResultWriter;
@@ -10,19 +8,17 @@ import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.ScriptPart;
-import io.tealrun.internal.catalog.ScriptReader;
+import io.tealrun.internal.catalog.ScriptPlanner;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
 import io.tealrun.internal.source.Loader;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
@@ -44,10 +40,10 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
       throw new TealrunException("The SQL has no statement.");
     }
     List<ScriptPart> parts;
-    try (var reader = new ScriptReader(sessions)) {
+    try (var reader = new ScriptPlanner(sessions)) {
       parts = reader.read(statements);
     }
-    List<Command> sinceWrite = new ArrayList<>();
+    List<ParsedStatement> sinceWrite = new ArrayList<>();
     KeptRows count = KeptRows.NONE;
     for (ScriptPart part : parts) {
       if (part instanceof ScriptPart.Write write) {
@@ -56,7 +52,7 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
         WriteRequest request = WriteRequest.of(write.table(), write.statement(), origin);
         count = KeptRows.changed(new TableWriter(sessions).write(request).rowsWritten());
       } else if (part instanceof ScriptPart.Plain plain) {
-        sinceWrite.add(plain.command());
+        sinceWrite.add(plain.statement());
       }
     }
     return sinceWrite.isEmpty()
@@ -65,10 +61,10 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
   }
 
   /** Runs statements that write no lakehouse table. A final query runs when its result is used. */
-  Result result(List<Command> script) {
+  Result result(List<ParsedStatement> script) {
     script.subList(0, script.size() - 1).forEach(this::run);
-    Command last = script.get(script.size() - 1);
-    if (last.isReadOnly()) {
+    ParsedStatement last = script.get(script.size() - 1);
+    if (last.returnsRows()) {
       unused.add(last.statement());
       return new QueryResult(
           () -> stream(last.statement()),
@@ -91,20 +87,14 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
    * The query, and the variables set just before it, which a write sets again from its own
    * snapshot.
    */
-  private static List<Command> repeatable(List<Command> script) {
+  private static List<ParsedStatement> repeatable(List<ParsedStatement> script) {
     int first = script.size() - 1;
     while (first > 0
-        && script.get(first - 1).kind() == Command.Kind.SET_VARIABLE
-        && !readsVariables(script.get(first - 1))) {
+        && script.get(first - 1) instanceof ParsedStatement.SetVariable set
+        && !set.readsVariables()) {
       first--;
     }
     return script.subList(first, script.size());
-  }
-
-  /** Such a statement might give another value the second time. */
-  private static boolean readsVariables(Command command) {
-    return command.statement().tokens().stream()
-        .anyMatch(token -> token.is("getvariable") || token.kind() == Token.Kind.PARAMETER);
   }
 
   private LakehouseSession open() {
@@ -129,31 +119,20 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
                 + name
                 + " is a lakehouse table, which these rows would hide. Give them another name.");
       }
-      var reads = new ReadSet("source " + name);
-      session.snapshots().reportTo(reads);
-      session.runShared(
-          Command.of(
-              new Statement(
-                  source,
-                  1,
-                  "CREATE OR REPLACE TEMP TABLE "
-                      + identifier(name)
-                      + " AS "
-                      + loader.load(session, "tealrun_fetched"))));
-      sessions.shared().keepSourceReads(name, reads);
+      session.register(name, () -> loader.load(session, "tealrun_fetched"));
     }
   }
 
-  private KeptRows run(Command command) {
+  private KeptRows run(ParsedStatement parsed) {
     try (LakehouseSession session = open()) {
-      return session.runShared(command);
+      return session.runShared(parsed);
     }
   }
 
   /** Runs a query to its end, and draws its first rows. */
   String draw(Statement query, int maxRows) {
     unused.remove(query);
-    if (Command.of(query).kind() == Command.Kind.EXPLAIN) {
+    if (query.parsed() instanceof ParsedStatement.Explain) {
       return QueryResult.draw(stream(query), maxRows);
     }
     return new Preview(this::open, sessions.lakehouse(), query).draw(maxRows);
@@ -171,11 +150,11 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
   }
 
   private final class Writer implements ResultWriter {
-    private final List<Command> query;
+    private final List<ParsedStatement> query;
     private final Optional<Mode> chosenMode;
     private final WriteOptions options;
 
-    Writer(List<Command> query, Optional<Mode> chosenMode, WriteOptions options) {
+    Writer(List<ParsedStatement> query, Optional<Mode> chosenMode, WriteOptions options) {
       this.query = query;
       this.chosenMode = chosenMode;
       this.options = options;

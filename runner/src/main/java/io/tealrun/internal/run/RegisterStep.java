@@ -4,8 +4,8 @@ import static io.tealrun.internal.sql.Quote.identifier;
 
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Origin;
@@ -26,13 +26,13 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
+  public TaskLineage footprint(LineageAnalyzer reader) {
     // Its rows are as unrepeatable as random numbers, and so is whatever reads them.
-    Footprint named =
+    TaskLineage named =
         reader.ofShared(
             new Statement(
                 name(), 1, "CREATE TEMP TABLE " + identifier(tableName) + " AS SELECT random()"));
-    return new Footprint(
+    return new TaskLineage(
         reader.ofTask(loader.lakehouseSql(), Optional.empty()).reads(),
         Optional.empty(),
         named.unknown(),

@@ -4,9 +4,9 @@ import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskGraph;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.List;
@@ -14,10 +14,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A pipeline's steps, with what each touches and waits for. */
-record ResolvedPipeline(List<Step> steps, List<Footprint> footprints, TaskGraph graph) {
+record ResolvedPipeline(List<Step> steps, List<TaskLineage> footprints, TaskGraph graph) {
   static ResolvedPipeline of(List<Step> steps, Sessions sessions) {
-    try (var reader = new Footprints(sessions)) {
-      List<Footprint> footprints = steps.stream().map(step -> step.footprint(reader)).toList();
+    try (var reader = new LineageAnalyzer(sessions)) {
+      List<TaskLineage> footprints = steps.stream().map(step -> step.footprint(reader)).toList();
       return new ResolvedPipeline(steps, footprints, new TaskGraph(footprints));
     }
   }
@@ -29,7 +29,7 @@ record ResolvedPipeline(List<Step> steps, List<Footprint> footprints, TaskGraph 
 
   private PlannedTask planned(int position) {
     Step step = steps.get(position);
-    Footprint footprint = footprints.get(position);
+    TaskLineage footprint = footprints.get(position);
     return new PlannedTask(
         step.name(),
         step.kind(),

@@ -1,9 +1,8 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.Token;
 import java.util.function.Consumer;
 
 /** Stands in for running statements: each is bound, and makes its objects without rows. */
@@ -20,38 +19,36 @@ final class StatementRehearsal {
   }
 
   /** {@code run} runs a statement in the session. */
-  void rehearse(Command command, LakehouseSession session, Consumer<Command> run) {
-    Statement statement = command.statement();
-    Token first = statement.tokens().get(0);
-    if (first.is("EXPLAIN") || command.isReadOnly()) {
-      command.query().ifPresent(query -> session.query(query, session.duckdb()::describe));
-    } else if (command.kind() == Command.Kind.CREATE_TABLE && command.query().isPresent()) {
-      run.accept(wrap(command, command.query().get().text(), "FROM (%s\n) LIMIT 0"));
-    } else if (command.kind() == Command.Kind.SET_VARIABLE
-        && command.query().isPresent()
-        && statement.tokens().stream().anyMatch(token -> token.is("FROM"))) {
+  void rehearse(ParsedStatement parsed, LakehouseSession session, Consumer<ParsedStatement> run) {
+    Statement statement = parsed.statement();
+
+    if (parsed instanceof ParsedStatement.Explain || parsed.returnsRows()) {
+      parsed.query().ifPresent(query -> session.query(query, session.duckdb()::describe));
+    } else if (parsed instanceof ParsedStatement.CreateTable && parsed.query().isPresent()) {
+      run.accept(wrap(parsed, parsed.query().get().text(), "FROM (%s\n) LIMIT 0"));
+    } else if (parsed instanceof ParsedStatement.SetVariable set && set.readsRows()) {
       valuesMissing = true;
       run.accept(
           wrap(
-              command,
-              command.query().get().text().substring("SELECT ".length()),
+              parsed,
+              parsed.query().get().text().substring("SELECT ".length()),
               "(SELECT %s\n LIMIT 0)"));
-    } else if (command.kind() == Command.Kind.INSERT
-        || (command.kind() == Command.Kind.CHANGE && !first.is("ALTER"))) {
+    } else if (parsed instanceof ParsedStatement.Change
+        && !(parsed instanceof ParsedStatement.Alter)) {
       session.query(statement, sql -> session.duckdb().keep("EXPLAIN " + sql));
-    } else if (command.kind() != Command.Kind.SETTING) { // Some settings make DuckDB write files.
-      run.accept(command);
+    } else if (!(parsed
+        instanceof ParsedStatement.Setting)) { // Some settings make DuckDB write files.
+      run.accept(parsed);
     }
   }
 
-  /** The command with the text that it ends in put into a template. */
-  private static Command wrap(Command command, String ending, String template) {
-    String text = command.statement().text();
-    return Command.of(
-        command
-            .statement()
-            .withText(
-                text.substring(0, text.length() - ending.length())
-                    + template.replace("%s", ending)));
+  /** The parsed with the text that it ends in put into a template. */
+  private static ParsedStatement wrap(ParsedStatement parsed, String ending, String template) {
+    String text = parsed.statement().text();
+    return parsed
+        .statement()
+        .withText(
+            text.substring(0, text.length() - ending.length()) + template.replace("%s", ending))
+        .parsed();
   }
 }

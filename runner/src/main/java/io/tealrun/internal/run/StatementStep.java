@@ -3,11 +3,10 @@ package io.tealrun.internal.run;
 import io.tealrun.Result;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.Origin;
 import java.nio.file.Path;
@@ -16,23 +15,23 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A statement of a script that writes no lakehouse table. */
-record StatementStep(Task task, Command command, Queries queries, Progress progress)
+record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progress progress)
     implements Step {
   private static final int SHOWN_ROWS = 1000;
 
   @Override
   public String kind() {
-    return command.isReadOnly() ? "query" : "statement";
+    return parsed.returnsRows() ? "query" : "statement";
   }
 
   @Override
   public List<Statement> statements() {
-    return List.of(command.statement());
+    return List.of(parsed.statement());
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
-    return reader.ofShared(command.statement());
+  public TaskLineage footprint(LineageAnalyzer reader) {
+    return reader.ofShared(parsed.statement());
   }
 
   @Override
@@ -42,21 +41,22 @@ record StatementStep(Task task, Command command, Queries queries, Progress progr
 
   @Override
   public String definition() {
-    return command.statement().text();
+    return parsed.statement().text();
   }
 
   /** Not so a statement that writes a file, or a table of an attached database. */
   @Override
   public boolean preparesSession() {
-    var in = new TokenCursor(command.statement().tokens());
-    boolean writesFile = command.kind() == Command.Kind.OTHER && in.acceptAny("COPY", "EXPORT");
-    return !command.isReadOnly() && !writesFile && command.target().size() <= 1;
+    boolean writesFile =
+        parsed instanceof ParsedStatement.CopyTo
+            || parsed instanceof ParsedStatement.ExportDatabase;
+    return !parsed.returnsRows() && !writesFile && parsed.target().size() <= 1;
   }
 
   @Override
   public Ending run(UnaryOperator<Origin> tracked) {
-    Result result = queries.result(List.of(command));
-    if (command.isReadOnly()) {
+    Result result = queries.result(List.of(parsed));
+    if (parsed.returnsRows()) {
       String table = Secrets.mask(result.toTable(SHOWN_ROWS));
       progress.tell(listener -> listener.queried(task, table));
     }

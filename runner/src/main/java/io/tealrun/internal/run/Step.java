@@ -4,8 +4,8 @@ import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.WriteRequest;
@@ -51,7 +51,7 @@ interface Step {
   }
 
   /** What it touches. Steps are asked in order, since one may define what the next uses. */
-  Footprint footprint(Footprints reader);
+  TaskLineage footprint(LineageAnalyzer reader);
 
   /** All that decides what it does, other than data. A resumed run compares this. */
   String definition();

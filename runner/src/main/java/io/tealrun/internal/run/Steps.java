@@ -15,7 +15,7 @@ import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ScriptPart;
-import io.tealrun.internal.catalog.ScriptReader;
+import io.tealrun.internal.catalog.ScriptPlanner;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.config.ConnectionSettings;
@@ -23,8 +23,8 @@ import io.tealrun.internal.config.FileParameters;
 import io.tealrun.internal.config.PipelineSource;
 import io.tealrun.internal.export.Export;
 import io.tealrun.internal.source.Loaders;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.tasks.JavaCompilation;
@@ -66,7 +66,7 @@ final class Steps {
   }
 
   List<Step> resolve() {
-    try (var scripts = new ScriptReader(sessions)) {
+    try (var scripts = new ScriptPlanner(sessions)) {
       Scope scope = Scope.of(pipeline, sessions);
       addTasks(scope, folder, scripts).checkGiven(scope);
       return List.copyOf(steps);
@@ -75,7 +75,7 @@ final class Steps {
     }
   }
 
-  private ParameterNames addTasks(Scope scope, TaskFolder files, ScriptReader scripts) {
+  private ParameterNames addTasks(Scope scope, TaskFolder files, ScriptPlanner scripts) {
     var all = new ParameterNames();
     if (scope.pipeline().params() instanceof FileParameters file) {
       all.add(file);
@@ -127,7 +127,8 @@ final class Steps {
     TaskFile file = files.read(task.name() + ".sql");
     names.addScript(file.name(), file.text());
     List<Statement> own = endingInQuery(file, scope.params(task));
-    List<Command> script = Stream.concat(inputViews(task), own.stream()).map(Command::of).toList();
+    List<ParsedStatement> script =
+        Stream.concat(inputViews(task), own.stream()).map(Statement::parsed).toList();
     Task named = scope.named(task.name(), task);
     // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
     WriteRequest request =
@@ -141,8 +142,8 @@ final class Steps {
             .map(sql -> new TaskFile("query of " + task.name(), sql))
             .orElseGet(() -> files.read(task.name() + ".sql"));
     names.addScript(file.name(), file.text());
-    List<Command> script =
-        endingInQuery(file, scope.params(task)).stream().map(Command::of).toList();
+    List<ParsedStatement> script =
+        endingInQuery(file, scope.params(task)).stream().map(Statement::parsed).toList();
     return new ExportStep(
         scope.named(task.name(), task),
         new Export(task, script, scope.params(task), sessions, scope.pipeline().baseFolder()));
@@ -151,12 +152,12 @@ final class Steps {
   private static List<Statement> endingInQuery(
       TaskFile file, Map<String, @Nullable Object> params) {
     List<Statement> statements = statements(file, params);
-    Command last = Command.of(statements.get(statements.size() - 1));
-    if (last.kind() != Command.Kind.QUERY) {
+    ParsedStatement last = statements.get(statements.size() - 1).parsed();
+    if (!(last instanceof ParsedStatement.Query)) {
       throw new TealrunException(
           last.statement().place()
               + ": The last statement should be the query whose rows are written, but it starts with "
-              + last.statement().tokens().get(0).text()
+              + last.keyword()
               + ".");
     }
     return statements;
@@ -197,7 +198,7 @@ final class Steps {
   }
 
   private void addScript(
-      ScriptTask script, Scope scope, ScriptReader scripts, ParameterNames names) {
+      ScriptTask script, Scope scope, ScriptPlanner scripts, ParameterNames names) {
     TaskFile file = TaskFolder.readLocal(scope.path(script.file()));
     names.addScript(file.name(), file.text());
     for (ScriptPart part : scripts.read(statements(file, scope.params(script)))) {
@@ -215,17 +216,17 @@ final class Steps {
                 new TableWriter(sessions)));
       } else if (part instanceof ScriptPart.Plain plain) {
         // Not by line, which an edit further up would change under a resumed run.
-        Command command = plain.command();
-        String verb = command.isReadOnly() ? "query" : command.statement().tokens().get(0).text();
-        String name = (verb.toLowerCase(Locale.ROOT) + " " + command.targetKey()).strip();
+        ParsedStatement parsed = plain.statement();
+        String verb = parsed.returnsRows() ? "query" : parsed.keyword();
+        String name = (verb.toLowerCase(Locale.ROOT) + " " + parsed.targetName()).strip();
         Task task = scope.named(distinct(name, scope), script);
         steps.add(
-            new StatementStep(task, command, new Queries(sessions, scope.origin(task)), progress));
+            new StatementStep(task, parsed, new Queries(sessions, scope.origin(task)), progress));
       }
     }
   }
 
-  private ParameterNames addChild(PipelineTask task, Scope scope, ScriptReader scripts) {
+  private ParameterNames addChild(PipelineTask task, Scope scope, ScriptPlanner scripts) {
     children++;
     PipelineSource child =
         PipelineSource.loadChild(scope.path(task.file()), scope.passedOnBy(task));

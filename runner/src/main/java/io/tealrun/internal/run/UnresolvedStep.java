@@ -2,8 +2,8 @@ package io.tealrun.internal.run;
 
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.write.Origin;
 import java.util.function.UnaryOperator;
 
@@ -17,8 +17,8 @@ record UnresolvedStep(Task task) implements Step {
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
-    return Footprint.opaque(WHY);
+  public TaskLineage footprint(LineageAnalyzer reader) {
+    return TaskLineage.opaque(WHY);
   }
 
   @Override

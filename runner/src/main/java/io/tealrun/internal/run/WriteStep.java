@@ -1,8 +1,8 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Task;
-import io.tealrun.internal.lineage.Footprint;
-import io.tealrun.internal.lineage.Footprints;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.write.Origin;
 import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
@@ -22,7 +22,7 @@ record WriteStep(Task task, WriteRequest write, TableWriter writer) implements S
   }
 
   @Override
-  public Footprint footprint(Footprints reader) {
+  public TaskLineage footprint(LineageAnalyzer reader) {
     return reader.ofTask(write.statements(), table());
   }
 

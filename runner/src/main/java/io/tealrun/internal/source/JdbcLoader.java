@@ -9,7 +9,6 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
@@ -112,7 +111,7 @@ final class JdbcLoader implements Loader {
 
   /** Runs in the write's own session, so that the write counts as having read these tables. */
   private static Object valueOf(List<Statement> script, LakehouseSession session) {
-    script.subList(0, script.size() - 1).forEach(leading -> session.run(Command.of(leading)));
+    script.subList(0, script.size() - 1).forEach(leading -> session.run(leading.parsed()));
     Statement last = script.get(script.size() - 1);
     KeptRows result =
         session.query(last, sql -> session.duckdb().keep("FROM (" + sql + "\n) LIMIT 2"));

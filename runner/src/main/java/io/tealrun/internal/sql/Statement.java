@@ -2,14 +2,34 @@ package io.tealrun.internal.sql;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One SQL statement, without its semicolon or the comments around it.
- *
- * @param source the file it came from, for errors
- * @param line the line of that file on which it starts
- */
-public record Statement(String source, int line, String text) {
+/** One SQL statement, without its semicolon or the comments around it. Threads may share it. */
+public final class Statement {
+  private final String source;
+  private final int line;
+  private final String text;
+
+  /** Where the text starts in the statement that it was cut from. */
+  private final int start;
+
+  private volatile @Nullable List<Token> tokens;
+  private volatile @Nullable ParsedStatement parsed;
+
+  /** {@code source} is the file that it came from, and {@code line} where it starts there. */
+  public Statement(String source, int line, String text) {
+    this(source, line, text, 0);
+  }
+
+  private Statement(String source, int line, String text, int start) {
+    this.source = source;
+    this.line = line;
+    this.text = text;
+    this.start = start;
+  }
+
   /** Splits a script at its semicolons, leaving out empty statements. */
   public static List<Statement> split(String source, String script) {
     List<Statement> statements = new ArrayList<>();
@@ -33,20 +53,65 @@ public record Statement(String source, int line, String text) {
     return statements;
   }
 
+  public String source() {
+    return source;
+  }
+
+  public int line() {
+    return line;
+  }
+
+  public String text() {
+    return text;
+  }
+
   /** The tokens that are not layout. */
   public List<Token> tokens() {
-    return Tokenizer.significant(source, text);
+    List<Token> known = tokens;
+    if (known == null) {
+      known = Tokenizer.significant(source, text);
+      tokens = known;
+    }
+    return known;
+  }
+
+  /** What kind of statement it is, and its parts. */
+  public ParsedStatement parsed() {
+    ParsedStatement known = parsed;
+    if (known == null) {
+      known = new StatementParser(this).parse();
+      parsed = known;
+    }
+    return known;
+  }
+
+  /** Whether any of these keywords or symbols is among its tokens. */
+  public boolean hasAny(String... words) {
+    return tokens().stream().anyMatch(token -> Stream.of(words).anyMatch(token::is));
   }
 
   /** The same place in the file with other text, which should keep the line breaks. */
   public Statement withText(String newText) {
-    return new Statement(source, line, newText);
+    return newText.equals(text) ? this : new Statement(source, line, newText);
   }
 
   /** The part from {@code offset} on, as a statement of its own. */
   public Statement from(int offset) {
+    return slice(offset, text.length());
+  }
+
+  Statement slice(int from, int to) {
     return new Statement(
-        source, line + Tokenizer.lineBreaks(text, 0, offset), text.substring(offset));
+        source, line + Tokenizer.lineBreaks(text, 0, from), text.substring(from, to), start + from);
+  }
+
+  Statement prefixed(String prefix) {
+    return new Statement(source, line, prefix + text, start - prefix.length());
+  }
+
+  /** What to add to an offset in this part to get the offset in the whole that it was cut from. */
+  int offsetIn(Statement whole) {
+    return start - whole.start;
   }
 
   /** Where the statement starts, as {@code file:line}. */
@@ -57,5 +122,24 @@ public record Statement(String source, int line, String text) {
   /** Where an offset into the text is, as {@code file:line}. */
   public String place(int offset) {
     return from(offset).place();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Statement that
+        && line == that.line
+        && source.equals(that.source)
+        && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(source, line, text);
+  }
+
+  /** The digest by which a resumed run knows a database source again is made of this text. */
+  @Override
+  public String toString() {
+    return "Statement[source=" + source + ", line=" + line + ", text=" + text + "]";
   }
 }

@@ -2,8 +2,9 @@ package io.tealrun.internal.write;
 
 import io.tealrun.Column;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.SyntaxTree;
+import io.tealrun.internal.sql.SyntaxTree;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -38,12 +39,12 @@ final class ColumnNames {
     if (columns.stream().map(Column::name).allMatch(PLAIN.asMatchPredicate())) {
       return;
     }
-    Optional<SyntaxTree> tree = SyntaxTree.parse(session, query);
+    Optional<SyntaxTree> tree = new DuckParser(session).parse(query);
     // DuckDB names such a column by printing its expression, but a CSV header can look the same.
     for (Column column : columns) {
       if (tree.isPresent()
           && !PLAIN.matcher(column.name()).matches()
-          && tree.get().hasUnaliased(session, column.name())) {
+          && tree.get().hasUnaliased(new DuckParser(session), column.name())) {
         throw new TealrunException(
             "Column " + column.name() + " has no name of its own. Give it one with AS.");
       }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import java.util.HashMap;
@@ -15,10 +15,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Substitutes parameters in the options of a write, which may also use its script's variables. */
-record OptionText(List<Command> script, Map<String, @Nullable Object> params) {
+record OptionText(List<ParsedStatement> script, Map<String, @Nullable Object> params) {
   Statement query(String source, String sql) {
     Statement query = substituted(source, sql);
-    if (Command.of(query).kind() != Command.Kind.QUERY) {
+    if (!(query.parsed() instanceof ParsedStatement.Query)) {
       throw new TealrunException(source + " should be a query that returns the bad rows.");
     }
     return query;
@@ -50,12 +50,12 @@ record OptionText(List<Command> script, Map<String, @Nullable Object> params) {
     }
     Map<String, @Nullable Object> values = new HashMap<>();
     script.stream()
-        .filter(command -> command.kind() == Command.Kind.SET_VARIABLE)
+        .filter(parsed -> parsed instanceof ParsedStatement.SetVariable)
         .forEach(
-            command ->
+            parsed ->
                 values.put(
-                    command.target().get(0),
-                    new RawSql("getvariable(" + string(command.targetKey()) + ")")));
+                    parsed.target().get(0),
+                    new RawSql("getvariable(" + string(parsed.targetName()) + ")")));
     values.putAll(params);
     values.put("result", new RawSql(WriteRequest.RESULT));
     return Parameters.substitute(statements, values).get(0);

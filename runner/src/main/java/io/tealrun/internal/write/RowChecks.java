@@ -9,8 +9,8 @@ import io.tealrun.Column;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Literals;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import java.util.HashMap;
@@ -57,7 +57,10 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
 
   /** Substitutes parameters in the checks of {@code task}. */
   public static RowChecks of(
-      List<Check> checks, List<Command> script, Map<String, @Nullable Object> params, String task) {
+      List<Check> checks,
+      List<ParsedStatement> script,
+      Map<String, @Nullable Object> params,
+      String task) {
     var text = new OptionText(script, params);
     Map<Check, Statement> sqlChecks = new HashMap<>();
     for (int i = 0; i < checks.size(); i++) {

@@ -8,7 +8,7 @@ import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Batches;
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.Token;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public record WriteRequest(
     TableName table,
     WriteOptions options,
-    List<Command> script,
+    List<ParsedStatement> script,
     Optional<Statement> where,
     RowChecks checks,
     Optional<String> batch,
@@ -47,7 +47,7 @@ public record WriteRequest(
   public static WriteRequest of(
       TableName table,
       WriteOptions options,
-      List<Command> script,
+      List<ParsedStatement> script,
       Map<String, @Nullable Object> params,
       Origin origin) {
     String subject = origin.task().isEmpty() ? table.toString() : origin.task();
@@ -87,7 +87,7 @@ public record WriteRequest(
     return new WriteRequest(
         table,
         WriteOptions.of(new Terms(statement).mode()),
-        List.of(Command.of(statement.query())),
+        List.of(statement.query().parsed()),
         Optional.empty(),
         new RowChecks(List.of(), Map.of()),
         Optional.empty(),
@@ -109,7 +109,7 @@ public record WriteRequest(
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */
   public List<Statement> statements() {
     return Stream.of(
-            script.stream().map(Command::statement),
+            script.stream().map(ParsedStatement::statement),
             where.map(predicate -> predicate.withText("SELECT " + predicate.text())).stream(),
             checks.statements().stream())
         .flatMap(part -> part)
@@ -141,7 +141,7 @@ public record WriteRequest(
     }
   }
 
-  List<Command> leading() {
+  List<ParsedStatement> leading() {
     return script.subList(0, script.size() - 1);
   }
 

@@ -1,7 +1,7 @@
 package io.tealrun.internal.lineage;
 
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.duckdb.SyntaxTree;
 import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Statement;
@@ -10,19 +10,19 @@ import java.util.List;
 import java.util.Optional;
 
 /** What keeps statements from being checked against schemas, as far as their text tells. */
-public final class Obstacles {
-  private Obstacles() {}
+public final class PlanLimits {
+  private PlanLimits() {}
 
   /** The first syntax error, with its place. */
   public static Optional<String> syntaxError(Session parser, List<Statement> statements) {
     return statements.stream()
-        .flatMap(statement -> SyntaxTree.syntaxError(parser, statement).stream())
+        .flatMap(statement -> new DuckParser(parser).syntaxError(statement).stream())
         .findFirst();
   }
 
   /** Why their columns cannot be known without reading data, if so. */
   public static Optional<String> needForData(
-      Session parser, List<Statement> statements, Footprint footprint) {
+      Session parser, List<Statement> statements, TaskLineage footprint) {
     if (footprint.files().stream().anyMatch(Stores::isRemote)) {
       return Optional.of("its files would have to be fetched");
     }
@@ -34,7 +34,7 @@ public final class Obstacles {
           .filter(
               query ->
                   !QueryForm.withoutPivots(query).equals(query)
-                      && SyntaxTree.parse(parser, query.text()).isEmpty())
+                      && new DuckParser(parser).parse(query.text()).isEmpty())
           .isPresent()) {
         return Optional.of("the columns of its PIVOT depend on the data");
       }

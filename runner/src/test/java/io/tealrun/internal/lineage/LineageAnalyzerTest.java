@@ -8,7 +8,6 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Command;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.FileCache;
 import io.tealrun.internal.storage.Stores;
@@ -24,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FootprintsTest {
+class LineageAnalyzerTest {
   private static final Sessions SESSIONS = start();
 
   private static Sessions start() {
@@ -75,7 +74,7 @@ class FootprintsTest {
       SELECT age(x, y) FROM pg_orders, range(3) | pg_orders
       """)
   void findsExactlyTheTablesRead(String sql, String tables) {
-    Footprint footprint = of(sql);
+    TaskLineage footprint = of(sql);
     assertThat(footprint.unknown()).isEmpty();
     assertThat(footprint.unrepeatable()).isEmpty();
     assertThat(footprint.reads())
@@ -133,7 +132,7 @@ class FootprintsTest {
   @Test
   void knowsEveryFunctionAndMacroThatDuckDbDoesNotCallConsistent() {
     try (Session session = SESSIONS.database().session();
-        var reader = new Footprints(SESSIONS)) {
+        var reader = new LineageAnalyzer(SESSIONS)) {
       List<String> names =
           new ArrayList<>(
               session.strings(
@@ -155,7 +154,7 @@ class FootprintsTest {
 
   @Test
   void listsLiteralFiles() {
-    Footprint footprint =
+    TaskLineage footprint =
         of(
             "CREATE TABLE t (x INT); COPY t FROM 'c.csv'; FROM read_csv(['a.csv', 'in/*.csv'], header = true), 'b.parquet', t");
     assertThat(footprint.files())
@@ -167,16 +166,16 @@ class FootprintsTest {
   @Test
   void followsTheConnectionsViewsAndMacrosButForgetsATasksOwn() {
     Sessions sessions = start();
-    try (var reader = new Footprints(sessions)) {
+    try (var reader = new LineageAnalyzer(sessions)) {
       for (Statement statement :
           Statement.split(
               "test",
               "CREATE TEMP TABLE kept AS SELECT 1; CREATE MACRO m() AS random(); CREATE VIEW v AS SELECT m()")) {
         try (LakehouseSession session = sessions.open(Optional.empty())) {
-          session.runShared(Command.of(statement));
+          session.runShared(statement.parsed());
         }
       }
-      Footprint view = of(reader, "FROM v");
+      TaskLineage view = of(reader, "FROM v");
       assertThat(view.unrepeatable()).hasValue("it uses random()");
       assertThat(view.definitions())
           .containsExactly("CREATE VIEW v AS SELECT m()", "CREATE MACRO m() AS random()");
@@ -189,17 +188,17 @@ class FootprintsTest {
     }
   }
 
-  private static boolean isUnrepeatable(Footprints reader, String sql) {
+  private static boolean isUnrepeatable(LineageAnalyzer reader, String sql) {
     return of(reader, sql).unrepeatable().isPresent();
   }
 
-  private static Footprint of(String sql) {
-    try (var reader = new Footprints(SESSIONS)) {
+  private static TaskLineage of(String sql) {
+    try (var reader = new LineageAnalyzer(SESSIONS)) {
       return of(reader, sql);
     }
   }
 
-  private static Footprint of(Footprints reader, String sql) {
+  private static TaskLineage of(LineageAnalyzer reader, String sql) {
     return reader.ofTask(Statement.split("test", sql), Optional.empty());
   }
 }

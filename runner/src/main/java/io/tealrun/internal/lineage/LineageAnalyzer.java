@@ -8,15 +8,15 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads what tasks touch from their SQL. Needs no data. One thread uses it, and closes it. */
-public final class Footprints implements AutoCloseable {
+public final class LineageAnalyzer implements AutoCloseable {
   private final Surroundings outside;
 
-  public Footprints(Sessions sessions) {
+  public LineageAnalyzer(Sessions sessions) {
     this.outside = new Surroundings(sessions);
   }
 
   /** A task's statements, whose own objects end with it. */
-  public Footprint ofTask(List<Statement> statements, Optional<TableName> writes) {
+  public TaskLineage ofTask(List<Statement> statements, Optional<TableName> writes) {
     var trace = new Trace(outside);
     for (Statement statement : statements) {
       Command command = Command.of(statement);
@@ -30,26 +30,26 @@ public final class Footprints implements AutoCloseable {
    * A script's statement whose effect later steps see, which makes it a barrier. Later calls know
    * what it defines.
    */
-  public Footprint ofShared(Statement statement) {
+  public TaskLineage ofShared(Statement statement) {
     Command command = Command.of(statement);
-    Footprint read = readByShared(command);
+    TaskLineage read = readByShared(command);
     return command.isReadOnly()
         ? read
-        : new Footprint(
+        : new TaskLineage(
             read.reads(),
             read.writes(),
-            read.unknown().or(() -> Optional.of(Footprint.SHARED)),
+            read.unknown().or(() -> Optional.of(TaskLineage.SHARED)),
             read.files(),
             read.unrepeatable(),
             read.definitions());
   }
 
   /** As {@link #ofShared}, leaving out that later steps have to wait for it. */
-  Footprint readByShared(Command command) {
+  TaskLineage readByShared(Command command) {
     Mentions mentions = outside.read(command);
     var trace = new Trace(outside);
     trace.add(command, mentions);
-    Footprint footprint = trace.footprint(Optional.empty());
+    TaskLineage footprint = trace.footprint(Optional.empty());
     outside.noteShared(command, mentions, footprint.reads());
     return footprint;
   }

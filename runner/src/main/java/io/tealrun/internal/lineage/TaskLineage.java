@@ -14,7 +14,7 @@ import java.util.Set;
  * @param unrepeatable why the same tables and files might give another result, such as now()
  * @param definitions the SQL of the views, macros and settings from outside the task that it uses
  */
-public record Footprint(
+public record TaskLineage(
     Set<TableName> reads,
     Optional<TableName> writes,
     Optional<String> unknown,
@@ -25,8 +25,8 @@ public record Footprint(
   public static final String SHARED = "it changes the session";
 
   /** A task of which nothing can be known. */
-  public static Footprint opaque(String why) {
-    return new Footprint(
+  public static TaskLineage opaque(String why) {
+    return new TaskLineage(
         Set.of(), Optional.empty(), Optional.of(why), List.of(), Optional.of(why), List.of());
   }
 }

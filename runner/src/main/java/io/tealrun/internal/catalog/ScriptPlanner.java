@@ -18,7 +18,7 @@ import java.util.Set;
  * Tells, before any statement runs, which ones write lakehouse tables, and refuses those that would
  * change one in another way. It remembers what earlier scripts define. Its one thread closes it.
  */
-public final class ScriptReader implements AutoCloseable {
+public final class ScriptPlanner implements AutoCloseable {
   private static final Set<String> DUCKDB_SCHEMAS = Set.of("main", "temp", "memory");
 
   private final Lakehouse lakehouse;
@@ -28,7 +28,7 @@ public final class ScriptReader implements AutoCloseable {
   /** The DROP of each table that a later CREATE TABLE will replace. */
   private final Map<TableName, Command> dropped = new LinkedHashMap<>();
 
-  public ScriptReader(Sessions sessions) {
+  public ScriptPlanner(Sessions sessions) {
     this.lakehouse = sessions.lakehouse();
     this.names = new SessionNames(sessions);
   }
@@ -63,7 +63,7 @@ public final class ScriptReader implements AutoCloseable {
       } else {
         Guard.refuseAnywhere(command);
         names.note(command);
-        parts.add(new ScriptPart.Plain(command));
+        parts.add(new ScriptPart.Plain(command.statement().parsed()));
       }
     }
     if (!dropped.isEmpty()) {
