@@ -1,6 +1,6 @@
 package io.tealrun;
 
-import io.tealrun.internal.storage.WebhookPost;
+import io.tealrun.internal.http.WebhookPost;
 import java.util.HashMap;
 import java.util.Map;
 

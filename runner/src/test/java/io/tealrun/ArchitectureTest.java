@@ -42,6 +42,7 @@ class ArchitectureTest {
           "duckdb",
           "sql",
           "storage",
+          "http",
           "util");
 
   @Test
@@ -76,8 +77,10 @@ class ArchitectureTest {
     "com.azure.identity..,storage.azure",
     "org.apache.hadoop.fs.azurebfs..,storage.azure",
     "software.amazon..,storage.s3",
-    "okhttp3..,storage",
-    "okio..,storage"
+    "okhttp3..,http storage",
+    "okio..,http",
+    "dev.failsafe..,util",
+    "com.github.benmanes.caffeine..,util"
   })
   void aLibraryIsUsedByOneLayerAlone(String library, String layer) {
     noClasses()
@@ -86,6 +89,17 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage(library)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void httpClientsAreSetUpInOnePlace() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("HttpClient")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("okhttp3\\.OkHttpClient.*|java\\.net\\.http\\..*")
         .check(PRODUCT);
   }
 

@@ -5,6 +5,7 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.LogCache;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.util.Comparator;
@@ -229,6 +230,6 @@ final class LakehouseFolder {
   }
 
   private static TealrunException unlisted(Location folder, IOException cause) {
-    return new TealrunException("Cannot list " + folder.url() + ": " + cause, cause);
+    return Failures.ofIo("Cannot list " + folder.url() + ": " + cause, cause);
   }
 }

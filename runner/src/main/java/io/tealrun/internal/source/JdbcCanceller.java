@@ -1,52 +1,54 @@
 package io.tealrun.internal.source;
 
-import io.tealrun.TealrunException;
+import io.tealrun.CancelledException;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.util.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Cancels a database's statement for a stopped task, whose thread may be deaf in a socket read. */
+/**
+ * Cancels a database's statement when its task is stopped, since a socket read ignores interrupts.
+ */
 final class JdbcCanceller {
-  private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+  private static final Duration PERIOD = Duration.ofMillis(50);
   private static final int TRIES_BEFORE_ABORT = 40;
 
   private final Thread caller = Thread.currentThread();
   private final Session session;
-  private volatile boolean finished;
+  private @Nullable Thread watcher;
 
   JdbcCanceller(Session session) {
     this.session = session;
   }
 
   void watch(Connection connection, Statement statement) {
-    var thread =
-        new Thread(
+    var tries = new AtomicInteger();
+    watcher =
+        Threads.poll(
+            "jdbc-canceller",
+            PERIOD,
             () -> {
-              int tries = 0;
-              while (!finished) {
-                if (stopped()) {
-                  cancel(connection, statement, ++tries);
-                }
-                LockSupport.parkNanos(PERIOD_NANOS);
+              if (stopped()) {
+                cancel(connection, statement, tries.incrementAndGet());
               }
-            },
-            "tealrun-jdbc-canceller");
-    thread.setDaemon(true);
-    thread.start();
+            });
   }
 
   void check() {
     if (stopped()) {
-      throw new TealrunException("The database query was cancelled.");
+      throw new CancelledException("The database query was cancelled.");
     }
   }
 
   void finish() {
-    finished = true;
+    if (watcher != null) {
+      watcher.interrupt();
+    }
   }
 
   private boolean stopped() {

@@ -59,7 +59,7 @@ final class JdbcTypes {
     } else if (name.matches("jsonb?|citext")) {
       return Optional.of(TEXT);
     } else if (name.equals("hugeint")) {
-      return Optional.of(decimal(OpenDecimal.MAX_DIGITS, 0));
+      return Optional.of(decimal(UnsizedDecimal.MAX_DIGITS, 0));
     } else if (name.equals("money") && code == Types.DOUBLE) {
       return Optional.empty();
     }
@@ -106,8 +106,8 @@ final class JdbcTypes {
   }
 
   private static JdbcType decimal(int precision, int scale) {
-    if (precision < 1 || precision > OpenDecimal.MAX_DIGITS || scale < 0 || scale > precision) {
-      return new OpenDecimal();
+    if (precision < 1 || precision > UnsizedDecimal.MAX_DIGITS || scale < 0 || scale > precision) {
+      return new UnsizedDecimal();
     }
     return new Plain(
         "DECIMAL(" + precision + "," + scale + ")",

@@ -5,9 +5,10 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.http.ApiEndpoint;
+import io.tealrun.internal.http.HttpDownloader;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.storage.HttpDownloader;
-import io.tealrun.internal.storage.WebApi;
+import io.tealrun.internal.util.Failures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -22,7 +23,7 @@ final class RestLoader implements Loader {
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
 
   private final RestSource source;
-  private final WebApi api;
+  private final ApiEndpoint api;
   private final Optional<TableName> target;
   private Optional<String> notice = Optional.empty();
 
@@ -30,7 +31,7 @@ final class RestLoader implements Loader {
     this(source, RestRequest.resolve(source, params), Optional.empty());
   }
 
-  private RestLoader(RestSource source, WebApi api, Optional<TableName> target) {
+  private RestLoader(RestSource source, ApiEndpoint api, Optional<TableName> target) {
     this.source = source;
     this.api = api;
     this.target = target;
@@ -48,12 +49,12 @@ final class RestLoader implements Loader {
 
   @Override
   public String load(LakehouseSession session, String table) {
-    // WebApi has refused plain http for anything that carries credentials.
+    // ApiEndpoint has refused plain http for anything that carries credentials.
     try (var http =
         new HttpDownloader(HttpDownloader.PlainHttp.ANY_HOST, LONGEST_SILENCE, Duration.ZERO)) {
       Path folder = session.lease().newFolder();
       try (var spool = new RecordSpool(folder)) {
-        notice = new RestPages(source, api, spool).fetch(http, folder.resolve("page"));
+        notice = new RestPaginator(source, api, spool).fetch(http, folder.resolve("page"));
         DuckType stored = target.flatMap(name -> rowType(session, name)).orElse(null);
         if (!spool.hasFields() && spool.count() > 0) {
           throw new TealrunException("The records of " + api.first() + " have no fields.");
@@ -63,7 +64,7 @@ final class RestLoader implements Loader {
         return spool.query(source.columns(), stored);
       }
     } catch (IOException | UncheckedIOException e) {
-      throw new TealrunException("Cannot keep the records of " + api.first() + " on disk: " + e, e);
+      throw Failures.ofIo("Cannot keep the records of " + api.first() + " on disk: " + e, e);
     }
   }
 

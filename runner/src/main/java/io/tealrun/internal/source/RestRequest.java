@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tealrun.Paging;
 import io.tealrun.RestSource;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.http.ApiEndpoint;
+import io.tealrun.internal.http.WebAddress;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.Secrets;
-import io.tealrun.internal.storage.WebAddress;
-import io.tealrun.internal.storage.WebApi;
 import java.math.BigDecimal;
 import java.net.URLEncoder;
 import java.time.LocalDateTime;
@@ -36,17 +36,18 @@ final class RestRequest {
     this.params = params;
   }
 
-  static WebApi resolve(RestSource source, Map<String, @Nullable Object> params) {
+  static ApiEndpoint resolve(RestSource source, Map<String, @Nullable Object> params) {
     var request = new RestRequest(params);
     WebAddress address = WebAddress.parse(request.url(source.url()));
     for (var entry : request.values(source.query()).entrySet()) {
       address = address.withQuery(entry.getKey(), entry.getValue());
     }
-    return new WebApi(
+    return new ApiEndpoint(
         address,
         request.values(source.headers()),
         request.values(source.secretQuery()),
-        source.paging() instanceof Paging.Cursor cursor ? Set.of(cursor.parameter()) : Set.of());
+        source.paging() instanceof Paging.Cursor cursor ? Set.of(cursor.parameter()) : Set.of(),
+        Secrets::appearIn);
   }
 
   /** A parameter at the very start is a base URL. Any other is one path segment or value. */

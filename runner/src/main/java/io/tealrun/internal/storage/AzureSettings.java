@@ -2,6 +2,7 @@ package io.tealrun.internal.storage;
 
 import com.azure.core.credential.TokenCredential;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.http.WebAddress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -59,7 +60,7 @@ public record AzureSettings(
   /** Refuses a URL that is no safe place for a token. */
   public static WebAddress endpoint(String text) {
     WebAddress address = WebAddress.parse(text);
-    if (!address.url().isHttps() && !address.isLoopback()) {
+    if (address.isExposed()) {
       throw new TealrunException(
           "The endpoint " + address + " is plain http, which would expose the token. Use https.");
     } else if (!address.url().toString().equals(address.toString())) {

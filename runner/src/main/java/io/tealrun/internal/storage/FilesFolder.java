@@ -8,6 +8,7 @@ import io.tealrun.LakehouseFiles;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location.Content;
 import io.tealrun.internal.storage.Location.Entry;
+import io.tealrun.internal.util.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -27,9 +28,6 @@ import java.util.regex.Pattern;
 /** A lakehouse's Files folder, in any store. */
 public final class FilesFolder implements LakehouseFiles {
   private static final Pattern ABSOLUTE = Pattern.compile("/|[A-Za-z]:|[A-Za-z][\\w+.-]*://");
-
-  /** What a store calls a file that is still being written, or that a crash left behind. */
-  private static final Pattern TEMPORARY = Pattern.compile("\\.[0-9a-f-]{36}\\.tmp");
 
   /** Holds tealrun's own files, and is left out of listings. */
   public static final String OWN_FOLDER = ".tealrun";
@@ -175,7 +173,7 @@ public final class FilesFolder implements LakehouseFiles {
     Map<String, Location> files = new TreeMap<>();
     for (Entry child : entry.location().list()) {
       String name = child.location().name();
-      if (!TEMPORARY.matcher(name).matches() && !name.equals(OWN_FOLDER)) {
+      if (!TemporaryFiles.isTemporary(name) && !name.equals(OWN_FOLDER)) {
         files.putAll(filesUnder(child, path.isEmpty() ? name : path + "/" + name));
       }
     }
@@ -207,7 +205,7 @@ public final class FilesFolder implements LakehouseFiles {
     try {
       return operation.run();
     } catch (IOException e) {
-      throw new TealrunException("Cannot " + verb + " Files/" + path + ": " + reason(e) + ".", e);
+      throw Failures.ofIo("Cannot " + verb + " Files/" + path + ": " + reason(e) + ".", e);
     }
   }
 

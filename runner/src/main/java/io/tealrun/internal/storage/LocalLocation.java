@@ -2,10 +2,8 @@ package io.tealrun.internal.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
@@ -22,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A location on this machine's file system. */
@@ -108,16 +105,14 @@ public record LocalLocation(Path path) implements Location {
     Files.deleteIfExists(path);
   }
 
-  private void publish(Content content, Publisher publisher) throws IOException {
+  private void publish(Content content, TemporaryFiles.Use publisher) throws IOException {
     Path folder = requireNonNull(path.getParent());
     createFolders(folder);
-    Path temporary = folder.resolve("." + UUID.randomUUID() + ".tmp");
+    Path temporary = folder.resolve(TemporaryFiles.newName());
     try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(temporary))) {
-        content.writeTo(out);
-      }
+      TemporaryFiles.write(content, temporary);
       force(temporary);
-      publisher.publish(temporary);
+      publisher.accept(temporary);
     } finally {
       Files.deleteIfExists(temporary);
     }
@@ -160,10 +155,6 @@ public record LocalLocation(Path path) implements Location {
     } catch (NoSuchFileException alreadyGone) {
       // Nothing is left to delete.
     }
-  }
-
-  private interface Publisher {
-    void publish(Path temporary) throws IOException;
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Moves pieces of files in parallel, and tells a listener how far they are. */
 public record Transfers(Listener listener) {
-  /** Hears of progress, from any thread. */
+  /** Is told of progress, on any thread. */
   public interface Listener {
     void moved(Transfer transfer);
   }

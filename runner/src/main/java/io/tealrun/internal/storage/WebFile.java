@@ -1,6 +1,9 @@
 package io.tealrun.internal.storage;
 
+import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.http.HttpDownloader;
+import io.tealrun.internal.http.WebAddress;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -59,7 +62,7 @@ public final class WebFile implements Location {
 
   private Path copy(Response response, Path link, CacheLease lease) throws IOException {
     if (response.code() != 200) {
-      throw new TealrunException(url() + " answered HTTP " + response.code() + ". Check the URL.");
+      throw new StorageException(url() + " answered HTTP " + response.code() + ". Check the URL.");
     }
     InputStream body = response.body().byteStream();
     Optional<Entry> version = entry(response, response.body().contentLength());
@@ -101,10 +104,11 @@ public final class WebFile implements Location {
   }
 
   private static Optional<Matcher> rangeOf(Response response) {
-    return Optional.ofNullable(response.header("Content-Range"))
-        .filter(unused -> response.code() == 206 && !isEncoded(response))
-        .map(CONTENT_RANGE::matcher)
-        .filter(Matcher::matches);
+    String range = response.header("Content-Range");
+    if (range == null || response.code() != 206 || isEncoded(response)) {
+      return Optional.empty();
+    }
+    return Optional.of(CONTENT_RANGE.matcher(range)).filter(Matcher::matches);
   }
 
   /** After a cut reply, carries on from the first byte that is missing. */
@@ -139,7 +143,7 @@ public final class WebFile implements Location {
                 .filter(range -> Long.parseLong(range.group(1)) == start)
                 .flatMap(range -> entry(response, Long.parseLong(range.group(2))));
     if (!sent.equals(Optional.of(known))) {
-      throw new TealrunException(url() + " changed while it was being fetched. Try again.");
+      throw new StorageException(url() + " changed while it was being fetched. Try again.");
     }
   }
 

@@ -1,5 +1,7 @@
 package io.tealrun.internal.storage;
 
+import io.tealrun.internal.http.HttpDownloader;
+import io.tealrun.internal.http.WebAddress;
 import java.time.Duration;
 
 /** Files on web servers, which can be read but not listed. No lakehouse credential goes to them. */

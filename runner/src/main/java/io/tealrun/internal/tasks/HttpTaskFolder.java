@@ -3,8 +3,8 @@ package io.tealrun.internal.tasks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.HttpDownloader;
-import io.tealrun.internal.storage.WebAddress;
+import io.tealrun.internal.http.HttpDownloader;
+import io.tealrun.internal.http.WebAddress;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

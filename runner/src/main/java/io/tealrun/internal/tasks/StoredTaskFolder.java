@@ -3,6 +3,7 @@ package io.tealrun.internal.tasks;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -29,7 +30,7 @@ record StoredTaskFolder(Location folder) implements TaskFolder {
         return TaskFile.decode(fileName, file.url(), bytes);
       }
     } catch (IOException e) {
-      throw new TealrunException("Cannot read the task file " + file.url() + ": " + e, e);
+      throw Failures.ofIo("Cannot read the task file " + file.url() + ": " + e, e);
     }
   }
 

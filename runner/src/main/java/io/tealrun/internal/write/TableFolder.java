@@ -5,6 +5,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Location.Entry;
+import io.tealrun.internal.storage.TemporaryFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
@@ -36,7 +37,6 @@ final class TableFolder {
   private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
   private static final Pattern WRITE_ID = Pattern.compile(UUID);
   private static final Pattern STAGING = Pattern.compile("_staging-[^/]+(/.*)?");
-  private static final Pattern TEMPORARY = Pattern.compile("\\." + UUID + "\\.tmp");
 
   private final Location root;
   private final List<String> partitionPrefixes;
@@ -66,7 +66,7 @@ final class TableFolder {
       }
       if (!child.isFolder()) {
         if (staged
-            || TEMPORARY.matcher(name).matches()
+            || TemporaryFiles.isTemporary(name)
             || (!isHidden(name) && name.endsWith(".parquet") && !folder.startsWith(LOG))) {
           found.put(path, child);
         }

@@ -2,46 +2,41 @@ package io.tealrun.internal.storage.azure;
 
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
-import java.io.BufferedOutputStream;
+import io.tealrun.internal.storage.TemporaryFiles;
+import io.tealrun.internal.util.Interrupts;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.UUID;
 import org.apache.commons.io.IOUtils;
 
 /** Writes a file under a hidden name, renames it, and learns whether that took effect. */
 record AtomicWrite(AzureLocation target) {
   interface Move {
-    void run(Container container, String from, String to) throws IOException;
+    void run(ContainerClient container, String from, String to) throws IOException;
   }
 
   /** The content goes to a local file first, so that it can be sent again and compared. */
   void publish(Location.Content content, Move move) throws IOException {
-    Path local = Files.createTempFile("tealrun-", ".upload");
+    TemporaryFiles.spool(content, local -> uploadAndMove(local, move));
+  }
+
+  private void uploadAndMove(Path local, Move move) throws IOException {
+    AzureLocation temporary = target.resolve("../" + TemporaryFiles.newName());
+    AzureStore.Route from = target.store().route(temporary);
+    String to = target.store().route(target).path();
     try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(local))) {
-        content.writeTo(out);
-      }
-      AzureLocation temporary = target.resolve("../." + UUID.randomUUID() + ".tmp");
-      AzureStore.Route from = target.store().route(temporary);
-      String to = target.store().route(target).path();
-      try {
-        temporary.upload(local);
-      } catch (IOException failure) {
-        discard(temporary, failure);
-        throw failure;
-      }
-      try {
-        move.run(from.container(), from.path(), to);
-      } catch (IOException failure) {
-        settle(temporary, local, failure);
-      }
-    } finally {
-      Files.deleteIfExists(local);
+      temporary.upload(local);
+    } catch (IOException failure) {
+      discard(temporary, failure);
+      throw failure;
+    }
+    try {
+      move.run(from.container(), from.path(), to);
+    } catch (IOException failure) {
+      Interrupts.runCleared(() -> settle(temporary, local, failure));
     }
   }
 
@@ -50,7 +45,7 @@ record AtomicWrite(AzureLocation target) {
     boolean refused =
         failure instanceof AzureException e && (e.status() == 409 || e.status() == 412);
     boolean taken;
-    boolean interrupted = Thread.interrupted();
+
     try {
       boolean beaten = refused && temporary.status().isPresent();
       temporary.delete(); // Without its source, a rename still on its way can only fail.
@@ -61,10 +56,6 @@ record AtomicWrite(AzureLocation target) {
     } catch (IOException unknown) {
       throw new InDoubtException(
           "Cannot learn whether " + target.url() + " was written: " + unknown, failure);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
     throw taken ? new FileAlreadyExistsException(target.url(), null, failure.toString()) : failure;
   }

@@ -17,6 +17,10 @@ final class AzureException extends IOException {
     this.status = status;
   }
 
+  static boolean isTransient(int status) {
+    return status == 408 || status == 429 || status >= 500;
+  }
+
   int status() {
     return status;
   }

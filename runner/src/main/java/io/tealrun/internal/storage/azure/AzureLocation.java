@@ -2,7 +2,7 @@ package io.tealrun.internal.storage.azure;
 
 import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.azure.Container.Block;
+import io.tealrun.internal.storage.azure.ContainerClient.Block;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -24,12 +24,12 @@ import java.util.TreeMap;
 import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FileStatus;
 
-/** A location in OneLake or ADLS, spelled as the user did. Names become ids only in requests. */
+/** A location in OneLake or ADLS. It keeps the user's names, which become ids only in requests. */
 record AzureLocation(
     AzureStore store, String scheme, String container, String host, List<String> path)
     implements Location {
   private interface Request<T> {
-    T send(Container container, String path) throws IOException;
+    T send(ContainerClient container, String path) throws IOException;
   }
 
   @Override
@@ -93,7 +93,7 @@ record AzureLocation(
       store.requireHome(this, store.route(this));
       return Optional.of(new Entry(this, true, 0, Instant.EPOCH));
     }
-    return ifPresent(Container::status).map(this::entry);
+    return ifPresent(ContainerClient::status).map(this::entry);
   }
 
   @Override
@@ -107,7 +107,7 @@ record AzureLocation(
     return List.copyOf(children.tailMap(firstName).values());
   }
 
-  private static List<FileStatus> children(Container in, String at) throws IOException {
+  private static List<FileStatus> children(ContainerClient in, String at) throws IOException {
     // The listing of a file is that file.
     return Arrays.stream(in.list(at))
         .filter(child -> !child.getPath().toUri().getPath().equals(at))
@@ -126,18 +126,18 @@ record AzureLocation(
 
   @Override
   public SeekableByteChannel open() throws IOException {
-    Block first = read(0, Container.BLOCK_BYTES, "");
+    Block first = read(0, ContainerClient.BLOCK_BYTES, "");
     return new BlockChannel(
         first.bytes(),
         first.fileSize(),
-        Container.BLOCK_BYTES,
+        ContainerClient.BLOCK_BYTES,
         (offset, length) -> read(offset, length, first.tag()).bytes());
   }
 
   @Override
   public void download(Entry known, long offset, long length, OutputStream out) throws IOException {
-    for (long done = 0; done < length; done += Container.BLOCK_BYTES) {
-      int wanted = (int) Math.min(Container.BLOCK_BYTES, length - done);
+    for (long done = 0; done < length; done += ContainerClient.BLOCK_BYTES) {
+      int wanted = (int) Math.min(ContainerClient.BLOCK_BYTES, length - done);
       ByteBuffer bytes = read(offset + done, wanted, known.tag()).bytes();
       if (bytes.limit() < wanted) {
         throw new AzureException(
@@ -174,13 +174,13 @@ record AzureLocation(
 
   @Override
   public void create(Content content) throws IOException {
-    new AtomicWrite(this).publish(content, Container::rename);
+    new AtomicWrite(this).publish(content, ContainerClient::rename);
   }
 
   @Override
   public void replace(Content content) throws IOException {
     try {
-      new AtomicWrite(this).publish(content, Container::renameOver);
+      new AtomicWrite(this).publish(content, ContainerClient::renameOver);
     } catch (FileAlreadyExistsException e) {
       throw new AzureException("Cannot replace " + url() + ": " + e.getReason());
     }

@@ -3,10 +3,10 @@ package io.tealrun.internal.storage.azure;
 import com.azure.core.credential.TokenCredential;
 import com.azure.identity.DefaultAzureCredentialBuilder;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.http.WebAddress;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Store;
-import io.tealrun.internal.storage.WebAddress;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,19 +38,19 @@ public final class AzureStore implements Store {
    *
    * @param home the folder that has to exist before anything in it counts as absent
    */
-  record Route(Container container, String home, String path) {}
+  record Route(ContainerClient container, String home, String path) {}
 
   private final Optional<WebAddress> endpoint;
-  private final Tokens tokens;
-  private final FabricNames names;
-  private final Map<List<Object>, Container> containers = new HashMap<>();
+  private final TokenCache tokens;
+  private final FabricNameResolver names;
+  private final Map<List<Object>, ContainerClient> containers = new HashMap<>();
   private final Set<List<Object>> homesSeen = ConcurrentHashMap.newKeySet();
 
-  private AzureStore(AzureSettings settings, Tokens tokens, Optional<Tokens> apiTokens) {
+  private AzureStore(AzureSettings settings, TokenCache tokens, Optional<TokenCache> apiTokens) {
     this.endpoint = settings.storageEndpoint();
     this.tokens = tokens;
     this.names =
-        new FabricNames(
+        new FabricNameResolver(
             settings
                 .apiEndpoint()
                 .map(WebAddress::url)
@@ -62,7 +62,7 @@ public final class AzureStore implements Store {
   public static Store open(AzureSettings settings) {
     AzureSettings.SignIn signIn = settings.signIn().orElse(null);
     if (signIn instanceof AzureSettings.StorageToken token) {
-      return new AzureStore(settings, Tokens.of(token), Optional.empty());
+      return new AzureStore(settings, TokenCache.of(token), Optional.empty());
     }
     String origin = signIn == null ? "Azure's default credential chain" : "the given credential";
     Supplier<TokenCredential> credential =
@@ -71,8 +71,8 @@ public final class AzureStore implements Store {
             : () -> new DefaultAzureCredentialBuilder().build();
     return new AzureStore(
         settings,
-        Tokens.of(origin, credential, STORAGE_SCOPE),
-        Optional.of(Tokens.of(origin, credential, API_SCOPE)));
+        TokenCache.of(origin, credential, STORAGE_SCOPE),
+        Optional.of(TokenCache.of(origin, credential, API_SCOPE)));
   }
 
   @Override
@@ -122,21 +122,21 @@ public final class AzureStore implements Store {
   Route route(AzureLocation location) throws IOException {
     HttpUrl server = server(location.host());
     List<String> path = new ArrayList<>(location.path());
-    if (!isOneLake(location.host()) || Driver.speaksBlobApi(server)) {
+    if (!isOneLake(location.host()) || AbfsDriver.speaksBlobApi(server)) {
       return new Route(container(server, location.container()), "/", "/" + String.join("/", path));
     }
-    FabricNames.Address address =
+    FabricNameResolver.Address address =
         names.resolve(location.container(), path.isEmpty() ? "" : path.remove(0));
     path.add(0, address.item());
     return new Route(
         container(server, address.workspace()), "/" + address.item(), "/" + String.join("/", path));
   }
 
-  private synchronized Container container(HttpUrl server, String name) throws IOException {
+  private synchronized ContainerClient container(HttpUrl server, String name) throws IOException {
     List<Object> key = List.of(server, name);
-    Container container = containers.get(key);
+    ContainerClient container = containers.get(key);
     if (container == null) {
-      container = new Container(server, name, tokens);
+      container = new ContainerClient(server, name, tokens);
       containers.put(key, container);
     }
     return container;
@@ -187,7 +187,7 @@ public final class AzureStore implements Store {
 
   @Override
   public synchronized void close() {
-    containers.values().forEach(Container::close);
+    containers.values().forEach(ContainerClient::close);
     containers.clear();
     names.close();
   }

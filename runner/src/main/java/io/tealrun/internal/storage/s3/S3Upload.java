@@ -2,14 +2,15 @@ package io.tealrun.internal.storage.s3;
 
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.TemporaryFiles;
 import io.tealrun.internal.util.Parallel;
-import java.io.BufferedOutputStream;
+import io.tealrun.internal.util.Retry;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +27,7 @@ import software.amazon.awssdk.services.s3.model.S3Exception;
 final class S3Upload {
   private static final long PART_BYTES = 16 << 20;
   private static final int MAX_PARTS = 10_000;
-  private static final int CONFLICT_ATTEMPTS = 5;
+  private static final Retry CONFLICTS = new Retry(5, Duration.ofMillis(10), Duration.ofSeconds(1));
   private static final String WRITE_ID = "tealrun-write";
 
   /** One of the ways to publish. */
@@ -40,6 +41,9 @@ final class S3Upload {
   /** Stored with the object, to tell our own from a rival's when an answer is lost. */
   private final String id = UUID.randomUUID().toString();
 
+  /** Whether a request that failed could still take effect. */
+  private boolean pending;
+
   S3Upload(S3Location target, Path source) {
     this.target = target;
     this.source = source;
@@ -48,15 +52,7 @@ final class S3Upload {
   /** S3 wants the length first, and a repeated request wants the same bytes. */
   static void spooled(S3Location target, Location.Content content, Publish publish)
       throws IOException {
-    Path spool = Files.createTempFile("tealrun-s3-", ".tmp");
-    try {
-      try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(spool))) {
-        content.writeTo(out);
-      }
-      publish.run(new S3Upload(target, spool));
-    } finally {
-      Files.deleteIfExists(spool);
-    }
+    TemporaryFiles.spool(content, file -> publish.run(new S3Upload(target, file)));
   }
 
   void replace() throws IOException {
@@ -68,26 +64,34 @@ final class S3Upload {
   }
 
   void create() throws IOException {
-    boolean pending = false;
-    for (int attempt = 1; ; attempt++) {
-      try {
-        send("*");
-        return;
-      } catch (SdkException e) {
-        int status = e instanceof S3Exception answer ? answer.statusCode() : 0;
-        pending |= S3Errors.mayStillApply(e);
-        if (status == 409 && attempt < CONFLICT_ATTEMPTS) {
-          continue; // A rival's write is under way, and may yet fail.
-        } else if (status == 412) {
-          requireOurs(writer().orElse(""));
-        } else if (pending) {
-          settle(e);
-        } else {
-          throw S3Errors.explain(target, e);
-        }
-        return;
+    try {
+      CONFLICTS.call(this::sendIfAbsent);
+    } catch (SdkException e) {
+      if (hasStatus(e, 412)) {
+        requireOurs(writer().orElse(""));
+      } else if (pending) {
+        settle(e);
+      } else {
+        throw S3Errors.explain(target, e);
       }
+    } catch (InterruptedIOException e) {
+      throw pending ? inDoubt(e) : e;
     }
+  }
+
+  private S3Location sendIfAbsent() throws IOException {
+    try {
+      send("*");
+      return target;
+    } catch (SdkException e) {
+      pending |= S3Errors.mayStillApply(e);
+      // After a 409 a rival's write is under way, and may yet fail.
+      throw hasStatus(e, 409) ? Retry.after(e) : e;
+    }
+  }
+
+  private static boolean hasStatus(SdkException failure, int status) {
+    return failure instanceof S3Exception answer && answer.statusCode() == status;
   }
 
   /** Once any object has the key, a conditional request that is still on its way can only fail. */
@@ -113,7 +117,10 @@ final class S3Upload {
   }
 
   private InDoubtException inDoubt(SdkException failure) {
-    IOException cause = S3Errors.explain(target, failure);
+    return inDoubt(S3Errors.explain(target, failure));
+  }
+
+  private static InDoubtException inDoubt(IOException cause) {
     return new InDoubtException(
         "S3 did not confirm a write, which may still take effect: " + cause.getMessage(), cause);
   }

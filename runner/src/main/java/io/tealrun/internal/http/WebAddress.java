@@ -1,4 +1,4 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -46,6 +46,11 @@ public final class WebAddress {
 
   public boolean isLoopback() {
     return LOOPBACK.matcher(url.host()).matches();
+  }
+
+  /** Whether requests would cross a network unencrypted. */
+  public boolean isExposed() {
+    return !url.isHttps() && !isLoopback();
   }
 
   boolean sameServer(WebAddress other) {

@@ -1,8 +1,9 @@
 package io.tealrun.internal.storage.azure;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,10 +17,10 @@ import okhttp3.HttpUrl;
 import okhttp3.Request;
 
 /**
- * Spells a workspace and an item as OneLake takes them: both by plain name, or both by id. Asks
- * Fabric's REST API for any other pair, once. Threads may share it.
+ * Turns the names of a workspace and an item into an address that OneLake accepts: two plain names
+ * or two ids. Any other pair is looked up in Fabric's REST API, once. Threads may share it.
  */
-final class FabricNames implements AutoCloseable {
+final class FabricNameResolver implements AutoCloseable {
   private static final Pattern ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final Pattern PLAIN = Pattern.compile("[\\w-]+");
@@ -30,12 +31,12 @@ final class FabricNames implements AutoCloseable {
   private record Named(String name, String id) {}
 
   private final HttpUrl endpoint;
-  private final Optional<Rest> api;
+  private final Optional<RestClient> api;
   private final Map<String, List<Named>> listings = new HashMap<>();
 
-  FabricNames(HttpUrl endpoint, Optional<Tokens> tokens) {
+  FabricNameResolver(HttpUrl endpoint, Optional<TokenCache> tokens) {
     this.endpoint = endpoint;
-    this.api = tokens.map(Rest::new);
+    this.api = tokens.map(RestClient::new);
   }
 
   Address resolve(String workspace, String item) throws IOException {
@@ -99,7 +100,7 @@ final class FabricNames implements AutoCloseable {
   }
 
   /** Pages by token, since the answer's {@code continuationUri} could name any host. */
-  private List<Named> list(String collection, Rest rest) throws IOException {
+  private List<Named> list(String collection, RestClient rest) throws IOException {
     HttpUrl first = endpoint.newBuilder().addPathSegments("v1/" + collection).build();
     List<Named> all = new ArrayList<>();
     Set<String> seen = new HashSet<>();
@@ -124,11 +125,11 @@ final class FabricNames implements AutoCloseable {
     }
   }
 
-  private static JsonNode page(Rest rest, HttpUrl collection, HttpUrl url) throws IOException {
+  private static JsonNode page(RestClient rest, HttpUrl collection, HttpUrl url)
+      throws IOException {
     try {
-      return new ObjectMapper()
-          .readTree(rest.send(collection.toString(), new Request.Builder().url(url)));
-    } catch (com.fasterxml.jackson.core.JacksonException e) {
+      return Json.parse(rest.send(collection.toString(), new Request.Builder().url(url)));
+    } catch (UncheckedIOException e) {
       throw new AzureException(collection + " did not answer in JSON. Check the API endpoint.");
     } catch (AzureException e) {
       // Without its status, a 404 here cannot pass for an absent file.
@@ -139,6 +140,6 @@ final class FabricNames implements AutoCloseable {
 
   @Override
   public void close() {
-    api.ifPresent(Rest::close);
+    api.ifPresent(RestClient::close);
   }
 }

@@ -1,10 +1,10 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tealrun.internal.storage.HttpDownloader.PlainHttp;
+import io.tealrun.internal.http.HttpDownloader.PlainHttp;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;

@@ -7,23 +7,23 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.azurebfs.extensions.CustomTokenProviderAdaptee;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the ABFS driver, which makes this class by name, its connection's tokens. */
-public final class DriverTokens implements CustomTokenProviderAdaptee {
+/** Gives the ABFS driver a connection's tokens. The driver instantiates this class by name. */
+public final class AbfsTokenProvider implements CustomTokenProviderAdaptee {
   /** Carries the tokens to their driver, so that no static registry has to. */
   static final class Carrier extends Configuration {
-    private final Tokens tokens;
+    private final TokenCache tokens;
 
-    Carrier(Tokens tokens) {
+    Carrier(TokenCache tokens) {
       super(/* loadDefaults= */ false);
       this.tokens = tokens;
-      setClassLoader(DriverTokens.class.getClassLoader());
+      setClassLoader(AbfsTokenProvider.class.getClassLoader());
       set("fs.azure.account.auth.type", "Custom");
-      set("fs.azure.account.oauth.provider.type", DriverTokens.class.getName());
+      set("fs.azure.account.oauth.provider.type", AbfsTokenProvider.class.getName());
       setInt("fs.azure.custom.token.fetch.retry.count", 0);
     }
   }
 
-  private @Nullable Tokens tokens;
+  private @Nullable TokenCache tokens;
 
   @Override
   public void initialize(Configuration configuration, String account) {

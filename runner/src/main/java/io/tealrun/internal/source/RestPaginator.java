@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.Paging;
 import io.tealrun.RestSource;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.HttpDownloader;
-import io.tealrun.internal.storage.WebAddress;
-import io.tealrun.internal.storage.WebApi;
-import io.tealrun.internal.storage.WebPage;
+import io.tealrun.internal.http.ApiEndpoint;
+import io.tealrun.internal.http.ApiPage;
+import io.tealrun.internal.http.HttpDownloader;
+import io.tealrun.internal.http.WebAddress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -20,15 +20,15 @@ import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** One walk through an API's pages, into a spool. */
-final class RestPages {
+/** Fetches a REST API's pages in turn, and adds their records to a spool. */
+final class RestPaginator {
   private static final long LARGEST_PAGE = 1L << 30;
 
   /** Tells pages apart. Two checksums, so that 100,000 pages do not collide by chance. */
   private record Content(long records, long crc32, long crc32c) {}
 
   private final RestSource source;
-  private final WebApi api;
+  private final ApiEndpoint api;
   private final RecordSpool spool;
   private final Set<UUID> addresses = new HashSet<>();
   private final Set<Content> contents = new HashSet<>();
@@ -37,7 +37,7 @@ final class RestPages {
   private long pages;
   private @Nullable String stopped;
 
-  RestPages(RestSource source, WebApi api, RecordSpool spool) {
+  RestPaginator(RestSource source, ApiEndpoint api, RecordSpool spool) {
     this.source = source;
     this.api = api;
     this.spool = spool;
@@ -51,7 +51,7 @@ final class RestPages {
       try {
         next = fetch(http, next.get(), file);
       } catch (TealrunException e) {
-        throw new TealrunException(place() + e.getMessage(), e);
+        throw e.withMessage(place() + e.getMessage(), e);
       } catch (JsonProcessingException e) {
         // Jackson's message quotes the reply, which may repeat a secret.
         JsonLocation at = e.getLocation();
@@ -90,7 +90,7 @@ final class RestPages {
     if (!counted && isBeyond(pages, source.pageLimit(), "pages")) {
       return Optional.empty();
     }
-    WebPage reply = http.save(api, address, file, LARGEST_PAGE);
+    ApiPage reply = http.save(api, address, file, LARGEST_PAGE);
     long before = spool.count();
     crc32.reset();
     crc32c.reset();
@@ -135,7 +135,7 @@ final class RestPages {
     return source.paging() instanceof Paging.Cursor cursor ? cursor.path() : null;
   }
 
-  private Optional<WebAddress> next(WebPage reply, JsonPage page) {
+  private Optional<WebAddress> next(ApiPage reply, JsonPage page) {
     Paging paging = source.paging();
     if (paging instanceof Paging.None) {
       return Optional.empty();

@@ -1,12 +1,15 @@
 package io.tealrun.internal.storage.azure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.azure.core.credential.AccessToken;
 import com.azure.core.credential.TokenCredential;
 import com.azure.core.credential.TokenRequestContext;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tealrun.internal.storage.AzureSettings.StorageToken;
+import io.tealrun.internal.util.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
@@ -19,11 +22,16 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One identity's token for one service, renewed before it expires. Threads may share it. */
-final class Tokens {
+final class TokenCache {
   private static final Duration MARGIN = Duration.ofMinutes(5);
   private static final Pattern PADDING = Pattern.compile("(?i)^\\uFEFF?\\s*(Bearer +)?|\\s+$");
   private static final Pattern WELL_FORMED = Pattern.compile("[!-~]+");
   private static final Pattern SECRET = Pattern.compile("eyJ[\\w.=-]+|(?<=sig=|Bearer )[^&\\s]+");
+
+  /** A request that carries a token. */
+  interface Request<T> {
+    T send(String token) throws IOException;
+  }
 
   private record Token(String text, Instant expiry) {}
 
@@ -33,13 +41,13 @@ final class Tokens {
   private Instant renewal = Instant.MIN;
   private boolean rejected;
 
-  private Tokens(String origin, Supplier<Token> source) {
+  private TokenCache(String origin, Supplier<Token> source) {
     this.origin = origin;
     this.source = source;
   }
 
-  static Tokens of(String origin, Supplier<TokenCredential> credential, String scope) {
-    return new Tokens(
+  static TokenCache of(String origin, Supplier<TokenCredential> credential, String scope) {
+    return new TokenCache(
         origin,
         () -> {
           AccessToken token =
@@ -48,8 +56,8 @@ final class Tokens {
         });
   }
 
-  static Tokens of(StorageToken given) {
-    return new Tokens(
+  static TokenCache of(StorageToken given) {
+    return new TokenCache(
         given.origin(),
         () -> {
           String text =
@@ -65,12 +73,26 @@ final class Tokens {
     }
     try {
       JsonNode expiry =
-          new ObjectMapper().readTree(Base64.getUrlDecoder().decode(parts[1])).path("exp");
+          Json.parse(new String(Base64.getUrlDecoder().decode(parts[1]), UTF_8)).path("exp");
       return expiry.isNumber()
           ? Optional.of(Instant.ofEpochSecond(expiry.asLong()))
           : Optional.empty();
-    } catch (IOException | IllegalArgumentException notAJwt) {
+    } catch (UncheckedIOException | IllegalArgumentException notAJwt) {
       return Optional.empty();
+    }
+  }
+
+  /** Sends a request, and once more with a new token if the server does not accept the first. */
+  <T> T authorized(Request<T> request) throws IOException {
+    String token = get();
+    try {
+      return request.send(token);
+    } catch (AzureException e) {
+      if (e.status() != 401) {
+        throw e;
+      }
+      reject(token);
+      return request.send(get());
     }
   }
 
@@ -113,7 +135,7 @@ final class Tokens {
   }
 
   /** Has the next {@link #get} ask for a new token, unless another thread got one already. */
-  synchronized void reject(String text) {
+  private synchronized void reject(String text) {
     rejected |= current != null && current.text().equals(text);
   }
 
@@ -144,7 +166,7 @@ final class Tokens {
               " answered HTTP "
                   + status
                   + (detail.isBlank() ? "." : " (" + redact(detail) + ").")
-                  + (Backoff.isTransient(status) ? " Try again later." : "");
+                  + (AzureException.isTransient(status) ? " Try again later." : "");
         };
     return new AzureException(status, what + explanation);
   }

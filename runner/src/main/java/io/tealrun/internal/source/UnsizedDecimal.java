@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A decimal of no declared size, or too wide a one. Its values decide the scale. */
-final class OpenDecimal implements JdbcType {
+final class UnsizedDecimal implements JdbcType {
   static final int MAX_DIGITS = 38;
 
   /** Used whenever the values allow, so that one load's type suits the next load too. */

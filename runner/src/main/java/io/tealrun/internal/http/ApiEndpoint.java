@@ -1,4 +1,4 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,13 +7,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import okhttp3.Credentials;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 
-/** An API's first address, and what only the server at that address may be sent. */
-public final class WebApi {
+/** A REST API's first URL and its credentials, which are sent to that URL's server alone. */
+public final class ApiEndpoint {
   private static final Pattern HARMLESS_HEADER =
       Pattern.compile("(?i)accept(-language)?|user-agent|content-type");
   private static final Pattern CREDENTIAL_NAME =
@@ -25,12 +26,16 @@ public final class WebApi {
   private final Map<String, String> secrets = new LinkedHashMap<>();
   private final Set<String> pagingNames;
 
-  /** The {@code secretQuery} joins those parameters of the URL that are named like credentials. */
-  public WebApi(
+  /**
+   * The secrets are {@code secretQuery} and those parameters of the URL that are named like
+   * credentials or whose value {@code holdsSecret}.
+   */
+  public ApiEndpoint(
       WebAddress start,
       Map<String, String> headers,
       Map<String, String> secretQuery,
-      Set<String> pagingNames) {
+      Set<String> pagingNames,
+      Predicate<String> holdsSecret) {
     this.pagingNames = pagingNames;
     HttpUrl url = start.url();
     var all = new Headers.Builder().add("Accept", "application/json");
@@ -43,12 +48,12 @@ public final class WebApi {
     this.first = new WebAddress(url.newBuilder().username("").password("").build());
     for (String name : url.queryParameterNames()) {
       String value = url.queryParameter(name);
-      if (value != null && (isCredential(name) || Secrets.appearIn(value))) {
+      if (value != null && (isCredential(name) || holdsSecret.test(value))) {
         secrets.put(name, value);
       }
     }
     secrets.putAll(secretQuery);
-    if (!url.isHttps() && !first.isLoopback() && hasCredentials()) {
+    if (first.isExposed() && hasCredentials()) {
       throw new TealrunException(
           first + " is plain http, so anyone on the way could read its credentials. Use https.");
     }

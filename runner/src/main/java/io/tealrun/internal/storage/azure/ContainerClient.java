@@ -1,5 +1,6 @@
 package io.tealrun.internal.storage.azure;
 
+import io.tealrun.internal.util.Retry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -23,32 +24,29 @@ import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
 import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
 
 /**
- * The requests to one workspace or ADLS container. They go beneath the driver's file system, which
- * asks for a status before most of them and reports a refusal as {@code false}. Paths are absolute.
+ * Sends the requests to one workspace or ADLS container, by absolute paths. It bypasses the
+ * driver's FileSystem methods, which ask for a status before most requests and report a refusal as
+ * {@code false}.
  */
-final class Container implements AutoCloseable {
+final class ContainerClient implements AutoCloseable {
   static final int BLOCK_BYTES = 4 << 20;
   private static final Pattern ERROR_CODE = Pattern.compile(", (\\w+), \"(.*?)(?: RequestId:|\"$)");
 
   /** Some bytes of a file, and what the server said of the whole. */
   record Block(ByteBuffer bytes, long fileSize, String tag) {}
 
-  private interface Call<T> {
-    T send() throws IOException;
-  }
-
   private final HttpUrl endpoint;
   private final String name;
-  private final Tokens tokens;
-  private final Rest rest;
+  private final TokenCache tokens;
+  private final RestClient rest;
   private final AzureBlobFileSystem driver;
 
-  Container(HttpUrl endpoint, String name, Tokens tokens) throws IOException {
+  ContainerClient(HttpUrl endpoint, String name, TokenCache tokens) throws IOException {
     this.endpoint = endpoint;
     this.name = name;
     this.tokens = tokens;
-    this.rest = new Rest(tokens);
-    this.driver = Driver.open(endpoint, name, tokens);
+    this.rest = new RestClient(tokens);
+    this.driver = AbfsDriver.open(endpoint, name, tokens);
   }
 
   FileStatus status(String path) throws IOException {
@@ -133,7 +131,7 @@ final class Container implements AutoCloseable {
 
   /** Replaces {@code to} in one step, which the service can do but the driver never asks for. */
   void renameOver(String from, String to) throws IOException {
-    if (Driver.speaksBlobApi(endpoint)) {
+    if (AbfsDriver.speaksBlobApi(endpoint)) {
       call(to, () -> driver.delete(hadoop(to), /* recursive= */ false));
       rename(from, to);
       return;
@@ -159,27 +157,20 @@ final class Container implements AutoCloseable {
   }
 
   /** The driver repeats a request that fails; this adds a new token and answers cut short. */
-  private <T> T call(String path, Call<T> call) throws IOException {
-    boolean renewed = false;
-    for (int failures = 0; ; failures++) {
-      if (Thread.currentThread().isInterrupted()) {
-        throw new InterruptedIOException("the thread was interrupted");
-      }
-      String token = tokens.get();
-      try {
-        return call.send();
-      } catch (IOException e) {
-        AzureException failure = explain(path, e);
-        if (failure.status() == 401 && !renewed) {
-          tokens.reject(token);
-          renewed = true;
-        } else if ((e instanceof EOFException || e instanceof AbfsDriverException)
-            && failures < Backoff.RETRIES) {
-          Backoff.pause(Backoff.after(failures));
-        } else {
-          throw failure;
-        }
-      }
+  private <T> T call(String path, Retry.Attempt<T> request) throws IOException {
+    return RestClient.RETRY.call(() -> tokens.authorized(token -> attempt(path, request)));
+  }
+
+  private <T> T attempt(String path, Retry.Attempt<T> request) throws IOException {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new InterruptedIOException("the thread was interrupted");
+    }
+    try {
+      return request.run();
+    } catch (EOFException | AbfsDriverException e) {
+      throw Retry.after(explain(path, e));
+    } catch (IOException e) {
+      throw explain(path, e);
     }
   }
 

@@ -1,13 +1,14 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.Retry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -15,17 +16,14 @@ import javax.net.ssl.SSLException;
 import okhttp3.Credentials;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
-import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
 /** Makes GET requests, with retries and redirects. Threads may share one; its maker closes it. */
 public final class HttpDownloader implements AutoCloseable {
-  private static final int MAX_ATTEMPTS = 4;
+  private static final Retry RETRY = new Retry(4, Duration.ofMillis(200), Duration.ofSeconds(60));
   private static final int MAX_REDIRECTS = 10;
-  private static final Duration FIRST_PAUSE = Duration.ofMillis(200);
-  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(60);
   private static final Set<Integer> TRANSIENT = Set.of(408, 429, 500, 502, 503, 504);
 
   /** Where unencrypted requests may go. */
@@ -35,12 +33,12 @@ public final class HttpDownloader implements AutoCloseable {
   }
 
   /** Reads a reply. After an {@link IOException} the request is made again. */
-  interface Reader<T> {
+  public interface Reader<T> {
     T read(Response response) throws IOException;
   }
 
   private final PlainHttp plainHttp;
-  private final OkHttpClient client;
+  private final HttpClient client;
 
   /** {@code timeout} bounds each request, from connecting to the last byte. */
   public HttpDownloader(PlainHttp plainHttp, Duration timeout) {
@@ -50,12 +48,7 @@ public final class HttpDownloader implements AutoCloseable {
   /** Bounds each silence, and each whole request unless {@code total} is zero. */
   public HttpDownloader(PlainHttp plainHttp, Duration silence, Duration total) {
     this.plainHttp = plainHttp;
-    this.client =
-        new OkHttpClient.Builder()
-            .followRedirects(false)
-            .readTimeout(silence)
-            .callTimeout(total)
-            .build();
+    this.client = new HttpClient(silence, total);
   }
 
   /** The document's bytes. Only the server that {@code first} names sees the authorization. */
@@ -69,7 +62,7 @@ public final class HttpDownloader implements AutoCloseable {
   }
 
   /** Saves a page of an API to a file, over what was there. */
-  public WebPage save(WebApi api, WebAddress page, Path file, long maxBytes) {
+  public ApiPage save(ApiEndpoint api, WebAddress page, Path file, long maxBytes) {
     return get(
         page,
         null,
@@ -78,11 +71,11 @@ public final class HttpDownloader implements AutoCloseable {
           return request(allowed, api.headersFor(allowed));
         },
         Set.of(200, 204),
-        response -> WebPage.save(response, file, maxBytes));
+        response -> ApiPage.save(response, file, maxBytes));
   }
 
   /** Reads a reply that may be to a range. Each try asks for the headers anew. */
-  <T> T get(WebAddress address, Supplier<Headers> headers, Reader<T> reader) {
+  public <T> T get(WebAddress address, Supplier<Headers> headers, Reader<T> reader) {
     return get(address, null, to -> request(to, headers.get()), Set.of(200, 206, 416), reader);
   }
 
@@ -93,41 +86,41 @@ public final class HttpDownloader implements AutoCloseable {
       Set<Integer> expected,
       Reader<T> reader) {
     String credentials = credentials(first, authorization);
+    return RETRY.get(
+        () -> attempt(first, credentials, requests, expected, reader),
+        "Interrupted while fetching " + first + ".");
+  }
+
+  private <T> T attempt(
+      WebAddress first,
+      @Nullable String credentials,
+      Function<WebAddress, Request.Builder> requests,
+      Set<Integer> expected,
+      Reader<T> reader) {
     WebAddress address = first;
-    int redirects = 0;
-    int attempt = 1;
-    while (true) {
-      Duration pause = FIRST_PAUSE.multipliedBy(1L << (attempt - 1));
+    for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       Request.Builder request = requests.apply(address);
       if (credentials != null && address.sameServer(first)) {
         request.header("Authorization", credentials);
       }
-      try (Response response = client.newCall(request.build()).execute()) {
-        if (expected.contains(response.code())) {
+      try (Response response = client.send(request)) {
+        int status = response.code();
+        if (expected.contains(status)) {
           return reader.read(response);
-        } else if (response.isRedirect()) {
-          if (++redirects > MAX_REDIRECTS) {
-            throw new TealrunException(first + " redirects more than " + MAX_REDIRECTS + " times.");
-          }
-          address = redirect(address, response.header("Location"));
-          continue;
-        }
-        pause = retryAfter(response).orElse(pause);
-        if (!TRANSIENT.contains(response.code())
-            || attempt == MAX_ATTEMPTS
-            || pause.compareTo(LONGEST_PAUSE) > 0) {
+        } else if (!response.isRedirect()) {
           String via = redirects == 0 ? "" : ", redirected to " + address + ",";
-          throw new TealrunException(
-              first + via + " answered HTTP " + response.code() + ". " + advice(response.code()));
+          var failure =
+              new StorageException(
+                  first + via + " answered HTTP " + status + ". " + advice(status));
+          throw TRANSIENT.contains(status) ? HttpClient.retryAfter(response, failure) : failure;
         }
+        address = redirect(address, response.header("Location"));
       } catch (IOException e) {
-        if (attempt == MAX_ATTEMPTS || e instanceof SSLException) {
-          throw new TealrunException("Cannot fetch " + address + ": " + e, e);
-        }
+        TealrunException failure = Failures.ofIo("Cannot fetch " + address + ": " + e, e);
+        throw e instanceof SSLException ? failure : Retry.after(failure);
       }
-      attempt++;
-      pause(address, pause);
     }
+    throw new StorageException(first + " redirects more than " + MAX_REDIRECTS + " times.");
   }
 
   private static @Nullable String credentials(WebAddress address, @Nullable String authorization) {
@@ -149,7 +142,7 @@ public final class HttpDownloader implements AutoCloseable {
   }
 
   void requireAllowed(WebAddress address) {
-    if (!address.url().isHttps() && !address.isLoopback() && plainHttp == PlainHttp.LOOPBACK_ONLY) {
+    if (address.isExposed() && plainHttp == PlainHttp.LOOPBACK_ONLY) {
       throw new TealrunException(
           address
               + " is plain http, so anyone on the way could change what it sends. Use https, or say allowPlainHttp() or allow_plain_http: true.");
@@ -178,15 +171,6 @@ public final class HttpDownloader implements AutoCloseable {
     return response.body().bytes();
   }
 
-  private static Optional<Duration> retryAfter(Response response) {
-    String seconds = response.header("Retry-After");
-    if (seconds != null && seconds.matches("[0-9]{1,18}")) {
-      return Optional.of(Duration.ofSeconds(Long.parseLong(seconds)));
-    }
-    return Optional.ofNullable(response.headers().getInstant("Retry-After"))
-        .map(when -> Duration.between(Instant.now(), when));
-  }
-
   private static String advice(int status) {
     return switch (status) {
       case 401, 403 -> "Check the authorization.";
@@ -195,17 +179,8 @@ public final class HttpDownloader implements AutoCloseable {
     };
   }
 
-  private static void pause(WebAddress address, Duration pause) {
-    try {
-      Thread.sleep(Math.max(0, pause.toMillis()));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new TealrunException("Interrupted while fetching " + address + ".", e);
-    }
-  }
-
   @Override
   public void close() {
-    client.connectionPool().evictAll();
+    client.close();
   }
 }

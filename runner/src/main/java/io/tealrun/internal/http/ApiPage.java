@@ -1,4 +1,4 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.http;
 
 import io.tealrun.TealrunException;
 import java.io.IOException;
@@ -12,17 +12,17 @@ import okio.BufferedSink;
 import okio.Okio;
 
 /**
- * A reply whose body has been saved.
+ * One page of a REST API, whose body has been saved to a file.
  *
  * @param address where it came from, after redirects
  * @param nextLink the target of the Link header whose relation is next
  */
-public record WebPage(WebAddress address, boolean noContent, Optional<String> nextLink) {
+public record ApiPage(WebAddress address, boolean noContent, Optional<String> nextLink) {
   private static final Pattern LINK = Pattern.compile("<([^>]*+)>((?:[^\",]++|\"[^\"]*+\")*+)");
   private static final Pattern NEXT =
       Pattern.compile("(?i);\\s*rel\\s*=\\s*(?:\"(?:[^\"]*\\s)?next[\"\\s]|'?next(?![\\w-]))");
 
-  static WebPage save(Response response, Path file, long maxBytes) throws IOException {
+  static ApiPage save(Response response, Path file, long maxBytes) throws IOException {
     var address = new WebAddress(response.request().url());
     try (BufferedSink sink = Okio.buffer(Okio.sink(file))) {
       long size = 0;
@@ -35,7 +35,7 @@ public record WebPage(WebAddress address, boolean noContent, Optional<String> ne
         sink.emitCompleteSegments();
       }
     }
-    return new WebPage(address, response.code() == 204, next(response.headers("Link")));
+    return new ApiPage(address, response.code() == 204, next(response.headers("Link")));
   }
 
   private static Optional<String> next(List<String> headers) {

@@ -1,4 +1,4 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.http;
 
 import io.tealrun.TealrunException;
 import java.io.IOException;
@@ -6,12 +6,11 @@ import java.time.Duration;
 import java.util.Map;
 import okhttp3.Headers;
 import okhttp3.MediaType;
-import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 
-/** Posts JSON to a URL, following no redirect, so that neither it nor its headers go elsewhere. */
+/** Checks a webhook's URL and headers, and posts JSON to it. */
 public final class WebhookPost {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
@@ -19,7 +18,7 @@ public final class WebhookPost {
 
   public static void check(String url, Map<String, String> headers) {
     WebAddress address = WebAddress.parse(url);
-    if (!address.url().isHttps() && !address.isLoopback()) {
+    if (address.isExposed()) {
       throw new TealrunException(
           "The webhook at "
               + host(url)
@@ -39,19 +38,16 @@ public final class WebhookPost {
 
   /** Sent once: a receiver that was slow to answer may still have acted. */
   public static void send(String url, Map<String, String> headers, String json) throws IOException {
-    var client = new OkHttpClient.Builder().followRedirects(false).callTimeout(TIMEOUT).build();
     var request =
         new Request.Builder()
             .url(url)
             .headers(Headers.of(headers))
-            .post(RequestBody.create(json, MediaType.get("application/json")))
-            .build();
-    try (Response response = client.newCall(request).execute()) {
+            .post(RequestBody.create(json, MediaType.get("application/json")));
+    try (var client = new HttpClient(TIMEOUT, TIMEOUT);
+        Response response = client.send(request)) {
       if (!response.isSuccessful()) {
         throw new IOException("it answered HTTP " + response.code());
       }
-    } finally {
-      client.connectionPool().evictAll();
     }
   }
 }

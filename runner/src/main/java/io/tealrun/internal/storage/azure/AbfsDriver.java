@@ -8,8 +8,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
 
 /** Sets up Hadoop's ABFS driver, outside Hadoop's cache of file systems. */
-final class Driver {
-  private Driver() {}
+final class AbfsDriver {
+  private AbfsDriver() {}
 
   /** An endpoint with an account in its path is the Blob emulator's. */
   static boolean speaksBlobApi(HttpUrl endpoint) {
@@ -17,9 +17,9 @@ final class Driver {
   }
 
   /** Makes no request. */
-  static AzureBlobFileSystem open(HttpUrl endpoint, String container, Tokens tokens)
+  static AzureBlobFileSystem open(HttpUrl endpoint, String container, TokenCache tokens)
       throws IOException {
-    Configuration settings = new DriverTokens.Carrier(tokens);
+    Configuration settings = new AbfsTokenProvider.Carrier(tokens);
     String server = endpoint.host() + ":" + endpoint.port();
     String host = endpoint.port() == 443 ? endpoint.host() : server;
     if (speaksBlobApi(endpoint)) {
@@ -34,11 +34,13 @@ final class Driver {
     settings.set("fs.azure.networking.library", "JDK_HTTP_URL_CONNECTION");
     settings.set("fs.azure.ssl.channel.mode", "Default_JSSE_with_GCM");
     settings.setInt("fs.azure.http.connection.timeout", 5_000);
-    settings.setInt("fs.azure.io.retry.max.retries", Backoff.RETRIES);
-    settings.setLong("fs.azure.io.retry.min.backoff.interval", Backoff.FIRST.toMillis());
-    settings.setLong("fs.azure.io.retry.backoff.interval", Backoff.FIRST.toMillis());
+    settings.setInt("fs.azure.io.retry.max.retries", RestClient.RETRY.maxAttempts() - 1);
+    settings.setLong(
+        "fs.azure.io.retry.min.backoff.interval", RestClient.RETRY.firstPause().toMillis());
+    settings.setLong(
+        "fs.azure.io.retry.backoff.interval", RestClient.RETRY.firstPause().toMillis());
     settings.set("fs.azure.data.blocks.buffer", "array");
-    settings.setInt("fs.azure.write.request.size", Container.BLOCK_BYTES);
+    settings.setInt("fs.azure.write.request.size", ContainerClient.BLOCK_BYTES);
     settings.setInt("fs.azure.block.upload.active.blocks", 3);
     settings.setBoolean("fs.azure.skipUserGroupMetadataDuringInitialization", true);
     settings.set("fs.azure.user.agent.prefix", "tealrun");
