@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,10 +48,16 @@ record Interpolation(Map<String, @Nullable Object> params, Set<String> used) {
     return new Interpolation(all, used);
   }
 
-  String apply(String text, Dollars dollars) {
+  /** Tells {@code growth} how many characters each replacement adds, before it is made. */
+  String apply(String text, Dollars dollars, IntConsumer growth) {
     return REFERENCE
         .matcher(text)
-        .replaceAll(reference -> Matcher.quoteReplacement(replacement(reference, dollars)));
+        .replaceAll(
+            reference -> {
+              String replacement = replacement(reference, dollars);
+              growth.accept(replacement.length() - reference.group().length());
+              return Matcher.quoteReplacement(replacement);
+            });
   }
 
   /** The name of the parameter that the text is, with nothing around it; null if it is not one. */

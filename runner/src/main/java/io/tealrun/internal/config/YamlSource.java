@@ -1,6 +1,7 @@
 package io.tealrun.internal.config;
 
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Secrets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -35,11 +36,10 @@ public final class YamlSource {
 
   private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_ALIASES = 10_000;
-  private static final int MAX_VALUES = 1_000_000;
 
   private final String name;
   private final IntFunction<String> place;
-  private int valuesRead;
+  private long charactersFilledIn;
 
   private YamlSource(String name, IntFunction<String> place) {
     this.name = name;
@@ -59,7 +59,8 @@ public final class YamlSource {
     if (bytes.length > MAX_BYTES) {
       throw source.error(null, "The file is larger than 1 MiB, the limit for a pipeline file.");
     }
-    return source.value(
+    return new YamlValue(
+        source,
         "A pipeline file",
         source.parse(new UnicodeReader(new ByteArrayInputStream(bytes))),
         new Interpolation());
@@ -72,7 +73,8 @@ public final class YamlSource {
     var source = new YamlSource("Parameter " + name, line -> "Parameter " + name);
     boolean yaml = text.startsWith("[") || text.startsWith("'") || text.startsWith("\"");
     Tag tag = text.isEmpty() ? Tag.STR : PLAIN;
-    return source.value(
+    return new YamlValue(
+        source,
         "The value",
         yaml
             ? source.parse(new StringReader(text))
@@ -80,12 +82,13 @@ public final class YamlSource {
         new Interpolation());
   }
 
-  /** Counts every value handed out, because aliases let a small file hold very many. */
-  YamlValue value(String label, Node node, Interpolation interpolation) {
-    if (++valuesRead > MAX_VALUES) {
-      throw error(node.getStartMark(), "Aliases expand to more than a million values.");
+  /** Parameters can swell a file as aliases can, but by how much shows only as it is read. */
+  void countFilledIn(int characters) {
+    charactersFilledIn += characters;
+    if (charactersFilledIn > YamlSize.MAX_CHARACTERS) {
+      throw new TealrunException(
+          "Parameters fill in more than 16 million characters, the limit for a pipeline file. Use shorter values.");
     }
-    return new YamlValue(this, label, node, interpolation);
   }
 
   InvalidPipelineException error(@Nullable Mark mark, String message) {
@@ -116,6 +119,7 @@ public final class YamlSource {
     if (root == null) {
       throw error(null, "The file is empty.");
     }
+    YamlSize.check(root, this);
     return root;
   }
 

@@ -201,14 +201,14 @@ public final class YamlValue {
       throw error("YAML tags are not supported. Put text that starts with '!' in quotes.");
     }
     try {
-      return interpolation.apply(scalar.getValue(), dollars);
+      return interpolation.apply(scalar.getValue(), dollars, source::countFilledIn);
     } catch (TealrunException e) {
       throw error(String.valueOf(e.getMessage()));
     }
   }
 
   private YamlValue part(String partLabel, Node part) {
-    return source.value(partLabel, part, interpolation);
+    return new YamlValue(source, partLabel, part, interpolation);
   }
 
   private boolean isLeftBlank() {
