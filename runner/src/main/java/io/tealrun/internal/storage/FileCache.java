@@ -12,6 +12,7 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,8 @@ import java.util.stream.Stream;
  * <p>An entry is a folder with a sparse {@code data} file and an empty file named for each range
  * that has reached the disk in full. Queries read through hard links of their own, so evicting an
  * entry never disturbs them.
+ *
+ * <p>The entries are listed only when a {@link CacheTally} says that they may be over the limit.
  */
 public final class FileCache {
   /** Where the cache is, and how many bytes it keeps once its users have finished. */
@@ -83,7 +86,7 @@ public final class FileCache {
   /** Links {@code link} to the copy of a file, and tells which of its bytes are there. */
   List<ByteRange> open(Location.Entry file, Path link) throws IOException {
     return locked(
-        () -> {
+        tally -> {
           Path entry = entry(file);
           Path data = entry.resolve(DATA);
           if (Files.notExists(data) || Files.size(data) != file.size()) {
@@ -105,9 +108,10 @@ public final class FileCache {
   void filled(Location.Entry file, Path link, List<ByteRange> ranges) throws IOException {
     LocalLocation.force(link);
     locked(
-        () -> {
+        tally -> {
           Path entry = entry(file);
           if (Files.exists(entry.resolve(DATA)) && Files.isSameFile(entry.resolve(DATA), link)) {
+            tally.add(bytesHeld(ranges));
             for (ByteRange range : ranges) {
               Files.write(entry.resolve(range.start() + "-" + range.end()), new byte[0]);
             }
@@ -118,7 +122,7 @@ public final class FileCache {
 
   /** Keeps a local file as the copy of a remote one. It must be on the cache's disk. */
   void adopt(Location.Entry file, Path local) throws IOException {
-    locked(() -> Files.createLink(Files.createDirectories(entry(file)).resolve(DATA), local));
+    locked(tally -> Files.createLink(Files.createDirectories(entry(file)).resolve(DATA), local));
     filled(file, local, List.of(new ByteRange(0, file.size())));
   }
 
@@ -126,7 +130,11 @@ public final class FileCache {
   void reserve(long bytes) throws IOException {
     long lacking = bytes - Files.getFileStore(entries).getUsableSpace();
     if (lacking > 0) {
-      trim(held -> held - lacking);
+      locked(
+          tally -> {
+            deleteAbandonedLeases();
+            return evict(tally, held -> held - lacking);
+          });
       long free = Files.getFileStore(entries).getUsableSpace();
       if (free < bytes) {
         throw new IOException(
@@ -140,37 +148,37 @@ public final class FileCache {
     }
   }
 
-  /** Evicts the least recently used entries until the cache is within its limit. */
+  /** Brings the cache within its limit, with a tenth to spare so that this is seldom needed. */
   void trim() throws IOException {
-    trim(held -> settings.maxBytes());
+    long limit = settings.maxBytes();
+    locked(
+        tally -> {
+          deleteAbandonedLeases();
+          return tally.isWithin(limit) ? limit : evict(tally, held -> limit - limit / 10);
+        });
   }
 
-  private void trim(LongUnaryOperator limitGivenHeld) throws IOException {
-    locked(
-        () -> {
-          deleteAbandonedLeases();
-          Map<Path, Long> sizes = new LinkedHashMap<>();
-          for (Location.Entry entry :
-              new LocalLocation(entries)
-                  .list().stream()
-                      .sorted(Comparator.comparing(Location.Entry::modified))
-                      .toList()) {
-            Path folder = entry.location().localPath().orElseThrow();
-            sizes.put(folder, bytesHeld(ranges(folder)));
-          }
-          long held = sizes.values().stream().mapToLong(Long::longValue).sum();
-          long limit = limitGivenHeld.applyAsLong(held);
-          for (Map.Entry<Path, Long> entry : sizes.entrySet()) {
-            if (held > limit) {
-              // The data goes first: ranges without data are ignored, if this process dies in
-              // between.
-              Files.deleteIfExists(entry.getKey().resolve(DATA));
-              LocalLocation.deleteTree(entry.getKey());
-              held -= entry.getValue();
-            }
-          }
-          return held;
-        });
+  /** Evicts the least recently used entries, and returns how many bytes are left. */
+  private long evict(CacheTally tally, LongUnaryOperator targetGivenHeld) throws IOException {
+    Map<Path, Long> sizes = new LinkedHashMap<>();
+    List<Location.Entry> oldestFirst = new ArrayList<>(new LocalLocation(entries).list());
+    oldestFirst.sort(Comparator.comparing(Location.Entry::modified));
+    for (Location.Entry entry : oldestFirst) {
+      Path folder = entry.location().localPath().orElseThrow();
+      sizes.put(folder, bytesHeld(ranges(folder)));
+    }
+    long held = sizes.values().stream().mapToLong(Long::longValue).sum();
+    long target = targetGivenHeld.applyAsLong(held);
+    for (Map.Entry<Path, Long> entry : sizes.entrySet()) {
+      if (held > target) {
+        // The data goes first: ranges without data are ignored, if this process dies in between.
+        Files.deleteIfExists(entry.getKey().resolve(DATA));
+        LocalLocation.deleteTree(entry.getKey());
+        held -= entry.getValue();
+      }
+    }
+    tally.set(held);
+    return held;
   }
 
   private static long bytesHeld(List<ByteRange> ranges) {
@@ -219,14 +227,15 @@ public final class FileCache {
           FileChannel.open(
               settings.folder().resolve("lock"),
               StandardOpenOption.CREATE,
+              StandardOpenOption.READ,
               StandardOpenOption.WRITE)) {
         FileLock unused = lockFile.lock(); // Closing the channel releases it.
-        return work.run();
+        return work.run(new CacheTally(lockFile));
       }
     }
   }
 
   private interface Locked<T> {
-    T run() throws IOException;
+    T run(CacheTally tally) throws IOException;
   }
 }

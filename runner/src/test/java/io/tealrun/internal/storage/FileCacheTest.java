@@ -77,6 +77,20 @@ class FileCacheTest {
   }
 
   @Test
+  void looksAtItsEntriesOnlyOnceItMayBeFull() throws IOException {
+    bytesToFetch(cache(1000), file("a", 100));
+    // Any look at the entries would find this one, and evict it for its size.
+    Path planted = Files.createDirectory(folder.resolve("cache/entries/planted"));
+    Files.createFile(planted.resolve("0-5000"));
+
+    bytesToFetch(cache(1000), file("b", 800));
+    assertThat(planted).exists();
+
+    bytesToFetch(cache(1000), file("c", 101));
+    assertThat(planted).doesNotExist();
+  }
+
+  @Test
   void evictionSparesACopyInUse() throws IOException {
     Location.Entry a = file("a", 100);
     try (CacheLease lease = cache(0).lease()) {
