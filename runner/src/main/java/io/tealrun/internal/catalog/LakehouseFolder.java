@@ -2,7 +2,6 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.LogCache;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
@@ -11,7 +10,6 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -30,9 +28,7 @@ final class LakehouseFolder {
 
   private final Location root;
   private final Origin origin;
-  private final Map<TableName, DeltaTable> known = new ConcurrentHashMap<>();
-  private final Map<TableName, DeltaTable> absent = new ConcurrentHashMap<>();
-  private final LogCache logs = new LogCache();
+  private final TableCache opened = new TableCache();
   private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
 
   LakehouseFolder(Location root, Origin origin) {
@@ -50,30 +46,21 @@ final class LakehouseFolder {
 
   /** The table of that name, whether or not it exists. */
   DeltaTable table(TableName table) {
-    DeltaTable found = known.get(table);
-    if (found != null) {
-      return found;
-    }
-    DeltaTable awaited = absent.get(table);
-    if (awaited != null && awaited.wasSeen()) {
-      return known.computeIfAbsent(table, unused -> awaited);
-    }
+    return opened.existing(table).orElseGet(() -> find(table));
+  }
+
+  private DeltaTable find(TableName table) {
     Optional<Location> folder = withoutListing(table);
     if (folder.isEmpty()) {
       Listing schema = listSchema(table.schema());
       folder = schema.child(table.table());
       if (folder.isEmpty()) {
         // New folders are named in lower case, so racing writers agree on one.
-        Location place = schema.folder().resolve(table.table());
-        // The writer that makes the table and its later readers share what it commits.
-        return absent.merge(
-            table,
-            new DeltaTable(table.toString(), place, logs),
-            (old, now) -> old.location().url().equals(place.url()) ? old : now);
+        return opened.open(
+            table, schema.folder().resolve(table.table()), /* folderExists= */ false);
       }
     }
-    var opened = new DeltaTable(table.toString(), folder.get(), logs);
-    return known.computeIfAbsent(table, unused -> opened);
+    return opened.open(table, folder.get(), /* folderExists= */ true);
   }
 
   /** A folder and the folders in it. */
@@ -108,8 +95,11 @@ final class LakehouseFolder {
     if (exists(inSchema)) {
       return Optional.of(inSchema);
     }
-    return Optional.of(tablesFolder().resolve(table.table()))
-        .filter(folder -> table.schema().equals(DEFAULT_SCHEMA) && hasLog(folder));
+    Location inNoSchema = tablesFolder().resolve(table.table());
+    if (table.schema().equals(DEFAULT_SCHEMA) && hasLog(inNoSchema)) {
+      return Optional.of(inNoSchema);
+    }
+    return Optional.empty();
   }
 
   /** Refuses a table that Fabric would not see. */

@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The Delta table in a folder, which need not exist yet. Threads may share it. */
@@ -25,17 +26,23 @@ public final class DeltaTable {
   private final RemoteLog remoteLog;
   private final Location forKernel;
   private final TableEngine engine;
+  private final Consumer<DeltaTable> onResize;
   private volatile @Nullable TaggedSnapshot lastSeen;
 
   private final Checkpoints checkpoints = new Checkpoints(this);
 
   /** A table that errors call {@code name}. */
   public DeltaTable(String name, Location location) {
-    this(name, location, new LogCache());
+    this(name, location, new LogCache(), table -> {});
   }
 
-  /** A table that, if remote, keeps its log's files in a cache shared with others. */
-  public DeltaTable(String name, Location location, LogCache cache) {
+  /**
+   * A table that, if remote, keeps its log's files in a cache shared with others.
+   *
+   * @param onResize is told when {@link #retainedBytes} may have changed
+   */
+  public DeltaTable(String name, Location location, LogCache cache, Consumer<DeltaTable> onResize) {
+    this.onResize = onResize;
     this.name = name;
     this.location = location;
     this.remoteLog = new RemoteLog(location.resolve("_delta_log"), cache);
@@ -60,7 +67,7 @@ public final class DeltaTable {
             return Optional.of(known.snapshot());
           }
           Optional<TaggedSnapshot> loaded = load();
-          lastSeen = loaded.orElse(null);
+          remember(loaded.orElse(null));
           return loaded.map(TaggedSnapshot::snapshot);
         });
   }
@@ -73,6 +80,23 @@ public final class DeltaTable {
   /** Whether a version has been seen or committed here. Asks the store nothing. */
   public boolean wasSeen() {
     return lastSeen != null;
+  }
+
+  /** About how much heap this table's latest snapshot and listing take. Never waits for a lock. */
+  public long retainedBytes() {
+    TaggedSnapshot known = lastSeen;
+    return HeapEstimate.TABLE
+        + remoteLog.retainedBytes()
+        + (known == null ? 0 : known.snapshot().retainedBytes());
+  }
+
+  private void remember(@Nullable TaggedSnapshot snapshot) {
+    lastSeen = snapshot;
+    resized();
+  }
+
+  void resized() {
+    onResize.accept(this);
   }
 
   private Optional<TaggedSnapshot> load() throws IOException {
@@ -159,7 +183,7 @@ public final class DeltaTable {
         new Commit(this, base, change.definition()).attempt(change);
     committed.ifPresent(
         tagged -> {
-          lastSeen = tagged;
+          remember(tagged);
           checkpoints.afterCommit(tagged.snapshot());
         });
     return committed.map(TaggedSnapshot::snapshot);
@@ -190,7 +214,7 @@ public final class DeltaTable {
 
   /** Has the next snapshot start from the newest checkpoint. */
   void forgetSnapshot() {
-    lastSeen = null;
+    remember(null);
   }
 
   /** For after a file of the log was replaced. */

@@ -1,12 +1,10 @@
 package io.tealrun.internal.delta;
 
 import io.tealrun.internal.storage.Location;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import io.tealrun.internal.util.BoundedCache;
 import java.util.Optional;
 
-/** The content of the remote log files used last, within a bound. Threads may share it. */
+/** Keeps the content of remote log files in memory, within a bound. Threads may share it. */
 public final class LogCache {
   /** A larger file is streamed each time. */
   static final int FILE_BYTES = 2 << 20;
@@ -20,21 +18,13 @@ public final class LogCache {
     }
   }
 
-  private final Map<Key, byte[]> files = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);
-  private long bytes;
+  private final BoundedCache<Key, byte[]> files = new BoundedCache<>(TOTAL_BYTES);
 
-  synchronized Optional<byte[]> get(Location.Entry file) {
-    return Optional.ofNullable(files.get(new Key(file)));
+  Optional<byte[]> get(Location.Entry file) {
+    return files.get(new Key(file));
   }
 
-  synchronized void put(Location.Entry file, byte[] content) {
-    if (files.putIfAbsent(new Key(file), content) == null) {
-      bytes += content.length;
-    }
-    for (Iterator<byte[]> oldest = files.values().iterator();
-        bytes > TOTAL_BYTES;
-        oldest.remove()) {
-      bytes -= oldest.next().length;
-    }
+  void put(Location.Entry file, byte[] content) {
+    files.put(new Key(file), content, content.length + HeapEstimate.LOG_FILE);
   }
 }

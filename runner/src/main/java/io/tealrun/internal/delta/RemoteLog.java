@@ -35,6 +35,10 @@ final class RemoteLog {
     this.cache = cache;
   }
 
+  long retainedBytes() {
+    return (long) HeapEstimate.LOG_FILE * known.size();
+  }
+
   boolean isAt(Location location) {
     return location.url().equals(folder.url());
   }

@@ -21,11 +21,13 @@ public final class TableSnapshot {
   private final SnapshotImpl kernel;
   private final TableDefinition definition;
   private @Nullable List<DataFile> files;
+  private volatile long bytesOfFiles;
 
   TableSnapshot(DeltaTable table, SnapshotImpl kernel, @Nullable List<DataFile> knownFiles) {
     this.table = table;
 
     this.files = knownFiles;
+    this.bytesOfFiles = knownFiles == null ? 0 : HeapEstimate.of(knownFiles);
     this.definition =
         new TableDefinition(
                 SchemaJson.parse(kernel.getMetadata().getSchemaString()),
@@ -73,6 +75,8 @@ public final class TableSnapshot {
   public synchronized List<DataFile> files() {
     if (files == null) {
       files = table.reading(this::replay);
+      bytesOfFiles = HeapEstimate.of(files);
+      table.resized();
     }
     return files;
   }
@@ -106,6 +110,10 @@ public final class TableSnapshot {
     return Stream.concat(
             files.stream().filter(file -> !removed.contains(file.path())), change.added().stream())
         .toList();
+  }
+
+  long retainedBytes() {
+    return HeapEstimate.ofMetadata(this) + bytesOfFiles;
   }
 
   SnapshotImpl kernel() {
