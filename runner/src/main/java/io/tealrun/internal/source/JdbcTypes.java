@@ -59,7 +59,7 @@ final class JdbcTypes {
     } else if (name.matches("jsonb?|citext")) {
       return Optional.of(TEXT);
     } else if (name.equals("hugeint")) {
-      return Optional.of(decimal(UnsizedDecimal.MAX_DIGITS, 0));
+      return Optional.of(decimal(DecimalDigits.MAX, 0));
     } else if (name.equals("money") && code == Types.DOUBLE) {
       return Optional.empty();
     }
@@ -106,7 +106,7 @@ final class JdbcTypes {
   }
 
   private static JdbcType decimal(int precision, int scale) {
-    if (precision < 1 || precision > UnsizedDecimal.MAX_DIGITS || scale < 0 || scale > precision) {
+    if (precision < 1 || precision > DecimalDigits.MAX || scale < 0 || scale > precision) {
       return new UnsizedDecimal();
     }
     return new Plain(

@@ -40,7 +40,7 @@ final class JsonPage {
   }
 
   void read(Path file) throws IOException {
-    try (JsonParser parser = RecordSpool.JSON.createParser(file.toFile())) {
+    try (JsonParser parser = RecordSpool.READER.createParser(file.toFile())) {
       if (parser.nextToken() == null) {
         throw new TealrunException("The reply is empty, which is not JSON.");
       }
@@ -89,7 +89,7 @@ final class JsonPage {
     } else if (token == JsonToken.START_ARRAY && path.equals(recordsPath)) {
       hasRecords = true;
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        records.accept(RecordSpool.JSON.readTree(parser));
+        records.accept(RecordSpool.READER.readTree(parser));
       }
     } else if (token == JsonToken.START_ARRAY) {
       if (lists.size() < MOST_LISTS_NAMED) {

@@ -11,7 +11,6 @@ import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,10 +45,10 @@ public final class RecordLoader implements Loader {
 
   @Override
   public String load(LakehouseSession session, String table) {
-    var columns = new StructShape(Slot.row());
+    var columns = new JavaRows();
     try {
       declared.ifPresent(columns::declare);
-    } catch (Slot.BadValueException e) {
+    } catch (BadValueException e) {
       throw new TealrunException("Cannot register " + name + e.getMessage(), e);
     }
     session.duckdb().execute("CREATE TEMP TABLE " + identifier(table) + " (text VARCHAR)");
@@ -60,21 +59,19 @@ public final class RecordLoader implements Loader {
       }
       texts.flush();
     }
-    if (columns.isEmpty()) {
+    if (columns.shape().fields().isEmpty()) {
       throw new TealrunException(
           "Cannot register "
               + name
               + ": no row says what its columns are. Pass the record class too.");
     }
-    // from_json would turn a value that does not fit into NULL, so it reads text, and CAST types
-    // it.
-    String asText = TextNode.valueOf(columns.type(leaf -> "VARCHAR")).toString();
+    // from_json would turn a value that does not fit into NULL, so CAST gives the types.
+    String asText = TextNode.valueOf(columns.shape().textType()).toString();
     return "SELECT unnest(CAST(from_json(text, %s) AS %s)) FROM temp.main.%s"
-        .formatted(
-            Quote.string(asText), columns.type(UnaryOperator.identity()), Quote.identifier(table));
+        .formatted(Quote.string(asText), columns.shape().type(null), Quote.identifier(table));
   }
 
-  private String json(StructShape columns, @Nullable Object row, long number) {
+  private String json(JavaRows columns, @Nullable Object row, long number) {
     if (!(row instanceof Record || row instanceof Map)) {
       throw new TealrunException(
           "%s is %s, not a record or a map."
@@ -83,7 +80,7 @@ public final class RecordLoader implements Loader {
     }
     try {
       return columns.add(row).toString();
-    } catch (Slot.BadValueException e) {
+    } catch (BadValueException e) {
       throw new TealrunException(place(number) + e.getMessage(), e);
     }
   }

@@ -3,14 +3,13 @@ package io.tealrun.internal.source;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.util.Json;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,17 +20,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps JSON records on disk until the last one has had its say on the columns. */
+/**
+ * Keeps JSON records on disk until all have been seen, and the types of their columns are known.
+ */
 final class RecordSpool implements AutoCloseable {
-  static final JsonMapper JSON =
-      JsonMapper.builder()
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
-          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-          .build();
+  static final ObjectReader READER = Json.dataReader();
+  private static final ObjectWriter WRITER = Json.dataWriter();
   private static final int LARGEST_RECORD = 64 << 20;
 
-  private final JsonShape shape = new JsonShape(0);
+  private final Shape shape = Shape.row(JsonRows.RULES);
   private final Path received;
   private final OutputStream out;
   private long count;
@@ -51,10 +48,10 @@ final class RecordSpool implements AutoCloseable {
 
   /** Adds a record, and returns it as stored. What is not an object becomes the field "value". */
   byte[] add(JsonNode value) {
-    JsonNode record = value.isObject() ? value : JSON.createObjectNode().set("value", value);
-    shape.add(record);
+    JsonNode record = value.isObject() ? value : Json.object().set("value", value);
+    JsonRows.add(shape, record);
     try {
-      byte[] bytes = JSON.writeValueAsBytes(record);
+      byte[] bytes = WRITER.writeValueAsBytes(record);
       out.write(bytes);
       out.write('\n');
       count++;
@@ -68,12 +65,11 @@ final class RecordSpool implements AutoCloseable {
   String query(Map<String, String> declared, @Nullable DuckType stored) throws IOException {
     out.close();
     Path typed = received.resolveSibling("typed.json");
-    try (MappingIterator<JsonNode> records =
-            JSON.readerFor(JsonNode.class).readValues(received.toFile());
-        JsonGenerator rows = JSON.createGenerator(Files.newOutputStream(typed))) {
+    try (MappingIterator<JsonNode> records = READER.readValues(received.toFile());
+        JsonGenerator rows = WRITER.createGenerator(Files.newOutputStream(typed))) {
       rows.setRootValueSeparator(null);
       while (records.hasNextValue()) {
-        shape.write(records.nextValue(), stored, rows);
+        JsonRows.write(shape, records.nextValue(), stored, rows);
         rows.writeRaw('\n');
       }
     }
@@ -81,7 +77,7 @@ final class RecordSpool implements AutoCloseable {
     Map<String, String> types = new LinkedHashMap<>();
     shape
         .fields()
-        .forEach((name, field) -> types.put(name, field.type(JsonShape.member(stored, name))));
+        .forEach((name, field) -> types.put(name, field.type(Shape.memberOf(stored, name))));
     if (!hasFields() && stored instanceof DuckType.Struct row) {
       row.members().forEach(column -> types.put(column.name(), "\"NULL\""));
     }

@@ -7,13 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A decimal of no declared size, or too wide a one. Its values decide the scale. */
 final class UnsizedDecimal implements JdbcType {
-  static final int MAX_DIGITS = 38;
-
-  /** Used whenever the values allow, so that one load's type suits the next load too. */
   private static final int USUAL_SCALE = 18;
 
-  private int whole;
-  private int fraction;
+  private final DecimalDigits digits = new DecimalDigits();
 
   @Override
   public String staged() {
@@ -22,7 +18,7 @@ final class UnsizedDecimal implements JdbcType {
 
   @Override
   public String loaded() {
-    return "DECIMAL(38," + Math.max(fraction, Math.min(USUAL_SCALE, MAX_DIGITS - whole)) + ")";
+    return digits.type(USUAL_SCALE);
   }
 
   @Override
@@ -32,14 +28,12 @@ final class UnsizedDecimal implements JdbcType {
       return null;
     }
     BigDecimal bare = value.stripTrailingZeros();
-    whole = Math.max(whole, bare.signum() == 0 ? 0 : bare.precision() - bare.scale());
-    fraction = Math.max(fraction, bare.scale());
-    if (whole + fraction > MAX_DIGITS) {
+    if (!digits.add(bare)) {
       throw new ArithmeticException(
           "the column needs "
-              + whole
+              + digits.whole()
               + " digits before the point and "
-              + fraction
+              + digits.scale()
               + " after it, and a decimal has 38 in all");
     }
     return bare.toPlainString();
