@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.Store;
@@ -210,7 +211,7 @@ class OneLakeTrafficTest {
     try (Store store = AzureStore.open(azure())) {
       var table = new DeltaTable("t", store.locate(url));
       Optional<TableSnapshot> base = table.latest();
-      var note = new CommitNote("WRITE", Map.of(), Map.of(), /* blindAppend= */ true);
+      var note = new CommitNote(Operation.WRITE, Map.of(), Map.of(), /* blindAppend= */ true);
       var change = new Change(base.orElseThrow().definition(), List.of(), List.of(), note);
 
       deleteTables();

@@ -6,6 +6,8 @@ public record Finding(Kind kind, String message) {
   public enum Kind {
     /** The task would fail. */
     ERROR,
+    /** The task would work, but is probably not what was meant. */
+    WARNING,
     /** Something could not be checked. */
     UNCHECKED,
     /** The task would work, with a result that may surprise. */

@@ -33,7 +33,7 @@ class ArchitectureTest {
           "report",
           "run",
           "config lineage",
-          "tasks source export",
+          "tasks source export maintenance",
           "write",
           "catalog",
           "files",

@@ -91,8 +91,8 @@ class CheckpointTest {
     appendUntil(4);
 
     assertThat(inCheckpoint(4, "txn.appId"))
-        .hasSize(2)
-        .contains("undated")
+        .hasSize(3)
+        .contains("undated", "tealrun:checked")
         .doesNotContain("expired");
     assertThat(inCheckpoint(4, "domainMetadata.domain")).containsExactly("kept");
     assertThat(batch.saveAsTable("t").committed()).isFalse();

@@ -49,7 +49,8 @@ class PlanTest {
     Plan plan = plan(tasks);
 
     assertThat(kinds(plan))
-        .containsExactly(List.of(), List.of(UNCHECKED), List.of(), List.of(ERROR));
+        .containsExactly(
+            List.of(), List.of(UNCHECKED), List.of(Finding.Kind.WARNING), List.of(ERROR));
     assertThat(message(plan, 3)).contains("last.sql:2", "totl");
     assertThat(plan.sound()).isFalse();
     assertThat(files()).isEqualTo(before);

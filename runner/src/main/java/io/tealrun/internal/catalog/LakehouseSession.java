@@ -4,12 +4,14 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Rows;
+import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteFiles;
 import io.tealrun.internal.scan.LocalCopies;
+import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Command;
@@ -177,6 +179,11 @@ public final class LakehouseSession implements AutoCloseable {
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
   public String view(TableScan source) {
     return views.addApart(source);
+  }
+
+  /** The rows of a table that its statements so far could have used, if they were worked out. */
+  public Optional<ScanFilter> scanFilter(DeltaTable table) {
+    return Optional.ofNullable(views.filters().get(table.location().url()));
   }
 
   /** Streams a query. Closing the rows closes this session. */

@@ -1,25 +1,24 @@
 package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.LongStream;
 
 /**
- * The table versions behind values that outlive their session: what a Java task has queried, or
- * what a connection's variable was set from. Threads may share it.
+ * The table versions behind values that outlive their session: a variable, a temporary table, or
+ * whatever a Java task has queried. A write that uses such values checks that they are not stale.
+ * Threads may share it.
  */
 public final class ReadSet {
-  private static final long ABSENT = -1;
+  /** Stands for the version of a table that did not exist. */
+  public static final long ABSENT = -1;
 
   private final String holder;
-  private final Map<String, Long> firstSeen = new HashMap<>();
-  private final Map<String, Set<Long>> ownCommits = new HashMap<>();
+  private final Map<String, Long> versions = new HashMap<>();
+  private final Map<String, Long> direct = new HashMap<>();
+  private volatile boolean committed;
 
   /** {@code holder} is how an error names what holds the values. */
   public ReadSet(String holder) {
@@ -30,39 +29,32 @@ public final class ReadSet {
     return holder;
   }
 
+  /** The oldest version read of each table, by the URL of its folder. */
+  public synchronized Map<String, Long> versions() {
+    return Map.copyOf(versions);
+  }
+
+  /** As {@link #versions}, without those behind the variables and temporary tables that it used. */
+  public synchronized Map<String, Long> directVersions() {
+    return Map.copyOf(direct);
+  }
+
+  /** Notes that the holder has committed, and so cannot simply start again. */
+  public void noteCommit() {
+    committed = true;
+  }
+
+  public boolean hasCommitted() {
+    return committed;
+  }
+
   synchronized void note(DeltaTable table, Optional<TableSnapshot> seen) {
-    firstSeen.putIfAbsent(table.location().url(), seen.map(TableSnapshot::version).orElse(ABSENT));
+    long version = seen.map(TableSnapshot::version).orElse(ABSENT);
+    direct.putIfAbsent(table.location().url(), version);
+    noteAll(Map.of(table.location().url(), version));
   }
 
-  synchronized Map<String, Long> versions() {
-    return Map.copyOf(firstSeen);
-  }
-
-  synchronized void noteAll(Map<String, Long> versions) {
-    versions.forEach((table, version) -> firstSeen.merge(table, version, Math::min));
-  }
-
-  /** A commit by the holder itself does not outdate what it read. */
-  public synchronized void committed(TableSnapshot snapshot) {
-    ownCommits
-        .computeIfAbsent(snapshot.table().location().url(), unused -> new HashSet<>())
-        .add(snapshot.version());
-  }
-
-  public synchronized boolean hasCommitted() {
-    return !ownCommits.isEmpty();
-  }
-
-  /** Whether someone else has changed the table's rows since they were read. */
-  public synchronized boolean outdatedBy(TableSnapshot now) {
-    String table = now.table().location().url();
-    Long seen = firstSeen.get(table);
-    Set<Long> own = ownCommits.getOrDefault(table, Set.of());
-    return seen != null
-        && (now.version() < seen
-            || LongStream.rangeClosed(seen + 1, now.version())
-                .anyMatch(
-                    version ->
-                        !own.contains(version) && History.changesRows(now.table(), version)));
+  synchronized void noteAll(Map<String, Long> more) {
+    more.forEach((table, version) -> versions.merge(table, version, Math::min));
   }
 }

@@ -2,6 +2,7 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.scan.TableScan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one snapshot of each table that a session sees, and which of them its SQL has read. Tables
@@ -18,6 +20,7 @@ import java.util.Set;
 public final class Snapshots {
   private final Lakehouse lakehouse;
   private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
+  private final Map<String, Long> pinned = new HashMap<>();
   private final Set<String> read = new HashSet<>();
   private final List<ReadSet> reports = new ArrayList<>();
   private final Set<ReadSet> inherited = new HashSet<>();
@@ -56,7 +59,21 @@ public final class Snapshots {
   }
 
   private Optional<TableSnapshot> snapshot(DeltaTable table) {
-    return snapshots.computeIfAbsent(table.location().url(), unused -> table.latest());
+    return snapshots.computeIfAbsent(table.location().url(), url -> load(table, pinned.get(url)));
+  }
+
+  private static Optional<TableSnapshot> load(DeltaTable table, @Nullable Long version) {
+    if (version == null) {
+      return table.latest();
+    } else if (version == ReadSet.ABSENT) {
+      return Optional.empty();
+    }
+    return table.latest().map(latest -> TimeTravel.toVersion(latest, version));
+  }
+
+  /** Makes the session see these versions, by the URL of each table, in place of the latest. */
+  public void pin(Map<String, Long> versions) {
+    pinned.putAll(versions);
   }
 
   /** As {@link #snapshot}, noting that results may now depend on it, or on its absence. */

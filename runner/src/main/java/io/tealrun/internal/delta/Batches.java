@@ -1,149 +1,146 @@
 package io.tealrun.internal.delta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.util.Digest;
-import io.tealrun.internal.util.Json;
-import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
- * Which batches a table holds, kept in Delta's transaction identifiers. Each batch has one of its
- * own, so batches may come in any order. Its value is the version that loaded the batch, and one
- * more identifier holds the version of the last overwrite, which ends all earlier batches.
+ * Which batches a table holds, kept in Delta's transaction identifiers. Each batch has one, whose
+ * value is the version that loaded it. Another holds the last version that replaced all rows, which
+ * frees the earlier batches.
+ *
+ * <p>Other engines record nothing when they overwrite or restore, so their commits are looked into.
+ * A third identifier holds the version up to which that has been done and recorded.
  */
 public final class Batches {
   private static final String PREFIX = "tealrun:";
-  static final String LAST_OVERWRITE = PREFIX + "overwrite";
+  private static final String BATCH = PREFIX + "batch:";
+  private static final String LAST_OVERWRITE = PREFIX + "overwrite";
+  private static final String CHECKED = PREFIX + "checked";
   private static final long NEVER = -1;
 
-  private Batches() {}
+  /** A commit that has nothing else to record does so at every such version. */
+  private static final int CHECK_INTERVAL = 10;
+
+  private final Map<String, Long> versions;
+
+  private Batches(Map<String, Long> versions) {
+    this.versions = versions;
+  }
 
   /** The transaction identifier of one task's batch. A digest, because the id may hold a secret. */
   public static String identifier(String task, String batchId) {
-    return PREFIX + "batch:" + task.toLowerCase(Locale.ROOT) + ":" + Digest.of(batchId);
+    return BATCH + task.toLowerCase(Locale.ROOT) + ":" + Digest.of(batchId);
   }
 
-  /** What an overwrite that becomes {@code version} records. */
-  public static Map<String, Long> overwriting(long version) {
-    return Map.of(LAST_OVERWRITE, version);
-  }
-
-  /** The version that loaded a batch, if its rows have not been removed wholesale since. */
-  public static OptionalLong loadedAt(TableSnapshot snapshot, String identifier) {
-    return snapshot.table().reading(() -> trace(snapshot, identifier));
-  }
-
-  /** Other engines record nothing when they overwrite or restore, but the log's notes tell. */
-  private static OptionalLong trace(TableSnapshot snapshot, String identifier) throws IOException {
-    OptionalLong recorded = lookUp(snapshot, identifier);
-    if (recorded.isEmpty()) {
-      return recorded;
-    }
-    long loaded = recorded.getAsLong();
-    long overwritten = recorded(snapshot, LAST_OVERWRITE);
-    long lastRecord = Math.max(loaded, overwritten);
-    long version = snapshot.version();
-    try {
-      while (version > lastRecord) {
-        JsonNode info = History.commitInfo(snapshot.table().commitFile(version));
-        if (replacesAll(info)) {
-          return OptionalLong.empty();
-        }
-        version =
-            info.path("operation").asText().equals("RESTORE")
-                ? restoredVersion(snapshot.table(), version, info)
-                : version - 1;
-      }
-      if (version < lastRecord && snapshot.table().commitFile(version).status().isPresent()) {
-        // A restore went back past the records, so those of that time count.
-        return trace(TimeTravel.toVersion(snapshot, version), identifier);
-      }
-    } catch (NoSuchFileException cleaned) {
-      // The records are all that is left to judge by.
-    }
-    boolean ended = loaded < overwritten && overwritten <= version;
-    return loaded == NEVER || loaded > version || ended ? OptionalLong.empty() : recorded;
-  }
-
-  static boolean replacesAll(JsonNode info) {
-    String operation = info.path("operation").asText();
-    JsonNode parameters = info.path("operationParameters");
-    return operation.contains("REPLACE TABLE")
-        || operation.equals("TRUNCATE")
-        || (parameters.path("mode").asText().equals("Overwrite")
-            && !parameters.has("predicate")
-            && !parameters.has("replaceWhere")
-            && !parameters.path("isDynamicPartitionOverwrite").asBoolean());
-  }
-
-  /** A restore to a time notes no version, so look for the last one that had the same files. */
-  private static long restoredVersion(DeltaTable table, long restore, JsonNode info)
-      throws IOException {
-    long noted = info.path("operationParameters").path("version").asLong(NEVER);
-    if (noted != NEVER) {
-      return Math.min(noted, restore - 1);
-    }
-    Set<String> differing = new HashSet<>();
-    long version = restore;
-    do {
-      for (JsonNode action : actions(table, version).map(Json::parse).toList()) {
-        JsonNode file = action.has("add") ? action.path("add") : action.path("remove");
-        String identity =
-            file.path("path").asText() + " " + file.at("/deletionVector/pathOrInlineDv").asText();
-        if (file.has("path") && !differing.remove(identity)) {
-          differing.add(identity);
-        }
-      }
-      version--;
-    } while (version > 0 && !differing.isEmpty());
-    return version;
-  }
-
-  private static Stream<String> actions(DeltaTable table, long version) throws IOException {
-    return new String(table.commitFile(version).readAllBytes(), UTF_8).lines();
-  }
-
-  /**
-   * What a restore records, so that the table holds again exactly the batches that it held then.
-   */
-  public static Map<String, Long> restoring(TableSnapshot latest, TableSnapshot target) {
-    return latest
-        .table()
-        .reading(
-            () -> {
-              Map<String, Long> reset = new TreeMap<>();
-              for (long version = target.version() + 1; version <= latest.version(); version++) {
-                actions(latest.table(), version)
-                    .filter(line -> line.contains(PREFIX))
-                    .map(line -> Json.parse(line).path("txn").path("appId").asText())
-                    .filter(identifier -> identifier.startsWith(PREFIX))
-                    .forEach(
-                        identifier ->
-                            reset.computeIfAbsent(
-                                identifier, unused -> recorded(target, identifier)));
+  public static Batches of(TableSnapshot snapshot) {
+    Map<String, Long> recorded = recordedIn(snapshot);
+    long oldestBatch =
+        recorded.entrySet().stream()
+            .filter(entry -> entry.getKey().startsWith(BATCH) && entry.getValue() != NEVER)
+            .mapToLong(Map.Entry::getValue)
+            .min()
+            .orElse(snapshot.version());
+    long checked = snapshot.transactions().getOrDefault(CHECKED, oldestBatch);
+    for (CommitInfo commit : History.after(checked, snapshot)) {
+      if (commit.is(Operation.RESTORE)) {
+        Map<String, Long> restored = restoredBy(commit, snapshot, recorded);
+        recorded.forEach(
+            (identifier, version) -> {
+              if (version > commit.version()) {
+                restored.put(identifier, version);
               }
-              return reset;
             });
+        return new Batches(restored);
+      } else if (emptiedTable(commit, snapshot)) {
+        recorded.merge(LAST_OVERWRITE, commit.version(), Math::max);
+        break;
+      }
+    }
+    return new Batches(recorded);
   }
 
-  private static long recorded(TableSnapshot snapshot, String identifier) {
-    return lookUp(snapshot, identifier).orElse(NEVER);
+  /** The version that loaded a batch, unless its rows are known to be gone. */
+  public OptionalLong loadedAt(String identifier) {
+    long loaded = versions.getOrDefault(identifier, NEVER);
+    return loaded == NEVER || loaded < versions.getOrDefault(LAST_OVERWRITE, NEVER)
+        ? OptionalLong.empty()
+        : OptionalLong.of(loaded);
   }
 
-  private static OptionalLong lookUp(TableSnapshot snapshot, String identifier) {
-    return snapshot
-        .kernel()
-        .getLatestTransactionVersion(snapshot.table().engine(), identifier)
-        .map(OptionalLong::of)
-        .orElse(OptionalLong.empty());
+  /** What the commit after {@code parent} records when it loads a batch. */
+  public static Map<String, Long> loading(Optional<TableSnapshot> parent, String identifier) {
+    if (parent.isEmpty()) {
+      return Map.of(identifier, 0L);
+    }
+    Map<String, Long> records = of(parent.get()).recordedAfter(parent.get());
+    records.put(identifier, parent.get().version() + 1);
+    return records;
+  }
+
+  /** What it records when it replaces all rows with others that were not made from them. */
+  public static Map<String, Long> freeingAll(TableSnapshot parent) {
+    return Map.of(LAST_OVERWRITE, parent.version() + 1, CHECKED, parent.version() + 1);
+  }
+
+  /** What it records when it changes no batch: now and then, what other engines have done. */
+  public static Map<String, Long> unchanged(Optional<TableSnapshot> parent) {
+    return parent
+        .filter(snapshot -> (snapshot.version() + 1) % CHECK_INTERVAL == 0)
+        .filter(
+            snapshot ->
+                snapshot.transactions().keySet().stream()
+                    .anyMatch(identifier -> identifier.startsWith(BATCH)))
+        .map(snapshot -> of(snapshot).recordedAfter(snapshot))
+        .orElse(Map.of());
+  }
+
+  /** What it records so that the table holds exactly these batches. */
+  public Map<String, Long> recordedAfter(TableSnapshot parent) {
+    Map<String, Long> before = recordedIn(parent);
+    Map<String, Long> records = new TreeMap<>(versions);
+    before.keySet().forEach(identifier -> records.putIfAbsent(identifier, NEVER));
+    records
+        .entrySet()
+        .removeIf(entry -> entry.getValue().equals(before.getOrDefault(entry.getKey(), NEVER)));
+    records.put(CHECKED, parent.version() + 1);
+    return records;
+  }
+
+  private static Map<String, Long> recordedIn(TableSnapshot snapshot) {
+    Map<String, Long> ours = new HashMap<>(snapshot.transactions());
+    ours.keySet()
+        .removeIf(identifier -> !identifier.startsWith(PREFIX) || identifier.equals(CHECKED));
+    return ours;
+  }
+
+  private static Map<String, Long> restoredBy(
+      CommitInfo restore, TableSnapshot latest, Map<String, Long> recorded) {
+    DeltaTable table = latest.table();
+    long target = History.versionBefore(table, restore);
+    if (table.reading(() -> table.commitFile(target).status()).isPresent()) {
+      return of(TimeTravel.toVersion(latest, target)).versions;
+    }
+    // The log has been cleaned, so the records are all that is left to judge by.
+    Map<String, Long> older = new HashMap<>(recorded);
+    older.values().removeIf(version -> version > target);
+    return older;
+  }
+
+  /** tealrun's own overwrites say so in their records. */
+  private static boolean emptiedTable(CommitInfo commit, TableSnapshot latest) {
+    if (!commit.isOverwrite() || commit.engine().contains("tealrun")) {
+      return false;
+    }
+    Set<String> added =
+        latest.table().reading(() -> LogFiles.pathsIn(latest.table(), List.of(commit.version())));
+    return TimeTravel.toVersion(latest, commit.version()).files().stream()
+        .allMatch(file -> added.contains(file.path()));
   }
 }

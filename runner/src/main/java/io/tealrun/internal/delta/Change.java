@@ -24,13 +24,14 @@ public record Change(
 
   /** False if the rows are only rearranged. */
   boolean changesData() {
-    return !note.operation().equals("OPTIMIZE");
+    return note.operation().changesRows();
   }
 
   /** Whether the user has said anew what the whole table is to hold. */
   boolean restatesAllRows() {
-    return note.operation().equals(VacuumHorizon.RESTORE)
-        || transactions.containsKey(Batches.LAST_OVERWRITE);
+    return note.operation() == Operation.RESTORE
+        || ("Overwrite".equals(note.parameters().get("mode"))
+            && !note.parameters().containsKey("predicate"));
   }
 
   /** The actions that record it, apart from any change of definition. */

@@ -2,7 +2,6 @@ package io.tealrun.internal.delta;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,21 +22,16 @@ record CheckpointDamage(TableSnapshot latest, long version, long next, List<Data
   void check() throws IOException {
     DeltaTable table = latest.table();
     List<Long> misled = new ArrayList<>();
-    long commit = latest.version();
-    for (; commit > version; commit--) {
-      JsonNode info = History.commitInfo(table.commitFile(commit));
-      boolean sawAllFiles = commit > next || info.path("engineInfo").asText().contains("tealrun");
-      String operation = info.path("operation").asText();
-      if (sawAllFiles && (operation.equals(VacuumHorizon.RESTORE) || Batches.replacesAll(info))) {
+    for (CommitInfo commit : History.after(version, latest)) {
+      boolean sawAllFiles = commit.version() > next || commit.engine().contains("tealrun");
+      if (sawAllFiles && (commit.is(Operation.RESTORE) || commit.isOverwrite())) {
+        if (commit.version() > next) {
+          return;
+        }
         break;
-      } else if (!sawAllFiles
-          && !info.path("isBlindAppend").asBoolean()
-          && History.changesRows(table, commit)) {
-        misled.add(0, commit);
+      } else if (!sawAllFiles && !commit.isBlindAppend() && commit.changesRows()) {
+        misled.add(0, commit.version());
       }
-    }
-    if (commit > next) {
-      return;
     }
     Set<String> live = latest.files().stream().map(DataFile::path).collect(toSet());
     Set<String> changed = VacuumHorizon.pathsChangedAfter(version, latest);

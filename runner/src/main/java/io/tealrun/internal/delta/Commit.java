@@ -1,6 +1,5 @@
 package io.tealrun.internal.delta;
 
-import io.delta.kernel.Operation;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.TransactionImpl;
@@ -13,6 +12,7 @@ import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StringType;
 import io.delta.kernel.utils.CloseableIterable;
+import io.tealrun.CommitOutcomeUnknownException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -149,7 +149,7 @@ final class Commit {
                               : KernelSnapshots.withoutChecksum(
                                   snapshot, snapshot.getMetadata(), table.engine())),
               ENGINE,
-              Operation.WRITE,
+              io.delta.kernel.Operation.WRITE,
               newProtocol,
               newMetadata,
               committer,
@@ -176,8 +176,13 @@ final class Commit {
         case LOST_RACE -> Optional.empty();
         case NOT_WRITTEN -> throw table.failure("write", e);
         case MAY_BE_WRITTEN ->
-            throw new UnknownOutcomeException(
-                table.name(), base.map(TableSnapshot::version).orElse(-1L) + 1, e);
+            throw new CommitOutcomeUnknownException(
+                "It is not known whether version %s of %s was committed, because storage stopped answering: %s. Nothing was deleted. Look at the table's history before running the task again."
+                    .formatted(
+                        base.map(TableSnapshot::version).orElse(-1L) + 1,
+                        table.name(),
+                        e.getMessage()),
+                e);
       };
     }
   }

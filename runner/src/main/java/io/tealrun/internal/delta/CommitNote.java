@@ -8,7 +8,7 @@ import java.util.Map;
  * @param blindAppend whether it only adds rows that do not depend on the table's own
  */
 public record CommitNote(
-    String operation,
+    Operation operation,
     Map<String, String> parameters,
-    Map<String, String> metrics,
+    Map<String, Long> metrics,
     boolean blindAppend) {}

@@ -10,6 +10,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URLDecoder;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -67,6 +68,15 @@ public record DataFile(
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(relativePath, e);
     }
+  }
+
+  public static long bytesIn(List<DataFile> files) {
+    return files.stream().mapToLong(DataFile::size).sum();
+  }
+
+  /** A file with other deleted rows is another logical file. */
+  Object identity() {
+    return List.of(path, deletionVector);
   }
 
   /** Where the file is, given its table's folder. */

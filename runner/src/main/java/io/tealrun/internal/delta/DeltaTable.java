@@ -4,6 +4,8 @@ import io.delta.kernel.TableManager;
 import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
+import io.tealrun.CancelledException;
+import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Uninterrupted;
@@ -143,11 +145,11 @@ public final class DeltaTable {
    * Commits a change as the version after {@code base}. Once begun, no interrupt stops it.
    *
    * @return the new version, or empty if another writer took that version first
-   * @throws UnknownOutcomeException if the commit may or may not have happened
+   * @throws CommitOutcomeUnknownException if the commit may or may not have happened
    */
   public Optional<TableSnapshot> commit(Optional<TableSnapshot> base, Change change) {
     if (Thread.currentThread().isInterrupted()) {
-      throw new TealrunException(
+      throw new CancelledException(
           "The write to " + name + " was interrupted. Nothing was committed.");
     }
     Retention.checkNotAbandoned(this, change);
@@ -255,16 +257,16 @@ public final class DeltaTable {
       reason =
           "Delta Kernel cannot find checkpoints in a locale with its own digits. Start Java with -Duser.extensions=u-nu-latn.";
     }
-    return new TealrunException(
-        "Cannot "
-            + verb
-            + " table "
-            + name
-            + " at "
-            + location.url()
-            + ": "
-            + reason.replace(TableFileIo.ROOT, location.url()),
-        cause);
+    String message =
+        "Cannot %s table %s at %s: %s"
+            .formatted(
+                verb, name, location.url(), reason.replace(TableFileIo.ROOT, location.url()));
+    if (root instanceof IOException) {
+      return new StorageException(message, cause);
+    }
+    return root instanceof TealrunException known
+        ? known.withMessage(message, cause)
+        : new TealrunException(message, cause);
   }
 
   /** A step of reading a table. */

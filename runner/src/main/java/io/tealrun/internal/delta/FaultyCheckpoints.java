@@ -58,13 +58,9 @@ final class FaultyCheckpoints {
 
   /** The engine that committed a checkpoint's version; empty if the log no longer says. */
   private static String writer(DeltaTable table, String checkpoint) throws IOException {
-    try {
-      return History.commitInfo(table.commitFile(LogListing.version(checkpoint)))
-          .path("engineInfo")
-          .asText();
-    } catch (NoSuchFileException cleaned) {
-      return "";
-    }
+    return CommitInfo.read(table, LogListing.version(checkpoint))
+        .map(CommitInfo::engine)
+        .orElse("");
   }
 
   private static List<Action> contradictedAdds(Location checkpoint) throws IOException {

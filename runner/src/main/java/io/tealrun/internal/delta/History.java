@@ -1,168 +1,142 @@
 package io.tealrun.internal.delta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
+import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.HistoryEntry;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.util.Json;
-import java.io.BufferedReader;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.file.NoSuchFileException;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongFunction;
+import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Reads what commits say about themselves, without opening their table. */
+/** Reads what a table's commits say about themselves, several at a time. */
 public final class History {
   private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
-
-  /** The first group that a commit has counts, since the output of a merge includes copied rows. */
-  private static final List<Set<String>> ROW_METRICS =
-      List.of(
-          Set.of("numtargetrowsinserted", "numtargetrowsupdated", "numtargetrowsdeleted"),
-          Set.of("numoutputrows"),
-          Set.of("numupdatedrows"),
-          Set.of("numaddedrows", "numdeletedrows"));
-
-  private static final Set<String> KEEPING_ROWS = Set.of("OPTIMIZE", "VACUUM START", "VACUUM END");
+  private static final int MAX_READ_AHEAD = 64;
 
   private History() {}
 
-  /** The newest commits that the log still holds, newest first. */
+  /** The newest commits that the log still holds, newest first. Does not open the table. */
   public static List<HistoryEntry> of(DeltaTable table, int limit) {
-    return table.reading(
-        () -> {
-          List<Location.Entry> commits =
-              table.log().list().stream()
-                  .filter(file -> COMMIT_FILE.matcher(file.location().name()).matches())
-                  .sorted(Comparator.comparingLong(History::version).reversed())
-                  .limit(limit)
-                  .toList();
-          List<HistoryEntry> entries = new ArrayList<>();
-          for (Location.Entry commit : commits) {
-            try {
-              entries.add(entry(commit, commitInfo(commit.location())));
-            } catch (NoSuchFileException cleanedSinceListing) {
-              break;
-            }
-          }
-          return List.copyOf(entries);
-        });
+    Map<Long, Instant> times = new HashMap<>();
+    for (Location.Entry file : table.reading(() -> table.log().list())) {
+      if (COMMIT_FILE.matcher(file.location().name()).matches()) {
+        times.put(LogListing.version(file.location().name()), file.modified());
+      }
+    }
+    List<Long> versions =
+        times.keySet().stream().sorted(Comparator.reverseOrder()).limit(limit).toList();
+    return read(table, versions).stream()
+        .map(commit -> commit.entry(requireNonNull(times.get(commit.version()))))
+        .toList();
+  }
+
+  /** The commits after a version, newest first. They end early where the log has been cleaned. */
+  public static List<CommitInfo> after(long version, TableSnapshot latest) {
+    return read(latest.table(), descending(latest.version(), version + 1));
   }
 
   /**
-   * What a commit says of itself.
-   *
-   * @param timestamp by its writer's clock, in milliseconds
-   * @param changesRows false only if it is known to have rearranged rows and no more
+   * The commits whose effect a version still has, newest first: a restore is followed by the
+   * version that it went back to. They are read as the stream reaches them.
    */
-  public record Notes(
-      OptionalLong timestamp, boolean changesRows, Map<String, String> parameters) {}
+  public static Stream<CommitInfo> inEffect(TableSnapshot snapshot) {
+    return walk(snapshot, commit -> versionBefore(snapshot.table(), commit));
+  }
 
-  /** Reads each commit only when the stream reaches it, and ends where the log has been cleaned. */
-  public static Stream<Notes> notesNewestFirst(TableSnapshot from) {
-    return LongStream.iterate(from.version(), version -> version >= 0, version -> version - 1)
-        .mapToObj(version -> notes(from.table(), version))
-        .takeWhile(Optional::isPresent)
+  /** Every commit up to a version, newest first, read as the stream reaches them. */
+  public static Stream<CommitInfo> newestFirst(TableSnapshot snapshot) {
+    return walk(snapshot, commit -> commit.version() - 1);
+  }
+
+  /** Whether the rows are known to be those of an earlier version. */
+  public static boolean onlyRearrangedSince(long version, TableSnapshot latest) {
+    long commits = latest.version() - version;
+    return commits >= 0
+        && newestFirst(latest).limit(commits).takeWhile(commit -> !commit.changesRows()).count()
+            == commits;
+  }
+
+  private static Stream<CommitInfo> walk(TableSnapshot snapshot, ToLongFunction<CommitInfo> next) {
+    DeltaTable table = snapshot.table();
+    Deque<CommitInfo> ahead = new ArrayDeque<>();
+    LongFunction<Optional<CommitInfo>> commit =
+        version -> {
+          ahead.removeIf(passed -> passed.version() > version);
+          if (ahead.isEmpty()) {
+            // Most callers want only the first few.
+            long count = Math.min(MAX_READ_AHEAD, 1 + snapshot.version() - version);
+            ahead.addAll(read(table, descending(version, Math.max(0, version - count + 1))));
+          }
+          return Optional.ofNullable(ahead.poll());
+        };
+    return Stream.iterate(
+            commit.apply(snapshot.version()),
+            Optional::isPresent,
+            last -> commit.apply(next.applyAsLong(last.orElseThrow())))
         .map(Optional::orElseThrow);
   }
 
-  /** See {@link Notes#changesRows}. */
-  public static boolean changesRows(DeltaTable table, long version) {
-    return notes(table, version).map(Notes::changesRows).orElse(true);
+  /** The version whose rows a commit went on from, which for a restore is the one restored. */
+  static long versionBefore(DeltaTable table, CommitInfo commit) {
+    long previous = commit.version() - 1;
+    if (!commit.is(Operation.RESTORE)) {
+      return previous;
+    }
+    return commit
+        .parameter("version")
+        .map(noted -> Math.min(Long.parseLong(noted), previous))
+        .orElseGet(() -> table.reading(() -> lastWithSameFiles(table, commit.version())));
   }
 
-  private static Optional<Notes> notes(DeltaTable table, long version) {
+  /** A restore to a time notes no version. */
+  private static long lastWithSameFiles(DeltaTable table, long restore) throws IOException {
+    Set<Object> differing = new HashSet<>();
+    long version = restore;
+    do {
+      LogFiles.read(
+          table.commitFile(version--),
+          EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
+          file -> {
+            if (!differing.remove(file.key())) {
+              differing.add(file.key());
+            }
+          });
+    } while (version > 0 && !differing.isEmpty() && table.commitFile(version).status().isPresent());
+    return version;
+  }
+
+  private static List<Long> descending(long from, long to) {
+    return LongStream.iterate(from, version -> version >= to, version -> version - 1)
+        .boxed()
+        .toList();
+  }
+
+  /** In the order given, up to the first that is gone. */
+  private static List<CommitInfo> read(DeltaTable table, List<Long> versions) {
+    Map<Long, CommitInfo> found = new ConcurrentHashMap<>();
     return table.reading(
         () -> {
-          try {
-            JsonNode info = commitInfo(table.commitFile(version));
-            return Optional.of(
-                new Notes(
-                    info.has("timestamp")
-                        ? OptionalLong.of(info.get("timestamp").asLong())
-                        : OptionalLong.empty(),
-                    !KEEPING_ROWS.contains(info.path("operation").asText()),
-                    info.path("operationParameters")
-                        .propertyStream()
-                        .collect(
-                            toMap(Map.Entry::getKey, parameter -> parameter.getValue().asText()))));
-          } catch (NoSuchFileException cleaned) {
-            return Optional.<Notes>empty();
-          }
+          Parallel.forEach(
+              versions,
+              version ->
+                  CommitInfo.read(table, version).ifPresent(info -> found.put(version, info)));
+          return versions.stream().takeWhile(found::containsKey).map(found::get).toList();
         });
-  }
-
-  private static long version(Location.Entry commit) {
-    return Long.parseLong(commit.location().name().replace(".json", ""));
-  }
-
-  /** Spark writes it first and delta-rs may write it last. It is optional. */
-  static JsonNode commitInfo(Location commit) throws IOException {
-    try (var lines = new BufferedReader(Channels.newReader(commit.open(), UTF_8))) {
-      return lines
-          .lines()
-          .map(line -> Json.parse(line).path("commitInfo"))
-          .filter(JsonNode::isObject)
-          .findFirst()
-          .orElseGet(Json::object);
-    } catch (UncheckedIOException e) {
-      throw new TealrunException(commit.name() + " is unreadable: " + e.getMessage(), e);
-    }
-  }
-
-  private static HistoryEntry entry(Location.Entry commit, JsonNode info) {
-    JsonNode parameters = info.path("operationParameters");
-    // The time that time travel goes by, which commitInfo's own timestamp is not.
-    long millis = info.path("inCommitTimestamp").asLong(commit.modified().toEpochMilli());
-    return new HistoryEntry(
-        version(commit),
-        Instant.ofEpochMilli(millis),
-        text(info, "operation"),
-        text(parameters, "mode")
-            .map(
-                mode ->
-                    mode.equals("Overwrite") && parameters.has("predicate")
-                        ? "ReplaceWhere"
-                        : mode),
-        rows(info.path("operationMetrics")),
-        text(parameters, "task"),
-        text(parameters, "runId"));
-  }
-
-  private static Optional<String> text(JsonNode object, String field) {
-    return Optional.ofNullable(object.path(field).textValue());
-  }
-
-  /** Spark has {@code "numOutputRows": "3"} where delta-rs has {@code "num_output_rows": 3}. */
-  private static OptionalLong rows(JsonNode metrics) {
-    for (Set<String> group : ROW_METRICS) {
-      OptionalLong sum =
-          metrics.properties().stream()
-              .filter(
-                  metric ->
-                      group.contains(metric.getKey().replace("_", "").toLowerCase(Locale.ROOT)))
-              .mapToLong(metric -> metric.getValue().asLong(-1))
-              .filter(count -> count >= 0)
-              .reduce(Long::sum);
-      if (sum.isPresent()) {
-        return sum;
-      }
-    }
-    return OptionalLong.empty();
   }
 }

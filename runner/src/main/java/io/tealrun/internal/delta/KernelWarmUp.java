@@ -46,7 +46,7 @@ public final class KernelWarmUp {
             definition,
             List.of(DataFile.written("none", Map.of(), 0, Json.print(Map.of()))),
             List.of(),
-            new CommitNote("WRITE", Map.of(), Map.of(), true));
+            new CommitNote(Operation.WRITE, Map.of(), Map.of(), true));
     change.actions().forEach(action -> JsonUtils.rowToJson(action.toKernel()));
   }
 }

@@ -125,10 +125,11 @@ final class LogCommitter implements Committer {
     JsonNode action = Json.parse(JsonUtils.rowToJson(commitInfo));
     ObjectNode info =
         ((ObjectNode) action.required("commitInfo"))
-            .put("operation", note.operation())
+            .put("operation", note.operation().label())
             .put("isBlindAppend", note.blindAppend());
     info.set("operationParameters", Json.tree(new TreeMap<>(note.parameters())));
-    info.set("operationMetrics", Json.tree(new TreeMap<>(note.metrics())));
+    ObjectNode metrics = info.putObject("operationMetrics");
+    new TreeMap<>(note.metrics()).forEach((name, count) -> metrics.put(name, count.toString()));
     return Json.print(action);
   }
 

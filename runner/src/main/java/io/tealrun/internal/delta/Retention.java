@@ -43,7 +43,7 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
    * Refuses new files that have waited so long that a vacuum could take them for a killed run's.
    */
   static void checkNotAbandoned(DeltaTable table, Change change) {
-    if (!change.note().operation().equals(VacuumHorizon.RESTORE)
+    if (change.note().operation() != Operation.RESTORE
         && !change.added().isEmpty()
         && change.added().stream().allMatch(file -> atRisk(file.modificationTime()))) {
       throw new TealrunException(

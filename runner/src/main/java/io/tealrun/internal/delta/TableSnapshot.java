@@ -7,7 +7,9 @@ import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ public final class TableSnapshot {
   private final TableDefinition definition;
   private @Nullable List<DataFile> files;
   private volatile long bytesOfFiles;
+  private @Nullable Map<String, Long> transactions;
 
   TableSnapshot(DeltaTable table, SnapshotImpl kernel, @Nullable List<DataFile> knownFiles) {
     this.table = table;
@@ -79,6 +82,36 @@ public final class TableSnapshot {
       table.resized();
     }
     return files;
+  }
+
+  /** Whether it has every one of these files, with the same deleted rows. */
+  public boolean holds(List<DataFile> wanted) {
+    return wanted.isEmpty() || lacking(wanted).isEmpty();
+  }
+
+  public List<DataFile> lacking(List<DataFile> wanted) {
+    Set<Object> held = files().stream().map(DataFile::identity).collect(toSet());
+    return wanted.stream().filter(file -> !held.contains(file.identity())).toList();
+  }
+
+  /** The version of each transaction identifier. The log is replayed at the first call. */
+  synchronized Map<String, Long> transactions() {
+    if (transactions == null) {
+      Map<String, Long> found = new HashMap<>();
+      transactions =
+          table.reading(
+              () -> {
+                LogReplay.of(this)
+                    .forEach(
+                        Set.of(Action.Type.TRANSACTION),
+                        txn ->
+                            found.put(
+                                txn.body().required("appId").asText(),
+                                txn.body().required("version").asLong()));
+                return found;
+              });
+    }
+    return transactions;
   }
 
   /**

@@ -1,11 +1,8 @@
 package io.tealrun.internal.delta;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.util.Parallel;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 
 /**
@@ -13,10 +10,18 @@ import java.util.stream.LongStream;
  * that the log orders vacuums and restores, and no restore brings back a file that is about to go.
  */
 public final class VacuumHorizon {
-  public static final String RESTORE = "RESTORE";
+
   private static final String OLDEST_KEPT = "oldestRetainedVersion";
 
-  private VacuumHorizon() {}
+  private final TableSnapshot earlier;
+  private long readUpTo;
+  private long oldestKept;
+
+  /** Watches for vacuums that would take the files of an earlier version. */
+  public VacuumHorizon(TableSnapshot earlier) {
+    this.earlier = earlier;
+    this.readUpTo = earlier.version();
+  }
 
   /** The commit that announces a vacuum. */
   public static Change announcing(TableSnapshot parent, long oldestKept, int files) {
@@ -25,33 +30,25 @@ public final class VacuumHorizon {
         List.of(),
         List.of(),
         new CommitNote(
-            "VACUUM START",
+            Operation.VACUUM_START,
             Map.of(OLDEST_KEPT, String.valueOf(oldestKept)),
-            Map.of("numFilesToDelete", String.valueOf(files)),
+            Map.of("numFilesToDelete", (long) files),
             /* blindAppend= */ false));
   }
 
-  /** Those of an earlier version's files that a vacuum has deleted, or is deleting. */
-  public static List<DataFile> condemned(
-      TableSnapshot earlier, List<DataFile> files, TableSnapshot latest) {
-    DeltaTable table = latest.table();
-    return table.reading(
-        () -> {
-          var horizon = new AtomicLong();
-          Parallel.forEach(
-              versionsAfter(earlier.version(), latest),
-              version -> {
-                JsonNode parameters =
-                    History.commitInfo(table.commitFile(version)).path("operationParameters");
-                horizon.accumulateAndGet(parameters.path(OLDEST_KEPT).asLong(), Math::max);
-              });
-          if (horizon.get() <= earlier.version()) {
-            return List.of();
-          }
-          Set<String> kept = LogFiles.pathsIn(table, versionsAfter(horizon.get(), latest));
-          latest.files().forEach(file -> kept.add(file.path()));
-          return files.stream().filter(file -> !kept.contains(file.path())).toList();
-        });
+  /** Those of the earlier version's files that a vacuum up to {@code latest} deletes. */
+  public List<DataFile> vacuumed(List<DataFile> files, TableSnapshot latest) {
+    for (CommitInfo commit : History.after(readUpTo, latest)) {
+      oldestKept =
+          Math.max(oldestKept, commit.parameter(OLDEST_KEPT).map(Long::parseLong).orElse(0L));
+    }
+    readUpTo = latest.version();
+    if (oldestKept <= earlier.version()) {
+      return List.of();
+    }
+    Set<String> kept = pathsChangedAfter(oldestKept, latest);
+    latest.files().forEach(file -> kept.add(file.path()));
+    return files.stream().filter(file -> !kept.contains(file.path())).toList();
   }
 
   /** The paths of the files that the commits after {@code version} add or remove. */

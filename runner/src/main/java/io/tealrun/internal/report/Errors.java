@@ -1,7 +1,7 @@
 package io.tealrun.internal.report;
 
+import io.tealrun.CheckFailedException;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.write.BadRowsException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -60,7 +60,7 @@ final class Errors {
     String message = String.valueOf(error.getMessage());
     String withoutRows =
         badRows(error)
-            .map(rows -> message.replace(String.valueOf(rows.getMessage()), rows.withoutRows()))
+            .map(rows -> message.replace(String.valueOf(rows.getMessage()), rows.summary()))
             .orElse(message);
     String text = MISFIT.matcher(withoutRows).replaceFirst("a value");
     Matcher foreign = FOREIGN_WORDS.matcher(text);
@@ -78,10 +78,10 @@ final class Errors {
     return harmless.end() == text.length() ? text : text.substring(0, harmless.end()) + " …";
   }
 
-  static Optional<BadRowsException> badRows(Throwable error) {
+  static Optional<CheckFailedException> badRows(Throwable error) {
     return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-        .filter(BadRowsException.class::isInstance)
-        .map(BadRowsException.class::cast)
-        .findFirst();
+        .filter(CheckFailedException.class::isInstance)
+        .map(CheckFailedException.class::cast)
+        .reduce((outer, inner) -> inner);
   }
 }

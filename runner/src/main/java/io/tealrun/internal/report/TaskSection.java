@@ -3,11 +3,11 @@ package io.tealrun.internal.report;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
+import io.tealrun.CheckFailedException;
 import io.tealrun.PlannedTask;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.sql.Credentials;
-import io.tealrun.internal.write.BadRowsException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +81,7 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
         result
             .error()
             .flatMap(Errors::badRows)
-            .map(BadRowsException::failedChecks)
+            .map(CheckFailedException::failedChecks)
             .orElse(Set.of());
     // A write runs all of its checks, and commits only if they pass.
     boolean ran = result.status() == TaskResult.Status.SUCCEEDED || !failed.isEmpty();

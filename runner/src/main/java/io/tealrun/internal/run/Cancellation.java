@@ -2,9 +2,9 @@ package io.tealrun.internal.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.UnknownOutcomeException;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.CancelledException;
+import io.tealrun.CommitOutcomeUnknownException;
+import io.tealrun.internal.write.Author;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ final class Cancellation {
    * Runs a step until it ends, reaches its time-out or is cancelled. Only an interrupt from outside
    * is left on the thread.
    */
-  Step.Ending run(Step step, UnaryOperator<Origin> tracked) {
+  Step.Ending run(Step step, UnaryOperator<Author> tracked) {
     var timer = new CompletableFuture<String>();
     step.task().timeout().ifPresent(limit -> start(timer, limit));
     try {
@@ -34,11 +34,11 @@ final class Cancellation {
     }
   }
 
-  private Step.Ending finished(Step step, UnaryOperator<Origin> tracked) {
+  private Step.Ending finished(Step step, UnaryOperator<Author> tracked) {
     Step.Ending ending;
     try {
       ending = step.run(tracked);
-    } catch (UnknownOutcomeException e) {
+    } catch (CommitOutcomeUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
       failIfCancelled(e);
@@ -83,7 +83,7 @@ final class Cancellation {
           "The task was cancelled, because "
               + requireNonNullElse(reason, "it was interrupted")
               + ".";
-      throw cause == null ? new TealrunException(message) : new TealrunException(message, cause);
+      throw new CancelledException(message, cause);
     }
   }
 }

@@ -16,12 +16,12 @@ import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.lineage.ScriptLineage;
+import io.tealrun.internal.maintenance.Maintenance;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.tasks.TaskFolder;
-import io.tealrun.internal.write.Origin;
-import io.tealrun.internal.write.Upkeep;
+import io.tealrun.internal.write.Author;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +35,7 @@ public final class Connection implements AutoCloseable {
   private final Sessions sessions;
   private final TaskFolder taskFolder;
   private final Progress progress;
+  private final Author direct = Author.direct();
   private final RunningSteps running = new RunningSteps();
 
   public Connection(
@@ -92,24 +93,24 @@ public final class Connection implements AutoCloseable {
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {
-    return new Queries(sessions, Origin.CONNECTION).sql(sql, args);
+    return new Queries(sessions, direct).sql(sql, args);
   }
 
   public void register(String name, Source source) {
-    new Queries(sessions, Origin.CONNECTION)
+    new Queries(sessions, direct)
         .register(name, Loaders.of(source, new HashMap<>(sessions.lakehouse().parameters())));
   }
 
   public void register(String name, Loader loader) {
-    new Queries(sessions, Origin.CONNECTION).register(name, loader);
+    new Queries(sessions, direct).register(name, loader);
   }
 
   public TableListing catalog() {
     return new TableListing(sessions.lakehouse());
   }
 
-  public Upkeep upkeep() {
-    return new Upkeep(sessions);
+  public Maintenance upkeep() {
+    return new Maintenance(sessions, direct);
   }
 
   public LakehouseFiles files() {

@@ -7,7 +7,7 @@ import io.tealrun.internal.export.Export;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +38,7 @@ record ExportStep(Task task, Export export) implements Step {
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     TaskLineage read = reader.ofTask(statements(), Optional.empty());
     return new TaskLineage(
         read.reads(),
@@ -55,7 +55,7 @@ record ExportStep(Task task, Export export) implements Step {
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
+  public Ending run(UnaryOperator<Author> tracked) {
     Export.Written written = export.run();
     var result =
         new WriteResult(

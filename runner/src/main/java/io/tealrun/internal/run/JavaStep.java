@@ -18,8 +18,9 @@ import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.Secrets;
-import io.tealrun.internal.write.Conflicts;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.ConflictException;
+import io.tealrun.internal.write.ConflictRetry;
 import io.tealrun.internal.write.StaleReadException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -46,7 +47,7 @@ record JavaStep(
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     return TaskLineage.opaque("it is a Java task");
   }
 
@@ -56,31 +57,28 @@ record JavaStep(
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
-    return Conflicts.rerun("a table", () -> attempt(tracked.apply(queries.origin())));
+  public Ending run(UnaryOperator<Author> tracked) {
+    return ConflictRetry.run("a table", () -> attempt(tracked.apply(queries.author())));
   }
 
-  /**
-   * Empty if the task wrote a table that had changed since it read it, and can safely start over.
-   */
-  private Optional<Ending> attempt(Origin origin) {
+  /** The task starts over if it wrote a table that had changed since it read it, and safely can. */
+  private Ending attempt(Author author) {
     var reads = new ReadSet("task " + task.name());
     try {
-      return Optional.of(
-          new JavaStep(
-                  task,
-                  declared,
-                  code,
-                  source,
-                  params,
-                  new Queries(queries.sessions(), origin.having(reads)),
-                  progress)
-              .runCode());
+      return new JavaStep(
+              task,
+              declared,
+              code,
+              source,
+              params,
+              new Queries(queries.sessions(), author.reading(reads)),
+              progress)
+          .runCode();
     } catch (StaleReadException e) {
       if (!e.reads().equals(reads) || reads.hasCommitted()) {
         throw e;
       }
-      return Optional.empty();
+      throw new ConflictException("a table");
     }
   }
 
@@ -163,7 +161,7 @@ record JavaStep(
   @Override
   public Path path(String path) {
     return queries
-        .origin()
+        .author()
         .baseFolder()
         .orElseGet(() -> Path.of("").toAbsolutePath())
         .resolve(path);

@@ -12,8 +12,7 @@ import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.source.NoColumnsException;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.write.Origin;
-import io.tealrun.internal.write.TableWriter;
+import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +33,8 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
                 task.options(),
                 List.of(parsed(task, "FROM " + ROWS)),
                 scope.params(task),
-                scope.origin(task))
-            .from(scope.origin(named))
+                scope.author(task))
+            .from(scope.author(named))
             .preparedBy(
                 session ->
                     session.run(
@@ -74,7 +73,7 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     TaskLineage read = reader.ofTask(statements(), table());
     return new TaskLineage(
         read.reads(),
@@ -87,13 +86,13 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
 
   @Override
   public String definition() {
-    return loader.definition() + write.sqlText() + write.optionsText();
+    return loader.definition() + new WriteDefinition(write).text();
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
+  public Ending run(UnaryOperator<Author> tracked) {
     try {
-      return Ending.of(writer.write(write.from(tracked.apply(write.origin()))))
+      return Ending.of(writer.write(write.from(tracked.apply(write.author()))))
           .noting(loader.notice());
     } catch (NoColumnsException e) {
       return Ending.of(TaskResult.Status.SKIPPED, "there are no records to create the table from");

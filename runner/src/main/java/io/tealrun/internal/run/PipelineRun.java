@@ -1,16 +1,20 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.InvalidPipelineException;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.TaskResult.Status;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.storage.Secrets;
-import io.tealrun.internal.write.BadRowsException;
+import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.WriteRequest;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -22,13 +26,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a pipeline: decides for each step whether it runs, and collects how they ended. */
 final class PipelineRun {
+  private static final String UNCHANGED = "nothing has changed since its last commit";
+
   private final ResolvedPipeline pipeline;
   private final Progress progress;
   private final RunningSteps running;
   private final RunOptions options;
+  private final Sessions sessions;
   private final BitSet selected;
-  private final Journal journal;
-  private final Evidence evidence;
+  private final BitSet done;
+  private final Optional<Resumption> resumption;
+  private final RunLog log;
+  private final RunRecorder recorder;
+  private final List<String> warnings = new ArrayList<>();
   private final long start = System.nanoTime();
 
   PipelineRun(
@@ -43,16 +53,34 @@ final class PipelineRun {
     this.running = running;
     this.options = options;
     this.selected = Selection.of(options.selection(), pipeline);
-    this.evidence = new Evidence(sessions);
-    this.journal =
+    this.sessions = sessions;
+    this.log = new RunLog(sessions.lakehouse(), name);
+    if (options.resumes() && name.isEmpty()) {
+      throw new InvalidPipelineException(
+          "Only a pipeline with a name can be resumed. Give it one with named(..).");
+    }
+    this.resumption =
         options.resumes()
-            ? Journal.resume(sessions.lakehouse(), name, pipeline.steps(), selected)
-            : Journal.start(sessions.lakehouse(), name, pipeline.steps(), selected);
+            ? Optional.of(
+                new Resumption(log, name.orElseThrow(), pipeline.steps(), sessions.lakehouse()))
+            : Optional.empty();
+    this.done = resumption.map(Resumption::done).orElseGet(BitSet::new);
+    resumption.map(Resumption::selected).ifPresent(selected::and);
+    selected.or(done);
+    warnings.addAll(PipelineChecks.lostWrites(pipeline).values());
+    if (resumption.isEmpty() && options.selection().isEmpty() && !log.unfinished().isEmpty()) {
+      warnings.add(
+          "The last run of %s did not finish. This one starts from the first task, and repeats any appends that it made. Next time, --resume continues where a run stopped."
+              .formatted(name.orElseThrow()));
+    }
+    RunLog.RunKey run = resumption.map(Resumption::run).orElseGet(log::newRun);
+    this.recorder = new RunRecorder(log, run, pipeline.steps(), selected, done);
   }
 
   RunResult run() {
     List<Step> steps = pipeline.steps();
     progress.tell(listener -> listener.runStarted(steps.stream().map(Step::task).toList()));
+    warnings.forEach(text -> progress.tell(listener -> listener.warning(text)));
     Map<Integer, TaskResult> ended = new ConcurrentHashMap<>();
     new Scheduler(pipeline.graph(), steps.size(), options.parallelism())
         .run(
@@ -75,11 +103,15 @@ final class PipelineRun {
                                         elapsed(),
                                         null))))
             .toList();
-    var result = new RunResult(journal.runId(), results, elapsed(), pipeline.plan());
-    if (result.succeeded()) {
-      journal.finish();
-    }
+    var result = new RunResult(recorder.runId(), results, elapsed(), pipeline.plan());
+    recorder.finish(result.succeeded(), ranAllTasks());
     return result;
+  }
+
+  private boolean ranAllTasks() {
+    return IntStream.range(0, pipeline.steps().size())
+        .allMatch(
+            position -> selected.get(position) || pipeline.steps().get(position).preparesSession());
   }
 
   private TaskResult run(int position) {
@@ -95,28 +127,79 @@ final class PipelineRun {
   }
 
   private Step.Ending runIfNeeded(int position, Step step) {
-    if (!step.preparesSession() && journal.isDone(position)) {
+    if (step.preparesSession()) {
+      return prepareSession(position, step);
+    } else if (done.get(position)) {
       return Step.Ending.of(Status.SKIPPED, "it was done before the run was resumed");
-    } else if (!step.preparesSession() && !journal.isSelected(position)) {
+    } else if (!selected.get(position)) {
       return Step.Ending.of(Status.SKIPPED, "it was not selected");
     }
-    Evidence.Fingerprint inputs = evidence.of(step, pipeline.footprints().get(position));
+    var inputs = Fingerprint.of(step, pipeline.lineages().get(position), sessions);
     Optional<String> change =
-        options.skipsUnchanged() ? evidence.change(step, inputs) : Optional.empty();
-    Step.Ending ending;
+        options.skipsUnchanged() ? inputs.change(step, sessions) : Optional.empty();
     if (options.skipsUnchanged() && change.isEmpty()) {
-      ending = Step.Ending.of(Status.SKIPPED, "nothing has changed since its last commit");
-    } else {
-      progress.tell(listener -> listener.taskStarted(step.task()));
-      ending = running.run(step, origin -> journal.track(position, origin).noting(inputs.notes()));
+      recorder.skipped(position);
+      return Step.Ending.of(Status.SKIPPED, UNCHANGED);
     }
-    // A commit is its own record.
-    if (!ending.written().map(WriteResult::committed).orElse(false)
-        && !step.preparesSession()
-        && ending.status() != Status.NOTHING_TO_DO) {
-      journal.markDone(position);
+    progress.tell(listener -> listener.taskStarted(step.task()));
+    recorder.beforeStep();
+    var reads = new ReadSet(step.name());
+    Step.Ending ending =
+        running.run(
+            step,
+            author ->
+                author
+                    .inStep(reads, Map.of())
+                    .noting(
+                        Map.of(
+                            Author.RUN,
+                            recorder.runId(),
+                            RunCommits.STEP,
+                            String.valueOf(position)))
+                    .noting(inputs.notes())
+                    .announcingTo(write -> guarded(position, write, inputs)));
+    if (ending.status() != Status.NOTHING_TO_DO) {
+      recorder.ran(position, reads.directVersions(), ending.written());
     }
-    return new Step.Ending(ending.status(), ending.reason().or(() -> change), ending.written());
+    return ending.noting(change);
+  }
+
+  /** Makes a write give way to another process that is doing the same work. */
+  private WriteRequest guarded(int position, WriteRequest write, Fingerprint inputs) {
+    if (pipeline.steps().get(position).table().isEmpty()) {
+      recorder.writing(position, write);
+    }
+    WriteRequest request =
+        resumption.map(resumed -> resumed.exclusive(position, write)).orElse(write);
+    if (!options.skipsUnchanged()) {
+      return request;
+    }
+    return request.skippedIf(
+        target ->
+            inputs.change(write, target).isEmpty() ? Optional.of(UNCHANGED) : Optional.empty());
+  }
+
+  /** Such a step runs again when a run is resumed, and has to leave what it left the first time. */
+  private Step.Ending prepareSession(int position, Step step) {
+    progress.tell(listener -> listener.taskStarted(step.task()));
+    var reads = new ReadSet(step.name());
+    Map<String, Long> pinned =
+        resumption.map(resumed -> resumed.versionsSeenBy(position)).orElse(Map.of());
+    Step.Ending ending = running.run(step, author -> author.inStep(reads, pinned));
+    Optional<SessionValues> values =
+        log.isStored() ? SessionValues.leftBy(position, pipeline) : Optional.empty();
+    Optional<String> digest = values.map(left -> left.digest(sessions));
+    Optional<String> first = resumption.flatMap(resumed -> resumed.valuesLeftBy(position));
+    if (first.isPresent()
+        && values.isPresent()
+        && values.get().isSplitBy(done)
+        && !first.equals(digest)) {
+      throw new TealrunException(
+          "Cannot resume: %s now has other values than those that the tasks already done used, and tasks still to run use it too. Run the pipeline without resuming, or select the remaining tasks."
+              .formatted(values.get().holder().name()));
+    }
+    recorder.prepared(position, reads.directVersions(), digest);
+    return ending;
   }
 
   private TaskResult announced(TaskResult result) {
@@ -141,7 +224,7 @@ final class PipelineRun {
         started,
         ending.status() == Status.NOT_RUN ? Duration.ZERO : elapsed().minus(started),
         ending.reason().map(Secrets::mask),
-        Optional.ofNullable(error).map(BadRowsException::masked));
+        Optional.ofNullable(error).map(Secrets::mask));
   }
 
   private Duration elapsed() {

@@ -1,7 +1,6 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Finding;
-import io.tealrun.Mode;
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
 import io.tealrun.TealrunException;
@@ -16,9 +15,8 @@ import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.lineage.PlanLimits;
 import io.tealrun.internal.lineage.TaskLineage;
-import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.TableReference;
-import io.tealrun.internal.write.WriteRehearsal;
+import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -73,13 +71,20 @@ final class PlanCheck {
         Session parser = database.session()) {
       var check = new PlanCheck(sessions, hasState(real));
       List<PlannedTask> tasks = new ArrayList<>();
+      List<Map<Integer, String>> warnings =
+          List.of(PipelineChecks.lostWrites(pipeline), PipelineChecks.earlyReads(pipeline));
       for (PlannedTask task : pipeline.plan().tasks()) {
-        tasks.add(
-            task.withFindings(
+        int position = tasks.size();
+        List<Finding> findings =
+            new ArrayList<>(
                 check.findings(
-                    pipeline.steps().get(tasks.size()),
-                    pipeline.footprints().get(tasks.size()),
-                    parser)));
+                    pipeline.steps().get(position), pipeline.lineages().get(position), parser));
+        for (Map<Integer, String> kind : warnings) {
+          if (kind.containsKey(position)) {
+            findings.add(new Finding(Finding.Kind.WARNING, kind.get(position)));
+          }
+        }
+        tasks.add(task.withFindings(findings));
       }
       return new Plan(tasks);
     }
@@ -97,11 +102,11 @@ final class PlanCheck {
     }
   }
 
-  private List<Finding> findings(Step step, TaskLineage footprint, Session parser) {
+  private List<Finding> findings(Step step, TaskLineage lineage, Session parser) {
     Optional<Finding> obstacle =
         PlanLimits.syntaxError(parser, step.statements())
             .map(error -> new Finding(Finding.Kind.ERROR, error))
-            .or(() -> whyUncheckable(step, footprint, parser).map(PlanCheck::unchecked));
+            .or(() -> whyUncheckable(step, lineage, parser).map(PlanCheck::unchecked));
     if (obstacle.isEmpty()) {
       var statements = new StatementRehearsal(valuesMissing);
       try {
@@ -110,7 +115,7 @@ final class PlanCheck {
         String message = String.valueOf(e.getMessage());
         obstacle =
             Optional.of(
-                doubt(step, footprint, statements, message)
+                doubt(step, lineage, statements, message)
                     .map(
                         why ->
                             unchecked(
@@ -118,25 +123,24 @@ final class PlanCheck {
                     .orElseGet(() -> new Finding(Finding.Kind.ERROR, message)));
       }
     }
-    giveUpOn(step, footprint);
+    giveUpOn(step, lineage);
     return List.of(obstacle.get());
   }
 
-  private Optional<String> whyUncheckable(Step step, TaskLineage footprint, Session parser) {
+  private Optional<String> whyUncheckable(Step step, TaskLineage lineage, Session parser) {
     if (!sessions.lakehouse().exists()) {
       return Optional.of("there is no lakehouse");
     } else if (step.fetches().isPresent()) {
       return Optional.of("its columns are not known until its source is read");
     }
     Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
-    return footprint
+    return lineage
         .unknown()
         .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(ExportStep.BARRIER))
         .or(
             () ->
                 Stream.concat(
-                        footprint.reads().stream()
-                            .sorted(Comparator.comparing(TableName::toString)),
+                        lineage.reads().stream().sorted(Comparator.comparing(TableName::toString)),
                         keptTarget)
                     .filter(unforeseen::containsKey)
                     .findFirst()
@@ -147,7 +151,7 @@ final class PlanCheck {
                                 + " are not known until "
                                 + unforeseen.get(table)
                                 + " has run"))
-        .or(() -> PlanLimits.needForData(parser, step.statements(), footprint))
+        .or(() -> PlanLimits.needForData(parser, step.statements(), lineage))
         .or(
             () ->
                 Optional.of("its columns are not known until it runs")
@@ -155,10 +159,11 @@ final class PlanCheck {
   }
 
   private List<Finding> rehearse(Step step, StatementRehearsal statements) {
+    if (step.request().isPresent()) {
+      return planWrite(step.request().get(), statements);
+    }
     try (LakehouseSession session = sessions.open(step.baseFolder())) {
-      if (step.request().isPresent()) {
-        return rehearseWrite(step.request().get(), session, statements);
-      } else if (step instanceof ExportStep exporting) {
+      if (step instanceof ExportStep exporting) {
         exporting
             .export()
             .leading()
@@ -175,24 +180,20 @@ final class PlanCheck {
     }
   }
 
-  private List<Finding> rehearseWrite(
-      WriteRequest request, LakehouseSession session, StatementRehearsal statements) {
-    var write = new WriteRehearsal(request, sessions.lakehouse(), session);
-    Optional<TableDefinition> current =
-        session.snapshots().files(request.table()).map(TableScan::definition);
-    if (write.isSkipped(current)) {
+  private List<Finding> planWrite(WriteRequest request, StatementRehearsal statements) {
+    QueryWrite write = QueryWrite.of(request);
+    Optional<TableDefinition> planned =
+        write.plan(
+            sessions, (session, parsed) -> statements.rehearse(parsed, session, session::run));
+    if (planned.isEmpty()) {
       return List.of(
           new Finding(
               Finding.Kind.NOTE, request.table() + " exists by then, so the task is skipped."));
     }
-    request
-        .script()
-        .subList(0, request.script().size() - 1)
-        .forEach(parsed -> statements.rehearse(parsed, session, session::run));
-    TableDefinition outcome = write.outcome(current);
+    TableDefinition outcome = planned.get();
     catalog.foresee(request.table(), outcome);
     unforeseen.remove(request.table());
-    if (request.options().mode() == Mode.OVERWRITE) {
+    if (write.replacesTable()) {
       settled.add(request.table());
     }
     return outcome.schema().fields().stream()
@@ -218,16 +219,16 @@ final class PlanCheck {
 
   /** What could make a step work in a run, though it failed here. */
   private Optional<String> doubt(
-      Step step, TaskLineage footprint, StatementRehearsal statements, String message) {
+      Step step, TaskLineage lineage, StatementRehearsal statements, String message) {
     boolean onSettledGround =
         step.request().isPresent()
-            && footprint.files().isEmpty()
-            && settled.containsAll(footprint.reads())
+            && lineage.files().isEmpty()
+            && settled.containsAll(lineage.reads())
             && (overwrites(step) || step.table().filter(settled::contains).isPresent())
             && !MISSING_DEFINITION.matcher(message).find();
     if (upheaval.isPresent() && !onSettledGround) {
       return upheaval;
-    } else if (lastExport.isPresent() && !footprint.files().isEmpty()) {
+    } else if (lastExport.isPresent() && !lineage.files().isEmpty()) {
       return lastExport;
     } else if (statements.valuesMissing() && !WRONG_NAME.matcher(message).find()) {
       return Optional.of("the value of a variable");
@@ -247,9 +248,8 @@ final class PlanCheck {
   }
 
   /** Notes what later steps can no longer count on. */
-  private void giveUpOn(Step step, TaskLineage footprint) {
-    if (footprint.unknown().isPresent()
-        || (step.table().isEmpty() && step.statements().isEmpty())) {
+  private void giveUpOn(Step step, TaskLineage lineage) {
+    if (lineage.unknown().isPresent() || (step.table().isEmpty() && step.statements().isEmpty())) {
       upheaval = Optional.of("what " + step.name() + " does");
       settled.clear();
     }
@@ -272,7 +272,7 @@ final class PlanCheck {
   }
 
   private static boolean overwrites(Step step) {
-    return step.request().filter(request -> request.options().mode() == Mode.OVERWRITE).isPresent();
+    return step.request().filter(request -> QueryWrite.of(request).replacesTable()).isPresent();
   }
 
   private static Finding unchecked(String why) {

@@ -19,19 +19,24 @@ import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.write.Origin;
-import io.tealrun.internal.write.TableWriter;
+import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs SQL that comes from code. */
-record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
-  Queries(Sessions sessions, Origin origin) {
-    this(sessions, origin, new UnusedQueries());
+record Queries(Sessions sessions, Author author, UnusedQueries unused) {
+  Queries(Sessions sessions, Author author) {
+    this(sessions, author, new UnusedQueries());
+  }
+
+  /** The same, on behalf of an author that {@code change} makes of this one's. */
+  Queries by(UnaryOperator<Author> change) {
+    return new Queries(sessions, change.apply(author));
   }
 
   Result sql(String sql, List<@Nullable Object> args) {
@@ -49,7 +54,7 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
       if (part instanceof ScriptPart.Write write) {
         sinceWrite.forEach(this::run);
         sinceWrite.clear();
-        WriteRequest request = WriteRequest.of(write.table(), write.statement(), origin);
+        WriteRequest request = WriteRequest.of(write.table(), write.statement(), author);
         count = KeptRows.changed(new TableWriter(sessions).write(request).rowsWritten());
       } else if (part instanceof ScriptPart.Plain plain) {
         sinceWrite.add(plain.statement());
@@ -98,8 +103,10 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
   }
 
   private LakehouseSession open() {
-    LakehouseSession session = sessions.open(origin.baseFolder());
-    origin.reads().ifPresent(session.snapshots()::reportTo);
+    LakehouseSession session = sessions.open(author.baseFolder());
+    author.reads().ifPresent(session.snapshots()::reportTo);
+    author.readLog().ifPresent(session.snapshots()::reportTo);
+    session.snapshots().pin(author.pinned());
     return session;
   }
 
@@ -189,7 +196,7 @@ record Queries(Sessions sessions, Origin origin, UnusedQueries unused) {
                   options,
                   query,
                   new HashMap<>(sessions.lakehouse().parameters()),
-                  origin));
+                  author));
     }
   }
 }

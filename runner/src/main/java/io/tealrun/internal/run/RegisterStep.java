@@ -8,7 +8,7 @@ import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -26,7 +26,7 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     // Its rows are as unrepeatable as random numbers, and so is whatever reads them.
     TaskLineage named =
         reader.ofShared(
@@ -47,13 +47,18 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
   }
 
   @Override
+  public Optional<Holder> holder() {
+    return Optional.of(Holder.table(tableName));
+  }
+
+  @Override
   public boolean preparesSession() {
     return true;
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
-    queries.register(tableName, loader);
+  public Ending run(UnaryOperator<Author> tracked) {
+    queries.by(tracked).register(tableName, loader);
     return Ending.of(TaskResult.Status.SUCCEEDED).noting(loader.notice());
   }
 }

@@ -1,6 +1,6 @@
 package io.tealrun.internal.run;
 
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +20,7 @@ final class RunningSteps {
   private final Set<Running> running = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
 
-  Step.Ending run(Step step, UnaryOperator<Origin> tracked) {
+  Step.Ending run(Step step, UnaryOperator<Author> tracked) {
     var entry = new Running(Thread.currentThread(), new Cancellation(), new CompletableFuture<>());
     running.add(entry);
     try {

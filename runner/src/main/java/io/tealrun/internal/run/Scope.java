@@ -11,7 +11,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.config.ConnectionSettings;
 import io.tealrun.internal.config.PipelineSource;
 import io.tealrun.internal.config.SharedSettings;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -154,8 +154,8 @@ record Scope(
         prefix + name, task.timeout().or(() -> timeout).map(task::timeout).orElse(task));
   }
 
-  Origin origin(Task task) {
-    return Origin.ofTask(task.name(), pipeline.baseFolder());
+  Author author(Task task) {
+    return Author.ofTask(task.name(), pipeline.baseFolder());
   }
 
   private static Map<String, @Nullable Object> merged(

@@ -8,7 +8,7 @@ import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.Secrets;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -30,13 +30,13 @@ record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progres
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     return reader.ofShared(parsed.statement());
   }
 
   @Override
   public Optional<Path> baseFolder() {
-    return queries.origin().baseFolder();
+    return queries.author().baseFolder();
   }
 
   @Override
@@ -54,8 +54,23 @@ record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progres
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
-    Result result = queries.result(List.of(parsed));
+  public Optional<Holder> holder() {
+    if (parsed instanceof ParsedStatement.SetVariable) {
+      return Optional.of(Holder.variable(parsed.targetName()));
+    }
+    boolean fillsTable =
+        parsed instanceof ParsedStatement.CreateTable
+            || (parsed instanceof ParsedStatement.Change
+                && !(parsed instanceof ParsedStatement.Alter
+                    || parsed instanceof ParsedStatement.Comment));
+    return fillsTable && preparesSession()
+        ? Optional.of(Holder.table(parsed.targetName()))
+        : Optional.empty();
+  }
+
+  @Override
+  public Ending run(UnaryOperator<Author> tracked) {
+    Result result = queries.by(tracked).result(List.of(parsed));
     if (parsed.returnsRows()) {
       String table = Secrets.mask(result.toTable(SHOWN_ROWS));
       progress.tell(listener -> listener.queried(task, table));

@@ -6,8 +6,10 @@ import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.util.Digest;
+import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,7 +39,7 @@ interface Step {
 
   /** Where its relative paths start. */
   default Optional<Path> baseFolder() {
-    return request().flatMap(write -> write.origin().baseFolder());
+    return request().flatMap(write -> write.author().baseFolder());
   }
 
   /** The SQL that it runs. */
@@ -51,10 +53,20 @@ interface Step {
   }
 
   /** What it touches. Steps are asked in order, since one may define what the next uses. */
-  TaskLineage footprint(LineageAnalyzer reader);
+  TaskLineage lineage(LineageAnalyzer reader);
 
   /** All that decides what it does, other than data. A resumed run compares this. */
   String definition();
+
+  /** What the run log keeps of its definition. */
+  default String digest() {
+    return Digest.of(name() + "\n" + definition());
+  }
+
+  /** The variable or temporary table in which it leaves values, if it does. */
+  default Optional<Holder> holder() {
+    return Optional.empty();
+  }
 
   /**
    * Whether it leaves only what ends with the connection, and so runs even when others are skipped.
@@ -64,10 +76,21 @@ interface Step {
   }
 
   /**
-   * Does the work, with {@code tracked} applied to the origin of each write. A failure is an
+   * Does the work, with {@code tracked} applied to the author of all its SQL. A failure is an
    * exception.
    */
-  Ending run(UnaryOperator<Origin> tracked);
+  Ending run(UnaryOperator<Author> tracked);
+
+  /** A variable or temporary table, with the query that gives its values. */
+  record Holder(String name, String query) {
+    static Holder table(String name) {
+      return new Holder(name, "FROM " + Quote.identifier(name));
+    }
+
+    static Holder variable(String name) {
+      return new Holder(name, "SELECT getvariable(" + Quote.string(name) + ") AS value");
+    }
+  }
 
   /** How a step ended, other than by failing. */
   record Ending(TaskResult.Status status, Optional<String> reason, Optional<WriteResult> written) {

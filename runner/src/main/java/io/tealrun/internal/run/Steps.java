@@ -30,7 +30,6 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.tasks.JavaCompilation;
 import io.tealrun.internal.tasks.TaskFile;
 import io.tealrun.internal.tasks.TaskFolder;
-import io.tealrun.internal.write.TableWriter;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -96,7 +95,7 @@ final class Steps {
                 scope.named(task.name(), task),
                 task.name(),
                 Loaders.of(register.source(), scope.params(task)),
-                new Queries(sessions, scope.origin(task))));
+                new Queries(sessions, scope.author(task))));
       } else if (task instanceof ExportTask export) {
         steps.add(exportStep(export, scope, files, names));
       } else if (task instanceof CodeTask code) {
@@ -132,8 +131,8 @@ final class Steps {
     Task named = scope.named(task.name(), task);
     // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
     WriteRequest request =
-        WriteRequest.of(table, task.options(), script, scope.params(task), scope.origin(task));
-    return new WriteStep(named, request.from(scope.origin(named)), new TableWriter(sessions));
+        WriteRequest.of(table, task.options(), script, scope.params(task), scope.author(task));
+    return new WriteStep(named, request.from(scope.author(named)), new TableWriter(sessions));
   }
 
   private Step exportStep(ExportTask task, Scope scope, TaskFolder files, ParameterNames names) {
@@ -193,7 +192,7 @@ final class Steps {
         code,
         source.map(TaskFile::text).orElse(""),
         scope.params(task),
-        new Queries(sessions, scope.origin(named)),
+        new Queries(sessions, scope.author(named)),
         progress);
   }
 
@@ -212,7 +211,7 @@ final class Steps {
         steps.add(
             new WriteStep(
                 task,
-                WriteRequest.of(write.table(), write.statement(), scope.origin(task)),
+                WriteRequest.of(write.table(), write.statement(), scope.author(task)),
                 new TableWriter(sessions)));
       } else if (part instanceof ScriptPart.Plain plain) {
         // Not by line, which an edit further up would change under a resumed run.
@@ -221,7 +220,7 @@ final class Steps {
         String name = (verb.toLowerCase(Locale.ROOT) + " " + parsed.targetName()).strip();
         Task task = scope.named(distinct(name, scope), script);
         steps.add(
-            new StatementStep(task, parsed, new Queries(sessions, scope.origin(task)), progress));
+            new StatementStep(task, parsed, new Queries(sessions, scope.author(task)), progress));
       }
     }
   }

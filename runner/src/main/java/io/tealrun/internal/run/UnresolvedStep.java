@@ -4,7 +4,7 @@ import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
-import io.tealrun.internal.write.Origin;
+import io.tealrun.internal.write.Author;
 import java.util.function.UnaryOperator;
 
 /** Stands for a task of a run that was interrupted while its tasks were being resolved. */
@@ -17,7 +17,7 @@ record UnresolvedStep(Task task) implements Step {
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     return TaskLineage.opaque(WHY);
   }
 
@@ -27,7 +27,7 @@ record UnresolvedStep(Task task) implements Step {
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
+  public Ending run(UnaryOperator<Author> tracked) {
     throw new TealrunException("The task was cancelled, because " + WHY + ".");
   }
 }

@@ -3,8 +3,7 @@ package io.tealrun.internal.run;
 import io.tealrun.Task;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
-import io.tealrun.internal.write.Origin;
-import io.tealrun.internal.write.TableWriter;
+import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -22,17 +21,17 @@ record WriteStep(Task task, WriteRequest write, TableWriter writer) implements S
   }
 
   @Override
-  public TaskLineage footprint(LineageAnalyzer reader) {
+  public TaskLineage lineage(LineageAnalyzer reader) {
     return reader.ofTask(write.statements(), table());
   }
 
   @Override
   public String definition() {
-    return write.sqlText() + write.optionsText();
+    return new WriteDefinition(write).text();
   }
 
   @Override
-  public Ending run(UnaryOperator<Origin> tracked) {
-    return Ending.of(writer.write(write.from(tracked.apply(write.origin()))));
+  public Ending run(UnaryOperator<Author> tracked) {
+    return Ending.of(writer.write(write.from(tracked.apply(write.author()))));
   }
 }

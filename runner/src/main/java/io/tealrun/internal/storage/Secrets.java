@@ -3,6 +3,7 @@ package io.tealrun.internal.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.CheckFailedException;
 import io.tealrun.TealrunException;
 import java.net.URLEncoder;
 import java.util.Comparator;
@@ -167,6 +168,8 @@ public final class Secrets {
       return error;
     }
     String message = mask(String.valueOf(error.getMessage()));
-    return error.withMessage(message, null);
+    return error instanceof CheckFailedException check
+        ? new CheckFailedException(message, mask(check.summary()), check.failedChecks())
+        : error.withMessage(message, null);
   }
 }

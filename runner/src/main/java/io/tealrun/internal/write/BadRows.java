@@ -1,10 +1,12 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.CheckFailedException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Statement;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Rows that should not exist, in words for an error message.
@@ -36,6 +38,12 @@ record BadRows(String summary, String examples) {
   /** The same rows, as the end of a sentence that begins with {@code problem}. */
   BadRows after(String problem) {
     return new BadRows(problem + summary, examples);
+  }
+
+  /** The error whose message ends with these rows. */
+  CheckFailedException failure(String problem) {
+    BadRows rows = after(problem);
+    return new CheckFailedException(rows.withExamples(), rows.withoutExamples(), Set.of());
   }
 
   String withExamples() {

@@ -18,18 +18,18 @@ import java.util.Optional;
  * to it. So where their types differ, each goes into a struct, in a field that is for its type, and
  * {@link Conversion} converts each field on its own.
  */
-record InsertedValues(Terms terms, Statement query, ValuesList list) {
+record InsertedValues(TableStatementRules rules, Statement query, ValuesList list) {
   private static final String FIELD = "tealrun_of_type_";
   private static final String UNTYPED = "\"NULL\"";
 
   /** Empty unless the write is an INSERT of a list. */
   static Optional<InsertedValues> of(WriteRequest request, String text) {
-    Optional<Terms> terms = request.terms();
-    if (terms.isEmpty() || !terms.get().inserts()) {
+    Optional<TableStatementRules> rules = request.rules();
+    if (rules.isEmpty() || !rules.get().inserts()) {
       return Optional.empty();
     }
     Statement query = request.query().withText(text);
-    return ValuesList.of(query).map(list -> new InsertedValues(terms.get(), query, list));
+    return ValuesList.of(query).map(list -> new InsertedValues(rules.get(), query, list));
   }
 
   /** Whether a column holds values of several types, at most one field being set in each row. */
@@ -92,7 +92,7 @@ record InsertedValues(Terms terms, Statement query, ValuesList list) {
 
   /** Refuses DEFAULT for a column whose default is not NULL. */
   void checkDefaults(TableDefinition table) {
-    List<String> listed = terms.columnNames(Optional.of(table));
+    List<String> listed = rules.columnNames(Optional.of(table));
     List<String> names = listed.isEmpty() ? list.names() : listed;
     for (List<Cell> row : list.rows()) {
       for (int column = 0; column < Math.min(width(), names.size()); column++) {

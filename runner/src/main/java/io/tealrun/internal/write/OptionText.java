@@ -57,7 +57,7 @@ record OptionText(List<ParsedStatement> script, Map<String, @Nullable Object> pa
                     parsed.target().get(0),
                     new RawSql("getvariable(" + string(parsed.targetName()) + ")")));
     values.putAll(params);
-    values.put("result", new RawSql(WriteRequest.RESULT));
+    values.put("result", new RawSql(RowChecks.RESULT));
     return Parameters.substitute(statements, values).get(0);
   }
 }

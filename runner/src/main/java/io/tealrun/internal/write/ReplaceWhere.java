@@ -9,39 +9,88 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Puts the staged rows in place of those that match a predicate. */
-record ReplaceWhere(Rewrite rewrite, Statement where) {
-  /** The new rows must have been staged already. */
-  Staged stage(List<DataFile> files, List<Field> sortBy) {
-    List<DataFile> result = rewrite.staging().files();
-    rewrite
-        .badRows(outside(result))
+/** Puts a query's rows in place of those that match a predicate. */
+final class ReplaceWhere extends QueryWrite {
+  ReplaceWhere(WriteRequest request) {
+    super(request);
+  }
+
+  /** The predicate is given as written, because a parameter's value could be a secret. */
+  @Override
+  Map<String, String> parameters() {
+    return Map.of(
+        "mode",
+        "Overwrite",
+        "predicate",
+        Json.print(List.of(Secrets.mask(request.options().where().orElseThrow()))));
+  }
+
+  @Override
+  void bind(Transaction transaction, QuerySchema query) {
+    Statement where = predicate(query);
+    transaction
+        .session()
+        .query(
+            where.withText("FROM " + RowChecks.RESULT + " WHERE " + where.text()),
+            transaction.session().duckdb()::describe);
+  }
+
+  @Override
+  Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
+    Statement where = predicate(query);
+    Supplier<StagedRows> newRows = super.stage(transaction, query);
+    return () ->
+        replace(
+            transaction.writer(query.definition()),
+            where,
+            newRows.get().result(),
+            transaction.readFiles(),
+            query.sortBy());
+  }
+
+  private Statement predicate(QuerySchema query) {
+    return ReplacePredicate.on(query.definition().schema(), request.where().orElseThrow());
+  }
+
+  private static StagedRows replace(
+      RowWriter writer,
+      Statement where,
+      List<DataFile> result,
+      List<DataFile> files,
+      List<Field> sortBy) {
+
+    writer
+        .badRows(outside(writer, where, result))
         .ifPresent(
             rows -> {
-              throw new BadRowsException(
-                  rows.after(
-                      "Cannot write "
-                          + rewrite.table().name()
-                          + ". Every new row must match where, or the next run would not replace it. It fails for "));
+              throw rows.failure(
+                  "Cannot write "
+                      + writer.table().name()
+                      + ". Every new row must match where, or the next run would not replace it. It fails for ");
             });
     String counts =
         "SELECT "
             + TableScan.FILE_NUMBER
             + ", count(*) FROM "
-            + rewrite.numberedView(files)
+            + writer.numberedView(files)
             + " WHERE "
             + where.text()
             + " GROUP BY 1 ORDER BY 1";
     List<Map.Entry<DataFile, Long>> matches =
-        rewrite.list(
+        writer.list(
             where.withText(counts), row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)));
     refuseConflatedText(
+        writer,
+        where,
         Stream.concat(result.stream(), matches.stream().map(Map.Entry::getKey)).toList());
     List<DataFile> partly =
         matches.stream()
@@ -49,11 +98,11 @@ record ReplaceWhere(Rewrite rewrite, Statement where) {
             .map(Map.Entry::getKey)
             .toList();
     if (!partly.isEmpty()) {
-      rewrite.stage(outside(partly), sortBy);
+      writer.stage(outside(writer, where, partly), sortBy);
     }
-    long written = Staged.rowsIn(result);
-    return new Staged(
-        rewrite.definition(),
+    long written = StagedRows.rowsIn(result);
+    return new StagedRows(
+        writer.definition(),
         result,
         matches.stream().map(Map.Entry::getKey).toList(),
         written,
@@ -63,40 +112,39 @@ record ReplaceWhere(Rewrite rewrite, Statement where) {
             "numDeletedRows",
             matches.stream().mapToLong(Map.Entry::getValue).sum(),
             "numCopiedRows",
-            rewrite.staging().rows() - written));
+            writer.staging().rows() - written));
   }
 
   /** Compared with the number 7, the codes 7 and 007 are one, and both would be replaced. */
-  private void refuseConflatedText(List<DataFile> files) {
+  private static void refuseConflatedText(RowWriter writer, Statement where, List<DataFile> files) {
     Statement probe =
         where.withText(
-            "SELECT " + where.text() + " FROM (" + rewrite.definition().emptyQuery() + ")");
-    Session duckdb = rewrite.session().duckdb();
+            "SELECT " + where.text() + " FROM (" + writer.definition().emptyQuery() + ")");
+    Session duckdb = writer.session().duckdb();
     for (List<String> name :
-        rewrite.session().followUp(probe, sql -> ImplicitCasts.textAsNumbers(duckdb, sql))) {
-      if (rewrite.definition().schema().field(name.get(0)).isEmpty()) {
+        writer.session().followUp(probe, sql -> ImplicitCasts.textAsNumbers(duckdb, sql))) {
+      if (writer.definition().schema().field(name.get(0)).isEmpty()) {
         continue; // It is a subquery's.
       }
       String column = name.stream().map(Quote::identifier).collect(joining("."));
       String conflated =
           "SELECT list(DISTINCT %1$s) AS texts FROM %2$s WHERE %3$s GROUP BY TRY_CAST(%1$s AS DECIMAL(38, 10)) HAVING count(DISTINCT %1$s) > 1 AND any_value(TRY_CAST(%1$s AS DECIMAL(38, 10))) IS NOT NULL"
-              .formatted(column, rewrite.view(files), where.text());
-      Optional<BadRows> rows = rewrite.badRows(where.withText(conflated));
+              .formatted(column, writer.view(files), where.text());
+      Optional<BadRows> rows = writer.badRows(where.withText(conflated));
       if (rows.isPresent()) {
-        throw new BadRowsException(
-            rows.get()
-                .after(
-                    "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. Such texts make "
-                        .formatted(rewrite.table().name(), String.join(".", name))));
+        throw rows.get()
+            .failure(
+                "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. Such texts make "
+                    .formatted(writer.table().name(), String.join(".", name)));
       }
     }
   }
 
   /** A row for which the predicate is NULL does not match. */
-  private Statement outside(List<DataFile> files) {
+  private static Statement outside(RowWriter writer, Statement where, List<DataFile> files) {
     return where.withText(
         "FROM "
-            + rewrite.view(files)
+            + writer.view(files)
             + " WHERE CASE WHEN "
             + where.text()
             + " THEN false ELSE true END");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
+import io.tealrun.CheckFailedException;
 import io.tealrun.Column;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
   /** What {@code $result} stands for. */
-  public static final String RESULT = WriteRequest.RESULT;
+  public static final String RESULT = "tealrun_result";
 
   /**
    * The rows that are checked.
@@ -83,7 +84,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
       failure(check, subject).ifPresent(rows -> failures.put(check, rows));
     }
     if (!failures.isEmpty()) {
-      throw new BadRowsException(
+      throw new CheckFailedException(
           message(consequence, failures.values().stream().map(BadRows::withExamples)),
           message(consequence, failures.values().stream().map(BadRows::withoutExamples)),
           failures.keySet());

@@ -38,7 +38,7 @@ final class Staging implements AutoCloseable {
   private final DeltaTable table;
   private final Session session;
   private final String id = UUID.randomUUID().toString();
-  private final Landing landing;
+  private final StagingArea landing;
   private final List<DataFile> files = new ArrayList<>();
 
   /** Those that may have been made for this write. Innermost first, the order to delete them in. */
@@ -54,8 +54,8 @@ final class Staging implements AutoCloseable {
         table
             .location()
             .localPath()
-            .<Landing>map(folder -> new LocalLanding(folder, id))
-            .orElseGet(() -> new RemoteLanding(table, session.lease(), transfers));
+            .<StagingArea>map(folder -> new LocalStagingArea(folder, id))
+            .orElseGet(() -> new RemoteStagingArea(table, session.lease(), transfers));
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DeltaType.Struct;
@@ -13,13 +12,16 @@ import io.tealrun.internal.duckdb.DuckType;
 import java.util.List;
 import java.util.Optional;
 
-/** Works out what a table will be after a write, from what it is, the options and the query. */
+/**
+ * Works out what a table will be after a write, from what it is, the options and the query.
+ *
+ * @param current differs from the definition of {@code base} only in a plan
+ */
 record TargetDefinition(
-    Optional<TableSnapshot> base, Optional<TableDefinition> current, WriteOptions options) {
-  /** Only in a plan does the table's {@code current} definition differ from the stored one. */
-  TargetDefinition(Optional<TableSnapshot> base, WriteOptions options) {
-    this(base, base.map(TableSnapshot::definition), options);
-  }
+    Optional<TableSnapshot> base,
+    Optional<TableDefinition> current,
+    WriteOptions options,
+    boolean overwrites) {
 
   /** All that is known before the query's columns are. */
   TableDefinition withProperties() {
@@ -54,7 +56,7 @@ record TargetDefinition(
   }
 
   private boolean replaces() {
-    return current.isEmpty() || options.mode() == Mode.OVERWRITE;
+    return current.isEmpty() || overwrites;
   }
 
   private List<String> partitionColumns(TableDefinition definition) {

@@ -1,22 +1,21 @@
 package io.tealrun.internal.write;
 
-import static java.util.stream.Collectors.joining;
-
-import io.tealrun.Mode;
+import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
-import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.storage.Secrets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param where the predicate of replace_where, in brackets
  * @param preparation what each run does before the script
  * @param batch the transaction identifier that makes it exactly-once
+ * @param alreadyDone why a version of the table needs this write no more, if so
  * @param statement the CREATE TABLE or INSERT that asks for it, if one does
  */
 public record WriteRequest(
@@ -39,9 +39,8 @@ public record WriteRequest(
     Optional<String> batch,
     Optional<TableStatement> statement,
     Consumer<LakehouseSession> preparation,
-    Origin origin) {
-  /** What {@code $result} stands for. */
-  static final String RESULT = "tealrun_result";
+    Function<TableSnapshot, Optional<String>> alreadyDone,
+    Author author) {
 
   /** Checks that the options go together, and substitutes parameters in them. */
   public static WriteRequest of(
@@ -49,8 +48,8 @@ public record WriteRequest(
       WriteOptions options,
       List<ParsedStatement> script,
       Map<String, @Nullable Object> params,
-      Origin origin) {
-    String subject = origin.task().isEmpty() ? table.toString() : origin.task();
+      Author author) {
+    String subject = author.task().isEmpty() ? table.toString() : author.task();
     options
         .mismatch()
         .ifPresent(
@@ -76,34 +75,51 @@ public record WriteRequest(
         RowChecks.of(options.checks(), script, params, subject),
         options
             .batchId()
-            .map(id -> Batches.identifier(origin.task(), text.plain("batch_id of " + subject, id))),
+            .map(id -> Batches.identifier(author.task(), text.plain("batch_id of " + subject, id))),
         Optional.empty(),
         session -> {},
-        origin);
+        snapshot -> Optional.empty(),
+        author);
   }
 
   /** The write that a CREATE TABLE or INSERT asks for. */
-  public static WriteRequest of(TableName table, TableStatement statement, Origin origin) {
+  public static WriteRequest of(TableName table, TableStatement statement, Author author) {
     return new WriteRequest(
         table,
-        WriteOptions.of(new Terms(statement).mode()),
+        WriteOptions.of(new TableStatementRules(statement).mode()),
         List.of(statement.query().parsed()),
         Optional.empty(),
         new RowChecks(List.of(), Map.of()),
         Optional.empty(),
         Optional.of(statement),
         session -> {},
-        origin);
+        snapshot -> Optional.empty(),
+        author);
   }
 
-  public WriteRequest from(Origin other) {
+  public WriteRequest from(Author other) {
     return new WriteRequest(
-        table, options, script, where, checks, batch, statement, preparation, other);
+        table, options, script, where, checks, batch, statement, preparation, alreadyDone, other);
   }
 
   public WriteRequest preparedBy(Consumer<LakehouseSession> action) {
     return new WriteRequest(
-        table, options, script, where, checks, batch, statement, action, origin);
+        table, options, script, where, checks, batch, statement, action, alreadyDone, author);
+  }
+
+  /** The same write, which is skipped on a version for which {@code reason} gives one. */
+  public WriteRequest skippedIf(Function<TableSnapshot, Optional<String>> reason) {
+    return new WriteRequest(
+        table,
+        options,
+        script,
+        where,
+        checks,
+        batch,
+        statement,
+        preparation,
+        snapshot -> alreadyDone.apply(snapshot).or(() -> reason.apply(snapshot)),
+        author);
   }
 
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */
@@ -116,19 +132,8 @@ public record WriteRequest(
         .toList();
   }
 
-  /** The SQL without its comments and layout, which change no result. */
-  public String sqlText() {
-    return statements().stream()
-        .map(part -> part.tokens().stream().map(Token::text).collect(joining(" ")))
-        .collect(joining(";"));
-  }
-
-  public String optionsText() {
-    return table + " " + options + " " + batch + terms().map(Terms::describe).orElse("");
-  }
-
-  Optional<Terms> terms() {
-    return statement.map(Terms::new);
+  Optional<TableStatementRules> rules() {
+    return statement.map(TableStatementRules::new);
   }
 
   /** Reports a mismatch between the query and the table at the query's place. */
@@ -136,7 +141,7 @@ public record WriteRequest(
     try {
       return step.get();
     } catch (TealrunException e) {
-      throw new TealrunException(
+      throw new QueryException(
           query().place() + ": Cannot write " + table + ". " + e.getMessage(), e);
     }
   }
@@ -147,9 +152,5 @@ public record WriteRequest(
 
   Statement query() {
     return script.get(script.size() - 1).statement();
-  }
-
-  Mode mode() {
-    return options.mode();
   }
 }

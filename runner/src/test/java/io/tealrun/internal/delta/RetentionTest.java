@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class RetentionTest {
-  private static final CommitNote NOTE = new CommitNote("WRITE", Map.of(), Map.of(), true);
+  private static final CommitNote NOTE = new CommitNote(Operation.WRITE, Map.of(), Map.of(), true);
 
   @RegisterExtension final TestLake lake = new TestLake();
 

@@ -1,0 +1,147 @@
+package io.tealrun.internal.delta;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.HistoryEntry;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Json;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.file.NoSuchFileException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+
+/** What a commit in the log says about itself. Every part is optional, and engines differ. */
+public final class CommitInfo {
+  /** The first group that a commit has counts, since the output of a merge includes copied rows. */
+  private static final List<Set<String>> ROW_METRICS =
+      List.of(
+          Set.of("numtargetrowsinserted", "numtargetrowsupdated", "numtargetrowsdeleted"),
+          Set.of("numoutputrows"),
+          Set.of("numupdatedrows"),
+          Set.of("numaddedrows", "numdeletedrows"));
+
+  private final long version;
+  private final JsonNode info;
+
+  private CommitInfo(long version, JsonNode info) {
+    this.version = version;
+    this.info = info;
+  }
+
+  /** Empty if the log has been cleaned of that version. */
+  static Optional<CommitInfo> read(DeltaTable table, long version) throws IOException {
+    Location commit = table.commitFile(version);
+    try (var lines = new BufferedReader(Channels.newReader(commit.open(), UTF_8))) {
+      // Spark writes it first and delta-rs may write it last.
+      JsonNode info =
+          lines
+              .lines()
+              .map(line -> Json.parse(line).path("commitInfo"))
+              .filter(JsonNode::isObject)
+              .findFirst()
+              .orElseGet(Json::object);
+      return Optional.of(new CommitInfo(version, info));
+    } catch (NoSuchFileException cleaned) {
+      return Optional.empty();
+    } catch (UncheckedIOException e) {
+      throw new TealrunException(commit.name() + " is unreadable: " + e.getMessage(), e);
+    }
+  }
+
+  public long version() {
+    return version;
+  }
+
+  /** By its writer's clock. */
+  public Optional<Instant> time() {
+    return Optional.ofNullable(info.get("timestamp"))
+        .map(time -> Instant.ofEpochMilli(time.asLong()));
+  }
+
+  public Optional<String> parameter(String name) {
+    JsonNode value = info.path("operationParameters").path(name);
+    return value.isMissingNode() || value.isNull() ? Optional.empty() : Optional.of(value.asText());
+  }
+
+  public boolean is(Operation operation) {
+    return operation().equals(operation.label());
+  }
+
+  /** False only if it is known to have rearranged rows and no more. */
+  public boolean changesRows() {
+    return !is(Operation.OPTIMIZE) && !operation().startsWith("VACUUM ");
+  }
+
+  /** Whether it says that it replaced the whole table. Spark says so of single partitions too. */
+  public boolean isOverwrite() {
+    return operation().contains("REPLACE TABLE")
+        || operation().equals("TRUNCATE")
+        || (parameter("mode").equals(Optional.of("Overwrite"))
+            && parameter("predicate").filter(list -> !list.equals("[]")).isEmpty()
+            && parameter("replaceWhere").isEmpty()
+            && !parameter("isDynamicPartitionOverwrite").equals(Optional.of("true")));
+  }
+
+  /** Whether it says that it only added rows. */
+  public boolean isAppend() {
+    return isBlindAppend() || parameter("mode").equals(Optional.of("Append"));
+  }
+
+  boolean isBlindAppend() {
+    return info.path("isBlindAppend").asBoolean();
+  }
+
+  String engine() {
+    return info.path("engineInfo").asText();
+  }
+
+  private String operation() {
+    return info.path("operation").asText();
+  }
+
+  /**
+   * {@code modified} is its file's time, which time travel goes by unless the commit has its own.
+   */
+  HistoryEntry entry(Instant modified) {
+    return new HistoryEntry(
+        version,
+        Instant.ofEpochMilli(info.path("inCommitTimestamp").asLong(modified.toEpochMilli())),
+        Optional.ofNullable(info.path("operation").textValue()),
+        parameter("mode")
+            .map(
+                mode ->
+                    mode.equals("Overwrite") && parameter("predicate").isPresent()
+                        ? "ReplaceWhere"
+                        : mode),
+        rows(),
+        parameter("task"),
+        parameter("runId"));
+  }
+
+  /** Spark has {@code "numOutputRows": "3"} where delta-rs has {@code "num_output_rows": 3}. */
+  private OptionalLong rows() {
+    for (Set<String> group : ROW_METRICS) {
+      OptionalLong sum =
+          info.path("operationMetrics").properties().stream()
+              .filter(
+                  metric ->
+                      group.contains(metric.getKey().replace("_", "").toLowerCase(Locale.ROOT)))
+              .mapToLong(metric -> metric.getValue().asLong(-1))
+              .filter(count -> count >= 0)
+              .reduce(Long::sum);
+      if (sum.isPresent()) {
+        return sum;
+      }
+    }
+    return OptionalLong.empty();
+  }
+}

@@ -1,0 +1,41 @@
+package io.tealrun.internal.delta;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Finds the data files whose rows other commits have added or removed since a snapshot. */
+public final class ConcurrentChanges {
+  private ConcurrentChanges() {}
+
+  /**
+   * The files of the commits after {@code base}, up to {@code latest}, with their statistics. A
+   * compaction's are left out, as it changes no row.
+   */
+  public static List<DataFile> between(TableSnapshot base, TableSnapshot latest) {
+    DeltaTable table = latest.table();
+    Map<String, DataFile> known = new HashMap<>();
+    base.files().forEach(file -> known.put(file.path(), file));
+    List<DataFile> changed = new ArrayList<>();
+    return table.reading(
+        () -> {
+          for (long version = base.version() + 1; version <= latest.version(); version++) {
+            LogFiles.read(
+                table.cachedLog().resolve(table.commitFile(version).name()),
+                EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
+                action -> {
+                  if (action.type() == Action.Type.ADD) {
+                    known.put(action.path(), FileActions.dataFile(action));
+                  }
+                  DataFile file = known.get(action.path());
+                  if (file != null && action.body().path("dataChange").asBoolean(true)) {
+                    changed.add(file);
+                  }
+                });
+          }
+          return changed;
+        });
+  }
+}

@@ -1,0 +1,20 @@
+package io.tealrun.internal.delta;
+
+/** The kinds of commit that tealrun makes, under the names that Spark gives them. */
+public enum Operation {
+  WRITE,
+  MERGE,
+  OPTIMIZE,
+  RESTORE,
+  VACUUM_START;
+
+  /** As the log spells it. */
+  String label() {
+    return name().replace('_', ' ');
+  }
+
+  /** False if it at most rearranges rows. */
+  boolean changesRows() {
+    return this != OPTIMIZE && this != VACUUM_START;
+  }
+}

@@ -1,0 +1,83 @@
+package io.tealrun.internal.maintenance;
+
+import static io.tealrun.internal.delta.TableProperties.ROW_TRACKING;
+
+import io.tealrun.OptimizeResult;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.write.RowWriter;
+import io.tealrun.internal.write.TableOperation;
+import io.tealrun.internal.write.Transaction;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Rewrites small files as fewer, larger ones. It reads no row that matters to its outcome, so it
+ * conflicts only with a commit that removes one of those files.
+ *
+ * @param planner groups a table's files into those to rewrite together
+ */
+record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean auto)
+    implements TableOperation<OptimizeResult> {
+  static Compact fully() {
+    return new Compact(CompactionPlan::full, /* auto= */ false);
+  }
+
+  static Compact afterAppend(int smallFiles) {
+    return new Compact(files -> CompactionPlan.afterAppend(files, smallFiles), /* auto= */ true);
+  }
+
+  static boolean isDue(TableSnapshot snapshot, int smallFiles) {
+    return !snapshot.definition().enables(ROW_TRACKING)
+        && snapshot.isWorthListing()
+        && !CompactionPlan.afterAppend(snapshot.files(), smallFiles).isEmpty();
+  }
+
+  @Override
+  public Prepared<OptimizeResult> prepare(Transaction transaction) {
+    TableSnapshot base = transaction.base().orElseThrow();
+    String table = base.table().name();
+    List<List<DataFile>> bins = planner.apply(base.files());
+    if (bins.isEmpty()) {
+      return new Unchanged<>(new OptimizeResult(table, base.version(), 0, 0));
+    } else if (base.definition().enables(ROW_TRACKING)) {
+      throw new TealrunException(
+          "Cannot optimize table %s. It tracks rows (%s), and rewriting its files here would change their ids. Optimize it with Spark."
+              .formatted(table, ROW_TRACKING));
+    }
+    RowWriter writer = transaction.writer(base.definition());
+    bins.forEach(bin -> writer.copy(bin, List.of()));
+    List<DataFile> removed = bins.stream().flatMap(List::stream).toList();
+    List<DataFile> added = transaction.staged();
+    var note =
+        new CommitNote(
+            Operation.OPTIMIZE,
+            Map.of("auto", String.valueOf(auto)),
+            Map.of(
+                "numAddedFiles",
+                (long) added.size(),
+                "numAddedBytes",
+                DataFile.bytesIn(added),
+                "numRemovedFiles",
+                (long) removed.size()),
+            /* blindAppend= */ false);
+    return new Ready<>() {
+      @Override
+      public Change changeAfter(Optional<TableSnapshot> parent) {
+        return new Change(base.definition(), added, removed, note, Batches.unchanged(parent));
+      }
+
+      @Override
+      public OptimizeResult resultAt(TableSnapshot committed) {
+        return new OptimizeResult(table, committed.version(), removed.size(), added.size());
+      }
+    };
+  }
+}

@@ -1,0 +1,102 @@
+package io.tealrun.internal.maintenance;
+
+import io.tealrun.internal.delta.DataFile;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Chooses which files to rewrite together. Each bin is of one partition, and becomes one file. */
+final class CompactionPlan {
+  private static final long BIN_BYTES = 256_000_000;
+  private static final long SMALL_BYTES = 32_000_000;
+  private static final long BYTES_AFTER_AN_APPEND = 1_000_000_000;
+  private static final int FILES_WORTH_MERGING = 4;
+
+  private CompactionPlan() {}
+
+  /** All that is worth doing: every file under half a bin, and every file with deleted rows. */
+  static List<List<DataFile>> full(List<DataFile> files) {
+    return partitions(
+            files, file -> file.size() < BIN_BYTES / 2 || file.deletionVector().isPresent())
+        .stream()
+        .flatMap(CompactionPlan::pack)
+        .toList();
+  }
+
+  /** A bounded amount of work, and none until more than {@code limit} small files can be merged. */
+  static List<List<DataFile>> afterAppend(List<DataFile> files, int limit) {
+    if (files.size() <= limit) {
+      return List.of();
+    }
+    List<List<DataFile>> tiers =
+        partitions(files, file -> file.size() < SMALL_BYTES).stream()
+            .map(CompactionPlan::lowestTier)
+            .filter(tier -> tier.size() >= Math.min(FILES_WORTH_MERGING, limit + 1))
+            .toList();
+    if (tiers.stream().mapToInt(List::size).sum() <= limit) {
+      return List.of();
+    }
+    List<List<DataFile>> bins = new ArrayList<>();
+    long bytes = 0;
+    for (List<DataFile> bin : tiers.stream().flatMap(CompactionPlan::pack).toList()) {
+      bytes += bin.stream().mapToLong(DataFile::size).sum();
+      if (bytes > BYTES_AFTER_AN_APPEND) {
+        break;
+      }
+      bins.add(bin);
+    }
+    return bins;
+  }
+
+  /**
+   * Leaves out each file that outweighs all smaller ones together. A rewrite then at least doubles
+   * the file that a row is in, so a row is rewritten a logarithmic number of times.
+   */
+  private static List<DataFile> lowestTier(List<DataFile> files) {
+    // A tiny file's bytes are mostly footer, so rows are the better measure.
+    ToLongFunction<DataFile> weight =
+        files.stream().allMatch(file -> file.liveRows().isPresent())
+            ? file -> file.liveRows().orElseThrow()
+            : DataFile::size;
+    long total = 0;
+    long heaviest = -1;
+    for (long next : files.stream().mapToLong(weight).sorted().toArray()) {
+      if (next <= total) {
+        heaviest = next;
+      }
+      total += next;
+    }
+    long bound = heaviest;
+    return files.stream().filter(file -> weight.applyAsLong(file) <= bound).toList();
+  }
+
+  private static Collection<List<DataFile>> partitions(
+      List<DataFile> files, Predicate<DataFile> wanted) {
+    return files.stream()
+        .filter(wanted)
+        .collect(
+            Collectors.groupingBy(
+                DataFile::partitionValues, LinkedHashMap::new, Collectors.toList()))
+        .values();
+  }
+
+  /** Fills bins in the order of writing, which keeps the bounds of a column that grows narrow. */
+  private static Stream<List<DataFile>> pack(List<DataFile> files) {
+    List<List<DataFile>> bins = new ArrayList<>();
+    long room = -1;
+    for (DataFile file : files) {
+      if (file.size() > room) {
+        bins.add(new ArrayList<>());
+        room = BIN_BYTES;
+      }
+      bins.get(bins.size() - 1).add(file);
+      room -= file.size();
+    }
+    return bins.stream().filter(bin -> bin.size() > 1 || bin.get(0).deletionVector().isPresent());
+  }
+}

@@ -1,0 +1,2 @@
+/** Compacts, restores and vacuums tables. */
+package io.tealrun.internal.maintenance;

@@ -1,0 +1,92 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.write.QueryWrite;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Finds the mistakes that lie between a pipeline's steps, each of which is sound by itself. */
+final class PipelineChecks {
+  private PipelineChecks() {}
+
+  /** Refuses two different writes of one batch, of which the second would be skipped as loaded. */
+  static void checkBatches(List<Step> steps) {
+    Map<List<Object>, Step> loaders = new HashMap<>();
+    for (Step step : steps) {
+      Optional<String> batch = step.request().flatMap(WriteRequest::batch);
+      if (batch.isEmpty()) {
+        continue;
+      }
+      Step first = loaders.putIfAbsent(List.of(step.table(), batch.get()), step);
+      if (first != null && !first.definition().equals(step.definition())) {
+        throw new InvalidPipelineException(
+            "%s and %s load different rows into %s under one batch id, so the second would be skipped. Put the parameters that differ in batch_id."
+                .formatted(first.name(), step.name(), step.table().orElseThrow()));
+      }
+    }
+  }
+
+  /** A warning for each step that overwrites what an earlier one wrote and none has read. */
+  static Map<Integer, String> lostWrites(ResolvedPipeline pipeline) {
+    Map<Integer, String> warnings = new TreeMap<>();
+    Map<TableName, Step> unread = new HashMap<>();
+    for (int position = 0; position < pipeline.steps().size(); position++) {
+      Step step = pipeline.steps().get(position);
+      TaskLineage lineage = pipeline.lineages().get(position);
+      unread.keySet().removeAll(lineage.reads());
+      if (step instanceof JavaStep) {
+        unread.clear();
+      }
+      if (step.request().isPresent()) {
+        WriteRequest write = step.request().get();
+        Step earlier = unread.put(write.table(), step);
+        if (earlier != null
+            && write.statement().isEmpty()
+            && QueryWrite.of(write).replacesTable()) {
+          warnings.put(
+              position,
+              "%s overwrites %s, so the rows that %s writes there are lost. A task's table is its name up to the first __, unless table names another."
+                  .formatted(step.name(), write.table(), earlier.name()));
+        }
+      }
+    }
+    return warnings;
+  }
+
+  /**
+   * A warning for each step that reads a table before the step that writes it. One whose result
+   * that step uses, as with a watermark, is taken to mean it.
+   */
+  static Map<Integer, String> earlyReads(ResolvedPipeline pipeline) {
+    Map<TableName, Integer> firstWriter = new HashMap<>();
+    List<Step> steps = pipeline.steps();
+    for (int position = steps.size() - 1; position >= 0; position--) {
+      Optional<TableName> table = steps.get(position).table();
+      if (table.isPresent()) {
+        firstWriter.put(table.get(), position);
+      }
+    }
+    Map<Integer, BitSet> upstream = new HashMap<>();
+    Map<Integer, String> warnings = new TreeMap<>();
+    for (int position = 0; position < steps.size(); position++) {
+      for (TableName table : pipeline.lineages().get(position).reads()) {
+        int writer = firstWriter.getOrDefault(table, position);
+        if (writer > position
+            && !upstream.computeIfAbsent(writer, pipeline::upstreamOf).get(position)) {
+          warnings.put(
+              position,
+              "It reads %s before %s writes it, and so gets the rows of the last run."
+                  .formatted(table, steps.get(writer).name()));
+        }
+      }
+    }
+    return warnings;
+  }
+}

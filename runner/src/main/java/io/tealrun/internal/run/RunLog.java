@@ -1,0 +1,193 @@
+package io.tealrun.internal.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.StorageException;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Digest;
+import io.tealrun.internal.util.Json;
+import io.tealrun.internal.util.Parallel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The files in a lakehouse that record one pipeline's runs. A run is a series of files of events,
+ * one JSON object a line, named {@code <start>-<run id>.<part>.jsonl}. None is ever changed, so
+ * processes do not overwrite each other, and the names alone tell which runs succeeded.
+ */
+final class RunLog {
+  private static final int FORMAT = 2;
+  private static final int RUNS_KEPT = 100;
+
+  /** So that only one run in this many has old ones to delete. */
+  private static final int PRUNE_INTERVAL = 50;
+
+  /** Format 1 had one {@code .json} file for each run that had not succeeded. */
+  private static final Pattern FILE =
+      Pattern.compile("(\\d{15})-([-0-9a-f]{36})\\.(?:json|([^.]+)\\.jsonl)");
+
+  private static final String ALL_SUCCEEDED = "succeeded";
+  private static final String SELECTION_SUCCEEDED = "selection-succeeded";
+
+  /** Identifies a run, and orders it among the others. */
+  record RunKey(long started, String id) {}
+
+  private final Optional<Location> folder;
+  private final String root;
+
+  /** Each run's files by their part, oldest run first. */
+  private final Map<RunKey, SortedMap<String, Location>> runs = new LinkedHashMap<>();
+
+  /** Nothing is stored for a pipeline without a name. */
+  RunLog(Lakehouse lakehouse, Optional<String> pipeline) {
+    String schema = lakehouse.schema().toLowerCase(Locale.ROOT);
+    this.folder =
+        pipeline.flatMap(
+            name ->
+                lakehouse
+                    .ownFolder()
+                    .map(own -> own.resolve("runs/" + Digest.of(schema + "/" + name))));
+    this.root =
+        lakehouse.ownFolder().map(own -> own.url().replaceFirst("Files/[^/]+/?$", "")).orElse("");
+    folder.ifPresent(this::list);
+  }
+
+  private void list(Location found) {
+    try {
+      for (Location.Entry entry : found.list()) {
+        Matcher name = FILE.matcher(entry.location().name());
+        if (name.matches()) {
+          runs.computeIfAbsent(
+                  new RunKey(Long.parseLong(name.group(1)), name.group(2)), run -> new TreeMap<>())
+              .put(Objects.toString(name.group(3), ""), entry.location());
+        }
+      }
+    } catch (IOException e) {
+      throw unreadable(found, e);
+    }
+  }
+
+  /** A table's URL as events name it: from the lakehouse's folder, which may be moved. */
+  String relative(String url) {
+    return url.startsWith(root) ? "./" + url.substring(root.length()) : url;
+  }
+
+  String absolute(String table) {
+    return table.startsWith("./") ? root + table.substring(2) : table;
+  }
+
+  boolean isStored() {
+    return folder.isPresent();
+  }
+
+  /** A run that comes after all that are recorded, whatever this machine's clock says. */
+  RunKey newRun() {
+    long last = runs.keySet().stream().mapToLong(RunKey::started).max().orElse(0);
+    return new RunKey(Math.max(System.currentTimeMillis(), last + 1), UUID.randomUUID().toString());
+  }
+
+  /**
+   * The last run that did not succeed, followed by the selections that have succeeded since. Empty
+   * if the whole pipeline has.
+   */
+  List<RunKey> unfinished() {
+    List<RunKey> since = new ArrayList<>();
+    boolean pending = false;
+    for (var run : runs.entrySet()) {
+      if (run.getValue().containsKey(ALL_SUCCEEDED)) {
+        pending = false;
+      } else if (!run.getValue().containsKey(SELECTION_SUCCEEDED)) {
+        pending = true;
+        since.clear();
+      }
+      since.add(run.getKey());
+    }
+    return pending ? since : List.of();
+  }
+
+  /** A run's events, in order. */
+  List<JsonNode> read(RunKey run) {
+    SortedMap<String, Location> parts = runs.getOrDefault(run, new TreeMap<>());
+    Map<String, List<JsonNode>> events = new ConcurrentSkipListMap<>();
+    try {
+      Parallel.forEach(
+          parts.entrySet(), part -> events.put(part.getKey(), events(part.getValue())));
+    } catch (IOException | UncheckedIOException e) {
+      throw unreadable(folder.orElseThrow(), e);
+    }
+    return events.values().stream().flatMap(List::stream).toList();
+  }
+
+  private static List<JsonNode> events(Location file) throws IOException {
+    List<JsonNode> lines = new String(file.readAllBytes(), UTF_8).lines().map(Json::parse).toList();
+    if (lines.isEmpty()) {
+      throw new IOException(file.name() + " is empty");
+    } else if (lines.get(0).path("format").asInt(1) > FORMAT) {
+      throw new IOException(file.name() + " was written by a later version of tealrun");
+    }
+    return lines;
+  }
+
+  void append(RunKey run, List<ObjectNode> events) {
+    int number = runs.getOrDefault(run, new TreeMap<>()).size();
+    // Two processes that resume one run may arrive at the same number.
+    write(run, String.format(Locale.ROOT, "%07d-%s", number, UUID.randomUUID()), events);
+  }
+
+  /** Appends a run's last events, and deletes the oldest runs if there are many. */
+  void appendSuccess(RunKey run, boolean ranAllTasks, List<ObjectNode> events) throws IOException {
+    write(run, ranAllTasks ? ALL_SUCCEEDED : SELECTION_SUCCEEDED, events);
+    if (runs.size() >= RUNS_KEPT + PRUNE_INTERVAL) {
+      List<RunKey> needed = unfinished();
+      for (RunKey old : List.copyOf(runs.keySet()).subList(0, runs.size() - RUNS_KEPT)) {
+        if (!needed.contains(old)) {
+          // In order, so that a run looks successful for as long as any of it is left.
+          for (Location file : runs.getOrDefault(old, new TreeMap<>()).values()) {
+            file.delete();
+          }
+        }
+      }
+    }
+  }
+
+  private void write(RunKey run, String part, List<ObjectNode> events) {
+    if (folder.isEmpty()) {
+      return;
+    }
+    Location file =
+        folder
+            .get()
+            .resolve(
+                String.format(Locale.ROOT, "%015d-%s.%s.jsonl", run.started(), run.id(), part));
+    var text = new StringBuilder(Json.print(Map.of("format", FORMAT))).append('\n');
+    events.forEach(event -> text.append(Json.print(event)).append('\n'));
+    try {
+      file.replace(out -> out.write(text.toString().getBytes(UTF_8)));
+    } catch (IOException e) {
+      throw new StorageException(
+          "Cannot record the run in " + file.url() + ": " + e.getMessage(), e);
+    }
+    runs.computeIfAbsent(run, unused -> new TreeMap<>()).put(part, file);
+  }
+
+  private static StorageException unreadable(Location folder, Exception cause) {
+    return new StorageException(
+        "Cannot read the earlier runs from " + folder.url() + ": " + cause.getMessage(), cause);
+  }
+}

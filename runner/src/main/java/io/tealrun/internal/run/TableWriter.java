@@ -1,0 +1,21 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.maintenance.Maintenance;
+import io.tealrun.internal.write.QueryWrite;
+import io.tealrun.internal.write.Transaction;
+import io.tealrun.internal.write.WriteRequest;
+
+/** Carries out a write in a transaction, and then the compaction that an append may call for. */
+record TableWriter(Sessions sessions) {
+  WriteResult write(WriteRequest planned) {
+    WriteRequest request = planned.author().beforeWrite().apply(planned);
+    QueryWrite write = QueryWrite.of(request);
+    WriteResult result = Transaction.run(sessions, request.table(), request.author(), write);
+    if (result.committed() && write.onlyAdds()) {
+      new Maintenance(sessions, request.author()).compactIfDue(request.table());
+    }
+    return result;
+  }
+}

@@ -1,0 +1,38 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.TableSnapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Replaces a table's rows and schema with a query's. */
+final class Overwrite extends QueryWrite {
+  Overwrite(WriteRequest request) {
+    super(request);
+  }
+
+  @Override
+  public boolean replacesTable() {
+    return true;
+  }
+
+  @Override
+  Map<String, String> parameters() {
+    return Map.of("mode", "Overwrite");
+  }
+
+  @Override
+  List<DataFile> removed(Optional<TableSnapshot> parent, StagedRows staged) {
+    return parent.map(TableSnapshot::files).orElse(List.of());
+  }
+
+  /** Rows that were made from the table's own may still be those of its batches. */
+  @Override
+  Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
+    return parent.isEmpty() || transaction.dependsOnOwnRows()
+        ? Batches.unchanged(parent)
+        : Batches.freeingAll(parent.get());
+  }
+}

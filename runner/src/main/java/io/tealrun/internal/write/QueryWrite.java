@@ -1,0 +1,258 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.WriteRules;
+import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.ParsedStatement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Writes a query's rows to a table. This is the path that all modes share, in a run and in a plan:
+ * see whether the write is needed, fit the query to the table, stage, and check. Each mode is a
+ * subclass, which says what becomes of the rows already there.
+ */
+public abstract sealed class QueryWrite implements TableOperation<WriteResult>
+    permits Append, Overwrite, CreateIfAbsent, Merge, ReplaceWhere {
+  final WriteRequest request;
+
+  QueryWrite(WriteRequest request) {
+    this.request = request;
+  }
+
+  public static QueryWrite of(WriteRequest request) {
+    return switch (request.options().mode()) {
+      case APPEND -> new Append(request);
+      case OVERWRITE -> new Overwrite(request);
+      case IGNORE -> new CreateIfAbsent(request);
+      case MERGE -> new Merge(request);
+      case REPLACE_WHERE -> new ReplaceWhere(request);
+    };
+  }
+
+  /** Whether the table ends up with the query's schema and nothing but the query's rows. */
+  public boolean replacesTable() {
+    return false;
+  }
+
+  /** Whether it adds the query's rows, whatever the table holds. */
+  public boolean onlyAdds() {
+    return false;
+  }
+
+  /** Whether running it twice adds its rows twice. */
+  public final boolean repeatsRows() {
+    return onlyAdds() && request.batch().isEmpty();
+  }
+
+  boolean leavesExistingTable() {
+    return false;
+  }
+
+  boolean removesRows() {
+    return !onlyAdds();
+  }
+
+  Operation operation() {
+    return Operation.WRITE;
+  }
+
+  /** What the history says of it, in the words that Spark uses. */
+  abstract Map<String, String> parameters();
+
+  /** Throws what is wrong with the mode's own options, without reading a row. */
+  void bind(Transaction transaction, QuerySchema query) {}
+
+  /** Runs the user's query, once. What it returns does the rest, after that statement has ended. */
+  Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
+    RowWriter writer = transaction.writer(query.definition());
+    writer.stageConverted(
+        request.atQuery(() -> query.converted(transaction.session().duckdb())), query.sortBy());
+    return () -> StagedRows.of(query.definition(), transaction.staged());
+  }
+
+  /** The files that the commit after {@code parent} takes out. */
+  List<DataFile> removed(Optional<TableSnapshot> parent, StagedRows staged) {
+    return staged.removed();
+  }
+
+  /** The transaction identifiers that the commit after {@code parent} records. */
+  Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
+    return request
+        .batch()
+        .map(batch -> Batches.loading(parent, batch))
+        .orElseGet(() -> Batches.unchanged(parent));
+  }
+
+  @Override
+  public final Prepared<WriteResult> prepare(Transaction transaction) {
+    Optional<TableSnapshot> base = transaction.base();
+    checkExistence(base.map(TableSnapshot::definition));
+    Optional<String> needless = base.flatMap(this::whyNeedless);
+    if (needless.isPresent()) {
+      return skipped(base.get(), needless.get());
+    }
+    var target =
+        new TargetDefinition(
+            base, base.map(TableSnapshot::definition), request.options(), replacesTable());
+    checkWritable(transaction, target);
+    LakehouseSession session = transaction.session();
+    request.preparation().accept(session);
+    request.leading().forEach(session::run);
+    Supplier<StagedRows> rest =
+        session.query(request.query(), sql -> stage(transaction, fit(transaction, sql, target)));
+    Collations.ignoreDefault(session.duckdb());
+    StagedRows staged = rest.get();
+    check(transaction, staged);
+    if (base.isPresent()
+        && !replacesTable()
+        && transaction.staged().isEmpty()
+        && staged.removed().isEmpty()
+        && staged.definition().equals(base.get().definition())) {
+      return skipped(
+          base.get(),
+          staged.queryRows() == 0
+              ? "the query returned no rows"
+              : "the table has every key already");
+    }
+    return new StagedWrite(this, transaction, staged);
+  }
+
+  /**
+   * The same path, stopped before any row is read.
+   *
+   * @param sessions whose tables have no rows, and may be as earlier tasks will leave them
+   * @param leading stands in for running each statement before the query
+   * @return the table after the write; empty if the write would be skipped
+   */
+  public final Optional<TableDefinition> plan(
+      Sessions sessions, BiConsumer<LakehouseSession, ParsedStatement> leading) {
+    Lakehouse lakehouse = sessions.lakehouse();
+    DeltaTable table =
+        lakehouse.readOnly()
+            ? lakehouse.table(request.table())
+            : lakehouse.tableToWrite(request.table());
+    try (Transaction transaction =
+        Transaction.begin(sessions, request.table(), table, request.author())) {
+      LakehouseSession session = transaction.session();
+      Optional<TableDefinition> current =
+          session.snapshots().files(request.table()).map(TableScan::definition);
+      checkExistence(current);
+      if (current.isPresent() && leavesExistingTable()) {
+        return Optional.empty();
+      }
+      var target =
+          new TargetDefinition(transaction.base(), current, request.options(), replacesTable());
+      checkWritable(transaction, target);
+      request.leading().forEach(statement -> leading.accept(session, statement));
+      QuerySchema query =
+          session.query(
+              request.query(),
+              sql -> {
+                QuerySchema fitted = fit(transaction, sql, target);
+                request.atQuery(
+                    () -> session.duckdb().describe(fitted.converted(session.duckdb())));
+                return fitted;
+              });
+      session
+          .duckdb()
+          .execute(
+              "CREATE TEMP VIEW " + RowChecks.RESULT + " AS " + query.definition().emptyQuery());
+      bind(transaction, query);
+      request.checks().bind(session, query.definition().columns());
+      return Optional.of(query.definition());
+    }
+  }
+
+  /** Why a version needs no write, if so. */
+  final Optional<String> whyNeedless(TableSnapshot snapshot) {
+    if (leavesExistingTable()) {
+      return Optional.of("the table exists");
+    }
+    OptionalLong loaded =
+        request
+            .batch()
+            .map(batch -> Batches.of(snapshot).loadedAt(batch))
+            .orElse(OptionalLong.empty());
+    return loaded.isPresent()
+        ? Optional.of("the batch was loaded at version " + loaded.getAsLong())
+        : request.alreadyDone().apply(snapshot);
+  }
+
+  private void checkExistence(Optional<TableDefinition> current) {
+    request.rules().ifPresent(rules -> rules.checkExistence(request.table().toString(), current));
+  }
+
+  private void checkWritable(Transaction transaction, TargetDefinition target) {
+    TableDefinition configured = target.withProperties();
+    if (target.base().isPresent()) {
+      TableSnapshot base = target.base().get();
+      transaction.table().checkWritable(target.base(), base.definition());
+      if (removesRows()) {
+        WriteRules.checkRowsReplaceable(base, configured);
+      }
+    }
+  }
+
+  private QuerySchema fit(Transaction transaction, String sql, TargetDefinition target) {
+    QuerySchema query = QuerySchema.of(request, transaction.session().duckdb(), sql, target);
+    transaction.table().checkWritable(target.base(), query.definition());
+    target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));
+    return query;
+  }
+
+  private void check(Transaction transaction, StagedRows staged) {
+    if (request.options().checks().isEmpty()) {
+      return;
+    }
+    RowWriter writer = transaction.writer(staged.definition());
+    LakehouseSession session = transaction.session();
+    session.followUp(
+        writer.sql(
+            "CREATE TEMP VIEW " + RowChecks.RESULT + " AS FROM " + writer.view(staged.result())),
+        session.duckdb()::keep);
+    var subject =
+        new RowChecks.Subject(
+            session,
+            staged.definition().columns(),
+            staged.queryRows(),
+            () -> writer.view(filesAfter(transaction, staged)));
+    request.checks().run(subject, "Nothing was committed to " + transaction.table().name() + ".");
+  }
+
+  private List<DataFile> filesAfter(Transaction transaction, StagedRows staged) {
+    Set<DataFile> removed = new HashSet<>(staged.removed());
+    Stream<DataFile> staying =
+        replacesTable()
+            ? Stream.empty()
+            : transaction.readAllRows().stream().filter(file -> !removed.contains(file));
+    return Stream.concat(staying, transaction.staged().stream()).toList();
+  }
+
+  private static Prepared<WriteResult> skipped(TableSnapshot snapshot, String reason) {
+    return new Unchanged<>(
+        new WriteResult(
+            snapshot.table().name(),
+            snapshot.version(),
+            0,
+            0,
+            snapshot.definition().columns(),
+            Optional.of(reason)));
+  }
+}

@@ -1,0 +1,59 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.WriteResult;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.util.Json;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A query's rows that are staged and have passed their checks. */
+record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
+    implements TableOperation.Ready<WriteResult> {
+  @Override
+  public Change changeAfter(Optional<TableSnapshot> parent) {
+    if (!parent.equals(transaction.base()) && parent.flatMap(write::whyNeedless).isPresent()) {
+      throw new ConflictException(transaction.table().name());
+    }
+    List<DataFile> removed = write.removed(parent, staged);
+    return new Change(
+        staged.definition(),
+        transaction.staged(),
+        removed,
+        note(removed),
+        write.batches(parent, transaction));
+  }
+
+  @Override
+  public WriteResult resultAt(TableSnapshot committed) {
+    return new WriteResult(
+        transaction.table().name(),
+        committed.version(),
+        StagedRows.rowsIn(staged.result()),
+        DataFile.bytesIn(transaction.staged()),
+        committed.definition().columns(),
+        Optional.empty());
+  }
+
+  private CommitNote note(List<DataFile> removed) {
+    Map<String, String> parameters = new HashMap<>(write.request.author().notes());
+    parameters.putAll(write.parameters());
+    parameters.put("partitionBy", Json.print(staged.definition().partitionColumns()));
+    List<DataFile> added = transaction.staged();
+    Map<String, Long> metrics = new HashMap<>();
+    metrics.put("numFiles", (long) added.size());
+    metrics.put("numOutputRows", StagedRows.rowsIn(added));
+    metrics.put("numOutputBytes", DataFile.bytesIn(added));
+    metrics.put("numRemovedFiles", (long) removed.size());
+    metrics.putAll(staged.metrics());
+    return new CommitNote(
+        write.operation(),
+        parameters,
+        metrics,
+        write.onlyAdds() && !transaction.dependsOnOwnRows());
+  }
+}

@@ -1,0 +1,217 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.CommitOutcomeUnknownException;
+import io.tealrun.ConcurrentWriteException;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.ConcurrentChanges;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.scan.ScanFilter;
+import io.tealrun.internal.util.Retry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One try at changing a table: the snapshot that it starts from, what it has read of that, and the
+ * files that it has staged. Closing it deletes those files unless they were committed.
+ *
+ * <p>When another writer takes the next version, the transaction moves on to the latest, provided
+ * that no commit in between could have changed the rows it read or has taken a file it removes.
+ */
+public final class Transaction implements AutoCloseable {
+  /** Each lost race is another writer's progress, so only a flood of commits reaches this. */
+  private static final int MAX_RACES = 1000;
+
+  private static final Retry RACES =
+      new Retry(MAX_RACES, Duration.ofMillis(5), Duration.ofMillis(40), /* jitter= */ 1);
+
+  private final DeltaTable table;
+  private final Author author;
+  private final LakehouseSession session;
+  private final Staging staging;
+  private final Optional<TableSnapshot> base;
+  private final TableName name;
+  private boolean readsAllRows;
+  private boolean lostRace;
+
+  /** The latest version on which its work is known to be valid. */
+  private Optional<TableSnapshot> parent;
+
+  private Transaction(
+      LakehouseSession session,
+      Sessions sessions,
+      TableName name,
+      DeltaTable table,
+      Author author) {
+    this.table = table;
+    this.name = name;
+    this.author = author;
+    this.session = session;
+    this.base = session.snapshots().snapshot(name);
+    this.parent = base;
+    this.staging = new Staging(table, session, sessions.lakehouse().stores().transfers());
+    author.reads().ifPresent(session.snapshots()::inherit);
+    author.readLog().ifPresent(session.snapshots()::reportTo);
+  }
+
+  /** Prepares and commits an operation, and starts it again after a conflict. */
+  public static <R> R run(
+      Sessions sessions, TableName name, Author author, TableOperation<R> operation) {
+    return ConflictRetry.run(name.toString(), () -> runOnce(sessions, name, author, operation));
+  }
+
+  /** As {@link #run}, but a conflict is thrown. */
+  public static <R> R runOnce(
+      Sessions sessions, TableName name, Author author, TableOperation<R> operation) {
+    try (Transaction transaction =
+        begin(sessions, name, sessions.lakehouse().tableToWrite(name), author)) {
+      return transaction.commit(operation.prepare(transaction));
+    }
+  }
+
+  static Transaction begin(Sessions sessions, TableName name, DeltaTable table, Author author) {
+    LakehouseSession session = sessions.open(author.baseFolder());
+    try {
+      return new Transaction(session, sessions, name, table, author);
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
+  public DeltaTable table() {
+    return table;
+  }
+
+  /** The version that it starts from; empty if there is no table yet. */
+  public Optional<TableSnapshot> base() {
+    return base;
+  }
+
+  LakehouseSession session() {
+    return session;
+  }
+
+  /** Stages rows for the table as it will be defined. */
+  public RowWriter writer(TableDefinition definition) {
+    return new RowWriter(session, staging, table, definition);
+  }
+
+  /** All the files staged so far. */
+  public List<DataFile> staged() {
+    return staging.files();
+  }
+
+  /** The table's files, for a scan. The transaction depends on the rows that the scan could use. */
+  List<DataFile> readFiles() {
+    return session.snapshots().read(name).map(TableSnapshot::files).orElse(List.of());
+  }
+
+  /** As {@link #readFiles}, but it depends on every row. */
+  List<DataFile> readAllRows() {
+    readsAllRows = true;
+    return readFiles();
+  }
+
+  /** Whether what it stages may have been made from the table's own rows. */
+  boolean dependsOnOwnRows() {
+    return session.snapshots().hasRead(name)
+        || session.snapshots().inherited().stream()
+            .anyMatch(reads -> reads.versions().containsKey(table.location().url()));
+  }
+
+  private <R> R commit(TableOperation.Prepared<R> prepared) {
+    base.ifPresent(this::checkInheritedReads);
+    if (prepared instanceof TableOperation.Unchanged<R> unchanged) {
+      return unchanged.result();
+    }
+    var ready = (TableOperation.Ready<R>) prepared;
+    return RACES.get(() -> race(ready), ConflictRetry.INTERRUPTED);
+  }
+
+  private <R> R race(TableOperation.Ready<R> ready) {
+    if (lostRace) {
+      parent = Optional.of(rebase());
+    }
+    Optional<TableSnapshot> committed = tryToCommit(ready.changeAfter(parent));
+    if (committed.isPresent()) {
+      return ready.resultAt(committed.get());
+    }
+    lostRace = true;
+    throw Retry.after(
+        new ConcurrentWriteException(
+            "Other writers committed to %s first, %s times in a row. Nothing was committed."
+                .formatted(table.name(), MAX_RACES)));
+  }
+
+  /** Empty if another writer took the version. */
+  private Optional<TableSnapshot> tryToCommit(Change change) {
+    if (!parent.equals(base) && !parent.orElseThrow().holds(change.removed())) {
+      throw new ConflictException(table.name());
+    }
+    try {
+      Optional<TableSnapshot> committed = table.commit(parent, change);
+      if (committed.isPresent()) {
+        staging.keep();
+        author.reads().ifPresent(ReadSet::noteCommit);
+      }
+      return committed;
+    } catch (CommitOutcomeUnknownException | Error e) {
+      staging.keep();
+      throw e;
+    }
+  }
+
+  /** The latest version, if the work that was valid on {@code parent} is valid on it too. */
+  private TableSnapshot rebase() {
+    TableSnapshot latest = table.latest().orElseThrow(() -> new ConflictException(table.name()));
+    checkInheritedReads(latest);
+    if (parent.isEmpty()
+        || !latest.acceptsFilesOf(parent.get())
+        || changedWhatWasRead(parent.get(), latest)) {
+      throw new ConflictException(table.name());
+    }
+    return latest;
+  }
+
+  private boolean changedWhatWasRead(TableSnapshot from, TableSnapshot latest) {
+    if (!session.snapshots().hasRead(name)) {
+      return false;
+    }
+    ScanFilter read =
+        readsAllRows ? ScanFilter.ALL : session.scanFilter(table).orElse(ScanFilter.ALL);
+    List<DataFile> changed = ConcurrentChanges.between(from, latest);
+    return !read.select(session.duckdb(), latest.definition(), changed).isEmpty();
+  }
+
+  private void checkInheritedReads(TableSnapshot now) {
+    for (ReadSet reads : session.snapshots().inherited()) {
+      Long seen = reads.versions().get(table.location().url());
+      if (seen != null && rivalWroteSince(seen, now)) {
+        throw new StaleReadException(table.name(), reads);
+      }
+    }
+  }
+
+  private boolean rivalWroteSince(long version, TableSnapshot now) {
+    List<CommitInfo> commits = History.after(version, now);
+    return commits.size() != now.version() - version
+        || commits.stream().anyMatch(commit -> commit.changesRows() && !author.made(commit));
+  }
+
+  @Override
+  public void close() {
+    try (session) {
+      staging.close();
+    }
+  }
+}
