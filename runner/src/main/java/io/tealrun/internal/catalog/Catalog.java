@@ -1,28 +1,391 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
+import io.tealrun.internal.catalog.CatalogEntry.Definition;
+import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.catalog.CatalogEntry.Macro;
+import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
+import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
+import io.tealrun.internal.catalog.CatalogEntry.Variable;
+import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Alter;
+import io.tealrun.internal.sql.ParsedStatement.Attach;
+import io.tealrun.internal.sql.ParsedStatement.Change;
+import io.tealrun.internal.sql.ParsedStatement.Create;
+import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
+import io.tealrun.internal.sql.ParsedStatement.CreateObject;
+import io.tealrun.internal.sql.ParsedStatement.CreateTable;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
+import io.tealrun.internal.sql.ParsedStatement.Detach;
+import io.tealrun.internal.sql.ParsedStatement.Drop;
+import io.tealrun.internal.sql.ParsedStatement.ObjectType;
+import io.tealrun.internal.sql.ParsedStatement.ResetVariable;
+import io.tealrun.internal.sql.ParsedStatement.SetVariable;
+import io.tealrun.internal.sql.ParsedStatement.Setting;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The tables as a plan foresees them. */
+/**
+ * Resolves names, for running and for lineage alike. A catalog is a stack of layers over the
+ * lakehouse: each holds what the statements {@linkplain #apply applied} to it have made or dropped,
+ * and hides the layers beneath. It knows nothing of DuckDB or storage. Threads may share it.
+ */
 public final class Catalog {
-  private final boolean plan;
-  private final Map<TableName, TableDefinition> foreseen = new HashMap<>();
+  /** Whose objects a layer holds. */
+  public enum Layer {
+    /** What SQL run through the connection has made, which every later session sees. */
+    CONNECTION,
+    /** What the connection will hold once the statements planned so far have run. */
+    SCRIPT,
+    /** What one task has made, which ends with it. */
+    TASK
+  }
 
-  Catalog(boolean plan) {
+  /** Qualifiers under which DuckDB finds objects that were named without one. */
+  static final Set<String> DUCKDB_SCHEMAS = Set.of("main", "temp", "memory");
+
+  /** Each type of entry has names of its own. */
+  private record Key(Class<? extends CatalogEntry> type, String name) {}
+
+  private final Lakehouse lakehouse;
+  private final Layer layer;
+  private final @Nullable Catalog parent;
+  private final boolean plan;
+
+  /** An empty value hides what a layer beneath has under that key. */
+  private final Map<Key, Optional<CatalogEntry>> entries = new LinkedHashMap<>();
+
+  private final Map<String, String> settings = new LinkedHashMap<>();
+
+  /** The lakehouse tables that will have been written, each with its columns if they are known. */
+  private final Map<TableName, Optional<TableDefinition>> written = new HashMap<>();
+
+  /** The catalog of a new connection. */
+  Catalog(Lakehouse lakehouse) {
+    this(lakehouse, Layer.CONNECTION, null, false);
+  }
+
+  private Catalog(Lakehouse lakehouse, Layer layer, @Nullable Catalog parent, boolean plan) {
+    this.lakehouse = lakehouse;
+    this.layer = layer;
+    this.parent = parent;
     this.plan = plan;
   }
 
+  /** A new, empty layer over this one. */
+  public Catalog overlay(Layer kind) {
+    return new Catalog(lakehouse, kind, this, plan);
+  }
+
+  /** The layer that this one lies over. */
+  public Catalog beneath() {
+    return Objects.requireNonNull(parent);
+  }
+
+  /** The catalog for a plan's own database, to which only views and macros can be carried over. */
+  synchronized Catalog forPlan() {
+    var copy = new Catalog(lakehouse, Layer.CONNECTION, null, true);
+    copy.entries.putAll(entries);
+    copy.entries.keySet().removeIf(key -> !Definition.class.isAssignableFrom(key.type()));
+    return copy;
+  }
+
+  /** Whether tables are to be shown without their rows. */
   public boolean isPlan() {
     return plan;
   }
 
-  public void foresee(TableName table, TableDefinition definition) {
-    foreseen.put(table, definition);
+  /**
+   * What a table's name in SQL may stand for, in order of precedence. Only a lakehouse table can
+   * turn out to be absent, and so leave the name to the next.
+   */
+  public List<CatalogEntry> candidates(List<String> name) {
+    if (name.isEmpty()) {
+      return List.of();
+    }
+    String first = key(name.subList(0, 1));
+    String last = key(name.subList(name.size() - 1, name.size()));
+    boolean qualified = name.size() > 1;
+    boolean local = !qualified || DUCKDB_SCHEMAS.contains(first);
+    List<CatalogEntry> found = new ArrayList<>();
+    lakehouse.nameOnPaper(name).map(LakehouseTable::new).ifPresent(found::add);
+
+    boolean tableFirst;
+    List<? extends CatalogEntry> others;
+    Optional<TemporaryTable> temporary = find(TemporaryTable.class, last);
+    if (!taskRelations(key(name)).isEmpty()) {
+      others = taskRelations(key(name));
+      tableFirst = false;
+    } else if (local && !taskRelations(last).isEmpty()) {
+      others = taskRelations(last);
+      tableFirst = first.equals("main");
+    } else if (local && temporary.isPresent()) {
+      others = List.of(temporary.get());
+      tableFirst = qualified;
+    } else {
+      Optional<View> view = (layer == Layer.TASK ? beneath() : this).find(View.class, last);
+      others = view.stream().toList();
+      tableFirst = view.isEmpty() || qualified || mayBeHidden(view.get(), name);
+    }
+    if (!tableFirst) {
+      found.clear();
+    }
+    found.addAll(others);
+    return found;
   }
 
-  public Optional<TableDefinition> foreseen(TableName table) {
-    return Optional.ofNullable(foreseen.get(table));
+  /**
+   * A view is refused if its name is a table's, but it may stand in for one, or be older than it.
+   */
+  private boolean mayBeHidden(View view, List<String> name) {
+    return view.layer() == Layer.CONNECTION
+        || view.definition().ifNotExists()
+        || lakehouse.nameOnPaper(name).filter(this::isWritten).isPresent();
+  }
+
+  private List<CatalogEntry> taskRelations(String name) {
+    return Stream.<CatalogEntry>concat(
+            find(TemporaryTable.class, name).stream(), find(View.class, name).stream())
+        .filter(entry -> entry.layer() == Layer.TASK)
+        .toList();
+  }
+
+  /** The candidate that applies. {@code exists} is asked only if the name has another meaning. */
+  public Optional<CatalogEntry> resolve(List<String> name, Predicate<TableName> exists) {
+    List<CatalogEntry> found = candidates(name);
+    boolean absent =
+        found.size() > 1
+            && found.get(0) instanceof LakehouseTable table
+            && !exists.test(table.name());
+    return found.stream().skip(absent ? 1 : 0).findFirst();
+  }
+
+  /** The lakehouse table that a statement would make, change or drop, whether or not it exists. */
+  public Optional<TableName> tableWrittenBy(
+      ParsedStatement statement, Predicate<TableName> exists) {
+    List<String> name = statement.target();
+    boolean writes =
+        statement.createsPersistentTable()
+            || ((statement instanceof Change || statement.dropsTable())
+                && (name.size() > 1
+                    || resolve(name, exists).orElse(null) instanceof LakehouseTable));
+    return writes ? lakehouse.nameOnPaper(name) : Optional.empty();
+  }
+
+  /** The database that a dotted name starts with, if ATTACH has opened one of that name. */
+  public Optional<AttachedDatabase> databaseOf(List<String> name) {
+    return name.size() > 1 ? find(AttachedDatabase.class, name.get(0)) : Optional.empty();
+  }
+
+  /** The scalar macro and the table macro that a call may mean. */
+  public List<Definition> macros(String name) {
+    return Stream.<Definition>concat(
+            find(Macro.class, name).stream(), find(TableMacro.class, name).stream())
+        .toList();
+  }
+
+  /** The topmost entry of that type and name. */
+  public synchronized <T extends CatalogEntry> Optional<T> find(Class<T> type, String name) {
+    Optional<CatalogEntry> own = entries.get(new Key(type, name.toLowerCase(Locale.ROOT)));
+    if (own != null) {
+      return own.map(type::cast);
+    }
+    return parent == null ? Optional.empty() : parent.find(type, name);
+  }
+
+  /** The entries of a type in this layer and beneath it, by name. */
+  public synchronized <T extends CatalogEntry> Map<String, T> all(Class<T> type) {
+    Map<String, T> all = parent == null ? new LinkedHashMap<>() : parent.all(type);
+    entries.forEach(
+        (key, entry) -> {
+          if (key.type() == type) {
+            all.compute(key.name(), (name, beneath) -> entry.map(type::cast).orElse(null));
+          }
+        });
+    return all;
+  }
+
+  /** The statements outside any task that changed how SQL behaves, oldest first. */
+  public synchronized List<String> settings() {
+    List<String> beneath = parent == null ? List.of() : parent.settings();
+    return Stream.concat(beneath.stream(), settings.values().stream()).toList();
+  }
+
+  /** Takes in a statement that is being planned, and that reads {@code sources}. */
+  public void apply(ParsedStatement statement, Set<TableName> sources) {
+    apply(statement, sources, Map.of());
+  }
+
+  /** Takes in a statement that has run, in a session that had read these table versions. */
+  synchronized void apply(
+      ParsedStatement written, Set<TableName> sources, Map<String, Long> versions) {
+    ParsedStatement statement = written.executed();
+    String name = key(statement.target());
+    if (statement instanceof CreateTable create) {
+      create(create, temporaryTable(name, sources, versions));
+    } else if (statement instanceof CreateView create) {
+      create(create, new View(layer, create));
+    } else if (statement instanceof CreateMacro create) {
+      create(
+          create, create.returnsTable() ? new TableMacro(layer, create) : new Macro(layer, create));
+    } else if (statement instanceof Change change) {
+      change(change, sources);
+    } else if (statement instanceof Drop drop) {
+      // DROP MACRO takes a table macro if there is no other.
+      boolean other =
+          drop.type() == ObjectType.MACRO && find(Macro.class, drop.targetName()).isEmpty();
+      remove(other ? TableMacro.class : typeOf(drop.type()), drop.target());
+    } else if (statement instanceof SetVariable
+        || (statement instanceof ResetVariable && layer == Layer.TASK)) {
+      put(name, new Variable(layer, name, sources, readSet("SET VARIABLE " + name, versions)));
+    } else if (statement instanceof ResetVariable) {
+      remove(Variable.class, statement.target());
+    } else if (statement instanceof Attach attach) {
+      put(attach.database(), new AttachedDatabase(layer, attach.database(), attach.inMemory()));
+    } else if (statement instanceof Detach detach) {
+      remove(AttachedDatabase.class, List.of(detach.database()));
+    } else if (statement instanceof Setting && layer != Layer.TASK) {
+      settings.put(statement.targetName(), statement.statement().text());
+    } else if (statement instanceof CreateObject && layer == Layer.SCRIPT) {
+      settings.put(statement.statement().text(), statement.statement().text());
+    }
+  }
+
+  private void create(Create statement, CatalogEntry entry) {
+    String name = key(statement.target());
+    // What a task makes goes to a schema of its own, where the connection's objects are not.
+    boolean taken =
+        find(entry.getClass(), name)
+            .filter(old -> layer != Layer.TASK || old.layer() == layer)
+            .isPresent();
+    if (!taken || !statement.ifNotExists()) {
+      put(name, entry);
+    }
+  }
+
+  private void change(Change statement, Set<TableName> sources) {
+    Class<? extends CatalogEntry> type =
+        statement instanceof Alter alter ? typeOf(alter.type()) : TemporaryTable.class;
+    String name = storedName(type, statement.target());
+    CatalogEntry entry = find(type, name).orElse(null);
+    if (entry == null) {
+      return;
+    } else if (statement instanceof Alter alter && alter.newName().isPresent()) {
+      remove(type, statement.target());
+      String newName = alter.newName().get();
+      put(
+          newName,
+          entry instanceof TemporaryTable table
+              ? temporaryTable(newName, table.sources(), table.reads().versions())
+              : entry);
+    } else if (entry instanceof TemporaryTable table && table.layer() == layer) {
+      Set<TableName> all = new HashSet<>(table.sources());
+      all.addAll(sources);
+      put(
+          name,
+          statement.removesEveryRow()
+              ? temporaryTable(name, all, Map.of())
+              : new TemporaryTable(layer, name, all, table.reads()));
+    }
+  }
+
+  /** Has errors call a temporary table a source, which is refreshed by registering it again. */
+  synchronized void markAsSource(String name) {
+    find(TemporaryTable.class, name)
+        .ifPresent(
+            table ->
+                put(
+                    table.name(),
+                    new TemporaryTable(
+                        layer,
+                        table.name(),
+                        table.sources(),
+                        readSet("source " + name, table.reads().versions()))));
+  }
+
+  private TemporaryTable temporaryTable(
+      String name, Set<TableName> sources, Map<String, Long> versions) {
+    return new TemporaryTable(layer, name, sources, readSet("temporary table " + name, versions));
+  }
+
+  private static ReadSet readSet(String holder, Map<String, Long> versions) {
+    var reads = new ReadSet(holder);
+    reads.noteAll(versions);
+    return reads;
+  }
+
+  private void put(String name, CatalogEntry entry) {
+    entries.put(new Key(entry.getClass(), name), Optional.of(entry));
+  }
+
+  private void remove(Class<? extends CatalogEntry> type, List<String> name) {
+    var key = new Key(type, storedName(type, name));
+    if (layer == Layer.SCRIPT) {
+      entries.put(key, Optional.empty());
+    } else {
+      entries.remove(key);
+    }
+  }
+
+  /** The name under which an object is kept, which for {@code main.t} may be {@code t}. */
+  private String storedName(Class<? extends CatalogEntry> type, List<String> name) {
+    boolean local = name.size() > 1 && DUCKDB_SCHEMAS.contains(key(name.subList(0, 1)));
+    return key(
+        local && find(type, key(name)).isEmpty()
+            ? name.subList(name.size() - 1, name.size())
+            : name);
+  }
+
+  private static Class<? extends CatalogEntry> typeOf(ObjectType type) {
+    return switch (type) {
+      case TABLE -> TemporaryTable.class;
+      case VIEW -> View.class;
+      case MACRO -> Macro.class;
+      case TABLE_MACRO -> TableMacro.class;
+    };
+  }
+
+  /** Notes that a lakehouse table will have been written. */
+  public synchronized void expectWrite(TableName table) {
+    written.putIfAbsent(table, Optional.empty());
+  }
+
+  /** As {@link #expectWrite}, for a table whose columns a plan has worked out. */
+  public synchronized void foresee(TableName table, TableDefinition definition) {
+    written.put(table, Optional.of(definition));
+  }
+
+  public synchronized Optional<TableDefinition> foreseen(TableName table) {
+    return written
+        .getOrDefault(table, Optional.empty())
+        .or(() -> parent == null ? Optional.empty() : parent.foreseen(table));
+  }
+
+  public synchronized boolean isWritten(TableName table) {
+    return written.containsKey(table) || (parent != null && parent.isWritten(table));
+  }
+
+  /** Whether any table that will have been written meets the condition. */
+  synchronized boolean writesAny(Predicate<TableName> condition) {
+    return written.keySet().stream().anyMatch(condition)
+        || (parent != null && parent.writesAny(condition));
+  }
+
+  /** A dotted name as one text in lower case. */
+  public static String key(List<String> name) {
+    return String.join(".", name).toLowerCase(Locale.ROOT);
   }
 }

@@ -6,7 +6,6 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteGlob;
-import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
@@ -66,12 +65,10 @@ public record InputFiles(Sessions sessions, Optional<Path> baseFolder) {
   }
 
   private List<Location.Entry> local(String pattern) throws IOException {
-    var glob = new Statement("its files", 1, "FROM glob(" + string(pattern) + ") ORDER BY 1");
+    String glob = baseFolder.map(base -> RelativePaths.pattern(pattern, base)).orElse(pattern);
     List<String> matches;
     try (Session session = sessions.database().session()) {
-      matches =
-          session.strings(
-              baseFolder.map(base -> RelativePaths.resolve(glob, base)).orElse(glob).text());
+      matches = session.strings("FROM glob(" + string(glob) + ") ORDER BY 1");
     }
     List<Location.Entry> found = new ArrayList<>();
     // A reader takes a folder for the files in it, which glob does not.

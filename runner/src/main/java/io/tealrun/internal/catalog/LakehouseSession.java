@@ -4,8 +4,11 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Rows;
+import io.tealrun.TableNotFoundException;
+import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.RelativePaths;
@@ -14,18 +17,24 @@ import io.tealrun.internal.scan.LocalCopies;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.sql.Command.Kind;
-import io.tealrun.internal.sql.Command.Modifier;
 import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Call;
+import io.tealrun.internal.sql.ParsedStatement.Create;
+import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
+import io.tealrun.internal.sql.ParsedStatement.Explain;
+import io.tealrun.internal.sql.ParsedStatement.Insert;
+import io.tealrun.internal.sql.Positions;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.CacheLease;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -33,34 +42,33 @@ import java.util.function.Supplier;
 public final class LakehouseSession implements AutoCloseable {
   private final Session session;
   private final Lakehouse lakehouse;
-  private final SharedObjects shared;
+  private final Catalog connection;
   private final Snapshots snapshots;
-  private final Binder binder;
+  private final SessionCatalog catalog;
+  private final DuckParser parser;
   private final CacheLease lease;
   private final RemoteFiles files;
-  private final Guard guard;
+
   private final TableViews views;
-  private final TableReferences references;
+  private final NameRewriter names;
   private final StatementClock clock;
   private final Optional<Path> baseFolder;
 
   LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
     this.session = session;
     this.lakehouse = sessions.lakehouse();
-    this.shared = sessions.shared();
+    this.connection = sessions.catalog();
     this.snapshots = new Snapshots(lakehouse, sessions.catalog());
     this.lease = lakehouse.stores().cache().lease();
     session.atClose(lease::close);
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
     this.files = new RemoteFiles(session, lakehouse.stores(), lease);
-    this.references = new TableReferences(session, lakehouse, snapshots, views, baseFolder);
+    this.parser = new DuckParser(session);
     this.clock = new StatementClock(session);
-    this.binder = new Binder(session, lakehouse, shared, snapshots, views, this::execute);
-    this.guard = new Guard(session, lakehouse, snapshots, binder, views);
     this.baseFolder = baseFolder;
-    createIn(ownSchema(), SharedObjects.SCHEMA);
-    shared.applyTo(session);
+    this.catalog = new SessionCatalog(session, sessions, snapshots, views, this::define);
+    this.names = new NameRewriter(session, lakehouse, snapshots, views, catalog, baseFolder);
   }
 
   /** The session itself, for SQL that tealrun writes. */
@@ -78,33 +86,9 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** Runs a statement of a task. What it makes ends with this session. */
-  public void run(ParsedStatement parsed) {
-    Command command = Command.of(parsed.statement());
-    if (!guard.admit(command)) {
-      return;
-    }
-    Set<String> before = command.kind() == Kind.ATTACH ? databases() : Set.of();
-    execute(Command.of(resolvePaths(command.statement())));
-    if (command.kind() == Kind.ATTACH) {
-      databases().stream().filter(name -> !before.contains(name)).forEach(session::detachAtClose);
-    } else if (command.has(Modifier.IF_NOT_EXISTS)
-        && command.target().size() == 1
-        && command.kind() != Kind.CREATE_MACRO) {
-      // A stand-in answers to its table's full name too.
-      String schema = command.has(Modifier.TEMPORARY) ? "temp.main" : ownSchema();
-      lakehouse
-          .name(command.target())
-          .ifPresent(
-              name ->
-                  session.execute(
-                      "CREATE OR REPLACE VIEW "
-                          + views.createSchema(name.schema())
-                          + "."
-                          + identifier(name.table())
-                          + " AS FROM "
-                          + schema
-                          + "."
-                          + identifier(name.table())));
+  public void run(ParsedStatement statement) {
+    if (admit(statement.unexplained())) {
+      catalog.runOwn(statement, () -> query(statement.statement(), session::keep));
     }
   }
 
@@ -113,53 +97,47 @@ public final class LakehouseSession implements AutoCloseable {
    * query.
    */
   public void register(String name, Supplier<String> load) {
-    var reads = new ReadSet("source " + name);
-    snapshots.reportTo(reads);
+
     runShared(
         new Statement(
                 "register " + name,
                 1,
                 "CREATE OR REPLACE TEMP TABLE " + identifier(name) + " AS " + load.get())
             .parsed());
-    shared.keepSourceReads(name, reads);
+    connection.markAsSource(name);
   }
 
   /** Runs a statement whose effect later sessions see too. */
-  public KeptRows runShared(ParsedStatement parsed) {
-    Command command = Command.of(parsed.statement());
-    if (!guard.admitShared(command)) {
+  public KeptRows runShared(ParsedStatement statement) {
+    StatementRules.checkShared(statement.unexplained(), catalog);
+    if (!admit(statement.unexplained())) {
       return KeptRows.NONE;
     }
-    // The earlier definition has to be there for DuckDB to replace, drop or defend it.
-    if (command.kind() == Kind.CREATE_MACRO || command.kind() == Kind.DROP) {
-      binder.bindMacro(command.targetKey());
+    Statement lasting = SessionCatalog.lasting(statement);
+    if (statement.executed() instanceof CreateView || statement.executed() instanceof CreateMacro) {
+      // It has to find its files from whichever folder it is used in.
+      Statement definition = resolvePaths(lasting, baseFolder, new Edits(lasting));
+      return catalog.runShared(
+          definition.parsed(), () -> start(definition, Optional.empty(), session::keep));
     }
-    if ((command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.DROP)
-        && shared.view(command.targetKey()).isPresent()) {
-      session.execute("CREATE VIEW " + identifier(command.targetKey()) + " AS SELECT 1");
+    return catalog.runShared(statement, () -> query(lasting, session::keep));
+  }
+
+  /** Whether a statement should run. A stand-in for a table that exists should not. */
+  private boolean admit(ParsedStatement statement) {
+    StatementRules.check(statement, catalog.names(), lakehouse);
+    StatementRules.checkTarget(statement, catalog);
+    if (statement instanceof Create create && create.makesRelation()) {
+      List<String> name = create.target();
+      if (create.ifNotExists() && catalog.isLakehouseTable(name)) {
+        return false;
+      } else if (name.size() == 2
+          && catalog.names().databaseOf(name).isEmpty()
+          && !name.get(0).equalsIgnoreCase("temp")) {
+        views.createSchema(name.get(0));
+      }
     }
-    var reads = new ReadSet("SET VARIABLE " + command.targetKey());
-    snapshots.reportTo(reads);
-    Command lasting = Command.of(resolvePaths(withoutTemporary(command)));
-    KeptRows rows =
-        bound(
-            lasting,
-            sql -> {
-              if (command.kind() != Kind.CREATE_TABLE && command.kind() != Kind.CREATE_OTHER) {
-                return session.keep(sql);
-              }
-              createIn(SharedObjects.SCHEMA, ownSchema());
-              try {
-                return session.keep(sql);
-              } finally {
-                createIn(ownSchema(), SharedObjects.SCHEMA);
-              }
-            });
-    shared.keep(lasting, session);
-    if (command.kind() == Kind.SET_VARIABLE) {
-      shared.keepReads(command.targetKey(), reads);
-    }
-    return rows;
+    return true;
   }
 
   /**
@@ -167,13 +145,13 @@ public final class LakehouseSession implements AutoCloseable {
    * around that text must add no line before it, so that errors point at the user's line.
    */
   public <T> T query(Statement query, Function<String, T> action) {
-    return bound(Command.of(resolvePaths(ShowTables.answer(query, lakehouse, shared))), action);
+    return start(query, baseFolder, action);
   }
 
   /** As {@link #query}, for SQL that belongs to the last statement, and so sees the same clock. */
   public <T> T followUp(Statement query, Function<String, T> action) {
-    clock.holdFor(query);
-    return files.during(() -> bindAndRun(Command.of(resolvePaths(query)), action));
+    clock.holdFor(query.references(parser));
+    return files.during(() -> bindAndRun(query, baseFolder, action));
   }
 
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
@@ -188,7 +166,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Streams a query. Closing the rows closes this session. */
   public Rows stream(Statement query) {
-    if (Command.of(query).kind() == Kind.EXPLAIN) {
+    if (query.parsed() instanceof Explain) {
       KeptRows plan = query(query, session::keep).plus(List.of("files", views.report()));
       close();
       return plan.open();
@@ -196,86 +174,99 @@ public final class LakehouseSession implements AutoCloseable {
     return query(query, sql -> session.stream(sql, error -> files.withUrls(error.at(query))));
   }
 
-  private void execute(Command command) {
-    bound(command, session::keep);
-    binder.note(command);
+  /** Makes a view or a macro of the connection, for the statement that is being bound. */
+  private void define(Statement definition) {
+    clock.holdFor(definition.references(parser));
+    files.during(() -> bindAndRun(definition, Optional.empty(), session::keep));
   }
 
-  private <T> T bound(Command written, Function<String, T> action) {
-    clock.advanceFor(written.statement());
-    return files.during(() -> bindAndRun(written, action));
+  private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
+    clock.advanceFor(statement.references(parser));
+    return files.during(() -> bindAndRun(statement, base, action));
   }
 
-  private <T> T bindAndRun(Command written, Function<String, T> action) {
-    Command command = Command.of(files.redirect(references.bind(written.statement())));
-    boolean parsed = binder.bindNamedBy(command);
+  private <T> T bindAndRun(Statement written, Optional<Path> base, Function<String, T> action) {
+    References references = written.references(parser);
+    if (lakehouse.readOnly()) {
+      ReadOnlyRules.check(written, catalog.names(), parser);
+    }
+    if (written.parsed() instanceof CreateMacro macro) {
+      clock.release(macro.targetName());
+    }
+    Statement statement = bind(written, references, base);
     while (true) {
       try {
-        prepareViews(command, parsed);
-        return action.apply(command.statement().text());
+        prepareViews(
+            statement.parsed(),
+            references.has(Effect.Kind.UNPARSED) ? statement.references(parser) : references);
+        T result = action.apply(statement.text());
+        catalog.noteChanges(references);
+        return result;
       } catch (DuckException e) {
-        if (files.supply(e, command.statement())) {
+        if (files.supply(e, statement) || catalog.loadMissingMacro(e)) {
           continue;
         }
-        String missing = e.missingTable().orElseThrow(() -> e.at(command.statement()));
-        if (!binder.bindMissing(missing, command.statement())) {
-          throw e.at(
-              command.statement(),
+        String missing = e.missingTable().orElseThrow(() -> e.at(statement));
+        if (!catalog.loadMissing(missing, statement)) {
+          String problem =
               "Table "
                   + missing
                   + " does not exist."
-                  + Suggestions.didYouMean(missing, lakehouse.tables(lakehouse.schema())));
+                  + Suggestions.didYouMean(missing, lakehouse.tables(lakehouse.schema()));
+          throw new TableNotFoundException(String.valueOf(e.at(statement, problem).getMessage()));
         }
       }
     }
   }
 
-  private void prepareViews(Command command, boolean parsed) {
-    if (command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.CREATE_MACRO) {
-      views.prepareColumns();
-    } else if (!parsed) {
-      // A dynamic PIVOT reads rows while it is being planned.
-      views.prepareAllFiles();
-    } else {
-      String text =
-          command.kind() == Kind.INSERT
-              ? command.statement().text()
-              : command.query().orElseThrow().text();
-      files.raiseRequests(text, views);
-      views.prepareFor(text);
+  /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
+  private Statement bind(Statement written, References references, Optional<Path> base) {
+    catalog.loadFunctions(references);
+    var edits = new Edits(written);
+    names.rewrite(written, references, edits);
+    for (Positions.Listing listing : references.positions().listings()) {
+      edits.replace(
+          listing.start(), listing.end(), ShowTables.answer(listing, lakehouse, connection));
     }
+    for (Positions.EmbeddedQuery embedded : references.positions().queries()) {
+      Statement inner = bind(embedded.query(), embedded.query().references(parser), base);
+      if (!inner.equals(embedded.query())) {
+        edits.replace(embedded.start(), embedded.end(), " query(" + string(inner.text()) + ")");
+      }
+    }
+    Statement local = resolvePaths(written, base, edits);
+    boolean remote =
+        filesOf(written).stream().anyMatch(file -> RemoteFiles.mayBeRemote(file, written));
+    return remote ? files.redirect(local, filesOf(local)) : local;
   }
 
-  private Statement resolvePaths(Statement statement) {
-    return baseFolder.map(folder -> RelativePaths.resolve(statement, folder)).orElse(statement);
-  }
-
-  /** DuckDB's TEMP objects belong to one session, whereas ours belong to the connection. */
-  private static Statement withoutTemporary(Command command) {
-    var edits = new Edits(command.statement());
-    command.statement().tokens().stream()
-        .filter(
-            token -> command.has(Modifier.TEMPORARY) && (token.is("TEMP") || token.is("TEMPORARY")))
-        .findFirst()
-        .ifPresent(token -> edits.replace(token.offset(), token.end(), ""));
+  private Statement resolvePaths(Statement statement, Optional<Path> base, Edits edits) {
+    base.ifPresent(folder -> RelativePaths.resolve(statement, filesOf(statement), folder, edits));
     return edits.apply();
   }
 
-  /** New objects go to the first schema. Both come before the lakehouse's tables. */
-  private void createIn(String first, String second) {
-    session.execute(
-        "SET search_path = "
-            + string(first + "," + second + "," + views.createSchema(lakehouse.schema())));
+  /** A macro that has taken a reader's name may mean anything by its first argument. */
+  private List<FileArgument> filesOf(Statement statement) {
+    return statement.references(parser).positions().files().stream()
+        .filter(file -> catalog.names().find(TableMacro.class, file.function()).isEmpty())
+        .toList();
   }
 
-  private String ownSchema() {
-    return session.catalog() + ".main";
-  }
-
-  private Set<String> databases() {
-    return Set.copyOf(
-        session.strings(
-            "SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'"));
+  private void prepareViews(ParsedStatement statement, References references) {
+    if (statement instanceof CreateView || statement instanceof CreateMacro) {
+      views.prepareColumns();
+    } else if (statement.query().isEmpty()
+        || statement instanceof Call
+        || references.has(Effect.Kind.UNPARSED)
+        || references.has(Effect.Kind.DYNAMIC_PIVOT)) {
+      // There is no plan to skip files by. A dynamic PIVOT reads rows while it is being planned.
+      views.prepareAllFiles();
+    } else {
+      String text =
+          (statement instanceof Insert ? statement.statement() : statement.query().get()).text();
+      files.raiseRequests(text, views);
+      views.prepareFor(text);
+    }
   }
 
   @Override

@@ -1,8 +1,18 @@
 package io.tealrun.internal.catalog;
 
-import io.tealrun.TealrunException;
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.sql.Command.Kind;
+import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.CatalogEntry.Definition;
+import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Create;
+import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
+import io.tealrun.internal.sql.ParsedStatement.CreateTable;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
+import io.tealrun.internal.sql.ParsedStatement.Drop;
+import io.tealrun.internal.sql.ParsedStatement.Insert;
+import io.tealrun.internal.sql.ParsedStatement.Other;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
 import java.util.ArrayList;
@@ -19,114 +29,150 @@ import java.util.Set;
  * change one in another way. It remembers what earlier scripts define. Its one thread closes it.
  */
 public final class ScriptPlanner implements AutoCloseable {
-  private static final Set<String> DUCKDB_SCHEMAS = Set.of("main", "temp", "memory");
-
   private final Lakehouse lakehouse;
-  private final SessionNames names;
-  private final Set<TableName> written = new HashSet<>();
+  private final Catalog catalog;
+  private final DuckParser parser;
 
   /** The DROP of each table that a later CREATE TABLE will replace. */
-  private final Map<TableName, Command> dropped = new LinkedHashMap<>();
+  private final Map<TableName, ParsedStatement> dropped = new LinkedHashMap<>();
 
   public ScriptPlanner(Sessions sessions) {
     this.lakehouse = sessions.lakehouse();
-    this.names = new SessionNames(sessions);
+    this.catalog = sessions.catalog().overlay(Catalog.Layer.SCRIPT);
+    this.parser = new DuckParser(sessions.database());
   }
 
   public List<ScriptPart> read(List<Statement> script) {
-    List<Command> commands = script.stream().map(Command::of).toList();
     Map<TableName, Integer> lastCreated = new HashMap<>();
-    for (int i = 0; i < commands.size(); i++) {
+    for (int i = 0; i < script.size(); i++) {
       int position = i;
-      if (commands.get(i).createsLastingTable()) {
+      ParsedStatement statement = script.get(i).parsed();
+      if (statement.createsPersistentTable()) {
         lakehouse
-            .nameOnPaper(commands.get(i).target())
+            .nameOnPaper(statement.target())
             .ifPresent(name -> lastCreated.put(name, position));
       }
     }
     List<ScriptPart> parts = new ArrayList<>();
-    for (int i = 0; i < commands.size(); i++) {
-      Command command = commands.get(i);
-      Optional<TableName> table = target(command);
-      refuseReadsOfDropped(command);
-      if (table.isPresent()
-          && command.dropsTable()
-          && lastCreated.getOrDefault(table.get(), -1) > i) {
-        dropped.put(table.get(), command);
-      } else if (table.isPresent()
-          && (command.kind() == Kind.INSERT || command.createsLastingTable())) {
-        parts.add(write(table.get(), command));
-      } else if (table.isPresent()
-          && (written.contains(table.get())
-              || (lakehouse.exists() && lakehouse.table(table.get()).exists()))) {
-        throw Guard.cannotChange(command);
+    for (int i = 0; i < script.size(); i++) {
+      ParsedStatement written = script.get(i).parsed();
+      ParsedStatement statement = written.unexplained();
+      TableName table = target(statement).orElse(null);
+      refuseReadsOfDropped(statement);
+      if (table != null && written.dropsTable() && lastCreated.getOrDefault(table, -1) > i) {
+        dropped.put(table, statement);
+      } else if (table != null
+          && (statement instanceof Insert || statement instanceof CreateTable)) {
+        parts.add(write(table, written));
+      } else if (table != null && exists(table)) {
+        throw StatementRules.cannotChange(statement);
       } else {
-        Guard.refuseAnywhere(command);
-        names.note(command);
-        parts.add(new ScriptPart.Plain(command.statement().parsed()));
+        StatementRules.check(statement, catalog, lakehouse);
+        if (!isNeedlessStandIn(statement)) {
+          catalog.apply(written, Set.of());
+        }
+        parts.add(new ScriptPart.Plain(written));
       }
     }
     if (!dropped.isEmpty()) {
-      throw Guard.cannotChange(dropped.values().iterator().next());
+      throw StatementRules.cannotChange(dropped.values().iterator().next());
     }
     return parts;
   }
 
-  /** The lakehouse table that a statement would make or change, whether or not it exists. */
-  private Optional<TableName> target(Command command) {
-    boolean changes =
-        Set.of(Kind.INSERT, Kind.CHANGE).contains(command.kind()) || command.dropsTable();
-    if (!(changes || command.createsLastingTable()) || names.isInDatabase(command.target())) {
+  private Optional<TableName> target(ParsedStatement statement) {
+    List<String> name = statement.target();
+    if (catalog.databaseOf(name).isPresent()) {
       return Optional.empty();
-    } else if (!names.isRelation(command.target())) {
-      return lakehouse.nameOnPaper(command.target());
-    } else if (changes) {
-      return Optional.empty();
+    } else if (statement.createsPersistentTable()
+        && name.size() == 1
+        && catalog
+            .resolve(name, this::exists)
+            .filter(entry -> !(entry instanceof LakehouseTable))
+            .isPresent()) {
+      throw StatementRules.refusal(
+          statement,
+          statement.targetName()
+              + " is a TEMP table or a view, which would hide the new table. Drop it, or choose another name.");
     }
-    throw Guard.refusal(
-        command,
-        command.targetKey()
-            + " is a TEMP table or a view, which would hide the new table. Drop it, or choose another name.");
+    return catalog.tableWrittenBy(statement, this::exists);
   }
 
-  private ScriptPart write(TableName table, Command command) {
-    TableStatement statement = TableStatement.of(command);
+  private boolean exists(TableName table) {
+    return catalog.isWritten(table) || (lakehouse.exists() && lakehouse.table(table).exists());
+  }
+
+  private boolean isNeedlessStandIn(ParsedStatement statement) {
+    return statement instanceof Create create
+        && create.makesRelation()
+        && create.ifNotExists()
+        && catalog.resolve(create.target(), this::exists).orElse(null)
+            instanceof LakehouseTable table
+        && exists(table.name());
+  }
+
+  private ScriptPart write(TableName table, ParsedStatement parsed) {
+    TableStatement statement = TableStatement.of(parsed);
     if (!statement.inserts()
-        && command.target().size() == 2
-        && DUCKDB_SCHEMAS.contains(table.schema())
+        && parsed.target().size() == 2
+        && Catalog.DUCKDB_SCHEMAS.contains(table.schema())
         && !table.schema().equalsIgnoreCase(lakehouse.schema())) {
-      throw Guard.refusal(
-          command,
+      throw StatementRules.refusal(
+          parsed,
           table
               + " could mean DuckDB's own "
               + table.schema()
               + " or a lakehouse table. Leave the schema out, say CREATE TEMP TABLE, or put the lakehouse's name in front.");
     }
-    Command drop = dropped.remove(table);
+    ParsedStatement drop = dropped.remove(table);
     if (drop != null && statement.inserts()) {
-      throw usesDropped(command, table, drop);
+      throw usesDropped(parsed, table, drop);
     }
-    written.add(table);
+    catalog.expectWrite(table);
     return new ScriptPart.Write(table, drop == null ? statement : statement.replacing());
   }
 
   /** The table is still there, so such a statement would see rows that the script has dropped. */
-  private void refuseReadsOfDropped(Command command) {
+  private void refuseReadsOfDropped(ParsedStatement statement) {
     if (dropped.isEmpty()
-        || Set.of(Kind.DROP, Kind.CREATE_VIEW, Kind.CREATE_MACRO).contains(command.kind())) {
+        || statement instanceof Drop
+        || statement instanceof CreateView
+        || statement instanceof CreateMacro) {
       return;
     }
-    for (TableName table : names.tablesReadBy(command)) {
-      Command drop = dropped.get(table);
+    for (TableName table : tablesReadBy(statement, new HashSet<>())) {
+      ParsedStatement drop = dropped.get(table);
       if (drop != null) {
-        throw usesDropped(command, table, drop);
+        throw usesDropped(statement, table, drop);
       }
     }
   }
 
-  private static TealrunException usesDropped(Command command, TableName table, Command drop) {
-    return Guard.refusal(
-        command,
+  /** The lakehouse tables that a statement names, itself or through views and macros. */
+  private Set<TableName> tablesReadBy(ParsedStatement statement, Set<CatalogEntry> seen) {
+    References references = statement.statement().references(parser);
+    Set<List<String>> names = new HashSet<>(references.relations());
+    if (references.mayReadUnnamedTables() || statement instanceof Other) {
+      names.addAll(statement.query().orElse(statement.statement()).dottedNames());
+    }
+    List<CatalogEntry> entries = new ArrayList<>();
+    names.forEach(name -> catalog.resolve(name, this::exists).ifPresent(entries::add));
+    references.calls().forEach(name -> entries.addAll(catalog.macros(name)));
+    Set<TableName> tables = new HashSet<>();
+    for (CatalogEntry entry : entries) {
+      if (entry instanceof LakehouseTable table) {
+        tables.add(table.name());
+      } else if (entry instanceof Definition definition && seen.add(entry)) {
+        tables.addAll(tablesReadBy(definition.definition(), seen));
+      }
+    }
+    return tables;
+  }
+
+  private static QueryException usesDropped(
+      ParsedStatement statement, TableName table, ParsedStatement drop) {
+    return StatementRules.refusal(
+        statement,
         "This statement uses "
             + table
             + ", which "
@@ -136,6 +182,6 @@ public final class ScriptPlanner implements AutoCloseable {
 
   @Override
   public void close() {
-    names.close();
+    parser.close();
   }
 }

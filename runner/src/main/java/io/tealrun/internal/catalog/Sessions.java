@@ -13,28 +13,22 @@ import java.util.OptionalInt;
 public record Sessions(
     Database database,
     Lakehouse lakehouse,
-    SharedObjects shared,
+    Catalog catalog,
     ScanProbe probe,
     Footers footers,
-    OptionalInt compactAfter,
-    Catalog catalog) {
+    OptionalInt compactAfter) {
   public static Sessions start(
       Database.Settings settings, Lakehouse lakehouse, OptionalInt compactAfter) {
-    return start(settings, lakehouse, new SharedObjects(), compactAfter, new Catalog(false));
+    return start(settings, lakehouse, new Catalog(lakehouse), compactAfter);
   }
 
   /** Sessions whose tables have no rows, in a new database, which the caller closes. */
   public Sessions rehearsal() {
-    return start(
-        database.settings(), lakehouse, shared.definitions(), compactAfter, new Catalog(true));
+    return start(database.settings(), lakehouse, catalog.forPlan(), compactAfter);
   }
 
   private static Sessions start(
-      Database.Settings settings,
-      Lakehouse lakehouse,
-      SharedObjects shared,
-      OptionalInt compactAfter,
-      Catalog catalog) {
+      Database.Settings settings, Lakehouse lakehouse, Catalog catalog, OptionalInt compactAfter) {
     var database = new Database(settings);
     try (Session session = database.session()) {
       session.execute(RelativePaths.CREATE_MACRO);
@@ -45,11 +39,10 @@ public record Sessions(
     return new Sessions(
         database,
         lakehouse,
-        shared,
+        catalog,
         new ScanProbe(database.scratch()),
         new Footers(),
-        compactAfter,
-        catalog);
+        compactAfter);
   }
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */

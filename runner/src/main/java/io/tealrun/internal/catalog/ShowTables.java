@@ -3,9 +3,10 @@ package io.tealrun.internal.catalog;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.internal.sql.Edits;
-import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
+import io.tealrun.internal.catalog.CatalogEntry.View;
+import io.tealrun.internal.sql.Positions;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,43 +14,27 @@ import java.util.stream.Stream;
 final class ShowTables {
   private ShowTables() {}
 
-  /** The statement with a plain query in place of each {@code SHOW TABLES}. */
-  static Statement answer(Statement statement, Lakehouse lakehouse, SharedObjects shared) {
-    var edits = new Edits(statement);
-    var in = new TokenCursor(statement.tokens());
-    while (!in.atEnd()) {
-      int start = in.peek().offset();
-      String answer;
-      if (in.accept("SHOW", "ALL", "TABLES")) {
-        answer =
-            query(
-                lakehouse.schemas().stream()
-                    .flatMap(
-                        schema ->
-                            lakehouse.tables(schema).stream()
-                                .map(
-                                    table ->
-                                        "{schema: "
-                                            + string(schema)
-                                            + ", name: "
-                                            + string(table)
-                                            + "}")),
-                "STRUCT(schema VARCHAR, name VARCHAR)");
-      } else if (in.accept("SHOW", "TABLES", "FROM")) {
-        answer = names(tablesOf(in.dottedName(), lakehouse).stream());
-      } else if (in.accept("SHOW", "TABLES")) {
-        answer =
-            names(
-                Stream.concat(
-                    lakehouse.tables(lakehouse.schema()).stream(),
-                    shared.relationNames().stream()));
-      } else {
-        in.next();
-        continue;
-      }
-      edits.replace(start, in.atEnd() ? statement.text().length() : in.peek().offset(), answer);
+  /** A plain query that gives the listing. */
+  static String answer(Positions.Listing listing, Lakehouse lakehouse, Catalog connection) {
+    if (listing.all()) {
+      return query(
+          lakehouse.schemas().stream()
+              .flatMap(
+                  schema ->
+                      lakehouse.tables(schema).stream()
+                          .map(
+                              table ->
+                                  "{schema: " + string(schema) + ", name: " + string(table) + "}")),
+          "STRUCT(schema VARCHAR, name VARCHAR)");
+    } else if (!listing.schema().isEmpty()) {
+      return names(tablesOf(listing.schema(), lakehouse).stream());
     }
-    return edits.apply();
+    return names(
+        Stream.of(
+                lakehouse.tables(lakehouse.schema()),
+                connection.all(View.class).keySet(),
+                connection.all(TemporaryTable.class).keySet())
+            .flatMap(Collection::stream));
   }
 
   /** Another schema than the connection's is named to be read, so it has to be there. */

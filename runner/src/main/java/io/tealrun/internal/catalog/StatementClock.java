@@ -3,18 +3,18 @@ package io.tealrun.internal.catalog;
 import static io.tealrun.internal.sql.Quote.identifier;
 
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.References;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Set;
 
 /**
  * Stops the clock for the length of a statement. Files are chosen by one plan and read by another,
  * and {@code WHERE day = current_date} has to mean the same in both.
  */
 final class StatementClock {
-  private static final Pattern READS_CLOCK =
-      Pattern.compile(
-          "(?i)now|today|ago|(get_)?current_(date|time|timestamp)|(current_)?localtime(stamp)?|transaction_timestamp");
+
   private static final Map<String, String> FUNCTIONS =
       Map.of(
           "now",
@@ -35,6 +35,7 @@ final class StatementClock {
           "TIMESTAMP::TIME");
 
   private final Session session;
+  private final Set<String> overridden = new HashSet<>();
   private boolean used;
 
   StatementClock(Session session) {
@@ -42,24 +43,21 @@ final class StatementClock {
   }
 
   /** Keeps the time of the last statement, if that read the clock. */
-  void holdFor(Statement statement) {
+  void holdFor(References references) {
     if (!used) {
-      advanceFor(statement);
+      advanceFor(references);
     }
   }
 
   /** Called before every statement, since a view made by an earlier one may read the clock. */
-  void advanceFor(Statement statement) {
-    boolean first =
-        !used
-            && statement.tokens().stream()
-                .anyMatch(
-                    token -> token.isName() && READS_CLOCK.matcher(token.unquoted()).matches());
+  void advanceFor(References references) {
+    boolean first = !used && references.has(Effect.Kind.READS_CLOCK);
     used |= first;
     if (used) {
       session.execute("SET VARIABLE tealrun_now = system.main.now()");
     }
     if (first) {
+      overridden.addAll(FUNCTIONS.keySet());
       FUNCTIONS.forEach(
           (name, type) ->
               session.execute(
@@ -67,6 +65,13 @@ final class StatementClock {
                       + identifier(name)
                       + "() AS getvariable('tealrun_now')::"
                       + type));
+    }
+  }
+
+  /** Leaves a function's name to the user's own macro, which would otherwise be hidden. */
+  void release(String function) {
+    if (overridden.remove(function)) {
+      session.execute("DROP MACRO temp.main." + identifier(function));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.catalog;
 
 import io.tealrun.HistoryEntry;
+import io.tealrun.TableNotFoundException;
 import io.tealrun.TableSummary;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
@@ -51,16 +52,16 @@ public record TableListing(Lakehouse lakehouse) {
     return History.of(table, limit);
   }
 
-  public TealrunException noSuchTable(TableName name) {
+  public TableNotFoundException noSuchTable(TableName name) {
     List<String> schema =
         Stream.concat(name.lakehouse().stream(), Stream.of(name.schema())).toList();
     String problem = "Table " + name + " does not exist.";
     try {
       lakehouse.requireSchemaOf(name);
     } catch (TealrunException absent) {
-      return new TealrunException(problem + " " + absent.getMessage());
+      return new TableNotFoundException(problem + " " + absent.getMessage());
     }
-    return new TealrunException(
+    return new TableNotFoundException(
         problem + Suggestions.didYouMean(name.table(), lakehouse.tables(schema)));
   }
 

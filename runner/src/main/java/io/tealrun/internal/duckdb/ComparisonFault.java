@@ -1,16 +1,15 @@
 package io.tealrun.internal.duckdb;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.sql.Command.Kind;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
+import io.tealrun.internal.sql.ParsedStatement.CreateObject;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.sql.TokenCursor;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -107,55 +106,45 @@ final class ComparisonFault {
 
     /** A view, a macro or a constraint runs in later statements, whose text does not show it. */
     private void noteDefinitions(String sql) throws SQLException {
-      List<Command> commands;
+      List<Statement> statements;
       try {
-        commands = Statement.split("SQL", sql).stream().map(Command::of).toList();
+        statements = Statement.split("SQL", sql);
       } catch (TealrunException unreadable) {
         inSharedObject = true;
         return;
       }
-      for (Command command : commands) {
-        refuseComparingIndex(command.statement().tokens());
-        noteDefinition(command);
+      for (Statement statement : statements) {
+        refuseComparingIndex(statement.parsed().unexplained());
+        noteDefinition(statement.parsed().unexplained());
       }
     }
 
-    private void noteDefinition(Command command) {
-      if (command.kind() == Kind.CREATE_VIEW || command.kind() == Kind.CREATE_MACRO) {
-        if (command.target().stream().anyMatch("memory"::equalsIgnoreCase)) {
+    private void noteDefinition(ParsedStatement statement) {
+      if (statement instanceof CreateView || statement instanceof CreateMacro) {
+        if (statement.target().stream().anyMatch("memory"::equalsIgnoreCase)) {
           inSharedObject = true;
         } else {
           inOwnObject = true;
         }
-      } else if (mayStoreSql(command)) {
+      } else if (mayStoreSql(statement)) {
         inSharedObject = true;
       }
     }
 
     /** DuckDB keeps an index up to date without regard to any setting. */
-    private static void refuseComparingIndex(List<Token> tokens) throws SQLException {
-      var in = new TokenCursor(tokens);
-      if ((in.at("CREATE", "INDEX") || in.at("CREATE", "UNIQUE", "INDEX"))
-          && hasAny(tokens, "=", "<", ">", "BETWEEN", "IN")) {
+    private static void refuseComparingIndex(ParsedStatement statement) throws SQLException {
+      if (statement instanceof CreateObject create
+          && create.type().equals("INDEX")
+          && create.statement().hasAny("=", "<", ">", "BETWEEN", "IN")) {
         throw new SQLException(
             "This machine's build of DuckDB can get a comparison in an index wrong. Store the comparison in a column, and index that.");
       }
     }
 
-    private static boolean hasAny(List<Token> tokens, String... words) {
-      return tokens.stream().anyMatch(token -> Stream.of(words).anyMatch(token::is));
-    }
-
-    private static boolean mayStoreSql(Command command) {
+    private static boolean mayStoreSql(ParsedStatement statement) {
       // What takes its rows from a query, as CREATE TABLE AS does, keeps only the rows.
-      return command.query().isEmpty()
-          && hasAny(
-              command.statement().tokens(),
-              "CREATE",
-              "ALTER",
-              "ATTACH",
-              "IMPORT",
-              "import_database");
+      return statement.query().isEmpty()
+          && statement.statement().hasAny("CREATE", "ALTER", "ATTACH", "IMPORT", "import_database");
     }
   }
 }

@@ -10,18 +10,23 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tealrun.internal.sql.QueryParser;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
+import io.tealrun.internal.util.BoundedCache;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Asks DuckDB how it reads SQL. It runs none of that SQL, and is for one thread. */
-public final class DuckParser implements QueryParser {
-  private static final int RECENT_QUERIES = 64;
+public final class DuckParser implements QueryParser, AutoCloseable {
+
   private static final int RECENT_QUERY_LENGTH = 4096;
 
-  /** A task's query is parsed for its lineage, and again when it runs. */
-  private static final Map<String, SyntaxTree> RECENT = new ConcurrentHashMap<>();
+  /** Programs run the same query many times. Each weighs its length. */
+  private static final BoundedCache<String, SyntaxTree> RECENT =
+      new BoundedCache<>(64 * RECENT_QUERY_LENGTH);
 
   // DuckDB allows expressions 1,000 deep, and each level takes several in JSON.
   private static final ObjectMapper JSON =
@@ -30,31 +35,35 @@ public final class DuckParser implements QueryParser {
               .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(5_000).build())
               .build());
 
-  private final Supplier<Session> session;
+  private final Supplier<Session> opener;
+  private final boolean ownsSession;
+  private final Map<String, List<String>> builtIns = new HashMap<>();
+  private @Nullable Session session;
 
+  /** Uses the caller's session, and so need not be closed. */
   public DuckParser(Session session) {
-    this(() -> session);
+    this.opener = () -> session;
+    this.ownsSession = false;
   }
 
-  /** Asks for the session only when a query is new. */
-  public DuckParser(Supplier<Session> session) {
-    this.session = session;
+  /** Opens a session only once a query is new, and keeps it until it is closed. */
+  public DuckParser(Database database) {
+    this.opener = database::session;
+    this.ownsSession = true;
   }
 
   @Override
   public Optional<SyntaxTree> parse(String query) {
-    SyntaxTree known = RECENT.get(query);
-    if (known != null) {
-      return Optional.of(known);
+    Optional<SyntaxTree> known = RECENT.get(query);
+    if (known.isPresent()) {
+      return known;
     }
     Optional<SyntaxTree> tree =
         serialize("json_serialize_sql", query)
             .map(json -> new SyntaxTree(json.at("/statements/0/node")));
-    if (RECENT.size() >= RECENT_QUERIES) {
-      RECENT.clear();
-    }
+
     if (tree.isPresent() && query.length() <= RECENT_QUERY_LENGTH) {
-      RECENT.put(query, tree.get());
+      RECENT.put(query, tree.get(), query.length());
     }
     return tree;
   }
@@ -66,8 +75,7 @@ public final class DuckParser implements QueryParser {
 
   private Optional<JsonNode> serialize(String function, String query) {
     String json =
-        session
-            .get()
+        session()
             .strings(
                 "SELECT "
                     + function
@@ -85,8 +93,7 @@ public final class DuckParser implements QueryParser {
 
   /** What is wrong with the syntax of any statement, and where; empty if nothing is. */
   public Optional<String> syntaxError(Statement statement) {
-    return session
-        .get()
+    return session()
         .list(
             "SELECT tree->>'error_message', (tree->>'position')::INTEGER FROM (SELECT json_serialize_sql("
                 + string(statement.text())
@@ -97,5 +104,35 @@ public final class DuckParser implements QueryParser {
                     + row.getString(1))
         .stream()
         .findFirst();
+  }
+
+  /** Whether DuckDB itself has a function of that name. */
+  public boolean isBuiltInFunction(String name) {
+    return isListed(name, "SELECT function_name FROM duckdb_functions() WHERE internal");
+  }
+
+  /** Whether DuckDB itself has a view of that name. */
+  public boolean isBuiltInView(String name) {
+    return isListed(name, "SELECT view_name FROM duckdb_views() WHERE internal");
+  }
+
+  private boolean isListed(String name, String query) {
+    return builtIns
+        .computeIfAbsent(query, session()::strings)
+        .contains(name.toLowerCase(Locale.ROOT));
+  }
+
+  private Session session() {
+    if (session == null) {
+      session = opener.get();
+    }
+    return session;
+  }
+
+  @Override
+  public void close() {
+    if (ownsSession && session != null) {
+      session.close();
+    }
   }
 }

@@ -3,10 +3,11 @@ package io.tealrun.internal.files;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.ParsedStatement.Call;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
@@ -53,7 +54,7 @@ final class ReaderCalls {
     while (first > 1 && tokens.get(first - 1).is(".")) {
       first -= 2;
     }
-    if (first == 1 && tokens.get(0).is("CALL")) {
+    if (first == 1 && statement.parsed() instanceof Call) {
       edits.replace(0, tokens.get(0).end(), "FROM");
     }
     String path = identifier(column.get());
@@ -83,7 +84,7 @@ final class ReaderCalls {
           case "json", "jsonl", "ndjson" -> "read_json_auto";
           case "parquet" -> "read_parquet";
           default ->
-              throw new TealrunException(
+              throw new QueryException(
                   statement.place(argument.start())
                       + ": The name of "
                       + path

@@ -23,20 +23,32 @@ public final class RelativePaths {
           + string(ABSOLUTE.pattern())
           + ") THEN path ELSE base || path END";
 
-  /** A macro does the work, because a function's argument may be any expression. */
+  /**
+   * Macros do the work, because a function's argument may be any expression. They are two, because
+   * two typed overloads would both match the untyped parameter of a user's macro.
+   */
   public static final String CREATE_MACRO =
-      "CREATE MACRO tealrun_path(base, path VARCHAR) AS "
+      "CREATE MACRO tealrun_paths(base, paths VARCHAR[]) AS list_transform(paths, lambda path: "
           + RESOLVED
-          + ", (base, paths VARCHAR[]) AS list_transform(paths, lambda path: "
+          + "), (base, other) AS other; CREATE MACRO tealrun_path(base, path VARCHAR) AS "
           + RESOLVED
-          + "), (base, other) AS other";
+          + ", (base, other) AS tealrun_paths(base, other)";
 
   private RelativePaths() {}
 
-  public static Statement resolve(Statement statement, Path base) {
+  /** The wildcard pattern that a reader needs for a path that may be relative. */
+  public static String pattern(String path, Path base) {
+    return ABSOLUTE.matcher(path).find()
+        ? path
+        : escape(new LocalLocation(base).url() + "/") + path;
+  }
+
+  /** Adds the edits that start these files of a statement at {@code base}. */
+  public static void resolve(
+      Statement statement, List<FileArgument> files, Path base, Edits edits) {
     String folder = new LocalLocation(base).url() + "/";
-    var edits = new Edits(statement);
-    for (FileArgument argument : FileArgument.find(statement)) {
+
+    for (FileArgument argument : files) {
       String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : escape(folder);
       Optional<List<Token>> literals = argument.literalsIn(statement);
       if (literals.isEmpty()) {
@@ -50,7 +62,6 @@ public final class RelativePaths {
         }
       }
     }
-    return edits.apply();
   }
 
   /** The pattern that matches this path alone. */

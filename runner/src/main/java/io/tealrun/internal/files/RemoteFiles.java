@@ -3,6 +3,8 @@ package io.tealrun.internal.files;
 import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.QueryException;
+import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
@@ -43,8 +45,10 @@ public final class RemoteFiles {
           (getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]))[need || md5(hex(to_json(paths)::VARCHAR))],
           error('tealrun wants ' || need || ' ' || hex(to_json(paths)::VARCHAR)))
         ELSE paths END;
+      CREATE TEMP MACRO tealrun_file_list(need, paths VARCHAR[]) AS tealrun_copies(need, paths),
+        (need, other) AS other;
       CREATE TEMP MACRO tealrun_files(need, path VARCHAR) AS tealrun_copies(need, [path])[1],
-        (need, paths VARCHAR[]) AS tealrun_copies(need, paths), (need, other) AS other;
+        (need, other) AS tealrun_file_list(need, other);
       """;
 
   private final Session session;
@@ -80,7 +84,7 @@ public final class RemoteFiles {
   /** The error without paths of copies, or the secrets of URLs. */
   public TealrunException withUrls(TealrunException error) {
     String shown = Mirror.shown(String.valueOf(error.getMessage()), folders);
-    return shown.equals(error.getMessage()) ? error : new TealrunException(shown);
+    return shown.equals(error.getMessage()) ? error : error.withMessage(shown, null);
   }
 
   /**
@@ -102,11 +106,9 @@ public final class RemoteFiles {
   }
 
   /** The statement, reading copies wherever it could name a URL. */
-  public Statement redirect(Statement statement) {
+  public Statement redirect(Statement statement, List<FileArgument> files) {
     List<FileArgument> arguments =
-        FileArgument.find(statement).stream()
-            .filter(argument -> mayBeRemote(argument, statement))
-            .toList();
+        files.stream().filter(argument -> mayBeRemote(argument, statement)).toList();
     if (arguments.isEmpty()) {
       return statement;
     } else if (!inUse) {
@@ -127,7 +129,7 @@ public final class RemoteFiles {
                     copy(List.of(argument.pathIn(statement)), FileCopies.Need.CONTENT, statement)
                         .get(0)));
         case COPY_TO ->
-            throw new TealrunException(
+            throw new QueryException(
                 statement.place(argument.start())
                     + ": COPY cannot write to a URL. Copy to a local file and upload that with files(), or save the rows as a table.");
       }
@@ -135,7 +137,8 @@ public final class RemoteFiles {
     return edits.apply();
   }
 
-  private static boolean mayBeRemote(FileArgument argument, Statement statement) {
+  /** Whether the argument is a URL, or is computed. */
+  public static boolean mayBeRemote(FileArgument argument, Statement statement) {
     return argument
         .literalsIn(statement)
         .map(paths -> paths.stream().anyMatch(path -> Stores.isRemote(path.unquoted())))
@@ -148,7 +151,7 @@ public final class RemoteFiles {
     if (!inUse || !request.find()) {
       return false;
     } else if (++requests > MAX_REQUESTS) {
-      throw new TealrunException(
+      throw new QueryException(
           statement.place()
               + ": The statement names URLs in over "
               + MAX_REQUESTS
@@ -179,7 +182,7 @@ public final class RemoteFiles {
       folders.add(folder);
       return new FileCopies(stores, lease, folder).layOut(paths, need);
     } catch (IOException e) {
-      throw new TealrunException(
+      throw new StorageException(
           statement.place()
               + ": Cannot fetch "
               + paths.get(0)
@@ -188,7 +191,7 @@ public final class RemoteFiles {
               + e.getMessage(),
           e);
     } catch (TealrunException e) {
-      throw new TealrunException(statement.place() + ": " + e.getMessage(), e);
+      throw e.withMessage(statement.place() + ": " + e.getMessage(), e);
     }
   }
 }

@@ -1,29 +1,37 @@
 package io.tealrun.internal.lineage;
 
+import io.tealrun.internal.catalog.Catalog;
+import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.sql.Command;
+import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 
-/** Reads what tasks touch from their SQL. Needs no data. One thread uses it, and closes it. */
+/**
+ * Works out the lineage of tasks from their SQL, in the order in which they will run. It needs no
+ * data. One thread uses it, and closes it.
+ */
 public final class LineageAnalyzer implements AutoCloseable {
-  private final Surroundings outside;
+  private final Lakehouse lakehouse;
+  private final Catalog script;
+  private final DuckParser parser;
 
   public LineageAnalyzer(Sessions sessions) {
-    this.outside = new Surroundings(sessions);
+    this.lakehouse = sessions.lakehouse();
+    this.script = sessions.catalog().overlay(Catalog.Layer.SCRIPT);
+    this.parser = new DuckParser(sessions.database());
   }
 
   /** A task's statements, whose own objects end with it. */
   public TaskLineage ofTask(List<Statement> statements, Optional<TableName> writes) {
-    var trace = new Trace(outside);
-    for (Statement statement : statements) {
-      Command command = Command.of(statement);
-      trace.addOwn(command, outside.read(command));
-    }
-    writes.ifPresent(outside::noteWritten);
-    return trace.footprint(writes);
+    LineageBuilder builder = builder();
+    statements.forEach(statement -> builder.addOwn(statement.parsed()));
+    writes.ifPresent(script::expectWrite);
+    return builder.build(writes);
   }
 
   /**
@@ -31,9 +39,8 @@ public final class LineageAnalyzer implements AutoCloseable {
    * what it defines.
    */
   public TaskLineage ofShared(Statement statement) {
-    Command command = Command.of(statement);
-    TaskLineage read = readByShared(command);
-    return command.isReadOnly()
+    TaskLineage read = readByShared(statement.parsed());
+    return statement.parsed().returnsRows()
         ? read
         : new TaskLineage(
             read.reads(),
@@ -44,22 +51,30 @@ public final class LineageAnalyzer implements AutoCloseable {
             read.definitions());
   }
 
-  /** As {@link #ofShared}, leaving out that later steps have to wait for it. */
-  TaskLineage readByShared(Command command) {
-    Mentions mentions = outside.read(command);
-    var trace = new Trace(outside);
-    trace.add(command, mentions);
-    TaskLineage footprint = trace.footprint(Optional.empty());
-    outside.noteShared(command, mentions, footprint.reads());
-    return footprint;
+  /** Any statement of a script, leaving out that later ones may have to wait for it. */
+  TaskLineage ofScriptStatement(ParsedStatement written) {
+    ParsedStatement statement = written.executed();
+    Optional<TableName> target = script.tableWrittenBy(statement, table -> false);
+    if (target.isEmpty()) {
+      return readByShared(written);
+    } else if (statement instanceof Change) {
+      return builder().add(statement).build(target);
+    }
+    return ofTask(statement.query().stream().toList(), target);
   }
 
-  Surroundings surroundings() {
-    return outside;
+  private TaskLineage readByShared(ParsedStatement statement) {
+    TaskLineage lineage = builder().add(statement).build(Optional.empty());
+    script.apply(statement, lineage.reads());
+    return lineage;
+  }
+
+  private LineageBuilder builder() {
+    return new LineageBuilder(script.overlay(Catalog.Layer.TASK), lakehouse, parser);
   }
 
   @Override
   public void close() {
-    outside.close();
+    parser.close();
   }
 }

@@ -1,15 +1,17 @@
 package io.tealrun.internal.lineage;
 
+import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Command;
-import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.storage.Stores;
 import java.util.List;
 import java.util.Optional;
 
-/** What keeps statements from being checked against schemas, as far as their text tells. */
+/** Finds in a task's SQL what keeps a plan from checking it against the tables' columns. */
 public final class PlanLimits {
   private PlanLimits() {}
 
@@ -20,22 +22,27 @@ public final class PlanLimits {
         .findFirst();
   }
 
+  /** The tables that a statement names in a way that passes over what a plan foresees. */
+  public static List<TableReference> readsFromStorage(Sessions sessions, Statement statement) {
+    try (var parser = new DuckParser(sessions.database())) {
+      return statement.references(parser).positions().tables().stream()
+          .filter(TableReference::isBeyondDuckDb)
+          .toList();
+    }
+  }
+
   /** Why their columns cannot be known without reading data, if so. */
   public static Optional<String> needForData(
-      Session parser, List<Statement> statements, TaskLineage footprint) {
-    if (footprint.files().stream().anyMatch(Stores::isRemote)) {
+      Session parser, List<Statement> statements, TaskLineage lineage) {
+    if (lineage.files().stream().anyMatch(Stores::isRemote)) {
       return Optional.of("its files would have to be fetched");
     }
     for (Statement statement : statements) {
-      if (FileArgument.find(statement).stream()
+      References references = statement.references(new DuckParser(parser));
+      if (references.positions().files().stream()
           .anyMatch(file -> file.literalsIn(statement).isEmpty())) {
         return Optional.of("the files that it reads are worked out when it runs");
-      } else if (QueryForm.of(Command.of(statement))
-          .filter(
-              query ->
-                  !QueryForm.withoutPivots(query).equals(query)
-                      && new DuckParser(parser).parse(query.text()).isEmpty())
-          .isPresent()) {
+      } else if (references.has(Effect.Kind.DYNAMIC_PIVOT)) {
         return Optional.of("the columns of its PIVOT depend on the data");
       }
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a task touches, as far as its text tells.
+ * What a task reads and writes, as far as its SQL tells.
  *
  * @param reads the lakehouse tables that it may read, through views and macros too
  * @param unknown why it may read or change more than that, which makes it a barrier

@@ -15,7 +15,6 @@ import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.lineage.PlanLimits;
 import io.tealrun.internal.lineage.TaskLineage;
-import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
@@ -236,7 +235,7 @@ final class PlanCheck {
     // AT and three-part names go to storage, where a foreseen table is not yet.
     boolean goesToStorage =
         step.statements().stream()
-            .flatMap(statement -> TableReference.find(statement).stream())
+            .flatMap(statement -> PlanLimits.readsFromStorage(sessions, statement).stream())
             .anyMatch(
                 reference ->
                     sessions

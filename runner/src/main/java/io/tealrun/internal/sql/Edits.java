@@ -26,9 +26,23 @@ public final class Edits {
     return replace(offset, offset, text);
   }
 
+  /** Where an offset into the result of {@link #apply} was before; -1 if it is in new text. */
+  int origin(int offset) {
+    int growth = 0;
+    for (Edit edit : edits) {
+      if (offset < edit.start() + growth) {
+        break;
+      } else if (offset < edit.start() + growth + edit.text().length()) {
+        return -1;
+      }
+      growth += edit.text().length() - (edit.end() - edit.start());
+    }
+    return offset - growth;
+  }
+
   /** The statement with the edits made. They must not overlap. */
   public Statement apply() {
-    edits.sort(Comparator.comparingInt(Edit::start));
+    edits.sort(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end));
     var text = new StringBuilder();
     int copied = 0;
     for (Edit edit : edits) {

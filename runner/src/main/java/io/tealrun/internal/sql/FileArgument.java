@@ -1,11 +1,7 @@
 package io.tealrun.internal.sql;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -29,92 +25,12 @@ public record FileArgument(Use use, String function, int start, int end) {
 
   private static final Pattern READER =
       Pattern.compile(
-          "read_(csv|json|ndjson|parquet|text|blob|xlsx)\\w*|glob|sniff_csv|parquet_(scan|schema|\\w*metadata)",
-          Pattern.CASE_INSENSITIVE);
-  private static final Pattern DATA_FILE =
-      Pattern.compile(
-          ".*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.(gz|zst))?(\\?.*)?",
-          Pattern.CASE_INSENSITIVE);
-  private static final Set<String> BEFORE_TABLE =
-      Set.of("FROM", "JOIN", "PIVOT", "UNPIVOT", "DESCRIBE", "SUMMARIZE", "USING");
-  private static final Set<String> AFTER_TABLES =
-      Set.of(
-          "SELECT",
-          "WHERE",
-          "GROUP",
-          "HAVING",
-          "ORDER",
-          "QUALIFY",
-          "LIMIT",
-          "VALUES",
-          "SET",
-          "RETURNING");
-  private static final Pattern URL = Pattern.compile("(?is)[a-z][a-z0-9+.-]+://.*");
-
-  /** Functions in whose arguments FROM is no clause. */
-  private static final Pattern WORDY_CALL = Pattern.compile("(?i)trim|substring|extract|overlay");
+          "read_csv(_auto)?|read_(nd)?json(_objects)?(_auto)?|read_(parquet|text|blob|xlsx)|glob|sniff_csv"
+              + "|parquet_(scan|schema|(file_|kv_|full_)?metadata)");
 
   /** Whether a table function's first argument names files. */
-  public static boolean readsFiles(String function) {
+  static boolean readsFiles(String function) {
     return READER.matcher(function).matches();
-  }
-
-  /** Every such place in a statement, from left to right. */
-  public static List<FileArgument> find(Statement statement) {
-    List<Token> tokens = statement.tokens();
-    List<FileArgument> found = new ArrayList<>();
-    var inFromClause = new BitSet();
-    var inWordyCall = new BitSet();
-    int depth = 0;
-    for (int i = 1; i < tokens.size(); i++) {
-      Token before = tokens.get(i - 1);
-      Token token = tokens.get(i);
-      String word = before.text().toUpperCase(Locale.ROOT);
-      String earlier = i > 1 ? tokens.get(i - 2).text() : "";
-      boolean operator =
-          word.equals("FROM") && (earlier.equalsIgnoreCase("DISTINCT") || inWordyCall.get(depth));
-      if (before.is("(") || before.is("[") || before.is("{")) {
-        inFromClause.clear(++depth);
-        inWordyCall.set(depth, WORDY_CALL.matcher(earlier).matches());
-      } else if (before.is(")") || before.is("]") || before.is("}")) {
-        depth = Math.max(0, depth - 1);
-      } else if ((word.equals("FROM") && !operator) || AFTER_TABLES.contains(word)) {
-        inFromClause.set(depth, word.equals("FROM"));
-      }
-      boolean tableHere =
-          (BEFORE_TABLE.contains(word) && !operator) || (before.is(",") && inFromClause.get(depth));
-      if (token.is("(")
-          && before.isName()
-          && READER.matcher(before.unquoted()).matches()
-          && i + 1 < tokens.size()) {
-        firstArgument(before, tokens.subList(i + 1, tokens.size())).ifPresent(found::add);
-      } else if (token.kind() == Token.Kind.STRING && depth == 0 && tokens.get(0).is("COPY")) {
-        if (before.is("TO") || before.is("FROM")) {
-          found.add(
-              new FileArgument(
-                  before.is("TO") ? Use.COPY_TO : Use.COPY_FROM, "", token.offset(), token.end()));
-        }
-      } else if (tableHere
-          && (DATA_FILE.matcher(token.unquoted()).matches()
-              || URL.matcher(token.unquoted()).matches())) {
-        found.add(new FileArgument(Use.TABLE, "", token.offset(), token.end()));
-      }
-    }
-    return found;
-  }
-
-  private static Optional<FileArgument> firstArgument(Token function, List<Token> arguments) {
-    var in = new TokenCursor(arguments);
-    int start = in.peek().offset();
-    int end = start;
-    while (!in.atEnd() && !in.at(",") && !in.at(")")) {
-      end = in.skip().end();
-    }
-    return end == start
-        ? Optional.empty()
-        : Optional.of(
-            new FileArgument(
-                Use.FUNCTION, function.unquoted().toLowerCase(Locale.ROOT), start, end));
   }
 
   /** The SQL that names the files. */

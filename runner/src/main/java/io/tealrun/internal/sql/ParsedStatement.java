@@ -52,11 +52,21 @@ public sealed interface ParsedStatement {
     return this;
   }
 
+  /** The statement without any EXPLAIN before it. */
+  default ParsedStatement unexplained() {
+    return this instanceof Explain explain ? explain.explained().unexplained() : this;
+  }
+
   /** The objects that tealrun's catalog keeps and DROP or ALTER can name. */
   enum ObjectType {
     TABLE,
     VIEW,
-    MACRO
+    MACRO,
+    TABLE_MACRO;
+
+    public boolean isMacro() {
+      return this == MACRO || this == TABLE_MACRO;
+    }
   }
 
   /** What a CREATE does if the name is taken. */
@@ -83,7 +93,11 @@ public sealed interface ParsedStatement {
   }
 
   /** A statement that changes the rows or the definition of its target. */
-  sealed interface Change extends ParsedStatement {}
+  sealed interface Change extends ParsedStatement {
+    default boolean removesEveryRow() {
+      return false;
+    }
+  }
 
   /** SELECT and its kin, among them PIVOT, DESCRIBE and SHOW. */
   record Query(Statement statement) implements ParsedStatement {
@@ -143,6 +157,7 @@ public sealed interface ParsedStatement {
       List<String> target,
       boolean temporary,
       OnConflict onConflict,
+      boolean returnsTable,
       Optional<Statement> query)
       implements Create {}
 
@@ -166,10 +181,15 @@ public sealed interface ParsedStatement {
 
   record Update(Statement statement, List<String> target) implements Change {}
 
-  /** {@code everyRow} tells that it has no condition. */
-  record Delete(Statement statement, List<String> target, boolean everyRow) implements Change {}
+  record Delete(Statement statement, List<String> target, boolean removesEveryRow)
+      implements Change {}
 
-  record Truncate(Statement statement, List<String> target) implements Change {}
+  record Truncate(Statement statement, List<String> target) implements Change {
+    @Override
+    public boolean removesEveryRow() {
+      return true;
+    }
+  }
 
   record Merge(Statement statement, List<String> target) implements Change {}
 
@@ -177,7 +197,7 @@ public sealed interface ParsedStatement {
   record CopyFrom(Statement statement, List<String> target, Optional<Token> file)
       implements Change {}
 
-  /** {@code newName} is present for {@code RENAME TO}. */
+  /** {@code renames} covers columns too, and {@code newName} is present for {@code RENAME TO}. */
   record Alter(
       Statement statement,
       ObjectType type,
@@ -196,11 +216,17 @@ public sealed interface ParsedStatement {
   record DropObject(Statement statement, String type, List<String> name)
       implements ParsedStatement {}
 
-  /** {@code COPY … TO 'file'}, of a query or of a table. */
-  record CopyTo(Statement statement, Optional<Statement> query, Optional<Token> file)
+  /**
+   * {@code COPY … TO 'file'}. For a table, {@code rows} is a query of it, and {@code query} is
+   * empty.
+   */
+  record CopyTo(
+      Statement statement, Statement rows, Optional<Statement> query, Optional<Token> file)
       implements ParsedStatement {}
 
   record ExportDatabase(Statement statement) implements ParsedStatement {}
+
+  record ImportDatabase(Statement statement) implements ParsedStatement {}
 
   /** Its query selects the value. */
   record SetVariable(Statement statement, List<String> target, Optional<Statement> query)
@@ -226,8 +252,8 @@ public sealed interface ParsedStatement {
   /** BEGIN, COMMIT or ROLLBACK. */
   record TransactionControl(Statement statement) implements ParsedStatement {}
 
-  /** {@code mayWriteFile} is false for a database that is in memory or READ_ONLY. */
-  record Attach(Statement statement, String database, boolean mayWriteFile)
+  /** {@code database} is its alias, or else its file's name up to the first dot. */
+  record Attach(Statement statement, String database, boolean inMemory, boolean readOnly)
       implements ParsedStatement {}
 
   record Detach(Statement statement, String database) implements ParsedStatement {}

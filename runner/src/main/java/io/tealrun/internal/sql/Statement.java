@@ -1,8 +1,10 @@
 package io.tealrun.internal.sql;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,7 @@ public final class Statement {
 
   private volatile @Nullable List<Token> tokens;
   private volatile @Nullable ParsedStatement parsed;
+  private volatile @Nullable References references;
 
   /** {@code source} is the file that it came from, and {@code line} where it starts there. */
   public Statement(String source, int line, String text) {
@@ -83,6 +86,33 @@ public final class Statement {
       parsed = known;
     }
     return known;
+  }
+
+  /**
+   * The tables, files, calls and variables that it names. {@code parser} is used the first time.
+   */
+  public References references(QueryParser parser) {
+    References known = references;
+    if (known == null) {
+      known = new ReferenceFinder(parser).find(this);
+      references = known;
+    }
+    return known;
+  }
+
+  /** Every name and string in it, for when a table could be hidden in any of them. */
+  public Set<List<String>> dottedNames() {
+    Set<List<String>> names = new LinkedHashSet<>();
+    var in = new TokenCursor(tokens());
+    while (!in.atEnd()) {
+      List<String> name = in.dottedName();
+      if (name.isEmpty()) {
+        in.next();
+      } else {
+        names.add(name);
+      }
+    }
+    return names;
   }
 
   /** Whether any of these keywords or symbols is among its tokens. */

@@ -16,6 +16,7 @@ import io.tealrun.internal.sql.ParsedStatement.Drop;
 import io.tealrun.internal.sql.ParsedStatement.DropObject;
 import io.tealrun.internal.sql.ParsedStatement.Explain;
 import io.tealrun.internal.sql.ParsedStatement.ExportDatabase;
+import io.tealrun.internal.sql.ParsedStatement.ImportDatabase;
 import io.tealrun.internal.sql.ParsedStatement.Insert;
 import io.tealrun.internal.sql.ParsedStatement.Merge;
 import io.tealrun.internal.sql.ParsedStatement.ObjectType;
@@ -83,6 +84,7 @@ final class StatementParser {
       case "MERGE" -> new Merge(statement, nameAfter("INTO"));
       case "COPY" -> copy();
       case "EXPORT" -> new ExportDatabase(statement);
+      case "IMPORT" -> new ImportDatabase(statement);
       case "EXPLAIN" -> explain();
       case "SET", "RESET" -> set(keyword.equals("RESET"));
       case "USE" -> new Use(statement);
@@ -122,13 +124,11 @@ final class StatementParser {
     return switch (type) {
       case "TABLE" -> new CreateTable(statement, name, temporary, onConflict, restAfter(""));
       case "VIEW" -> new CreateView(statement, name, temporary, onConflict, restAfter(""));
-      case "MACRO", "FUNCTION" ->
-          new CreateMacro(
-              statement,
-              name,
-              temporary,
-              onConflict,
-              restAfter(in.accept("TABLE") ? "" : "SELECT "));
+      case "MACRO", "FUNCTION" -> {
+        boolean table = in.accept("TABLE");
+        yield new CreateMacro(
+            statement, name, temporary, onConflict, table, restAfter(table ? "" : "SELECT "));
+      }
       default -> {
         Optional<Statement> values =
             in.accept("ENUM") && atQuery(in) ? restAfter("") : Optional.empty();
@@ -174,8 +174,7 @@ final class StatementParser {
     } else if (in.accept("VIEW")) {
       return Optional.of(ObjectType.VIEW);
     } else if (in.acceptAny("MACRO", "FUNCTION")) {
-      in.accept("TABLE");
-      return Optional.of(ObjectType.MACRO);
+      return Optional.of(in.accept("TABLE") ? ObjectType.TABLE_MACRO : ObjectType.MACRO);
     }
     return Optional.empty();
   }
@@ -204,9 +203,14 @@ final class StatementParser {
     if (in.at("(")) {
       Statement query = statement.slice(in.peek().offset(), in.skip().end());
       in.accept("TO");
-      return new CopyTo(statement, Optional.of(query), file());
+      return new CopyTo(statement, query, Optional.of(query), file());
     }
+    if (in.atEnd() || in.at("FROM", "DATABASE")) {
+      return new Other(statement);
+    }
+    int start = in.peek().offset();
     List<String> table = in.dottedName();
+    Statement name = statement.slice(start, in.atEnd() ? start : in.peek().offset());
     if (in.at("(")) {
       in.skip();
     }
@@ -214,7 +218,7 @@ final class StatementParser {
       return new CopyFrom(statement, table, file());
     }
     in.accept("TO");
-    return new CopyTo(statement, Optional.empty(), file());
+    return new CopyTo(statement, name.prefixed("FROM "), Optional.empty(), file());
   }
 
   private Optional<Token> file() {
@@ -264,7 +268,7 @@ final class StatementParser {
       database = lowerCase(List.of(path.replaceFirst("^.*[/\\\\]", "").replaceFirst("\\..*", "")));
       in.moveTo(afterPath);
     }
-    return new Attach(statement, database, !inMemory && !optionsSayReadOnly());
+    return new Attach(statement, database, inMemory, optionsSayReadOnly());
   }
 
   private boolean optionsSayReadOnly() {

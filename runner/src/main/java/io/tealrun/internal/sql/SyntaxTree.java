@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,9 +13,9 @@ import java.util.stream.Stream;
 
 /** A query as DuckDB's own parser sees it. */
 public record SyntaxTree(JsonNode root) {
-  /** The dotted names of the tables and views that it reads. CTE names are not among them. */
-  public Set<List<String>> tables() {
-    Set<List<String>> tables = new LinkedHashSet<>();
+  /** The nodes of the tables and views that it reads. CTEs are not among them. */
+  public List<JsonNode> tables() {
+    List<JsonNode> tables = new ArrayList<>();
     collect(root, Set.of(), tables);
     return tables;
   }
@@ -63,7 +62,7 @@ public record SyntaxTree(JsonNode root) {
     return copy;
   }
 
-  private static void collect(JsonNode node, Set<String> outerCtes, Set<List<String>> tables) {
+  private static void collect(JsonNode node, Set<String> outerCtes, List<JsonNode> tables) {
     Set<String> ctes = outerCtes;
 
     JsonNode definitions = node.path("cte_map");
@@ -76,7 +75,7 @@ public record SyntaxTree(JsonNode root) {
       boolean mayBeCte =
           name.size() == 1 || (name.size() == 2 && name.get(0).equalsIgnoreCase("recurring"));
       if (!mayBeCte || !ctes.contains(name.get(name.size() - 1).toLowerCase(Locale.ROOT))) {
-        tables.add(name);
+        tables.add(node);
       }
     }
     for (Map.Entry<String, JsonNode> child : node.properties()) {

@@ -1,6 +1,6 @@
 package io.tealrun.internal.sql;
 
-import io.tealrun.internal.sql.Command.Modifier;
+import io.tealrun.internal.sql.ParsedStatement.CreateTable;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,16 +21,18 @@ public record TableStatement(
     INSERT_BY_NAME
   }
 
-  /** Reads a command of kind CREATE_TABLE or INSERT, refusing what a Delta write cannot do. */
-  public static TableStatement of(Command command) {
-    var reader = new TableStatementReader(command.statement());
-    if (command.kind() == Command.Kind.INSERT) {
-      return reader.insert();
-    } else if (command.has(Modifier.OR_REPLACE)) {
-      return reader.create(Action.REPLACE);
+  /** Takes a CREATE TABLE or INSERT apart, refusing what a Delta write cannot do. */
+  public static TableStatement of(ParsedStatement statement) {
+    var reader = new TableStatementReader(statement.statement());
+    if (statement instanceof CreateTable create) {
+      return reader.create(
+          switch (create.onConflict()) {
+            case ERROR -> Action.CREATE;
+            case REPLACE -> Action.REPLACE;
+            case IGNORE -> Action.CREATE_IF_ABSENT;
+          });
     }
-    return reader.create(
-        command.has(Modifier.IF_NOT_EXISTS) ? Action.CREATE_IF_ABSENT : Action.CREATE);
+    return reader.insert();
   }
 
   /** The same CREATE, after its table was dropped. */

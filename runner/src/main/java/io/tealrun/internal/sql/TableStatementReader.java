@@ -1,6 +1,8 @@
 package io.tealrun.internal.sql;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
+import io.tealrun.internal.sql.ParsedStatement.Explain;
+import io.tealrun.internal.sql.ParsedStatement.Query;
 import io.tealrun.internal.sql.TableStatement.Action;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +35,7 @@ final class TableStatementReader {
   TableStatementReader(Statement statement) {
     this.statement = statement;
     this.in = new TokenCursor(statement.tokens());
-    if (in.at("EXPLAIN")) {
+    if (statement.parsed() instanceof Explain) {
       throw refusal("A write to a lakehouse table cannot be explained. Explain its query.");
     }
   }
@@ -72,7 +74,7 @@ final class TableStatementReader {
     boolean byName = in.accept("BY", "NAME");
     in.accept("BY", "POSITION");
     List<String> columns =
-        !byName && in.at("(") && !CommandReader.atQuery(in) ? names() : List.of();
+        !byName && in.at("(") && !StatementParser.atQuery(in) ? names() : List.of();
     Statement query = query();
     if (leadingWith) {
       // A query takes one WITH, so one that has its own becomes a subquery.
@@ -173,7 +175,7 @@ final class TableStatementReader {
 
   private Statement query() {
     Statement query = statement.from(peek().offset());
-    if (Command.of(query).kind() != Command.Kind.QUERY) {
+    if (!(query.parsed() instanceof Query)) {
       throw unexpected("a query or VALUES");
     }
     return query;
@@ -192,7 +194,7 @@ final class TableStatementReader {
     return in.peek();
   }
 
-  private TealrunException unexpected(String wanted) {
+  private QueryException unexpected(String wanted) {
     return refusal(
         "Expected "
             + wanted
@@ -201,8 +203,7 @@ final class TableStatementReader {
             + ". Options such as partition_by need a task or saveAsTable.");
   }
 
-  private TealrunException refusal(String reason) {
-    return new TealrunException(
-        statement.place(in.atEnd() ? 0 : in.peek().offset()) + ": " + reason);
+  private QueryException refusal(String reason) {
+    return new QueryException(statement.place(in.atEnd() ? 0 : in.peek().offset()) + ": " + reason);
   }
 }

@@ -1,6 +1,6 @@
 package io.tealrun.internal.sql;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,8 +130,8 @@ public final class Tokenizer {
     throw unclosed("a /* comment");
   }
 
-  private TealrunException unclosed(String what) {
-    return new TealrunException(
+  private QueryException unclosed(String what) {
+    return new QueryException(
         source
             + ":"
             + (1 + lineBreaks(sql, 0, start))

@@ -1,7 +1,5 @@
-package io.tealrun.internal.lineage;
+package io.tealrun.internal.sql;
 
-import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.sql.TokenCursor;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -17,9 +15,10 @@ final class Volatility {
           "localtimestamp",
           "current_catalog",
           "current_schema");
-  private static final Set<String> FUNCTIONS =
+
+  /** DuckDB's catalog calls the local ones consistent. */
+  private static final Set<String> CLOCK =
       Set.of(
-          // The clock. DuckDB's catalog calls the local ones consistent.
           "now",
           "today",
           "ago",
@@ -27,7 +26,11 @@ final class Volatility {
           "get_current_timestamp",
           "transaction_timestamp",
           "current_localtime",
-          "current_localtimestamp",
+          "current_localtimestamp");
+
+  private static final Set<String> FUNCTIONS =
+      Set.of(
+          // The server's clock.
           "pg_postmaster_start_time",
           "pg_conf_load_time",
           // Chance and counters.
@@ -81,6 +84,11 @@ final class Volatility {
       }
       return !in.at(",");
     }
-    return KEYWORDS.contains(name) || FUNCTIONS.contains(name);
+    return KEYWORDS.contains(name) || CLOCK.contains(name) || FUNCTIONS.contains(name);
+  }
+
+  /** Whether such a keyword or function gives the present time. */
+  static boolean readsClock(String name) {
+    return CLOCK.contains(name) || name.matches("current_(date|time|timestamp)|localtime(stamp)?");
   }
 }

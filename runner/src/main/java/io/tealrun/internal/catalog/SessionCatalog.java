@@ -1,0 +1,333 @@
+package io.tealrun.internal.catalog;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.internal.catalog.CatalogEntry.Definition;
+import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.catalog.CatalogEntry.Materialized;
+import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
+import io.tealrun.internal.catalog.CatalogEntry.Variable;
+import io.tealrun.internal.catalog.CatalogEntry.View;
+import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.KeptRows;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.DefinitionEdits;
+import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Attach;
+import io.tealrun.internal.sql.ParsedStatement.Change;
+import io.tealrun.internal.sql.ParsedStatement.Create;
+import io.tealrun.internal.sql.ParsedStatement.CreateObject;
+import io.tealrun.internal.sql.ParsedStatement.CreateTable;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
+import io.tealrun.internal.sql.ParsedStatement.Drop;
+import io.tealrun.internal.sql.ParsedStatement.DropObject;
+import io.tealrun.internal.sql.ParsedStatement.ObjectType;
+import io.tealrun.internal.sql.ParsedStatement.SetVariable;
+import io.tealrun.internal.sql.References;
+import io.tealrun.internal.sql.Statement;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Makes what a statement's names resolve to exist in one DuckDB session. A lakehouse table becomes
+ * a view over the session's snapshot. The connection's views and macros are made anew, so that they
+ * read those snapshots. Its temporary tables and variables are there already, and pass on what they
+ * were read from.
+ */
+final class SessionCatalog {
+  /** Holds the connection's temporary tables, and is on every session's search path. */
+  static final String SHARED_SCHEMA = "memory.main";
+
+  private static final Map<String, String> QUALIFIERS =
+      Map.of("TYPE", SHARED_SCHEMA, "SEQUENCE", SHARED_SCHEMA, "SCHEMA", "memory");
+  private static final String VARIABLES = "memory.tealrun_variables";
+
+  private static final Pattern MISSING_FUNCTION =
+      Pattern.compile("Function with name (.+?) does not exist");
+
+  private final Session session;
+  private final Lakehouse lakehouse;
+  private final Catalog connection;
+  private final Catalog task;
+  private final Snapshots snapshots;
+  private final TableViews views;
+  private final Consumer<Statement> define;
+  private final ReadSet reads = new ReadSet("this statement");
+
+  /** The connection's views and macros that have been made here, by type and name. */
+  private final Set<List<?>> defined = new HashSet<>();
+
+  /** {@code define} runs the statement that makes a view or macro of the connection. */
+  SessionCatalog(
+      Session session,
+      Sessions sessions,
+      Snapshots snapshots,
+      TableViews views,
+      Consumer<Statement> define) {
+    this.session = session;
+    this.lakehouse = sessions.lakehouse();
+    this.connection = sessions.catalog();
+    this.task = connection.overlay(Catalog.Layer.TASK);
+    this.snapshots = snapshots;
+    this.views = views;
+    this.define = define;
+    snapshots.reportTo(reads);
+    // New objects go to the first schema. Both come before the lakehouse's tables.
+    session.execute(
+        "SET search_path = "
+            + string(
+                ownSchema() + "," + SHARED_SCHEMA + "," + views.createSchema(lakehouse.schema())));
+    connection.settings().forEach(session::execute);
+    for (String name : connection.all(Variable.class).keySet()) {
+      session.execute("SET VARIABLE " + identifier(name) + " = (FROM " + holderOf(name) + ")");
+    }
+  }
+
+  /** The session's layer of the catalog. */
+  Catalog names() {
+    return task;
+  }
+
+  Optional<CatalogEntry> resolve(List<String> name) {
+    return task.resolve(name, this::exists);
+  }
+
+  /** Whether the name means a lakehouse table that exists. */
+  boolean isLakehouseTable(List<String> name) {
+    return resolve(name).orElse(null) instanceof LakehouseTable table && exists(table.name());
+  }
+
+  private boolean exists(TableName table) {
+    return lakehouse.name(table.parts()).isPresent() && snapshots.exists(table);
+  }
+
+  /** Loads the macros that a statement calls, and inherits the reads behind its variables. */
+  void loadFunctions(References references) {
+    references.calls().forEach(this::loadMacro);
+    boolean unsure = references.has(Effect.Kind.UNPARSED);
+    if (unsure
+        || references.has(Effect.Kind.COMPUTES_VARIABLE_NAME)
+        || references.calls().contains("duckdb_variables")) {
+      task.all(Variable.class).values().forEach(this::inherit);
+    }
+    references
+        .variables()
+        .forEach(name -> task.find(Variable.class, name).ifPresent(this::inherit));
+    if (references.mayReadUnnamedTables()) {
+      task.all(TemporaryTable.class).values().forEach(this::inherit);
+    }
+  }
+
+  /** Tells whether that made anything new. */
+  private boolean loadMacro(String name) {
+    boolean fresh = false;
+    for (Definition macro : task.macros(name)) {
+      fresh |= define(macro);
+    }
+    return fresh;
+  }
+
+  /** As {@link #loadMissing}, for a macro that computed SQL or a column's default calls. */
+  boolean loadMissingMacro(DuckException error) {
+    Matcher missing = MISSING_FUNCTION.matcher(String.valueOf(error.getMessage()));
+    return missing.find() && loadMacro(missing.group(1));
+  }
+
+  /** Loads a table or a view, and tells whether that made anything new. */
+  boolean load(List<String> name) {
+    if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
+      for (String schema : lakehouse.schemas()) {
+        lakehouse.tables(schema).forEach(table -> load(List.of(schema, table)));
+      }
+      return false;
+    }
+    CatalogEntry entry = resolve(name).orElse(null);
+    if (entry instanceof LakehouseTable table && name.size() <= 2 && exists(table.name())) {
+      return !views.has(table.name().parts())
+          && views.add(
+              table.name().schema(),
+              table.name().table(),
+              snapshots.files(table.name()).orElseThrow());
+    } else if (entry instanceof TemporaryTable table) {
+      inherit(table);
+    }
+    return entry instanceof View view && define(view);
+  }
+
+  /**
+   * Loads the table that DuckDB could not find, and tells whether to try again. This covers names
+   * that no tree shows, such as the argument of a macro that calls {@code query_table}.
+   */
+  boolean loadMissing(String missing, Statement statement) {
+    // When the schema exists, DuckDB's error leaves it out, so the statement has to supply it.
+    Stream<List<String>> qualified =
+        statement.dottedNames().stream()
+            .filter(name -> name.size() == 2 && name.get(1).equalsIgnoreCase(missing));
+    return Stream.concat(qualified, Stream.of(List.of(missing), List.of(missing.split("\\.", -1))))
+        .anyMatch(this::load);
+  }
+
+  private boolean define(Definition entry) {
+    // Noted before its own names are loaded, or views that read each other would never end.
+    boolean fresh =
+        entry.layer() != Catalog.Layer.TASK
+            && defined.add(List.of(entry.getClass(), entry.definition().targetName()));
+    if (fresh) {
+      define.accept(entry.definition().statement());
+    }
+    return fresh;
+  }
+
+  private void inherit(Materialized entry) {
+    if (entry.layer() != Catalog.Layer.TASK) {
+      snapshots.inherit(entry.reads());
+    }
+  }
+
+  /**
+   * Leaves what this session has read with the connection's tables that a statement has changed.
+   */
+  void noteChanges(References references) {
+    for (List<String> name : references.changed()) {
+      sharedTable(name).ifPresent(table -> table.reads().noteAll(reads.versions()));
+    }
+  }
+
+  private Optional<TemporaryTable> sharedTable(List<String> name) {
+    return task.candidates(name).stream()
+        .filter(entry -> entry instanceof TemporaryTable && entry.layer() != Catalog.Layer.TASK)
+        .map(TemporaryTable.class::cast)
+        .findFirst();
+  }
+
+  /** Runs a task's statement, and takes in its effect. */
+  void runOwn(ParsedStatement statement, Supplier<KeptRows> run) {
+    ParsedStatement effect = statement.executed();
+    boolean shared =
+        (effect instanceof Change || effect.dropsTable())
+            && sharedTable(effect.target()).isPresent();
+    runIn(shared ? connection : task, effect, run);
+    if (effect instanceof Drop drop && drop.type() == ObjectType.VIEW) {
+      defined.remove(List.of(View.class, drop.targetName()));
+    } else if (effect instanceof Create create && create.makesRelation() && create.ifNotExists()) {
+      aliasStandIn(create);
+    }
+  }
+
+  /** A stand-in answers to its table's full name too. */
+  private void aliasStandIn(Create standIn) {
+    Optional<TableName> name = lakehouse.name(standIn.target());
+    if (standIn.target().size() == 1 && name.isPresent()) {
+      String table = "." + identifier(name.get().table());
+      session.execute(
+          "CREATE OR REPLACE VIEW "
+              + views.createSchema(name.get().schema())
+              + table
+              + " AS FROM "
+              + (standIn.temporary() ? "temp.main" : ownSchema())
+              + table);
+    }
+  }
+
+  /**
+   * The statement that makes its object last. DuckDB's TEMP objects belong to one session, whereas
+   * ours belong to the connection.
+   */
+  static Statement lasting(ParsedStatement statement) {
+    ParsedStatement effect = statement.executed();
+    String qualifier = "";
+    if (effect instanceof CreateTable && effect.target().size() == 1) {
+      qualifier = SHARED_SCHEMA;
+    } else if (effect instanceof CreateObject create && create.name().size() == 1) {
+      qualifier = QUALIFIERS.getOrDefault(create.type(), "");
+    } else if (effect instanceof DropObject drop && drop.name().size() == 1) {
+      qualifier = QUALIFIERS.getOrDefault(drop.type(), "");
+    } else if (!(effect instanceof Create)) {
+      return statement.statement();
+    }
+    return DefinitionEdits.relocate(statement.statement(), qualifier);
+  }
+
+  /** Runs a statement of the connection, and keeps its effect for later sessions. */
+  KeptRows runShared(ParsedStatement statement, Supplier<KeptRows> run) {
+    ParsedStatement effect = statement.executed();
+    String name = effect.targetName();
+    // The earlier definition has to be there for DuckDB to replace, drop or defend it.
+    if (effect instanceof Drop) {
+      loadMacro(name);
+    }
+    if ((effect instanceof CreateView || effect instanceof Drop)
+        && task.find(View.class, name).isPresent()) {
+      session.execute("CREATE VIEW " + identifier(name) + " AS SELECT 1");
+    }
+    return runIn(
+        connection,
+        effect,
+        () -> {
+          KeptRows rows = run.get();
+          if (effect instanceof SetVariable) {
+            session.execute(
+                "CREATE SCHEMA IF NOT EXISTS "
+                    + VARIABLES
+                    + "; CREATE OR REPLACE TABLE "
+                    + holderOf(name)
+                    + " AS SELECT getvariable("
+                    + string(name)
+                    + ") AS value");
+          }
+          return rows;
+        });
+  }
+
+  private KeptRows runIn(Catalog layer, ParsedStatement effect, Supplier<KeptRows> run) {
+    if (!(effect instanceof Attach attach)) {
+      KeptRows rows = run.get();
+      layer.apply(effect, Set.of(), reads.versions());
+      return rows;
+    }
+    // Only DuckDB knows the name of a database that has no alias.
+    List<String> before = databases();
+    KeptRows rows = run.get();
+    for (String name : databases()) {
+      if (!before.contains(name)) {
+        layer.apply(
+            new Attach(
+                attach.statement(),
+                name.toLowerCase(Locale.ROOT),
+                attach.inMemory(),
+                attach.readOnly()),
+            Set.of());
+        if (layer == task) {
+          session.detachAtClose(name);
+        }
+      }
+    }
+    return rows;
+  }
+
+  String ownSchema() {
+    return session.catalog() + ".main";
+  }
+
+  private List<String> databases() {
+    return session.strings(
+        "SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'");
+  }
+
+  /** The table that keeps a variable's value between sessions. */
+  private static String holderOf(String variable) {
+    return VARIABLES + "." + identifier(variable);
+  }
+}

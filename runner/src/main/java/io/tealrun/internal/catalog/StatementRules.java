@@ -1,0 +1,155 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.CatalogEntry.View;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Alter;
+import io.tealrun.internal.sql.ParsedStatement.Change;
+import io.tealrun.internal.sql.ParsedStatement.CopyFrom;
+import io.tealrun.internal.sql.ParsedStatement.Create;
+import io.tealrun.internal.sql.ParsedStatement.CreateObject;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
+import io.tealrun.internal.sql.ParsedStatement.Delete;
+import io.tealrun.internal.sql.ParsedStatement.Drop;
+import io.tealrun.internal.sql.ParsedStatement.DropObject;
+import io.tealrun.internal.sql.ParsedStatement.ImportDatabase;
+import io.tealrun.internal.sql.ParsedStatement.Insert;
+import io.tealrun.internal.sql.ParsedStatement.Merge;
+import io.tealrun.internal.sql.ParsedStatement.OnConflict;
+import io.tealrun.internal.sql.ParsedStatement.TransactionControl;
+import io.tealrun.internal.sql.ParsedStatement.Update;
+import io.tealrun.internal.sql.ParsedStatement.Use;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Refuses statements that would seem to change or store something in the lakehouse, yet would not.
+ */
+final class StatementRules {
+  private StatementRules() {}
+
+  /** Checks what is wrong in a task and in a script alike. */
+  static void check(ParsedStatement statement, Catalog catalog, Lakehouse lakehouse) {
+    if (statement instanceof Use) {
+      throw refusal(
+          statement, "The schema is chosen when connecting. Name other tables as schema.table.");
+    } else if (statement instanceof TransactionControl) {
+      throw refusal(statement, "There are no transactions: each write is one commit to one table.");
+    }
+    List<String> schema = schemaDroppedBy(statement);
+    if (!schema.isEmpty()
+        && catalog.databaseOf(schema).isEmpty()
+        && hasTables(schema, catalog, lakehouse)) {
+      throw refusal(
+          statement,
+          String.join(".", schema)
+              + " is a lakehouse schema with tables, which this statement cannot drop. To replace a table use mode overwrite or CREATE OR REPLACE TABLE.");
+    }
+  }
+
+  private static List<String> schemaDroppedBy(ParsedStatement statement) {
+    if (statement instanceof DropObject drop && drop.type().equals("SCHEMA")) {
+      return drop.name();
+    } else if (statement instanceof CreateObject create
+        && create.type().equals("SCHEMA")
+        && create.onConflict() == OnConflict.REPLACE) {
+      return create.name();
+    }
+    return List.of();
+  }
+
+  private static boolean hasTables(List<String> schema, Catalog catalog, Lakehouse lakehouse) {
+    Optional<TableName> member =
+        lakehouse.nameOnPaper(Stream.concat(schema.stream(), Stream.of("any")).toList());
+    return member.isPresent()
+        && (catalog.writesAny(
+                table ->
+                    table.schema().equals(member.get().schema())
+                        && table.lakehouse().equals(member.get().lakehouse()))
+            || !lakehouse.tables(schema).isEmpty());
+  }
+
+  /** Checks a statement that DuckDB is about to run, and which therefore writes no Delta table. */
+  static void checkTarget(ParsedStatement statement, SessionCatalog catalog) {
+    boolean changes =
+        statement instanceof Change || (statement instanceof Drop drop && !drop.type().isMacro());
+    if (changes && catalog.isLakehouseTable(statement.target())) {
+      throw cannotChange(statement);
+    }
+  }
+
+  /** Checks a statement whose effect has to outlive its session. */
+  static void checkShared(ParsedStatement statement, SessionCatalog catalog) {
+    boolean inAttachedFile =
+        catalog
+            .names()
+            .databaseOf(statement.target())
+            .filter(database -> !database.inMemory())
+            .isPresent();
+    if (statement.createsPersistentTable() && !inAttachedFile) {
+      throw refusal(
+          statement,
+          "Table "
+              + name(statement)
+              + " would be lost at close, because that is no name for a table in this connection's lakehouses. Choose another, or say CREATE TEMP TABLE.");
+    } else if (statement instanceof CreateView view
+        && !view.ifNotExists()
+        && catalog.isLakehouseTable(view.target())) {
+      throw refusal(
+          statement, name(statement) + " is a lakehouse table. Give the view another name.");
+    } else if (statement instanceof Create && statement.target().size() > 1 && !inAttachedFile) {
+      throw refusal(
+          statement,
+          name(statement)
+              + " would belong to the connection and end with it, not to a schema. Name it "
+              + statement.targetName()
+              + ".");
+    } else if (statement instanceof Alter
+        && !inAttachedFile
+        && catalog.resolve(statement.target()).orElse(null) instanceof View) {
+      throw refusal(
+          statement,
+          name(statement) + " is a view, which cannot be altered. Drop it, and create it anew.");
+    } else if (statement instanceof ImportDatabase) {
+      throw refusal(
+          statement,
+          "The imported tables would be lost at once. Load each file with CREATE TABLE … AS FROM 'file'.");
+    }
+  }
+
+  static QueryException cannotChange(ParsedStatement statement) {
+    return refusal(
+        statement,
+        name(statement)
+            + " is a lakehouse table, which this statement cannot change. "
+            + remedy(statement));
+  }
+
+  private static String remedy(ParsedStatement statement) {
+    if (statement instanceof Insert) {
+      return "Write it with a task or saveAsTable in mode append.";
+    } else if (statement instanceof CopyFrom) {
+      return "Load the file in mode append, or with INSERT INTO … FROM 'file'.";
+    } else if (statement instanceof Update) {
+      return "Write the changed rows in mode merge.";
+    } else if (statement instanceof Merge) {
+      return "Write the rows in mode merge, with a key.";
+    } else if (statement instanceof Delete) {
+      return "Write the rows that stay in mode replace_where or overwrite.";
+    } else if (statement instanceof Alter) {
+      return "Add columns in mode append with merge_schema, or change them in mode overwrite.";
+    } else if (statement instanceof Drop) {
+      return "To replace it use mode overwrite, CREATE OR REPLACE TABLE, or a CREATE TABLE later in the same script.";
+    }
+    return "Write it anew in mode overwrite, or with CREATE OR REPLACE TABLE.";
+  }
+
+  private static String name(ParsedStatement statement) {
+    return String.join(".", statement.target());
+  }
+
+  static QueryException refusal(ParsedStatement statement, String reason) {
+    return new QueryException(statement.statement().place() + ": " + reason);
+  }
+}

@@ -1,0 +1,26 @@
+package io.tealrun.internal.sql;
+
+/** Changes where a CREATE puts its object, or where a DROP looks for it. */
+public final class DefinitionEdits {
+  private DefinitionEdits() {}
+
+  /** The statement without TEMP, and with {@code qualifier} before the object's name. */
+  public static Statement relocate(Statement statement, String qualifier) {
+    var edits = new Edits(statement);
+    var in = new TokenCursor(statement.tokens());
+    while (!in.acceptAny("CREATE", "DROP")) {
+      in.skip();
+    }
+    in.accept("OR", "REPLACE");
+    if (in.at("TEMP") || in.at("TEMPORARY")) {
+      edits.replace(in.peek().offset(), in.next().end(), "");
+    }
+    if (!qualifier.isEmpty()) {
+      in.next();
+      in.accept("IF", "NOT", "EXISTS");
+      in.accept("IF", "EXISTS");
+      edits.insert(in.peek().offset(), " " + qualifier + ".");
+    }
+    return edits.apply();
+  }
+}

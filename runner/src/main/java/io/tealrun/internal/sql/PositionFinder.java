@@ -1,0 +1,241 @@
+package io.tealrun.internal.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * Finds a statement's {@link Positions}. DuckDB's tree tells at which tokens a table starts, and
+ * the tokens tell where its parts end. Only where the tree is silent is a start guessed.
+ */
+final class PositionFinder {
+  private static final Pattern FILE_OR_URL =
+      Pattern.compile(
+          "(?is).*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.(gz|zst))?(\\?.*)?|[a-z][a-z0-9+.-]+://.*");
+
+  private final Statement statement;
+  private final List<Token> tokens;
+  private final TokenCursor in;
+
+  /** The index of each table's first token, and whether that table has an alias. */
+  private final Map<Integer, Boolean> starts = new TreeMap<>();
+
+  private final List<TableReference> tables = new ArrayList<>();
+  private final List<FileArgument> files = new ArrayList<>();
+  private final List<Positions.QualifiedColumn> columns = new ArrayList<>();
+
+  private final List<Positions.EmbeddedQuery> queries = new ArrayList<>();
+  private boolean mayList;
+
+  PositionFinder(Statement statement) {
+    this.statement = statement;
+    this.tokens = statement.tokens();
+    this.in = new TokenCursor(tokens);
+  }
+
+  /** Takes the positions from the tree of the statement's query form. */
+  void locate(SyntaxTree tree, QueryForm form) {
+    List<JsonNode> nodes = new ArrayList<>(tree.tables());
+    for (JsonNode node : tree.nodes()) {
+      if (node.path("type").asText().equals("TABLE_FUNCTION")) {
+        nodes.add(node);
+      } else if (node.has("show_type")) {
+        mayList = true;
+      } else if (node.path("column_names").size() > 2) {
+        readColumn(form.offsetOf(node), node.path("column_names").size());
+      }
+    }
+    // The tree gives no position for the table of DESCRIBE, SUMMARIZE or TABLE.
+    Set<List<String>> unplaced = new HashSet<>();
+    for (JsonNode node : nodes) {
+      List<String> name = SyntaxTree.name(node.has("function") ? node.get("function") : node);
+      int start = startOfName(form.offsetOf(node));
+      if (isNameAt(start, name)) {
+        starts.put(start, node.has("alias"));
+      } else {
+        unplaced.add(name);
+      }
+    }
+    if (!unplaced.isEmpty()) {
+      LikelyTables.in(tokens).stream()
+          .filter(start -> unplaced.stream().anyMatch(name -> isNameAt(start, name)))
+          .forEach(start -> starts.putIfAbsent(start, false));
+    }
+  }
+
+  /** For a statement that has no tree. */
+  void guess() {
+    mayList = true;
+    LikelyTables.in(tokens).forEach(start -> starts.put(start, false));
+  }
+
+  /** The file of a COPY, whose token may be that of an explained part of the statement. */
+  void addFile(FileArgument.Use use, Token file) {
+    int shift = statement.parsed().unexplained().statement().offsetIn(statement);
+    files.add(new FileArgument(use, "", shift + file.offset(), shift + file.end()));
+  }
+
+  Positions found() {
+    int readUpTo = 0;
+    for (Map.Entry<Integer, Boolean> start : starts.entrySet()) {
+      // What lies inside AT (…) or delta_scan(…) is replaced along with it.
+      if (start.getKey() >= readUpTo) {
+        in.moveTo(start.getKey());
+        read(start.getValue());
+        readUpTo = in.position();
+      }
+    }
+    files.sort(Comparator.comparingInt(FileArgument::start));
+    return new Positions(tables, files, columns, mayList ? listings() : List.of(), queries);
+  }
+
+  private void read(boolean aliased) {
+    Token first = in.peek();
+    List<String> name = in.dottedName();
+    if (name.isEmpty()) {
+      return;
+    }
+    int end = tokens.get(in.position() - 1).end();
+    String last = name.get(name.size() - 1).toLowerCase(Locale.ROOT);
+    if (!in.accept("(")) {
+      if (name.size() == 1 && FILE_OR_URL.matcher(last).matches()) {
+        files.add(new FileArgument(FileArgument.Use.TABLE, "", first.offset(), end));
+      } else {
+        tables.add(
+            new TableReference(name, aliased, Optional.empty(), atClause(), first.offset(), end));
+      }
+    } else if (last.equals("delta_scan")) {
+      tables.add(deltaScan(first, aliased));
+    } else if (last.matches("query(_table)?")
+        && !in.atEnd()
+        && in.peek().kind() == Token.Kind.STRING) {
+      String sql = (last.equals("query") ? "" : "FROM ") + in.next().unquoted();
+      if (in.at(")")) {
+        queries.add(
+            new Positions.EmbeddedQuery(
+                statement.from(first.offset()).withText(sql), first.offset(), close()));
+      }
+    } else if (FileArgument.readsFiles(last) && !in.atEnd() && !in.at(")")) {
+      int open = in.position();
+      int start = in.peek().offset();
+      files.add(
+          new FileArgument(FileArgument.Use.FUNCTION, last, start, start + argument().length()));
+      in.moveTo(open);
+    }
+  }
+
+  /** Reads an alias and {@code AT (…)}, or moves nowhere. */
+  private Optional<TableReference.Moment> atClause() {
+    int start = in.position();
+    if (!in.at("AT", "(") && !in.at("JOIN")) {
+      in.accept("AS");
+      in.dottedName();
+      if (in.at("(")) {
+        in.skip();
+      }
+    }
+    for (TableReference.Unit unit : TableReference.Unit.values()) {
+      int clause = in.position();
+      if (in.accept("AT", "(", unit.name(), "=", ">")) {
+        return Optional.of(
+            new TableReference.Moment(unit, argument(), tokens.get(clause).offset(), close()));
+      }
+    }
+    in.moveTo(start);
+    return Optional.empty();
+  }
+
+  private TableReference deltaScan(Token first, boolean aliased) {
+    String path = argument();
+    Optional<TableReference.Moment> moment = Optional.empty();
+    for (TableReference.Unit unit : TableReference.Unit.values()) {
+      if (moment.isEmpty() && in.accept(",", unit.name())) {
+        in.accept(":"); // DuckDB names an argument with =>, := or =.
+        in.accept("=");
+        in.accept(">");
+        moment =
+            Optional.of(
+                new TableReference.Moment(unit, argument(), first.offset(), first.offset()));
+      }
+    }
+    // Left as it is, a call with other arguments goes to a macro of that name, or is refused.
+    Optional<String> folder = in.at(")") ? Optional.of(path) : Optional.empty();
+    return new TableReference(List.of(), aliased, folder, moment, first.offset(), close());
+  }
+
+  private String argument() {
+    int start = in.atEnd() ? 0 : in.peek().offset();
+    int end = start;
+    while (!in.atEnd() && !in.at(",") && !in.at(")")) {
+      end = in.skip().end();
+    }
+    return statement.text().substring(start, end);
+  }
+
+  /** Moves past the bracket that closes the arguments, and gives its end. */
+  private int close() {
+    in.skipPast(")");
+    return tokens.get(in.position() - 1).end();
+  }
+
+  private void readColumn(int offset, int parts) {
+    int start = indexAt(offset);
+    in.moveTo(start);
+    if (in.dottedName().size() == parts) {
+      columns.add(
+          new Positions.QualifiedColumn(
+              IntStream.range(0, parts).mapToObj(part -> tokens.get(start + 2 * part)).toList()));
+    }
+  }
+
+  private List<Positions.Listing> listings() {
+    List<Positions.Listing> listings = new ArrayList<>();
+    for (int i = 0; i < tokens.size(); i++) {
+      in.moveTo(i);
+      boolean all = in.accept("SHOW", "ALL", "TABLES");
+      if (all || in.accept("SHOW", "TABLES")) {
+        List<String> schema = in.accept("FROM") ? in.dottedName() : List.of();
+        listings.add(
+            new Positions.Listing(
+                all, schema, tokens.get(i).offset(), tokens.get(in.position() - 1).end()));
+      }
+    }
+    return listings;
+  }
+
+  /** A table's position in the tree is that of a LATERAL or an {@code alias:} before it. */
+  private int startOfName(int offset) {
+    int start = indexAt(offset);
+    in.moveTo(start + 1);
+    if (!in.accept(":")) {
+      in.moveTo(start);
+    }
+    in.accept("LATERAL");
+    return in.position();
+  }
+
+  private boolean isNameAt(int start, List<String> name) {
+    in.moveTo(start);
+    return String.join(".", in.dottedName()).equalsIgnoreCase(String.join(".", name));
+  }
+
+  /** The index of the token that starts at an offset; past the end if none does. */
+  private int indexAt(int offset) {
+    int index =
+        Collections.binarySearch(
+            tokens,
+            new Token(Token.Kind.SPACE, "", offset),
+            Comparator.comparingInt(Token::offset));
+    return index < 0 ? tokens.size() : index;
+  }
+}

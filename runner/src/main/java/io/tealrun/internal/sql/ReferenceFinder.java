@@ -1,0 +1,194 @@
+package io.tealrun.internal.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.sql.ParsedStatement.Change;
+import io.tealrun.internal.sql.ParsedStatement.CopyFrom;
+import io.tealrun.internal.sql.ParsedStatement.CopyTo;
+import io.tealrun.internal.sql.ParsedStatement.Other;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Collects a statement's {@link References} from DuckDB's syntax tree. */
+final class ReferenceFinder {
+  private static final Set<String> GENERATORS =
+      Set.of(
+          "range",
+          "generate_series",
+          "unnest",
+          "repeat",
+          "repeat_row",
+          "json_each",
+          "json_tree",
+          "summary",
+          "pg_timezone_names",
+          "icu_calendar_names");
+  private static final Pattern FILE =
+      Pattern.compile(
+          "(?is).*[/\\\\*].*|.*\\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|db|duckdb)(\\.(gz|zst))?");
+
+  private final QueryParser parser;
+  private final Set<List<String>> relations = new LinkedHashSet<>();
+  private final Set<List<String>> changed = new LinkedHashSet<>();
+  private final Set<String> calls = new LinkedHashSet<>();
+  private final Set<String> tableFunctions = new LinkedHashSet<>();
+  private final Set<String> variables = new LinkedHashSet<>();
+  private final Set<String> paths = new LinkedHashSet<>();
+  private final List<Effect> effects = new ArrayList<>();
+
+  ReferenceFinder(QueryParser parser) {
+    this.parser = parser;
+  }
+
+  References find(Statement statement) {
+    var positions = new PositionFinder(statement);
+    read(statement, positions);
+    ParsedStatement parsed = statement.parsed().unexplained();
+    if (parsed instanceof Change) {
+      changed.add(parsed.target());
+    }
+    if (parsed instanceof CopyFrom copy) {
+      copy.file().ifPresent(file -> paths.add(file.unquoted()));
+      copy.file().ifPresent(file -> positions.addFile(FileArgument.Use.COPY_FROM, file));
+    } else if (parsed instanceof CopyTo copy) {
+      copy.file().ifPresent(file -> positions.addFile(FileArgument.Use.COPY_TO, file));
+    } else if (parsed instanceof Other) {
+      positions.guess();
+    }
+    return new References(
+        relations, changed, calls, tableFunctions, variables, paths, effects, positions.found());
+  }
+
+  private void read(Statement statement, PositionFinder positions) {
+    readCalls(statement.tokens());
+    QueryForm form = QueryForm.of(statement).orElse(null);
+    if (form == null) {
+      return;
+    }
+    Optional<SyntaxTree> tree = parser.parse(form.text());
+    if (tree.isEmpty() && form.rewritePivots()) {
+      tree = parser.parse(form.text());
+      tree.ifPresent(
+          unused -> note(Effect.Kind.DYNAMIC_PIVOT, "the columns of its PIVOT depend on the data"));
+    }
+    if (tree.isPresent()) {
+      readTree(tree.get());
+      positions.locate(tree.get(), form);
+    } else {
+      String place = statement.parsed().query().orElse(statement).place();
+      note(Effect.Kind.UNPARSED, "the SQL at " + place + " could not be parsed");
+      positions.guess();
+    }
+  }
+
+  /** Tokens also cover what is no part of a query, such as a column's default. */
+  private void readCalls(List<Token> tokens) {
+    for (int i = 0; i < tokens.size(); i++) {
+      if (!tokens.get(i).isName()) {
+        continue;
+      }
+      String name = lowerCase(tokens.get(i).unquoted());
+      boolean call = i + 1 < tokens.size() && tokens.get(i + 1).is("(");
+      if (call) {
+        calls.add(name);
+      }
+      if (Volatility.startsAt(tokens.subList(i, tokens.size()))) {
+        note(
+            Volatility.readsClock(name) ? Effect.Kind.READS_CLOCK : Effect.Kind.UNREPEATABLE,
+            "it uses " + name + (call ? "()" : ""));
+      }
+    }
+  }
+
+  private void readTree(SyntaxTree tree) {
+    tree.tables().forEach(table -> readRelation(SyntaxTree.name(table)));
+    for (JsonNode node : tree.nodes()) {
+      String type = node.path("type").asText();
+      if (node.path("sample").has("sample_size")) {
+        note(Effect.Kind.UNREPEATABLE, "it takes a sample");
+      }
+      if (type.equals("TABLE_FUNCTION")) {
+        readTableFunction(node.path("function"));
+      } else if (type.equals("SHOW_REF") && !node.has("query")) {
+        note(Effect.Kind.LISTS_CATALOG, "it lists the catalog");
+      } else if (type.equals("VALUE_PARAMETER")) {
+        variables.add(lowerCase(node.path("identifier").asText()));
+      } else if (function(node).equals("getvariable")) {
+        literals(node)
+            .ifPresentOrElse(
+                names -> names.forEach(name -> variables.add(lowerCase(name))),
+                () ->
+                    note(Effect.Kind.COMPUTES_VARIABLE_NAME, "it computes the name of a variable"));
+      } else if (type.endsWith("_QUERY_NODE")) {
+        if (type.matches("(INSERT|UPDATE|DELETE)_.*")) {
+          changed.add(SyntaxTree.name(node.path("table").isObject() ? node.path("table") : node));
+        } else {
+          note(Effect.Kind.WRITES_FILES, "it writes files");
+        }
+      }
+    }
+  }
+
+  private void readRelation(List<String> name) {
+    String dotted = String.join(".", name);
+    if (!FILE.matcher(dotted).matches()) {
+      relations.add(name);
+    } else if (name.size() == 1) {
+      paths.add(dotted);
+    } else {
+      note(Effect.Kind.UNREPEATABLE, dotted + " may be a table or a file");
+      relations.add(name);
+    }
+  }
+
+  private void readTableFunction(JsonNode call) {
+    String name = function(call);
+    Optional<List<String>> literals = literals(call);
+    if (FileArgument.readsFiles(name)) {
+      literals.ifPresentOrElse(
+          paths::addAll,
+          () -> note(Effect.Kind.UNREPEATABLE, "it computes the files that " + name + " reads"));
+    } else if (name.matches("query(_table)?") && literals.isPresent()) {
+      for (String text : literals.get()) {
+        Statement.split(name + "()", name.equals("query") ? text : "FROM " + text)
+            .forEach(inner -> read(inner, new PositionFinder(inner)));
+      }
+    } else if (!GENERATORS.contains(name)) {
+      tableFunctions.add(name);
+    }
+  }
+
+  /** The first argument, if that is a string or a list of strings. */
+  private static Optional<List<String>> literals(JsonNode call) {
+    JsonNode first = call.path("arguments").path(0).path("expression");
+    List<JsonNode> values =
+        function(first).equals("list_value")
+            ? first
+                .path("arguments")
+                .valueStream()
+                .map(argument -> argument.path("expression"))
+                .toList()
+            : List.of(first);
+    return values.stream()
+            .allMatch(value -> value.path("literal").path("kind").asText().equals("STRING"))
+        ? Optional.of(
+            values.stream().map(value -> value.path("literal").path("text").asText()).toList())
+        : Optional.empty();
+  }
+
+  private void note(Effect.Kind kind, String description) {
+    effects.add(new Effect(kind, description));
+  }
+
+  private static String function(JsonNode node) {
+    return lowerCase(node.path("function_name").asText());
+  }
+
+  private static String lowerCase(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

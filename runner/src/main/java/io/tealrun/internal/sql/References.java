@@ -1,0 +1,41 @@
+package io.tealrun.internal.sql;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What one statement names, before any name is looked up. {@link Statement#references} finds them,
+ * once. Names of functions and variables are in lower case.
+ *
+ * @param relations the dotted names of the tables and views that it reads, CTEs aside
+ * @param changed the dotted names of the tables that it changes
+ * @param calls every name that a bracket follows, and so every macro that it may call
+ * @param tableFunctions the table functions whose input the other components do not describe. Each
+ *     is a macro, or could read anything.
+ * @param paths the paths and wildcards that it reads and spells out
+ * @param positions where in its text the tables and files are
+ */
+public record References(
+    Set<List<String>> relations,
+    Set<List<String>> changed,
+    Set<String> calls,
+    Set<String> tableFunctions,
+    Set<String> variables,
+    Set<String> paths,
+    List<Effect> effects,
+    Positions positions) {
+  /** These take a table's name, or SQL, as a value. */
+  private static final Set<String> DYNAMIC =
+      Set.of(
+          "query", "query_table", "histogram", "histogram_values", "json_execute_serialized_sql");
+
+  public boolean has(Effect.Kind kind) {
+    return effects.stream().anyMatch(effect -> effect.kind() == kind);
+  }
+
+  /** Whether it may read tables that are not among {@link #relations}. */
+  public boolean mayReadUnnamedTables() {
+    return has(Effect.Kind.UNPARSED) || !Collections.disjoint(tableFunctions, DYNAMIC);
+  }
+}
