@@ -3,166 +3,170 @@ package io.tealrun;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How rows are written to a table. Immutable; set through the methods of {@link Writes}.
- *
- * @param partitionBy absent to keep whatever partitioning the table has
+ * How rows are written to a table. Immutable; set through the methods of {@link Writes}, which say
+ * what each option means.
  */
-public record WriteOptions(
-    Mode mode,
-    boolean timestampNtz,
-    Optional<List<String>> partitionBy,
-    List<String> sortBy,
-    boolean mergeSchema,
-    Map<String, String> properties,
-    List<String> key,
-    boolean insertOnly,
-    Optional<String> where,
-    Optional<String> batchId,
-    List<Check> checks) {
-  public WriteOptions {
-    key = distinct("key", key);
-    checks = List.copyOf(checks);
-    requireNonNull(mode, "mode");
-    partitionBy = partitionBy.map(columns -> distinct("partition_by", columns));
-    sortBy = distinct("sort_by", sortBy);
-    properties = Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(properties)));
-    if (properties.keySet().stream().anyMatch(String::isBlank)) {
-      throw new TealrunException("A table property needs a name.");
-    }
+public final class WriteOptions {
+  // Declaring an option here makes it a key of the pipeline file and a part of a task's fingerprint.
+  private static final List<WriteOption<?>> DECLARED = new ArrayList<>();
+
+  static final WriteOption<Boolean> TIMESTAMP_NTZ = declare(WriteOption.flag("timestamp_ntz"));
+  static final WriteOption<List<String>> PARTITION_BY =
+      declare(WriteOption.columns("partition_by").evenIfEmpty());
+  static final WriteOption<List<String>> SORT_BY = declare(WriteOption.columns("sort_by"));
+  static final WriteOption<Boolean> MERGE_SCHEMA = declare(WriteOption.flag("merge_schema"));
+  static final WriteOption<Map<String, String>> PROPERTIES =
+      declare(WriteOption.properties("properties"));
+  static final WriteOption<List<String>> KEY =
+      declare(WriteOption.columns("key").requiredBy(Mode.MERGE));
+  static final WriteOption<Boolean> INSERT_ONLY =
+      declare(WriteOption.flag("insert_only").onlyFor(Mode.MERGE));
+  static final WriteOption<String> WHERE =
+      declare(WriteOption.template("where").requiredBy(Mode.REPLACE_WHERE));
+  static final WriteOption<String> BATCH_ID =
+      declare(WriteOption.template("batch_id").onlyFor(Mode.APPEND, Mode.MERGE));
+  static final WriteOption<List<Check>> CHECKS = declare(WriteOption.checks("checks"));
+
+  private final Mode mode;
+  private final Map<WriteOption<?>, Object> values;
+
+  private WriteOptions(Mode mode, Map<WriteOption<?>, Object> values) {
+    this.mode = requireNonNull(mode, "mode");
+    this.values = Map.copyOf(values);
+  }
+
+  private static <T> WriteOption<T> declare(WriteOption<T> option) {
+    DECLARED.add(option);
+    return option;
+  }
+
+  /** Every option that a write may have beside its mode. */
+  public static List<WriteOption<?>> declared() {
+    return List.copyOf(DECLARED);
   }
 
   /** The defaults for a mode. */
   public static WriteOptions of(Mode mode) {
-    return new WriteOptions(
-        mode,
-        false,
-        Optional.empty(),
-        List.of(),
-        false,
-        Map.of(),
-        List.of(),
-        false,
-        Optional.empty(),
-        Optional.empty(),
-        List.of());
+    return new WriteOptions(mode, Map.of());
+  }
+
+  public Mode mode() {
+    return mode;
+  }
+
+  public boolean timestampNtz() {
+    return get(TIMESTAMP_NTZ).orElse(false);
+  }
+
+  /** Absent to keep whatever partitioning the table has. */
+  public Optional<List<String>> partitionBy() {
+    return get(PARTITION_BY);
+  }
+
+  public List<String> sortBy() {
+    return get(SORT_BY).orElse(List.of());
+  }
+
+  public boolean mergeSchema() {
+    return get(MERGE_SCHEMA).orElse(false);
+  }
+
+  /** In the order of their names. */
+  public Map<String, String> properties() {
+    return get(PROPERTIES).orElse(Map.of());
+  }
+
+  public List<String> key() {
+    return get(KEY).orElse(List.of());
+  }
+
+  public boolean insertOnly() {
+    return get(INSERT_ONLY).orElse(false);
+  }
+
+  public Optional<String> where() {
+    return get(WHERE);
+  }
+
+  public Optional<String> batchId() {
+    return get(BATCH_ID);
+  }
+
+  public List<Check> checks() {
+    return get(CHECKS).orElse(List.of());
+  }
+
+  /** The option's value, if it is set. */
+  @SuppressWarnings("unchecked") // Only with() stores a value, and under an option of its type.
+  public <T> Optional<T> get(WriteOption<T> option) {
+    return Optional.ofNullable((T) values.get(option));
+  }
+
+  /** The same options, with this value for one of them. */
+  public <T> WriteOptions with(WriteOption<T> option, T value) {
+    Map<WriteOption<?>, Object> changed = new HashMap<>(values);
+    changed.remove(option);
+    option.accept(value).ifPresent(kept -> changed.put(option, kept));
+    return new WriteOptions(mode, changed);
   }
 
   /** The same options in another mode. */
   public WriteOptions withMode(Mode newMode) {
-    return with(draft -> draft.mode = newMode);
+    return new WriteOptions(newMode, values);
   }
 
   /** The same options, with {@code change} applied to their SQL, batch id and accepted values. */
   public WriteOptions withText(UnaryOperator<String> change) {
-    return with(
-        draft -> {
-          draft.where = where.map(change);
-          draft.batchId = batchId.map(change);
-          draft.checks.replaceAll(
-              check -> {
-                if (check instanceof Check.AcceptedValues accepted) {
-                  return new Check.AcceptedValues(
-                      accepted.column(),
-                      accepted.values().stream()
-                          .map(value -> value instanceof String text ? change.apply(text) : value)
-                          .toList());
-                }
-                return check instanceof Check.Sql sql
-                    ? Check.sql(change.apply(sql.badRows()))
-                    : check;
-              });
-        });
+    Map<WriteOption<?>, Object> changed = new HashMap<>(values);
+    changed.replaceAll((option, value) -> withText(value, change));
+    return new WriteOptions(mode, changed)
+        .with(CHECKS, checks().stream().map(check -> withText(check, change)).toList());
+  }
+
+  private static Check withText(Check check, UnaryOperator<String> change) {
+    if (check instanceof Check.AcceptedValues accepted) {
+      return new Check.AcceptedValues(
+          accepted.column(),
+          accepted.values().stream().map(value -> withText(value, change)).toList());
+    }
+    return check instanceof Check.Sql sql ? Check.sql(change.apply(sql.badRows())) : check;
+  }
+
+  private static Object withText(Object value, UnaryOperator<String> change) {
+    return value instanceof String text ? change.apply(text) : value;
   }
 
   /** Why these options do not go together, if they do not. */
   public Optional<String> mismatch() {
-    if (key.isEmpty() == (mode == Mode.MERGE)) {
-      return Optional.of(key.isEmpty() ? "Mode merge needs a key." : notFor("key", "merge"));
-    } else if (where.isEmpty() == (mode == Mode.REPLACE_WHERE)) {
-      return Optional.of(
-          where.isEmpty() ? "Mode replace_where needs a where." : notFor("where", "replace_where"));
-    } else if (insertOnly && mode != Mode.MERGE) {
-      return Optional.of(notFor("insert_only", "merge"));
-    } else if (batchId.isPresent() && mode != Mode.APPEND && mode != Mode.MERGE) {
-      return Optional.of(notFor("batch_id", "append or merge"));
-    }
-    return Optional.empty();
+    return DECLARED.stream()
+        .flatMap(option -> option.mismatch(mode, values.containsKey(option)).stream())
+        .findFirst();
   }
 
-  private String notFor(String option, String modes) {
-    return option + " is for mode " + modes + ", not " + mode.label() + ".";
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof WriteOptions that && mode == that.mode && values.equals(that.values);
   }
 
-  WriteOptions with(Consumer<Draft> change) {
-    var draft = new Draft(this);
-    change.accept(draft);
-    return draft.build();
+  @Override
+  public int hashCode() {
+    return Objects.hash(mode, values);
   }
 
-  private static List<String> distinct(String option, List<String> columns) {
-    Set<String> seen = new HashSet<>();
-    for (String column : columns) {
-      if (!seen.add(column.toLowerCase(Locale.ROOT))) {
-        throw new TealrunException(option + " names " + column + " twice.");
-      }
-    }
-    return List.copyOf(columns);
-  }
-
-  /** A mutable copy, so that each option names only the component it changes. */
-  static final class Draft {
-    Mode mode;
-    boolean timestampNtz;
-    Optional<List<String>> partitionBy;
-    List<String> sortBy;
-    boolean mergeSchema;
-    final Map<String, String> properties;
-    List<String> key;
-    boolean insertOnly;
-    Optional<String> where;
-    Optional<String> batchId;
-    final List<Check> checks;
-
-    private Draft(WriteOptions from) {
-      mode = from.mode;
-      timestampNtz = from.timestampNtz;
-      partitionBy = from.partitionBy;
-      sortBy = from.sortBy;
-      mergeSchema = from.mergeSchema;
-      properties = new HashMap<>(from.properties);
-      key = from.key;
-      insertOnly = from.insertOnly;
-      where = from.where;
-      batchId = from.batchId;
-      checks = new ArrayList<>(from.checks);
-    }
-
-    private WriteOptions build() {
-      return new WriteOptions(
-          mode,
-          timestampNtz,
-          partitionBy,
-          sortBy,
-          mergeSchema,
-          properties,
-          key,
-          insertOnly,
-          where,
-          batchId,
-          checks);
-    }
+  @Override
+  public String toString() {
+    var text = new StringJoiner(", ", "WriteOptions[", "]").add("mode=" + mode.label());
+    DECLARED.forEach(option -> get(option).ifPresent(value -> text.add(option + "=" + value)));
+    return text.toString();
   }
 }

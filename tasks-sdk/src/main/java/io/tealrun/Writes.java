@@ -1,7 +1,9 @@
 package io.tealrun;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 
 /**
  * The options of anything that writes a table. Each method returns a changed copy.
@@ -19,17 +21,17 @@ public interface Writes<T> {
    * The columns by which a merge matches rows. In the query's rows they are unique and not NULL.
    */
   default T key(String... columns) {
-    return withOptions(options().with(draft -> draft.key = List.of(columns)));
+    return with(WriteOptions.KEY, List.of(columns));
   }
 
   /** Makes a merge leave matching rows as they are. */
   default T insertOnly() {
-    return withOptions(options().with(draft -> draft.insertOnly = true));
+    return with(WriteOptions.INSERT_ONLY, true);
   }
 
   /** The SQL condition for the rows that replace_where replaces. It may use a task's parameters. */
   default T where(String predicate) {
-    return withOptions(options().with(draft -> draft.where = Optional.of(predicate)));
+    return with(WriteOptions.WHERE, predicate);
   }
 
   /**
@@ -37,12 +39,14 @@ public interface Writes<T> {
    * may use a task's parameters.
    */
   default T batchId(String id) {
-    return withOptions(options().with(draft -> draft.batchId = Optional.of(id)));
+    return with(WriteOptions.BATCH_ID, id);
   }
 
   /** Adds a condition without which nothing is committed. */
   default T check(Check check) {
-    return withOptions(options().with(draft -> draft.checks.add(check)));
+    List<Check> more = new ArrayList<>(options().checks());
+    more.add(check);
+    return with(WriteOptions.CHECKS, more);
   }
 
   /**
@@ -50,22 +54,24 @@ public interface Writes<T> {
    * this is not called, a table keeps the partitioning it has; an append cannot change it.
    */
   default T partitionBy(String... columns) {
-    return withOptions(options().with(draft -> draft.partitionBy = Optional.of(List.of(columns))));
+    return with(WriteOptions.PARTITION_BY, List.of(columns));
   }
 
   /** Sorts the rows written, within each partition, so that filters on these columns skip more. */
   default T sortBy(String... columns) {
-    return withOptions(options().with(draft -> draft.sortBy = List.of(columns)));
+    return with(WriteOptions.SORT_BY, List.of(columns));
   }
 
   /** Adds the columns and struct fields that the query has and the table lacks. */
   default T mergeSchema() {
-    return withOptions(options().with(draft -> draft.mergeSchema = true));
+    return with(WriteOptions.MERGE_SCHEMA, true);
   }
 
   /** Sets a table property, in the same commit as the rows. */
   default T property(String key, String value) {
-    return withOptions(options().with(draft -> draft.properties.put(key, value)));
+    Map<String, String> more = new HashMap<>(options().properties());
+    more.put(key, value);
+    return with(WriteOptions.PROPERTIES, more);
   }
 
   /**
@@ -73,6 +79,10 @@ public interface Writes<T> {
    * Fabric's SQL endpoint leaves such columns out.
    */
   default T timestampNtz() {
-    return withOptions(options().with(draft -> draft.timestampNtz = true));
+    return with(WriteOptions.TIMESTAMP_NTZ, true);
+  }
+
+  private <V> T with(WriteOption<V> option, V value) {
+    return withOptions(options().with(option, value));
   }
 }

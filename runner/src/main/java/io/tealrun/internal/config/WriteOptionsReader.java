@@ -2,82 +2,65 @@ package io.tealrun.internal.config;
 
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
+import io.tealrun.WriteOption;
 import io.tealrun.WriteOptions;
-import io.tealrun.Writes;
 import io.tealrun.internal.delta.TableProperties;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads the keys shared by every kind of task that writes a table. */
 final class WriteOptionsReader {
   static final List<String> KEYS =
-      List.of(
-          "mode",
-          "timestamp_ntz",
-          "partition_by",
-          "sort_by",
-          "merge_schema",
-          "properties",
-          "key",
-          "insert_only",
-          "where",
-          "batch_id",
-          "checks");
+      Stream.concat(Stream.of("mode"), WriteOptions.declared().stream().map(WriteOption::name))
+          .toList();
 
-  /** Options on their own, so that they are set by the same methods as in Java. */
-  private record Options(WriteOptions options) implements Writes<Options> {
-    @Override
-    public Options withOptions(WriteOptions changed) {
-      return new Options(changed);
-    }
-  }
-
-  private Options read;
-
-  private WriteOptionsReader(Mode mode) {
-    read = new Options(WriteOptions.of(mode));
-  }
+  private WriteOptionsReader() {}
 
   static WriteOptions read(YamlMap task) {
-    return new WriteOptionsReader(mode(task)).options(task);
+    WriteOptions options = WriteOptions.of(mode(task));
+    for (WriteOption<?> option : WriteOptions.declared()) {
+      Optional<YamlValue> value = task.get(option.name());
+      if (value.isPresent()) {
+        options = with(options, option, value.get());
+      }
+    }
+    Optional<String> problem = options.mismatch();
+    if (problem.isPresent()) {
+      throw task.get("mode").orElseThrow().error(problem.get());
+    }
+    return options;
   }
 
-  private WriteOptions options(YamlMap task) {
-    if (task.flag("timestamp_ntz")) {
-      read = read.timestampNtz();
-    }
-    if (task.flag("merge_schema")) {
-      read = read.mergeSchema();
-    }
-    task.get("partition_by").ifPresent(list -> read = read.partitionBy(columns(list)));
-    task.get("sort_by").ifPresent(list -> read = read.sortBy(columns(list)));
-    task.get("properties").ifPresent(properties -> properties.map().forEach(this::property));
-    if (task.flag("insert_only")) {
-      read = read.insertOnly();
-    }
-    task.get("key").ifPresent(list -> read = read.key(columns(list)));
-    task.get("where").ifPresent(where -> read = read.where(where.template()));
-    task.get("batch_id").ifPresent(id -> read = read.batchId(id.template()));
-    task.get("checks")
-        .ifPresent(list -> ChecksReader.read(list).forEach(check -> read = read.check(check)));
-    read.options()
-        .mismatch()
-        .ifPresent(
-            problem -> {
-              throw task.get("mode").orElseThrow().error(problem);
-            });
-    return read.options();
+  @SuppressWarnings("unchecked") // An option's kind states the type of its value.
+  private static <T> WriteOptions with(WriteOptions options, WriteOption<T> option, YamlValue yaml) {
+    Object value =
+        switch (option.kind()) {
+          case FLAG -> yaml.bool();
+          case COLUMNS -> List.of(columns(yaml));
+          case TEMPLATE -> yaml.template();
+          case PROPERTIES -> properties(yaml);
+          case CHECKS -> ChecksReader.read(yaml);
+        };
+    return options.with(option, (T) value);
   }
 
-  private void property(String key, YamlValue value) {
+  private static Map<String, String> properties(YamlValue yaml) {
+    Map<String, String> properties = new LinkedHashMap<>();
+    yaml.map().forEach((key, value) -> properties.put(key, property(key, value)));
+    return properties;
+  }
+
+  private static String property(String key, YamlValue value) {
     String text = value.freeText();
     try {
       TableProperties.validated(Map.of(key, text));
     } catch (TealrunException e) {
       throw value.error(String.valueOf(e.getMessage()));
     }
-    read = read.property(key, text);
+    return text;
   }
 
   private static Mode mode(YamlMap task) {
