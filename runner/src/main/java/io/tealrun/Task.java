@@ -34,7 +34,13 @@ public sealed interface Task
    * Runs {@code <name>.sql} and writes the table named by {@code name} up to its first {@code __}.
    */
   static SqlTask sql(String name, Mode mode) {
-    return new SqlTask(name, WriteOptions.of(mode), Map.of(), Map.of(), Optional.empty());
+    return new SqlTask(
+        name,
+        TaskValues.tableOf(name),
+        WriteOptions.of(mode),
+        Map.of(),
+        Map.of(),
+        Optional.empty());
   }
 
   /** Writes a source's rows to the table named by {@code name} up to its first {@code __}. */

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * what each option means.
  */
 public final class WriteOptions {
-  // Declaring an option here makes it a key of the pipeline file and a part of a task's fingerprint.
+  // Declaring an option here makes it a key of the pipeline file and a part of a task's
+  // fingerprint.
   private static final List<WriteOption<?>> DECLARED = new ArrayList<>();
 
   static final WriteOption<Boolean> TIMESTAMP_NTZ = declare(WriteOption.flag("timestamp_ntz"));

@@ -14,6 +14,7 @@ import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
+import io.tealrun.WriteOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ public final class PipelineReader {
       List.of(
           new Kind(
               "sql",
-              concat(WriteOptionsReader.KEYS, List.of("inputs", "params", "timeout")),
+              concat(WriteOptionsReader.KEYS, List.of("table", "inputs", "params", "timeout")),
               this::sqlTask),
           new Kind("java", List.of("args", "params", "timeout"), this::javaTask),
           new Kind(
@@ -134,8 +135,11 @@ public final class PipelineReader {
     Map<String, String> inputs = new LinkedHashMap<>();
     task.get("inputs")
         .ifPresent(map -> map.map().forEach((name, table) -> inputs.put(name, table.text())));
-    return new SqlTask(
-        name(task, "sql"), WriteOptionsReader.read(task), inputs, params(task), timeout(task));
+    String name = name(task, "sql");
+    WriteOptions options = WriteOptionsReader.read(task);
+    String table =
+        task.get("table").map(YamlValue::text).orElse(Task.sql(name, options.mode()).table());
+    return new SqlTask(name, table, options, inputs, params(task), timeout(task));
   }
 
   /** A kind of task that fetches a source, into a table or, with {@code temp}, into the session. */

@@ -35,7 +35,8 @@ final class WriteOptionsReader {
   }
 
   @SuppressWarnings("unchecked") // An option's kind states the type of its value.
-  private static <T> WriteOptions with(WriteOptions options, WriteOption<T> option, YamlValue yaml) {
+  private static <T> WriteOptions with(
+      WriteOptions options, WriteOption<T> option, YamlValue yaml) {
     Object value =
         switch (option.kind()) {
           case FLAG -> yaml.bool();

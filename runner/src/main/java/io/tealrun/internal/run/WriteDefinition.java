@@ -20,7 +20,17 @@ import java.util.Set;
 record WriteDefinition(WriteRequest write) {
   /** The options that {@link #options} spells out even when they are not set. Never add one. */
   private static final Set<String> ALWAYS_SPELLED =
-      Set.of("timestamp_ntz", "partition_by", "sort_by", "merge_schema", "properties", "key", "insert_only", "where", "batch_id", "checks");
+      Set.of(
+          "timestamp_ntz",
+          "partition_by",
+          "sort_by",
+          "merge_schema",
+          "properties",
+          "key",
+          "insert_only",
+          "where",
+          "batch_id",
+          "checks");
 
   /** Its SQL without comments and layout, which change no result. */
   String sql() {
@@ -61,7 +71,8 @@ record WriteDefinition(WriteRequest write) {
   private static String laterOptions(WriteOptions options) {
     return WriteOptions.declared().stream()
         .filter(option -> !ALWAYS_SPELLED.contains(option.name()))
-        .flatMap(option -> options.get(option).map(set -> option.name() + "=" + value(set)).stream())
+        .flatMap(
+            option -> options.get(option).map(set -> option.name() + "=" + value(set)).stream())
         .sorted()
         .map(option -> ", " + option)
         .collect(joining());
