@@ -243,7 +243,7 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
           <configuration>
-            <excludePackageNames>io.tealrun.internal:io.tealrun.internal.*</excludePackageNames>
+            <excludePackageNames>io.tealrun.spi</excludePackageNames>
             <doclint>all,-missing</doclint>
             <legacyMode>true</legacyMode>
             <quiet>true</quiet>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>tealrun-runner</artifactId>
-  <description>The tealrun library.</description>
+  <description>The tealrun library: the implementation of the SDK's API.</description>
 
   <properties>
     <module.name>io.tealrun</module.name>
@@ -20,6 +20,11 @@
     different versions of a third, an exclusion leaves one. Annotation-only jars are excluded too.
   -->
   <dependencies>
+    <dependency>
+      <groupId>io.tealrun</groupId>
+      <artifactId>tealrun-tasks-sdk</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-kernel-api</artifactId>
@@ -334,24 +339,6 @@
   <build>
     <plugins>
       <plugin>
-        <!-- This jar carries the SDK's classes, as two modules cannot share the package io.tealrun. -->
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
-        <version>3.6.2</version>
-        <executions>
-          <execution>
-            <goals>
-              <goal>add-source</goal>
-            </goals>
-            <configuration>
-              <sources>
-                <source>../tasks-sdk/src/main/java</source>
-              </sources>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <environmentVariables>
@@ -378,9 +365,6 @@
           </plugin>
           <plugin>
             <artifactId>maven-source-plugin</artifactId>
-          </plugin>
-          <plugin>
-            <artifactId>maven-javadoc-plugin</artifactId>
           </plugin>
         </plugins>
       </build>

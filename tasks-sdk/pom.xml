@@ -9,11 +9,29 @@
   </parent>
 
   <artifactId>tealrun-tasks-sdk</artifactId>
-  <description>What a Java task compiles against.</description>
+  <description>tealrun's public API: what a program or a Java task compiles against.</description>
 
   <properties>
     <module.name>io.tealrun.tasks</module.name>
+    <!-- The runner's tests cover the API, and -Dtest must not fail here on the way to them. -->
+    <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
   </properties>
+
+  <dependencies>
+    <!-- For one parameter's type, in TealrunBuilder.credential. The runner brings the library. -->
+    <dependency>
+      <groupId>com.azure</groupId>
+      <artifactId>azure-core</artifactId>
+      <version>1.58.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
 
   <profiles>
     <profile>

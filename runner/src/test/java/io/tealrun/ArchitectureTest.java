@@ -30,9 +30,9 @@ class ArchitectureTest {
   /** From the top down. Packages on one line are peers. */
   private static final List<String> LAYERS =
       List.of(
-          "report",
+          "api",
           "run",
-          "config lineage",
+          "config lineage report",
           "tasks source export maintenance",
           "write",
           "catalog",
@@ -57,6 +57,31 @@ class ArchitectureTest {
           .allowEmptyShould(true)
           .check(PRODUCT);
     }
+  }
+
+  @Test
+  void thePublicApiIsBelowEveryLayer() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.tealrun.internal..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.tealrun.internal..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void thePublicApiIsInTheSdkAndTheRestInTheRunner() {
+    assertThat(PRODUCT)
+        .allSatisfy(
+            type ->
+                assertThat(origin(type.reflect()).equals(origin(Tealrun.class)))
+                    .as("whether %s is in the SDK", type.getName())
+                    .isNotEqualTo(type.getPackageName().startsWith("io.tealrun.internal")));
+  }
+
+  private static String origin(Class<?> type) {
+    return type.getProtectionDomain().getCodeSource().getLocation().toString();
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.tealrun.internal.config;
 
 import io.tealrun.internal.storage.Location.Entry;
+import io.tealrun.spi.ParameterMap;
 import java.util.AbstractMap;
 import java.util.Collections;
 import java.util.HashSet;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * The parameters of a pipeline that was read from a file. They remember which names are the file's
  * and which a caller gave, so that a run can tell a mistyped name. Immutable.
  */
-public final class FileParameters extends AbstractMap<String, @Nullable Object> {
+public final class FileParameters extends AbstractMap<String, @Nullable Object>
+    implements ParameterMap {
   private final Map<String, @Nullable Object> values;
   private final Set<String> declared;
   private final Set<String> used;
@@ -46,6 +48,7 @@ public final class FileParameters extends AbstractMap<String, @Nullable Object> 
   }
 
   /** The same, and one more value from the caller. */
+  @Override
   public FileParameters with(String name, @Nullable Object value) {
     Map<String, @Nullable Object> more = new LinkedHashMap<>(values);
     more.put(name, value);

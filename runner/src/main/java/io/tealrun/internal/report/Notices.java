@@ -6,15 +6,15 @@ import io.tealrun.RunResult;
 import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
 import io.tealrun.internal.http.WebhookPost;
-import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Tells a pipeline's webhooks how a run ended. Nothing that happens here changes the result. */
-public record Notices(Pipeline pipeline, Progress progress) {
+public record Notices(Pipeline pipeline, Consumer<String> warn) {
   public RunResult around(Supplier<RunResult> run) {
     RunResult result;
     try {
@@ -45,8 +45,7 @@ public record Notices(Pipeline pipeline, Progress progress) {
               Json.print(body.get().put("pipeline", pipeline.name().orElse(null))));
         }
       } catch (IOException | RuntimeException e) {
-        String problem = Secrets.mask("Could not notify " + webhook + ": " + e.getMessage());
-        progress.tell(listener -> listener.warning(problem));
+        warn.accept(Secrets.mask("Could not notify " + webhook + ": " + e.getMessage()));
       }
     }
     if (interrupted) {

@@ -1,15 +1,22 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.HistoryEntry;
 import io.tealrun.LakehouseFiles;
 import io.tealrun.Lineage;
+import io.tealrun.OptimizeResult;
 import io.tealrun.Pipeline;
 import io.tealrun.Plan;
+import io.tealrun.RestoreResult;
 import io.tealrun.Result;
 import io.tealrun.RunListener;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.Source;
+import io.tealrun.TableSummary;
+import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
+import io.tealrun.VacuumOptions;
+import io.tealrun.VacuumResult;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableListing;
@@ -17,21 +24,22 @@ import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.lineage.ScriptLineage;
 import io.tealrun.internal.maintenance.Maintenance;
+import io.tealrun.internal.report.Notices;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.source.Loaders;
+import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Author;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The inside of {@link io.tealrun.Tealrun}: wires the parts together and owns what must be closed.
- */
-public final class Connection implements AutoCloseable {
+/** A connection to a lakehouse: wires the parts together and owns what must be closed. */
+public final class Connection implements Tealrun {
   private final Sessions sessions;
   private final TaskFolder taskFolder;
   private final Progress progress;
@@ -49,7 +57,13 @@ public final class Connection implements AutoCloseable {
     this.progress = new Progress(listener);
   }
 
+  @Override
   public RunResult run(Pipeline pipeline, RunOptions options) {
+    return new Notices(pipeline, problem -> progress.tell(listener -> listener.warning(problem)))
+        .around(() -> runTasks(pipeline, options));
+  }
+
+  private RunResult runTasks(Pipeline pipeline, RunOptions options) {
     try {
       return new PipelineRun(
               resolve(pipeline), pipeline.name(), options, sessions, progress, running)
@@ -71,10 +85,7 @@ public final class Connection implements AutoCloseable {
     }
   }
 
-  public Progress progress() {
-    return progress;
-  }
-
+  @Override
   public Plan plan(Pipeline pipeline) {
     try {
       return PlanCheck.of(resolve(pipeline), sessions);
@@ -92,27 +103,61 @@ public final class Connection implements AutoCloseable {
         new Steps(sessions, taskFolder, pipeline, progress).resolve(), sessions);
   }
 
-  public Result sql(String sql, List<@Nullable Object> args) {
-    return new Queries(sessions, direct).sql(sql, args);
+  @Override
+  public Result sql(String sql, @Nullable Object... args) {
+    return new Queries(sessions, direct).sql(sql, Arrays.asList(args));
   }
 
+  @Override
   public void register(String name, Source source) {
-    new Queries(sessions, direct)
-        .register(name, Loaders.of(source, new HashMap<>(sessions.lakehouse().parameters())));
+    load(name, Loaders.of(source, new HashMap<>(sessions.lakehouse().parameters())));
   }
 
-  public void register(String name, Loader loader) {
+  @Override
+  public void register(String name, Iterable<?> rows) {
+    load(name, new RecordLoader(name, Optional.empty(), rows));
+  }
+
+  @Override
+  public <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows) {
+    load(name, new RecordLoader(name, Optional.of(type), rows));
+  }
+
+  private void load(String name, Loader loader) {
     new Queries(sessions, direct).register(name, loader);
   }
 
-  public TableListing catalog() {
-    return new TableListing(sessions.lakehouse());
+  @Override
+  public List<TableSummary> tables() {
+    return new TableListing(sessions.lakehouse()).tables();
   }
 
-  public Maintenance upkeep() {
-    return new Maintenance(sessions, direct);
+  @Override
+  public void requireSchema(String schema) {
+    new TableListing(sessions.lakehouse()).requireSchema(schema);
   }
 
+  @Override
+  public List<HistoryEntry> history(String table, int limit) {
+    return new TableListing(sessions.lakehouse()).history(table, limit);
+  }
+
+  @Override
+  public OptimizeResult optimize(String table) {
+    return new Maintenance(sessions, direct).optimize(table);
+  }
+
+  @Override
+  public RestoreResult restore(String table, long version) {
+    return new Maintenance(sessions, direct).restore(table, version);
+  }
+
+  @Override
+  public VacuumResult vacuum(String table, VacuumOptions options) {
+    return new Maintenance(sessions, direct).vacuum(table, options);
+  }
+
+  @Override
   public LakehouseFiles files() {
     return sessions.lakehouse().files();
   }

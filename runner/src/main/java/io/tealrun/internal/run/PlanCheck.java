@@ -83,7 +83,7 @@ final class PlanCheck {
             findings.add(new Finding(Finding.Kind.WARNING, kind.get(position)));
           }
         }
-        tasks.add(task.withFindings(findings));
+        tasks.add(PlannedTasks.masked(task, findings));
       }
       return new Plan(tasks);
     }

@@ -33,7 +33,11 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
 
   /** The plan, before any check against the lakehouse. */
   Plan plan() {
-    return new Plan(IntStream.range(0, steps.size()).mapToObj(this::planned).toList());
+    return new Plan(
+        IntStream.range(0, steps.size())
+            .mapToObj(this::planned)
+            .map(PlannedTasks::masked)
+            .toList());
   }
 
   private PlannedTask planned(int position) {

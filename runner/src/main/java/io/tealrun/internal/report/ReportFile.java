@@ -1,9 +1,12 @@
-package io.tealrun;
+package io.tealrun.internal.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.tealrun.internal.report.Page;
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.RunReport;
+import io.tealrun.RunResult;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.LocalLocation;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -12,36 +15,30 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 
-/** Writes how a run went as one self-contained HTML page. Immutable. */
-public final class RunReport {
+/** The file that a run's {@link Page} is written to, found writable before the run. */
+public final class ReportFile implements RunReport {
   private final Path file;
   private final Page.Data data;
 
-  private RunReport(Path file, Page.Data data) {
+  private ReportFile(Path file, Page.Data data) {
     this.file = file;
     this.data = data;
   }
 
-  /**
-   * A report in this file, whose folder is made if need be. Call this before the run.
-   *
-   * @throws InvalidPipelineException if the file cannot be written, or holds something other than a
-   *     page
-   */
-  public static RunReport to(Path file) {
+  public static ReportFile to(Path file) {
     try {
-      return new RunReport(writable(file), Page.Data.LEFT_OUT);
+      return new ReportFile(writable(file), Page.Data.LEFT_OUT);
     } catch (IOException e) {
       throw new InvalidPipelineException(cannotWrite(file, e), e);
     }
   }
 
-  /** The same report, with the example rows and values that errors quote. */
+  @Override
   public RunReport withRows() {
-    return new RunReport(file, Page.Data.SHOWN);
+    return new ReportFile(file, Page.Data.SHOWN);
   }
 
-  /** Replaces the file in one step, even if the thread has been interrupted. */
+  @Override
   public void write(RunResult run) {
     byte[] page = new Page(run, data).html().getBytes(UTF_8);
     boolean interrupted = Thread.interrupted();

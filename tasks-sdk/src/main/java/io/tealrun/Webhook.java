@@ -1,6 +1,5 @@
 package io.tealrun;
 
-import io.tealrun.internal.http.WebhookPost;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -8,7 +7,7 @@ import java.util.Map;
 public record Webhook(String url, Map<String, String> headers, boolean onlyOnFailure) {
   public Webhook {
     headers = Map.copyOf(headers);
-    WebhookPost.check(url, headers);
+    Runner.get().checkWebhook(url, headers);
   }
 
   /** Is told of every run's end. Plain http is accepted for this machine only. */
@@ -30,6 +29,6 @@ public record Webhook(String url, Map<String, String> headers, boolean onlyOnFai
   /** Only the host, because a webhook's path is often its secret. */
   @Override
   public String toString() {
-    return "the webhook at " + WebhookPost.host(url);
+    return "the webhook at " + Runner.get().host(url);
   }
 }

@@ -1,6 +1,7 @@
-package io.tealrun;
+package io.tealrun.internal.api;
 
-import io.tealrun.internal.sql.Credentials;
+import io.tealrun.SqlScript.Part;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
@@ -10,19 +11,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Finds where statements end, by the rules for strings and comments that running them follows. */
-public final class SqlScript {
-  private SqlScript() {}
+/** Finds where the statements of a script end, as {@link io.tealrun.SqlScript} describes. */
+final class ScriptSplitter {
+  private ScriptSplitter() {}
 
-  /** A statement without its semicolon, and the line of the script on which it starts. */
-  public record Part(int line, String sql) {}
-
-  /**
-   * The statements of a script. A DROP TABLE stays in one part with everything up to the CREATE
-   * TABLE that replaces it, since they are one overwrite. Fails if the script leaves a quote or a
-   * comment open.
-   */
-  public static List<Part> split(String script) {
+  static List<Part> split(String script) {
     List<ParsedStatement> statements =
         Statement.split("SQL", script).stream().map(Statement::parsed).toList();
     int[] partEnd = new int[statements.size()];
@@ -58,13 +51,7 @@ public final class SqlScript {
     return new Part(first.line(), sql.toString());
   }
 
-  /** Whether the script seems to hold a credential, such as a signed URL or a CREATE SECRET. */
-  public static boolean mayHoldCredential(String script) {
-    return Credentials.appearIn(script);
-  }
-
-  /** Whether no statement, quote or comment is left open. */
-  public static boolean isComplete(String script) {
+  static boolean isComplete(String script) {
     try {
       List<Token> tokens = Tokenizer.significant("SQL", script);
       return tokens.isEmpty() || tokens.get(tokens.size() - 1).is(";");

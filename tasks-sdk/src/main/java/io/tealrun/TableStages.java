@@ -1,6 +1,5 @@
-package io.tealrun.internal.lineage;
+package io.tealrun;
 
-import io.tealrun.Lineage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,7 +14,7 @@ import java.util.TreeMap;
  * Sorts the tables that statements write into stages, in time proportional to their reads and
  * writes.
  */
-public final class TableStages {
+final class TableStages {
   /** Writes to one table with no reader in between. */
   private static final class Build {
     final String table;
@@ -29,7 +28,7 @@ public final class TableStages {
 
   private TableStages() {}
 
-  public static List<Set<String>> of(List<Lineage.Entry> statements) {
+  static List<Set<String>> of(List<Lineage.Entry> statements) {
     List<Build> builds = new ArrayList<>();
     Map<String, Build> latest = new HashMap<>();
     Map<String, Integer> freeFrom = new HashMap<>();

@@ -1,19 +1,16 @@
 package io.tealrun;
 
-import io.tealrun.internal.report.Dot;
-import io.tealrun.internal.report.Svg;
-
 /** Draws a plan: a box for each task, and an arrow to it from each task that it waits for. */
 public final class PlanPicture {
   private PlanPicture() {}
 
   /** The plan in Graphviz's language. */
   public static String dot(Plan plan) {
-    return Dot.of(plan);
+    return Runner.get().dot(plan);
   }
 
   /** The plan as an SVG image that suits light and dark pages. Graphviz is not needed. */
   public static String svg(Plan plan) {
-    return Svg.of(plan);
+    return Runner.get().svg(plan);
   }
 }

@@ -1,6 +1,5 @@
 package io.tealrun;
 
-import io.tealrun.internal.report.ResultJson;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +16,7 @@ public record RunResult(String runId, List<TaskResult> tasks, Duration time, Pla
 
   /** The result as one JSON object, as {@code tealrun run --json} prints it. */
   public String toJson() {
-    return ResultJson.of(this, error -> String.valueOf(error.getMessage())).toString();
+    return Runner.get().json(this);
   }
 
   /** The task that stopped the run. */

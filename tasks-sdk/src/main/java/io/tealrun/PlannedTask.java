@@ -1,6 +1,5 @@
 package io.tealrun;
 
-import io.tealrun.internal.storage.Secrets;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,20 +26,9 @@ public record PlannedTask(
     List<String> sql,
     List<Finding> findings) {
   public PlannedTask {
-
+    reads = List.copyOf(reads);
     after = List.copyOf(after);
-    options = options.map(stated -> stated.withText(Secrets::mask));
-    barrier = barrier.map(Secrets::mask);
-    reads = reads.stream().map(Secrets::mask).toList();
-    sql = sql.stream().map(Secrets::mask).toList();
-    findings =
-        findings.stream()
-            .map(finding -> new Finding(finding.kind(), Secrets.mask(finding.message())))
-            .toList();
-  }
-
-  /** The same task, with what checking it found. */
-  public PlannedTask withFindings(List<Finding> found) {
-    return new PlannedTask(name, kind, table, options, reads, after, stage, barrier, sql, found);
+    sql = List.copyOf(sql);
+    findings = List.copyOf(findings);
   }
 }

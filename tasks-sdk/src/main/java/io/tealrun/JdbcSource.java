@@ -1,6 +1,5 @@
 package io.tealrun;
 
-import io.tealrun.internal.source.JdbcSecrets;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -61,6 +60,6 @@ public record JdbcSource(
 
   @Override
   public String toString() {
-    return JdbcSecrets.address(url) + ": " + query.strip();
+    return Runner.get().jdbcAddress(url) + ": " + query.strip();
   }
 }

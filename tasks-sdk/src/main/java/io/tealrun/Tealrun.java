@@ -1,31 +1,19 @@
 package io.tealrun;
 
-import io.tealrun.internal.report.Notices;
-import io.tealrun.internal.run.Connection;
-import io.tealrun.internal.source.RecordLoader;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one lakehouse. The caller closes it. Threads may share it. */
-public final class Tealrun implements AutoCloseable {
-  private final Connection connection;
-
-  Tealrun(Connection connection) {
-    this.connection = connection;
-  }
-
+public interface Tealrun extends AutoCloseable {
   /** Connects without a task folder. Connecting opens no table and creates nothing. */
-  public static Tealrun connect(String workspace, String lakehouse, String schema) {
+  static Tealrun connect(String workspace, String lakehouse, String schema) {
     return builder().workspace(workspace).lakehouse(lakehouse).schema(schema).build();
   }
 
   /** Connects with a task folder: a local path or an HTTP(S) URL. */
-  public static Tealrun connect(
-      String workspace, String lakehouse, String schema, String sqlFolder) {
+  static Tealrun connect(String workspace, String lakehouse, String schema, String sqlFolder) {
     return builder()
         .workspace(workspace)
         .lakehouse(lakehouse)
@@ -35,12 +23,12 @@ public final class Tealrun implements AutoCloseable {
   }
 
   /** Connects to a lakehouse in a local folder, without a task folder. */
-  public static Tealrun connect(Path workspace, String lakehouse, String schema) {
+  static Tealrun connect(Path workspace, String lakehouse, String schema) {
     return builder().workspace(workspace).lakehouse(lakehouse).schema(schema).build();
   }
 
   /** Connects to a lakehouse in a local folder, with a local task folder. */
-  public static Tealrun connect(Path workspace, String lakehouse, String schema, Path sqlFolder) {
+  static Tealrun connect(Path workspace, String lakehouse, String schema, Path sqlFolder) {
     return builder()
         .workspace(workspace)
         .lakehouse(lakehouse)
@@ -50,12 +38,12 @@ public final class Tealrun implements AutoCloseable {
   }
 
   /** Starts a connection that needs more options. */
-  public static TealrunBuilder builder() {
-    return new TealrunBuilder();
+  static TealrunBuilder builder() {
+    return Runner.get().builder();
   }
 
   /** Runs tasks in order, as {@link #run(Pipeline)} does. */
-  public RunResult run(List<? extends Task> tasks) {
+  default RunResult run(List<? extends Task> tasks) {
     return run(Pipeline.of(tasks));
   }
 
@@ -64,15 +52,12 @@ public final class Tealrun implements AutoCloseable {
    *
    * @throws InvalidPipelineException if a task cannot be resolved, in which case nothing ran
    */
-  public RunResult run(Pipeline pipeline) {
+  default RunResult run(Pipeline pipeline) {
     return run(pipeline, RunOptions.DEFAULTS);
   }
 
   /** As {@link #run(Pipeline)}: in parallel, in part, skipping what is unchanged, or resuming. */
-  public RunResult run(Pipeline pipeline, RunOptions options) {
-    return new Notices(pipeline, connection.progress())
-        .around(() -> connection.run(pipeline, options));
-  }
+  RunResult run(Pipeline pipeline, RunOptions options);
 
   /**
    * What a run would do, checked against the lakehouse if there is one. Writes nothing, runs no
@@ -80,90 +65,64 @@ public final class Tealrun implements AutoCloseable {
    *
    * @throws InvalidPipelineException as {@link #run(Pipeline)} would
    */
-  public Plan plan(Pipeline pipeline) {
-    return connection.plan(pipeline);
-  }
-
-  Lineage lineage(String script) {
-    return connection.lineage(script);
-  }
+  Plan plan(Pipeline pipeline);
 
   /**
    * Runs SQL, with each {@code ?} standing for the next argument. A final query runs when its
    * result is used; every other statement runs now.
    */
-  public Result sql(String sql, @Nullable Object... args) {
-    return connection.sql(sql, Arrays.asList(args));
-  }
+  Result sql(String sql, @Nullable Object... args);
 
   /** The tables of every schema. One that cannot be opened is listed with its error. */
-  public List<TableSummary> tables() {
-    return connection.catalog().tables();
-  }
+  List<TableSummary> tables();
 
   /**
    * Throws unless the lakehouse exists and has this schema. Every lakehouse has {@code dbo}. The
    * first write makes a lakehouse or a schema, so until then a mistyped name looks like an empty
    * one.
    */
-  public void requireSchema(String schema) {
-    connection.catalog().requireSchema(schema);
-  }
+  void requireSchema(String schema);
 
   /** The commits that the log of {@code table} or {@code schema.table} holds, newest first. */
-  public List<HistoryEntry> history(String table) {
+  default List<HistoryEntry> history(String table) {
     return history(table, Integer.MAX_VALUE);
   }
 
   /** As {@link #history(String)}, but reads no more than the newest {@code limit} commits. */
-  public List<HistoryEntry> history(String table, int limit) {
-    return connection.catalog().history(table, limit);
-  }
+  List<HistoryEntry> history(String table, int limit);
 
   /** Merges a table's small files and drops its deleted rows from storage. No row changes. */
-  public OptimizeResult optimize(String table) {
-    return connection.upkeep().optimize(table);
-  }
+  OptimizeResult optimize(String table);
 
   /** Commits a new version with the rows, columns and properties of an earlier one. */
-  public RestoreResult restore(String table, long version) {
-    return connection.upkeep().restore(table, version);
-  }
+  RestoreResult restore(String table, long version);
 
   /** Deletes the files that no version within the table's retention needs. It cannot be undone. */
-  public VacuumResult vacuum(String table) {
+  default VacuumResult vacuum(String table) {
     return vacuum(table, VacuumOptions.defaults());
   }
 
   /** As {@link #vacuum(String)}, as a dry run or with another retention. */
-  public VacuumResult vacuum(String table, VacuumOptions options) {
-    return connection.upkeep().vacuum(table, options);
-  }
+  VacuumResult vacuum(String table, VacuumOptions options);
 
   /** Fetches a source's rows now, as a temporary table that SQL and tasks can name until close. */
-  public void register(String name, Source source) {
-    connection.register(name, source);
-  }
+  void register(String name, Source source);
 
   /**
    * Copies records or maps now, into a temporary table that SQL and tasks can name until close. It
    * replaces an earlier one.
    */
-  public void register(String name, Iterable<?> rows) {
-    connection.register(name, new RecordLoader(name, Optional.empty(), rows));
-  }
+  void register(String name, Iterable<?> rows);
 
   /**
    * As {@link #register(String, Iterable)}, with the columns of {@code type} even if there is no
    * row.
    */
-  public <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows) {
-    connection.register(name, new RecordLoader(name, Optional.of(type), rows));
-  }
+  <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows);
 
   /** As {@link #register(String, Iterable)}, and closes the stream. */
   @SuppressWarnings("StreamToIterable") // The rows are read exactly once.
-  public void register(String name, Stream<?> rows) {
+  default void register(String name, Stream<?> rows) {
     try (rows) {
       Iterable<Object> once = rows.map(Object.class::cast)::iterator;
       register(name, once);
@@ -171,13 +130,9 @@ public final class Tealrun implements AutoCloseable {
   }
 
   /** The lakehouse's {@code Files} folder. */
-  public LakehouseFiles files() {
-    return connection.files();
-  }
+  LakehouseFiles files();
 
   /** Cancels the tasks and queries that other threads are running, and frees all that it holds. */
   @Override
-  public void close() {
-    connection.close();
-  }
+  void close();
 }

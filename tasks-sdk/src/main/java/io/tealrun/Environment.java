@@ -1,14 +1,13 @@
 package io.tealrun;
 
-import io.tealrun.internal.storage.Secrets;
-
 /** Secrets for pipelines built in Java, as {@code ${env:NAME}} gives them to a pipeline file. */
 public final class Environment {
   private Environment() {}
 
   /** An environment variable's value, which is masked in results, plans, reports and commits. */
   public static String secret(String name) {
-    return Secrets.fromEnvironment(name)
+    return Runner.get()
+        .secret(name)
         .orElseThrow(
             () ->
                 new InvalidPipelineException("The environment variable " + name + " is not set."));

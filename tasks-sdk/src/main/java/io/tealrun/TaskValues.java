@@ -1,6 +1,6 @@
 package io.tealrun;
 
-import io.tealrun.internal.config.FileParameters;
+import io.tealrun.spi.ParameterMap;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashSet;
@@ -52,14 +52,14 @@ final class TaskValues {
 
   /** Unlike {@code Map.copyOf}, keeps order and NULL values. */
   static Map<String, @Nullable Object> copyOf(Map<String, ? extends @Nullable Object> params) {
-    return params instanceof FileParameters immutable
+    return params instanceof ParameterMap immutable
         ? immutable
         : Collections.unmodifiableMap(new LinkedHashMap<>(params));
   }
 
   static Map<String, @Nullable Object> with(
       Map<String, @Nullable Object> params, String name, @Nullable Object value) {
-    if (params instanceof FileParameters fromFile) {
+    if (params instanceof ParameterMap fromFile) {
       return fromFile.with(name, value);
     }
     Map<String, @Nullable Object> changed = new LinkedHashMap<>(params);

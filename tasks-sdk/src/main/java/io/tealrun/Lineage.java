@@ -1,6 +1,5 @@
 package io.tealrun;
 
-import io.tealrun.internal.lineage.TableStages;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,9 +34,7 @@ public record Lineage(List<Entry> statements) {
 
   /** Reads a script. Needs no lakehouse and no data, and runs none of it. */
   public static Lineage of(String script) {
-    try (Tealrun con = Tealrun.builder().build()) {
-      return con.lineage(script);
-    }
+    return Runner.get().lineage(script);
   }
 
   /** The lineage of a pipeline, with an entry for each task. */

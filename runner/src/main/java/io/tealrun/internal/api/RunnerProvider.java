@@ -1,0 +1,99 @@
+package io.tealrun.internal.api;
+
+import io.tealrun.Lineage;
+import io.tealrun.PipelineFile;
+import io.tealrun.Plan;
+import io.tealrun.RunReport;
+import io.tealrun.RunResult;
+import io.tealrun.SqlScript;
+import io.tealrun.TealrunBuilder;
+import io.tealrun.internal.config.PipelineSource;
+import io.tealrun.internal.http.WebhookPost;
+import io.tealrun.internal.report.Dot;
+import io.tealrun.internal.report.ReportFile;
+import io.tealrun.internal.report.ResultJson;
+import io.tealrun.internal.report.Svg;
+import io.tealrun.internal.run.Connection;
+import io.tealrun.internal.source.JdbcSecrets;
+import io.tealrun.internal.sql.Credentials;
+import io.tealrun.internal.storage.Secrets;
+import io.tealrun.spi.TealrunProvider;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The way from the public API into the runner. It holds no state. */
+public final class RunnerProvider implements TealrunProvider {
+  @Override
+  public TealrunBuilder builder() {
+    return new ConnectionBuilder();
+  }
+
+  @Override
+  public PipelineFile pipelineFile(Path file, Map<String, String> params) {
+    return new LoadedPipelineFile(PipelineSource.load(file, params));
+  }
+
+  @Override
+  public RunReport report(Path file) {
+    return ReportFile.to(file);
+  }
+
+  @Override
+  public String json(RunResult result) {
+    return ResultJson.of(result, error -> String.valueOf(error.getMessage())).toString();
+  }
+
+  @Override
+  public String dot(Plan plan) {
+    return Dot.of(plan);
+  }
+
+  @Override
+  public String svg(Plan plan) {
+    return Svg.of(plan);
+  }
+
+  @Override
+  public Lineage lineage(String script) {
+    try (Connection connection = new ConnectionBuilder().build()) {
+      return connection.lineage(script);
+    }
+  }
+
+  @Override
+  public List<SqlScript.Part> split(String script) {
+    return ScriptSplitter.split(script);
+  }
+
+  @Override
+  public boolean isComplete(String script) {
+    return ScriptSplitter.isComplete(script);
+  }
+
+  @Override
+  public boolean mayHoldCredential(String script) {
+    return Credentials.appearIn(script);
+  }
+
+  @Override
+  public Optional<String> secret(String name) {
+    return Secrets.fromEnvironment(name);
+  }
+
+  @Override
+  public String jdbcAddress(String url) {
+    return JdbcSecrets.address(url);
+  }
+
+  @Override
+  public void checkWebhook(String url, Map<String, String> headers) {
+    WebhookPost.check(url, headers);
+  }
+
+  @Override
+  public String host(String url) {
+    return WebhookPost.host(url);
+  }
+}

@@ -1,0 +1,30 @@
+package io.tealrun;
+
+import java.util.List;
+
+/** Finds where statements end, by the rules for strings and comments that running them follows. */
+public final class SqlScript {
+  private SqlScript() {}
+
+  /** A statement without its semicolon, and the line of the script on which it starts. */
+  public record Part(int line, String sql) {}
+
+  /**
+   * The statements of a script. A DROP TABLE stays in one part with everything up to the CREATE
+   * TABLE that replaces it, since they are one overwrite. Fails if the script leaves a quote or a
+   * comment open.
+   */
+  public static List<Part> split(String script) {
+    return Runner.get().split(script);
+  }
+
+  /** Whether the script seems to hold a credential, such as a signed URL or a CREATE SECRET. */
+  public static boolean mayHoldCredential(String script) {
+    return Runner.get().mayHoldCredential(script);
+  }
+
+  /** Whether no statement, quote or comment is left open. */
+  public static boolean isComplete(String script) {
+    return Runner.get().isComplete(script);
+  }
+}
