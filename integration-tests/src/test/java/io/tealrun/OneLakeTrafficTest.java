@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -65,6 +66,29 @@ class OneLakeTrafficTest {
       assertThat(later.sql(TWO_COLUMNS).value(BigDecimal.class)).isEqualTo(expected);
     }
     assertThat(lake.server.takeTraffic().dataReads().paths()).isEmpty();
+  }
+
+  @Test
+  void skippingAnOldBatchTakesAFewRequests() {
+    Function<Tealrun, WriteResult> load =
+        con -> con.sql("SELECT 0 AS n").write().mode(Mode.APPEND).batchId("old").saveAsTable("t");
+    try (Tealrun writer = lake.builder().build()) {
+      load.apply(writer);
+      for (int n = 1; n <= 45; n++) {
+        writer.sql("INSERT INTO t VALUES (?)", n);
+      }
+    }
+    lake.server.takeTraffic();
+
+    try (Tealrun con = lake.builder().build()) {
+      assertThat(load.apply(con).committed()).isFalse();
+    }
+
+    assertThat(
+            lake.server.takeTraffic().paths().stream()
+                .filter(path -> path.endsWith(".json"))
+                .distinct())
+        .hasSizeBetween(1, 12);
   }
 
   @Test

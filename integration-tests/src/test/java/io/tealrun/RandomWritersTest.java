@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,6 +26,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -95,6 +97,55 @@ class RandomWritersTest {
                     each -> each.step().kind() + " " + each.report().ending(),
                     TreeMap::new,
                     counting())));
+  }
+
+  /** Each writer counts up in a partition of its own, and in one that all share. */
+  @Test
+  void onlyWritersOfOnePartitionHoldEachOtherUp() throws Exception {
+    try (Tealrun con = connect(workspace)) {
+      con.sql("SELECT range AS p, 0 AS id, 0::BIGINT AS n FROM range(?)", WRITERS + 1)
+          .write()
+          .mode(Mode.APPEND)
+          .partitionBy("p")
+          .saveAsTable("t");
+      List<Callable<long[]>> writers = new ArrayList<>();
+      for (int writer = 0; writer < WRITERS; writer++) {
+        int own = writer;
+        writers.add(() -> countUp(own, new SplittableRandom(SEED + own)));
+      }
+      long[] expected = new long[WRITERS + 1];
+      for (long[] counts : Concurrently.call(WRITERS, writers)) {
+        Arrays.setAll(expected, partition -> expected[partition] + counts[partition]);
+      }
+
+      assertThat(con.sql("SELECT max(n) FROM t GROUP BY p ORDER BY p").list(Long.class))
+          .containsExactlyElementsOf(Arrays.stream(expected).boxed().toList());
+    }
+  }
+
+  /** How often it added one to each partition's greatest number. */
+  private long[] countUp(int own, SplittableRandom random) {
+    long[] counts = new long[WRITERS + 1];
+    try (Tealrun con = connect(workspace)) {
+      for (int step = 0; step < COMMITS / WRITERS; step++) {
+        int partition = random.nextInt(4) == 0 ? WRITERS : own;
+        ResultWriter next =
+            con.sql("SELECT p, 0 AS id, max(n) + 1 AS n FROM t WHERE p = ? GROUP BY p", partition)
+                .write();
+        try {
+          (switch (random.nextInt(3)) {
+                case 0 -> next.mode(Mode.APPEND);
+                case 1 -> next.mode(Mode.MERGE).key("p", "id");
+                default -> next.mode(Mode.REPLACE_WHERE).where("p = " + partition);
+              })
+              .saveAsTable("t");
+          counts[partition]++;
+        } catch (ConcurrentWriteException gaveUp) {
+          assertThat(partition).as("the partition of %s", gaveUp).isEqualTo(WRITERS);
+        }
+      }
+    }
+    return counts;
   }
 
   private void race(long[] seeds) throws IOException, InterruptedException {

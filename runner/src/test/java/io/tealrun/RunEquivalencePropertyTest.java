@@ -3,6 +3,9 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -42,6 +45,47 @@ class RunEquivalencePropertyTest {
 
     assertThat(contents(parallel)).isEqualTo(contents(plain));
     assertThat(contents(killed)).isEqualTo(contents(plain));
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5, 6})
+  void resumedScriptsWithVariablesAndTemporaryTables(long seed) throws IOException {
+    var random = new Random(seed);
+    List<String> script = randomScript(random);
+    Path file = Files.writeString(lake.folder().resolve("s.sql"), String.join(";\n", script));
+    Pipeline pipeline = Pipeline.of(List.of(Task.script(file))).named("script");
+    Tealrun plain = lakehouse("plain", -1);
+    Tealrun killed = lakehouse("killed", script.size() / 2 + random.nextInt(script.size() / 2));
+
+    plain.run(pipeline).orThrow();
+    assertThatThrownBy(() -> killed.run(pipeline)).isInstanceOf(Killed.class);
+    lake.connect(builder -> builder.lakehouse("killed"))
+        .run(pipeline, RunOptions.DEFAULTS.resume())
+        .orThrow();
+
+    assertThat(contents(killed)).as("%s", script).isEqualTo(contents(plain));
+  }
+
+  /** Its variables and temporary table rest on the few tables that it writes, and on each other. */
+  private static List<String> randomScript(Random random) {
+    List<String> tables = TABLES.subList(0, 3);
+    List<String> script =
+        new ArrayList<>(
+            List.of("SET VARIABLE v = (SELECT sum(n) FROM x)", "CREATE TEMP TABLE kept AS FROM y"));
+    for (int i = 0; i < 12; i++) {
+      String statement =
+          pick(
+              random,
+              List.of(
+                  "SET VARIABLE v = (SELECT (sum(n) + getvariable('v')) % 1009 FROM TABLE)",
+                  "INSERT INTO kept SELECT max(id) + 1, sum(n) % 1009 FROM TABLE",
+                  "INSERT INTO TABLE SELECT 7, getvariable('v')",
+                  "INSERT INTO TABLE SELECT max(id), sum(n) % 1009 FROM kept",
+                  "INSERT INTO TABLE FROM kept WHERE n % 2 = getvariable('v') % 2 AND id = 1",
+                  "CREATE OR REPLACE TABLE TABLE AS SELECT id, (n + getvariable('v'))::BIGINT AS n FROM kept"));
+      script.add(statement.replaceFirst("TABLE(?! TABLE)", pick(random, tables)));
+    }
+    return script;
   }
 
   @Test

@@ -9,15 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a pipeline. Tasks are immutable values, so threads may share them. */
-public sealed interface Task
-    permits SqlTask,
-        ExportTask,
-        LoadTask,
-        RegisterTask,
-        CodeTask,
-        ScriptTask,
-        PipelineTask,
-        NestedTask {
+public interface Task {
   /** The name that results and progress show. */
   String name();
 

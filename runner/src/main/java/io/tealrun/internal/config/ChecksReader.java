@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Objects;
 
 /** Reads a task's {@code checks}. */
-final class ChecksReader {
+public final class ChecksReader {
   private static final List<String> KINDS =
       List.of("not_null", "unique", "accepted_values", "min_rows", "sql");
 
   private ChecksReader() {}
 
-  static List<Check> read(YamlValue list) {
+  public static List<Check> read(YamlValue list) {
     List<Check> checks = new ArrayList<>();
     for (YamlValue item : list.list()) {
       YamlMap check = item.map();

@@ -1,30 +1,21 @@
 package io.tealrun.internal.config;
 
-import static java.util.stream.Collectors.joining;
-
-import io.tealrun.CodeTask;
 import io.tealrun.InvalidPipelineException;
-import io.tealrun.LoadTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
-import io.tealrun.RegisterTask;
 import io.tealrun.ScriptTask;
-import io.tealrun.Source;
-import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
-import io.tealrun.WriteOptions;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,29 +25,6 @@ public final class PipelineReader {
   private static final List<String> FILE_KEYS =
       concat(List.of("name", "tasks", "params", "notify"), ConnectionSettings.KEYS);
   private static final Pattern PARAM_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
-
-  /** A kind of task: the key that names it, its other keys, and how to build it. */
-  private record Kind(String key, List<String> options, Function<YamlMap, Task> reader) {
-    List<String> keys() {
-      return concat(List.of(key), options);
-    }
-  }
-
-  private final List<Kind> kinds =
-      List.of(
-          new Kind(
-              "sql",
-              concat(WriteOptionsReader.KEYS, List.of("table", "inputs", "params", "timeout")),
-              this::sqlTask),
-          new Kind("java", List.of("args", "params", "timeout"), this::javaTask),
-          new Kind(
-              "export",
-              ExportReader.KEYS,
-              task -> ExportReader.read(task, name(task, "export"), params(task), timeout(task))),
-          loadKind("jdbc", JdbcReader.KEYS, JdbcReader::read),
-          new Kind("script", List.of("params", "timeout"), this::scriptTask),
-          loadKind("rest", RestReader.KEYS, RestReader::read),
-          new Kind("pipeline", List.of("params", "timeout"), this::pipelineTask));
 
   private final Path folder;
   private final Path path;
@@ -111,91 +79,38 @@ public final class PipelineReader {
   private Task task(YamlValue value) {
     YamlMap task =
         value.using(interpolation.with(params(value.map())).with(inherited.overrides())).map();
-    task.allowOnly(kinds.stream().flatMap(kind -> kind.keys().stream()).distinct().toList());
-    List<Kind> named = kinds.stream().filter(kind -> task.get(kind.key()).isPresent()).toList();
+    Map<String, TaskSyntax> kinds = new LinkedHashMap<>();
+    Set<String> keys = new LinkedHashSet<>();
+    for (TaskSyntax syntax : TaskSyntax.ALL) {
+      for (String name : syntax.names()) {
+        kinds.put(name, syntax);
+        keys.add(name);
+        keys.addAll(concat(syntax.options(name), TaskEntry.COMMON_KEYS));
+      }
+    }
+    task.allowOnly(List.copyOf(keys));
+    List<String> named =
+        kinds.keySet().stream().filter(name -> task.get(name).isPresent()).toList();
     if (named.size() != 1) {
       throw value.error(
           "A task needs exactly one of "
-              + kinds.stream().map(Kind::key).collect(joining(", "))
+              + String.join(", ", kinds.keySet())
               + ". Start each task with '- '.");
     }
-    Kind kind = named.get(0);
-    task.allowOnly(
-        kind.keys(), key -> "'" + key + "' does not apply to a " + kind.key() + " task.");
+    String kind = named.get(0);
+    TaskSyntax syntax = Objects.requireNonNull(kinds.get(kind));
+    var entry =
+        new TaskEntry(
+            kind, task, params(task), folder, new PipelineTask.Parent(path, sharedSettings));
+    entry.allowOnly(
+        syntax.options(kind), key -> "'" + key + "' does not apply to a " + kind + " task.");
     try {
-      return kind.reader().apply(task);
+      return syntax.read(entry);
     } catch (InvalidPipelineException located) {
       throw located;
     } catch (TealrunException refusedByTaskValue) {
       throw value.error(String.valueOf(refusedByTaskValue.getMessage()));
     }
-  }
-
-  private Task sqlTask(YamlMap task) {
-    Map<String, String> inputs = new LinkedHashMap<>();
-    task.get("inputs")
-        .ifPresent(map -> map.map().forEach((name, table) -> inputs.put(name, table.text())));
-    String name = name(task, "sql");
-    WriteOptions options = WriteOptionsReader.read(task);
-    String table =
-        task.get("table").map(YamlValue::text).orElse(Task.sql(name, options.mode()).table());
-    return new SqlTask(name, table, options, inputs, params(task), timeout(task));
-  }
-
-  /** A kind of task that fetches a source, into a table or, with {@code temp}, into the session. */
-  Kind loadKind(String key, List<String> ownKeys, Function<YamlMap, Source> reader) {
-    List<String> shared = concat(ownKeys, List.of("temp", "params", "timeout"));
-    return new Kind(
-        key,
-        concat(shared, WriteOptionsReader.KEYS),
-        task -> {
-          if (!task.flag("temp")) {
-            return new LoadTask(
-                name(task, key),
-                reader.apply(task),
-                WriteOptionsReader.read(task),
-                params(task),
-                timeout(task));
-          }
-          task.allowOnly(
-              concat(shared, List.of(key)),
-              option -> "'" + option + "' does not apply with temp, which stores nothing.");
-          return new RegisterTask(name(task, key), reader.apply(task), params(task), timeout(task));
-        });
-  }
-
-  private Task javaTask(YamlMap task) {
-    List<@Nullable Object> args = new ArrayList<>();
-    task.get("args").ifPresent(list -> list.list().forEach(arg -> args.add(arg.argument())));
-    return new CodeTask(name(task, "java"), Optional.empty(), args, params(task), timeout(task));
-  }
-
-  private Task scriptTask(YamlMap task) {
-    return new ScriptTask(file(task, "script"), params(task), timeout(task));
-  }
-
-  private Task pipelineTask(YamlMap task) {
-    return new PipelineTask(
-        file(task, "pipeline"),
-        params(task),
-        timeout(task),
-        Optional.of(new PipelineTask.Parent(path, sharedSettings)));
-  }
-
-  private Path file(YamlMap task, String kind) {
-    return task.get(kind).orElseThrow().path(folder);
-  }
-
-  private static Optional<Duration> timeout(YamlMap task) {
-    return task.get("timeout").map(YamlValue::duration);
-  }
-
-  private static String name(YamlMap task, String kind) {
-    YamlValue name = task.get(kind).orElseThrow();
-    if (name.text().endsWith("." + kind)) {
-      throw name.mustBe("the task's name, without ." + kind);
-    }
-    return name.text();
   }
 
   private Map<String, @Nullable Object> params(YamlMap owner) {

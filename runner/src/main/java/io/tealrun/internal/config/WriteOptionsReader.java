@@ -12,14 +12,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads the keys shared by every kind of task that writes a table. */
-final class WriteOptionsReader {
-  static final List<String> KEYS =
+public final class WriteOptionsReader {
+  public static final List<String> KEYS =
       Stream.concat(Stream.of("mode"), WriteOptions.declared().stream().map(WriteOption::name))
           .toList();
 
   private WriteOptionsReader() {}
 
-  static WriteOptions read(YamlMap task) {
+  public static WriteOptions read(YamlMap task) {
     WriteOptions options = WriteOptions.of(mode(task));
     for (WriteOption<?> option : WriteOptions.declared()) {
       Optional<YamlValue> value = task.get(option.name());
@@ -73,7 +73,7 @@ final class WriteOptionsReader {
         .choice(modes);
   }
 
-  static String[] columns(YamlValue list) {
+  public static String[] columns(YamlValue list) {
     return list.list().stream().map(YamlValue::freeText).toArray(String[]::new);
   }
 }

@@ -25,24 +25,24 @@ public final class YamlMap {
     }
   }
 
-  Optional<YamlValue> get(String key) {
+  public Optional<YamlValue> get(String key) {
     return Optional.ofNullable(entries.get(key)).map(Entry::value);
   }
 
-  YamlValue require(String key, String remedy) {
+  public YamlValue require(String key, String remedy) {
     return get(key).orElseThrow(() -> whole.error("'" + key + "' is missing. " + remedy));
   }
 
   /** An option that is off unless stated. */
-  boolean flag(String key) {
+  public boolean flag(String key) {
     return get(key).map(YamlValue::bool).orElse(false);
   }
 
-  void forEach(BiConsumer<String, YamlValue> action) {
+  public void forEach(BiConsumer<String, YamlValue> action) {
     entries.forEach((key, entry) -> action.accept(key, entry.value()));
   }
 
-  void allowOnly(List<String> known) {
+  public void allowOnly(List<String> known) {
     allowOnly(
         known,
         key -> {
@@ -54,7 +54,7 @@ public final class YamlMap {
         });
   }
 
-  void allowOnly(List<String> known, UnaryOperator<String> complaint) {
+  public void allowOnly(List<String> known, UnaryOperator<String> complaint) {
     entries.forEach(
         (key, entry) -> {
           if (!known.contains(key)) {

@@ -59,11 +59,11 @@ public final class YamlValue {
     return map;
   }
 
-  boolean isMap() {
+  public boolean isMap() {
     return node instanceof MappingNode;
   }
 
-  List<YamlValue> list() {
+  public List<YamlValue> list() {
     if (!(node instanceof SequenceNode sequence)) {
       throw mustBe("a list, as in [a, b]");
     }
@@ -72,17 +72,17 @@ public final class YamlValue {
   }
 
   /** The text, whatever it looks like, with parameters in place. */
-  String text() {
+  public String text() {
     return text(Dollars.PARAMETERS);
   }
 
   /** As {@link #text()}, for text in which a dollar sign need not start a parameter. */
-  String freeText() {
+  public String freeText() {
     return text(Dollars.KNOWN_PARAMETERS);
   }
 
   /** The text with each {@code $name} as written, for a value that is filled in when it is used. */
-  String template() {
+  public String template() {
     return text(Dollars.KEPT);
   }
 
@@ -94,7 +94,7 @@ public final class YamlValue {
     return text;
   }
 
-  boolean matches(Pattern pattern) {
+  public boolean matches(Pattern pattern) {
     return pattern.matcher(text()).matches();
   }
 
@@ -113,7 +113,7 @@ public final class YamlValue {
     throw mustBe("true or false");
   }
 
-  int positiveInt() {
+  public int positiveInt() {
     if (typed(Dollars.PARAMETERS) instanceof Integer number && number > 0) {
       return number;
     }
@@ -129,7 +129,7 @@ public final class YamlValue {
   }
 
   /** The choice that the text names, in any letter case. */
-  <T> T choice(Map<String, T> choices) {
+  public <T> T choice(Map<String, T> choices) {
     T chosen = choices.get(text().toLowerCase(Locale.ROOT));
     if (chosen == null) {
       throw error(
@@ -150,7 +150,7 @@ public final class YamlValue {
   }
 
   /** A value that may be, or hold, a parameter. */
-  @Nullable Object argument() {
+  public @Nullable Object argument() {
     return typed(Dollars.KNOWN_PARAMETERS);
   }
 
@@ -164,11 +164,11 @@ public final class YamlValue {
     return Collections.unmodifiableList(items);
   }
 
-  InvalidPipelineException mustBe(String expected) {
+  public InvalidPipelineException mustBe(String expected) {
     return error(label + " must be " + expected + ".");
   }
 
-  InvalidPipelineException error(String message) {
+  public InvalidPipelineException error(String message) {
     return source.error(node.getStartMark(), message);
   }
 

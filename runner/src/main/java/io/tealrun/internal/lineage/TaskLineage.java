@@ -24,6 +24,9 @@ public record TaskLineage(
   /** Why a statement that only prepares the session is a barrier. */
   public static final String SHARED = "it changes the session";
 
+  /** Why a task that writes files is a barrier. */
+  public static final String WRITES_FILES = "it writes files that other tasks may read";
+
   /** A task of which nothing can be known. */
   public static TaskLineage opaque(String why) {
     return new TaskLineage(

@@ -45,7 +45,7 @@ final class Cancellation {
       throw e;
     }
     // A commit stands. But code that returns once interrupted may have left its work undone.
-    if (ending.written().isEmpty()) {
+    if (ending.output().isEmpty()) {
       failIfCancelled(null);
     }
     return ending;

@@ -100,7 +100,7 @@ public final class Connection implements Tealrun {
 
   private ResolvedPipeline resolve(Pipeline pipeline) {
     return ResolvedPipeline.of(
-        new Steps(sessions, taskFolder, pipeline, progress).resolve(), sessions);
+        PipelineResolver.steps(pipeline, sessions, taskFolder, progress), sessions);
   }
 
   @Override

@@ -1,14 +1,9 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Check;
-import io.tealrun.CodeTask;
-import io.tealrun.ExportTask;
 import io.tealrun.JdbcSource;
-import io.tealrun.LoadTask;
-import io.tealrun.RegisterTask;
 import io.tealrun.RestSource;
 import io.tealrun.Source;
-import io.tealrun.SqlTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
@@ -26,12 +21,14 @@ import java.util.stream.Stream;
  * is told. An unused parameter is a mistake only if it is close to one that was left at its
  * default.
  */
-final class ParameterNames {
+public final class ParameterNames {
   private static final Pattern IN_SQL = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)");
   private static final Pattern IN_JAVA = Pattern.compile("\"([\\p{L}\\p{N}_]+)\"");
 
   private final Set<String> declared = new HashSet<>();
   private final Set<String> used = new HashSet<>();
+
+  private boolean unknown;
 
   void add(ParameterNames part) {
     declared.addAll(part.declared);
@@ -48,37 +45,27 @@ final class ParameterNames {
     Tokenizer.significant(source, sql).forEach(token -> addSql(token.text()));
   }
 
-  void addSql(String text) {
+  public void addSql(String text) {
     IN_SQL.matcher(text).results().forEach(name -> used.add(name.group(1)));
   }
 
   /** Any string in the source could be the name that it asks for. */
-  void addJava(String source) {
+  public void addJava(String source) {
     IN_JAVA.matcher(source).results().forEach(name -> used.add(name.group(1)));
   }
 
-  /** Adds the names in a task's own options. */
-  void addOptionsOf(Task task) {
-    if (task instanceof SqlTask sql) {
-      add(sql.options());
-    } else if (task instanceof LoadTask load) {
-      add(load.options());
-      add(load.source());
-    } else if (task instanceof RegisterTask register) {
-      add(register.source());
-    } else if (task instanceof ExportTask export) {
-      addSql(export.destination());
-      add(export.checks());
-    }
+  /** For code whose source is not at hand, and which may ask for any. */
+  public void addUnknown() {
+    unknown = true;
   }
 
-  private void add(WriteOptions options) {
+  void add(WriteOptions options) {
     options.where().ifPresent(this::addSql);
     options.batchId().ifPresent(this::addSql);
     add(options.checks());
   }
 
-  private void add(List<Check> checks) {
+  public void add(List<Check> checks) {
     for (Check check : checks) {
       if (check instanceof Check.Sql sql) {
         addSql(sql.badRows());
@@ -86,7 +73,7 @@ final class ParameterNames {
     }
   }
 
-  private void add(Source source) {
+  public void add(Source source) {
     if (source instanceof JdbcSource database) {
       addSql(database.query());
       database.paramsFrom().values().forEach(this::addSql);
@@ -99,8 +86,8 @@ final class ParameterNames {
 
   /** Checks the own parameters of the task that these names are of. */
   void checkOwn(Task task, Scope scope) {
-    if (task instanceof CodeTask java && java.code().isPresent()) {
-      return; // There is no source to tell what it asks for.
+    if (unknown) {
+      return;
     }
     Set<String> shared = scope.shared().keySet();
     Set<String> own = new HashSet<>(task.params().keySet());

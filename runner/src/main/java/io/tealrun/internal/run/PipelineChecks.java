@@ -41,7 +41,7 @@ final class PipelineChecks {
       Step step = pipeline.steps().get(position);
       TaskLineage lineage = pipeline.lineages().get(position);
       unread.keySet().removeAll(lineage.reads());
-      if (step instanceof JavaStep) {
+      if (step.runsCode()) {
         unread.clear();
       }
       if (step.request().isPresent()) {

@@ -6,7 +6,6 @@ import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.TaskResult.Status;
 import io.tealrun.TealrunException;
-import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
@@ -19,7 +18,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -159,7 +157,7 @@ final class PipelineRun {
                     .noting(inputs.notes())
                     .announcingTo(write -> guarded(position, write, inputs)));
     if (ending.status() != Status.NOTHING_TO_DO) {
-      recorder.ran(position, reads.directVersions(), ending.written());
+      recorder.ran(position, reads.directVersions(), ending.committedVersion());
     }
     return ending.noting(change);
   }
@@ -209,18 +207,15 @@ final class PipelineRun {
 
   private TaskResult result(
       Step step, Step.Ending ending, Duration started, @Nullable TealrunException error) {
-    Optional<WriteResult> written = ending.written();
+    Step.Output output = ending.output().orElse(Step.Output.NONE);
     return new TaskResult(
         step.name(),
         ending.status(),
         step.table().map(TableName::toString),
-        written
-            .filter(unused -> step.table().isPresent())
-            .map(write -> OptionalLong.of(write.version()))
-            .orElse(OptionalLong.empty()),
-        written.map(WriteResult::rowsWritten).orElse(0L),
-        written.map(WriteResult::bytesWritten).orElse(0L),
-        written.map(WriteResult::columns).orElse(List.of()),
+        output.version(),
+        output.rows(),
+        output.bytes(),
+        output.columns(),
         started,
         ending.status() == Status.NOT_RUN ? Duration.ZERO : elapsed().minus(started),
         ending.reason().map(Secrets::mask),

@@ -135,7 +135,7 @@ final class PlanCheck {
     Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
     return lineage
         .unknown()
-        .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(ExportStep.BARRIER))
+        .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(TaskLineage.WRITES_FILES))
         .or(
             () ->
                 Stream.concat(
@@ -162,21 +162,14 @@ final class PlanCheck {
       return planWrite(step.request().get(), statements);
     }
     try (LakehouseSession session = sessions.open(step.baseFolder())) {
-      if (step instanceof ExportStep exporting) {
-        exporting
-            .export()
-            .leading()
-            .forEach(parsed -> statements.rehearse(parsed, session, session::run));
-        exporting.export().rehearse(session);
-        lastExport = Optional.of("the files that " + step.name() + " writes");
-        return List.of();
-      }
-      step.statements()
-          .forEach(
-              statement -> statements.rehearse(statement.parsed(), session, session::runShared));
-      valuesMissing = statements.valuesMissing();
-      return List.of();
+      step.plan(session, statements);
     }
+    if (step.writesFiles()) {
+      lastExport = Optional.of("the files that " + step.name() + " writes");
+    } else {
+      valuesMissing = statements.valuesMissing();
+    }
+    return List.of();
   }
 
   private List<Finding> planWrite(WriteRequest request, StatementRehearsal statements) {

@@ -29,17 +29,17 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Runs SQL that comes from code. */
-record Queries(Sessions sessions, Author author, UnusedQueries unused) {
-  Queries(Sessions sessions, Author author) {
+public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
+  public Queries(Sessions sessions, Author author) {
     this(sessions, author, new UnusedQueries());
   }
 
   /** The same, on behalf of an author that {@code change} makes of this one's. */
-  Queries by(UnaryOperator<Author> change) {
+  public Queries by(UnaryOperator<Author> change) {
     return new Queries(sessions, change.apply(author));
   }
 
-  Result sql(String sql, List<@Nullable Object> args) {
+  public Result sql(String sql, List<@Nullable Object> args) {
     List<Statement> statements = Parameters.bindArguments(Statement.split("SQL", sql), args);
     if (statements.isEmpty()) {
       throw new TealrunException("The SQL has no statement.");
@@ -66,7 +66,7 @@ record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   }
 
   /** Runs statements that write no lakehouse table. A final query runs when its result is used. */
-  Result result(List<ParsedStatement> script) {
+  public Result result(List<ParsedStatement> script) {
     script.subList(0, script.size() - 1).forEach(this::run);
     ParsedStatement last = script.get(script.size() - 1);
     if (last.returnsRows()) {
@@ -111,7 +111,7 @@ record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   }
 
   /** Keeps a source's rows as a temporary table of the connection, in place of any earlier one. */
-  void register(String name, Loader loader) {
+  public void register(String name, Loader loader) {
     String source = "register " + name;
     try (LakehouseSession session = open()) {
       if (sessions
@@ -137,7 +137,7 @@ record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   }
 
   /** Runs a query to its end, and draws its first rows. */
-  String draw(Statement query, int maxRows) {
+  public String draw(Statement query, int maxRows) {
     unused.remove(query);
     if (query.parsed() instanceof ParsedStatement.Explain) {
       return QueryResult.draw(stream(query), maxRows);

@@ -3,7 +3,6 @@ package io.tealrun.internal.run;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.StorageException;
-import io.tealrun.WriteResult;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
@@ -14,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import org.slf4j.LoggerFactory;
@@ -88,10 +88,10 @@ final class RunRecorder {
     resumptionNeedsHeld = true;
   }
 
-  synchronized void ran(int position, Map<String, Long> reads, Optional<WriteResult> written) {
+  synchronized void ran(int position, Map<String, Long> reads, OptionalLong committed) {
     ObjectNode event = hold(DONE, position, reads);
-    if (written.isPresent() && written.get().committed()) {
-      long version = written.get().version();
+    if (committed.isPresent()) {
+      long version = committed.getAsLong();
       event.put("versionBefore", version - 1).put("versionAfter", version);
     } else {
       flush();

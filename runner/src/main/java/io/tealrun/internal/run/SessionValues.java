@@ -33,7 +33,7 @@ record SessionValues(Step.Holder holder, BitSet users) {
       if (step.preparesSession() && mentions(step, names)) {
         step.statements().forEach(statement -> names.add(statement.parsed().targetName()));
         names.remove("");
-      } else if (!step.preparesSession() && (step instanceof JavaStep || mentions(step, names))) {
+      } else if (!step.preparesSession() && (step.runsCode() || mentions(step, names))) {
         users.set(later);
       }
     }

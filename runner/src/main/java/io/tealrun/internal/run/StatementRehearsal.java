@@ -6,10 +6,10 @@ import io.tealrun.internal.sql.Statement;
 import java.util.function.Consumer;
 
 /** Stands in for running statements: each is bound, and makes its objects without rows. */
-final class StatementRehearsal {
+public final class StatementRehearsal {
   private boolean valuesMissing;
 
-  StatementRehearsal(boolean valuesMissing) {
+  public StatementRehearsal(boolean valuesMissing) {
     this.valuesMissing = valuesMissing;
   }
 
@@ -19,7 +19,8 @@ final class StatementRehearsal {
   }
 
   /** {@code run} runs a statement in the session. */
-  void rehearse(ParsedStatement parsed, LakehouseSession session, Consumer<ParsedStatement> run) {
+  public void rehearse(
+      ParsedStatement parsed, LakehouseSession session, Consumer<ParsedStatement> run) {
     Statement statement = parsed.statement();
 
     if (parsed instanceof ParsedStatement.Explain || parsed.returnsRows()) {

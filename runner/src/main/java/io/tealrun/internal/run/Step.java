@@ -1,8 +1,10 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.Column;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
@@ -14,10 +16,11 @@ import io.tealrun.internal.write.WriteRequest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 
 /** A task with its files loaded and its parameters in place, ready to run. */
-interface Step {
+public interface Step {
   Task task();
 
   /** What results call it. */
@@ -52,7 +55,9 @@ interface Step {
     return Optional.empty();
   }
 
-  /** What it touches. Steps are asked in order, since one may define what the next uses. */
+  /**
+   * What it touches. PipelineResolver are asked in order, since one may define what the next uses.
+   */
   TaskLineage lineage(LineageAnalyzer reader);
 
   /** All that decides what it does, other than data. A resumed run compares this. */
@@ -75,6 +80,21 @@ interface Step {
     return false;
   }
 
+  /** Whether it runs users' code, which may read and write anything. */
+  default boolean runsCode() {
+    return false;
+  }
+
+  default boolean writesFiles() {
+    return false;
+  }
+
+  /** Stands in for running a step that writes no table, and throws what can be foreseen. */
+  default void plan(LakehouseSession session, StatementRehearsal planner) {
+    statements()
+        .forEach(statement -> planner.rehearse(statement.parsed(), session, session::runShared));
+  }
+
   /**
    * Does the work, with {@code tracked} applied to the author of all its SQL. A failure is an
    * exception.
@@ -83,34 +103,50 @@ interface Step {
 
   /** A variable or temporary table, with the query that gives its values. */
   record Holder(String name, String query) {
-    static Holder table(String name) {
+    public static Holder table(String name) {
       return new Holder(name, "FROM " + Quote.identifier(name));
     }
 
-    static Holder variable(String name) {
+    public static Holder variable(String name) {
       return new Holder(name, "SELECT getvariable(" + Quote.string(name) + ") AS value");
     }
   }
 
-  /** How a step ended, other than by failing. */
-  record Ending(TaskResult.Status status, Optional<String> reason, Optional<WriteResult> written) {
-    Ending noting(Optional<String> notice) {
-      return new Ending(status, reason.or(() -> notice), written);
-    }
+  /** The rows that a step wrote, and the version of its table afterwards, if it has one. */
+  record Output(long rows, long bytes, List<Column> columns, OptionalLong version) {
+    static final Output NONE = new Output(0, 0, List.of(), OptionalLong.empty());
+  }
 
-    static Ending of(WriteResult written) {
+  /** How a step ended, other than by failing. */
+  record Ending(TaskResult.Status status, Optional<String> reason, Optional<Output> output) {
+    public static Ending of(WriteResult written) {
       return new Ending(
           written.committed() ? TaskResult.Status.SUCCEEDED : TaskResult.Status.SKIPPED,
           written.skipReason(),
-          Optional.of(written));
+          Optional.of(
+              new Output(
+                  written.rowsWritten(),
+                  written.bytesWritten(),
+                  written.columns(),
+                  OptionalLong.of(written.version()))));
     }
 
-    static Ending of(TaskResult.Status status) {
+    public static Ending of(TaskResult.Status status) {
       return new Ending(status, Optional.empty(), Optional.empty());
     }
 
-    static Ending of(TaskResult.Status status, String reason) {
+    public static Ending of(TaskResult.Status status, String reason) {
       return new Ending(status, Optional.of(reason), Optional.empty());
+    }
+
+    public Ending noting(Optional<String> notice) {
+      return new Ending(status, reason.or(() -> notice), output);
+    }
+
+    OptionalLong committedVersion() {
+      return status == TaskResult.Status.SUCCEEDED
+          ? output.orElse(Output.NONE).version()
+          : OptionalLong.empty();
     }
   }
 }

@@ -8,8 +8,8 @@ import io.tealrun.internal.write.Transaction;
 import io.tealrun.internal.write.WriteRequest;
 
 /** Carries out a write in a transaction, and then the compaction that an append may call for. */
-record TableWriter(Sessions sessions) {
-  WriteResult write(WriteRequest planned) {
+public record TableWriter(Sessions sessions) {
+  public WriteResult write(WriteRequest planned) {
     WriteRequest request = planned.author().beforeWrite().apply(planned);
     QueryWrite write = QueryWrite.of(request);
     WriteResult result = Transaction.run(sessions, request.table(), request.author(), write);

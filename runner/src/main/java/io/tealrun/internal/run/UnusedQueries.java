@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The queries whose results were handed out and have not been used. Threads may share it. */
-final class UnusedQueries {
+public final class UnusedQueries {
   private final Set<Statement> queries = new LinkedHashSet<>();
 
   synchronized void add(Statement query) {
@@ -18,7 +18,7 @@ final class UnusedQueries {
   }
 
   /** In the order in which they were made. */
-  synchronized List<Statement> list() {
+  public synchronized List<Statement> list() {
     return List.copyOf(queries);
   }
 }

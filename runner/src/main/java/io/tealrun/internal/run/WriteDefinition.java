@@ -17,7 +17,7 @@ import java.util.Set;
  * Spells out all that decides what a write does, other than data. Fingerprints and run logs store
  * digests of this text, so not a character of it may change for a write that was possible before.
  */
-record WriteDefinition(WriteRequest write) {
+public record WriteDefinition(WriteRequest write) {
   /** The options that {@link #options} spells out even when they are not set. Never add one. */
   private static final Set<String> ALWAYS_SPELLED =
       Set.of(
@@ -63,7 +63,7 @@ record WriteDefinition(WriteRequest write) {
             write.statement().map(WriteDefinition::statement).orElse(""));
   }
 
-  String text() {
+  public String text() {
     return sql() + options();
   }
 

@@ -1,4 +1,4 @@
-package io.tealrun.internal.run;
+package io.tealrun.internal.kinds;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,6 +14,9 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.run.Progress;
+import io.tealrun.internal.run.Queries;
+import io.tealrun.internal.run.Step;
 import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
@@ -49,6 +52,11 @@ record JavaStep(
   @Override
   public TaskLineage lineage(LineageAnalyzer reader) {
     return TaskLineage.opaque("it is a Java task");
+  }
+
+  @Override
+  public boolean runsCode() {
+    return true;
   }
 
   @Override

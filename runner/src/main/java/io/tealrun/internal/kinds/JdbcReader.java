@@ -1,6 +1,8 @@
-package io.tealrun.internal.config;
+package io.tealrun.internal.kinds;
 
 import io.tealrun.JdbcSource;
+import io.tealrun.internal.config.YamlMap;
+import io.tealrun.internal.config.YamlValue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

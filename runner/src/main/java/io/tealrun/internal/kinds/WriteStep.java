@@ -1,15 +1,19 @@
-package io.tealrun.internal.run;
+package io.tealrun.internal.kinds;
 
 import io.tealrun.Task;
+import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.run.Step;
+import io.tealrun.internal.run.TableWriter;
+import io.tealrun.internal.run.WriteDefinition;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A step that writes a table. */
-record WriteStep(Task task, WriteRequest write, TableWriter writer) implements Step {
+record WriteStep(Task task, WriteRequest write, Sessions sessions) implements Step {
   @Override
   public String kind() {
     return "sql";
@@ -32,6 +36,6 @@ record WriteStep(Task task, WriteRequest write, TableWriter writer) implements S
 
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
-    return Ending.of(writer.write(write.from(tracked.apply(write.author()))));
+    return Ending.of(new TableWriter(sessions).write(write.from(tracked.apply(write.author()))));
   }
 }

@@ -1,4 +1,4 @@
-package io.tealrun.internal.run;
+package io.tealrun.internal.kinds;
 
 import io.tealrun.LoadTask;
 import io.tealrun.Task;
@@ -7,6 +7,10 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.run.Step;
+import io.tealrun.internal.run.TableWriter;
+import io.tealrun.internal.run.TaskResolver;
+import io.tealrun.internal.run.WriteDefinition;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.source.NoColumnsException;
@@ -20,31 +24,22 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A step that writes a source's rows to a table. */
-record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer) implements Step {
+record LoadStep(Task task, Loader loader, WriteRequest write, Sessions sessions) implements Step {
   private static final String ROWS = "tealrun_loaded";
 
-  static LoadStep of(Task named, LoadTask task, Scope scope, Sessions sessions) {
-    TableName table = TableName.parse(task.table(), sessions.lakehouse().schema());
-    Loader loader = Loaders.of(task.source(), scope.params(task)).into(table);
+  static LoadStep of(LoadTask task, TaskResolver resolver) {
+    TableName table = resolver.table(task.table());
+    Loader loader = Loaders.of(task.source(), resolver.params()).into(table);
     // Loading in the write's own session makes a watermark query count as a read of its table.
     WriteRequest write =
-        WriteRequest.of(
-                table,
-                task.options(),
-                List.of(parsed(task, "FROM " + ROWS)),
-                scope.params(task),
-                scope.author(task))
-            .from(scope.author(named))
+        resolver
+            .write(table, task.options(), List.of(parsed(task, "FROM " + ROWS)))
             .preparedBy(
-                session ->
-                    session.run(
-                        parsed(
-                            task,
-                            "CREATE TEMP VIEW "
-                                + ROWS
-                                + " AS "
-                                + loader.load(session, "tealrun_fetched"))));
-    return new LoadStep(named, loader, write, new TableWriter(sessions));
+                session -> {
+                  String rows = loader.load(session, "tealrun_fetched");
+                  session.run(parsed(task, "CREATE TEMP VIEW " + ROWS + " AS " + rows));
+                });
+    return new LoadStep(resolver.inRun(), loader, write, resolver.sessions());
   }
 
   private static ParsedStatement parsed(Task task, String sql) {
@@ -92,7 +87,7 @@ record LoadStep(Task task, Loader loader, WriteRequest write, TableWriter writer
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
     try {
-      return Ending.of(writer.write(write.from(tracked.apply(write.author()))))
+      return Ending.of(new TableWriter(sessions).write(write.from(tracked.apply(write.author()))))
           .noting(loader.notice());
     } catch (NoColumnsException e) {
       return Ending.of(TaskResult.Status.SKIPPED, "there are no records to create the table from");

@@ -1,16 +1,19 @@
-package io.tealrun.internal.run;
+package io.tealrun.internal.kinds;
 
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
-import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.export.Export;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.run.StatementRehearsal;
+import io.tealrun.internal.run.Step;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 
 /**
@@ -18,9 +21,6 @@ import java.util.function.UnaryOperator;
  * spelling.
  */
 record ExportStep(Task task, Export export) implements Step {
-  static final String BARRIER = "it writes files that other tasks may read";
-
-  private static final long NO_VERSION = -1;
 
   @Override
   public String kind() {
@@ -43,7 +43,7 @@ record ExportStep(Task task, Export export) implements Step {
     return new TaskLineage(
         read.reads(),
         read.writes(),
-        read.unknown().or(() -> Optional.of(BARRIER)),
+        read.unknown().or(() -> Optional.of(TaskLineage.WRITES_FILES)),
         read.files(),
         read.unrepeatable(),
         read.definitions());
@@ -55,16 +55,21 @@ record ExportStep(Task task, Export export) implements Step {
   }
 
   @Override
+  public boolean writesFiles() {
+    return true;
+  }
+
+  @Override
+  public void plan(LakehouseSession session, StatementRehearsal statements) {
+    export.leading().forEach(parsed -> statements.rehearse(parsed, session, session::run));
+    export.rehearse(session);
+  }
+
+  @Override
   public Ending run(UnaryOperator<Author> tracked) {
     Export.Written written = export.run();
     var result =
-        new WriteResult(
-            export.destination(),
-            NO_VERSION,
-            written.rows(),
-            written.bytes(),
-            written.columns(),
-            Optional.of("an export commits to no table"));
+        new Output(written.rows(), written.bytes(), written.columns(), OptionalLong.empty());
     return new Ending(TaskResult.Status.SUCCEEDED, Optional.empty(), Optional.of(result));
   }
 }

@@ -1,4 +1,4 @@
-package io.tealrun.internal.run;
+package io.tealrun.internal.kinds;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 
@@ -6,6 +6,8 @@ import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.run.Queries;
+import io.tealrun.internal.run.Step;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;

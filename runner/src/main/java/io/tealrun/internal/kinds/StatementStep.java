@@ -1,10 +1,13 @@
-package io.tealrun.internal.run;
+package io.tealrun.internal.kinds;
 
 import io.tealrun.Result;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.run.Progress;
+import io.tealrun.internal.run.Queries;
+import io.tealrun.internal.run.Step;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.Secrets;

@@ -1,0 +1,52 @@
+package io.tealrun.internal.config;
+
+import io.tealrun.PipelineTask;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of a pipeline file's tasks, with what all kinds have in common already read.
+ *
+ * @param kind the key that starts it
+ * @param folder where its relative paths start
+ * @param owner the file that lists it
+ */
+public record TaskEntry(
+    String kind,
+    YamlMap yaml,
+    Map<String, @Nullable Object> params,
+    Path folder,
+    PipelineTask.Parent owner) {
+  static final List<String> COMMON_KEYS = List.of("params", "timeout");
+
+  public Optional<Duration> timeout() {
+    return yaml.get("timeout").map(YamlValue::duration);
+  }
+
+  /** The value of its first key, as the task's name. */
+  public String name() {
+    YamlValue name = yaml.get(kind).orElseThrow();
+    if (name.text().endsWith("." + kind)) {
+      throw name.mustBe("the task's name, without ." + kind);
+    }
+    return name.text();
+  }
+
+  /** The value of its first key, as a file. */
+  public Path file() {
+    return yaml.get(kind).orElseThrow().path(folder);
+  }
+
+  /** Refuses any key but the first, the common ones and these. */
+  public void allowOnly(List<String> options, UnaryOperator<String> problem) {
+    yaml.allowOnly(
+        Stream.of(List.of(kind), options, COMMON_KEYS).flatMap(List::stream).toList(),
+        problem::apply);
+  }
+}

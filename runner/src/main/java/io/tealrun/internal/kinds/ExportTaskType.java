@@ -1,0 +1,73 @@
+package io.tealrun.internal.kinds;
+
+import io.tealrun.ExportFormat;
+import io.tealrun.ExportTask;
+import io.tealrun.Task;
+import io.tealrun.internal.config.ChecksReader;
+import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.config.WriteOptionsReader;
+import io.tealrun.internal.config.YamlMap;
+import io.tealrun.internal.config.YamlValue;
+import io.tealrun.internal.export.Export;
+import io.tealrun.internal.run.TaskResolver;
+import io.tealrun.internal.run.TaskType;
+import io.tealrun.internal.tasks.TaskFile;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A task that writes the rows of a query to files. */
+public final class ExportTaskType implements TaskType<ExportTask> {
+  @Override
+  public Class<ExportTask> taskClass() {
+    return ExportTask.class;
+  }
+
+  @Override
+  public List<String> names() {
+    return List.of("export");
+  }
+
+  @Override
+  public List<String> options(String name) {
+    return List.of("destination", "query", "format", "partition_by", "checks", "verbatim");
+  }
+
+  @Override
+  public Task read(TaskEntry entry) {
+    YamlMap task = entry.yaml();
+    Map<String, ExportFormat> formats = new TreeMap<>();
+    for (ExportFormat format : ExportFormat.values()) {
+      formats.put(format.name().toLowerCase(Locale.ROOT), format);
+    }
+    return new ExportTask(
+        entry.name(),
+        task.require("destination", "Name a file or folder, as in Files/out/sales.csv.").template(),
+        task.get("query").map(YamlValue::template),
+        task.get("format").map(format -> format.choice(formats)),
+        task.get("partition_by").map(WriteOptionsReader::columns).map(List::of).orElse(List.of()),
+        task.get("checks").map(ChecksReader::read).orElse(List.of()),
+        task.flag("verbatim"),
+        entry.params(),
+        entry.timeout());
+  }
+
+  @Override
+  public void resolve(ExportTask task, TaskResolver resolver) {
+    resolver.parameterNames().addSql(task.destination());
+    resolver.parameterNames().add(task.checks());
+    TaskFile file =
+        task.query()
+            .map(sql -> new TaskFile("query of " + task.name(), sql))
+            .orElseGet(() -> resolver.read(".sql"));
+    var export =
+        new Export(
+            task,
+            resolver.query(file),
+            resolver.params(),
+            resolver.sessions(),
+            resolver.baseFolder());
+    resolver.add(new ExportStep(resolver.inRun(), export));
+  }
+}

@@ -1,0 +1,62 @@
+package io.tealrun.internal.kinds;
+
+import io.tealrun.CodeTask;
+import io.tealrun.JavaTask;
+import io.tealrun.Task;
+import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.run.Queries;
+import io.tealrun.internal.run.TaskResolver;
+import io.tealrun.internal.run.TaskType;
+import io.tealrun.internal.tasks.JavaCompilation;
+import io.tealrun.internal.tasks.TaskFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A task that runs Java, from the task folder or from the caller. */
+public final class JavaTaskType implements TaskType<CodeTask> {
+  @Override
+  public Class<CodeTask> taskClass() {
+    return CodeTask.class;
+  }
+
+  @Override
+  public List<String> names() {
+    return List.of("java");
+  }
+
+  @Override
+  public List<String> options(String name) {
+    return List.of("args");
+  }
+
+  @Override
+  public Task read(TaskEntry entry) {
+    List<@Nullable Object> args = new ArrayList<>();
+    entry
+        .yaml()
+        .get("args")
+        .ifPresent(list -> list.list().forEach(arg -> args.add(arg.argument())));
+    return new CodeTask(entry.name(), Optional.empty(), args, entry.params(), entry.timeout());
+  }
+
+  @Override
+  public void resolve(CodeTask task, TaskResolver resolver) {
+    if (task.code().isPresent()) {
+      resolver.parameterNames().addUnknown();
+      add(task, task.code().get(), "", resolver);
+    } else {
+      TaskFile source = resolver.read(".java");
+      resolver.parameterNames().addJava(source.text());
+      add(task, JavaCompilation.compile(source), source.text(), resolver);
+    }
+  }
+
+  private static void add(CodeTask task, JavaTask code, String source, TaskResolver resolver) {
+    Task named = resolver.inRun();
+    var queries = new Queries(resolver.sessions(), resolver.author(named));
+    resolver.add(
+        new JavaStep(named, task, code, source, resolver.params(), queries, resolver.progress()));
+  }
+}

@@ -1,0 +1,128 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.NestedTask;
+import io.tealrun.Pipeline;
+import io.tealrun.PipelineTask;
+import io.tealrun.Task;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.ScriptPlanner;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.config.FileParameters;
+import io.tealrun.internal.config.PipelineSource;
+import io.tealrun.internal.config.TaskSyntax;
+import io.tealrun.internal.tasks.TaskFolder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Resolves a pipeline's tasks into steps, with its scripts and child pipelines laid out flat, so
+ * that every mistake that can be found early is.
+ */
+final class PipelineResolver {
+  private static final int MAX_CHILDREN = 1000;
+  private static final int MAX_STEPS = 100_000;
+
+  private final Sessions sessions;
+  private final TaskFolder folder;
+  private final Progress progress;
+  private final ScriptPlanner scripts;
+  private final List<Step> steps = new ArrayList<>();
+  private final Map<String, Integer> timesNamed = new HashMap<>();
+  private int children;
+
+  private PipelineResolver(
+      Sessions sessions, TaskFolder folder, Progress progress, ScriptPlanner scripts) {
+    this.sessions = sessions;
+    this.folder = folder;
+    this.progress = progress;
+    this.scripts = scripts;
+  }
+
+  static List<Step> steps(
+      Pipeline pipeline, Sessions sessions, TaskFolder folder, Progress progress) {
+    try (var scripts = new ScriptPlanner(sessions)) {
+      var resolver = new PipelineResolver(sessions, folder, progress, scripts);
+      Scope scope = Scope.of(pipeline, sessions);
+      resolver.addTasks(scope, folder).checkGiven(scope);
+      return List.copyOf(resolver.steps);
+    } catch (TealrunException e) {
+      throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private ParameterNames addTasks(Scope scope, TaskFolder files) {
+    var all = new ParameterNames();
+    if (scope.pipeline().params() instanceof FileParameters file) {
+      all.add(file);
+    }
+    scope.pipeline().tasks().stream()
+        .filter(task -> !(task instanceof PipelineTask))
+        .forEach(task -> timesNamed.put(scope.prefix() + task.name(), 1));
+    for (Task task : scope.pipeline().tasks()) {
+      var resolver = new TaskResolver(this, scope, files, task);
+      resolve(typeOf(task), task, resolver);
+      resolver.parameterNames().checkOwn(task, scope);
+      all.add(resolver.parameterNames());
+      if (children > MAX_CHILDREN || steps.size() > MAX_STEPS) {
+        throw new TealrunException(
+            "The pipeline is over the limit of %s child pipelines or %s tasks in all. Run it in parts."
+                .formatted(MAX_CHILDREN, MAX_STEPS));
+      }
+    }
+    return all;
+  }
+
+  private static TaskType<?> typeOf(Task task) {
+    for (TaskSyntax syntax : TaskSyntax.ALL) {
+      if (syntax instanceof TaskType<?> type && type.taskClass().isInstance(task)) {
+        return type;
+      }
+    }
+    throw new TealrunException(
+        task instanceof NestedTask
+            ? task.name() + " runs only as part of its script or pipeline."
+            : "No module on the class path runs a " + task.getClass().getName() + ".");
+  }
+
+  private static <T extends Task> void resolve(TaskType<T> type, Task task, TaskResolver resolver) {
+    type.resolve(type.taskClass().cast(task), resolver);
+  }
+
+  void add(Step step) {
+    steps.add(step);
+  }
+
+  ParameterNames addChild(PipelineTask task, Scope scope) {
+    children++;
+    PipelineSource child =
+        PipelineSource.loadChild(scope.path(task.file()), scope.passedOnBy(task));
+    Scope inner = scope.enter(task, distinct(task.name(), scope), child, sessions);
+    if (child.settings().isEmpty()) {
+      return addTasks(inner, folder);
+    }
+    try (TaskFolder own = child.settings().get().taskFolder(sessions.lakehouse())) {
+      return addTasks(inner, own);
+    }
+  }
+
+  /** The second of a name is {@code name__2}. */
+  String distinct(String name, Scope scope) {
+    int times = timesNamed.merge(scope.prefix() + name, 1, Integer::sum);
+    return times == 1 ? name : distinct(name + "__" + times, scope);
+  }
+
+  Sessions sessions() {
+    return sessions;
+  }
+
+  Progress progress() {
+    return progress;
+  }
+
+  ScriptPlanner scripts() {
+    return scripts;
+  }
+}

@@ -1,0 +1,124 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.PipelineTask;
+import io.tealrun.QueryException;
+import io.tealrun.Task;
+import io.tealrun.WriteOptions;
+import io.tealrun.internal.catalog.ScriptPart;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.sql.Parameters;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.tasks.TaskFile;
+import io.tealrun.internal.tasks.TaskFolder;
+import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.WriteRequest;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link TaskType} needs to turn one task of a pipeline into steps. */
+public final class TaskResolver {
+  private final PipelineResolver pipeline;
+  private final Scope scope;
+  private final TaskFolder files;
+  private final Task task;
+  private final ParameterNames names = new ParameterNames();
+
+  TaskResolver(PipelineResolver pipeline, Scope scope, TaskFolder files, Task task) {
+    this.pipeline = pipeline;
+    this.scope = scope;
+    this.files = files;
+    this.task = task;
+  }
+
+  public Sessions sessions() {
+    return pipeline.sessions();
+  }
+
+  public Progress progress() {
+    return pipeline.progress();
+  }
+
+  /** The task's parameters, with those of the pipelines around it. */
+  public Map<String, @Nullable Object> params() {
+    return scope.params(task);
+  }
+
+  /** Where to note the parameters that the task uses, so that a mistyped one can be told. */
+  public ParameterNames parameterNames() {
+    return names;
+  }
+
+  /** The task as the run knows it, which in a child pipeline is by a longer name. */
+  public Task inRun() {
+    return scope.named(task.name(), task);
+  }
+
+  /** One of several steps of the task, under a name that no other step has. */
+  public Task part(String name) {
+    return scope.named(pipeline.distinct(name, scope), task);
+  }
+
+  public Author author(Task named) {
+    return scope.author(named);
+  }
+
+  public Optional<Path> baseFolder() {
+    return scope.pipeline().baseFolder();
+  }
+
+  public TableName table(String name) {
+    return TableName.parse(name, sessions().lakehouse().schema());
+  }
+
+  /** The task's file in the task folder. */
+  public TaskFile read(String extension) {
+    return files.read(task.name() + extension);
+  }
+
+  /** A local script, told apart into lakehouse writes and other statements. */
+  public List<ScriptPart> script(Path file) {
+    return pipeline.scripts().read(statements(TaskFolder.readLocal(scope.path(file))));
+  }
+
+  /** The statements of a file that ends in the query whose rows are written. */
+  public List<ParsedStatement> query(TaskFile file) {
+    List<ParsedStatement> script = statements(file).stream().map(Statement::parsed).toList();
+    ParsedStatement last = script.get(script.size() - 1);
+    if (!(last instanceof ParsedStatement.Query)) {
+      throw new QueryException(
+          "%s: The last statement should be the query whose rows are written, but it starts with %s."
+              .formatted(last.statement().place(), last.keyword()));
+    }
+    return script;
+  }
+
+  private List<Statement> statements(TaskFile file) {
+    names.addScript(file.name(), file.text());
+    List<Statement> statements = Statement.split(file.name(), file.text());
+    if (statements.isEmpty()) {
+      throw new QueryException(file.name() + " has no statement. It needs at least a query.");
+    }
+    return Parameters.substitute(statements, params());
+  }
+
+  /** The write of a script's rows. */
+  public WriteRequest write(TableName table, WriteOptions options, List<ParsedStatement> script) {
+    names.add(options);
+    // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
+    return WriteRequest.of(table, options, script, params(), author(task)).from(author(inRun()));
+  }
+
+  public void add(Step step) {
+    pipeline.add(step);
+  }
+
+  /** Adds the steps of a child pipeline. */
+  public void include(PipelineTask child) {
+    names.add(pipeline.addChild(child, scope));
+  }
+}
