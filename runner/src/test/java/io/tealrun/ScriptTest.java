@@ -177,7 +177,7 @@ class ScriptTest {
 
     RunResult result =
         lake.connect(builder -> builder.listener(listener))
-            .run(script, new RunOptions(4, false, true, List.of()));
+            .run(script, RunOptions.DEFAULTS.parallel(4).resume());
 
     result.orThrow();
     assertThat(result.tasks())
@@ -193,7 +193,7 @@ class ScriptTest {
             "CREATE TABLE a AS SELECT 1 AS n; CREATE VIEW v AS FROM a; INSERT INTO a VALUES (2); CREATE TABLE b AS FROM v",
             Map.of());
 
-    RunResult result = lake.con().run(script, new RunOptions(4, false, false, List.of()));
+    RunResult result = lake.con().run(script, RunOptions.DEFAULTS.parallel(4));
 
     assertThat(result.plan().tasks()).extracting(PlannedTask::stage).doesNotHaveDuplicates();
     assertThat(lake.rows("FROM b")).containsExactlyInAnyOrder("1", "2");
@@ -206,7 +206,7 @@ class ScriptTest {
     lake.con().run(script(text, Map.of("n", "1"))).orThrow();
 
     RunResult result =
-        lake.con().run(script(text, Map.of("n", "2")), new RunOptions(1, true, false, List.of()));
+        lake.con().run(script(text, Map.of("n", "2")), RunOptions.DEFAULTS.changedOnly());
 
     assertThat(result.tasks())
         .extracting(TaskResult::status)

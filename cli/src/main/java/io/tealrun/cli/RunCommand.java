@@ -92,7 +92,7 @@ final class RunCommand implements Callable<Integer> {
         host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
     try (progress;
         Tealrun con = connection.connect(loaded, progress)) {
-      result = con.run(loaded.pipeline(), new RunOptions(parallel, changedOnly, resume, selection));
+      result = con.run(loaded.pipeline(), options());
     }
     progress
         .warnings()
@@ -123,5 +123,14 @@ final class RunCommand implements Callable<Integer> {
     return Optional.ofNullable(reportFile)
         .map(RunReport::to)
         .map(report -> reportRows ? report.withRows() : report);
+  }
+
+  private RunOptions options() {
+    RunOptions options =
+        RunOptions.DEFAULTS.parallel(parallel).select(selection.toArray(String[]::new));
+    if (changedOnly) {
+      options = options.changedOnly();
+    }
+    return resume ? options.resume() : options;
   }
 }

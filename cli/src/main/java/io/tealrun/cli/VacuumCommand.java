@@ -6,7 +6,6 @@ import io.tealrun.VacuumResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,11 +48,8 @@ final class VacuumCommand implements Callable<Integer> {
     if (retainHours != null && retainHours < 0) {
       throw connection.badUsage("--retain-hours must be at least 0.");
     }
-    var options =
-        new VacuumOptions(
-            dryRun, Optional.ofNullable(retainHours).map(Duration::ofHours), allowShortRetention);
     try (Tealrun con = connection.connect()) {
-      VacuumResult result = con.vacuum(table, options);
+      VacuumResult result = con.vacuum(table, options());
       if (dryRun) {
         for (String file : result.files()) {
           host.printResult(Text.printable(file));
@@ -69,5 +65,16 @@ final class VacuumCommand implements Callable<Integer> {
               result.table()));
     }
     return ExitCode.OK;
+  }
+
+  private VacuumOptions options() {
+    VacuumOptions options = VacuumOptions.defaults();
+    if (dryRun) {
+      options = options.dryRun();
+    }
+    if (retainHours != null) {
+      options = options.retain(Duration.ofHours(retainHours));
+    }
+    return allowShortRetention ? options.allowShortRetention() : options;
   }
 }
