@@ -30,7 +30,7 @@ class ArchitectureTest {
   /** From the top down. Packages on one line are peers. */
   private static final List<String> LAYERS =
       List.of(
-          "api",
+          "api kinds",
           "run",
           "config lineage report",
           "tasks source export maintenance",

@@ -80,7 +80,7 @@ class RepeatedRunsTest {
 
   @Test
   void oneBatchIdForDifferentRowsIsInvalid() throws IOException {
-    lake.task("sales", Mode.APPEND, "SELECT $region AS region");
+    lake.task("sales", Mode.APPEND, "SELECT '$region' AS region");
     Path child =
         Files.writeString(
             lake.folder().resolve("child.yaml"),
