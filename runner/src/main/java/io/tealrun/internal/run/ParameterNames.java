@@ -6,6 +6,7 @@ import io.tealrun.RestSource;
 import io.tealrun.Source;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
+import io.tealrun.WriteOption;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.config.FileParameters;
 import io.tealrun.internal.sql.Suggestions;
@@ -60,8 +61,11 @@ public final class ParameterNames {
   }
 
   void add(WriteOptions options) {
-    options.where().ifPresent(this::addSql);
-    options.batchId().ifPresent(this::addSql);
+    for (WriteOption<?> option : WriteOptions.declared()) {
+      if (option.kind() == WriteOption.Kind.TEMPLATE) {
+        options.get(option).map(String.class::cast).ifPresent(this::addSql);
+      }
+    }
     add(options.checks());
   }
 
