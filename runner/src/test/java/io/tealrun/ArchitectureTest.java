@@ -40,7 +40,7 @@ class ArchitectureTest {
           "scan",
           "delta",
           "duckdb",
-          "sql",
+          "sql result",
           "storage",
           "http",
           "util");

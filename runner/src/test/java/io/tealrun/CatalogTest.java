@@ -3,6 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.result.ImmutableHistoryEntry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +65,7 @@ class CatalogTest {
 
       assertThat(con.history("DBO.T"))
           .containsExactly(
-              new HistoryEntry(
+              new ImmutableHistoryEntry(
                   1,
                   modified(1),
                   Optional.of("WRITE"),
@@ -72,7 +73,7 @@ class CatalogTest {
                   OptionalLong.of(2),
                   Optional.empty(),
                   Optional.empty()),
-              new HistoryEntry(
+              new ImmutableHistoryEntry(
                   0,
                   modified(0),
                   Optional.of("WRITE"),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.result.ImmutableOptimizeResult;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -152,7 +153,7 @@ class CompactionTest {
         .saveAsTable("t");
     lake.append("t", "SELECT 2 AS \"a b\"");
 
-    assertThat(lake.con().optimize("t")).isEqualTo(new OptimizeResult("dbo.t", 2, 2, 1));
+    assertThat(lake.con().optimize("t")).isEqualTo(new ImmutableOptimizeResult("dbo.t", 2, 2, 1));
     assertThat(lake.rows("FROM t ORDER BY 1")).containsExactly("1", "2");
   }
 

@@ -2,6 +2,8 @@ package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tealrun.internal.result.ImmutablePlan;
+import io.tealrun.internal.result.ImmutablePlannedTask;
 import java.awt.geom.Line2D;
 import java.awt.geom.Point2D;
 import java.awt.geom.Rectangle2D;
@@ -26,7 +28,7 @@ class PlanPictureTest {
 
   @Test
   void namesStayTextInSvg() throws Exception {
-    Document svg = draw(new Plan(List.of(task(HOSTILE + "\0\uD800", List.of(), 0))));
+    Document svg = draw(new ImmutablePlan(List.of(task(HOSTILE + "\0\uD800", List.of(), 0))));
 
     assertThat(elements(svg, "script")).isEmpty();
     assertThat(elements(svg, "title").get(0).getTextContent())
@@ -37,7 +39,8 @@ class PlanPictureTest {
   void namesStayTextInDotAndMayRepeat() {
     assertThat(
             PlanPicture.dot(
-                new Plan(List.of(task(HOSTILE, List.of(), 0), task(HOSTILE, List.of(0), 1)))))
+                new ImmutablePlan(
+                    List.of(task(HOSTILE, List.of(), 0), task(HOSTILE, List.of(0), 1)))))
         .contains("t1 [label=\"</title><script>\\\"&amp;amp;{}\\\\\\nsql\"];", "t0 -> t1;");
   }
 
@@ -45,7 +48,9 @@ class PlanPictureTest {
   void aLongNameIsCutInTheMiddleAndWholeInTheTooltip() throws Exception {
     String name = "revenue_by_customer_and_region_for_the_year_2024";
     Document svg =
-        draw(new Plan(List.of(task(name, List.of(), 0), task("😀".repeat(30), List.of(), 0))));
+        draw(
+            new ImmutablePlan(
+                List.of(task(name, List.of(), 0), task("😀".repeat(30), List.of(), 0))));
 
     assertThat(elements(svg, "text"))
         .map(Element::getTextContent)
@@ -55,7 +60,7 @@ class PlanPictureTest {
 
   @Test
   void anEmptyPlanIsAnEmptyPicture() throws Exception {
-    assertThat(boxes(draw(new Plan(List.of())))).isEmpty();
+    assertThat(boxes(draw(new ImmutablePlan(List.of())))).isEmpty();
   }
 
   @Test
@@ -118,11 +123,11 @@ class PlanPictureTest {
               after,
               after.stream().mapToInt(earlier -> tasks.get(earlier).stage() + 1).max().orElse(0)));
     }
-    return new Plan(tasks);
+    return new ImmutablePlan(tasks);
   }
 
   private static PlannedTask task(String name, List<Integer> after, int stage) {
-    return new PlannedTask(
+    return new ImmutablePlannedTask(
         name,
         "sql",
         Optional.empty(),

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.result.ImmutableRestoreResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,8 @@ class RestoreTest {
         .property("owner", "x")
         .saveAsTable("t");
 
-    assertThat(lake.con().restore("t", 0)).isEqualTo(new RestoreResult("dbo.t", 2, 0, 1, 1));
+    assertThat(lake.con().restore("t", 0))
+        .isEqualTo(new ImmutableRestoreResult("dbo.t", 2, 0, 1, 1));
 
     assertThat(lake.rows("SELECT \"a b\" FROM t")).containsExactly("1");
     JsonNode properties = lake.actions("t", 2, "metaData").get(0).get("configuration");

@@ -7,22 +7,20 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** What a pipeline's tasks read and write, and the order that follows from it. Immutable. */
-public record Plan(List<PlannedTask> tasks) {
-  public Plan {
-    tasks = List.copyOf(tasks);
-  }
+public interface Plan {
+  List<PlannedTask> tasks();
 
   /** Sets of tasks that can run at the same time, each once the sets before it are done. */
-  public List<List<PlannedTask>> stages() {
+  default List<List<PlannedTask>> stages() {
     return List.copyOf(
-        tasks.stream()
+        tasks().stream()
             .collect(groupingBy(PlannedTask::stage, TreeMap::new, Collectors.toUnmodifiableList()))
             .values());
   }
 
   /** Whether no task was found to be sure to fail. */
-  public boolean sound() {
-    return tasks.stream()
+  default boolean sound() {
+    return tasks().stream()
         .flatMap(task -> task.findings().stream())
         .noneMatch(finding -> finding.kind() == Finding.Kind.ERROR);
   }

@@ -1,9 +1,15 @@
 package io.tealrun;
 
-/**
- * What {@link Tealrun#restore} did.
- *
- * @param version the new version, which equals {@code restoredVersion} in rows and columns
- */
-public record RestoreResult(
-    String table, long version, long restoredVersion, int filesRemoved, int filesRestored) {}
+/** What {@link Tealrun#restore} did. */
+public interface RestoreResult {
+  String table();
+
+  /** The new version, which equals {@link #restoredVersion} in rows and columns. */
+  long version();
+
+  long restoredVersion();
+
+  int filesRemoved();
+
+  int filesRestored();
+}

@@ -5,27 +5,31 @@ import java.util.List;
 import java.util.Optional;
 
 /** How a run ended, with one entry for each task in pipeline order. */
-public record RunResult(String runId, List<TaskResult> tasks, Duration time, Plan plan) {
-  public RunResult {
-    tasks = List.copyOf(tasks);
-  }
+public interface RunResult {
+  String runId();
 
-  public boolean succeeded() {
+  List<TaskResult> tasks();
+
+  Duration time();
+
+  Plan plan();
+
+  default boolean succeeded() {
     return failure().isEmpty();
   }
 
   /** The result as one JSON object, as {@code tealrun run --json} prints it. */
-  public String toJson() {
+  default String toJson() {
     return Runner.get().json(this);
   }
 
   /** The task that stopped the run. */
-  public Optional<TaskResult> failure() {
-    return tasks.stream().filter(task -> task.status() == TaskResult.Status.FAILED).findFirst();
+  default Optional<TaskResult> failure() {
+    return tasks().stream().filter(task -> task.status() == TaskResult.Status.FAILED).findFirst();
   }
 
   /** Returns this result if the run succeeded, and otherwise throws its error. */
-  public RunResult orThrow() {
+  default RunResult orThrow() {
     Optional<TaskResult> failed = failure();
     if (failed.isPresent()) {
       TealrunException error = failed.get().error().orElseThrow();

@@ -11,6 +11,7 @@ import io.tealrun.RunReport;
 import io.tealrun.RunResult;
 import io.tealrun.Task;
 import io.tealrun.Tealrun;
+import io.tealrun.internal.result.ImmutableRunResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,7 +110,7 @@ class ReportTest {
                   Task.sql("a", Mode.OVERWRITE),
                   Task.java("b", task -> Outcome.failure(hostile + "\0"))));
       RunReport.to(report())
-          .write(new RunResult(hostile, result.tasks(), result.time(), result.plan()));
+          .write(new ImmutableRunResult(hostile, result.tasks(), result.time(), result.plan()));
     }
 
     assertThat(texts("script")).isEmpty();

@@ -8,6 +8,7 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.result.ImmutableTableSummary;
 import io.tealrun.internal.sql.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +68,7 @@ public record TableListing(Lakehouse lakehouse) {
 
   private static TableSummary summary(String schema, TableSnapshot snapshot) {
     List<DataFile> files = snapshot.files();
-    return new TableSummary(
+    return new ImmutableTableSummary(
         schema,
         snapshot.table().location().name(),
         OptionalLong.of(snapshot.version()),
@@ -80,7 +81,7 @@ public record TableListing(Lakehouse lakehouse) {
 
   private static TableSummary unopened(String schema, DeltaTable table, TealrunException error) {
     OptionalLong unknown = OptionalLong.empty();
-    return new TableSummary(
+    return new ImmutableTableSummary(
         schema,
         table.location().name(),
         unknown,

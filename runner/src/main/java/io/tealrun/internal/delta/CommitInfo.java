@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.HistoryEntry;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.result.ImmutableHistoryEntry;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Json;
 import java.io.BufferedReader;
@@ -112,7 +113,7 @@ public final class CommitInfo {
    * {@code modified} is its file's time, which time travel goes by unless the commit has its own.
    */
   HistoryEntry entry(Instant modified) {
-    return new HistoryEntry(
+    return new ImmutableHistoryEntry(
         version,
         Instant.ofEpochMilli(info.path("inCommitTimestamp").asLong(modified.toEpochMilli())),
         Optional.ofNullable(info.path("operation").textValue()),

@@ -10,6 +10,7 @@ import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.result.ImmutableOptimizeResult;
 import io.tealrun.internal.write.RowWriter;
 import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
@@ -46,7 +47,7 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
     String table = base.table().name();
     List<List<DataFile>> bins = planner.apply(base.files());
     if (bins.isEmpty()) {
-      return new Unchanged<>(new OptimizeResult(table, base.version(), 0, 0));
+      return new Unchanged<>(new ImmutableOptimizeResult(table, base.version(), 0, 0));
     } else if (base.definition().enables(ROW_TRACKING)) {
       throw new TealrunException(
           "Cannot optimize table %s. It tracks rows (%s), and rewriting its files here would change their ids. Optimize it with Spark."
@@ -76,7 +77,8 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
 
       @Override
       public OptimizeResult resultAt(TableSnapshot committed) {
-        return new OptimizeResult(table, committed.version(), removed.size(), added.size());
+        return new ImmutableOptimizeResult(
+            table, committed.version(), removed.size(), added.size());
       }
     };
   }

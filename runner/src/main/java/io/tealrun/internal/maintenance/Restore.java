@@ -15,6 +15,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.delta.WriteRules;
+import io.tealrun.internal.result.ImmutableRestoreResult;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.TableOperation;
@@ -60,7 +61,7 @@ final class Restore implements TableOperation.Ready<RestoreResult> {
 
   @Override
   public RestoreResult resultAt(TableSnapshot committed) {
-    return new RestoreResult(
+    return new ImmutableRestoreResult(
         table.name(), committed.version(), target.version(), filesRemoved, filesAdded);
   }
 

@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.LogListing;
 import io.tealrun.internal.delta.Retention;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.VacuumHorizon;
+import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.storage.Location.Entry;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.TableOperation;
@@ -100,7 +101,7 @@ final class Vacuum {
     }
     int prefix = table.location().url().length() + 1;
     expired.forEach(file -> files.put(file.location().url().substring(prefix), file));
-    return new VacuumResult(
+    return new ImmutableVacuumResult(
         table.name(),
         options.isDryRun(),
         List.copyOf(files.keySet()),

@@ -9,6 +9,8 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.result.ImmutableRunResult;
+import io.tealrun.internal.result.ImmutableTaskResult;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
@@ -101,7 +103,7 @@ final class PipelineRun {
                                         elapsed(),
                                         null))))
             .toList();
-    var result = new RunResult(recorder.runId(), results, elapsed(), pipeline.plan());
+    var result = new ImmutableRunResult(recorder.runId(), results, elapsed(), pipeline.plan());
     recorder.finish(result.succeeded(), ranAllTasks());
     return result;
   }
@@ -208,7 +210,7 @@ final class PipelineRun {
   private TaskResult result(
       Step step, Step.Ending ending, Duration started, @Nullable TealrunException error) {
     Step.Output output = ending.output().orElse(Step.Output.NONE);
-    return new TaskResult(
+    return new ImmutableTaskResult(
         step.name(),
         ending.status(),
         step.table().map(TableName::toString),

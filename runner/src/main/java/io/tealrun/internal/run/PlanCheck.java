@@ -15,6 +15,8 @@ import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.lineage.PlanLimits;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.result.ImmutablePlan;
+import io.tealrun.internal.result.ImmutablePlannedTask;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
@@ -83,9 +85,9 @@ final class PlanCheck {
             findings.add(new Finding(Finding.Kind.WARNING, kind.get(position)));
           }
         }
-        tasks.add(PlannedTasks.masked(task, findings));
+        tasks.add(ImmutablePlannedTask.withFindings(task, findings));
       }
-      return new Plan(tasks);
+      return new ImmutablePlan(tasks);
     }
   }
 

@@ -7,6 +7,8 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskGraph;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.result.ImmutablePlan;
+import io.tealrun.internal.result.ImmutablePlannedTask;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.BitSet;
@@ -33,17 +35,13 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
 
   /** The plan, before any check against the lakehouse. */
   Plan plan() {
-    return new Plan(
-        IntStream.range(0, steps.size())
-            .mapToObj(this::planned)
-            .map(PlannedTasks::masked)
-            .toList());
+    return new ImmutablePlan(IntStream.range(0, steps.size()).mapToObj(this::planned).toList());
   }
 
   private PlannedTask planned(int position) {
     Step step = steps.get(position);
     TaskLineage lineage = lineages.get(position);
-    return new PlannedTask(
+    return new ImmutablePlannedTask(
         step.name(),
         step.kind(),
         step.table().map(TableName::toString),

@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.WriteRules;
+import io.tealrun.internal.result.ImmutableWriteResult;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.ParsedStatement;
 import java.util.HashSet;
@@ -247,7 +248,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   private static Prepared<WriteResult> skipped(TableSnapshot snapshot, String reason) {
     return new Unchanged<>(
-        new WriteResult(
+        new ImmutableWriteResult(
             snapshot.table().name(),
             snapshot.version(),
             0,

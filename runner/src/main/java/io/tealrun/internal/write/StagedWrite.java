@@ -5,6 +5,7 @@ import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.result.ImmutableWriteResult;
 import io.tealrun.internal.util.Json;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,7 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
 
   @Override
   public WriteResult resultAt(TableSnapshot committed) {
-    return new WriteResult(
+    return new ImmutableWriteResult(
         transaction.table().name(),
         committed.version(),
         StagedRows.rowsIn(staged.result()),

@@ -1,0 +1,22 @@
+package io.tealrun.internal.result;
+
+import io.tealrun.TableSummary;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** The values of a {@link TableSummary}. */
+public record ImmutableTableSummary(
+    String schema,
+    String name,
+    OptionalLong version,
+    OptionalLong rows,
+    OptionalLong files,
+    OptionalLong bytes,
+    List<String> partitionColumns,
+    Optional<String> error)
+    implements TableSummary {
+  public ImmutableTableSummary {
+    partitionColumns = List.copyOf(partitionColumns);
+  }
+}
