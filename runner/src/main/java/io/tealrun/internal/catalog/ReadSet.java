@@ -50,7 +50,7 @@ public final class ReadSet {
 
   synchronized void note(DeltaTable table, Optional<TableSnapshot> seen) {
     long version = seen.map(TableSnapshot::version).orElse(ABSENT);
-    direct.putIfAbsent(table.location().url(), version);
+    direct.put(table.location().url(), version);
     noteAll(Map.of(table.location().url(), version));
   }
 

@@ -5,9 +5,9 @@ import io.delta.kernel.exceptions.InvalidTableException;
 import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.tealrun.CancelledException;
-import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -262,7 +262,7 @@ public final class DeltaTable {
             .formatted(
                 verb, name, location.url(), reason.replace(TableFileIo.ROOT, location.url()));
     if (root instanceof IOException) {
-      return new StorageException(message, cause);
+      return Failures.ofIo(message, cause);
     }
     return root instanceof TealrunException known
         ? known.withMessage(message, cause)

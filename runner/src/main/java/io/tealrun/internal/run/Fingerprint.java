@@ -3,9 +3,12 @@ package io.tealrun.internal.run;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.InputFiles;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -15,19 +18,26 @@ import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 
 /**
  * What a task's result rests on, by which a changed-only run tells that it would repeat its last
- * commit. Each commit carries one. It is taken before the task reads anything, so an input that
- * changes in between makes the task run again.
+ * commit. Each commit carries one, with the table versions that the task read. Files are looked at
+ * before it reads them, so one that changes in between makes the task run again.
+ *
+ * @param digests of its SQL, options and files, by how a reason names each
+ * @param alwaysRuns why there can be no fingerprint, if so
  */
-final class Fingerprint {
+record Fingerprint(
+    Map<String, String> digests,
+    Set<TableName> tables,
+    Optional<String> alwaysRuns,
+    Lakehouse lakehouse) {
   private static final String NOTE = "fingerprint";
   private static final String FORMAT = "format";
 
@@ -37,70 +47,70 @@ final class Fingerprint {
   private static final String TABLE = "table ";
   private static final String ABSENT = "absent";
 
-  /** A digest or version of each thing, by how a reason names it. */
-  private final Map<String, String> parts = new TreeMap<>();
-
-  private final Map<String, TableSnapshot> inputs = new HashMap<>();
-
-  /** Why there can be no fingerprint, if so. */
-  private final Optional<String> alwaysRuns;
-
-  private Fingerprint(Optional<String> alwaysRuns) {
-    this.alwaysRuns = alwaysRuns;
-  }
-
   static Fingerprint of(Step step, TaskLineage lineage, Sessions sessions) {
-    var fingerprint = new Fingerprint(lineage.unknown().or(lineage::unrepeatable));
-    if (fingerprint.alwaysRuns.isPresent()) {
-      return fingerprint;
-    } else if (step.request().isEmpty()) {
-      return new Fingerprint(Optional.of("it writes no table"));
+    Optional<String> unrepeatable = lineage.unknown().or(lineage::unrepeatable);
+    if (unrepeatable.isPresent() || step.request().isEmpty()) {
+      return none(unrepeatable.orElse("it writes no table"), sessions);
     }
-    try {
-      fingerprint.take(step.request().get(), lineage, sessions);
-      return fingerprint;
-    } catch (TealrunException e) {
-      // If the task needs that input, it will fail with the right error.
-      return new Fingerprint(Optional.of("an input cannot be fingerprinted: " + e.getMessage()));
-    }
-  }
-
-  private void take(WriteRequest write, TaskLineage lineage, Sessions sessions) {
+    WriteRequest write = step.request().get();
     var definition = new WriteDefinition(write);
-    parts.put(
+    Map<String, String> digests = new TreeMap<>();
+    digests.put(
         "its SQL",
         Digest.of(definition.sql() + "[" + String.join(", ", lineage.definitions()) + "]"));
-    parts.put("its options", Digest.of(definition.options() + sessions.database().timeZone()));
-    for (TableName table : lineage.reads()) {
-      Optional<TableSnapshot> input = sessions.lakehouse().table(table).latest();
-      input.ifPresent(snapshot -> inputs.put(TABLE + table, snapshot));
-      parts.put(
-          TABLE + table,
-          input.map(snapshot -> snapshot.id() + "@" + snapshot.version()).orElse(ABSENT));
+    digests.put("its options", Digest.of(definition.options() + sessions.database().timeZone()));
+    try {
+      if (!lineage.files().isEmpty()) {
+        var files = new InputFiles(sessions, write.author().baseFolder());
+        digests.put("its input files", Digest.of(files.describe(lineage.files())));
+      }
+    } catch (TealrunException e) {
+      return none(unreadable(e), sessions);
     }
-    if (!lineage.files().isEmpty()) {
-      var files = new InputFiles(sessions, write.author().baseFolder());
-      parts.put("its input files", Digest.of(files.describe(lineage.files())));
-    }
+    return new Fingerprint(digests, lineage.reads(), Optional.empty(), sessions.lakehouse());
+  }
+
+  private static Fingerprint none(String why, Sessions sessions) {
+    return new Fingerprint(Map.of(), Set.of(), Optional.of(why), sessions.lakehouse());
+  }
+
+  /** If the task needs that input, it will fail with the right error. */
+  private static String unreadable(TealrunException failure) {
+    return "an input cannot be fingerprinted: " + failure.getMessage();
   }
 
   /** What the task's commit records. */
-  Map<String, String> notes() {
+  Map<String, String> notes(ReadSet reads) {
     if (alwaysRuns.isPresent()) {
       return Map.of();
     }
-    Map<String, String> stored = new TreeMap<>(parts);
+    Map<String, String> stored = new TreeMap<>(digests);
     stored.put(FORMAT, CURRENT_FORMAT);
+    try {
+      tables.forEach(name -> stored.put(TABLE + name, versionRead(lakehouse.table(name), reads)));
+    } catch (TealrunException unreadAndUnreadable) {
+      return Map.of();
+    }
     return Map.of(NOTE, Json.print(stored));
   }
 
+  private static String versionRead(DeltaTable table, ReadSet reads) {
+    Long read = reads.directVersions().get(table.location().url());
+    if (read == null) {
+      return table.latest().map(now -> now.id() + "@" + now.version()).orElse(ABSENT);
+    }
+    return read == ReadSet.ABSENT
+        ? ABSENT
+        : table.recent().map(seen -> seen.id() + "@" + read).orElse("");
+  }
+
   /** Why the step has to run; empty if it does not. */
-  Optional<String> change(Step step, Sessions sessions) {
+  Optional<String> change(Step step) {
     if (alwaysRuns.isPresent()) {
       return Optional.of("it always runs: " + alwaysRuns.get());
     }
     WriteRequest write = step.request().orElseThrow();
-    Optional<TableSnapshot> target = sessions.lakehouse().table(write.table()).latest();
+    Optional<TableSnapshot> target = lakehouse.table(write.table()).latest();
     return target.isEmpty() ? Optional.of("its table does not exist") : change(write, target.get());
   }
 
@@ -109,19 +119,26 @@ final class Fingerprint {
     if (alwaysRuns.isPresent()) {
       return alwaysRuns;
     }
-    Optional<JsonNode> then =
+    Optional<JsonNode> last =
         lastCommitOf(write, target).flatMap(commit -> commit.parameter(NOTE)).map(Json::parse);
-    if (then.isEmpty()) {
+    if (last.isEmpty()) {
       return Optional.of("its table was last written by something else");
-    } else if (!then.get().path(FORMAT).asText(CURRENT_FORMAT).equals(CURRENT_FORMAT)) {
+    }
+    JsonNode then = last.get();
+    if (!then.path(FORMAT).asText(CURRENT_FORMAT).equals(CURRENT_FORMAT)) {
       throw new TealrunException(
           "A later version of tealrun recorded the last commit to %s, so this one cannot tell what has changed since."
               .formatted(write.table()));
     }
-    List<String> changed =
-        parts.keySet().stream()
-            .filter(part -> differs(part, then.get().path(part).asText()))
-            .toList();
+    Set<String> changed = new TreeSet<>(digests.keySet());
+    changed.removeIf(part -> then.path(part).asText().equals(digests.get(part)));
+    try {
+      tables.stream()
+          .filter(name -> hasChanged(name, then.path(TABLE + name).asText()))
+          .forEach(name -> changed.add(TABLE + name));
+    } catch (TealrunException e) {
+      return Optional.of(unreadable(e));
+    }
     return changed.isEmpty()
         ? Optional.empty()
         : Optional.of(String.join(" and ", changed) + " changed");
@@ -139,15 +156,14 @@ final class Fingerprint {
         .filter(own);
   }
 
-  private boolean differs(String part, String then) {
-    if (then.equals(parts.get(part))) {
-      return false;
-    }
-    TableSnapshot input = inputs.get(part);
-    if (input == null || !then.startsWith(input.id() + "@")) {
+  private boolean hasChanged(TableName name, String then) {
+    Optional<TableSnapshot> now = lakehouse.table(name).latest();
+    if (now.isEmpty()) {
+      return !then.equals(ABSENT);
+    } else if (!then.startsWith(now.get().id() + "@")) {
       return true;
     }
     long version = Long.parseLong(then.substring(then.lastIndexOf('@') + 1));
-    return !History.onlyRearrangedSince(version, input);
+    return !History.onlyRearrangedSince(version, now.get());
   }
 }

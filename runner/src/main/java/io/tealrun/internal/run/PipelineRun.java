@@ -8,6 +8,7 @@ import io.tealrun.TaskResult.Status;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
@@ -135,8 +136,7 @@ final class PipelineRun {
       return Step.Ending.of(Status.SKIPPED, "it was not selected");
     }
     var inputs = Fingerprint.of(step, pipeline.lineages().get(position), sessions);
-    Optional<String> change =
-        options.skipsUnchanged() ? inputs.change(step, sessions) : Optional.empty();
+    Optional<String> change = options.skipsUnchanged() ? inputs.change(step) : Optional.empty();
     if (options.skipsUnchanged() && change.isEmpty()) {
       recorder.skipped(position);
       return Step.Ending.of(Status.SKIPPED, UNCHANGED);
@@ -144,39 +144,52 @@ final class PipelineRun {
     progress.tell(listener -> listener.taskStarted(step.task()));
     recorder.beforeStep();
     var reads = new ReadSet(step.name());
-    Step.Ending ending =
-        running.run(
-            step,
-            author ->
-                author
-                    .inStep(reads, Map.of())
-                    .noting(
-                        Map.of(
-                            Author.RUN,
-                            recorder.runId(),
-                            RunCommits.STEP,
-                            String.valueOf(position)))
-                    .noting(inputs.notes())
-                    .announcingTo(write -> guarded(position, write, inputs)));
+    var supervisor = new StepSupervisor(position, inputs, reads);
+    Map<String, String> notes =
+        Map.of(Author.RUN, recorder.runId(), RunCommits.STEP, String.valueOf(position));
+    Step.Ending ending = running.run(step, author -> author.noting(notes).under(supervisor));
     if (ending.status() != Status.NOTHING_TO_DO) {
       recorder.ran(position, reads.directVersions(), ending.committedVersion());
     }
     return ending.noting(change);
   }
 
-  /** Makes a write give way to another process that is doing the same work. */
-  private WriteRequest guarded(int position, WriteRequest write, Fingerprint inputs) {
-    if (pipeline.steps().get(position).table().isEmpty()) {
-      recorder.writing(position, write);
+  /** Records what a step reads, and has its writes give way to a process doing the same work. */
+  private final class StepSupervisor implements Author.Supervisor {
+    private final int position;
+    private final Fingerprint inputs;
+    private final ReadSet reads;
+
+    StepSupervisor(int position, Fingerprint inputs, ReadSet reads) {
+      this.position = position;
+      this.inputs = inputs;
+      this.reads = reads;
     }
-    WriteRequest request =
-        resumption.map(resumed -> resumed.exclusive(position, write)).orElse(write);
-    if (!options.skipsUnchanged()) {
-      return request;
+
+    @Override
+    public void beforeReading(Snapshots snapshots) {
+      snapshots.reportTo(reads);
     }
-    return request.skippedIf(
-        target ->
-            inputs.change(write, target).isEmpty() ? Optional.of(UNCHANGED) : Optional.empty());
+
+    @Override
+    public WriteRequest beforeWrite(WriteRequest write) {
+      if (pipeline.steps().get(position).table().isEmpty()) {
+        recorder.writing(position, write);
+      }
+      WriteRequest request =
+          resumption.map(resumed -> resumed.exclusive(position, write)).orElse(write);
+      if (!options.skipsUnchanged()) {
+        return request;
+      }
+      return request.skippedIf(
+          target ->
+              inputs.change(write, target).isEmpty() ? Optional.of(UNCHANGED) : Optional.empty());
+    }
+
+    @Override
+    public Map<String, String> commitNotes() {
+      return inputs.notes(reads);
+    }
   }
 
   /** Such a step runs again when a run is resumed, and has to leave what it left the first time. */
@@ -185,7 +198,15 @@ final class PipelineRun {
     var reads = new ReadSet(step.name());
     Map<String, Long> pinned =
         resumption.map(resumed -> resumed.versionsSeenBy(position)).orElse(Map.of());
-    Step.Ending ending = running.run(step, author -> author.inStep(reads, pinned));
+    var pinning =
+        new Author.Supervisor() {
+          @Override
+          public void beforeReading(Snapshots snapshots) {
+            snapshots.pin(pinned);
+            snapshots.reportTo(reads);
+          }
+        };
+    Step.Ending ending = running.run(step, author -> author.under(pinning));
     Optional<SessionValues> values =
         log.isStored() ? SessionValues.leftBy(position, pipeline) : Optional.empty();
     Optional<String> digest = values.map(left -> left.digest(sessions));

@@ -105,8 +105,7 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   private LakehouseSession open() {
     LakehouseSession session = sessions.open(author.baseFolder());
     author.reads().ifPresent(session.snapshots()::reportTo);
-    author.readLog().ifPresent(session.snapshots()::reportTo);
-    session.snapshots().pin(author.pinned());
+    author.supervisor().beforeReading(session.snapshots());
     return session;
   }
 

@@ -10,7 +10,7 @@ import io.tealrun.internal.write.WriteRequest;
 /** Carries out a write in a transaction, and then the compaction that an append may call for. */
 public record TableWriter(Sessions sessions) {
   public WriteResult write(WriteRequest planned) {
-    WriteRequest request = planned.author().beforeWrite().apply(planned);
+    WriteRequest request = planned.author().supervisor().beforeWrite(planned);
     QueryWrite write = QueryWrite.of(request);
     WriteResult result = Transaction.run(sessions, request.table(), request.author(), write);
     if (result.committed() && write.onlyAdds()) {

@@ -1,13 +1,13 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.delta.CommitInfo;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -16,66 +16,65 @@ import java.util.stream.Stream;
  * @param notes what a table's history says of them, such as the task and the run
  * @param baseFolder where relative paths in their SQL start
  * @param reads where all that they read is noted; their writes depend on it
- * @param readLog where the same is noted for the record alone
- * @param pinned the versions at which they read tables, by folder; others are read at the latest
- * @param beforeWrite sees each write before it starts, and may add to it
  */
 public record Author(
     Map<String, String> notes,
     Optional<Path> baseFolder,
     Optional<ReadSet> reads,
-    Optional<ReadSet> readLog,
-    Map<String, Long> pinned,
-    UnaryOperator<WriteRequest> beforeWrite) {
+    Supervisor supervisor) {
   public static final String TASK = "task";
   public static final String RUN = "runId";
 
   /** Names one thread's use of one connection, whose writes follow one another and never race. */
-  public static final String SEQUENCE = "sequence";
+  private static final String SEQUENCE = "sequence";
+
+  /** The points at which a run has a say in what one of its steps reads and writes. */
+  public interface Supervisor {
+    Supervisor NONE = new Supervisor() {};
+
+    default void beforeReading(Snapshots snapshots) {}
+
+    /** May add to a write before it starts. */
+    default WriteRequest beforeWrite(WriteRequest write) {
+      return write;
+    }
+
+    /** What a commit says besides the author's notes, once its rows are staged. */
+    default Map<String, String> commitNotes() {
+      return Map.of();
+    }
+  }
 
   /** Code that uses a connection directly. */
   public static Author direct() {
     String connection = UUID.randomUUID().toString();
-    return new Author(
-        Map.of(),
-        Optional.empty(),
-        Optional.empty(),
-        Optional.empty(),
-        Map.of(),
-        write ->
-            write.from(
-                write
-                    .author()
-                    .noting(Map.of(SEQUENCE, connection + "/" + Thread.currentThread().getId()))));
+    var sequencer =
+        new Supervisor() {
+          @Override
+          public WriteRequest beforeWrite(WriteRequest write) {
+            String sequence = connection + "/" + Thread.currentThread().getId();
+            return write.from(write.author().noting(Map.of(SEQUENCE, sequence)));
+          }
+        };
+    return new Author(Map.of(), Optional.empty(), Optional.empty(), sequencer);
   }
 
   public static Author ofTask(String task, Optional<Path> baseFolder) {
-    return new Author(
-        Map.of(TASK, task),
-        baseFolder,
-        Optional.empty(),
-        Optional.empty(),
-        Map.of(),
-        UnaryOperator.identity());
+    return new Author(Map.of(TASK, task), baseFolder, Optional.empty(), Supervisor.NONE);
   }
 
   public Author reading(ReadSet into) {
-    return new Author(notes, baseFolder, Optional.of(into), readLog, pinned, beforeWrite);
-  }
-
-  /** The same in a step of a run, which notes what they read and may have to pin it. */
-  public Author inStep(ReadSet log, Map<String, Long> versions) {
-    return new Author(notes, baseFolder, reads, Optional.of(log), versions, beforeWrite);
+    return new Author(notes, baseFolder, Optional.of(into), supervisor);
   }
 
   public Author noting(Map<String, String> more) {
     Map<String, String> all = new HashMap<>(notes);
     all.putAll(more);
-    return new Author(all, baseFolder, reads, readLog, pinned, beforeWrite);
+    return new Author(all, baseFolder, reads, supervisor);
   }
 
-  public Author announcingTo(UnaryOperator<WriteRequest> listener) {
-    return new Author(notes, baseFolder, reads, readLog, pinned, listener);
+  public Author under(Supervisor other) {
+    return new Author(notes, baseFolder, reads, other);
   }
 
   /** Empty outside a task. */

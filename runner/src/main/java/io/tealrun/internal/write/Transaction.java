@@ -56,11 +56,11 @@ public final class Transaction implements AutoCloseable {
     this.name = name;
     this.author = author;
     this.session = session;
+    author.supervisor().beforeReading(session.snapshots());
     this.base = session.snapshots().snapshot(name);
     this.parent = base;
     this.staging = new Staging(table, session, sessions.lakehouse().stores().transfers());
     author.reads().ifPresent(session.snapshots()::inherit);
-    author.readLog().ifPresent(session.snapshots()::reportTo);
   }
 
   /** Prepares and commits an operation, and starts it again after a conflict. */
