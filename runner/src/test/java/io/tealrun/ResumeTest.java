@@ -45,6 +45,20 @@ class ResumeTest {
   }
 
   @Test
+  void aScriptIsRefusedIfWhatItsVariablesReadWasNotRecorded() throws IOException {
+    Pipeline pipeline =
+        copyingFresh("CREATE TEMP TABLE fresh AS FROM source ANTI JOIN a USING (id)");
+    run(pipeline, RunOptions.DEFAULTS);
+    for (Path file : logFiles()) {
+      Files.writeString(file, Files.readString(file).replaceAll(".*\"prepared\".*\n", ""));
+    }
+
+    assertThatThrownBy(() -> run(pipeline, RESUME))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining("reads dbo.a");
+  }
+
+  @Test
   void theLakehouseMayHaveBeenMoved() throws IOException {
     Pipeline pipeline =
         copyingFresh("CREATE TEMP TABLE fresh AS FROM source ANTI JOIN a USING (id)");

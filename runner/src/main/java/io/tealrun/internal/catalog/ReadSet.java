@@ -34,7 +34,7 @@ public final class ReadSet {
     return Map.copyOf(versions);
   }
 
-  /** As {@link #versions}, without those behind the variables and temporary tables that it used. */
+  /** The version of each table that the holder's own SQL last read, not through other values. */
   public synchronized Map<String, Long> directVersions() {
     return Map.copyOf(direct);
   }

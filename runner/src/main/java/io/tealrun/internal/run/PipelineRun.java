@@ -62,8 +62,7 @@ final class PipelineRun {
     }
     this.resumption =
         options.resumes()
-            ? Optional.of(
-                new Resumption(log, name.orElseThrow(), pipeline.steps(), sessions.lakehouse()))
+            ? Optional.of(new Resumption(log, name.orElseThrow(), pipeline, sessions.lakehouse()))
             : Optional.empty();
     this.done = resumption.map(Resumption::done).orElseGet(BitSet::new);
     resumption.map(Resumption::selected).ifPresent(selected::and);

@@ -28,6 +28,7 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
 
     boolean ended;
     boolean committed;
+    boolean prepared;
 
     /** The versions that a step which prepares the session read, by table. */
     Map<String, Long> reads = Map.of();
@@ -81,6 +82,7 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
         step.committed = event.has("versionBefore");
       }
       case RunRecorder.PREPARED -> {
+        step.prepared = true;
         step.reads = new HashMap<>();
         event
             .path("reads")

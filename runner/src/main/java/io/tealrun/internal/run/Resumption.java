@@ -3,6 +3,7 @@ package io.tealrun.internal.run;
 import io.tealrun.ConcurrentWriteException;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
@@ -27,6 +28,7 @@ final class Resumption {
   private static final String ATTEMPT = "attempt";
 
   private final List<Step> steps;
+  private final Lakehouse lakehouse;
   private final RecordedRun broken;
   private final RunCommits commits;
   private final String attempt = UUID.randomUUID().toString();
@@ -38,20 +40,40 @@ final class Resumption {
   /** The tables and versions of the commits that steps made before they failed. */
   private final Set<List<Object>> known = new HashSet<>();
 
-  Resumption(RunLog log, String pipeline, List<Step> steps, Lakehouse lakehouse) {
+  Resumption(RunLog log, String name, ResolvedPipeline pipeline, Lakehouse lakehouse) {
     List<RecordedRun> runs =
         log.unfinished().stream().map(key -> RecordedRun.read(log, key)).toList();
     if (runs.isEmpty()) {
       throw new InvalidPipelineException(
           "There is nothing to resume: the last run of %s succeeded, or there was none."
-              .formatted(pipeline));
+              .formatted(name));
     }
-    this.steps = steps;
+    this.steps = pipeline.steps();
+    this.lakehouse = lakehouse;
     this.broken = runs.get(0);
     this.commits = new RunCommits(lakehouse, broken.key());
     adopt(broken, doneInBrokenRun());
     for (RecordedRun selection : runs.subList(1, runs.size())) {
       adopt(selection, doneSince(selection, new RunCommits(lakehouse, selection.key())));
+    }
+    prepared.forEach((position, step) -> checkReplayable(position, step, pipeline));
+  }
+
+  /** Without a record of what it read, a step would see the commits of those after it. */
+  private void checkReplayable(int position, RecordedStep step, ResolvedPipeline pipeline) {
+    if (steps.get(position).holder().isEmpty() || (step.prepared && isUnchanged(position, step))) {
+      return;
+    }
+    for (int later = done.nextSetBit(position); later >= 0; later = done.nextSetBit(later + 1)) {
+      for (TableName table : pipeline.lineages().get(position).reads()) {
+        boolean written =
+            steps.get(later).runsCode() || steps.get(later).table().equals(Optional.of(table));
+        if (written && !step.reads.containsKey(lakehouse.table(table).location().url())) {
+          throw refusal(
+              "%s reads %s, and its version before task %s is not recorded"
+                  .formatted(steps.get(position).name(), table, steps.get(later).name()));
+        }
+      }
     }
   }
 
