@@ -18,6 +18,13 @@ public final class SqlScript {
     return Runner.get().split(script);
   }
 
+  /**
+   * A warning for each view, sequence or other object that the script seems to store, but does not.
+   */
+  public static List<String> warnings(String script) {
+    return Runner.get().warnings(script);
+  }
+
   /** Whether the script seems to hold a credential, such as a signed URL or a CREATE SECRET. */
   public static boolean mayHoldCredential(String script) {
     return Runner.get().mayHoldCredential(script);

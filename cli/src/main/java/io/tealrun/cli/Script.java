@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.regex.Pattern;
 
 /** Runs statements one by one and prints each result, until one fails. */
-record Script(Tealrun con, Output output) {
+record Script(Tealrun con, Output output, Host host) {
   private static final Pattern PLACE = Pattern.compile("^SQL:(\\d+)");
 
   void run(String text) throws IOException {
@@ -18,6 +18,12 @@ record Script(Tealrun con, Output output) {
         throw placedInScript(e, statement.line());
       }
     }
+    warn(text);
+  }
+
+  void warn(String text) {
+    SqlScript.warnings(text)
+        .forEach(warning -> host.err().println("warning: " + Text.printable(warning)));
   }
 
   /** An error counts lines from the start of its own statement. */

@@ -19,7 +19,7 @@ final class Shell {
   private @Nullable Thread querying;
 
   Shell(Tealrun con, Output output, Terminal terminal, Host host) {
-    this.script = new Script(con, output);
+    this.script = new Script(con, output, host);
     this.terminal = terminal;
     this.host = host;
     this.reader =

@@ -43,6 +43,7 @@ final class SqlCommand implements Callable<Integer> {
       if (sql != null) {
         requireWhatItLists(con, sql);
         output.print(con.sql(sql));
+        new Script(con, output, host).warn(sql);
       } else if (host.input().isTerminal()) {
         warnIfAbsent(con);
         try (Terminal terminal = host.input().terminal()) {
@@ -51,7 +52,7 @@ final class SqlCommand implements Callable<Integer> {
       } else {
         String script = host.input().readAll();
         requireWhatItLists(con, script);
-        new Script(con, output).run(script);
+        new Script(con, output, host).run(script);
       }
     }
     return ExitCode.OK;

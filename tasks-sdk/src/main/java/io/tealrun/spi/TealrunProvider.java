@@ -49,6 +49,8 @@ public interface TealrunProvider {
   /** See {@link SqlScript#mayHoldCredential}. */
   boolean mayHoldCredential(String script);
 
+  List<String> warnings(String script);
+
   /** An environment variable's value, which is masked from now on; empty if it is not set. */
   Optional<String> secret(String name);
 

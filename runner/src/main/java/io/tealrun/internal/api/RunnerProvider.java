@@ -16,12 +16,15 @@ import io.tealrun.internal.report.Svg;
 import io.tealrun.internal.run.Connection;
 import io.tealrun.internal.source.JdbcSecrets;
 import io.tealrun.internal.sql.Credentials;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.TemporaryObjects;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.spi.TealrunProvider;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The way from the public API into the runner. It holds no state. */
 public final class RunnerProvider implements TealrunProvider {
@@ -70,6 +73,12 @@ public final class RunnerProvider implements TealrunProvider {
   @Override
   public boolean isComplete(String script) {
     return ScriptSplitter.isComplete(script);
+  }
+
+  @Override
+  public List<String> warnings(String script) {
+    return new TemporaryObjects(Set.of())
+        .inScript(Statement.split("SQL", script), statement -> true);
   }
 
   @Override

@@ -38,7 +38,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Runs users' SQL with the lakehouse's tables in view, each at one version. For one thread. */
+/**
+ * Runs users' SQL in one DuckDB session, with the lakehouse's tables in view, each at one version.
+ * A statement is checked, its names are loaded or rewritten, its tables are given the files that it
+ * needs, and then it runs. For one thread.
+ */
 public final class LakehouseSession implements AutoCloseable {
   private final Session session;
   private final Lakehouse lakehouse;

@@ -3,7 +3,7 @@ package io.tealrun.internal.catalog;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.TableStatement;
 
-/** What a statement of a script comes to. */
+/** A statement of a script, as {@link ScriptPlanner} has classified it. */
 public sealed interface ScriptPart {
   /** One commit to a lakehouse table. */
   record Write(TableName table, TableStatement statement) implements ScriptPart {}

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** What all sessions of one connection have in common. Threads may share it. */
+/** Opens the sessions of one connection, and holds what they share. Threads may share it. */
 public record Sessions(
     Database database,
     Lakehouse lakehouse,

@@ -68,6 +68,7 @@ final class PipelineRun {
     resumption.map(Resumption::selected).ifPresent(selected::and);
     selected.or(done);
     warnings.addAll(PipelineChecks.lostWrites(pipeline).values());
+    warnings.addAll(pipeline.temporaryObjects(sessions));
     if (resumption.isEmpty() && options.selection().isEmpty() && !log.unfinished().isEmpty()) {
       warnings.add(
           "The last run of %s did not finish. This one starts from the first task, and repeats any appends that it made. Next time, --resume continues where a run stopped."

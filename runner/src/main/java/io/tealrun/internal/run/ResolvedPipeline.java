@@ -2,6 +2,8 @@ package io.tealrun.internal.run;
 
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
+import io.tealrun.internal.catalog.Catalog;
+import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
@@ -9,10 +11,15 @@ import io.tealrun.internal.lineage.TaskGraph;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.result.ImmutablePlan;
 import io.tealrun.internal.result.ImmutablePlannedTask;
+import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.TemporaryObjects;
 import io.tealrun.internal.write.WriteRequest;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,6 +38,27 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
     var step = new BitSet();
     step.set(position);
     return graph.upstream(step);
+  }
+
+  /** A warning for each object that its SQL seems to store, but that is temporary. */
+  List<String> temporaryObjects(Sessions sessions) {
+    var objects = new TemporaryObjects(sessions.catalog().all(AttachedDatabase.class).keySet());
+    Set<Statement> shared = new HashSet<>();
+    steps.stream().filter(Step::preparesSession).forEach(step -> shared.addAll(step.statements()));
+    // A write step shows only its query, and not the schema that it writes to.
+    Set<String> schemas = new HashSet<>();
+    steps.forEach(step -> step.table().map(TableName::schema).ifPresent(schemas::add));
+    shared.removeIf(
+        statement ->
+            statement.parsed() instanceof CreateObject create
+                && create.type().equals("SCHEMA")
+                && schemas.contains(Catalog.key(create.name())));
+    List<Statement> all = steps.stream().flatMap(step -> step.statements().stream()).toList();
+    List<String> warnings = new ArrayList<>(objects.inScript(all, shared::contains));
+    steps.stream()
+        .filter(step -> step.statements().size() > 1)
+        .forEach(step -> warnings.addAll(objects.inTask(step.statements())));
+    return warnings;
   }
 
   /** The plan, before any check against the lakehouse. */
