@@ -2,6 +2,7 @@ package io.tealrun;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A write runs again only if a commit that overtook it could have changed what it read. */
 class ConflictsTest {
@@ -85,6 +87,27 @@ class ConflictsTest {
 
     assertThat(lake.rows("SELECT id, v FROM t ORDER BY id"))
         .containsExactly("1|new", "2|new", "50|old", "80|rival");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SET VARIABLE top = (SELECT max(id) FROM t WHERE p = 0); CREATE VIEW next AS SELECT getvariable('top') + 1 AS id",
+        "CREATE TEMP TABLE next AS SELECT max(id) + 1 AS id FROM t WHERE p = 0",
+        "CREATE TEMP TABLE own AS FROM t WHERE p = 0; CREATE TEMP TABLE next AS SELECT max(id) + 1 AS id FROM own"
+      })
+  void variablesAndTemporaryTablesCarryTheirFilters(String next) {
+    Tealrun con = lake.connect(builder -> builder);
+    con.sql(next);
+    String insert = "INSERT INTO t SELECT 0, id, 'next' FROM next";
+
+    append(9, 70).run();
+    con.sql(insert);
+    append(0, 3).run();
+
+    assertThatThrownBy(() -> con.sql(insert)).isInstanceOf(ConcurrentWriteException.class);
+    assertThat(lake.rows("SELECT id FROM t WHERE p = 0 ORDER BY id"))
+        .containsExactly("1", "2", "3");
   }
 
   @Test

@@ -226,16 +226,15 @@ public final class Catalog {
 
   /** Takes in a statement that is being planned, and that reads {@code sources}. */
   public void apply(ParsedStatement statement, Set<TableName> sources) {
-    apply(statement, sources, Map.of());
+    apply(statement, sources, new ReadSet("a plan"));
   }
 
-  /** Takes in a statement that has run, in a session that had read these table versions. */
-  synchronized void apply(
-      ParsedStatement written, Set<TableName> sources, Map<String, Long> versions) {
+  /** Takes in a statement that has run, in a session that had made these reads. */
+  synchronized void apply(ParsedStatement written, Set<TableName> sources, ReadSet reads) {
     ParsedStatement statement = written.executed();
     String name = key(statement.target());
     if (statement instanceof CreateTable create) {
-      create(create, temporaryTable(name, sources, versions));
+      create(create, temporaryTable(name, sources, reads));
     } else if (statement instanceof CreateView create) {
       create(create, new View(layer, create));
     } else if (statement instanceof CreateMacro create) {
@@ -250,7 +249,7 @@ public final class Catalog {
       remove(other ? TableMacro.class : typeOf(drop.type()), drop.target());
     } else if (statement instanceof SetVariable
         || (statement instanceof ResetVariable && layer == Layer.TASK)) {
-      put(name, new Variable(layer, name, sources, readSet("SET VARIABLE " + name, versions)));
+      put(name, new Variable(layer, name, sources, readSet("SET VARIABLE " + name, reads)));
     } else if (statement instanceof ResetVariable) {
       remove(Variable.class, statement.target());
     } else if (statement instanceof Attach attach) {
@@ -289,7 +288,7 @@ public final class Catalog {
       put(
           newName,
           entry instanceof TemporaryTable table
-              ? temporaryTable(newName, table.sources(), table.reads().versions())
+              ? temporaryTable(newName, table.sources(), table.reads())
               : entry);
     } else if (entry instanceof TemporaryTable table && table.layer() == layer) {
       Set<TableName> all = new HashSet<>(table.sources());
@@ -297,7 +296,7 @@ public final class Catalog {
       put(
           name,
           statement.removesEveryRow()
-              ? temporaryTable(name, all, Map.of())
+              ? temporaryTable(name, all, new ReadSet("no rows"))
               : new TemporaryTable(layer, name, all, table.reads()));
     }
   }
@@ -313,18 +312,17 @@ public final class Catalog {
                         layer,
                         table.name(),
                         table.sources(),
-                        readSet("source " + name, table.reads().versions()))));
+                        readSet("source " + name, table.reads()))));
   }
 
-  private TemporaryTable temporaryTable(
-      String name, Set<TableName> sources, Map<String, Long> versions) {
-    return new TemporaryTable(layer, name, sources, readSet("temporary table " + name, versions));
+  private TemporaryTable temporaryTable(String name, Set<TableName> sources, ReadSet reads) {
+    return new TemporaryTable(layer, name, sources, readSet("temporary table " + name, reads));
   }
 
-  private static ReadSet readSet(String holder, Map<String, Long> versions) {
-    var reads = new ReadSet(holder);
-    reads.noteAll(versions);
-    return reads;
+  private static ReadSet readSet(String holder, ReadSet reads) {
+    var copy = new ReadSet(holder);
+    copy.noteAll(reads);
+    return copy;
   }
 
   private void put(String name, CatalogEntry entry) {

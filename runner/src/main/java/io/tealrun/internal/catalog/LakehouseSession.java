@@ -67,6 +67,7 @@ public final class LakehouseSession implements AutoCloseable {
     session.atClose(lease::close);
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
+    session.atClose(() -> snapshots.finish(views.filters()));
     this.files = new RemoteFiles(session, lakehouse.stores(), lease);
     this.parser = new DuckParser(session);
     this.clock = new StatementClock(session);

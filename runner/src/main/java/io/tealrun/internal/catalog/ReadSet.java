@@ -1,10 +1,10 @@
 package io.tealrun.internal.catalog;
 
-import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.scan.ScanFilter;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 
 /**
  * The table versions behind values that outlive their session: a variable, a temporary table, or
@@ -15,7 +15,16 @@ public final class ReadSet {
   /** Stands for the version of a table that did not exist. */
   public static final long ABSENT = -1;
 
+  /** With more scans of a table, telling what they could have used costs more than it spares. */
+  private static final int MAX_SCANS = 100;
+
+  /** One session's use of a table. Until the session ends, it may go on to use any row. */
+  static final class Scan {
+    volatile ScanFilter filter = ScanFilter.ALL;
+  }
+
   private final String holder;
+  private final Map<String, Set<Scan>> scans = new HashMap<>();
   private final Map<String, Long> versions = new HashMap<>();
   private final Map<String, Long> direct = new HashMap<>();
   private volatile boolean committed;
@@ -48,13 +57,36 @@ public final class ReadSet {
     return committed;
   }
 
-  synchronized void note(DeltaTable table, Optional<TableSnapshot> seen) {
-    long version = seen.map(TableSnapshot::version).orElse(ABSENT);
-    direct.put(table.location().url(), version);
-    noteAll(Map.of(table.location().url(), version));
+  /** The rows of a table, given its URL, that the values may rest on. */
+  public synchronized ScanFilter rowsUsed(String table) {
+    Set<Scan> made = scans.getOrDefault(table, Set.of());
+    return made.size() > MAX_SCANS
+        ? ScanFilter.ALL
+        : made.stream().map(scan -> scan.filter).reduce(ScanFilter.NONE, ScanFilter::or);
   }
 
-  synchronized void noteAll(Map<String, Long> more) {
-    more.forEach((table, version) -> versions.merge(table, version, Math::min));
+  synchronized void note(String table, long version, Scan scan) {
+    direct.put(table, version);
+    add(table, version, Set.of(scan));
+  }
+
+  /** Notes that the values also rest on all that others do. */
+  void noteAll(ReadSet other) {
+    Map<String, Long> itsVersions;
+    Map<String, Set<Scan>> itsScans = new HashMap<>();
+    synchronized (other) {
+      itsVersions = other.versions();
+      other.scans.forEach((table, made) -> itsScans.put(table, Set.copyOf(made)));
+    }
+    itsVersions.forEach(
+        (table, version) -> add(table, version, itsScans.getOrDefault(table, Set.of())));
+  }
+
+  private synchronized void add(String table, long version, Set<Scan> more) {
+    versions.merge(table, version, Math::min);
+    Set<Scan> made = scans.computeIfAbsent(table, unused -> new HashSet<>());
+    if (made.size() <= MAX_SCANS) {
+      made.addAll(more);
+    }
   }
 }

@@ -201,7 +201,7 @@ final class SessionCatalog {
    */
   void noteChanges(References references) {
     for (List<String> name : references.changed()) {
-      sharedTable(name).ifPresent(table -> table.reads().noteAll(reads.versions()));
+      sharedTable(name).ifPresent(table -> table.reads().noteAll(reads));
     }
   }
 
@@ -294,7 +294,7 @@ final class SessionCatalog {
   private KeptRows runIn(Catalog layer, ParsedStatement effect, Supplier<KeptRows> run) {
     if (!(effect instanceof Attach attach)) {
       KeptRows rows = run.get();
-      layer.apply(effect, Set.of(), reads.versions());
+      layer.apply(effect, Set.of(), reads);
       return rows;
     }
     // Only DuckDB knows the name of a database that has no alias.

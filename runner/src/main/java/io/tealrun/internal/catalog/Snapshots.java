@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
+import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +22,7 @@ public final class Snapshots {
   private final Lakehouse lakehouse;
   private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
   private final Map<String, Long> pinned = new HashMap<>();
-  private final Set<String> read = new HashSet<>();
+  private final Map<String, ReadSet.Scan> read = new HashMap<>();
   private final List<ReadSet> reports = new ArrayList<>();
   private final Set<ReadSet> inherited = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
@@ -82,10 +83,17 @@ public final class Snapshots {
   }
 
   Optional<TableSnapshot> read(DeltaTable table) {
-    read.add(table.location().url());
+    String url = table.location().url();
+    ReadSet.Scan scan = read.computeIfAbsent(url, unused -> new ReadSet.Scan());
     Optional<TableSnapshot> snapshot = snapshot(table);
-    reports.forEach(reads -> reads.note(table, snapshot));
+    long version = snapshot.map(TableSnapshot::version).orElse(ReadSet.ABSENT);
+    reports.forEach(reads -> reads.note(url, version, scan));
     return snapshot;
+  }
+
+  /** Narrows what the session is noted to have read to what its scans could use, by table URL. */
+  void finish(Map<String, ScanFilter> filters) {
+    read.forEach((url, scan) -> scan.filter = filters.getOrDefault(url, ScanFilter.ALL));
   }
 
   /**
@@ -98,7 +106,7 @@ public final class Snapshots {
   /** Notes that this session uses values which rest on earlier reads. */
   public void inherit(ReadSet reads) {
     inherited.add(reads);
-    reports.forEach(report -> report.noteAll(reads.versions()));
+    reports.forEach(report -> report.noteAll(reads));
   }
 
   public Set<ReadSet> inherited() {
@@ -106,7 +114,7 @@ public final class Snapshots {
   }
 
   public boolean hasRead(TableName name) {
-    return read.contains(table(name).location().url());
+    return read.containsKey(table(name).location().url());
   }
 
   private DeltaTable table(TableName name) {

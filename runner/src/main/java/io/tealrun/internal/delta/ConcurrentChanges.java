@@ -5,6 +5,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /** Finds the data files whose rows other commits have added or removed since a snapshot. */
 public final class ConcurrentChanges {
@@ -13,8 +14,11 @@ public final class ConcurrentChanges {
   /**
    * The files of the commits after {@code base}, up to {@code latest}, with their statistics. A
    * compaction's are left out, as it changes no row.
+   *
+   * @param counts whether the commit of a version is of interest
    */
-  public static List<DataFile> between(TableSnapshot base, TableSnapshot latest) {
+  public static List<DataFile> between(
+      TableSnapshot base, TableSnapshot latest, LongPredicate counts) {
     DeltaTable table = latest.table();
     Map<String, DataFile> known = new HashMap<>();
     base.files().forEach(file -> known.put(file.path(), file));
@@ -22,6 +26,7 @@ public final class ConcurrentChanges {
     return table.reading(
         () -> {
           for (long version = base.version() + 1; version <= latest.version(); version++) {
+            boolean counted = counts.test(version);
             LogFiles.read(
                 table.cachedLog().resolve(table.commitFile(version).name()),
                 EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
@@ -30,7 +35,7 @@ public final class ConcurrentChanges {
                     known.put(action.path(), FileActions.dataFile(action));
                   }
                   DataFile file = known.get(action.path());
-                  if (file != null && action.body().path("dataChange").asBoolean(true)) {
+                  if (counted && file != null && action.body().path("dataChange").asBoolean(true)) {
                     changed.add(file);
                   }
                 });

@@ -14,11 +14,14 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.util.Retry;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * One try at changing a table: the snapshot that it starts from, what it has read of that, and the
@@ -189,23 +192,42 @@ public final class Transaction implements AutoCloseable {
     }
     ScanFilter read =
         readsAllRows ? ScanFilter.ALL : session.scanFilter(table).orElse(ScanFilter.ALL);
-    List<DataFile> changed = ConcurrentChanges.between(from, latest);
-    return !read.select(session.duckdb(), latest.definition(), changed).isEmpty();
+    return matches(read, latest, ConcurrentChanges.between(from, latest, version -> true));
   }
 
   private void checkInheritedReads(TableSnapshot now) {
     for (ReadSet reads : session.snapshots().inherited()) {
       Long seen = reads.versions().get(table.location().url());
-      if (seen != null && rivalWroteSince(seen, now)) {
+      if (seen != null && isStale(reads, seen, now)) {
         throw new StaleReadException(table.name(), reads);
       }
     }
   }
 
-  private boolean rivalWroteSince(long version, TableSnapshot now) {
-    List<CommitInfo> commits = History.after(version, now);
-    return commits.size() != now.version() - version
-        || commits.stream().anyMatch(commit -> commit.changesRows() && !author.made(commit));
+  /** Whether a rival's commit since {@code seen} could have changed the rows that were used. */
+  private boolean isStale(ReadSet reads, long seen, TableSnapshot now) {
+    List<CommitInfo> commits = History.after(seen, now);
+    Set<Long> rivals = new HashSet<>();
+    for (CommitInfo commit : commits) {
+      if (commit.changesRows() && !author.made(commit)) {
+        rivals.add(commit.version());
+      }
+    }
+    ScanFilter used = reads.rowsUsed(table.location().url());
+    if (commits.size() != now.version() - seen) {
+      return true;
+    } else if (rivals.isEmpty()) {
+      return false;
+    } else if (seen == ReadSet.ABSENT || used.equals(ScanFilter.ALL)) {
+      return true;
+    }
+    TableSnapshot then = TimeTravel.toVersion(now, seen);
+    return !now.acceptsFilesOf(then)
+        || matches(used, now, ConcurrentChanges.between(then, now, rivals::contains));
+  }
+
+  private boolean matches(ScanFilter filter, TableSnapshot snapshot, List<DataFile> files) {
+    return !filter.select(session.duckdb(), snapshot.definition(), files).isEmpty();
   }
 
   @Override
