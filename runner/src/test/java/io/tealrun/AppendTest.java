@@ -69,7 +69,7 @@ class AppendTest {
     List<Path> before = lake.contents("t");
 
     assertThatThrownBy(() -> lake.append("t", "SELECT " + columns))
-        .isInstanceOf(TealrunException.class)
+        .isInstanceOf(QueryException.class)
         .hasMessageContaining(message);
     assertThat(lake.contents("t")).isEqualTo(before);
   }

@@ -126,6 +126,7 @@ class CancellationTest {
         span -= span / 4;
       } else {
         assertThat(run.get().failure().orElseThrow().error().orElseThrow())
+            .isInstanceOf(CancelledException.class)
             .hasMessage("The task was cancelled, because it was interrupted.");
         assertThat(lake.contents("t")).isEqualTo(before);
         span += span / 8;
@@ -142,6 +143,7 @@ class CancellationTest {
         .extracting(TaskResult::status)
         .containsExactly(Status.FAILED, Status.NOT_RUN);
     assertThat(result.failure().orElseThrow().error().orElseThrow())
+        .isInstanceOf(CancelledException.class)
         .hasMessage("The task was cancelled, because " + why + ".");
   }
 }

@@ -82,6 +82,7 @@ class CatalogTest {
                   Optional.of("t"),
                   Optional.of(run.runId())));
       assertThatThrownBy(() -> con.history("absent"))
+          .isInstanceOf(TableNotFoundException.class)
           .hasMessageContaining("Table dbo.absent does not exist");
     }
   }

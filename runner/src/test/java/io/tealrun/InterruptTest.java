@@ -52,10 +52,12 @@ class InterruptTest {
       assertThat(rows.next()).isTrue();
       Thread.currentThread().interrupt();
       assertThatThrownBy(rows::next)
-          .isInstanceOf(TealrunException.class)
+          .isInstanceOf(CancelledException.class)
           .hasMessageContaining("cancelled");
       assertThat(Thread.interrupted()).isTrue();
-      assertThatThrownBy(rows::next).hasMessageContaining("cancelled");
+      assertThatThrownBy(rows::next)
+          .isInstanceOf(CancelledException.class)
+          .hasMessageContaining("cancelled");
     }
   }
 
@@ -77,7 +79,7 @@ class InterruptTest {
               });
 
       assertThatThrownBy(() -> work.accept(con))
-          .isInstanceOf(TealrunException.class)
+          .isInstanceOf(CancelledException.class)
           .hasMessageContaining("cancelled");
 
       assertThat(Thread.interrupted()).isTrue();

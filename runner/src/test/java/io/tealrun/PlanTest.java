@@ -156,7 +156,7 @@ class PlanTest {
     assertThat(kinds(plan))
         .containsExactly(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(ERROR));
     assertThat(plan.tasks().get(4).reads()).containsExactly("dbo.a");
-    assertThatThrownBy(() -> lake.rows("FROM scratch")).hasMessageContaining("does not exist");
+    assertThatThrownBy(() -> lake.rows("FROM scratch")).isInstanceOf(TableNotFoundException.class);
   }
 
   @Test

@@ -117,7 +117,7 @@ class QueryTest {
     lake.con().sql("CREATE VIEW a AS SELECT 1 AS n; CREATE VIEW b AS FROM a");
 
     assertThatThrownBy(() -> lake.con().sql("CREATE OR REPLACE VIEW a AS FROM b; FROM a").maps())
-        .isInstanceOf(TealrunException.class);
+        .isInstanceOf(QueryException.class);
   }
 
   @Test

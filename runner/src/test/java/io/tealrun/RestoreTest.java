@@ -77,7 +77,8 @@ class RestoreTest {
 
     assertThatThrownBy(() -> lake.con().restore("t", 0)).hasMessageContaining(path);
     assertThatThrownBy(() -> lake.con().restore("t", 7)).hasMessageContaining("no version 7");
-    assertThatThrownBy(() -> lake.con().restore("tt", 0)).hasMessageContaining("does not exist");
+    assertThatThrownBy(() -> lake.con().restore("tt", 0))
+        .isInstanceOf(TableNotFoundException.class);
     assertThat(lake.con().history("t")).hasSize(2);
   }
 

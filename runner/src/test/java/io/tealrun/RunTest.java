@@ -118,6 +118,7 @@ class RunTest {
         """);
     assertThat(lake.run(load).succeeded()).isFalse();
     assertThatThrownBy(() -> lake.rows("FROM readings"))
+        .isInstanceOf(TableNotFoundException.class)
         .hasMessageContaining("Table readings does not exist");
 
     for (int n = 1; n <= 2; n++) {

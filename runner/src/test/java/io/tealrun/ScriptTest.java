@@ -252,6 +252,7 @@ class ScriptTest {
                     .orThrow())
         .hasMessageContaining("d.sql:2");
     assertThatThrownBy(() -> lake.run(task.input("a", "absent")).orThrow())
+        .isInstanceOf(TableNotFoundException.class)
         .hasMessageContaining("absent does not exist");
   }
 }

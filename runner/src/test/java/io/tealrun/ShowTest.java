@@ -102,7 +102,7 @@ class ShowTest {
     lake.overwrite("t", "FROM range(3000000) r(id)");
     lake.con().sql("CREATE VIEW failing AS SELECT if(id = 2999999, error('late'), 1) AS n FROM t");
     assertThatThrownBy(() -> show(sql, 3))
-        .isInstanceOf(TealrunException.class)
+        .isInstanceOf(QueryException.class)
         .hasMessageContaining("late");
   }
 

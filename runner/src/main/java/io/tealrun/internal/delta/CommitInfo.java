@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.HistoryEntry;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.result.ImmutableHistoryEntry;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -54,7 +54,7 @@ public final class CommitInfo {
     } catch (NoSuchFileException cleaned) {
       return Optional.empty();
     } catch (UncheckedIOException e) {
-      throw new TealrunException(commit.name() + " is unreadable: " + e.getMessage(), e);
+      throw Failures.ofIo(commit.name() + " is unreadable: " + e.getMessage(), e);
     }
   }
 

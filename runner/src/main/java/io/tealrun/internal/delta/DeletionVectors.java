@@ -1,8 +1,9 @@
 package io.tealrun.internal.delta;
 
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
-import io.tealrun.TealrunException;
+import io.tealrun.StorageException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Failures;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -38,11 +39,11 @@ public final class DeletionVectors {
     try {
       positions = deserialize(ByteBuffer.wrap(bytes(table, vector)).order(ByteOrder.LITTLE_ENDIAN));
     } catch (IOException | RuntimeException e) {
-      throw new TealrunException(subject + " is unreadable: " + e, e);
+      throw Failures.ofIo(subject + " is unreadable: " + e, e);
     }
     long rows = positions.getLongCardinality();
     if (rows != vector.cardinality()) {
-      throw new TealrunException(
+      throw new StorageException(
           subject + " has " + rows + " rows, but the log says " + vector.cardinality());
     }
     return positions;

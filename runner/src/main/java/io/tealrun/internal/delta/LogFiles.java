@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
@@ -81,7 +81,7 @@ final class LogFiles {
     try {
       return Json.parse(line);
     } catch (UncheckedIOException e) {
-      throw new TealrunException(file.name() + " is unreadable: " + e.getMessage(), e);
+      throw Failures.ofIo(file.name() + " is unreadable: " + e.getMessage(), e);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.tealrun.internal.duckdb;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
+import io.tealrun.CancelledException;
 import io.tealrun.Column;
 import io.tealrun.Rows;
 import io.tealrun.TealrunException;
@@ -99,7 +100,7 @@ public final class Session implements AutoCloseable {
           connection.createAppender("temp", "main", table),
           () -> {
             if (cancelled || Thread.currentThread().isInterrupted()) {
-              throw new TealrunException(CANCELLED);
+              throw new CancelledException(CANCELLED);
             }
           });
     } catch (SQLException e) {
@@ -170,7 +171,7 @@ public final class Session implements AutoCloseable {
       // Checked afterwards too, because a cancelled stream can look as if it had ended.
       boolean onRow = !cancelled && rows.next();
       if (cancelled) {
-        throw new TealrunException(CANCELLED);
+        throw new CancelledException(CANCELLED);
       }
       return onRow;
     } finally {
@@ -230,7 +231,7 @@ public final class Session implements AutoCloseable {
     try (java.sql.Statement statement = statementFor(sql)) {
       return work.run(statement);
     } catch (SQLException e) {
-      throw new DuckException(cancelled ? new SQLException(CANCELLED, e) : e);
+      throw cancelled ? new CancelledException(CANCELLED, e) : new DuckException(e);
     } finally {
       caller = null;
     }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Mode;
+import io.tealrun.QueryException;
 import io.tealrun.Result;
 import io.tealrun.ResultWriter;
 import io.tealrun.Rows;
@@ -42,7 +43,7 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   public Result sql(String sql, List<@Nullable Object> args) {
     List<Statement> statements = Parameters.bindArguments(Statement.split("SQL", sql), args);
     if (statements.isEmpty()) {
-      throw new TealrunException("The SQL has no statement.");
+      throw new QueryException("The SQL has no statement.");
     }
     List<ScriptPart> parts;
     try (var reader = new ScriptPlanner(sessions)) {
@@ -83,7 +84,7 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
     return new QueryResult(
         rows::open,
         () -> {
-          throw new TealrunException(
+          throw new QueryException(
               statement.place() + ": Only the rows of a query can be written to a table.");
         });
   }
@@ -119,7 +120,7 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
           .map(sessions.lakehouse()::table)
           .filter(DeltaTable::exists)
           .isPresent()) {
-        throw new TealrunException(
+        throw new QueryException(
             source
                 + ": "
                 + name

@@ -1,7 +1,7 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.CancelledException;
 import io.tealrun.Task;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.write.Author;
@@ -28,6 +28,6 @@ record UnresolvedStep(Task task) implements Step {
 
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
-    throw new TealrunException("The task was cancelled, because " + WHY + ".");
+    throw new CancelledException("The task was cancelled, because " + WHY + ".");
   }
 }

@@ -3,6 +3,7 @@ package io.tealrun.internal.sql;
 import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.QueryException;
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Token.Kind;
@@ -122,7 +123,7 @@ final class NamedParameters {
         try {
           replacement = spelling.of(params.get(name));
         } catch (TealrunException unusable) {
-          throw new TealrunException(
+          throw new QueryException(
               site.place(text, match.start())
                   + " cannot use $"
                   + name
@@ -133,7 +134,7 @@ final class NamedParameters {
       } else if (belongsToDuckDb(site.token(), name)) {
         replacement = match.group();
       } else {
-        throw new TealrunException(
+        throw new QueryException(
             site.place(text, match.start())
                 + " uses $"
                 + name
@@ -191,7 +192,7 @@ final class NamedParameters {
       return Literals.signed(text);
     } else if (!NumericText.printsBack(text)
         && list.stream().anyMatch(item -> item.kind() == Kind.NUMBER)) {
-      throw new TealrunException(
+      throw new QueryException(
           "It is text, in a list that has numbers. Quote every item in the SQL, or cast it for a number.");
     }
     return NumericText.spell(text, position);
@@ -219,7 +220,7 @@ final class NamedParameters {
   private static String inQuotedName(@Nullable Object value) {
     String text = text(value);
     if (text.contains("\0")) {
-      throw new TealrunException("A name cannot hold the NUL character.");
+      throw new QueryException("A name cannot hold the NUL character.");
     }
     return text.replace("\"", "\"\"");
   }
@@ -229,7 +230,7 @@ final class NamedParameters {
         || value instanceof Collection
         || value instanceof Map
         || value.getClass().isArray()) {
-      throw new TealrunException(
+      throw new QueryException(
           "It is "
               + (value == null ? "null" : "a list or map")
               + ", which has no text. Write it on its own, without quotes.");
@@ -239,7 +240,7 @@ final class NamedParameters {
 
   private static String require(Pattern shape, String text, String otherwise) {
     if (!shape.matcher(text).matches()) {
-      throw new TealrunException(otherwise);
+      throw new QueryException(otherwise);
     }
     return text;
   }

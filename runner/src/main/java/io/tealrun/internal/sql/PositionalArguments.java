@@ -1,5 +1,6 @@
 package io.tealrun.internal.sql;
 
+import io.tealrun.QueryException;
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import java.util.BitSet;
@@ -50,7 +51,7 @@ final class PositionalArguments {
   void requireAllUsed(String place) {
     int unused = used.nextClearBit(1);
     if (unused <= args.size()) {
-      throw new TealrunException(
+      throw new QueryException(
           place
               + " has no placeholder for argument "
               + unused
@@ -62,11 +63,10 @@ final class PositionalArguments {
 
   private String literal(int position, Supplier<String> place) {
     if (numbered && anonymous > 0) {
-      throw new TealrunException(
-          place.get() + " mixes ? with numbered placeholders. Use one kind.");
+      throw new QueryException(place.get() + " mixes ? with numbered placeholders. Use one kind.");
     }
     if (position < 1 || position > args.size()) {
-      throw new TealrunException(
+      throw new QueryException(
           place.get()
               + " needs argument "
               + position
@@ -79,7 +79,7 @@ final class PositionalArguments {
     try {
       return value instanceof RawSql raw ? Fragments.of(raw) : Literals.of(value);
     } catch (TealrunException unusable) {
-      throw new TealrunException(
+      throw new QueryException(
           place.get() + " cannot use argument " + position + ". " + unusable.getMessage(),
           unusable);
     }

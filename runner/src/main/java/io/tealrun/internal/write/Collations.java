@@ -1,6 +1,6 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
 import java.util.Optional;
@@ -31,7 +31,7 @@ final class Collations {
             .flatMap(field -> field.collation().stream())
             .findFirst();
     if (collation.isPresent()) {
-      throw new TealrunException(
+      throw new QueryException(
           option
               + " names "
               + column.name()

@@ -1,7 +1,7 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.Column;
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.SyntaxTree;
@@ -24,7 +24,7 @@ final class ColumnNames {
     for (Column column : columns) {
       String earlier = seen.put(column.name().toLowerCase(Locale.ROOT), column.name());
       if (earlier != null) {
-        throw new TealrunException(
+        throw new QueryException(
             "The query has columns "
                 + earlier
                 + " and "
@@ -45,7 +45,7 @@ final class ColumnNames {
       if (tree.isPresent()
           && !PLAIN.matcher(column.name()).matches()
           && tree.get().hasUnaliased(new DuckParser(session), column.name())) {
-        throw new TealrunException(
+        throw new QueryException(
             "Column " + column.name() + " has no name of its own. Give it one with AS.");
       }
     }

@@ -4,7 +4,7 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.ArrayOf;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
@@ -84,7 +84,7 @@ final class Conversion {
       }
     }
     if (!unused.isEmpty()) {
-      throw new TealrunException(
+      throw new QueryException(
           "The table has no column "
               + unused.values().stream()
                   .map(i -> prefix + source.members().get(i).name())
@@ -112,7 +112,7 @@ final class Conversion {
 
   static void checkOmittable(Field field) {
     if (field.hasDefault()) {
-      throw new TealrunException(
+      throw new QueryException(
           "Column "
               + field.name()
               + " has a default value, which tealrun does not work out. Give the column a value in the query.");
@@ -169,7 +169,7 @@ final class Conversion {
       String cast = new ExactCast(source, to, column, wallClocks).of(value);
       return to == Primitive.STRING ? Collations.bytewise(cast) : cast;
     }
-    throw new TealrunException(
+    throw new QueryException(
         "Column "
             + column
             + " is "

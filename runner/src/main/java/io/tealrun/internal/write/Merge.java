@@ -1,6 +1,6 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
@@ -63,7 +63,7 @@ final class Merge extends QueryWrite {
   private static Field key(Struct given, String name) {
     Field key = TargetDefinition.column(given, "key", name);
     if (key.type().leaves().anyMatch(DeltaType.Primitive.VOID::equals)) {
-      throw new TealrunException(
+      throw new QueryException(
           "key names " + key.name() + ", which is void or has a void field. Use another key.");
     }
     Collations.checkComparable(key, "key", "Use another key, or merge with Spark.");

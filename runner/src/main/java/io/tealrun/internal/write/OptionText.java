@@ -3,8 +3,8 @@ package io.tealrun.internal.write;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.QueryException;
 import io.tealrun.RawSql;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
@@ -19,7 +19,7 @@ record OptionText(List<ParsedStatement> script, Map<String, @Nullable Object> pa
   Statement query(String source, String sql) {
     Statement query = substituted(source, sql);
     if (!(query.parsed() instanceof ParsedStatement.Query)) {
-      throw new TealrunException(source + " should be a query that returns the bad rows.");
+      throw new QueryException(source + " should be a query that returns the bad rows.");
     }
     return query;
   }
@@ -37,7 +37,7 @@ record OptionText(List<ParsedStatement> script, Map<String, @Nullable Object> pa
             .map(Token::unquoted)
             .collect(joining());
     if (result.isBlank()) {
-      throw new TealrunException(source + " is empty.");
+      throw new QueryException(source + " is empty.");
     }
     return result;
   }
@@ -45,7 +45,7 @@ record OptionText(List<ParsedStatement> script, Map<String, @Nullable Object> pa
   private Statement substituted(String source, String sql) {
     List<Statement> statements = Statement.split(source, sql);
     if (statements.size() != 1) {
-      throw new TealrunException(
+      throw new QueryException(
           source + " should be one piece of SQL, and has " + statements.size() + ".");
     }
     Map<String, @Nullable Object> values = new HashMap<>();

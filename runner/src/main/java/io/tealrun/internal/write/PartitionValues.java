@@ -3,6 +3,7 @@ package io.tealrun.internal.write;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
@@ -37,7 +38,7 @@ final class PartitionValues {
       throw refusal(column, "nothing but NULL, for it is void. Give it a type in the query");
     } else if (!(column.type() instanceof Primitive
         || column.type() instanceof DeltaType.Decimal)) {
-      throw new TealrunException(
+      throw new QueryException(
           "Column "
               + column.name()
               + " is "
@@ -121,6 +122,6 @@ final class PartitionValues {
   }
 
   private static TealrunException refusal(Field column, String what) {
-    return new TealrunException("Partition column " + column.name() + " holds " + what + ".");
+    return new QueryException("Partition column " + column.name() + " holds " + what + ".");
   }
 }

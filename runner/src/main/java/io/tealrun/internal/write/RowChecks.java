@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.Check;
 import io.tealrun.CheckFailedException;
 import io.tealrun.Column;
+import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.Session;
@@ -122,7 +123,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
   }
 
   static TealrunException noSuchColumn(String option, String name, List<String> known) {
-    return new TealrunException(
+    return new QueryException(
         option
             + " names "
             + name
