@@ -301,6 +301,12 @@ public final class Catalog {
     }
   }
 
+  /** Takes in a source that is being planned, whose rows will be a temporary table. */
+  public synchronized void expectSource(String name) {
+    String key = key(List.of(name));
+    put(key, temporaryTable(key, Set.of(), new ReadSet("a plan")));
+  }
+
   /** Has errors call a temporary table a source, which is refreshed by registering it again. */
   synchronized void markAsSource(String name) {
     find(TemporaryTable.class, name)

@@ -23,7 +23,7 @@ public record Sessions(
   }
 
   /** Sessions whose tables have no rows, in a new database, which the caller closes. */
-  public Sessions rehearsal() {
+  public Sessions forPlan() {
     return start(database.settings(), lakehouse, catalog.forPlan(), compactAfter);
   }
 

@@ -81,7 +81,7 @@ public final class Export {
   }
 
   /** Throws what DuckDB's binder can foresee, once the session has run the leading statements. */
-  public void rehearse(LakehouseSession session) {
+  public void plan(LakehouseSession session) {
     List<Column> columns = keepResult(session, " LIMIT 0");
     copy(session, columns);
     checks.bind(session, columns);

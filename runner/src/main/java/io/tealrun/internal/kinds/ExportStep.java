@@ -6,7 +6,7 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.export.Export;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
-import io.tealrun.internal.run.StatementRehearsal;
+import io.tealrun.internal.run.StatementPlanner;
 import io.tealrun.internal.run.Step;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
@@ -60,16 +60,16 @@ record ExportStep(Task task, Export export) implements Step {
   }
 
   @Override
-  public void plan(LakehouseSession session, StatementRehearsal statements) {
-    export.leading().forEach(parsed -> statements.rehearse(parsed, session, session::run));
-    export.rehearse(session);
+  public void plan(LakehouseSession session, StatementPlanner statements) {
+    export.leading().forEach(parsed -> statements.plan(parsed, session, session::run));
+    export.plan(session);
   }
 
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
     Export.Written written = export.run();
     var result =
-        new Output(written.rows(), written.bytes(), written.columns(), OptionalLong.empty());
+        new Step.Output(written.rows(), written.bytes(), written.columns(), OptionalLong.empty());
     return new Ending(TaskResult.Status.SUCCEEDED, Optional.empty(), Optional.of(result));
   }
 }

@@ -1,7 +1,5 @@
 package io.tealrun.internal.kinds;
 
-import static io.tealrun.internal.sql.Quote.identifier;
-
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.internal.lineage.LineageAnalyzer;
@@ -9,9 +7,7 @@ import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.Step;
 import io.tealrun.internal.source.Loader;
-import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
@@ -29,18 +25,7 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
 
   @Override
   public TaskLineage lineage(LineageAnalyzer reader) {
-    // Its rows are as unrepeatable as random numbers, and so is whatever reads them.
-    TaskLineage named =
-        reader.ofShared(
-            new Statement(
-                name(), 1, "CREATE TEMP TABLE " + identifier(tableName) + " AS SELECT random()"));
-    return new TaskLineage(
-        reader.ofTask(loader.lakehouseSql(), Optional.empty()).reads(),
-        Optional.empty(),
-        named.unknown(),
-        List.of(),
-        named.unrepeatable(),
-        List.of());
+    return reader.ofSource(tableName, loader.lakehouseSql());
   }
 
   @Override

@@ -10,6 +10,7 @@ import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Works out the lineage of tasks from their SQL, in the order in which they will run. It needs no
@@ -49,6 +50,19 @@ public final class LineageAnalyzer implements AutoCloseable {
             read.files(),
             read.unrepeatable(),
             read.definitions());
+  }
+
+  /** A step that keeps a source's rows as a temporary table, having run these queries for it. */
+  public TaskLineage ofSource(String table, List<Statement> queries) {
+    Set<TableName> reads = ofTask(queries, Optional.empty()).reads();
+    script.expectSource(table);
+    return new TaskLineage(
+        reads,
+        Optional.empty(),
+        Optional.of(TaskLineage.SHARED),
+        List.of(),
+        Optional.of("it reads a source"),
+        List.of());
   }
 
   /** Any statement of a script, leaving out that later ones may have to wait for it. */

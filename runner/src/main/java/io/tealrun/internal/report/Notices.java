@@ -8,6 +8,7 @@ import io.tealrun.Webhook;
 import io.tealrun.internal.http.WebhookPost;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -35,7 +36,11 @@ public record Notices(Pipeline pipeline, Consumer<String> warn) {
   }
 
   private void send(Supplier<ObjectNode> body, boolean succeeded) {
-    boolean interrupted = Thread.interrupted(); // A cancelled run is worth a notice too.
+    // A cancelled run is worth a notice too.
+    Interrupts.runCleared(() -> post(body, succeeded));
+  }
+
+  private void post(Supplier<ObjectNode> body, boolean succeeded) {
     for (Webhook webhook : pipeline.webhooks()) {
       try {
         if (!succeeded || !webhook.onlyOnFailure()) {
@@ -47,9 +52,6 @@ public record Notices(Pipeline pipeline, Consumer<String> warn) {
       } catch (IOException | RuntimeException e) {
         warn.accept(Secrets.mask("Could not notify " + webhook + ": " + e.getMessage()));
       }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
     }
   }
 }

@@ -8,6 +8,7 @@ import io.tealrun.RunReport;
 import io.tealrun.RunResult;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.util.Interrupts;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -41,15 +42,10 @@ public final class ReportFile implements RunReport {
   @Override
   public void write(RunResult run) {
     byte[] page = new Page(run, data).html().getBytes(UTF_8);
-    boolean interrupted = Thread.interrupted();
     try {
-      new LocalLocation(file).replace(out -> out.write(page));
+      Interrupts.runCleared(() -> new LocalLocation(file).replace(out -> out.write(page)));
     } catch (IOException e) {
       throw new TealrunException(cannotWrite(file, e), e);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 

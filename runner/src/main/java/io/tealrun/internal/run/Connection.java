@@ -88,7 +88,7 @@ public final class Connection implements Tealrun {
   @Override
   public Plan plan(Pipeline pipeline) {
     try {
-      return PlanCheck.of(resolve(pipeline), sessions);
+      return PlanChecker.of(resolve(pipeline), sessions);
     } catch (TealrunException e) {
       throw Secrets.mask(e);
     }

@@ -29,7 +29,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Runs SQL that comes from code. */
+/** Runs SQL on an author's behalf, as {@code con.sql}, a Java task or a script gives it. */
 public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   public Queries(Sessions sessions, Author author) {
     this(sessions, author, new UnusedQueries());

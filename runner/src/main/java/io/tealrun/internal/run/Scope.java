@@ -25,7 +25,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pipeline's place among those that run it.
+ * The names, parameters and settings that apply to one pipeline, which may be the child of others.
  *
  * @param prefix what its tasks' names start with
  * @param defaults the parameters that its own override

@@ -90,9 +90,9 @@ public interface Step {
   }
 
   /** Stands in for running a step that writes no table, and throws what can be foreseen. */
-  default void plan(LakehouseSession session, StatementRehearsal planner) {
+  default void plan(LakehouseSession session, StatementPlanner planner) {
     statements()
-        .forEach(statement -> planner.rehearse(statement.parsed(), session, session::runShared));
+        .forEach(statement -> planner.plan(statement.parsed(), session, session::runShared));
   }
 
   /**

@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Transfers;
+import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
@@ -38,7 +39,7 @@ final class Staging implements AutoCloseable {
   private final DeltaTable table;
   private final Session session;
   private final String id = UUID.randomUUID().toString();
-  private final StagingArea landing;
+  private final StagingArea area;
   private final List<DataFile> files = new ArrayList<>();
 
   /** Those that may have been made for this write. Innermost first, the order to delete them in. */
@@ -50,7 +51,7 @@ final class Staging implements AutoCloseable {
   Staging(DeltaTable table, LakehouseSession session, Transfers transfers) {
     this.table = table;
     this.session = session.duckdb();
-    this.landing =
+    this.area =
         table
             .location()
             .localPath()
@@ -72,8 +73,8 @@ final class Staging implements AutoCloseable {
     var copy = new ParquetCopy(definition, VoidColumns.omit(stored), sortBy);
     folders.add("");
     try {
-      place(copy.run(session, query, landing.newWorkFolder()), ParquetLayout.codec(definition));
-      landing.clearWork();
+      place(copy.run(session, query, area.newWorkFolder()), ParquetLayout.codec(definition));
+      area.clearWork();
     } catch (IOException e) {
       throw new TealrunException("Cannot write the files of table " + table.name() + ": " + e, e);
     }
@@ -85,7 +86,7 @@ final class Staging implements AutoCloseable {
       String folder =
           file.partitionValues().isEmpty()
               ? ""
-              : landing.partitionFolder(PartitionFolder.of(file.partitionValues()));
+              : area.partitionFolder(PartitionFolder.of(file.partitionValues()));
       for (int slash = folder.indexOf('/'); slash >= 0; slash = folder.indexOf('/', slash + 1)) {
         folders.add(folder.substring(0, slash));
       }
@@ -96,7 +97,7 @@ final class Staging implements AutoCloseable {
       placed.put(file.path(), added);
       rows += file.rows();
     }
-    landing.place(placed);
+    area.place(placed);
   }
 
   List<DataFile> files() {
@@ -118,19 +119,19 @@ final class Staging implements AutoCloseable {
 
   @Override
   public void close() {
-    boolean interrupted = Thread.interrupted(); // It would stop the deleting too.
+    // An interrupt would stop the deleting too.
+    Interrupts.runCleared(this::cleanUp);
+  }
+
+  private void cleanUp() {
     try {
-      landing.clearWork();
+      area.clearWork();
       if (!kept) {
         Parallel.forEach(files, file -> file.locate(table.location()).delete());
         folders.forEach(this::deleteIfEmpty);
       }
     } catch (IOException | TealrunException e) {
       LOG.warn("Cannot delete the files of a failed write to {}", table.name(), e);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * own, where tables have no rows. A failure is an error only if nothing unforeseeable could put it
  * right.
  */
-final class PlanCheck {
+final class PlanChecker {
   private static final Pattern WRONG_NAME =
       Pattern.compile(
           "Referenced column|does not have a column|Table \\S+ does not exist|has no column|is not a column");
@@ -47,30 +47,30 @@ final class PlanCheck {
   /** Tables whose columns cannot be foreseen, each with the task that writes it. */
   private final Map<TableName, String> unforeseen = new HashMap<>();
 
-  /** Tables that have been overwritten since {@link #upheaval}. */
+  /** Tables that have been overwritten since {@link #lastUnknownChange}. */
   private final Set<TableName> settled = new HashSet<>();
 
   /** The last thing that may have changed any table, file or definition. */
-  private Optional<String> upheaval;
+  private Optional<String> lastUnknownChange;
 
   /** The last export, whose files may be absent or out of date until it has run. */
   private Optional<String> lastExport = Optional.empty();
 
   private boolean valuesMissing;
 
-  private PlanCheck(Sessions sessions, boolean connectionHasState) {
+  private PlanChecker(Sessions sessions, boolean connectionHasState) {
     this.sessions = sessions;
     this.catalog = sessions.catalog();
-    this.upheaval =
-        Optional.of("SQL run earlier on this connection").filter(unused -> connectionHasState);
+    this.lastUnknownChange =
+        connectionHasState ? Optional.of("SQL run earlier on this connection") : Optional.empty();
     this.valuesMissing = connectionHasState;
   }
 
   static Plan of(ResolvedPipeline pipeline, Sessions real) {
-    Sessions sessions = real.rehearsal();
+    Sessions sessions = real.forPlan();
     try (Database database = sessions.database();
         Session parser = database.session()) {
-      var check = new PlanCheck(sessions, hasState(real));
+      var check = new PlanChecker(sessions, hasState(real));
       List<PlannedTask> tasks = new ArrayList<>();
       List<Map<Integer, String>> warnings =
           List.of(PipelineChecks.lostWrites(pipeline), PipelineChecks.earlyReads(pipeline));
@@ -91,7 +91,7 @@ final class PlanCheck {
     }
   }
 
-  /** Whether the connection holds what a rehearsal lacks: tables, variables, types or databases. */
+  /** Whether the connection holds what a plan lacks: tables, variables, types or databases. */
   private static boolean hasState(Sessions real) {
     try (Session session = real.database().session()) {
       return !session
@@ -107,11 +107,11 @@ final class PlanCheck {
     Optional<Finding> obstacle =
         PlanLimits.syntaxError(parser, step.statements())
             .map(error -> new Finding(Finding.Kind.ERROR, error))
-            .or(() -> whyUncheckable(step, lineage, parser).map(PlanCheck::unchecked));
+            .or(() -> whyUncheckable(step, lineage, parser).map(PlanChecker::unchecked));
     if (obstacle.isEmpty()) {
-      var statements = new StatementRehearsal(valuesMissing);
+      var statements = new StatementPlanner(valuesMissing);
       try {
-        return rehearse(step, statements);
+        return plan(step, statements);
       } catch (TealrunException e) {
         String message = String.valueOf(e.getMessage());
         obstacle =
@@ -134,7 +134,7 @@ final class PlanCheck {
     } else if (step.fetches().isPresent()) {
       return Optional.of("its columns are not known until its source is read");
     }
-    Stream<TableName> keptTarget = step.table().filter(unused -> !overwrites(step)).stream();
+    Stream<TableName> keptTarget = overwrites(step) ? Stream.empty() : step.table().stream();
     return lineage
         .unknown()
         .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(TaskLineage.WRITES_FILES))
@@ -155,11 +155,12 @@ final class PlanCheck {
         .or(() -> PlanLimits.needForData(parser, step.statements(), lineage))
         .or(
             () ->
-                Optional.of("its columns are not known until it runs")
-                    .filter(unused -> step.statements().isEmpty()));
+                step.statements().isEmpty()
+                    ? Optional.of("its columns are not known until it runs")
+                    : Optional.empty());
   }
 
-  private List<Finding> rehearse(Step step, StatementRehearsal statements) {
+  private List<Finding> plan(Step step, StatementPlanner statements) {
     if (step.request().isPresent()) {
       return planWrite(step.request().get(), statements);
     }
@@ -174,11 +175,10 @@ final class PlanCheck {
     return List.of();
   }
 
-  private List<Finding> planWrite(WriteRequest request, StatementRehearsal statements) {
+  private List<Finding> planWrite(WriteRequest request, StatementPlanner statements) {
     QueryWrite write = QueryWrite.of(request);
     Optional<TableDefinition> planned =
-        write.plan(
-            sessions, (session, parsed) -> statements.rehearse(parsed, session, session::run));
+        write.plan(sessions, (session, parsed) -> statements.plan(parsed, session, session::run));
     if (planned.isEmpty()) {
       return List.of(
           new Finding(
@@ -213,15 +213,15 @@ final class PlanCheck {
 
   /** What could make a step work in a run, though it failed here. */
   private Optional<String> doubt(
-      Step step, TaskLineage lineage, StatementRehearsal statements, String message) {
+      Step step, TaskLineage lineage, StatementPlanner statements, String message) {
     boolean onSettledGround =
         step.request().isPresent()
             && lineage.files().isEmpty()
             && settled.containsAll(lineage.reads())
             && (overwrites(step) || step.table().filter(settled::contains).isPresent())
             && !MISSING_DEFINITION.matcher(message).find();
-    if (upheaval.isPresent() && !onSettledGround) {
-      return upheaval;
+    if (lastUnknownChange.isPresent() && !onSettledGround) {
+      return lastUnknownChange;
     } else if (lastExport.isPresent() && !lineage.files().isEmpty()) {
       return lastExport;
     } else if (statements.valuesMissing() && !WRONG_NAME.matcher(message).find()) {
@@ -238,13 +238,13 @@ final class PlanCheck {
                         .name(reference.name())
                         .flatMap(catalog::foreseen)
                         .isPresent());
-    return Optional.of("a table that an earlier task writes").filter(unused -> goesToStorage);
+    return goesToStorage ? Optional.of("a table that an earlier task writes") : Optional.empty();
   }
 
   /** Notes what later steps can no longer count on. */
   private void giveUpOn(Step step, TaskLineage lineage) {
     if (lineage.unknown().isPresent() || (step.table().isEmpty() && step.statements().isEmpty())) {
-      upheaval = Optional.of("what " + step.name() + " does");
+      lastUnknownChange = Optional.of("what " + step.name() + " does");
       settled.clear();
     }
     step.request()

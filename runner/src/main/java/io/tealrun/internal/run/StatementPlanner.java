@@ -6,10 +6,10 @@ import io.tealrun.internal.sql.Statement;
 import java.util.function.Consumer;
 
 /** Stands in for running statements: each is bound, and makes its objects without rows. */
-public final class StatementRehearsal {
+public final class StatementPlanner {
   private boolean valuesMissing;
 
-  public StatementRehearsal(boolean valuesMissing) {
+  public StatementPlanner(boolean valuesMissing) {
     this.valuesMissing = valuesMissing;
   }
 
@@ -19,7 +19,7 @@ public final class StatementRehearsal {
   }
 
   /** {@code run} runs a statement in the session. */
-  public void rehearse(
+  public void plan(
       ParsedStatement parsed, LakehouseSession session, Consumer<ParsedStatement> run) {
     Statement statement = parsed.statement();
 
@@ -43,7 +43,7 @@ public final class StatementRehearsal {
     }
   }
 
-  /** The parsed with the text that it ends in put into a template. */
+  /** The statement with the text that it ends in put into a template. */
   private static ParsedStatement wrap(ParsedStatement parsed, String ending, String template) {
     String text = parsed.statement().text();
     return parsed
