@@ -1,6 +1,5 @@
 package io.tealrun;
 
-
 import java.nio.file.Path;
 
 /** Writes how a run went as one self-contained HTML page. Immutable. */

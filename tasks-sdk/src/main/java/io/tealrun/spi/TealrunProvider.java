@@ -49,6 +49,7 @@ public interface TealrunProvider {
   /** See {@link SqlScript#mayHoldCredential}. */
   boolean mayHoldCredential(String script);
 
+  /** See {@link SqlScript#warnings}. */
   List<String> warnings(String script);
 
   /** An environment variable's value, which is masked from now on; empty if it is not set. */

@@ -121,7 +121,7 @@ public final class Catalog {
     boolean qualified = name.size() > 1;
     boolean local = !qualified || DUCKDB_SCHEMAS.contains(first);
     List<CatalogEntry> found = new ArrayList<>();
-    lakehouse.nameOnPaper(name).map(LakehouseTable::new).ifPresent(found::add);
+    lakehouse.qualify(name).map(LakehouseTable::new).ifPresent(found::add);
 
     boolean tableFirst;
     List<? extends CatalogEntry> others;
@@ -153,7 +153,7 @@ public final class Catalog {
   private boolean mayBeHidden(View view, List<String> name) {
     return view.layer() == Layer.CONNECTION
         || view.definition().ifNotExists()
-        || lakehouse.nameOnPaper(name).filter(this::isWritten).isPresent();
+        || lakehouse.qualify(name).filter(this::isWritten).isPresent();
   }
 
   private List<CatalogEntry> taskRelations(String name) {
@@ -182,7 +182,7 @@ public final class Catalog {
             || ((statement instanceof Change || statement.dropsTable())
                 && (name.size() > 1
                     || resolve(name, exists).orElse(null) instanceof LakehouseTable));
-    return writes ? lakehouse.nameOnPaper(name) : Optional.empty();
+    return writes ? lakehouse.qualify(name) : Optional.empty();
   }
 
   /** The database that a dotted name starts with, if ATTACH has opened one of that name. */

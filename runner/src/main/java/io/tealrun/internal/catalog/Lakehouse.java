@@ -97,8 +97,9 @@ public final class Lakehouse {
 
   /** Where tealrun keeps files of its own; empty if it may not. */
   public Optional<Location> ownFolder() {
-    return own.filter(unused -> !readOnly)
-        .map(member -> member.folder().files().resolve(FilesFolder.OWN_FOLDER));
+    return readOnly
+        ? Optional.empty()
+        : own.map(member -> member.folder().files().resolve(FilesFolder.OWN_FOLDER));
   }
 
   /** The parameters that every task has. */
@@ -128,8 +129,8 @@ public final class Lakehouse {
         .filter(name -> name.lakehouse().map(attached::containsKey).orElse(own.isPresent()));
   }
 
-  /** As {@link #name}, but with no lakehouse at all, it names the table that there would be. */
-  public Optional<TableName> nameOnPaper(List<String> parts) {
+  /** As {@link #name}, except that it also serves a connection that has no lakehouse. */
+  public Optional<TableName> qualify(List<String> parts) {
     return exists() ? name(parts) : TableName.ifFit(parts, schema);
   }
 

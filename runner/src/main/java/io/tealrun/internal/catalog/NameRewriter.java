@@ -17,7 +17,7 @@ import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
-import io.tealrun.internal.sql.TableReference.Moment;
+import io.tealrun.internal.sql.TableReference.AsOf;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.storage.Location;
 import java.nio.file.Path;
@@ -56,7 +56,7 @@ record NameRewriter(
       }
       if (name.isPresent()) {
         edits.replace(table.start(), table.end(), " " + name.get());
-        table.moment().ifPresent(moment -> edits.replace(moment.start(), moment.end(), ""));
+        table.asOf().ifPresent(asOf -> edits.replace(asOf.start(), asOf.end(), ""));
       }
       (name.isPresent() ? replaced : kept).add(table.name());
       if (!table.aliased() && !table.name().isEmpty()) {
@@ -104,9 +104,9 @@ record NameRewriter(
     } else if (name.isEmpty() && table.path().isEmpty()) {
       throw new QueryException(
           "Write t AT (VERSION => 3), t AT (TIMESTAMP => '2024-01-31') or delta_scan('path', version => 3).");
-    } else if (!name.isEmpty() && table.moment().isEmpty()) {
+    } else if (!name.isEmpty() && table.asOf().isEmpty()) {
 
-      CatalogEntry entry = table.isBeyondDuckDb() ? catalog.resolve(name).orElse(null) : null;
+      CatalogEntry entry = table.needsRewriting() ? catalog.resolve(name).orElse(null) : null;
       if (entry == null || entry.layer() == Catalog.Layer.TASK) {
         return Optional.empty();
       } else if (!(entry instanceof LakehouseTable)) {
@@ -143,12 +143,12 @@ record NameRewriter(
     if (latest.isEmpty() && reference.path().isPresent()) {
       throw new TableNotFoundException(
           "There is no Delta table at " + table.orElseThrow().location().url() + ".");
-    } else if (latest.isEmpty() && reference.moment().isPresent()) {
+    } else if (latest.isEmpty() && reference.asOf().isPresent()) {
       throw new QueryException(
           "AT needs a lakehouse table, and " + String.join(".", reference.name()) + " is not one.");
     }
     return latest.map(
-        snapshot -> reference.moment().map(moment -> travel(snapshot, moment)).orElse(snapshot));
+        snapshot -> reference.asOf().map(asOf -> travel(snapshot, asOf)).orElse(snapshot));
   }
 
   private DeltaTable tableAt(String expression) {
@@ -158,9 +158,9 @@ record NameRewriter(
     return new DeltaTable(folder.name(), folder);
   }
 
-  private TableSnapshot travel(TableSnapshot latest, Moment moment) {
-    String value = "(" + moment.expression() + ")";
-    return switch (moment.unit()) {
+  private TableSnapshot travel(TableSnapshot latest, AsOf asOf) {
+    String value = "(" + asOf.expression() + ")";
+    return switch (asOf.unit()) {
       case VERSION ->
           TimeTravel.toVersion(
               latest,

@@ -11,7 +11,6 @@ import io.tealrun.internal.sql.ParsedStatement.CreateTable;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.ParsedStatement.Drop;
 import io.tealrun.internal.sql.ParsedStatement.Insert;
-import io.tealrun.internal.sql.ParsedStatement.Other;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
@@ -48,9 +47,7 @@ public final class ScriptPlanner implements AutoCloseable {
       int position = i;
       ParsedStatement statement = script.get(i).parsed();
       if (statement.createsPersistentTable()) {
-        lakehouse
-            .nameOnPaper(statement.target())
-            .ifPresent(name -> lastCreated.put(name, position));
+        lakehouse.qualify(statement.target()).ifPresent(name -> lastCreated.put(name, position));
       }
     }
     List<ScriptPart> parts = new ArrayList<>();
@@ -152,7 +149,7 @@ public final class ScriptPlanner implements AutoCloseable {
   private Set<TableName> tablesReadBy(ParsedStatement statement, Set<CatalogEntry> seen) {
     References references = statement.statement().references(parser);
     Set<List<String>> names = new HashSet<>(references.relations());
-    if (references.mayReadUnnamedTables() || statement instanceof Other) {
+    if (references.mayReadUnnamedTables()) {
       names.addAll(statement.query().orElse(statement.statement()).dottedNames());
     }
     List<CatalogEntry> entries = new ArrayList<>();

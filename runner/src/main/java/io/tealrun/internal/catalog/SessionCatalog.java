@@ -14,7 +14,6 @@ import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.DefinitionEdits;
-import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Attach;
 import io.tealrun.internal.sql.ParsedStatement.Change;
@@ -116,10 +115,7 @@ final class SessionCatalog {
   /** Loads the macros that a statement calls, and inherits the reads behind its variables. */
   void loadFunctions(References references) {
     references.calls().forEach(this::loadMacro);
-    boolean unsure = references.has(Effect.Kind.UNPARSED);
-    if (unsure
-        || references.has(Effect.Kind.COMPUTES_VARIABLE_NAME)
-        || references.calls().contains("duckdb_variables")) {
+    if (references.mayReadUnnamedVariables()) {
       task.all(Variable.class).values().forEach(this::inherit);
     }
     references
@@ -278,17 +274,24 @@ final class SessionCatalog {
         () -> {
           KeptRows rows = run.get();
           if (effect instanceof SetVariable) {
-            session.execute(
-                "CREATE SCHEMA IF NOT EXISTS "
-                    + VARIABLES
-                    + "; CREATE OR REPLACE TABLE "
-                    + holderOf(name)
-                    + " AS SELECT getvariable("
-                    + string(name)
-                    + ") AS value");
+            keepVariable(name);
           }
           return rows;
         });
+  }
+
+  private void keepVariable(String name) {
+    // Two sessions that change DuckDB's catalog at once would conflict.
+    synchronized (connection) {
+      session.execute(
+          "CREATE SCHEMA IF NOT EXISTS "
+              + VARIABLES
+              + "; CREATE OR REPLACE TABLE "
+              + holderOf(name)
+              + " AS SELECT getvariable("
+              + string(name)
+              + ") AS value");
+    }
   }
 
   private KeptRows runIn(Catalog layer, ParsedStatement effect, Supplier<KeptRows> run) {

@@ -61,7 +61,7 @@ final class StatementRules {
 
   private static boolean hasTables(List<String> schema, Catalog catalog, Lakehouse lakehouse) {
     Optional<TableName> member =
-        lakehouse.nameOnPaper(Stream.concat(schema.stream(), Stream.of("any")).toList());
+        lakehouse.qualify(Stream.concat(schema.stream(), Stream.of("any")).toList());
     return member.isPresent()
         && (catalog.writesAny(
                 table ->

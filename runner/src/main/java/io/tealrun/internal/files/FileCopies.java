@@ -1,6 +1,6 @@
 package io.tealrun.internal.files;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
@@ -52,7 +52,7 @@ final class FileCopies {
   /** For each path, the local path or pattern to read in its place. */
   List<String> layOut(List<String> paths, Need need) throws IOException {
     if (need == Need.JOIN_KEY) {
-      throw new TealrunException(
+      throw new QueryException(
           "USING (filename) on files at a URL needs the reader's option filename = true. Add it, or join with ON.");
     }
     List<String> local =
@@ -72,7 +72,7 @@ final class FileCopies {
     Path apart = root.resolve(String.valueOf(onTheWeb.size() + patterns.size()));
     if (url.matches("(?is)https?:.*") && stores.locate(url) instanceof WebFile file) {
       if (file.url().contains("*")) {
-        throw new TealrunException(
+        throw new QueryException(
             file.url()
                 + " has a wildcard, but a web server cannot be listed. Give a list of URLs.");
       }
@@ -80,7 +80,7 @@ final class FileCopies {
       onTheWeb.put(link, file);
       return RelativePaths.escape(link.toString());
     } else if (SIGNATURE.matcher(url).find()) {
-      throw new TealrunException(
+      throw new QueryException(
           url.substring(0, url.indexOf('?'))
               + " is followed by a signature, which only an https URL can carry.");
     } else if (RemoteGlob.hasWildcard(url)) {

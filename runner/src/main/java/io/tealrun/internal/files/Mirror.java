@@ -1,6 +1,6 @@
 package io.tealrun.internal.files;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -41,7 +41,7 @@ final class Mirror {
     Path origin = origin(root, parts);
     Path path = origin.resolve(parts.group(2) + (url.endsWith("/") ? NAMELESS : ""));
     if (!path.equals(path.normalize())) {
-      throw new TealrunException(url + " has . or .. in its path. Give the URL without them.");
+      throw new QueryException(url + " has . or .. in its path. Give the URL without them.");
     }
     return path;
   }

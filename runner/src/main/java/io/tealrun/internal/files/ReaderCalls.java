@@ -125,10 +125,12 @@ final class ReaderCalls {
           && (in.accept(":", "=") || in.accept("=", ">") || in.accept("="))
           && !in.atEnd()) {
         Token value = in.peek();
-        return value.kind() == Token.Kind.STRING || value.kind() == Token.Kind.QUOTED_NAME
-            ? Optional.of(value.unquoted())
-            : Optional.of("filename")
-                .filter(unused -> !value.is("false") && !value.text().equals("0"));
+        if (value.kind() == Token.Kind.STRING || value.kind() == Token.Kind.QUOTED_NAME) {
+          return Optional.of(value.unquoted());
+        }
+        return value.is("false") || value.text().equals("0")
+            ? Optional.empty()
+            : Optional.of("filename");
       }
     }
     return Optional.empty();

@@ -1,6 +1,6 @@
 package io.tealrun.internal.files;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.util.Parallel;
@@ -35,7 +35,7 @@ public final class RemoteGlob {
   public static List<Match> expand(Stores stores, String pattern) throws IOException {
     List<String> segments = List.of(pattern.split("/"));
     if (hasWildcard(segments.get(2))) {
-      throw new TealrunException(
+      throw new QueryException(
           pattern + " has a wildcard before its path. Name one container or bucket.");
     }
     List<String> folders = List.of(String.join("/", segments.subList(0, 3)));

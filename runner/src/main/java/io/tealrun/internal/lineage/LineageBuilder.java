@@ -197,7 +197,7 @@ final class LineageBuilder {
       unrepeatable.add("it reads " + key + ", which may be outside the lakehouse");
     }
     if (candidates.isEmpty()
-        || (!own && !temporary && name.size() > 1 && lakehouse.nameOnPaper(name).isEmpty())) {
+        || (!own && !temporary && name.size() > 1 && lakehouse.qualify(name).isEmpty())) {
       unknown.add("it reads " + key + ", which is no lakehouse table");
     }
     for (CatalogEntry entry : candidates) {

@@ -26,7 +26,7 @@ public final class PlanLimits {
   public static List<TableReference> readsFromStorage(Sessions sessions, Statement statement) {
     try (var parser = new DuckParser(sessions.database())) {
       return statement.references(parser).positions().tables().stream()
-          .filter(TableReference::isBeyondDuckDb)
+          .filter(TableReference::needsRewriting)
           .toList();
     }
   }

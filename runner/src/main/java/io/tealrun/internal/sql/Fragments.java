@@ -1,7 +1,7 @@
 package io.tealrun.internal.sql;
 
+import io.tealrun.QueryException;
 import io.tealrun.RawSql;
-import io.tealrun.TealrunException;
 
 /** Joins pieces of SQL so that neither changes how the other is read. */
 final class Fragments {
@@ -25,7 +25,7 @@ final class Fragments {
     var line = new StringBuilder();
     for (Token token : Tokenizer.tokenize("raw SQL", raw.sql())) {
       if (token.is(";")) {
-        throw new TealrunException("Raw SQL is part of one statement. Remove its semicolon.");
+        throw new QueryException("Raw SQL is part of one statement. Remove its semicolon.");
       }
       line.append(token.significant() ? token.text() : " ");
     }

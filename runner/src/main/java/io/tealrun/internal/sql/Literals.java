@@ -2,7 +2,7 @@ package io.tealrun.internal.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -137,7 +137,7 @@ public final class Literals {
           "TIMESTAMPTZ";
       case "java.time.Duration", "java.time.Period" -> "INTERVAL";
       default ->
-          throw new TealrunException(
+          throw new QueryException(
               "A "
                   + value.getClass().getTypeName()
                   + " cannot be written in SQL here. Pass text, a number, a boolean or a java.time value.");
@@ -148,7 +148,7 @@ public final class Literals {
     int scale = Math.max(0, value.scale());
     long digits = Math.max(0, (long) value.precision() - value.scale()) + scale;
     if (digits > MAX_DIGITS) {
-      throw new TealrunException(
+      throw new QueryException(
           "A DECIMAL holds "
               + MAX_DIGITS
               + " digits, and this number has "

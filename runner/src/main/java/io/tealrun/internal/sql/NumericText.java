@@ -1,6 +1,6 @@
 package io.tealrun.internal.sql;
 
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import java.util.regex.Pattern;
 
 /**
@@ -39,7 +39,7 @@ final class NumericText {
     if (position == ValuePosition.CAST || (isWhole(text) && position != ValuePosition.OTHER)) {
       return Quote.string(text);
     }
-    throw new TealrunException(
+    throw new QueryException(
         "It could be text or a number here, and different texts can be the same number. Quote it in the SQL for text, or cast it for a number, as with ::DECIMAL(18, 4).");
   }
 }

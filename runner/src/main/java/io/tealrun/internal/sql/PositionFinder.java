@@ -135,7 +135,7 @@ final class PositionFinder {
   }
 
   /** Reads an alias and {@code AT (…)}, or moves nowhere. */
-  private Optional<TableReference.Moment> atClause() {
+  private Optional<TableReference.AsOf> atClause() {
     int start = in.position();
     if (!in.at("AT", "(") && !in.at("JOIN")) {
       in.accept("AS");
@@ -148,7 +148,7 @@ final class PositionFinder {
       int clause = in.position();
       if (in.accept("AT", "(", unit.name(), "=", ">")) {
         return Optional.of(
-            new TableReference.Moment(unit, argument(), tokens.get(clause).offset(), close()));
+            new TableReference.AsOf(unit, argument(), tokens.get(clause).offset(), close()));
       }
     }
     in.moveTo(start);
@@ -157,20 +157,19 @@ final class PositionFinder {
 
   private TableReference deltaScan(Token first, boolean aliased) {
     String path = argument();
-    Optional<TableReference.Moment> moment = Optional.empty();
+    Optional<TableReference.AsOf> asOf = Optional.empty();
     for (TableReference.Unit unit : TableReference.Unit.values()) {
-      if (moment.isEmpty() && in.accept(",", unit.name())) {
+      if (asOf.isEmpty() && in.accept(",", unit.name())) {
         in.accept(":"); // DuckDB names an argument with =>, := or =.
         in.accept("=");
         in.accept(">");
-        moment =
-            Optional.of(
-                new TableReference.Moment(unit, argument(), first.offset(), first.offset()));
+        asOf =
+            Optional.of(new TableReference.AsOf(unit, argument(), first.offset(), first.offset()));
       }
     }
     // Left as it is, a call with other arguments goes to a macro of that name, or is refused.
     Optional<String> folder = in.at(")") ? Optional.of(path) : Optional.empty();
-    return new TableReference(List.of(), aliased, folder, moment, first.offset(), close());
+    return new TableReference(List.of(), aliased, folder, asOf, first.offset(), close());
   }
 
   private String argument() {

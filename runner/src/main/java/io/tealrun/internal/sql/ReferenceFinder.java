@@ -57,7 +57,7 @@ final class ReferenceFinder {
     } else if (parsed instanceof CopyTo copy) {
       copy.file().ifPresent(file -> positions.addFile(FileArgument.Use.COPY_TO, file));
     } else if (parsed instanceof Other) {
-      positions.guess();
+      giveUp(statement, positions);
     }
     return new References(
         relations, changed, calls, tableFunctions, variables, paths, effects, positions.found());
@@ -79,10 +79,13 @@ final class ReferenceFinder {
       readTree(tree.get());
       positions.locate(tree.get(), form);
     } else {
-      String place = statement.parsed().query().orElse(statement).place();
-      note(Effect.Kind.UNPARSED, "the SQL at " + place + " could not be parsed");
-      positions.guess();
+      giveUp(statement.parsed().query().orElse(statement), positions);
     }
+  }
+
+  private void giveUp(Statement unparsed, PositionFinder positions) {
+    note(Effect.Kind.UNPARSED, "the SQL at " + unparsed.place() + " could not be parsed");
+    positions.guess();
   }
 
   /** Tokens also cover what is no part of a query, such as a column's default. */

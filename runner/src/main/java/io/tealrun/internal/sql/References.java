@@ -34,6 +34,15 @@ public record References(
     return effects.stream().anyMatch(effect -> effect.kind() == kind);
   }
 
+  /** Whether it may read variables that are not among {@link #variables}. */
+  public boolean mayReadUnnamedVariables() {
+    return has(Effect.Kind.UNPARSED)
+        || has(Effect.Kind.COMPUTES_VARIABLE_NAME)
+        || tableFunctions.contains("query")
+        || tableFunctions.contains("duckdb_variables")
+        || (calls.contains("getvariable") && variables.isEmpty());
+  }
+
   /** Whether it may read tables that are not among {@link #relations}. */
   public boolean mayReadUnnamedTables() {
     return has(Effect.Kind.UNPARSED) || !Collections.disjoint(tableFunctions, DYNAMIC);

@@ -16,15 +16,15 @@ public record TableReference(
     List<String> name,
     boolean aliased,
     Optional<String> path,
-    Optional<Moment> moment,
+    Optional<AsOf> asOf,
     int start,
     int end) {
   /** A lakehouse schema of one of these names would be taken for DuckDB's own. */
   private static final Set<String> RESERVED = Set.of("main", "temp", "memory", "system");
 
   /** Whether DuckDB would not find a lakehouse table under this spelling. */
-  public boolean isBeyondDuckDb() {
-    return moment.isPresent()
+  public boolean needsRewriting() {
+    return asOf.isPresent()
         || name.size() > 2
         || (name.size() == 2 && RESERVED.contains(name.get(0).toLowerCase(Locale.ROOT)));
   }
@@ -34,7 +34,7 @@ public record TableReference(
    *
    * @param start where its {@code AT} clause starts; equal to {@code end} if it has none
    */
-  public record Moment(Unit unit, String expression, int start, int end) {}
+  public record AsOf(Unit unit, String expression, int start, int end) {}
 
   /** How a version is chosen. */
   public enum Unit {
