@@ -4,9 +4,12 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The type of a Delta column. */
 public sealed interface DeltaType {
@@ -107,14 +110,46 @@ public sealed interface DeltaType {
   }
 
   /** A struct, or a table's schema. */
-  record Struct(List<Field> fields) implements DeltaType {
-    public Struct {
-      fields = List.copyOf(fields);
+  final class Struct implements DeltaType {
+    private final List<Field> fields;
+
+    /** Made at the first look-up. A race only makes it twice. */
+    private volatile @Nullable Map<String, Field> byName;
+
+    public Struct(List<Field> fields) {
+      this.fields = List.copyOf(fields);
+    }
+
+    public List<Field> fields() {
+      return fields;
     }
 
     /** The field of that name, ignoring case. */
     public Optional<Field> field(String name) {
-      return fields.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst();
+      Map<String, Field> index = byName;
+      if (index == null) {
+        index = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (Field field : fields) {
+          index.putIfAbsent(field.name(), field);
+        }
+        byName = index;
+      }
+      return Optional.ofNullable(index.get(name));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Struct struct && fields.equals(struct.fields);
+    }
+
+    @Override
+    public int hashCode() {
+      return fields.hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return "Struct[fields=" + fields + "]";
     }
 
     @Override

@@ -13,7 +13,7 @@ import org.duckdb.DuckDBResultSet;
 import org.duckdb.DuckDBStruct;
 
 /**
- * One value in the driver's column vectors.
+ * Reads one value of a result straight from the driver's column vectors.
  *
  * <p>The driver's public API passes timestamps through the JVM's time zone and the Julian calendar,
  * which changes some of them, and offers no other way into a struct or map. So this class, and no

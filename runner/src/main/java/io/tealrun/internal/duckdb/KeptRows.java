@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The small result of a statement that has already run and must not run again. */
+/** A small result held in memory, for a statement whose side effects forbid running it again. */
 public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) {
   /** No columns and no rows. */
   public static final KeptRows NONE = new KeptRows(List.of(), List.of());

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A result that runs its query anew for each call. */
+/** The lazy result of a query: each method that needs rows runs the query again. */
 public final class QueryResult implements Result {
   private static final int SHOWN_ROWS = 40;
 

@@ -9,8 +9,9 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows that move on through {@code advance}, so that their session knows who waits for them. The
- * session ends with the last row, or when nobody can reach the rows, even if they are never closed.
+ * A streamed result that owns its {@link Session}. Each row is fetched through the session, so that
+ * the fetch can be cancelled. The session is closed after the last row, or when the rows become
+ * unreachable without having been closed.
  */
 final class WatchedRows implements Rows {
   private static final Cleaner CLEANER = Cleaner.create();

@@ -54,7 +54,7 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
               .formatted(table, ROW_TRACKING));
     }
     RowWriter writer = transaction.writer(base.definition());
-    bins.forEach(bin -> writer.copy(bin, List.of()));
+    CompactionPlan.batches(bins).forEach(batch -> writer.copy(batch, List.of()));
     List<DataFile> removed = bins.stream().flatMap(List::stream).toList();
     List<DataFile> added = transaction.staged();
     var note =

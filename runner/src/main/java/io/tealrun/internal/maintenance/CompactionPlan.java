@@ -3,12 +3,16 @@ package io.tealrun.internal.maintenance;
 import io.tealrun.internal.delta.DataFile;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses which files to rewrite together. Each bin is of one partition, and becomes one file. */
 final class CompactionPlan {
@@ -16,6 +20,11 @@ final class CompactionPlan {
   private static final long SMALL_BYTES = 32_000_000;
   private static final long BYTES_AFTER_AN_APPEND = 1_000_000_000;
   private static final int FILES_WORTH_MERGING = 4;
+
+  // DuckDB sorts a batch by partition in memory, so only bins that cost less than a statement join.
+  private static final int BATCH_BINS = 100;
+  private static final long BATCH_BYTES = 4_000_000;
+  private static final long BATCH_ROWS = 10_000;
 
   private CompactionPlan() {}
 
@@ -44,13 +53,47 @@ final class CompactionPlan {
     List<List<DataFile>> bins = new ArrayList<>();
     long bytes = 0;
     for (List<DataFile> bin : tiers.stream().flatMap(CompactionPlan::pack).toList()) {
-      bytes += bin.stream().mapToLong(DataFile::size).sum();
+      bytes += bytes(bin);
       if (bytes > BYTES_AFTER_AN_APPEND) {
         break;
       }
       bins.add(bin);
     }
     return bins;
+  }
+
+  /**
+   * Joins small bins into batches that one partitioned write can take, which spares a statement for
+   * each partition. A batch has at most one bin of any partition, so each bin still makes one file.
+   */
+  static List<List<DataFile>> batches(List<List<DataFile>> bins) {
+    List<List<DataFile>> batches = new ArrayList<>();
+    Set<Map<String, @Nullable String>> partitions = new HashSet<>();
+    long bytes = 0;
+    long rows = 0;
+    for (List<DataFile> bin : bins) {
+      Map<String, @Nullable String> partition = bin.get(0).partitionValues();
+      bytes += bytes(bin);
+      rows += rows(bin);
+      boolean full = partitions.size() == BATCH_BINS || bytes > BATCH_BYTES || rows > BATCH_ROWS;
+      if (batches.isEmpty() || full || partitions.contains(partition)) {
+        batches.add(new ArrayList<>());
+        partitions.clear();
+        bytes = bytes(bin);
+        rows = rows(bin);
+      }
+      batches.get(batches.size() - 1).addAll(bin);
+      partitions.add(partition);
+    }
+    return batches;
+  }
+
+  private static long rows(List<DataFile> files) {
+    return files.stream().mapToLong(file -> file.storedRows().orElse(file.size())).sum();
+  }
+
+  private static long bytes(List<DataFile> files) {
+    return files.stream().mapToLong(DataFile::size).sum();
   }
 
   /**

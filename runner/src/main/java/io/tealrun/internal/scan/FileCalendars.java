@@ -59,7 +59,7 @@ final class FileCalendars {
       return Map.of();
     }
     Map<String, Map<String, String>> footers = new HashMap<>();
-    String query = KEYS.replace("?", ScanQuery.fileList(List.copyOf(schemas.keySet())));
+    String query = KEYS.replace("?", SqlLists.files(schemas.keySet()));
     for (List<String> entry :
         session.list(
             query,

@@ -4,6 +4,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
+import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -11,6 +12,9 @@ import org.slf4j.LoggerFactory;
 /** Picks a table's files by their partition values and statistics, without opening any. */
 final class FileSkipping {
   private static final Logger LOG = LoggerFactory.getLogger(FileSkipping.class);
+
+  /** Bounds the memory that one statement needs, however many files there are. */
+  private static final int FACTS_IN_A_BATCH = 50_000;
 
   private FileSkipping() {}
 
@@ -23,21 +27,28 @@ final class FileSkipping {
     if (alternatives.isEmpty() || files.isEmpty()) {
       return List.of();
     }
-    var facts = new FileFacts(definition);
+    var facts = new StatisticsTable(definition);
     try {
       List<String> conditions =
-          alternatives.stream().map(filters -> new FileCondition(facts).of(filters)).toList();
-      if (conditions.contains(FileCondition.ALWAYS)) {
+          alternatives.stream().map(filters -> new SkippingPredicate(facts).of(filters)).toList();
+      if (conditions.contains(SkippingPredicate.ALWAYS)) {
         return files;
       }
       // A missing statistic is NULL, and keeps its file.
-      return session.list(
-          "SELECT tealrun_file FROM ("
-              + facts.table(files)
-              + ") WHERE ("
-              + String.join(" OR ", conditions)
-              + ") IS NOT FALSE ORDER BY 1",
-          row -> files.get(row.getInt(1)));
+      String passes = "(" + String.join(" OR ", conditions) + ") IS NOT FALSE";
+      List<DataFile> selected = new ArrayList<>();
+      for (List<DataFile> batch :
+          SqlLists.batches(files, Math.max(1, FACTS_IN_A_BATCH / facts.width()))) {
+        selected.addAll(
+            session.list(
+                "SELECT tealrun_file FROM ("
+                    + facts.table(batch)
+                    + ") WHERE "
+                    + passes
+                    + " ORDER BY 1",
+                row -> batch.get(row.getInt(1))));
+      }
+      return selected;
     } catch (TealrunException e) {
       LOG.debug("No file is skipped, because the filters could not be applied to the log", e);
       return files;

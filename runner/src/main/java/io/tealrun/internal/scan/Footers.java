@@ -3,67 +3,74 @@ package io.tealrun.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.delta.DataFile;
-import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.util.BoundedCache;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
-/** Remembers the schemas of data files, which never change. Threads may share it. */
+/** Reads the schemas of data files from their footers, and caches them. Threads may share it. */
 public final class Footers {
-  private static final int MAX_FILES = 100_000;
+  private static final int MAX_FILES = 200_000;
+  private static final int MAX_DISTINCT_COLUMNS = 500_000;
 
-  private final Map<String, ParquetNode> known = new ConcurrentHashMap<>();
+  /** DuckDB returns a row for each column of each file, and has to hold them all to group them. */
+  private static final int COLUMNS_IN_A_BATCH = 20_000;
 
-  /** The schema of each file, given where DuckDB can open it. */
-  List<ParquetNode> of(
-      Session session, DeltaTable table, List<DataFile> files, List<String> paths) {
-    if (known.size() > MAX_FILES) {
-      known.clear();
-    }
-    String folder = table.location().identity();
-    List<String> keys =
-        files.stream()
-            .map(
-                file ->
-                    folder + "/" + file.path() + "@" + file.modificationTime() + ":" + file.size())
-            .toList();
-    List<Optional<ParquetNode>> remembered =
-        keys.stream().map(key -> Optional.ofNullable(known.get(key))).toList();
-    Map<String, DataFile> unread = new HashMap<>();
-    for (int i = 0; i < files.size(); i++) {
-      if (remembered.get(i).isEmpty()) {
-        unread.put(paths.get(i), files.get(i));
+  private final BoundedCache<String, ParquetNode> byFile = new BoundedCache<>(MAX_FILES);
+  private final BoundedCache<ParquetNode, ParquetNode> distinct =
+      new BoundedCache<>(MAX_DISTINCT_COLUMNS);
+
+  /** The schema of each file, by its path. Files that are alike share one instance. */
+  Map<String, ParquetNode> of(Session session, TableScan scan, List<LocalFile> files) {
+
+    String folder = scan.table().location().identity();
+    Map<String, ParquetNode> schemas = new HashMap<>();
+    List<LocalFile> unread = new ArrayList<>();
+    for (LocalFile file : files) {
+      ParquetNode schema = byFile.get(key(folder, file.logged())).orElse(null);
+      if (schema == null) {
+        unread.add(file);
+      } else {
+        schemas.put(file.path(), schema);
       }
     }
-    Map<String, ParquetNode> read =
-        unread.isEmpty() ? Map.of() : table.reading(() -> read(session, unread));
-    return IntStream.range(0, files.size())
-        .mapToObj(
-            i ->
-                remembered
-                    .get(i)
-                    .orElseGet(
-                        () ->
-                            known.computeIfAbsent(
-                                keys.get(i), unused -> requireNonNull(read.get(paths.get(i))))))
-        .toList();
+    int batchSize = Math.max(1, COLUMNS_IN_A_BATCH / scan.footerWeight());
+    for (List<LocalFile> batch : SqlLists.batches(unread, batchSize)) {
+      Map<String, ParquetNode> read = scan.table().reading(() -> read(session, batch));
+      IdentityHashMap<ParquetNode, ParquetNode> shared = new IdentityHashMap<>();
+      for (LocalFile file : batch) {
+        ParquetNode schema =
+            shared.computeIfAbsent(requireNonNull(read.get(file.path())), this::intern);
+        byFile.put(key(folder, file.logged()), schema, 1);
+        schemas.put(file.path(), schema);
+      }
+    }
+    return schemas;
   }
 
-  private static Map<String, ParquetNode> read(Session session, Map<String, DataFile> byPath) {
+  private static String key(String folder, DataFile file) {
+    return folder + "/" + file.path() + "@" + file.modificationTime() + ":" + file.size();
+  }
+
+  private ParquetNode intern(ParquetNode schema) {
+    ParquetNode first = distinct.get(schema).orElse(schema);
+    distinct.put(first, first, first.children().size());
+    return first;
+  }
+
+  private static Map<String, ParquetNode> read(Session session, List<LocalFile> files) {
     Map<String, ParquetNode> schemas =
-        ParquetNode.read(session, ScanQuery.fileList(List.copyOf(byPath.keySet())));
+        ParquetNode.read(session, files.stream().map(LocalFile::path).distinct().toList());
     Map<String, ParquetNode> doubtful = new HashMap<>();
-    byPath.forEach(
-        (path, file) -> {
-          ParquetNode schema = requireNonNull(schemas.get(path));
-          if (FileCalendars.mayHoldOldDates(file, schema)) {
-            doubtful.put(path, schema);
-          }
-        });
+    for (LocalFile file : files) {
+      ParquetNode schema = requireNonNull(schemas.get(file.path()));
+      if (FileCalendars.mayHoldOldDates(file.logged(), schema)) {
+        doubtful.put(file.path(), schema);
+      }
+    }
     schemas.putAll(FileCalendars.read(session, doubtful));
     return schemas;
   }

@@ -17,13 +17,13 @@ import java.util.Set;
 /** Gives DuckDB a path on this machine for each data file. */
 public record LocalCopies(CacheLease lease) {
   /**
-   * The paths, in the order of {@code files}. A copy of a remote file may lack the columns whose
-   * physical names are in {@code unused}.
+   * The files with their paths. A copy of a remote file may lack the columns whose physical names
+   * are in {@code unused}.
    */
-  List<String> paths(DeltaTable table, List<DataFile> files, Set<String> unused) {
+  List<LocalFile> of(DeltaTable table, List<DataFile> files, Set<String> unused) {
     return table.reading(
         () -> {
-          List<String> paths = new ArrayList<>();
+          List<LocalFile> local = new ArrayList<>();
           Map<Path, Location.Entry> remote = new LinkedHashMap<>();
           Path folder = null;
           for (DataFile file : files) {
@@ -36,9 +36,9 @@ public record LocalCopies(CacheLease lease) {
                   folder.resolve(
                       remote.size() + "-" + entry.location().name().replaceAll("[^\\w.-]", "_"));
               remote.put(copy, entry);
-              paths.add(new LocalLocation(copy).url());
+              local.add(new LocalFile(file, new LocalLocation(copy).url()));
             } else if (entry.location().status().isPresent()) {
-              paths.add(entry.location().url());
+              local.add(new LocalFile(file, entry.location().url()));
             } else {
               throw missing(file.path());
             }
@@ -48,7 +48,7 @@ public record LocalCopies(CacheLease lease) {
           } catch (NoSuchFileException e) {
             throw missing(String.valueOf(e.getFile()));
           }
-          return paths;
+          return local;
         });
   }
 

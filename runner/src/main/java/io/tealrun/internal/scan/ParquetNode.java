@@ -40,12 +40,13 @@ record ParquetNode(
       GROUP BY nodes
       """;
 
-  /** The root of each file's schema, by path. {@code files} is a list in SQL. */
-  static Map<String, ParquetNode> read(Session session, String files) {
+  /** The root of each file's schema, by path. */
+  static Map<String, ParquetNode> read(Session session, List<String> paths) {
     Map<String, ParquetNode> roots = new HashMap<>();
     for (List<String> row :
         session.list(
-            SCHEMAS.replace("?", files), row -> List.of(row.getString(1), row.getString(2)))) {
+            SCHEMAS.replace("?", SqlLists.files(paths)),
+            row -> List.of(row.getString(1), row.getString(2)))) {
       ParquetNode root = parse(Json.parse(row.get(0)).iterator());
       Json.parse(row.get(1)).forEach(path -> roots.put(path.asText(), root));
     }

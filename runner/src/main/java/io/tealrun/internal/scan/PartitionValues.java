@@ -2,17 +2,19 @@ package io.tealrun.internal.scan;
 
 import static io.tealrun.internal.sql.Quote.string;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The values of partition columns, which come from the log and never from files or folders. */
 public final class PartitionValues {
@@ -41,22 +43,22 @@ public final class PartitionValues {
 
   /** The column's value in the file at {@code fileIndex}, an expression that counts from 0. */
   static String sql(Session session, Field column, List<DataFile> files, String fileIndex) {
-    List<String> values =
-        files.stream()
-            .map(file -> textIn(file, column).map(text -> string(text)).orElse("NULL"))
-            .toList();
+    List<@Nullable String> values = new ArrayList<>();
+    files.forEach(file -> values.add(textIn(file, column).orElse(null)));
     String type = column.type().sql();
-    List<String> distinct = values.stream().distinct().toList();
+    List<@Nullable String> distinct = new ArrayList<>(new LinkedHashSet<>(values));
     if (column.type() != Primitive.STRING) {
       // A bad value would otherwise fail the user's query, with no word of which table has it.
       session.strings("SELECT len(" + list(distinct, type) + ")");
     }
-    return distinct.size() == 1
-        ? values.get(0) + "::" + type
-        : "(" + list(values, type) + ")[" + fileIndex + " + 1]";
+    if (distinct.size() > 1) {
+      return "(" + list(values, type) + ")[" + fileIndex + " + 1]";
+    }
+    String only = distinct.get(0);
+    return (only == null ? "NULL" : string(only)) + "::" + type;
   }
 
-  private static String list(List<String> values, String type) {
-    return values.stream().collect(joining(", ", "[", "]::" + type + "[]"));
+  private static String list(List<@Nullable String> values, String type) {
+    return SqlLists.of(values, "VARCHAR") + "::" + type + "[]";
   }
 }

@@ -97,6 +97,8 @@ public final class ScanProbe {
                       + string(made.toString()));
               return made;
             });
+    // In a lone file DuckDB looks for statistics, in time that is quadratic in the columns.
+    String twice = SqlLists.files(List.of(file.toString(), file.toString()));
     return Stream.concat(
             IntStream.range(0, fields.size())
                 .mapToObj(i -> columnName(i) + " AS " + identifier(fields.get(i).name())),
@@ -105,9 +107,9 @@ public final class ScanProbe {
             joining(
                 ", ",
                 "SELECT ",
-                " FROM read_parquet([{filename: "
-                    + string(file.toString())
-                    + "}], hive_partitioning = false) WHERE tealrun_table = "
+                " FROM read_parquet("
+                    + twice
+                    + ", hive_partitioning = false) WHERE tealrun_table = "
                     + tag));
   }
 

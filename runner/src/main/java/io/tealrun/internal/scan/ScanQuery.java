@@ -1,7 +1,7 @@
 package io.tealrun.internal.scan;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Column;
@@ -13,16 +13,17 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableDefinition.Mapping;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the SQL that reads some of a {@link TableScan}'s files as rows of their table. */
 final class ScanQuery {
@@ -32,13 +33,18 @@ final class ScanQuery {
       Pattern.compile("_*(file_index|file_row_number)", Pattern.CASE_INSENSITIVE);
   private static final int TOLERABLE_MISJUDGEMENT = 4;
 
-  private record Source(DataFile file, String path) {}
+  /** The most {@linkplain TableScan#footerWeight footers} that DuckDB is made to hold at once. */
+  private static final long MAX_OPEN_WEIGHT = 50_000;
+
+  /** Matching the columns of open files takes time that is quadratic in their number. */
+  private static final int MAX_OPEN_WIDTH = 1_000;
 
   private final Session session;
   private final DeltaTable table;
   private final TableDefinition definition;
   private final Struct dataColumns;
   private final TableScan scan;
+  private final IdentityHashMap<DataFile, Integer> fileNumbers = new IdentityHashMap<>();
 
   ScanQuery(Session session, TableScan scan) {
     this.session = session;
@@ -49,20 +55,66 @@ final class ScanQuery {
   }
 
   /** The query is valid in this session alone, which may be given tables that it needs. */
-  String sql(List<DataFile> files, List<String> paths, Footers footers) {
+  String sql(List<LocalFile> files, Footers footers) {
     if (files.isEmpty()) {
       return emptyQuery();
     }
-    List<ParquetNode> schemas = footers.of(session, table, files, paths);
-    Map<ParquetNode, List<Source>> alike = new LinkedHashMap<>();
-    for (int i = 0; i < files.size(); i++) {
-      alike
-          .computeIfAbsent(schemas.get(i), unused -> new ArrayList<>())
-          .add(new Source(files.get(i), paths.get(i)));
+    if (scan.hasPositions()) {
+      scan.files().forEach(file -> fileNumbers.put(file, fileNumbers.size()));
     }
-    return alike.entrySet().stream()
-        .map(group -> select(group.getKey(), group.getValue()))
-        .collect(joining(" UNION ALL "));
+    Map<String, ParquetNode> schemas = footers.of(session, scan, files);
+    int weight = scan.footerWeight();
+    boolean mayOpenAll =
+        weight <= MAX_OPEN_WIDTH && (long) files.size() * weight <= MAX_OPEN_WEIGHT;
+    List<String> selects = new ArrayList<>();
+    for (List<LocalFile> alike : bySchema(files, schemas)) {
+      ParquetNode footer = requireNonNull(schemas.get(alike.get(0).path()));
+      // DuckDB takes every file to be as large as the first, unless it is made to open them all.
+      if (!firstFileMisleads(alike)) {
+        selects.add(select(footer, alike, /* openAll= */ false));
+      } else if (mayOpenAll) {
+        selects.add(select(footer, alike, /* openAll= */ true));
+      } else {
+        bySize(alike).forEach(part -> selects.add(select(footer, part, /* openAll= */ false)));
+      }
+    }
+    return String.join(" UNION ALL ", selects);
+  }
+
+  /** Goes by identity, which spares comparing every column of every file. */
+  private static List<List<LocalFile>> bySchema(
+      List<LocalFile> files, Map<String, ParquetNode> schemas) {
+    List<List<LocalFile>> groups = new ArrayList<>();
+    IdentityHashMap<ParquetNode, List<LocalFile>> groupOf = new IdentityHashMap<>();
+    for (LocalFile file : files) {
+      List<LocalFile> group =
+          groupOf.computeIfAbsent(schemas.get(file.path()), unused -> new ArrayList<>());
+      if (group.isEmpty()) {
+        groups.add(group);
+      }
+      group.add(file);
+    }
+    return groups;
+  }
+
+  /** Groups in which no file is so unlike the first that DuckDB's estimate would be far off. */
+  private static Collection<List<LocalFile>> bySize(List<LocalFile> files) {
+    Map<Integer, List<LocalFile>> groups = new LinkedHashMap<>();
+    for (LocalFile file : files) {
+      int magnitude = (int) (Math.log1p(size(file)) / Math.log(TOLERABLE_MISJUDGEMENT));
+      groups.computeIfAbsent(magnitude, unused -> new ArrayList<>()).add(file);
+    }
+    return groups.values();
+  }
+
+  private static boolean firstFileMisleads(List<LocalFile> files) {
+    double actual = files.stream().mapToDouble(ScanQuery::size).sum();
+    double guessed = size(files.get(0)) * files.size();
+    return Math.max(actual, guessed) > TOLERABLE_MISJUDGEMENT * Math.min(actual, guessed);
+  }
+
+  private static double size(LocalFile file) {
+    return (double) file.logged().storedRows().orElse(file.logged().size());
   }
 
   private String emptyQuery() {
@@ -74,18 +126,19 @@ final class ScanQuery {
 
   /** The index of the current row's file among all of the scan's, given those that are read. */
   private String fileNumber(List<DataFile> files) {
-    Map<DataFile, Integer> numbers = new IdentityHashMap<>();
-    for (DataFile file : scan.files()) {
-      numbers.put(file, numbers.size());
-    }
-    return "from_json(%s, '[\"BIGINT\"]')[%s + 1]"
-        .formatted(string(Json.print(files.stream().map(numbers::get).toList())), FILE_INDEX);
+    return SqlLists.of(files.stream().map(fileNumbers::get).toList(), "BIGINT")
+        + "["
+        + FILE_INDEX
+        + " + 1]";
   }
 
-  private String select(ParquetNode footer, List<Source> sources) {
-    List<DataFile> files = sources.stream().map(Source::file).toList();
+  private String select(ParquetNode footer, List<LocalFile> sources, boolean openAll) {
+    List<DataFile> files = sources.stream().map(LocalFile::logged).toList();
     List<StoredValue> stored = table.reading(() -> storedSchema(files.get(0), footer));
     boolean direct = readsDirectly(footer, stored, sources.get(0));
+    Map<String, ParquetNode> inFooter = new HashMap<>();
+    footer.children().forEach(child -> inFooter.putIfAbsent(child.name(), child));
+    var reading = new ColumnSql(session);
     List<String> outputs = new ArrayList<>();
     List<String> schema = new ArrayList<>();
     for (Field column : definition.schema().fields()) {
@@ -96,13 +149,14 @@ final class ScanQuery {
         StoredValue inFile = stored.get(schema.size());
         // A column of the same name would hide one of DuckDB's own.
         String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
-        schema.add(ColumnReading.schemaEntry(inFile, name));
+        schema.add(ColumnSql.schemaEntry(inFile, name));
         value =
-            new ColumnReading(session)
-                .convert(
-                    direct ? directValue(footer, inFile) : "scan." + identifier(name),
-                    inFile,
-                    column.declaredType().declared());
+            reading.convert(
+                direct
+                    ? directValue(inFooter.get(inFile.storedName()), inFile)
+                    : "scan." + identifier(name),
+                inFile,
+                column.declaredType().declared());
       }
       outputs.add(value + " AS " + identifier(column.name()));
     }
@@ -116,11 +170,9 @@ final class ScanQuery {
     return String.format(
         "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan%s",
         String.join(", ", outputs),
-        fileList(sources.stream().map(Source::path).toList()),
+        SqlLists.files(sources.stream().map(LocalFile::path).toList()),
         canHaveNan,
-        direct
-            ? "union_by_name = " + firstFileMisleads(files)
-            : "schema = MAP {" + String.join(", ", schema) + "}",
+        direct ? "union_by_name = " + openAll : "schema = MAP {" + String.join(", ", schema) + "}",
         DeletedRows.antiJoin(session, table, files, FILE_INDEX, ROW_NUMBER));
   }
 
@@ -136,7 +188,7 @@ final class ScanQuery {
    * Whether casts alone turn these files' columns into the table's. That is worth knowing: given a
    * {@code schema}, DuckDB takes any scan for one row, and orders its joins blindly.
    */
-  private boolean readsDirectly(ParquetNode footer, List<StoredValue> stored, Source sample) {
+  private boolean readsDirectly(ParquetNode footer, List<StoredValue> stored, LocalFile sample) {
     if (footer.children().stream()
         .anyMatch(column -> VIRTUAL_COLUMN.matcher(column.name()).matches())) {
       return false;
@@ -157,39 +209,21 @@ final class ScanQuery {
                         ", ",
                         "SELECT ",
                         " FROM read_parquet("
-                            + fileList(List.of(sample.path()))
+                            + SqlLists.files(List.of(sample.path()))
                             + ", hive_partitioning = false)")));
     return IntStream.range(0, nested.size())
         .allMatch(i -> pairs.get(2 * i).type().equals(pairs.get(2 * i + 1).type()));
   }
 
-  private static String directValue(ParquetNode footer, StoredValue column) {
-    Optional<ParquetNode> stored =
-        footer.children().stream()
-            .filter(child -> child.name().equals(column.storedName()))
-            .findFirst();
-    String value = stored.isPresent() ? "scan." + identifier(column.storedName()) : "NULL";
+  private static String directValue(@Nullable ParquetNode stored, StoredValue column) {
+    String type = column.type().sql();
+    if (stored == null) {
+      return "CAST(NULL AS " + type + ")";
+    }
+    String value = "scan." + identifier(column.storedName());
     // Every query parses this text, so a cast that changes nothing is left out.
-    return stored
-            .filter(node -> !node.repeated() && node.leafType().equals(column.type().sql()))
-            .isPresent()
+    return !stored.repeated() && stored.leafType().equals(type)
         ? value
-        : "CAST(" + value + " AS " + column.type().sql() + ")";
-  }
-
-  /**
-   * DuckDB takes every file to be like the first, unless {@code union_by_name} makes it open all.
-   */
-  private static boolean firstFileMisleads(List<DataFile> files) {
-    double actual = files.stream().mapToLong(file -> file.storedRows().orElse(file.size())).sum();
-    double guessed = (double) files.get(0).storedRows().orElse(files.get(0).size()) * files.size();
-    return Math.max(actual, guessed) > TOLERABLE_MISJUDGEMENT * Math.min(actual, guessed);
-  }
-
-  /** As plain text a path would be a glob. */
-  static String fileList(List<String> paths) {
-    return paths.stream()
-        .map(path -> "{filename: " + string(path) + "}")
-        .collect(joining(", ", "[", "]"));
+        : "CAST(" + value + " AS " + type + ")";
   }
 }

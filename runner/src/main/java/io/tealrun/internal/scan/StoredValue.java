@@ -9,8 +9,13 @@ import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition.Mapping;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +23,7 @@ import java.util.stream.Stream;
  *
  * @param storedName what DuckDB finds it by; a name that the file lacks reads as NULL
  * @param name what it is called in {@code type} of its parent
- * @param type what to ask DuckDB for, which {@link ColumnReading} turns into the table's type
+ * @param type what to ask DuckDB for, which {@link ColumnSql} turns into the table's type
  * @param parts a struct's fields, a list's element, or a map's key and value
  * @param calendar the calendar of a date or timestamp, if that is not today's
  */
@@ -47,23 +52,27 @@ record StoredValue(
 
   /** The fields of a struct, or the columns of a table, as they are in {@code parent}. */
   static List<StoredValue> fields(Struct struct, Mapping mapping, ParquetNode parent) {
+    Function<Field, Optional<ParquetNode>> find = finder(mapping, parent);
     return struct.fields().stream()
         .map(
             field ->
-                find(field, mapping, parent)
+                find.apply(field)
                     .map(node -> of(node.name(), field.name(), field.type(), mapping, node))
                     .orElseGet(() -> absent(field, mapping)))
         .toList();
   }
 
-  private static Optional<ParquetNode> find(Field field, Mapping mapping, ParquetNode parent) {
-    return parent.children().stream()
-        .filter(
-            child ->
-                mapping == Mapping.ID
-                    ? child.id().equals(field.id())
-                    : child.name().equalsIgnoreCase(field.physicalName()))
-        .findFirst();
+  /** Looks fields up among a node's children, of which there may be thousands. */
+  private static Function<Field, Optional<ParquetNode>> finder(
+      Mapping mapping, ParquetNode parent) {
+    if (mapping == Mapping.ID) {
+      Map<OptionalInt, ParquetNode> byId = new HashMap<>();
+      parent.children().forEach(child -> byId.putIfAbsent(child.id(), child));
+      return field -> Optional.ofNullable(byId.get(field.id()));
+    }
+    Map<String, ParquetNode> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    parent.children().forEach(child -> byName.putIfAbsent(child.name(), child));
+    return field -> Optional.ofNullable(byName.get(field.physicalName()));
   }
 
   /** Under mapping by id, the file may use the field's physical name for another field. */
@@ -78,7 +87,7 @@ record StoredValue(
       String storedName, String name, DeltaType type, Mapping mapping, ParquetNode node) {
     if (type instanceof Struct struct) {
       List<StoredValue> fields = new ArrayList<>(fields(struct, mapping, node));
-      if (struct.fields().stream().allMatch(field -> find(field, mapping, node).isEmpty())) {
+      if (struct.fields().stream().map(finder(mapping, node)).allMatch(Optional::isEmpty)) {
         anyField(node).ifPresent(fields::add);
       }
       return struct(storedName, name, fields);

@@ -27,6 +27,8 @@ public record TableScan(
   /** The column with a row's index in its file, by which a deletion vector would name it. */
   public static final String ROW_POSITION = "tealrun_row_position";
 
+  private static final int FILE_OVERHEAD = 10;
+
   /** What the files stand for. */
   public enum Kind {
     /** A version of the table. Another writer's commit could change what the scan finds. */
@@ -62,6 +64,11 @@ public record TableScan(
   /** The names of the columns that follow the table's own. Each is a BIGINT. */
   List<String> positionColumns() {
     return hasPositions ? List.of(FILE_NUMBER, ROW_POSITION) : List.of();
+  }
+
+  /** Roughly what DuckDB holds in memory for each file that it has open, counted in columns. */
+  int footerWeight() {
+    return FILE_OVERHEAD + (int) definition.schema().leaves().count();
   }
 
   boolean isRemote() {

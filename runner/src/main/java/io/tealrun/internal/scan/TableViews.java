@@ -224,7 +224,7 @@ public final class TableViews {
       create(
           view,
           new ScanQuery(session, view.source)
-              .sql(files, copies.paths(view.source.table(), files, unused), footers));
+              .sql(copies.of(view.source.table(), files, unused), footers));
       view.files = files;
       view.unused = unused;
     }

@@ -30,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The files of one write on their way to a commit. Closing deletes them unless they were kept, so a
- * failed write leaves nothing behind.
+ * Writes the data files of one commit into the table's folder, and tracks them. Closing deletes
+ * them unless {@link #keep} was called, so a failed write leaves nothing behind.
  */
 final class Staging implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Staging.class);

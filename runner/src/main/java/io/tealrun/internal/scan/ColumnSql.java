@@ -15,11 +15,11 @@ import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The SQL that reads a value of the table's type from a file. */
-final class ColumnReading {
+/** Writes the SQL that reads a value of the table's type from a file. */
+final class ColumnSql {
   private final Session session;
 
-  ColumnReading(Session session) {
+  ColumnSql(Session session) {
     this.session = session;
   }
 
@@ -92,8 +92,7 @@ final class ColumnReading {
   }
 
   private static boolean isRebased(StoredValue stored) {
-    return stored.calendar().isPresent()
-        || stored.parts().stream().anyMatch(ColumnReading::isRebased);
+    return stored.calendar().isPresent() || stored.parts().stream().anyMatch(ColumnSql::isRebased);
   }
 
   private String sessionZone() {

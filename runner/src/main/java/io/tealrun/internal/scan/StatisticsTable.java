@@ -1,6 +1,5 @@
 package io.tealrun.internal.scan;
 
-import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -26,12 +25,18 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What the log says of each file, as a table that holds just the facts asked for. Bounds are
- * widened to allow for the ways in which writers are known to cut them short.
+ * The statistics and partition values of data files, as a SQL table with a row for each file and
+ * only the columns that a {@link SkippingPredicate} asks for. Bounds are widened to allow for the
+ * ways in which writers are known to cut them short.
  */
-final class FileFacts {
+final class StatisticsTable {
   /** A column, or a field at any depth of structs. */
   record Leaf(List<String> physicalPath, DeltaType type) {
+    /** Its path in a file's statistics. */
+    List<String> in(String section) {
+      return Stream.concat(Stream.of(section), physicalPath.stream()).toList();
+    }
+
     Optional<Leaf> field(String name) {
       return (type instanceof DeltaType.Struct struct
               ? struct.field(name)
@@ -56,8 +61,9 @@ final class FileFacts {
 
   private final TableDefinition definition;
   private final Map<String, Fact> facts = new LinkedHashMap<>();
+  private final Map<List<String>, String> namesByPath = new HashMap<>();
 
-  FileFacts(TableDefinition definition) {
+  StatisticsTable(TableDefinition definition) {
     this.definition = definition;
   }
 
@@ -79,23 +85,21 @@ final class FileFacts {
   }
 
   String rows() {
-    return add("BIGINT", stats -> text(stats.path("numRecords")));
+    return add(List.of("numRecords"), "BIGINT", Optional::of);
   }
 
   String nulls(Leaf leaf) {
-    return add("BIGINT", stats -> text(at(stats, "nullCount", leaf)));
+    return add(leaf.in("nullCount"), "BIGINT", Optional::of);
   }
 
   String min(Leaf leaf) {
     return add(
+        leaf.in("minValues"),
         leaf.type().sql(),
-        stats ->
-            text(at(stats, "minValues", leaf))
-                .flatMap(
-                    min ->
-                        leaf.type() == Primitive.STRING
-                            ? Optional.of(uncut(min))
-                            : loosened(min, leaf.type(), -1)));
+        min ->
+            leaf.type() == Primitive.STRING
+                ? Optional.of(uncut(min))
+                : loosened(min, leaf.type(), -1));
   }
 
   String max(Leaf leaf) {
@@ -105,14 +109,12 @@ final class FileFacts {
     }
     String max =
         add(
+            leaf.in("maxValues"),
             type.sql(),
-            stats ->
-                text(at(stats, "maxValues", leaf))
-                    .flatMap(
-                        text ->
-                            type == Primitive.STRING
-                                ? Optional.of(uncut(text) + HIGHEST.repeat(2))
-                                : loosened(text, type, 1)));
+            text ->
+                type == Primitive.STRING
+                    ? Optional.of(uncut(text) + HIGHEST.repeat(2))
+                    : loosened(text, type, 1));
     // Spark drops the microseconds.
     return type == Primitive.TIMESTAMP || type == Primitive.TIMESTAMP_NTZ
         ? "(" + max + " + INTERVAL 1 MILLISECOND)"
@@ -152,22 +154,24 @@ final class FileFacts {
     }
   }
 
-  private String add(String type, Function<JsonNode, Optional<String>> fromStats) {
-    String name = "tealrun_fact_" + facts.size();
-    facts.put(name, new Fact(type, (file, stats) -> fromStats.apply(stats.get())));
+  /** The column for the statistic at a path, which is added once however many filters ask. */
+  private String add(List<String> path, String type, Function<String, Optional<String>> widen) {
+    String name = namesByPath.computeIfAbsent(path, unused -> "tealrun_fact_" + facts.size());
+    facts.put(name, new Fact(type, (file, stats) -> text(stats.get(), path).flatMap(widen)));
     return name;
   }
 
-  private static JsonNode at(JsonNode stats, String section, Leaf leaf) {
-    JsonNode node = stats.path(section);
-    for (String name : leaf.physicalPath()) {
-      node = node.path(name);
+  private static Optional<String> text(JsonNode stats, List<String> path) {
+    JsonNode value = stats;
+    for (String name : path) {
+      value = value.path(name);
     }
-    return node;
+    return value.isTextual() || value.isNumber() ? Optional.of(value.asText()) : Optional.empty();
   }
 
-  private static Optional<String> text(JsonNode value) {
-    return value.isTextual() || value.isNumber() ? Optional.of(value.asText()) : Optional.empty();
+  /** How many columns {@link #table} has. */
+  int width() {
+    return facts.size() + 1;
   }
 
   /** A query with a row for each file, numbered in {@code tealrun_file}. */
@@ -201,10 +205,8 @@ final class FileFacts {
             .collect(joining());
     return "SELECT tealrun_file"
         + casts
-        + " FROM (SELECT unnest(from_json("
-        + string(Json.print(rows))
-        + ", "
-        + string("[" + shape + "]")
-        + "), recursive := true))";
+        + " FROM (SELECT unnest("
+        + SqlLists.of(rows, shape)
+        + ", recursive := true))";
   }
 }

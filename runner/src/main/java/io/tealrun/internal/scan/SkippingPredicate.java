@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.scan.FileFacts.Leaf;
+import io.tealrun.internal.scan.StatisticsTable.Leaf;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.sql.Tokenizer;
@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
  * Turns a scan's filters on rows into a condition on files, which is false only for a file where no
  * row can pass. DuckDB prints filters fully bracketed. Whatever is not recognised keeps the file.
  */
-final class FileCondition {
+final class SkippingPredicate {
   static final String ALWAYS = "true";
 
   private static final Pattern NOT_A_FUNCTION = Pattern.compile("(?i)AND|OR|NOT|IN|CAST");
@@ -35,11 +35,11 @@ final class FileCondition {
   /** A leaf, perhaps cast to a type that keeps its order. */
   private record Operand(Leaf leaf, String type) {}
 
-  private final FileFacts facts;
+  private final StatisticsTable facts;
   private String text = "";
   private boolean mayBeVolatile;
 
-  FileCondition(FileFacts facts) {
+  SkippingPredicate(StatisticsTable facts) {
     this.facts = facts;
   }
 
