@@ -4,8 +4,6 @@ import static io.tealrun.benchmarks.Scratch.scan;
 
 import io.tealrun.Mode;
 import io.tealrun.Tealrun;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A process that makes one write within 2 GB, and prints its seconds and peak resident bytes. */
@@ -24,8 +22,7 @@ public final class LimitedWriter {
       write(con, "warm_up", Mode.MERGE, Path.of(args[4]));
       double seconds =
           Contender.time(() -> write(con, args[1], Mode.valueOf(args[2]), Path.of(args[3])));
-      System.out.println(seconds);
-      System.out.println(peakResidentBytes());
+      Child.report(seconds);
     }
   }
 
@@ -35,13 +32,5 @@ public final class LimitedWriter {
     } else {
       con.sql("FROM " + scan(source)).write().mode(mode).saveAsTable(table);
     }
-  }
-
-  private static long peakResidentBytes() throws IOException {
-    return Files.readAllLines(Path.of("/proc/self/status")).stream()
-        .filter(line -> line.startsWith("VmHWM:"))
-        .map(line -> Long.parseLong(line.replaceAll("\\D", "")) * 1024)
-        .findFirst()
-        .orElseThrow();
   }
 }

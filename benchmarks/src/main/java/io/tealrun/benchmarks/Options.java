@@ -16,7 +16,9 @@ final class Options {
   @Option(names = "--only", split = ",", paramLabel = "ROW", description = "The rows to measure.")
   List<Work> only = new ArrayList<>(List.of(Work.values()));
 
-  @Option(names = "--scale", description = "TPC-H's scale factor.")
+  @Option(
+      names = "--scale",
+      description = "TPC-H's scale factor, and the factor of growth's sizes.")
   double scale = 1;
 
   @Option(names = "--rounds", description = "Rounds of the other rows.")
@@ -24,7 +26,7 @@ final class Options {
 
   @Option(
       names = "--large-rounds",
-      description = "Rounds of the two slowest rows, large and onelake.")
+      description = "Rounds of the slowest work: large, onelake and growth's counts.")
   int largeRounds = 1;
 
   @Option(names = "--appends", description = "The length of the long history.")

@@ -4,6 +4,7 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Mode;
 import io.tealrun.Tealrun;
+import io.tealrun.TealrunBuilder;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.write.ParquetLayout;
 import java.io.IOException;
@@ -48,6 +49,11 @@ final class Scratch implements AutoCloseable {
 
   Tealrun tealrun() {
     return tealrun;
+  }
+
+  /** For another connection to the lakehouse. */
+  TealrunBuilder builder() {
+    return Tealrun.builder().workspace(folder).lakehouse(LAKEHOUSE);
   }
 
   void write(String query, Mode mode, String table) {

@@ -68,20 +68,14 @@ final class TenTimesTheData implements Comparison {
       throws Exception {
     Changes changes = size.changes().get(run);
     List<Double> figures =
-        Child.run(
-                scratch.folder(),
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                LimitedWriter.class.getName(),
-                scratch.folder().toString(),
-                size.table(),
-                mode.name(),
-                (mode == Mode.MERGE ? changes.file() : size.source()).toString(),
-                small.toString())
-            .lines()
-            .map(Double::valueOf)
-            .toList();
+        Child.java(
+            scratch.folder(),
+            LimitedWriter.class,
+            scratch.folder().toString(),
+            size.table(),
+            mode.name(),
+            (mode == Mode.MERGE ? changes.file() : size.source()).toString(),
+            small.toString());
     if (mode == Mode.MERGE) {
       scratch.requireTable(size.table(), changes.merged());
     } else {

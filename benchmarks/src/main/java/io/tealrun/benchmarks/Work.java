@@ -11,6 +11,7 @@ enum Work {
   SHOW,
   PARTITION,
   LARGE,
+  GROWTH,
   ONELAKE;
 
   Comparison comparison() {
@@ -24,6 +25,7 @@ enum Work {
       case SHOW -> new ShowLineitem();
       case PARTITION -> new OnePartition();
       case LARGE -> new TenTimesTheData();
+      case GROWTH -> new Growth();
       case ONELAKE -> new RemotePipeline();
     };
   }
