@@ -73,7 +73,7 @@ class OneLakeTrafficTest {
     Function<Tealrun, WriteResult> load =
         con -> con.sql("SELECT 0 AS n").write().mode(Mode.APPEND).batchId("old").saveAsTable("t");
     try (Tealrun writer = lake.builder().build()) {
-      load.apply(writer);
+      assertThat(load.apply(writer).committed()).isTrue();
       for (int n = 1; n <= 45; n++) {
         writer.sql("INSERT INTO t VALUES (?)", n);
       }

@@ -111,6 +111,24 @@ class ConflictsTest {
   }
 
   @Test
+  void rowsThatAJavaTaskRegistersCarryWhatItRead() {
+    record Next(int p, int id, String v) {}
+    Task find =
+        Task.java(
+            "find",
+            task -> {
+              int top = task.sql("SELECT max(id) FROM t").value(int.class);
+              task.register("next", List.of(new Next(0, top + 1, "next")));
+              append(0, top + 1).run();
+              return Outcome.success();
+            });
+
+    RunResult run = lake.run(find, lake.task("t", Mode.APPEND, "FROM next"));
+
+    assertThat(run.tasks().get(1).error()).containsInstanceOf(ConcurrentWriteException.class);
+  }
+
+  @Test
   void aRestoreEndsWhileAnotherWriterKeepsAppending() {
     Tealrun other = lake.connect(builder -> builder);
     for (int batch = 0; batch < 30; batch++) {

@@ -40,6 +40,34 @@ class RepeatedRunsTest {
   }
 
   @Test
+  void changedOnlySkipsTwoAppendsOfOneName() {
+    SqlTask sales = lake.task("sales", Mode.APPEND, "SELECT $n AS n");
+    Pipeline pipeline = Pipeline.of(List.of(sales.param("n", 1), sales.param("n", 2)));
+
+    lake.con().run(pipeline, CHANGED).orThrow();
+    lake.con().run(pipeline, CHANGED).orThrow();
+
+    assertThat(lake.rows("FROM sales ORDER BY n")).containsExactly("1", "2");
+  }
+
+  @Test
+  void oneBatchIdForTheFilesOfTwoFoldersIsInvalid() throws IOException {
+    lake.task("sales", Mode.APPEND, "FROM 'in.csv'");
+    List<Task> children = new ArrayList<>();
+    for (String region : List.of("north", "south")) {
+      Path folder = Files.createDirectory(lake.folder().resolve(region));
+      Files.writeString(folder.resolve("in.csv"), "region\n" + region);
+      children.add(
+          Task.pipeline(
+              Files.writeString(
+                  folder.resolve("load.yaml"),
+                  "workspace: ..\nlakehouse: test\nsql_folder: ../sql\ntasks:\n- {sql: sales, mode: append, batch_id: d1}")));
+    }
+
+    assertThatThrownBy(() -> lake.con().run(children)).hasMessageContaining("one batch id");
+  }
+
+  @Test
   void optimizingAnInputIsNoChange() {
     lake.append("source", "SELECT 1 AS n");
     lake.append("source", "SELECT 2 AS n");

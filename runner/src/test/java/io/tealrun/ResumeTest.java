@@ -15,6 +15,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A resumed run ends with the tables of an unbroken one, or refuses. */
@@ -30,7 +32,7 @@ class ResumeTest {
       strings = {
         "SET VARIABLE wm = (SELECT max(id) FROM a); CREATE VIEW fresh AS FROM source WHERE id > getvariable('wm')",
         "CREATE TEMP TABLE fresh AS FROM source ANTI JOIN a USING (id)",
-        "CREATE TEMP TABLE fresh AS FROM source; DELETE FROM fresh WHERE id IN (FROM a)"
+        "CREATE TEMP TABLE fresh AS FROM source; DELETE FROM memory.main.fresh WHERE id IN (FROM a)"
       })
   void variablesAndTemporaryTablesSeeTheVersionsThatTheySawFirst(String fresh) throws IOException {
     Pipeline pipeline = copyingFresh(fresh);
@@ -162,6 +164,111 @@ class ResumeTest {
     RunOptions changed = RunOptions.DEFAULTS.changedOnly();
 
     overtakenAtFirstTask(() -> run(pipeline, changed).orThrow()).run(pipeline, changed).orThrow();
+
+    assertThat(lake.rows("FROM a")).containsExactly("1");
+  }
+
+  @Test
+  void aSelectionDoesNotEndTheBrokenRun() {
+    Pipeline pipeline =
+        pipeline(append("a", "SELECT 1 AS n"), append("b", GATE), append("c", "FROM b"));
+    run(pipeline, RunOptions.DEFAULTS);
+    assertThat(run(pipeline, RunOptions.DEFAULTS.select("b")).succeeded()).isFalse();
+    openGate();
+    run(pipeline, RESUME.select("b")).orThrow();
+
+    run(pipeline, RESUME).orThrow();
+
+    assertThat(lake.rows("FROM c")).containsExactly("7");
+    assertThatThrownBy(() -> run(pipeline, RESUME)).hasMessageContaining("nothing to resume");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"OVERWRITE", "APPEND"})
+  void aTaskThatWasSelectedTooEarlyRunsAgainOrIsRefused(Mode mode) {
+    lake.append("b", "SELECT 0 AS n");
+    Pipeline pipeline =
+        pipeline(lake.task("b", Mode.OVERWRITE, GATE), lake.task("c", mode, "FROM b"));
+    run(pipeline, RunOptions.DEFAULTS);
+    run(pipeline, RunOptions.DEFAULTS.select("c")).orThrow();
+    openGate();
+
+    if (mode == Mode.APPEND) {
+      assertThatThrownBy(() -> run(pipeline, RESUME)).hasMessageContaining("c has been run before");
+    } else {
+      run(pipeline, RESUME).orThrow();
+      assertThat(lake.rows("FROM c")).containsExactly("7");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "CREATE TEMP SEQUENCE q; CREATE VIEW fresh AS SELECT nextval('q')::INT | would start again",
+        "CREATE VIEW fresh AS SELECT getvariable('u')::INT; SET VARIABLE u = (random() * 1e9)::INT | other values",
+        "SET VARIABLE d = $day; CREATE VIEW fresh AS SELECT getvariable('d') | has changed since"
+      })
+  void whatCannotBeMadeAgainIsRefused(String fresh, String reason) throws IOException {
+    Pipeline pipeline = copyingFresh(fresh);
+    run(pipeline.param("day", 1), RunOptions.DEFAULTS);
+    openGate();
+
+    assertThatThrownBy(() -> run(pipeline.param("day", 2), RESUME).orThrow())
+        .hasMessageContaining(reason);
+    assertThat(lake.rows("FROM b")).containsExactly("1");
+  }
+
+  @Test
+  void whatAJavaTaskLeftOnItsConnectionIsThereOnThatOneAlone() {
+    Task set =
+        Task.java(
+            "set",
+            task -> {
+              task.sql("SET VARIABLE wm = 5");
+              return Outcome.success();
+            });
+    Pipeline pipeline = pipeline(set, append("b", GATE + " WHERE n > getvariable('wm')"));
+    lake.con().run(pipeline);
+    openGate();
+
+    assertThatThrownBy(() -> run(pipeline, RESUME))
+        .hasMessageContaining("left wm on its connection");
+    lake.con().run(pipeline, RESUME).orThrow();
+    assertThat(lake.rows("FROM b")).containsExactly("7");
+  }
+
+  @Test
+  void aJavaTaskThatChangedWhatItReadIsRefused() {
+    lake.append("t", "SELECT 1 AS id");
+    Task copy =
+        Task.java(
+            "copy",
+            task -> {
+              int top = task.sql("SELECT max(id) FROM t").value(int.class);
+              task.sql("SELECT ? + 1 AS id", top)
+                  .write()
+                  .mode(Mode.MERGE)
+                  .key("id")
+                  .saveAsTable("t");
+              throw new IllegalStateException("before its second write");
+            });
+    run(pipeline(copy), RunOptions.DEFAULTS);
+
+    assertThatThrownBy(() -> run(pipeline(copy), RESUME))
+        .hasMessageContaining("read dbo.t, changed it");
+  }
+
+  @Test
+  void commitsAreFoundWhateverTheClocksSay() throws IOException {
+    Pipeline pipeline = pipeline(append("a", "SELECT 1 AS n"), append("b", GATE));
+    run(pipeline, RunOptions.DEFAULTS);
+    Files.delete(logFiles().get(1));
+    lake.editCommit("a", 0, commit -> commit.replaceFirst("\"timestamp\":\\d+", "\"timestamp\":5"));
+    openGate();
+
+    run(pipeline, RESUME).orThrow();
 
     assertThat(lake.rows("FROM a")).containsExactly("1");
   }

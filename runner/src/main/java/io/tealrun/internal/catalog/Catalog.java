@@ -388,6 +388,11 @@ public final class Catalog {
         || (parent != null && parent.writesAny(condition));
   }
 
+  /** Whether a name is in the connection's own database, if it is not a lakehouse table's. */
+  public static boolean isLocal(List<String> name) {
+    return name.size() <= 1 || DUCKDB_SCHEMAS.contains(key(name.subList(0, 1)));
+  }
+
   /** A dotted name as one text in lower case. */
   public static String key(List<String> name) {
     return String.join(".", name).toLowerCase(Locale.ROOT);

@@ -62,12 +62,6 @@ public final class CommitInfo {
     return version;
   }
 
-  /** By its writer's clock. */
-  public Optional<Instant> time() {
-    return Optional.ofNullable(info.get("timestamp"))
-        .map(time -> Instant.ofEpochMilli(time.asLong()));
-  }
-
   public Optional<String> parameter(String name) {
     JsonNode value = info.path("operationParameters").path(name);
     return value.isMissingNode() || value.isNull() ? Optional.empty() : Optional.of(value.asText());

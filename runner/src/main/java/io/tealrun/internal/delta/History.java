@@ -7,9 +7,7 @@ import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,35 +53,40 @@ public final class History {
    * The commits whose effect a version still has, newest first: a restore is followed by the
    * version that it went back to. They are read as the stream reaches them.
    */
-  public static Stream<CommitInfo> inEffect(TableSnapshot snapshot) {
-    return walk(snapshot, commit -> versionBefore(snapshot.table(), commit));
+  public static Stream<CommitInfo> inEffect(TableSnapshot snapshot, CommitCache cache) {
+    return walk(snapshot, cache, commit -> versionBefore(snapshot.table(), commit));
   }
 
   /** Every commit up to a version, newest first, read as the stream reaches them. */
-  public static Stream<CommitInfo> newestFirst(TableSnapshot snapshot) {
-    return walk(snapshot, commit -> commit.version() - 1);
+  public static Stream<CommitInfo> newestFirst(TableSnapshot snapshot, CommitCache cache) {
+    return walk(snapshot, cache, commit -> commit.version() - 1);
   }
 
   /** Whether the rows are known to be those of an earlier version. */
-  public static boolean onlyRearrangedSince(long version, TableSnapshot latest) {
+  public static boolean onlyRearrangedSince(long version, TableSnapshot latest, CommitCache cache) {
     long commits = latest.version() - version;
     return commits >= 0
-        && newestFirst(latest).limit(commits).takeWhile(commit -> !commit.changesRows()).count()
+        && newestFirst(latest, cache)
+                .limit(commits)
+                .takeWhile(commit -> !commit.changesRows())
+                .count()
             == commits;
   }
 
-  private static Stream<CommitInfo> walk(TableSnapshot snapshot, ToLongFunction<CommitInfo> next) {
+  private static Stream<CommitInfo> walk(
+      TableSnapshot snapshot, CommitCache cache, ToLongFunction<CommitInfo> next) {
     DeltaTable table = snapshot.table();
-    Deque<CommitInfo> ahead = new ArrayDeque<>();
+    Map<Long, CommitInfo> known = cache.of(snapshot);
     LongFunction<Optional<CommitInfo>> commit =
         version -> {
-          ahead.removeIf(passed -> passed.version() > version);
-          if (ahead.isEmpty()) {
+          if (!known.containsKey(version)) {
             // Most callers want only the first few.
             long count = Math.min(MAX_READ_AHEAD, 1 + snapshot.version() - version);
-            ahead.addAll(read(table, descending(version, Math.max(0, version - count + 1))));
+            List<Long> ahead = descending(version, Math.max(0, version - count + 1));
+            read(table, ahead.stream().filter(unread -> !known.containsKey(unread)).toList())
+                .forEach(info -> known.put(info.version(), info));
           }
-          return Optional.ofNullable(ahead.poll());
+          return Optional.ofNullable(known.get(version));
         };
     return Stream.iterate(
             commit.apply(snapshot.version()),

@@ -55,6 +55,11 @@ record JavaStep(
   }
 
   @Override
+  public Optional<String> sourceCode() {
+    return declared.code().isPresent() ? Optional.empty() : Optional.of(definition());
+  }
+
+  @Override
   public boolean runsCode() {
     return true;
   }

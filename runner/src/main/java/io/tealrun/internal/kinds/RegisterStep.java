@@ -7,6 +7,7 @@ import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.Step;
 import io.tealrun.internal.source.Loader;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.write.Author;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -34,8 +35,13 @@ record RegisterStep(Task task, String tableName, Loader loader, Queries queries)
   }
 
   @Override
-  public Optional<Holder> holder() {
-    return Optional.of(Holder.table(tableName));
+  public Optional<String> defines() {
+    return Optional.of(tableName);
+  }
+
+  @Override
+  public Optional<String> valuesQuery() {
+    return Optional.of("FROM " + Quote.identifier(tableName));
   }
 
   @Override

@@ -3,12 +3,14 @@ package io.tealrun.internal.kinds;
 import io.tealrun.Result;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
+import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.Step;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.Author;
@@ -53,13 +55,24 @@ record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progres
     boolean writesFile =
         parsed instanceof ParsedStatement.CopyTo
             || parsed instanceof ParsedStatement.ExportDatabase;
-    return !parsed.returnsRows() && !writesFile && parsed.target().size() <= 1;
+    return !parsed.returnsRows() && !writesFile && Catalog.isLocal(parsed.target());
   }
 
   @Override
-  public Optional<Holder> holder() {
+  public Optional<String> defines() {
+    return preparesSession() ? parsed.definedName() : Optional.empty();
+  }
+
+  @Override
+  public boolean definesSequence() {
+    return parsed instanceof ParsedStatement.CreateObject object
+        && object.type().equals("SEQUENCE");
+  }
+
+  @Override
+  public Optional<String> valuesQuery() {
     if (parsed instanceof ParsedStatement.SetVariable) {
-      return Optional.of(Holder.variable(parsed.targetName()));
+      return Optional.of("SELECT getvariable(" + Quote.string(parsed.targetName()) + ") AS value");
     }
     boolean fillsTable =
         parsed instanceof ParsedStatement.CreateTable
@@ -67,7 +80,7 @@ record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progres
                 && !(parsed instanceof ParsedStatement.Alter
                     || parsed instanceof ParsedStatement.Comment));
     return fillsTable && preparesSession()
-        ? Optional.of(Holder.table(parsed.targetName()))
+        ? Optional.of("FROM " + Quote.identifier(parsed.targetName()))
         : Optional.empty();
   }
 

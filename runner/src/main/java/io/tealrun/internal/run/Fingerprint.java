@@ -7,6 +7,7 @@ import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
@@ -18,26 +19,21 @@ import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What a task's result rests on, by which a changed-only run tells that it would repeat its last
  * commit. Each commit carries one, with the table versions that the task read. Files are looked at
  * before it reads them, so one that changes in between makes the task run again.
- *
- * @param digests of its SQL, options and files, by how a reason names each
- * @param alwaysRuns why there can be no fingerprint, if so
  */
-record Fingerprint(
-    Map<String, String> digests,
-    Set<TableName> tables,
-    Optional<String> alwaysRuns,
-    Lakehouse lakehouse) {
+final class Fingerprint {
   private static final String NOTE = "fingerprint";
   private static final String FORMAT = "format";
 
@@ -46,6 +42,33 @@ record Fingerprint(
 
   private static final String TABLE = "table ";
   private static final String ABSENT = "absent";
+
+  private static final String NOT_OWN = "its table was last written by something else";
+
+  /** How many appends of other pipelines' tasks of the same name may follow a task's own. */
+  private static final int LOOK_BACK = 32;
+
+  /** Of its SQL, options and files, by how a reason names each. */
+  private final Map<String, String> digests;
+
+  private final Set<TableName> tables;
+  private final Map<TableName, Optional<TableSnapshot>> latest = new HashMap<>();
+
+  /** Why there can be no fingerprint, if so. */
+  private final Optional<String> alwaysRuns;
+
+  private final Lakehouse lakehouse;
+
+  private Fingerprint(
+      Map<String, String> digests,
+      Set<TableName> tables,
+      Optional<String> alwaysRuns,
+      Lakehouse lakehouse) {
+    this.digests = digests;
+    this.tables = tables;
+    this.alwaysRuns = alwaysRuns;
+    this.lakehouse = lakehouse;
+  }
 
   static Fingerprint of(Step step, TaskLineage lineage, Sessions sessions) {
     Optional<String> unrepeatable = lineage.unknown().or(lineage::unrepeatable);
@@ -105,26 +128,46 @@ record Fingerprint(
   }
 
   /** Why the step has to run; empty if it does not. */
-  Optional<String> change(Step step) {
+  Optional<String> change(Step step, CommitCache commits, int steps) {
     if (alwaysRuns.isPresent()) {
       return Optional.of("it always runs: " + alwaysRuns.get());
     }
     WriteRequest write = step.request().orElseThrow();
     Optional<TableSnapshot> target = lakehouse.table(write.table()).latest();
-    return target.isEmpty() ? Optional.of("its table does not exist") : change(write, target.get());
+    return target.isEmpty()
+        ? Optional.of("its table does not exist")
+        : change(write, target.get(), commits, steps);
   }
 
-  /** Why a version of its table needs the write; empty if it does not. */
-  Optional<String> change(WriteRequest write, TableSnapshot target) {
+  /**
+   * Why a version of its table needs the write; empty if it does not.
+   *
+   * @param steps how many the pipeline has, any of which may append under the same name
+   */
+  Optional<String> change(
+      WriteRequest write, TableSnapshot target, CommitCache commits, int steps) {
     if (alwaysRuns.isPresent()) {
       return alwaysRuns;
     }
-    Optional<JsonNode> last =
-        lastCommitOf(write, target).flatMap(commit -> commit.parameter(NOTE)).map(Json::parse);
-    if (last.isEmpty()) {
-      return Optional.of("its table was last written by something else");
+    latest.clear();
+    Optional<String> sinceLast = Optional.empty();
+    Iterator<CommitInfo> own =
+        standingCommits(write, target, commits).limit(steps + (long) LOOK_BACK).iterator();
+    while (own.hasNext()) {
+      Optional<String> change =
+          own.next()
+              .parameter(NOTE)
+              .map(note -> changeSince(Json.parse(note), write, commits))
+              .orElse(Optional.of(NOT_OWN));
+      if (change.isEmpty()) {
+        return change;
+      }
+      sinceLast = sinceLast.or(() -> change);
     }
-    JsonNode then = last.get();
+    return sinceLast.or(() -> Optional.of(NOT_OWN));
+  }
+
+  private Optional<String> changeSince(JsonNode then, WriteRequest write, CommitCache commits) {
     if (!then.path(FORMAT).asText(CURRENT_FORMAT).equals(CURRENT_FORMAT)) {
       throw new TealrunException(
           "A later version of tealrun recorded the last commit to %s, so this one cannot tell what has changed since."
@@ -134,7 +177,7 @@ record Fingerprint(
     changed.removeIf(part -> then.path(part).asText().equals(digests.get(part)));
     try {
       tables.stream()
-          .filter(name -> hasChanged(name, then.path(TABLE + name).asText()))
+          .filter(name -> hasChanged(name, then.path(TABLE + name).asText(), commits))
           .forEach(name -> changed.add(TABLE + name));
     } catch (TealrunException e) {
       return Optional.of(unreadable(e));
@@ -144,26 +187,30 @@ record Fingerprint(
         : Optional.of(String.join(" and ", changed) + " changed");
   }
 
-  /** The task's last commit, if what it did still stands. Appends do not undo one another. */
-  private static Optional<CommitInfo> lastCommitOf(WriteRequest write, TableSnapshot target) {
-    Predicate<CommitInfo> own =
-        commit -> commit.parameter(Author.TASK).equals(Optional.of(write.author().task()));
-    boolean appends = QueryWrite.of(write).onlyAdds();
-    return History.inEffect(target)
-        .filter(commit -> commit.changesRows() && !commit.is(Operation.RESTORE))
-        .filter(commit -> own.test(commit) || !(appends && commit.isAppend()))
-        .findFirst()
-        .filter(own);
+  /**
+   * The commits under the task's name whose effect still stands, newest first. Appends do not undo
+   * one another, but any other write has to be the table's last.
+   */
+  private static Stream<CommitInfo> standingCommits(
+      WriteRequest write, TableSnapshot target, CommitCache cache) {
+    Stream<CommitInfo> commits =
+        History.inEffect(target, cache)
+            .filter(commit -> commit.changesRows() && !commit.is(Operation.RESTORE));
+    return (QueryWrite.of(write).onlyAdds()
+            ? commits.takeWhile(CommitInfo::isAppend)
+            : commits.limit(1))
+        .filter(commit -> commit.parameter(Author.TASK).equals(Optional.of(write.author().task())));
   }
 
-  private boolean hasChanged(TableName name, String then) {
-    Optional<TableSnapshot> now = lakehouse.table(name).latest();
+  private boolean hasChanged(TableName name, String then, CommitCache commits) {
+    Optional<TableSnapshot> now =
+        latest.computeIfAbsent(name, table -> lakehouse.table(table).latest());
     if (now.isEmpty()) {
       return !then.equals(ABSENT);
     } else if (!then.startsWith(now.get().id() + "@")) {
       return true;
     }
     long version = Long.parseLong(then.substring(then.lastIndexOf('@') + 1));
-    return !History.onlyRearrangedSince(version, now.get());
+    return !History.onlyRearrangedSince(version, now.get(), commits);
   }
 }

@@ -5,6 +5,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -17,18 +18,34 @@ final class PipelineChecks {
   private PipelineChecks() {}
 
   /** Refuses two different writes of one batch, of which the second would be skipped as loaded. */
-  static void checkBatches(List<Step> steps) {
-    Map<List<Object>, Step> loaders = new HashMap<>();
-    for (Step step : steps) {
+  static void checkBatches(List<Step> steps, List<TaskLineage> lineages) {
+    record Batch(TableName table, String identifier) {}
+    record Rows(String definition, List<String> definitions, Optional<Path> folder, int session) {}
+    record Load(Step step, Rows rows) {}
+    Map<Batch, Load> loads = new HashMap<>();
+    int session = 0;
+    for (int position = 0; position < steps.size(); position++) {
+      Step step = steps.get(position);
+      TaskLineage lineage = lineages.get(position);
+      session += step.preparesSession() ? 1 : 0;
       Optional<String> batch = step.request().flatMap(WriteRequest::batch);
       if (batch.isEmpty()) {
         continue;
       }
-      Step first = loaders.putIfAbsent(List.of(step.table(), batch.get()), step);
-      if (first != null && !first.definition().equals(step.definition())) {
+      // Variables and temporary tables are among what makes a step unrepeatable.
+      var rows =
+          new Rows(
+              step.definition(),
+              lineage.definitions(),
+              lineage.files().isEmpty() ? Optional.empty() : step.baseFolder(),
+              lineage.unrepeatable().isEmpty() ? 0 : session);
+      Load first =
+          loads.putIfAbsent(
+              new Batch(step.table().orElseThrow(), batch.get()), new Load(step, rows));
+      if (first != null && !first.rows().equals(rows)) {
         throw new InvalidPipelineException(
             "%s and %s load different rows into %s under one batch id, so the second would be skipped. Put the parameters that differ in batch_id."
-                .formatted(first.name(), step.name(), step.table().orElseThrow()));
+                .formatted(first.step().name(), step.name(), step.table().orElseThrow()));
       }
     }
   }

@@ -10,6 +10,7 @@ import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
 import io.tealrun.internal.storage.Secrets;
@@ -34,8 +35,16 @@ final class PipelineRun {
   private final RunningSteps running;
   private final RunOptions options;
   private final Sessions sessions;
+  private final CommitCache commits = new CommitCache();
+
+  /** The steps to run now. */
   private final BitSet selected;
+
+  /** Those of a resumed run that a selection leaves for later. */
+  private final BitSet postponed = new BitSet();
+
   private final BitSet done;
+  private final SessionReplay replay;
   private final Optional<Resumption> resumption;
   private final RunLog log;
   private final RunRecorder recorder;
@@ -56,17 +65,17 @@ final class PipelineRun {
     this.selected = Selection.of(options.selection(), pipeline);
     this.sessions = sessions;
     this.log = new RunLog(sessions.lakehouse(), name);
-    if (options.resumes() && name.isEmpty()) {
-      throw new InvalidPipelineException(
-          "Only a pipeline with a name can be resumed. Give it one with named(..).");
-    }
-    this.resumption =
-        options.resumes()
-            ? Optional.of(new Resumption(log, name.orElseThrow(), pipeline, sessions.lakehouse()))
-            : Optional.empty();
+    this.resumption = options.resumes() ? Optional.of(resume(name)) : Optional.empty();
     this.done = resumption.map(Resumption::done).orElseGet(BitSet::new);
-    resumption.map(Resumption::selected).ifPresent(selected::and);
-    selected.or(done);
+    this.replay =
+        new SessionReplay(
+            pipeline, sessions, done, resumption.map(Resumption::earlierSteps).orElse(Map.of()));
+    replay.check(running.connection());
+    BitSet wanted = resumption.map(Resumption::selected).orElse(selected);
+    wanted.stream()
+        .filter(position -> !selected.get(position) && isWork(position))
+        .forEach(postponed::set);
+    selected.and(wanted);
     warnings.addAll(PipelineChecks.lostWrites(pipeline).values());
     warnings.addAll(pipeline.temporaryObjects(sessions));
     if (resumption.isEmpty() && options.selection().isEmpty() && !log.unfinished().isEmpty()) {
@@ -75,7 +84,28 @@ final class PipelineRun {
               .formatted(name.orElseThrow()));
     }
     RunLog.RunKey run = resumption.map(Resumption::run).orElseGet(log::newRun);
-    this.recorder = new RunRecorder(log, run, pipeline.steps(), selected, done);
+    this.recorder = new RunRecorder(log, run, running.connection());
+    boolean partial =
+        IntStream.range(0, pipeline.steps().size())
+            .anyMatch(position -> isWork(position) && !wanted.get(position));
+    recorder.start(pipeline.steps(), wanted, done, partial && resumption.isEmpty());
+  }
+
+  private Resumption resume(Optional<String> name) {
+    if (name.isEmpty()) {
+      throw new InvalidPipelineException(
+          "Only a pipeline with a name can be resumed. Give it one with named(..).");
+    } else if (log.unfinished().isEmpty()) {
+      throw new InvalidPipelineException(
+          "There is nothing to resume: the last run of %s succeeded, or there was none."
+              .formatted(name.get()));
+    }
+    return new Resumption(
+        log, log.unfinished(), pipeline, new RunCommits(sessions.lakehouse(), commits));
+  }
+
+  private boolean isWork(int position) {
+    return !done.get(position) && !pipeline.steps().get(position).preparesSession();
   }
 
   RunResult run() {
@@ -105,14 +135,8 @@ final class PipelineRun {
                                         null))))
             .toList();
     var result = new ImmutableRunResult(recorder.runId(), results, elapsed(), pipeline.plan());
-    recorder.finish(result.succeeded(), ranAllTasks());
+    recorder.finish(result.succeeded() && postponed.isEmpty());
     return result;
-  }
-
-  private boolean ranAllTasks() {
-    return IntStream.range(0, pipeline.steps().size())
-        .allMatch(
-            position -> selected.get(position) || pipeline.steps().get(position).preparesSession());
   }
 
   private TaskResult run(int position) {
@@ -136,89 +160,59 @@ final class PipelineRun {
       return Step.Ending.of(Status.SKIPPED, "it was not selected");
     }
     var inputs = Fingerprint.of(step, pipeline.lineages().get(position), sessions);
-    Optional<String> change = options.skipsUnchanged() ? inputs.change(step) : Optional.empty();
+    Optional<String> change =
+        options.skipsUnchanged()
+            ? inputs.change(step, commits, pipeline.steps().size())
+            : Optional.empty();
     if (options.skipsUnchanged() && change.isEmpty()) {
       recorder.skipped(position);
       return Step.Ending.of(Status.SKIPPED, UNCHANGED);
     }
     progress.tell(listener -> listener.taskStarted(step.task()));
     recorder.beforeStep();
-    var reads = new ReadSet(step.name());
-    var supervisor = new StepSupervisor(position, inputs, reads);
-    Map<String, String> notes =
-        Map.of(Author.RUN, recorder.runId(), RunCommits.STEP, String.valueOf(position));
-    Step.Ending ending = running.run(step, author -> author.noting(notes).under(supervisor));
+    var supervisor =
+        new StepSupervisor(
+            position,
+            step,
+            recorder,
+            sessions.lakehouse(),
+            inputs,
+            write -> guarded(position, write, inputs));
+    Step.Ending ending = running.run(step, supervisor::supervise);
     if (ending.status() != Status.NOTHING_TO_DO) {
-      recorder.ran(position, reads.directVersions(), ending.committedVersion());
+      supervisor.recordEnd(ending);
     }
     return ending.noting(change);
   }
 
-  /** Records what a step reads, and has its writes give way to a process doing the same work. */
-  private final class StepSupervisor implements Author.Supervisor {
-    private final int position;
-    private final Fingerprint inputs;
-    private final ReadSet reads;
-
-    StepSupervisor(int position, Fingerprint inputs, ReadSet reads) {
-      this.position = position;
-      this.inputs = inputs;
-      this.reads = reads;
+  private WriteRequest guarded(int position, WriteRequest write, Fingerprint inputs) {
+    WriteRequest request =
+        resumption.map(resumed -> resumed.exclusive(position, write)).orElse(write);
+    if (!options.skipsUnchanged()) {
+      return request;
     }
-
-    @Override
-    public void beforeReading(Snapshots snapshots) {
-      snapshots.reportTo(reads);
-    }
-
-    @Override
-    public WriteRequest beforeWrite(WriteRequest write) {
-      if (pipeline.steps().get(position).table().isEmpty()) {
-        recorder.writing(position, write);
-      }
-      WriteRequest request =
-          resumption.map(resumed -> resumed.exclusive(position, write)).orElse(write);
-      if (!options.skipsUnchanged()) {
-        return request;
-      }
-      return request.skippedIf(
-          target ->
-              inputs.change(write, target).isEmpty() ? Optional.of(UNCHANGED) : Optional.empty());
-    }
-
-    @Override
-    public Map<String, String> commitNotes() {
-      return inputs.notes(reads);
-    }
+    return request.skippedIf(
+        target ->
+            inputs.change(write, target, commits, pipeline.steps().size()).isEmpty()
+                ? Optional.of(UNCHANGED)
+                : Optional.empty());
   }
 
   /** Such a step runs again when a run is resumed, and has to leave what it left the first time. */
   private Step.Ending prepareSession(int position, Step step) {
     progress.tell(listener -> listener.taskStarted(step.task()));
     var reads = new ReadSet(step.name());
-    Map<String, Long> pinned =
-        resumption.map(resumed -> resumed.versionsSeenBy(position)).orElse(Map.of());
+
     var pinning =
         new Author.Supervisor() {
           @Override
           public void beforeReading(Snapshots snapshots) {
-            snapshots.pin(pinned);
+            snapshots.pin(replay.versionsFor(position));
             snapshots.reportTo(reads);
           }
         };
     Step.Ending ending = running.run(step, author -> author.under(pinning));
-    Optional<SessionValues> values =
-        log.isStored() ? SessionValues.leftBy(position, pipeline) : Optional.empty();
-    Optional<String> digest = values.map(left -> left.digest(sessions));
-    Optional<String> first = resumption.flatMap(resumed -> resumed.valuesLeftBy(position));
-    if (first.isPresent()
-        && values.isPresent()
-        && values.get().isSplitBy(done)
-        && !first.equals(digest)) {
-      throw new TealrunException(
-          "Cannot resume: %s now has other values than those that the tasks already done used, and tasks still to run use it too. Run the pipeline without resuming, or select the remaining tasks."
-              .formatted(values.get().holder().name()));
-    }
+    Optional<String> digest = log.isStored() ? replay.checkedDigest(position) : Optional.empty();
     recorder.prepared(position, reads.directVersions(), digest);
     return ending;
   }

@@ -113,7 +113,7 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   /** Keeps a source's rows as a temporary table of the connection, in place of any earlier one. */
   public void register(String name, Loader loader) {
     String source = "register " + name;
-    try (LakehouseSession session = open()) {
+    try (LakehouseSession session = openToDefine(name)) {
       if (sessions
           .lakehouse()
           .name(List.of(name))
@@ -131,9 +131,18 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
   }
 
   private KeptRows run(ParsedStatement parsed) {
-    try (LakehouseSession session = open()) {
+    try (LakehouseSession session =
+        parsed.definedName().map(this::openToDefine).orElseGet(this::open)) {
       return session.runShared(parsed);
     }
+  }
+
+  /** The object's values may come from anything that its author has read. */
+  private LakehouseSession openToDefine(String name) {
+    author.supervisor().defining(name);
+    LakehouseSession session = open();
+    author.reads().ifPresent(session.snapshots()::inherit);
+    return session;
   }
 
   /** Runs a query to its end, and draws its first rows. */

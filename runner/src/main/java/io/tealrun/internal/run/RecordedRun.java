@@ -7,10 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** A run as its events in the {@link RunLog} describe it. {@link RunRecorder} writes them. */
-record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
+/**
+ * A run as its events in the {@link RunLog} describe it. {@link RunRecorder} writes them.
+ *
+ * @param accountsUpTo the start of the last other run whose work its steps take into account
+ */
+record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpTo) {
   /** What is known of one step. */
   static final class RecordedStep {
     String name = "";
@@ -21,10 +26,12 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
     Optional<String> table = Optional.empty();
 
     /** The tables that a Java task set out to write. */
-    final Set<String> written = new TreeSet<>();
+    final Map<String, JavaWrite> written = new TreeMap<>();
 
-    /** Those to which it set out to append without a batch id. */
-    final Set<String> appended = new TreeSet<>();
+    /** The objects that a Java task left on its connection, and which one that was. */
+    final Set<String> defined = new TreeSet<>();
+
+    String connection = "";
 
     boolean ended;
     boolean committed;
@@ -38,8 +45,11 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
   }
 
   static RecordedRun read(RunLog log, RunLog.RunKey key) {
-    var run = new RecordedRun(key, new ArrayList<>());
-    for (JsonNode event : log.read(key)) {
+    List<JsonNode> events = log.read(key);
+    long accountsUpTo =
+        events.stream().mapToLong(event -> event.path("accountsUpTo").asLong()).max().orElse(0);
+    var run = new RecordedRun(key, new ArrayList<>(), accountsUpTo);
+    for (JsonNode event : events) {
       if (event.has("steps")) {
         run.plan(event.get("steps"));
       } else if (event.path("step").asInt(Integer.MAX_VALUE) < run.steps.size()) {
@@ -65,19 +75,18 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
       step.ended = entry.has("done");
       step.committed &= step.ended;
       // Format 1 has this list and no other event.
-      entry.path("wrote").forEach(table -> step.appended.add(table.asText()));
-      step.written.addAll(step.appended);
+      entry
+          .path("wrote")
+          .forEach(table -> step.written.put(table.asText(), JavaWrite.REPEATS_ROWS));
     }
   }
 
   private static void apply(JsonNode event, RecordedStep step, RunLog log) {
-    switch (event.path("event").asText()) {
-      case RunRecorder.APPENDING -> {
-        step.written.add(event.path("table").asText());
-        step.appended.add(event.path("table").asText());
-      }
-      case RunRecorder.WRITING -> step.written.add(event.path("table").asText());
+    String kind = event.path("event").asText();
+    switch (kind) {
       case RunRecorder.DONE -> {
+        event.path("defined").forEach(name -> step.defined.add(name.asText()));
+        step.connection = event.path("connection").asText();
         step.ended = true;
         step.committed = event.has("versionBefore");
       }
@@ -90,7 +99,13 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps) {
                 (table, version) -> step.reads.put(log.absolute(table), version.asLong()));
         step.values = Optional.ofNullable(event.path("values").textValue());
       }
-      default -> {}
+      default -> {
+        for (JavaWrite effect : JavaWrite.values()) {
+          if (effect.event.equals(kind)) {
+            step.written.merge(event.path("table").asText(), effect, JavaWrite::worse);
+          }
+        }
+      }
     }
   }
 }

@@ -26,9 +26,10 @@ import java.util.stream.Stream;
 /** A pipeline's steps, with what each touches and waits for. */
 record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph graph) {
   static ResolvedPipeline of(List<Step> steps, Sessions sessions) {
-    PipelineChecks.checkBatches(steps);
+
     try (var reader = new LineageAnalyzer(sessions)) {
       List<TaskLineage> lineages = steps.stream().map(step -> step.lineage(reader)).toList();
+      PipelineChecks.checkBatches(steps, lineages);
       return new ResolvedPipeline(steps, lineages, new TaskGraph(lineages));
     }
   }

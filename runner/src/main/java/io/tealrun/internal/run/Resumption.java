@@ -2,111 +2,89 @@ package io.tealrun.internal.run;
 
 import io.tealrun.ConcurrentWriteException;
 import io.tealrun.InvalidPipelineException;
-import io.tealrun.internal.catalog.Lakehouse;
-import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
-import io.tealrun.internal.delta.History;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
+import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
- * Works out how to continue a run so that its tables end as an unbroken run would have left them:
- * which steps are done, and what the steps that prepare the session have to see again. It refuses
- * where that cannot be had.
+ * Works out which steps of a broken run are done, so that running the others leaves the tables as
+ * an unbroken run would have. It refuses where that cannot be had.
  */
 final class Resumption {
   /** Tells this process's commits from those of another that resumes the same run. */
   private static final String ATTEMPT = "attempt";
 
+  private final ResolvedPipeline pipeline;
   private final List<Step> steps;
-  private final Lakehouse lakehouse;
   private final RecordedRun broken;
   private final RunCommits commits;
   private final String attempt = UUID.randomUUID().toString();
   private final BitSet done = new BitSet();
+  private final Map<Integer, RecordedStep> earlier = new TreeMap<>();
 
-  /** What the steps that prepare the session saw, where a step that is done came after them. */
-  private final Map<Integer, RecordedStep> prepared = new HashMap<>();
-
-  /** The tables and versions of the commits that steps made before they failed. */
-  private final Set<List<Object>> known = new HashSet<>();
-
-  Resumption(RunLog log, String name, ResolvedPipeline pipeline, Lakehouse lakehouse) {
-    List<RecordedRun> runs =
-        log.unfinished().stream().map(key -> RecordedRun.read(log, key)).toList();
-    if (runs.isEmpty()) {
-      throw new InvalidPipelineException(
-          "There is nothing to resume: the last run of %s succeeded, or there was none."
-              .formatted(name));
-    }
+  /** {@code runs} are the broken run, and the selections that have been run since. */
+  Resumption(RunLog log, List<RunLog.RunKey> runs, ResolvedPipeline pipeline, RunCommits commits) {
+    this.pipeline = pipeline;
     this.steps = pipeline.steps();
-    this.lakehouse = lakehouse;
-    this.broken = runs.get(0);
-    this.commits = new RunCommits(lakehouse, broken.key());
-    adopt(broken, doneInBrokenRun());
-    for (RecordedRun selection : runs.subList(1, runs.size())) {
-      adopt(selection, doneSince(selection, new RunCommits(lakehouse, selection.key())));
-    }
-    prepared.forEach((position, step) -> checkReplayable(position, step, pipeline));
-  }
-
-  /** Without a record of what it read, a step would see the commits of those after it. */
-  private void checkReplayable(int position, RecordedStep step, ResolvedPipeline pipeline) {
-    if (steps.get(position).holder().isEmpty() || (step.prepared && isUnchanged(position, step))) {
-      return;
-    }
-    for (int later = done.nextSetBit(position); later >= 0; later = done.nextSetBit(later + 1)) {
-      for (TableName table : pipeline.lineages().get(position).reads()) {
-        boolean written =
-            steps.get(later).runsCode() || steps.get(later).table().equals(Optional.of(table));
-        if (written && !step.reads.containsKey(lakehouse.table(table).location().url())) {
-          throw refusal(
-              "%s reads %s, and its version before task %s is not recorded"
-                  .formatted(steps.get(position).name(), table, steps.get(later).name()));
-        }
+    this.commits = commits;
+    this.broken = RecordedRun.read(log, runs.get(0));
+    adopt(broken);
+    for (RunLog.RunKey selection : runs.subList(1, runs.size())) {
+      if (selection.started() > broken.accountsUpTo()) {
+        adopt(RecordedRun.read(log, selection));
       }
     }
   }
 
-  private BitSet doneInBrokenRun() {
+  private void adopt(RecordedRun run) {
+    BitSet found = doneIn(run);
+    found.andNot(done);
+    dropOutOfOrder(found, run.equals(broken));
+    done.or(found);
+    for (int position = 0; position < found.length(); position++) {
+      if (found.get(position) || steps.get(position).preparesSession()) {
+        earlier.putIfAbsent(position, run.steps().get(position));
+      }
+    }
+  }
+
+  private BitSet doneIn(RecordedRun run) {
+    String id = run.key().id();
     var found = new BitSet();
     // From the end, since a step can be run again only if none after it has been.
-    for (int position = broken.steps().size() - 1; position >= 0; position--) {
-      RecordedStep step = broken.steps().get(position);
-      Optional<String> undone = undoneTable(position, step, commits);
+    for (int position = run.steps().size() - 1; position >= 0; position--) {
+      RecordedStep step = run.steps().get(position);
+      Optional<String> undone = undoneTable(id, position, step);
+      boolean committed =
+          step.table.isPresent() && !commits.made(id, position, step.table.get()).isEmpty();
       if (undone.isPresent() && !found.isEmpty()) {
         throw refusal(
             "%s no longer has the commit of task %s, and later tasks are done"
                 .formatted(undone.get(), step.name));
-      } else if (undone.isEmpty() && (step.ended || hasCommit(position, step))) {
-        if (!isUnchanged(position, step)) {
-          throw refusal("task " + step.name + " has changed or moved since it was done");
-        }
+      } else if (undone.isPresent() || !(step.ended || committed)) {
+        checkRepeatable(id, position, step);
+      } else if (position < steps.size() && step.definition.equals(steps.get(position).digest())) {
         found.set(position);
-      } else {
-        checkRepeatable(position, step);
+      } else if (run.equals(broken)) {
+        throw refusal("task " + step.name + " has changed or moved since it was done");
       }
     }
     return found;
   }
 
-  private boolean hasCommit(int position, RecordedStep step) {
-    return step.table.isPresent() && !commits.made(position, step.table.get()).isEmpty();
-  }
-
-  /** A table that has been restored to before the step's commit, or has lost its history. */
-  private static Optional<String> undoneTable(int position, RecordedStep step, RunCommits commits) {
-    for (String table : step.table.map(Set::of).orElse(step.written)) {
-      List<CommitInfo> made = commits.made(position, table);
+  /** A table that has been restored to before the step's last commit to it. */
+  private Optional<String> undoneTable(String run, int position, RecordedStep step) {
+    for (String table : step.table.map(Set::of).orElse(step.written.keySet())) {
+      List<CommitInfo> made = commits.made(run, position, table);
       if (made.isEmpty() && step.committed) {
         throw refusal(
             "the history of %s no longer shows the commit of task %s".formatted(table, step.name));
@@ -117,47 +95,60 @@ final class Resumption {
     return Optional.empty();
   }
 
-  private void checkRepeatable(int position, RecordedStep step) {
-    for (String table : step.written) {
-      for (CommitInfo commit : commits.inEffect(position, table)) {
-        if (commit.isAppend() && step.appended.contains(table)) {
-          throw new InvalidPipelineException(
-              "Cannot resume: task %s committed and then stopped, so running it again could repeat rows. Give its writes a batchId, or select the tasks to run without resuming."
-                  .formatted(step.name));
+  private void checkRepeatable(String run, int position, RecordedStep step) {
+    step.written.forEach(
+        (table, effect) -> {
+          if (effect != JavaWrite.REPEATABLE
+              && commits.made(run, position, table).stream()
+                  .anyMatch(commit -> commits.isInEffect(commit, table))) {
+            throw new InvalidPipelineException(
+                effect == JavaWrite.REPEATS_ROWS
+                    ? "Cannot resume: task %s committed and then stopped, so running it again could repeat rows. Give its writes a batchId, or select the tasks to run without resuming."
+                        .formatted(step.name)
+                    : "Cannot resume: task %s read %s, changed it and then stopped, so running it again would read other rows. Restore the table, or select the tasks to run without resuming."
+                        .formatted(step.name, table));
+          }
+        });
+  }
+
+  /** A selection may have run a step before one that it has to wait for. */
+  private void dropOutOfOrder(BitSet found, boolean inBrokenRun) {
+    BitSet selected = selected();
+    var behind = new BitSet();
+    for (int position = 0; position < found.length(); position++) {
+      boolean waits = pipeline.graph().after(position).stream().anyMatch(behind::get);
+      if (waits && found.get(position)) {
+        if (inBrokenRun || !canRunAgain(position, behind)) {
+          throw refusal(
+              "task %s has been run before one that it has to wait for"
+                  .formatted(steps.get(position).name()));
         }
-        known.add(List.of(table, commit.version()));
+        found.clear(position);
       }
+      boolean pending =
+          selected.get(position)
+              && !done.get(position)
+              && !found.get(position)
+              && !steps.get(position).preparesSession();
+      behind.set(position, waits || pending);
     }
   }
 
-  /** The steps that a later run of a selection has done, exactly as they are now. */
-  private BitSet doneSince(RecordedRun selection, RunCommits itsCommits) {
-    var found = new BitSet();
-    for (int position = 0; position < selection.steps().size(); position++) {
-      RecordedStep step = selection.steps().get(position);
-      if (step.ended
-          && isUnchanged(position, step)
-          && undoneTable(position, step, itsCommits).isEmpty()) {
-        found.set(position);
-      }
+  /** Whether running it early has changed nothing that it, or the steps still before it, read. */
+  private boolean canRunAgain(int position, BitSet behind) {
+    Optional<WriteRequest> write = steps.get(position).request();
+    if (write.isEmpty()) {
+      return !steps.get(position).runsCode();
     }
-    return found;
+    return QueryWrite.of(write.get()).replacesTable()
+        && IntStream.concat(behind.stream(), IntStream.of(position))
+            .noneMatch(
+                reader ->
+                    steps.get(reader).runsCode()
+                        || pipeline.lineages().get(reader).reads().contains(write.get().table()));
   }
 
-  private void adopt(RecordedRun run, BitSet doneInIt) {
-    done.or(doneInIt);
-    for (int position = 0; position < doneInIt.length(); position++) {
-      if (steps.get(position).preparesSession()) {
-        prepared.putIfAbsent(position, run.steps().get(position));
-      }
-    }
-  }
-
-  private boolean isUnchanged(int position, RecordedStep step) {
-    return position < steps.size() && step.definition.equals(steps.get(position).digest());
-  }
-
-  private static InvalidPipelineException refusal(String why) {
+  static InvalidPipelineException refusal(String why) {
     return new InvalidPipelineException(
         "Cannot resume: " + why + ". Run the pipeline without resuming.");
   }
@@ -180,29 +171,20 @@ final class Resumption {
     return selected;
   }
 
-  /** The versions at which a step that prepares the session has to read tables. */
-  Map<String, Long> versionsSeenBy(int position) {
-    RecordedStep step = prepared.get(position);
-    return step == null ? Map.of() : step.reads;
-  }
-
-  /** The digest of the values that such a step left the first time. */
-  Optional<String> valuesLeftBy(int position) {
-    return Optional.ofNullable(prepared.get(position)).flatMap(step -> step.values);
+  /** What is recorded of the done steps, and of those that prepared the session for them. */
+  Map<Integer, RecordedStep> earlierSteps() {
+    return earlier;
   }
 
   /** Makes a step's write fail if another process that resumes the run has got there first. */
   WriteRequest exclusive(int position, WriteRequest write) {
-    Predicate<CommitInfo> rivals =
-        commit ->
-            commit.parameter(RunCommits.STEP).equals(Optional.of(String.valueOf(position)))
-                && !commit.parameter(ATTEMPT).equals(Optional.of(attempt))
-                && !known.contains(List.of(write.table().toString(), commit.version()));
     return write
         .from(write.author().noting(Map.of(ATTEMPT, attempt)))
         .skippedIf(
             snapshot -> {
-              if (commits.among(History.inEffect(snapshot)).anyMatch(rivals)) {
+              if (commits
+                  .madeSince(run().id(), position, write.table().toString(), snapshot)
+                  .anyMatch(commit -> !commit.parameter(ATTEMPT).equals(Optional.of(attempt)))) {
                 throw new ConcurrentWriteException(
                     "Another process is continuing this run, and has done %s. This one stops without writing."
                         .formatted(steps.get(position).name()));

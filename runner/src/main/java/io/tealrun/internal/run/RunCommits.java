@@ -4,61 +4,66 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the commits of one run in its tables' histories. */
+/**
+ * Finds the commits of runs in their tables' histories. It reads the whole of each log, since the
+ * times in it come from other machines' clocks.
+ */
 final class RunCommits {
   static final String STEP = "step";
 
-  /** Far more than any two machines' clocks differ by. */
-  private static final Duration CLOCK_SLACK = Duration.ofHours(1);
+  private record StepOfRun(Optional<String> run, Optional<String> step) {
+    static StepOfRun of(CommitInfo commit) {
+      return new StepOfRun(commit.parameter(Author.RUN), commit.parameter(STEP));
+    }
 
-  /** The run's commits to one table, by the position of the step that made them. */
-  private record Found(Map<String, List<CommitInfo>> made, Set<Long> inEffect) {}
-
-  private final Lakehouse lakehouse;
-  private final RunLog.RunKey run;
-  private final Map<String, Found> byTable = new HashMap<>();
-
-  RunCommits(Lakehouse lakehouse, RunLog.RunKey run) {
-    this.lakehouse = lakehouse;
-    this.run = run;
+    static StepOfRun of(String run, int position) {
+      return new StepOfRun(Optional.of(run), Optional.of(String.valueOf(position)));
+    }
   }
 
-  /** The step's commits to a table that no restore has undone. */
-  List<CommitInfo> inEffect(int position, String table) {
-    return made(position, table).stream().filter(commit -> isInEffect(commit, table)).toList();
+  /** A table's commits up to a version, and which of them no restore has undone. */
+  private record Found(long version, Map<StepOfRun, List<CommitInfo>> made, Set<Long> inEffect) {}
+
+  private final Lakehouse lakehouse;
+  private final CommitCache cache;
+  private final Map<String, Found> byTable = new ConcurrentHashMap<>();
+
+  RunCommits(Lakehouse lakehouse, CommitCache cache) {
+    this.lakehouse = lakehouse;
+    this.cache = cache;
+  }
+
+  /** A step's commits to a table, newest first. */
+  List<CommitInfo> made(String run, int position, String table) {
+    return found(table).made().getOrDefault(StepOfRun.of(run, position), List.of());
   }
 
   boolean isInEffect(CommitInfo commit, String table) {
     return found(table).inEffect().contains(commit.version());
   }
 
-  /** Newest first. */
-  List<CommitInfo> made(int position, String table) {
-    return found(table).made().getOrDefault(String.valueOf(position), List.of());
-  }
-
-  /** Those of these commits, which come newest first, that changed rows on behalf of the run. */
-  Stream<CommitInfo> among(Stream<CommitInfo> commits) {
-    Instant since = Instant.ofEpochMilli(run.started()).minus(CLOCK_SLACK);
-    return commits
-        .takeWhile(commit -> !commit.time().orElse(since).isBefore(since))
+  /** Those of a step's commits in a snapshot that {@link #made} has not seen. */
+  Stream<CommitInfo> madeSince(String run, int position, String table, TableSnapshot snapshot) {
+    Found seen = byTable.get(table);
+    long version = seen == null ? -1 : seen.version();
+    return History.newestFirst(snapshot, cache)
+        .limit(Math.max(0, snapshot.version() - version))
         .filter(
             commit ->
-                commit.changesRows() && commit.parameter(Author.RUN).equals(Optional.of(run.id())));
+                commit.changesRows() && StepOfRun.of(commit).equals(StepOfRun.of(run, position)));
   }
 
   private Found found(String table) {
@@ -69,13 +74,15 @@ final class RunCommits {
                 .table(TableName.parse(name, lakehouse.schema()))
                 .latest()
                 .map(this::find)
-                .orElse(new Found(Map.of(), Set.of())));
+                .orElse(new Found(-1, Map.of(), Set.of())));
   }
 
   private Found find(TableSnapshot latest) {
     return new Found(
-        among(History.newestFirst(latest))
-            .collect(groupingBy(commit -> commit.parameter(STEP).orElse(""))),
-        among(History.inEffect(latest)).map(CommitInfo::version).collect(Collectors.toSet()));
+        latest.version(),
+        History.newestFirst(latest, cache)
+            .filter(CommitInfo::changesRows)
+            .collect(groupingBy(StepOfRun::of)),
+        History.inEffect(latest, cache).map(CommitInfo::version).collect(Collectors.toSet()));
   }
 }

@@ -12,7 +12,6 @@ import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,8 +41,10 @@ final class RunLog {
   private static final Pattern FILE =
       Pattern.compile("(\\d{15})-([-0-9a-f]{36})\\.(?:json|([^.]+)\\.jsonl)");
 
-  private static final String ALL_SUCCEEDED = "succeeded";
-  private static final String SELECTION_SUCCEEDED = "selection-succeeded";
+  private static final String SUCCEEDED = "succeeded";
+
+  /** The first part of a run of only some tasks. */
+  private static final String SELECTION = "0000000-selection";
 
   /** Identifies a run, and orders it among the others. */
   record RunKey(long started, String id) {}
@@ -98,27 +99,38 @@ final class RunLog {
 
   /** A run that comes after all that are recorded, whatever this machine's clock says. */
   RunKey newRun() {
-    long last = runs.keySet().stream().mapToLong(RunKey::started).max().orElse(0);
-    return new RunKey(Math.max(System.currentTimeMillis(), last + 1), UUID.randomUUID().toString());
+    return new RunKey(
+        Math.max(System.currentTimeMillis(), lastStart() + 1), UUID.randomUUID().toString());
+  }
+
+  long lastStart() {
+    return runs.keySet().stream().mapToLong(RunKey::started).max().orElse(0);
   }
 
   /**
-   * The last run that did not succeed, followed by the selections that have succeeded since. Empty
-   * if the whole pipeline has.
+   * The run to resume, followed by the selections that have been run since; empty if there is none.
+   * It is the last run of all tasks if that did not succeed, or else the last selection that did
+   * not.
    */
   List<RunKey> unfinished() {
-    List<RunKey> since = new ArrayList<>();
-    boolean pending = false;
-    for (var run : runs.entrySet()) {
-      if (run.getValue().containsKey(ALL_SUCCEEDED)) {
-        pending = false;
-      } else if (!run.getValue().containsKey(SELECTION_SUCCEEDED)) {
-        pending = true;
-        since.clear();
-      }
-      since.add(run.getKey());
+    List<RunKey> all = List.copyOf(runs.keySet());
+    int whole = all.size() - 1;
+    while (whole >= 0 && has(all.get(whole), SELECTION)) {
+      whole--;
     }
-    return pending ? since : List.of();
+    if (whole >= 0 && !has(all.get(whole), SUCCEEDED)) {
+      return all.subList(whole, all.size());
+    }
+    for (int selection = all.size() - 1; selection > whole; selection--) {
+      if (!has(all.get(selection), SUCCEEDED)) {
+        return all.subList(selection, all.size());
+      }
+    }
+    return List.of();
+  }
+
+  private boolean has(RunKey run, String part) {
+    return runs.getOrDefault(run, new TreeMap<>()).containsKey(part);
   }
 
   /** A run's events, in order. */
@@ -144,6 +156,11 @@ final class RunLog {
     return lines;
   }
 
+  /** Records the first events of a run of only some tasks. */
+  void startSelection(RunKey run, List<ObjectNode> events) {
+    write(run, SELECTION, events);
+  }
+
   void append(RunKey run, List<ObjectNode> events) {
     int number = runs.getOrDefault(run, new TreeMap<>()).size();
     // Two processes that resume one run may arrive at the same number.
@@ -151,8 +168,14 @@ final class RunLog {
   }
 
   /** Appends a run's last events, and deletes the oldest runs if there are many. */
-  void appendSuccess(RunKey run, boolean ranAllTasks, List<ObjectNode> events) throws IOException {
-    write(run, ranAllTasks ? ALL_SUCCEEDED : SELECTION_SUCCEEDED, events);
+  void appendSuccess(RunKey run, List<ObjectNode> events) throws IOException {
+    // What the selections since its start left undone, it has done.
+    for (RunKey later : List.copyOf(runs.keySet())) {
+      if (later.started() > run.started() && !has(run, SELECTION) && !has(later, SUCCEEDED)) {
+        write(later, SUCCEEDED, List.of());
+      }
+    }
+    write(run, SUCCEEDED, events);
     if (runs.size() >= RUNS_KEPT + PRUNE_INTERVAL) {
       List<RunKey> needed = unfinished();
       for (RunKey old : List.copyOf(runs.keySet()).subList(0, runs.size() - RUNS_KEPT)) {

@@ -3,9 +3,8 @@ package io.tealrun.internal.run;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.StorageException;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.util.Json;
-import io.tealrun.internal.write.QueryWrite;
-import io.tealrun.internal.write.WriteRequest;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -16,6 +15,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -25,21 +25,30 @@ import org.slf4j.LoggerFactory;
  */
 final class RunRecorder {
   static final String PREPARED = "prepared";
-  static final String WRITING = "writing";
-  static final String APPENDING = "appending";
+
   static final String DONE = "done";
 
   private final RunLog log;
   private final RunLog.RunKey run;
   private final List<ObjectNode> held = new ArrayList<>();
-  private final Set<List<Object>> announced = new HashSet<>();
+  private final String connection;
+  private final Set<ObjectNode> announced = new HashSet<>();
   private boolean resumptionNeedsHeld;
 
-  /** Starts by recording the steps, and which of them are selected and done already. */
-  RunRecorder(RunLog log, RunLog.RunKey run, List<Step> steps, BitSet selected, BitSet done) {
+  /** {@code connection} identifies the one that runs the steps. */
+  RunRecorder(RunLog log, RunLog.RunKey run, String connection) {
     this.log = log;
     this.run = run;
-    ObjectNode plan = Json.object().put("event", "plan");
+    this.connection = connection;
+  }
+
+  /**
+   * Records the steps, and which of them are selected and done already.
+   *
+   * @param newSelection whether this starts a run of only some of them
+   */
+  void start(List<Step> steps, BitSet selected, BitSet done, boolean newSelection) {
+    ObjectNode plan = Json.object().put("event", "plan").put("accountsUpTo", log.lastStart());
     ArrayNode entries = plan.putArray("steps");
     for (Step step : steps) {
       int position = entries.size();
@@ -54,7 +63,11 @@ final class RunRecorder {
         entry.put("done", true);
       }
     }
-    log.append(run, List.of(plan));
+    if (newSelection) {
+      log.startSelection(run, List.of(plan));
+    } else {
+      log.append(run, List.of(plan));
+    }
   }
 
   String runId() {
@@ -75,10 +88,14 @@ final class RunRecorder {
   }
 
   /** Says where to look for the commits of a step whose tables are not known beforehand. */
-  synchronized void writing(int position, WriteRequest write) {
-    String kind = QueryWrite.of(write).repeatsRows() ? APPENDING : WRITING;
-    if (announced.add(List.of(kind, position, write.table()))) {
-      hold(kind, position, Map.of()).put("table", write.table().toString());
+  synchronized void writing(int position, TableName table, JavaWrite effect) {
+    ObjectNode event =
+        Json.object()
+            .put("event", effect.event)
+            .put("step", position)
+            .put("table", table.toString());
+    if (announced.add(event)) {
+      held.add(event);
       flush();
     }
   }
@@ -88,8 +105,12 @@ final class RunRecorder {
     resumptionNeedsHeld = true;
   }
 
-  synchronized void ran(int position, Map<String, Long> reads, OptionalLong committed) {
+  synchronized void ran(
+      int position, Map<String, Long> reads, OptionalLong committed, Set<String> defined) {
     ObjectNode event = hold(DONE, position, reads);
+    if (!defined.isEmpty()) {
+      new TreeSet<>(defined).forEach(event.put("connection", connection).putArray("defined")::add);
+    }
     if (committed.isPresent()) {
       long version = committed.getAsLong();
       event.put("versionBefore", version - 1).put("versionAfter", version);
@@ -99,10 +120,10 @@ final class RunRecorder {
   }
 
   /** Never fails, because the run's own result is what its caller needs to hear. */
-  synchronized void finish(boolean succeeded, boolean ranAllTasks) {
+  synchronized void finish(boolean succeeded) {
     try {
       if (succeeded) {
-        log.appendSuccess(run, ranAllTasks, held);
+        log.appendSuccess(run, held);
       } else if (!held.isEmpty()) {
         flush();
       }

@@ -2,6 +2,7 @@ package io.tealrun.internal.run;
 
 import io.tealrun.internal.write.Author;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -18,7 +19,13 @@ final class RunningSteps {
       Thread thread, Cancellation cancellation, CompletableFuture<Boolean> end) {}
 
   private final Set<Running> running = ConcurrentHashMap.newKeySet();
+  private final String connection = UUID.randomUUID().toString();
   private volatile boolean closed;
+
+  /** Tells this connection from any other. */
+  String connection() {
+    return connection;
+  }
 
   Step.Ending run(Step step, UnaryOperator<Author> tracked) {
     var entry = new Running(Thread.currentThread(), new Cancellation(), new CompletableFuture<>());

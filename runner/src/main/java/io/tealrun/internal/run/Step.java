@@ -8,7 +8,6 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
-import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.write.Author;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** A task with its files loaded and its parameters in place, ready to run. */
 public interface Step {
@@ -55,9 +55,7 @@ public interface Step {
     return Optional.empty();
   }
 
-  /**
-   * What it touches. PipelineResolver are asked in order, since one may define what the next uses.
-   */
+  /** What it touches. Steps are asked in order, since one may define what the next uses. */
   TaskLineage lineage(LineageAnalyzer reader);
 
   /** All that decides what it does, other than data. A resumed run compares this. */
@@ -68,9 +66,23 @@ public interface Step {
     return Digest.of(name() + "\n" + definition());
   }
 
-  /** The variable or temporary table in which it leaves values, if it does. */
-  default Optional<Holder> holder() {
+  /** The name of the connection's object that it makes or changes, if it prepares the session. */
+  default Optional<String> defines() {
     return Optional.empty();
+  }
+
+  /** The query that gives the values which it leaves in a variable or temporary table. */
+  default Optional<String> valuesQuery() {
+    return Optional.empty();
+  }
+
+  default boolean definesSequence() {
+    return false;
+  }
+
+  /** Its SQL or Java; empty if that is not at hand. */
+  default Optional<String> sourceCode() {
+    return Optional.of(statements().stream().map(Statement::text).collect(Collectors.joining(";")));
   }
 
   /**
@@ -100,17 +112,6 @@ public interface Step {
    * exception.
    */
   Ending run(UnaryOperator<Author> tracked);
-
-  /** A variable or temporary table, with the query that gives its values. */
-  record Holder(String name, String query) {
-    public static Holder table(String name) {
-      return new Holder(name, "FROM " + Quote.identifier(name));
-    }
-
-    public static Holder variable(String name) {
-      return new Holder(name, "SELECT getvariable(" + Quote.string(name) + ") AS value");
-    }
-  }
 
   /** The rows that a step wrote, and the version of its table afterwards, if it has one. */
   record Output(long rows, long bytes, List<Column> columns, OptionalLong version) {

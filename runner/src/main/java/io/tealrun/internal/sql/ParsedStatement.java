@@ -28,6 +28,20 @@ public sealed interface ParsedStatement {
     return target().isEmpty() ? "" : target().get(target().size() - 1).toLowerCase(Locale.ROOT);
   }
 
+  /**
+   * The name of the object that it makes, changes or drops, if any. That of a setting is empty,
+   * because SQL depends on it without naming it.
+   */
+  default Optional<String> definedName() {
+    if (this instanceof Setting) {
+      return Optional.of("");
+    } else if (this instanceof Attach attach) {
+      return Optional.of(attach.database());
+    }
+    List<String> name = this instanceof CreateObject object ? object.name() : target();
+    return name.isEmpty() ? Optional.empty() : Optional.of(name.get(name.size() - 1));
+  }
+
   /** Its first word as it was written, for messages. */
   default String keyword() {
     return statement().tokens().get(0).text();

@@ -34,13 +34,18 @@ public record Author(
 
     default void beforeReading(Snapshots snapshots) {}
 
+    /**
+     * Hears of an object of the connection that is being made or changed; of a setting, unnamed.
+     */
+    default void defining(String name) {}
+
     /** May add to a write before it starts. */
     default WriteRequest beforeWrite(WriteRequest write) {
       return write;
     }
 
     /** What a commit says besides the author's notes, once its rows are staged. */
-    default Map<String, String> commitNotes() {
+    default Map<String, String> commitNotes(WriteRequest write) {
       return Map.of();
     }
   }

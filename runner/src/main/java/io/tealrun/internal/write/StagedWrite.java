@@ -42,7 +42,7 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
 
   private CommitNote note(List<DataFile> removed) {
     Map<String, String> parameters = new HashMap<>(write.request.author().notes());
-    parameters.putAll(write.request.author().supervisor().commitNotes());
+    parameters.putAll(write.request.author().supervisor().commitNotes(write.request));
     parameters.putAll(write.parameters());
     parameters.put("partitionBy", Json.print(staged.definition().partitionColumns()));
     List<DataFile> added = transaction.staged();

@@ -19,6 +19,7 @@ import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.util.Retry;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -196,7 +197,10 @@ public final class Transaction implements AutoCloseable {
   }
 
   private void checkInheritedReads(TableSnapshot now) {
-    for (ReadSet reads : session.snapshots().inherited()) {
+    // The author's first, since an author that hears of its own stale read may start again.
+    Set<ReadSet> all = new LinkedHashSet<>(author.reads().stream().toList());
+    all.addAll(session.snapshots().inherited());
+    for (ReadSet reads : all) {
       Long seen = reads.versions().get(table.location().url());
       if (seen != null && isStale(reads, seen, now)) {
         throw new StaleReadException(table.name(), reads);

@@ -1,0 +1,96 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.Snapshots;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.QueryWrite;
+import io.tealrun.internal.write.WriteRequest;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+
+/**
+ * Follows one step of a run while it reads and writes, and records what a resumed run will need to
+ * know of it.
+ */
+final class StepSupervisor implements Author.Supervisor {
+  private final int position;
+  private final Step step;
+  private final RunRecorder recorder;
+  private final Lakehouse lakehouse;
+  private final Fingerprint inputs;
+  private final UnaryOperator<WriteRequest> guard;
+  private final ReadSet reads;
+  private final Set<TableName> written = ConcurrentHashMap.newKeySet();
+  private final Set<String> defined = ConcurrentHashMap.newKeySet();
+
+  /** {@code guard} has a write give way to another process that is doing the same work. */
+  StepSupervisor(
+      int position,
+      Step step,
+      RunRecorder recorder,
+      Lakehouse lakehouse,
+      Fingerprint inputs,
+      UnaryOperator<WriteRequest> guard) {
+    this.position = position;
+    this.step = step;
+    this.recorder = recorder;
+    this.lakehouse = lakehouse;
+    this.inputs = inputs;
+    this.guard = guard;
+    this.reads = new ReadSet(step.name());
+  }
+
+  Author supervise(Author author) {
+    return author
+        .noting(Map.of(Author.RUN, recorder.runId(), RunCommits.STEP, String.valueOf(position)))
+        .under(this);
+  }
+
+  @Override
+  public void beforeReading(Snapshots snapshots) {
+    snapshots.reportTo(reads);
+  }
+
+  @Override
+  public void defining(String name) {
+    defined.add(name);
+  }
+
+  @Override
+  public WriteRequest beforeWrite(WriteRequest write) {
+    if (step.table().isEmpty()) {
+      // After a first write, the table may have been read only to find the rows to replace.
+      ReadSet before = written.add(write.table()) ? reads : write.author().reads().orElse(reads);
+      announce(write, hasRead(before, write));
+    }
+    return guard.apply(write);
+  }
+
+  @Override
+  public Map<String, String> commitNotes(WriteRequest write) {
+    if (step.table().isEmpty() && QueryWrite.of(write).replacesTable()) {
+      announce(write, hasRead(reads, write));
+    }
+    return inputs.notes(reads);
+  }
+
+  private boolean hasRead(ReadSet set, WriteRequest write) {
+    return set.versions().containsKey(lakehouse.table(write.table()).location().url());
+  }
+
+  private void announce(WriteRequest write, boolean changesInput) {
+    JavaWrite effect = changesInput ? JavaWrite.CHANGES_ITS_INPUT : JavaWrite.REPEATABLE;
+    recorder.writing(
+        position,
+        write.table(),
+        QueryWrite.of(write).repeatsRows() ? JavaWrite.REPEATS_ROWS : effect);
+  }
+
+  void recordEnd(Step.Ending ending) {
+    recorder.ran(position, reads.directVersions(), ending.committedVersion(), defined);
+  }
+}
