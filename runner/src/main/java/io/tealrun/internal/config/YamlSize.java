@@ -2,7 +2,6 @@ package io.tealrun.internal.config;
 
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -17,7 +16,7 @@ final class YamlSize {
   private record Size(long values, long characters) {}
 
   private final YamlSource source;
-  private final Map<Node, Size> anchored = new IdentityHashMap<>();
+  private final IdentityHashMap<Node, Size> anchored = new IdentityHashMap<>();
 
   private YamlSize(YamlSource source) {
     this.source = source;
