@@ -51,6 +51,17 @@ class RepeatedRunsTest {
   }
 
   @Test
+  void anAppendIsComparedWithItsOwnLastCommit() {
+    SqlTask state = lake.task("states", Mode.APPEND, "SELECT $n AS n");
+    for (int n : List.of(1, 2, 1)) {
+      lake.con().run(Pipeline.of(List.of(state.param("n", n))).named("x"), CHANGED).orThrow();
+      lake.con().run(Pipeline.of(List.of(state.param("n", 9))).named("y"), CHANGED).orThrow();
+    }
+
+    assertThat(lake.rows("FROM states ORDER BY n")).containsExactly("1", "1", "2", "9");
+  }
+
+  @Test
   void oneBatchIdForTheFilesOfTwoFoldersIsInvalid() throws IOException {
     lake.task("sales", Mode.APPEND, "FROM 'in.csv'");
     List<Task> children = new ArrayList<>();

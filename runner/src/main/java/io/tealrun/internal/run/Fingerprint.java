@@ -19,8 +19,9 @@ import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +36,7 @@ import java.util.stream.Stream;
  */
 final class Fingerprint {
   private static final String NOTE = "fingerprint";
+  private static final String OWNER = "owner";
   private static final String FORMAT = "format";
 
   /** One that states no format has this one. */
@@ -45,8 +47,8 @@ final class Fingerprint {
 
   private static final String NOT_OWN = "its table was last written by something else";
 
-  /** How many appends of other pipelines' tasks of the same name may follow a task's own. */
-  private static final int LOOK_BACK = 32;
+  /** Tells the task from others of its name. A fingerprint without one is taken for its own. */
+  private final String owner;
 
   /** Of its SQL, options and files, by how a reason names each. */
   private final Map<String, String> digests;
@@ -60,17 +62,19 @@ final class Fingerprint {
   private final Lakehouse lakehouse;
 
   private Fingerprint(
+      String owner,
       Map<String, String> digests,
       Set<TableName> tables,
       Optional<String> alwaysRuns,
       Lakehouse lakehouse) {
+    this.owner = owner;
     this.digests = digests;
     this.tables = tables;
     this.alwaysRuns = alwaysRuns;
     this.lakehouse = lakehouse;
   }
 
-  static Fingerprint of(Step step, TaskLineage lineage, Sessions sessions) {
+  static Fingerprint of(Step step, String owner, TaskLineage lineage, Sessions sessions) {
     Optional<String> unrepeatable = lineage.unknown().or(lineage::unrepeatable);
     if (unrepeatable.isPresent() || step.request().isEmpty()) {
       return none(unrepeatable.orElse("it writes no table"), sessions);
@@ -90,11 +94,20 @@ final class Fingerprint {
     } catch (TealrunException e) {
       return none(unreadable(e), sessions);
     }
-    return new Fingerprint(digests, lineage.reads(), Optional.empty(), sessions.lakehouse());
+    return new Fingerprint(owner, digests, lineage.reads(), Optional.empty(), sessions.lakehouse());
+  }
+
+  /** What tells each step from those of its name, in its own pipeline and in others. */
+  static List<String> owners(Optional<String> pipeline, List<Step> steps) {
+    String prefix = Digest.of(pipeline.orElse("")) + "/";
+    Map<String, Integer> seen = new HashMap<>();
+    List<String> owners = new ArrayList<>();
+    steps.forEach(step -> owners.add(prefix + seen.merge(step.name(), 1, Integer::sum)));
+    return owners;
   }
 
   private static Fingerprint none(String why, Sessions sessions) {
-    return new Fingerprint(Map.of(), Set.of(), Optional.of(why), sessions.lakehouse());
+    return new Fingerprint("", Map.of(), Set.of(), Optional.of(why), sessions.lakehouse());
   }
 
   /** If the task needs that input, it will fail with the right error. */
@@ -109,6 +122,7 @@ final class Fingerprint {
     }
     Map<String, String> stored = new TreeMap<>(digests);
     stored.put(FORMAT, CURRENT_FORMAT);
+    stored.put(OWNER, owner);
     try {
       tables.forEach(name -> stored.put(TABLE + name, versionRead(lakehouse.table(name), reads)));
     } catch (TealrunException unreadAndUnreadable) {
@@ -128,7 +142,7 @@ final class Fingerprint {
   }
 
   /** Why the step has to run; empty if it does not. */
-  Optional<String> change(Step step, CommitCache commits, int steps) {
+  Optional<String> change(Step step, CommitCache commits) {
     if (alwaysRuns.isPresent()) {
       return Optional.of("it always runs: " + alwaysRuns.get());
     }
@@ -136,39 +150,34 @@ final class Fingerprint {
     Optional<TableSnapshot> target = lakehouse.table(write.table()).latest();
     return target.isEmpty()
         ? Optional.of("its table does not exist")
-        : change(write, target.get(), commits, steps);
+        : change(write, target.get(), commits);
   }
 
-  /**
-   * Why a version of its table needs the write; empty if it does not.
-   *
-   * @param steps how many the pipeline has, any of which may append under the same name
-   */
-  Optional<String> change(
-      WriteRequest write, TableSnapshot target, CommitCache commits, int steps) {
+  /** Why a version of its table needs the write; empty if it does not. */
+  Optional<String> change(WriteRequest write, TableSnapshot target, CommitCache commits) {
     if (alwaysRuns.isPresent()) {
       return alwaysRuns;
     }
     latest.clear();
-    Optional<String> sinceLast = Optional.empty();
-    Iterator<CommitInfo> own =
-        standingCommits(write, target, commits).limit(steps + (long) LOOK_BACK).iterator();
-    while (own.hasNext()) {
-      Optional<String> change =
-          own.next()
-              .parameter(NOTE)
-              .map(note -> changeSince(Json.parse(note), write, commits))
-              .orElse(Optional.of(NOT_OWN));
-      if (change.isEmpty()) {
-        return change;
-      }
-      sinceLast = sinceLast.or(() -> change);
+    Optional<String> sinceLast =
+        recorded(write, target, commits)
+            .findFirst()
+            .map(then -> changeSince(then, write, commits))
+            .orElse(Optional.of(NOT_OWN));
+    if (sinceLast.isEmpty()) {
+      return sinceLast;
     }
-    return sinceLast.or(() -> Optional.of(NOT_OWN));
+    return recorded(write, target, commits)
+        .filter(then -> then.path(OWNER).asText(owner).equals(owner))
+        .findFirst()
+        .map(then -> changeSince(then, write, commits))
+        .orElse(sinceLast);
   }
 
   private Optional<String> changeSince(JsonNode then, WriteRequest write, CommitCache commits) {
-    if (!then.path(FORMAT).asText(CURRENT_FORMAT).equals(CURRENT_FORMAT)) {
+    if (then.isEmpty()) {
+      return Optional.of(NOT_OWN);
+    } else if (!then.path(FORMAT).asText(CURRENT_FORMAT).equals(CURRENT_FORMAT)) {
       throw new TealrunException(
           "A later version of tealrun recorded the last commit to %s, so this one cannot tell what has changed since."
               .formatted(write.table()));
@@ -188,10 +197,10 @@ final class Fingerprint {
   }
 
   /**
-   * The commits under the task's name whose effect still stands, newest first. Appends do not undo
-   * one another, but any other write has to be the table's last.
+   * The fingerprints of the commits under the task's name whose effect still stands, newest first.
+   * Appends do not undo one another, but any other write has to be the table's last.
    */
-  private static Stream<CommitInfo> standingCommits(
+  private static Stream<JsonNode> recorded(
       WriteRequest write, TableSnapshot target, CommitCache cache) {
     Stream<CommitInfo> commits =
         History.inEffect(target, cache)
@@ -199,7 +208,8 @@ final class Fingerprint {
     return (QueryWrite.of(write).onlyAdds()
             ? commits.takeWhile(CommitInfo::isAppend)
             : commits.limit(1))
-        .filter(commit -> commit.parameter(Author.TASK).equals(Optional.of(write.author().task())));
+        .filter(commit -> commit.parameter(Author.TASK).equals(Optional.of(write.author().task())))
+        .map(commit -> Json.parse(commit.parameter(NOTE).orElse("{}")));
   }
 
   private boolean hasChanged(TableName name, String then, CommitCache commits) {

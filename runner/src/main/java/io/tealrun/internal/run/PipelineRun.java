@@ -44,6 +44,7 @@ final class PipelineRun {
   private final BitSet postponed = new BitSet();
 
   private final BitSet done;
+  private final List<String> owners;
   private final SessionReplay replay;
   private final Optional<Resumption> resumption;
   private final RunLog log;
@@ -64,6 +65,7 @@ final class PipelineRun {
     this.options = options;
     this.selected = Selection.of(options.selection(), pipeline);
     this.sessions = sessions;
+    this.owners = Fingerprint.owners(name, pipeline.steps());
     this.log = new RunLog(sessions.lakehouse(), name);
     this.resumption = options.resumes() ? Optional.of(resume(name)) : Optional.empty();
     this.done = resumption.map(Resumption::done).orElseGet(BitSet::new);
@@ -159,11 +161,10 @@ final class PipelineRun {
     } else if (!selected.get(position)) {
       return Step.Ending.of(Status.SKIPPED, "it was not selected");
     }
-    var inputs = Fingerprint.of(step, pipeline.lineages().get(position), sessions);
+    var inputs =
+        Fingerprint.of(step, owners.get(position), pipeline.lineages().get(position), sessions);
     Optional<String> change =
-        options.skipsUnchanged()
-            ? inputs.change(step, commits, pipeline.steps().size())
-            : Optional.empty();
+        options.skipsUnchanged() ? inputs.change(step, commits) : Optional.empty();
     if (options.skipsUnchanged() && change.isEmpty()) {
       recorder.skipped(position);
       return Step.Ending.of(Status.SKIPPED, UNCHANGED);
@@ -193,7 +194,7 @@ final class PipelineRun {
     }
     return request.skippedIf(
         target ->
-            inputs.change(write, target, commits, pipeline.steps().size()).isEmpty()
+            inputs.change(write, target, commits).isEmpty()
                 ? Optional.of(UNCHANGED)
                 : Optional.empty());
   }
