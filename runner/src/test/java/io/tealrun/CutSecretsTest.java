@@ -1,6 +1,7 @@
 package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -89,5 +90,41 @@ class CutSecretsTest {
                 .where("n = length('" + dollars + "')"))
         .orThrow();
     assertThat(lake.rows("FROM t")).containsExactly("10");
+  }
+
+  @Test
+  void namesAndWarningsHoldNone() throws IOException {
+    List<String> told = new CopyOnWriteArrayList<>();
+    var listener =
+        new RunListener() {
+          @Override
+          public void warning(String text) {
+            told.add(text);
+          }
+
+          @Override
+          public void taskFinished(TaskResult result) {
+            told.add(result.name());
+          }
+        };
+    Path script =
+        Files.writeString(
+            lake.folder().resolve("s.sql"),
+            "CREATE SEQUENCE \"$key\"; CREATE VIEW \"v$key\" AS SELECT 1");
+
+    lake.connect(builder -> builder.listener(listener))
+        .run(List.of(Task.script(script).param("key", secret)))
+        .orThrow();
+
+    assertThat(told).hasSize(4).noneMatch(text -> text.contains("hush"));
+  }
+
+  @Test
+  void anErrorOfRegisterHoldsNone() {
+    Source source = JdbcSource.of("jdbc:duckdb:", "SELECT $$" + secret + "$$::INT");
+
+    assertThatThrownBy(() -> lake.con().register("x", source))
+        .hasMessageContaining("***")
+        .hasMessageNotContaining("hush");
   }
 }

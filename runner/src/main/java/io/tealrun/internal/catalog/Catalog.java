@@ -9,6 +9,7 @@ import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
 import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Alter;
 import io.tealrun.internal.sql.ParsedStatement.Attach;
@@ -29,7 +30,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -185,6 +185,13 @@ public final class Catalog {
     return writes ? lakehouse.qualify(name) : Optional.empty();
   }
 
+  /** Whether a bare name is that of a temporary table or view from outside any task. */
+  boolean isShared(List<String> name) {
+    return name.size() == 1
+        && candidates(name).stream()
+            .anyMatch(entry -> !(entry instanceof LakehouseTable) && entry.layer() != Layer.TASK);
+  }
+
   /** The database that a dotted name starts with, if ATTACH has opened one of that name. */
   public Optional<AttachedDatabase> databaseOf(List<String> name) {
     return name.size() > 1 ? find(AttachedDatabase.class, name.get(0)) : Optional.empty();
@@ -199,7 +206,7 @@ public final class Catalog {
 
   /** The topmost entry of that type and name. */
   public synchronized <T extends CatalogEntry> Optional<T> find(Class<T> type, String name) {
-    Optional<CatalogEntry> own = entries.get(new Key(type, name.toLowerCase(Locale.ROOT)));
+    Optional<CatalogEntry> own = entries.get(new Key(type, Names.fold(name)));
     if (own != null) {
       return own.map(type::cast);
     }
@@ -257,6 +264,8 @@ public final class Catalog {
     } else if (statement instanceof Detach detach) {
       remove(AttachedDatabase.class, List.of(detach.database()));
     } else if (statement instanceof Setting && layer != Layer.TASK) {
+      // Last, since two names can mean one setting.
+      settings.remove(statement.targetName());
       settings.put(statement.targetName(), statement.statement().text());
     } else if (statement instanceof CreateObject && layer == Layer.SCRIPT) {
       settings.put(statement.statement().text(), statement.statement().text());
@@ -270,6 +279,7 @@ public final class Catalog {
         find(entry.getClass(), name)
             .filter(old -> layer != Layer.TASK || old.layer() == layer)
             .isPresent();
+    taken |= statement.makesRelation() && isShared(statement.target());
     if (!taken || !statement.ifNotExists()) {
       put(name, entry);
     }
@@ -395,6 +405,6 @@ public final class Catalog {
 
   /** A dotted name as one text in lower case. */
   public static String key(List<String> name) {
-    return String.join(".", name).toLowerCase(Locale.ROOT);
+    return Names.fold(String.join(".", name));
   }
 }

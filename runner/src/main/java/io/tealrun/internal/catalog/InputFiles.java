@@ -68,7 +68,7 @@ public record InputFiles(Sessions sessions, Optional<Path> baseFolder) {
     String glob = baseFolder.map(base -> RelativePaths.pattern(pattern, base)).orElse(pattern);
     List<String> matches;
     try (Session session = sessions.database().session()) {
-      matches = session.strings("FROM glob(" + string(glob) + ") ORDER BY 1");
+      matches = session.strings("FROM glob(" + string(glob) + ") ORDER BY 1 ASC");
     }
     List<Location.Entry> found = new ArrayList<>();
     // A reader takes a folder for the files in it, which glob does not.

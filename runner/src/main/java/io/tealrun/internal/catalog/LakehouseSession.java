@@ -134,7 +134,8 @@ public final class LakehouseSession implements AutoCloseable {
     StatementRules.checkTarget(statement, catalog);
     if (statement instanceof Create create && create.makesRelation()) {
       List<String> name = create.target();
-      if (create.ifNotExists() && catalog.isLakehouseTable(name)) {
+      if (create.ifNotExists()
+          && (catalog.isLakehouseTable(name) || catalog.names().isShared(name))) {
         return false;
       } else if (name.size() == 2
           && catalog.names().databaseOf(name).isEmpty()

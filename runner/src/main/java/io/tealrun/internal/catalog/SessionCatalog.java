@@ -14,6 +14,7 @@ import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.DefinitionEdits;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Attach;
 import io.tealrun.internal.sql.ParsedStatement.Change;
@@ -25,11 +26,11 @@ import io.tealrun.internal.sql.ParsedStatement.Drop;
 import io.tealrun.internal.sql.ParsedStatement.DropObject;
 import io.tealrun.internal.sql.ParsedStatement.ObjectType;
 import io.tealrun.internal.sql.ParsedStatement.SetVariable;
+import io.tealrun.internal.sql.ParsedStatement.Setting;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -151,15 +152,37 @@ final class SessionCatalog {
     }
     CatalogEntry entry = resolve(name).orElse(null);
     if (entry instanceof LakehouseTable table && name.size() <= 2 && exists(table.name())) {
-      return !views.has(table.name().parts())
-          && views.add(
-              table.name().schema(),
-              table.name().table(),
-              snapshots.files(table.name()).orElseThrow());
+      boolean fresh =
+          !views.has(table.name().parts())
+              && views.add(
+                  table.name().schema(),
+                  table.name().table(),
+                  snapshots.files(table.name()).orElseThrow());
+      return aliasSpelling(name, table.name()) || fresh;
     } else if (entry instanceof TemporaryTable table) {
       inherit(table);
     }
     return entry instanceof View view && define(view);
+  }
+
+  /** Tables' names ignore the case of every letter, and DuckDB's only that of A to Z. */
+  private boolean aliasSpelling(List<String> name, TableName table) {
+    String schema = name.size() == 2 ? Names.fold(name.get(0)) : table.schema();
+    String spelled = Names.fold(name.get(name.size() - 1));
+    boolean differs =
+        !spelled.equals(table.table())
+            || (!schema.equals(table.schema()) && schema.equalsIgnoreCase(table.schema()));
+    if (!differs || !defined.add(List.of(LakehouseTable.class, schema, spelled))) {
+      return false;
+    }
+    session.execute(
+        "CREATE OR REPLACE VIEW %s.%s WITH (DEFER_BINDING) AS FROM %s.%s"
+            .formatted(
+                views.createSchema(schema),
+                identifier(spelled),
+                views.createSchema(table.schema()),
+                identifier(table.table())));
+    return true;
   }
 
   /**
@@ -244,7 +267,11 @@ final class SessionCatalog {
   static Statement lasting(ParsedStatement statement) {
     ParsedStatement effect = statement.executed();
     String qualifier = "";
-    if (effect instanceof CreateTable && effect.target().size() == 1) {
+    boolean dropsTemporary =
+        effect.dropsTable()
+            && effect.target().size() > 1
+            && effect.target().get(0).equalsIgnoreCase("temp");
+    if (dropsTemporary || (effect instanceof CreateTable && effect.target().size() == 1)) {
       qualifier = SHARED_SCHEMA;
     } else if (effect instanceof CreateObject create && create.name().size() == 1) {
       qualifier = QUALIFIERS.getOrDefault(create.type(), "");
@@ -267,6 +294,16 @@ final class SessionCatalog {
     if ((effect instanceof CreateView || effect instanceof Drop)
         && task.find(View.class, name).isPresent()) {
       session.execute("CREATE VIEW " + identifier(name) + " AS SELECT 1");
+    }
+    if (effect instanceof Setting && effect.readsVariables()) {
+      KeptRows rows = run.get();
+      // Later sessions need the value that the variable has now.
+      String value =
+          session.strings("SELECT current_setting(" + string(name) + ")::VARCHAR").get(0);
+      connection.apply(
+          effect.statement().withText("SET " + identifier(name) + " = " + string(value)).parsed(),
+          Set.of());
+      return rows;
     }
     return runIn(
         connection,
@@ -306,11 +343,7 @@ final class SessionCatalog {
     for (String name : databases()) {
       if (!before.contains(name)) {
         layer.apply(
-            new Attach(
-                attach.statement(),
-                name.toLowerCase(Locale.ROOT),
-                attach.inMemory(),
-                attach.readOnly()),
+            new Attach(attach.statement(), Names.fold(name), attach.inMemory(), attach.readOnly()),
             Set.of());
         if (layer == task) {
           session.detachAtClose(name);

@@ -58,6 +58,6 @@ final class ShowTables {
         + rows.collect(joining(", "))
         + "]::"
         + type
-        + "[], recursive := true)) ORDER BY ALL";
+        + "[], recursive := true)) ORDER BY ALL ASC";
   }
 }

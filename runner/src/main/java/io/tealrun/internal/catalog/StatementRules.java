@@ -98,6 +98,11 @@ final class StatementRules {
         && catalog.isLakehouseTable(view.target())) {
       throw refusal(
           statement, name(statement) + " is a lakehouse table. Give the view another name.");
+    } else if (statement instanceof CreateView view
+        && !view.ifNotExists()
+        && catalog.resolve(view.target()).orElse(null) instanceof CatalogEntry.TemporaryTable) {
+      throw refusal(
+          statement, name(statement) + " is a TEMP table. Drop it, or give the view another name.");
     } else if (statement instanceof Create && statement.target().size() > 1 && !inAttachedFile) {
       throw refusal(
           statement,

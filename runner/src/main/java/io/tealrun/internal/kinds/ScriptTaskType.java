@@ -9,6 +9,7 @@ import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.List;
 import java.util.Locale;
@@ -49,10 +50,17 @@ public final class ScriptTaskType implements TaskType<ScriptTask> {
       } else if (part instanceof ScriptPart.Plain plain) {
         ParsedStatement parsed = plain.statement();
         String verb = parsed.returnsRows() ? "query" : parsed.keyword().toLowerCase(Locale.ROOT);
-        Task task = resolver.part((verb + " " + parsed.targetName()).strip());
+        Task task = resolver.part((verb + " " + shown(parsed.target())).strip());
         var queries = new Queries(sessions, resolver.author(task));
         resolver.add(new StatementStep(task, parsed, queries, resolver.progress()));
       }
     }
+  }
+
+  /** A parameter may have put a secret in the name. */
+  private static String shown(List<String> target) {
+    return target.isEmpty()
+        ? ""
+        : Secrets.mask(target.get(target.size() - 1)).toLowerCase(Locale.ROOT);
   }
 }

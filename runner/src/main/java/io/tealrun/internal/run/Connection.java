@@ -124,7 +124,11 @@ public final class Connection implements Tealrun {
   }
 
   private void load(String name, Loader loader) {
-    new Queries(sessions, direct).register(name, loader);
+    try {
+      new Queries(sessions, direct).register(name, loader);
+    } catch (TealrunException e) {
+      throw Secrets.mask(e);
+    }
   }
 
   @Override

@@ -113,7 +113,7 @@ final class PipelineRun {
   RunResult run() {
     List<Step> steps = pipeline.steps();
     progress.tell(listener -> listener.runStarted(steps.stream().map(Step::task).toList()));
-    warnings.forEach(text -> progress.tell(listener -> listener.warning(text)));
+    warnings.forEach(text -> progress.tell(listener -> listener.warning(Secrets.mask(text))));
     Map<Integer, TaskResult> ended = new ConcurrentHashMap<>();
     new Scheduler(pipeline.graph(), steps.size(), options.parallelism())
         .run(

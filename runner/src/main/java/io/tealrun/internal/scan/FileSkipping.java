@@ -45,7 +45,7 @@ final class FileSkipping {
                     + facts.table(batch)
                     + ") WHERE "
                     + passes
-                    + " ORDER BY 1",
+                    + " ORDER BY 1 ASC",
                 row -> batch.get(row.getInt(1))));
       }
       return selected;

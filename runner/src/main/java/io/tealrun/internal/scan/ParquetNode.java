@@ -35,7 +35,7 @@ record ParquetNode(
           name: name COLLATE "binary", id: field_id, children: num_children, repeated: repetition_type = 'REPEATED',
           leafType: if(num_children > 0 AND duckdb_type <> 'VARIANT', '', duckdb_type),
           int96: type = 'INT96'
-        } ORDER BY column_id) AS nodes
+        } ORDER BY column_id ASC) AS nodes
         FROM parquet_schema(?) GROUP BY file)
       GROUP BY nodes
       """;

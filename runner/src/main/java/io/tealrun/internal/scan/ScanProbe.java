@@ -32,6 +32,7 @@ import java.util.stream.Stream;
 public final class ScanProbe {
   private static final String COLUMN = "tealrun_column_";
   private static final Pattern COLUMN_NAME = Pattern.compile(COLUMN + "(\\d{1,9})");
+  private static final Pattern SCAN = Pattern.compile("\"Function\"\\s*:");
   private static final Pattern TAG =
       Pattern.compile("(?m)^(?:optional: )?\\(tealrun_table = (\\d+)\\)$");
 
@@ -124,11 +125,21 @@ public final class ScanProbe {
       return plans.size() == 1
               && !plans.get(0).isEmpty()
               && collect(Json.parse(plans.get(0)), "", scans)
+              && (scans.size() == SCAN.matcher(plans.get(0)).results().count()
+                  || isOptimized(session))
           ? Optional.of(scans)
           : Optional.empty();
     } catch (UncheckedIOException tooDeep) {
       return Optional.empty();
     }
+  }
+
+  /** Otherwise the scan of a stand-in may show no tag, and so pass for that of a user's file. */
+  private static boolean isOptimized(Session session) {
+    return session
+        .strings(
+            "SELECT (current_setting('enable_optimizer') AND current_setting('disabled_optimizers') = '')::VARCHAR")
+        .equals(List.of("true"));
   }
 
   private static boolean collect(JsonNode operators, String above, List<Scan> scans) {

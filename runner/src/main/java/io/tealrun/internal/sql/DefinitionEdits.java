@@ -4,7 +4,7 @@ package io.tealrun.internal.sql;
 public final class DefinitionEdits {
   private DefinitionEdits() {}
 
-  /** The statement without TEMP, and with {@code qualifier} before the object's name. */
+  /** The statement without TEMP, and with any {@code qualifier} in place of the object's own. */
   public static Statement relocate(Statement statement, String qualifier) {
     var edits = new Edits(statement);
     var in = new TokenCursor(statement.tokens());
@@ -19,7 +19,12 @@ public final class DefinitionEdits {
       in.next();
       in.accept("IF", "NOT", "EXISTS");
       in.accept("IF", "EXISTS");
-      edits.insert(in.peek().offset(), " " + qualifier + ".");
+      int start = in.peek().offset();
+      Token name = in.next();
+      while (in.accept(".")) {
+        name = in.next();
+      }
+      edits.replace(start, name.offset(), " " + qualifier + ".");
     }
     return edits.apply();
   }

@@ -11,7 +11,6 @@ import io.tealrun.internal.storage.Secrets;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -153,7 +152,7 @@ final class NamedParameters {
   /** A name such as {@code v$session}, or the shorthand for a variable. */
   private boolean belongsToDuckDb(Token token, String name) {
     return token.kind() == Kind.WORD
-        || (token.text().equals("$" + name) && variables.contains(name.toLowerCase(Locale.ROOT)));
+        || (token.text().equals("$" + name) && variables.contains(Names.fold(name)));
   }
 
   /** The value in place of the token at {@code index}. */

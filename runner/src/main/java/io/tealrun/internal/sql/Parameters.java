@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +47,7 @@ public final class Parameters {
     return script.stream()
         .map(Statement::tokens)
         .filter(words -> words.size() > 2 && words.get(0).is("SET") && words.get(1).is("VARIABLE"))
-        .map(words -> words.get(2).unquoted().toLowerCase(Locale.ROOT))
+        .map(words -> Names.fold(words.get(2).unquoted()))
         .collect(toSet());
   }
 }

@@ -1,7 +1,6 @@
 package io.tealrun.internal.sql;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -25,7 +24,7 @@ public sealed interface ParsedStatement {
 
   /** The last part of the target in lower case, or the empty string. */
   default String targetName() {
-    return target().isEmpty() ? "" : target().get(target().size() - 1).toLowerCase(Locale.ROOT);
+    return target().isEmpty() ? "" : Names.fold(target().get(target().size() - 1));
   }
 
   /**
@@ -55,6 +54,11 @@ public sealed interface ParsedStatement {
   /** Whether it is a CREATE TABLE without TEMP. */
   default boolean createsPersistentTable() {
     return this instanceof CreateTable create && !create.temporary();
+  }
+
+  default boolean readsVariables() {
+    return statement().tokens().stream()
+        .anyMatch(token -> token.is("getvariable") || token.kind() == Token.Kind.PARAMETER);
   }
 
   default boolean dropsTable() {
@@ -245,10 +249,6 @@ public sealed interface ParsedStatement {
   /** Its query selects the value. */
   record SetVariable(Statement statement, List<String> target, Optional<Statement> query)
       implements ParsedStatement {
-    public boolean readsVariables() {
-      return statement.tokens().stream()
-          .anyMatch(token -> token.is("getvariable") || token.kind() == Token.Kind.PARAMETER);
-    }
 
     public boolean readsRows() {
       return statement.hasAny("FROM");

@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -106,7 +105,7 @@ final class PositionFinder {
       return;
     }
     int end = tokens.get(in.position() - 1).end();
-    String last = name.get(name.size() - 1).toLowerCase(Locale.ROOT);
+    String last = Names.fold(name.get(name.size() - 1));
     if (!in.accept("(")) {
       if (name.size() == 1 && FILE_OR_URL.matcher(last).matches()) {
         files.add(new FileArgument(FileArgument.Use.TABLE, "", first.offset(), end));

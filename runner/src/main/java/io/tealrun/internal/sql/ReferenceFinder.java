@@ -8,7 +8,6 @@ import io.tealrun.internal.sql.ParsedStatement.Other;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -192,6 +191,6 @@ final class ReferenceFinder {
   }
 
   private static String lowerCase(String name) {
-    return name.toLowerCase(Locale.ROOT);
+    return Names.fold(name);
   }
 }

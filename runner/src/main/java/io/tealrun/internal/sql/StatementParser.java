@@ -91,7 +91,7 @@ final class StatementParser {
       case "ATTACH" -> attach();
       case "DETACH" -> detach();
       case "CALL" -> new Call(statement, restAfter("FROM "));
-      case "PRAGMA" -> new Pragma(statement, lowerCase(in.dottedName()));
+      case "PRAGMA" -> pragma();
       case "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT" ->
           new TransactionControl(statement);
       default ->
@@ -247,10 +247,19 @@ final class StatementParser {
           : new SetVariable(statement, name, restAfter("SELECT "));
     }
     in.acceptAny("SESSION", "LOCAL", "GLOBAL");
-    List<String> name = in.dottedName();
+    return setting(in.dottedName());
+  }
+
+  private ParsedStatement setting(List<String> name) {
     return Set.of("schema", "search_path").contains(lowerCase(name))
         ? new Use(statement)
         : new Setting(statement, name);
+  }
+
+  /** One that assigns a value is a SET by another name. */
+  private ParsedStatement pragma() {
+    List<String> name = in.dottedName();
+    return in.at("=") ? setting(name) : new Pragma(statement, lowerCase(name));
   }
 
   private ParsedStatement attach() {
@@ -304,6 +313,6 @@ final class StatementParser {
   }
 
   private static String lowerCase(List<String> name) {
-    return String.join(".", name).toLowerCase(Locale.ROOT);
+    return Names.fold(String.join(".", name));
   }
 }

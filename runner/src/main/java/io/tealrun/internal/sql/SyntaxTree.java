@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -74,7 +73,7 @@ public record SyntaxTree(JsonNode root) {
       List<String> name = name(node);
       boolean mayBeCte =
           name.size() == 1 || (name.size() == 2 && name.get(0).equalsIgnoreCase("recurring"));
-      if (!mayBeCte || !ctes.contains(name.get(name.size() - 1).toLowerCase(Locale.ROOT))) {
+      if (!mayBeCte || !ctes.contains(Names.fold(name.get(name.size() - 1)))) {
         tables.add(node);
       }
     }
@@ -95,7 +94,7 @@ public record SyntaxTree(JsonNode root) {
 
   private static Set<String> with(Set<String> names, String name) {
     Set<String> more = new HashSet<>(names);
-    more.add(name.toLowerCase(Locale.ROOT));
+    more.add(Names.fold(name));
     return more;
   }
 }

@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -126,6 +125,6 @@ public final class TemporaryObjects {
   }
 
   private static String lowerCase(String text) {
-    return text.toLowerCase(Locale.ROOT);
+    return Names.fold(text);
   }
 }

@@ -121,7 +121,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given) {
             + SOURCE
             + " s ON "
             + sameKey()
-            + " GROUP BY 1 ORDER BY 1";
+            + " GROUP BY 1 ORDER BY 1 ASC";
     Map<DataFile, Long> matches = new LinkedHashMap<>();
     writer
         .list(writer.sql(query), row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)))

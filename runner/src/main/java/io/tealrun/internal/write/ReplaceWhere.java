@@ -84,7 +84,7 @@ final class ReplaceWhere extends QueryWrite {
             + writer.numberedView(files)
             + " WHERE "
             + where.text()
-            + " GROUP BY 1 ORDER BY 1";
+            + " GROUP BY 1 ORDER BY 1 ASC";
     List<Map.Entry<DataFile, Long>> matches =
         writer.list(
             where.withText(counts), row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)));
