@@ -6,28 +6,13 @@ import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
 import io.tealrun.internal.catalog.CatalogEntry.Macro;
 import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
 import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
-import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
-import io.tealrun.internal.sql.ParsedStatement.Alter;
-import io.tealrun.internal.sql.ParsedStatement.Attach;
 import io.tealrun.internal.sql.ParsedStatement.Change;
-import io.tealrun.internal.sql.ParsedStatement.Create;
-import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
-import io.tealrun.internal.sql.ParsedStatement.CreateObject;
-import io.tealrun.internal.sql.ParsedStatement.CreateTable;
-import io.tealrun.internal.sql.ParsedStatement.CreateView;
-import io.tealrun.internal.sql.ParsedStatement.Detach;
-import io.tealrun.internal.sql.ParsedStatement.Drop;
-import io.tealrun.internal.sql.ParsedStatement.ObjectType;
-import io.tealrun.internal.sql.ParsedStatement.ResetVariable;
-import io.tealrun.internal.sql.ParsedStatement.SetVariable;
-import io.tealrun.internal.sql.ParsedStatement.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -237,115 +222,32 @@ public final class Catalog {
   }
 
   /** Takes in a statement that has run, in a session that had made these reads. */
-  synchronized void apply(ParsedStatement written, Set<TableName> sources, ReadSet reads) {
-    ParsedStatement statement = written.executed();
-    String name = key(statement.target());
-    if (statement instanceof CreateTable create) {
-      create(create, temporaryTable(name, sources, reads));
-    } else if (statement instanceof CreateView create) {
-      create(create, new View(layer, create));
-    } else if (statement instanceof CreateMacro create) {
-      create(
-          create, create.returnsTable() ? new TableMacro(layer, create) : new Macro(layer, create));
-    } else if (statement instanceof Change change) {
-      change(change, sources);
-    } else if (statement instanceof Drop drop) {
-      // DROP MACRO takes a table macro if there is no other.
-      boolean other =
-          drop.type() == ObjectType.MACRO && find(Macro.class, drop.targetName()).isEmpty();
-      remove(other ? TableMacro.class : typeOf(drop.type()), drop.target());
-    } else if (statement instanceof SetVariable
-        || (statement instanceof ResetVariable && layer == Layer.TASK)) {
-      put(name, new Variable(layer, name, sources, readSet("SET VARIABLE " + name, reads)));
-    } else if (statement instanceof ResetVariable) {
-      remove(Variable.class, statement.target());
-    } else if (statement instanceof Attach attach) {
-      put(attach.database(), new AttachedDatabase(layer, attach.database(), attach.inMemory()));
-    } else if (statement instanceof Detach detach) {
-      remove(AttachedDatabase.class, List.of(detach.database()));
-    } else if (statement instanceof Setting && layer != Layer.TASK) {
-      // Last, since two names can mean one setting.
-      settings.remove(statement.targetName());
-      settings.put(statement.targetName(), statement.statement().text());
-    } else if (statement instanceof CreateObject && layer == Layer.SCRIPT) {
-      settings.put(statement.statement().text(), statement.statement().text());
-    }
-  }
-
-  private void create(Create statement, CatalogEntry entry) {
-    String name = key(statement.target());
-    // What a task makes goes to a schema of its own, where the connection's objects are not.
-    boolean taken =
-        find(entry.getClass(), name)
-            .filter(old -> layer != Layer.TASK || old.layer() == layer)
-            .isPresent();
-    taken |= statement.makesRelation() && isShared(statement.target());
-    if (!taken || !statement.ifNotExists()) {
-      put(name, entry);
-    }
-  }
-
-  private void change(Change statement, Set<TableName> sources) {
-    Class<? extends CatalogEntry> type =
-        statement instanceof Alter alter ? typeOf(alter.type()) : TemporaryTable.class;
-    String name = storedName(type, statement.target());
-    CatalogEntry entry = find(type, name).orElse(null);
-    if (entry == null) {
-      return;
-    } else if (statement instanceof Alter alter && alter.newName().isPresent()) {
-      remove(type, statement.target());
-      String newName = alter.newName().get();
-      put(
-          newName,
-          entry instanceof TemporaryTable table
-              ? temporaryTable(newName, table.sources(), table.reads())
-              : entry);
-    } else if (entry instanceof TemporaryTable table && table.layer() == layer) {
-      Set<TableName> all = new HashSet<>(table.sources());
-      all.addAll(sources);
-      put(
-          name,
-          statement.removesEveryRow()
-              ? temporaryTable(name, all, new ReadSet("no rows"))
-              : new TemporaryTable(layer, name, all, table.reads()));
-    }
+  synchronized void apply(ParsedStatement statement, Set<TableName> sources, ReadSet reads) {
+    new CatalogUpdate(this, layer).apply(statement, sources, reads);
   }
 
   /** Takes in a source that is being planned, whose rows will be a temporary table. */
   public synchronized void expectSource(String name) {
     String key = key(List.of(name));
-    put(key, temporaryTable(key, Set.of(), new ReadSet("a plan")));
+    put(key, new TemporaryTable(layer, key, Set.of(), new ReadSet("source " + name)));
   }
 
   /** Has errors call a temporary table a source, which is refreshed by registering it again. */
   synchronized void markAsSource(String name) {
-    find(TemporaryTable.class, name)
-        .ifPresent(
-            table ->
-                put(
-                    table.name(),
-                    new TemporaryTable(
-                        layer,
-                        table.name(),
-                        table.sources(),
-                        readSet("source " + name, table.reads()))));
+    new CatalogUpdate(this, layer).markAsSource(name);
   }
 
-  private TemporaryTable temporaryTable(String name, Set<TableName> sources, ReadSet reads) {
-    return new TemporaryTable(layer, name, sources, readSet("temporary table " + name, reads));
+  /** It goes last, since two names can mean one setting. */
+  void putSetting(String name, String statement) {
+    settings.remove(name);
+    settings.put(name, statement);
   }
 
-  private static ReadSet readSet(String holder, ReadSet reads) {
-    var copy = new ReadSet(holder);
-    copy.noteAll(reads);
-    return copy;
-  }
-
-  private void put(String name, CatalogEntry entry) {
+  void put(String name, CatalogEntry entry) {
     entries.put(new Key(entry.getClass(), name), Optional.of(entry));
   }
 
-  private void remove(Class<? extends CatalogEntry> type, List<String> name) {
+  void remove(Class<? extends CatalogEntry> type, List<String> name) {
     var key = new Key(type, storedName(type, name));
     if (layer == Layer.SCRIPT) {
       entries.put(key, Optional.empty());
@@ -355,21 +257,12 @@ public final class Catalog {
   }
 
   /** The name under which an object is kept, which for {@code main.t} may be {@code t}. */
-  private String storedName(Class<? extends CatalogEntry> type, List<String> name) {
+  String storedName(Class<? extends CatalogEntry> type, List<String> name) {
     boolean local = name.size() > 1 && DUCKDB_SCHEMAS.contains(key(name.subList(0, 1)));
     return key(
         local && find(type, key(name)).isEmpty()
             ? name.subList(name.size() - 1, name.size())
             : name);
-  }
-
-  private static Class<? extends CatalogEntry> typeOf(ObjectType type) {
-    return switch (type) {
-      case TABLE -> TemporaryTable.class;
-      case VIEW -> View.class;
-      case MACRO -> Macro.class;
-      case TABLE_MACRO -> TableMacro.class;
-    };
   }
 
   /** Notes that a lakehouse table will have been written. */
