@@ -2,15 +2,13 @@ package io.tealrun.internal.duckdb;
 
 import static io.tealrun.internal.sql.Quote.string;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tealrun.internal.sql.QueryParser;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.util.BoundedCache;
+import io.tealrun.internal.util.Json;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,13 +25,6 @@ public final class DuckParser implements QueryParser, AutoCloseable {
   /** Programs run the same query many times. Each weighs its length. */
   private static final BoundedCache<String, SyntaxTree> RECENT =
       new BoundedCache<>(64 * RECENT_QUERY_LENGTH);
-
-  // DuckDB allows expressions 1,000 deep, and each level takes several in JSON.
-  private static final ObjectMapper JSON =
-      new ObjectMapper(
-          JsonFactory.builder()
-              .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(5_000).build())
-              .build());
 
   private final Supplier<Session> opener;
   private final boolean ownsSession;
@@ -84,9 +75,9 @@ public final class DuckParser implements QueryParser, AutoCloseable {
                     + ", skip_null := true, skip_empty := true)")
             .get(0);
     try {
-      JsonNode parsed = JSON.readTree(json);
+      JsonNode parsed = Json.parse(json);
       return parsed.path("error").asBoolean() ? Optional.empty() : Optional.of(parsed);
-    } catch (JsonProcessingException tooDeep) {
+    } catch (UncheckedIOException tooDeep) {
       return Optional.empty();
     }
   }
