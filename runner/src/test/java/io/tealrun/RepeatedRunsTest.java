@@ -105,6 +105,14 @@ class RepeatedRunsTest {
   }
 
   @Test
+  void aBatchStaysLoadedWhenItsTableIsRebuiltFromItsOwnFiles() {
+    loadBatch();
+    lake.overwrite("t", "FROM '" + lake.tableFolder("t") + "/*.parquet'");
+
+    assertThat(loadBatch().committed()).isFalse();
+  }
+
+  @Test
   void aBatchStaysLoadedWhenAnotherEngineOverwritesAnotherPartition() throws IOException {
     loadBatch();
     lake.append("t", "SELECT 2 AS n");
