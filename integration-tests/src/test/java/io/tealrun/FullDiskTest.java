@@ -23,7 +23,13 @@ import org.junit.jupiter.api.io.TempDir;
 @EnabledOnOs(OS.LINUX)
 class FullDiskTest {
   private static final int PAGE = 4096;
+
+  /** Its rows cannot be compressed, so DuckDB spills them all to one file. */
   private static final String SPILLS =
+      "WITH r AS MATERIALIZED (SELECT hash(i) AS h FROM range(20000000) t(i)) SELECT count(*) AS i FROM r WHERE h < (SELECT max(h) FROM r)";
+
+  /** DuckDB picks a file for each block by how fast it compresses, and may leave the last empty. */
+  private static final String SORTS =
       "SELECT max(n) AS i FROM (SELECT row_number() OVER (ORDER BY hash(i)) + i AS n FROM range(8000000) t(i))";
 
   @Test
@@ -90,9 +96,16 @@ class FullDiskTest {
             .filteredOn(file -> Files.isRegularFile(file) && !file.toString().endsWith("_owner"))
             .isSubsetOf(before);
 
+        assertThat(append(con, table, SORTS)).isPresent();
+        assertThat(contents(disk))
+            .filteredOn(file -> file.toString().endsWith(".tmp"))
+            .allSatisfy(file -> assertThat(file).isEmptyFile());
+
         Files.delete(disk.resolve("filler"));
         assertThat(append(con, table, SPILLS)).isEmpty();
+        assertThat(append(con, table, SORTS)).isEmpty();
       }
+      assertThat(contents(disk)).noneMatch(file -> file.toString().contains("spill"));
     }
 
     /** The error, if there is one. It must name the cause and have left the table alone. */
