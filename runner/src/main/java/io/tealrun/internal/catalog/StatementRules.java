@@ -26,11 +26,11 @@ import java.util.stream.Stream;
 /**
  * Refuses statements that would seem to change or store something in the lakehouse, yet would not.
  */
-final class StatementRules {
+public final class StatementRules {
   private StatementRules() {}
 
   /** Checks what is wrong in a task and in a script alike. */
-  static void check(ParsedStatement statement, Catalog catalog, Lakehouse lakehouse) {
+  public static void check(ParsedStatement statement, Catalog catalog, Lakehouse lakehouse) {
     if (statement instanceof Use) {
       throw refusal(
           statement, "The schema is chosen when connecting. Name other tables as schema.table.");
@@ -123,7 +123,7 @@ final class StatementRules {
     }
   }
 
-  static QueryException cannotChange(ParsedStatement statement) {
+  public static QueryException cannotChange(ParsedStatement statement) {
     return refusal(
         statement,
         name(statement)
@@ -154,7 +154,7 @@ final class StatementRules {
     return String.join(".", statement.target());
   }
 
-  static QueryException refusal(ParsedStatement statement, String reason) {
+  public static QueryException refusal(ParsedStatement statement, String reason) {
     return new QueryException(statement.statement().place() + ": " + reason);
   }
 }

@@ -81,11 +81,11 @@ public final class PipelineReader {
         value.using(interpolation.with(params(value.map())).with(inherited.overrides())).map();
     Map<String, TaskSyntax> kinds = new LinkedHashMap<>();
     Set<String> keys = new LinkedHashSet<>();
-    for (TaskSyntax syntax : TaskSyntax.ALL) {
-      for (String name : syntax.names()) {
-        kinds.put(name, syntax);
-        keys.add(name);
-        keys.addAll(concat(syntax.options(name), TaskEntry.COMMON_KEYS));
+    for (TaskSyntaxProvider provider : TaskSyntaxProvider.ALL) {
+      for (TaskSyntax syntax : provider.syntax()) {
+        kinds.put(syntax.kind(), syntax);
+        keys.add(syntax.kind());
+        keys.addAll(concat(syntax.options(), TaskEntry.COMMON_KEYS));
       }
     }
     task.allowOnly(List.copyOf(keys));
@@ -103,9 +103,9 @@ public final class PipelineReader {
         new TaskEntry(
             kind, task, params(task), folder, new PipelineTask.Parent(path, sharedSettings));
     entry.allowOnly(
-        syntax.options(kind), key -> "'" + key + "' does not apply to a " + kind + " task.");
+        syntax.options(), key -> "'" + key + "' does not apply to a " + kind + " task.");
     try {
-      return syntax.read(entry);
+      return syntax.reader().apply(entry);
     } catch (InvalidPipelineException located) {
       throw located;
     } catch (TealrunException refusedByTaskValue) {

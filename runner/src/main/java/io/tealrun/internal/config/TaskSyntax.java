@@ -2,21 +2,12 @@ package io.tealrun.internal.config;
 
 import io.tealrun.Task;
 import java.util.List;
-import java.util.ServiceLoader;
+import java.util.function.Function;
 
-/** How a pipeline file spells one kind of task. Modules add kinds through {@link ServiceLoader}. */
-public interface TaskSyntax {
-  /** Those on the class path, the built-in ones among them. */
-  List<TaskSyntax> ALL =
-      ServiceLoader.load(TaskSyntax.class, TaskSyntax.class.getClassLoader()).stream()
-          .map(ServiceLoader.Provider::get)
-          .toList();
-
-  /** The keys that start such a task, as {@code sql} does in {@code - sql: sales}. */
-  List<String> names();
-
-  /** The keys that may go with one of those, besides {@code params} and {@code timeout}. */
-  List<String> options(String name);
-
-  Task read(TaskEntry entry);
-}
+/**
+ * How a pipeline file spells one kind of task.
+ *
+ * @param kind the key that starts such a task, as {@code sql} does in {@code - sql: sales}
+ * @param options the keys that may go with it, besides {@code params} and {@code timeout}
+ */
+public record TaskSyntax(String kind, List<String> options, Function<TaskEntry, Task> reader) {}

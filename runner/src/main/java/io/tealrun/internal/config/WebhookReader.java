@@ -2,7 +2,6 @@ package io.tealrun.internal.config;
 
 import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,10 +13,7 @@ final class WebhookReader {
   static Webhook read(YamlValue value) {
     YamlMap notify = value.map();
     notify.allowOnly(List.of("url", "headers", "on"));
-    Map<String, String> headers = new HashMap<>();
-    notify
-        .get("headers")
-        .ifPresent(all -> all.map().forEach((name, text) -> headers.put(name, text.freeText())));
+    Map<String, String> headers = notify.texts("headers", YamlValue::freeText);
     String url = notify.require("url", "Say where to post the result.").freeText();
     boolean onlyOnFailure =
         notify

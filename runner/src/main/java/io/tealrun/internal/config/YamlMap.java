@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** The keys of a YAML mapping, in order. None appears twice. */
@@ -36,6 +37,14 @@ public final class YamlMap {
   /** An option that is off unless stated. */
   public boolean flag(String key) {
     return get(key).map(YamlValue::bool).orElse(false);
+  }
+
+  /** The mapping under a key, with the text of each value; empty if the key is absent. */
+  public Map<String, String> texts(String key, Function<YamlValue, String> text) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    get(key)
+        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, text.apply(value))));
+    return texts;
   }
 
   public void forEach(BiConsumer<String, YamlValue> action) {

@@ -5,6 +5,7 @@ import io.tealrun.ExportTask;
 import io.tealrun.Task;
 import io.tealrun.internal.config.ChecksReader;
 import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.config.WriteOptionsReader;
 import io.tealrun.internal.config.YamlMap;
 import io.tealrun.internal.config.YamlValue;
@@ -18,24 +19,15 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A task that writes the rows of a query to files. */
-public final class ExportTaskType implements TaskType<ExportTask> {
-  @Override
-  public Class<ExportTask> taskClass() {
-    return ExportTask.class;
+public final class ExportTaskType extends TaskType<ExportTask> {
+  private static final List<String> KEYS =
+      List.of("destination", "query", "format", "partition_by", "checks", "verbatim");
+
+  public ExportTaskType() {
+    super(ExportTask.class, new TaskSyntax("export", KEYS, ExportTaskType::read));
   }
 
-  @Override
-  public List<String> names() {
-    return List.of("export");
-  }
-
-  @Override
-  public List<String> options(String name) {
-    return List.of("destination", "query", "format", "partition_by", "checks", "verbatim");
-  }
-
-  @Override
-  public Task read(TaskEntry entry) {
+  private static Task read(TaskEntry entry) {
     YamlMap task = entry.yaml();
     Map<String, ExportFormat> formats = new TreeMap<>();
     for (ExportFormat format : ExportFormat.values()) {
@@ -54,7 +46,7 @@ public final class ExportTaskType implements TaskType<ExportTask> {
   }
 
   @Override
-  public void resolve(ExportTask task, TaskResolver resolver) {
+  protected void resolve(ExportTask task, TaskResolver resolver) {
     resolver.parameterNames().addSql(task.destination());
     resolver.parameterNames().add(task.checks());
     TaskFile file =

@@ -108,7 +108,7 @@ record JavaStep(
       throw new TealrunException(placeOf(e) + e, e);
     }
     if (outcome.kind() != Outcome.Kind.FAILURE) {
-      queries.unused().list().forEach(query -> reportUnused(query, outcome));
+      List.copyOf(queries.unused()).forEach(query -> reportUnused(query, outcome));
     }
     return switch (outcome.kind()) {
       case SUCCESS -> Ending.of(TaskResult.Status.SUCCEEDED);

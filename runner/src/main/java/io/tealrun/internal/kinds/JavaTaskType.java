@@ -4,6 +4,7 @@ import io.tealrun.CodeTask;
 import io.tealrun.JavaTask;
 import io.tealrun.Task;
 import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
@@ -15,24 +16,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A task that runs Java, from the task folder or from the caller. */
-public final class JavaTaskType implements TaskType<CodeTask> {
-  @Override
-  public Class<CodeTask> taskClass() {
-    return CodeTask.class;
+public final class JavaTaskType extends TaskType<CodeTask> {
+  public JavaTaskType() {
+    super(CodeTask.class, new TaskSyntax("java", List.of("args"), JavaTaskType::read));
   }
 
-  @Override
-  public List<String> names() {
-    return List.of("java");
-  }
-
-  @Override
-  public List<String> options(String name) {
-    return List.of("args");
-  }
-
-  @Override
-  public Task read(TaskEntry entry) {
+  private static Task read(TaskEntry entry) {
     List<@Nullable Object> args = new ArrayList<>();
     entry
         .yaml()
@@ -42,7 +31,7 @@ public final class JavaTaskType implements TaskType<CodeTask> {
   }
 
   @Override
-  public void resolve(CodeTask task, TaskResolver resolver) {
+  protected void resolve(CodeTask task, TaskResolver resolver) {
     if (task.code().isPresent()) {
       resolver.parameterNames().addUnknown();
       add(task, task.code().get(), "", resolver);

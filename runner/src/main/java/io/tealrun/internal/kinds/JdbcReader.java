@@ -3,10 +3,8 @@ package io.tealrun.internal.kinds;
 import io.tealrun.JdbcSource;
 import io.tealrun.internal.config.YamlMap;
 import io.tealrun.internal.config.YamlValue;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 
 /** Reads the keys of a {@code jdbc} task. */
 final class JdbcReader {
@@ -16,7 +14,7 @@ final class JdbcReader {
   private JdbcReader() {}
 
   static JdbcSource read(YamlMap task) {
-    Map<String, String> properties = texts(task, "driver_properties", YamlValue::freeText);
+    Map<String, String> properties = task.texts("driver_properties", YamlValue::freeText);
     for (String key : List.of("user", "password")) {
       task.get(key).ifPresent(value -> properties.put(key, value.freeText()));
     }
@@ -24,14 +22,6 @@ final class JdbcReader {
         task.require("url", "Give one such as jdbc:postgresql://host/name.").freeText(),
         task.require("query", "Give the SQL to run on the database.").template(),
         properties,
-        texts(task, "params_from", YamlValue::template));
-  }
-
-  private static Map<String, String> texts(
-      YamlMap task, String key, Function<YamlValue, String> text) {
-    Map<String, String> texts = new LinkedHashMap<>();
-    task.get(key)
-        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, text.apply(value))));
-    return texts;
+        task.texts("params_from", YamlValue::template));
   }
 }

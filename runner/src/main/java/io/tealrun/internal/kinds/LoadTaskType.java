@@ -5,47 +5,44 @@ import io.tealrun.RegisterTask;
 import io.tealrun.Source;
 import io.tealrun.Task;
 import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.config.WriteOptionsReader;
 import io.tealrun.internal.config.YamlMap;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A task that fetches rows from a database or an API into a table. */
-public final class LoadTaskType implements TaskType<LoadTask> {
-  @Override
-  public Class<LoadTask> taskClass() {
-    return LoadTask.class;
+public final class LoadTaskType extends TaskType<LoadTask> {
+  public LoadTaskType() {
+    super(
+        LoadTask.class,
+        syntax("jdbc", JdbcReader.KEYS, JdbcReader::read),
+        syntax("rest", RestReader.KEYS, RestReader::read));
   }
 
-  @Override
-  public List<String> names() {
-    return List.of("jdbc", "rest");
-  }
-
-  @Override
-  public List<String> options(String name) {
-    return Stream.concat(sourceKeys(name).stream(), WriteOptionsReader.KEYS.stream()).toList();
-  }
-
-  private static List<String> sourceKeys(String name) {
-    List<String> own = name.equals("jdbc") ? JdbcReader.KEYS : RestReader.KEYS;
-    return Stream.concat(own.stream(), Stream.of("temp")).toList();
+  private static TaskSyntax syntax(
+      String kind, List<String> ownKeys, Function<YamlMap, Source> reader) {
+    List<String> keys = Stream.concat(ownKeys.stream(), Stream.of("temp")).toList();
+    return new TaskSyntax(
+        kind,
+        Stream.concat(keys.stream(), WriteOptionsReader.KEYS.stream()).toList(),
+        entry -> read(entry, keys, reader));
   }
 
   /** With {@code temp}, it is a {@link RegisterTask}. */
-  @Override
-  public Task read(TaskEntry entry) {
+  private static Task read(
+      TaskEntry entry, List<String> sourceKeys, Function<YamlMap, Source> reader) {
     YamlMap task = entry.yaml();
     boolean temporary = task.flag("temp");
     if (temporary) {
       entry.allowOnly(
-          sourceKeys(entry.kind()),
-          option -> "'" + option + "' does not apply with temp, which stores nothing.");
+          sourceKeys, option -> "'" + option + "' does not apply with temp, which stores nothing.");
     }
     String name = entry.name();
-    Source source = entry.kind().equals("jdbc") ? JdbcReader.read(task) : RestReader.read(task);
+    Source source = reader.apply(task);
     return temporary
         ? new RegisterTask(name, source, entry.params(), entry.timeout())
         : new LoadTask(
@@ -53,7 +50,7 @@ public final class LoadTaskType implements TaskType<LoadTask> {
   }
 
   @Override
-  public void resolve(LoadTask task, TaskResolver resolver) {
+  protected void resolve(LoadTask task, TaskResolver resolver) {
     resolver.parameterNames().add(task.source());
     resolver.add(LoadStep.of(task, resolver));
   }

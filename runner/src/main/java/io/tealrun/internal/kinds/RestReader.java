@@ -4,7 +4,6 @@ import io.tealrun.Paging;
 import io.tealrun.RestSource;
 import io.tealrun.internal.config.YamlMap;
 import io.tealrun.internal.config.YamlValue;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,19 +35,12 @@ final class RestReader {
         plain.url(),
         task.get("records").map(YamlValue::freeText).orElse(plain.records()),
         task.get("paging").map(RestReader::paging).orElse(plain.paging()),
-        texts(task, "headers"),
-        texts(task, "query"),
-        texts(task, "secret_query"),
-        texts(task, "columns"),
+        task.texts("headers", YamlValue::template),
+        task.texts("query", YamlValue::template),
+        task.texts("secret_query", YamlValue::template),
+        task.texts("columns", YamlValue::template),
         limit(task, "pages").orElse(plain.pageLimit()),
         limit(task, "records").orElse(plain.recordLimit()));
-  }
-
-  private static Map<String, String> texts(YamlMap task, String key) {
-    Map<String, String> texts = new LinkedHashMap<>();
-    task.get(key)
-        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, value.template())));
-    return texts;
   }
 
   private static Optional<RestSource.Limit> limit(YamlMap task, String unit) {

@@ -2,51 +2,38 @@ package io.tealrun.internal.kinds;
 
 import io.tealrun.ScriptTask;
 import io.tealrun.Task;
-import io.tealrun.internal.catalog.ScriptPart;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.run.Queries;
+import io.tealrun.internal.run.ScriptPart;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.storage.Secrets;
-import io.tealrun.internal.write.WriteRequest;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** A SQL script, each statement of which is a step. */
-public final class ScriptTaskType implements TaskType<ScriptTask> {
-  @Override
-  public Class<ScriptTask> taskClass() {
-    return ScriptTask.class;
+public final class ScriptTaskType extends TaskType<ScriptTask> {
+  public ScriptTaskType() {
+    super(ScriptTask.class, new TaskSyntax("script", List.of(), ScriptTaskType::read));
   }
 
-  @Override
-  public List<String> names() {
-    return List.of("script");
-  }
-
-  @Override
-  public List<String> options(String name) {
-    return List.of();
-  }
-
-  @Override
-  public Task read(TaskEntry entry) {
+  private static Task read(TaskEntry entry) {
     return new ScriptTask(entry.file(), entry.params(), entry.timeout());
   }
 
   /** Steps are not named by line, which an edit further up would change under a resumed run. */
   @Override
-  public void resolve(ScriptTask script, TaskResolver resolver) {
+  protected void resolve(ScriptTask script, TaskResolver resolver) {
     Sessions sessions = resolver.sessions();
     for (ScriptPart part : resolver.script(script.file())) {
-      if (part instanceof ScriptPart.Write write) {
+      if (part instanceof ScriptPart.Command command) {
         String schema = "(?i)^" + Pattern.quote(sessions.lakehouse().schema()) + "\\.";
-        Task task = resolver.part(write.table().toString().replaceFirst(schema, ""));
-        var request = WriteRequest.of(write.table(), write.statement(), resolver.author(task));
-        resolver.add(new WriteStep(task, request, sessions));
+        Task task = resolver.part(command.table().toString().replaceFirst(schema, ""));
+        resolver.add(command.step(task, sessions, resolver.author(task)));
       } else if (part instanceof ScriptPart.Plain plain) {
         ParsedStatement parsed = plain.statement();
         String verb = parsed.returnsRows() ? "query" : parsed.keyword().toLowerCase(Locale.ROOT);

@@ -7,6 +7,7 @@ import io.tealrun.Task;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.config.TaskEntry;
+import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.config.WriteOptionsReader;
 import io.tealrun.internal.config.YamlValue;
 import io.tealrun.internal.run.TaskResolver;
@@ -16,35 +17,21 @@ import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** A task that writes the rows of a SQL file to a table. */
-public final class SqlTaskType implements TaskType<SqlTask> {
-  @Override
-  public Class<SqlTask> taskClass() {
-    return SqlTask.class;
+public final class SqlTaskType extends TaskType<SqlTask> {
+  private static final List<String> KEYS =
+      Stream.concat(WriteOptionsReader.KEYS.stream(), Stream.of("table", "inputs")).toList();
+
+  public SqlTaskType() {
+    super(SqlTask.class, new TaskSyntax("sql", KEYS, SqlTaskType::read));
   }
 
-  @Override
-  public List<String> names() {
-    return List.of("sql");
-  }
-
-  @Override
-  public List<String> options(String name) {
-    return Stream.concat(WriteOptionsReader.KEYS.stream(), Stream.of("table", "inputs")).toList();
-  }
-
-  @Override
-  public Task read(TaskEntry entry) {
-    Map<String, String> inputs = new LinkedHashMap<>();
-    entry
-        .yaml()
-        .get("inputs")
-        .ifPresent(map -> map.map().forEach((local, input) -> inputs.put(local, input.text())));
+  private static Task read(TaskEntry entry) {
+    Map<String, String> inputs = entry.yaml().texts("inputs", YamlValue::text);
     String name = entry.name();
     WriteOptions options = WriteOptionsReader.read(entry.yaml());
     String table =
@@ -57,7 +44,7 @@ public final class SqlTaskType implements TaskType<SqlTask> {
   }
 
   @Override
-  public void resolve(SqlTask task, TaskResolver resolver) {
+  protected void resolve(SqlTask task, TaskResolver resolver) {
     TableName table = resolver.table(task.table());
     List<ParsedStatement> script = new ArrayList<>();
     task.inputs()
@@ -69,10 +56,7 @@ public final class SqlTaskType implements TaskType<SqlTask> {
 
   /** The view names its table in full, so that no input is taken for another. */
   private static ParsedStatement inputView(SqlTask task, String name, TableName table) {
-    String fullName =
-        Stream.concat(table.lakehouse().stream(), Stream.of(table.schema(), table.table()))
-            .map(Quote::identifier)
-            .collect(joining("."));
+    String fullName = table.parts().stream().map(Quote::identifier).collect(joining("."));
     String sql = "CREATE VIEW " + Quote.identifier(name) + " AS FROM " + fullName;
     return new Statement("input " + name + " of " + task.name(), 1, sql).parsed();
   }

@@ -1,16 +1,13 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.InvalidPipelineException;
-import io.tealrun.NestedTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.catalog.ScriptPlanner;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.config.FileParameters;
 import io.tealrun.internal.config.PipelineSource;
-import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +60,7 @@ final class PipelineResolver {
         .forEach(task -> timesNamed.put(scope.prefix() + task.name(), 1));
     for (Task task : scope.pipeline().tasks()) {
       var resolver = new TaskResolver(this, scope, files, task);
-      resolve(typeOf(task), task, resolver);
+      TaskType.dispatch(task, resolver);
       resolver.parameterNames().checkOwn(task, scope);
       all.add(resolver.parameterNames());
       if (children > MAX_CHILDREN || steps.size() > MAX_STEPS) {
@@ -73,22 +70,6 @@ final class PipelineResolver {
       }
     }
     return all;
-  }
-
-  private static TaskType<?> typeOf(Task task) {
-    for (TaskSyntax syntax : TaskSyntax.ALL) {
-      if (syntax instanceof TaskType<?> type && type.taskClass().isInstance(task)) {
-        return type;
-      }
-    }
-    throw new TealrunException(
-        task instanceof NestedTask
-            ? task.name() + " runs only as part of its script or pipeline."
-            : "No module on the class path runs a " + task.getClass().getName() + ".");
-  }
-
-  private static <T extends Task> void resolve(TaskType<T> type, Task task, TaskResolver resolver) {
-    type.resolve(type.taskClass().cast(task), resolver);
   }
 
   void add(Step step) {

@@ -9,8 +9,6 @@ import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.catalog.ScriptPart;
-import io.tealrun.internal.catalog.ScriptPlanner;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
@@ -23,16 +21,23 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Runs SQL on an author's behalf, as {@code con.sql}, a Java task or a script gives it. */
-public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
+/**
+ * Runs SQL on an author's behalf, as {@code con.sql}, a Java task or a script gives it.
+ *
+ * @param unused the queries whose results were handed out and have not been used, oldest first
+ */
+public record Queries(Sessions sessions, Author author, Set<Statement> unused) {
   public Queries(Sessions sessions, Author author) {
-    this(sessions, author, new UnusedQueries());
+    this(sessions, author, Collections.synchronizedSet(new LinkedHashSet<>()));
   }
 
   /** The same, on behalf of an author that {@code change} makes of this one's. */
@@ -52,11 +57,10 @@ public record Queries(Sessions sessions, Author author, UnusedQueries unused) {
     List<ParsedStatement> sinceWrite = new ArrayList<>();
     KeptRows count = KeptRows.NONE;
     for (ScriptPart part : parts) {
-      if (part instanceof ScriptPart.Write write) {
+      if (part instanceof ScriptPart.Command command) {
         sinceWrite.forEach(this::run);
         sinceWrite.clear();
-        WriteRequest request = WriteRequest.of(write.table(), write.statement(), author);
-        count = KeptRows.changed(new TableWriter(sessions).write(request).rowsWritten());
+        count = command.run(sessions, author);
       } else if (part instanceof ScriptPart.Plain plain) {
         sinceWrite.add(plain.statement());
       }

@@ -4,7 +4,6 @@ import io.tealrun.PipelineTask;
 import io.tealrun.QueryException;
 import io.tealrun.Task;
 import io.tealrun.WriteOptions;
-import io.tealrun.internal.catalog.ScriptPart;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.sql.Parameters;

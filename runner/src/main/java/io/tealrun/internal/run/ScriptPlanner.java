@@ -1,19 +1,22 @@
-package io.tealrun.internal.catalog;
+package io.tealrun.internal.run;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.Catalog;
+import io.tealrun.internal.catalog.CatalogEntry;
 import io.tealrun.internal.catalog.CatalogEntry.Definition;
 import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.StatementRules;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
-import io.tealrun.internal.sql.ParsedStatement.CreateTable;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.ParsedStatement.Drop;
-import io.tealrun.internal.sql.ParsedStatement.Insert;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.TableStatement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells, before any statement runs, which ones write lakehouse tables, and refuses those that would
@@ -58,9 +62,11 @@ public final class ScriptPlanner implements AutoCloseable {
       refuseReadsOfDropped(statement);
       if (table != null && written.dropsTable() && lastCreated.getOrDefault(table, -1) > i) {
         dropped.put(table, statement);
-      } else if (table != null
-          && (statement instanceof Insert || statement instanceof CreateTable)) {
-        parts.add(write(table, written));
+        continue;
+      }
+      Optional<ScriptPart.Command> command = command(written, table);
+      if (command.isPresent()) {
+        parts.add(command.get());
       } else if (table != null && exists(table)) {
         throw StatementRules.cannotChange(statement);
       } else {
@@ -108,25 +114,24 @@ public final class ScriptPlanner implements AutoCloseable {
         && exists(table.name());
   }
 
-  private ScriptPart write(TableName table, ParsedStatement parsed) {
-    TableStatement statement = TableStatement.of(parsed);
-    if (!statement.inserts()
-        && parsed.target().size() == 2
-        && Catalog.DUCKDB_SCHEMAS.contains(table.schema())
-        && !table.schema().equalsIgnoreCase(lakehouse.schema())) {
-      throw StatementRules.refusal(
-          parsed,
-          table
-              + " could mean DuckDB's own "
-              + table.schema()
-              + " or a lakehouse table. Leave the schema out, say CREATE TEMP TABLE, or put the lakehouse's name in front.");
+  private Optional<ScriptPart.Command> command(
+      ParsedStatement statement, @Nullable TableName target) {
+    var context =
+        new StatementType.Context(
+            lakehouse, Optional.ofNullable(target), dropped.containsKey(target));
+    Optional<ScriptPart.Command> command =
+        StatementType.ALL.stream()
+            .flatMap(type -> type.read(statement, context).stream())
+            .findFirst();
+    if (command.isPresent()) {
+      TableName table = command.get().table();
+      ParsedStatement drop = dropped.remove(table);
+      if (drop != null && !statement.createsPersistentTable()) {
+        throw usesDropped(statement, table, drop);
+      }
+      catalog.expectWrite(table);
     }
-    ParsedStatement drop = dropped.remove(table);
-    if (drop != null && statement.inserts()) {
-      throw usesDropped(parsed, table, drop);
-    }
-    catalog.expectWrite(table);
-    return new ScriptPart.Write(table, drop == null ? statement : statement.replacing());
+    return command;
   }
 
   /** The table is still there, so such a statement would see rows that the script has dropped. */

@@ -1,0 +1,25 @@
+package io.tealrun.internal.run;
+
+import io.tealrun.Task;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.duckdb.KeptRows;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.write.Author;
+
+/** A statement of a script, as {@link ScriptPlanner} has classified it. */
+public sealed interface ScriptPart {
+  /** A statement that DuckDB runs as it is. */
+  record Plain(ParsedStatement statement) implements ScriptPart {}
+
+  /** What a {@link StatementType} does to one lakehouse table. */
+  non-sealed interface Command extends ScriptPart {
+    TableName table();
+
+    /** Carries it out, and gives the statement's result. */
+    KeptRows run(Sessions sessions, Author author);
+
+    /** The same as a step of a pipeline. */
+    Step step(Task task, Sessions sessions, Author author);
+  }
+}
