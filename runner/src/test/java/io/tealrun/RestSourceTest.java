@@ -3,7 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tealrun.internal.source.Loaders;
+import io.tealrun.internal.source.SourceLoader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -181,7 +181,8 @@ class RestSourceTest {
     for (RestSource source :
         List.of(
             plain.header("X-Key", "k"), plain.query("token", "k"), plain.secretQuery("k", "k"))) {
-      assertThatThrownBy(() -> Loaders.of(source, Map.of())).hasMessageContaining("plain http");
+      assertThatThrownBy(() -> SourceLoader.of(source, Map.of(), null))
+          .hasMessageContaining("plain http");
     }
   }
 
@@ -198,10 +199,15 @@ class RestSourceTest {
 
   @Test
   void theDefinitionFollowsTheQueryButNotItsSecrets() {
-    assertThat(Loaders.of(api.query("since", "1").query("token", "a"), Map.of()).definition())
-        .isEqualTo(Loaders.of(api.query("since", "1").query("token", "b"), Map.of()).definition())
+    assertThat(
+            SourceLoader.of(api.query("since", "1").query("token", "a"), Map.of(), null)
+                .definition())
+        .isEqualTo(
+            SourceLoader.of(api.query("since", "1").query("token", "b"), Map.of(), null)
+                .definition())
         .isNotEqualTo(
-            Loaders.of(api.query("since", "2").query("token", "a"), Map.of()).definition());
+            SourceLoader.of(api.query("since", "2").query("token", "a"), Map.of(), null)
+                .definition());
   }
 
   @Test

@@ -14,11 +14,11 @@ import io.tealrun.internal.report.ReportFile;
 import io.tealrun.internal.report.ResultJson;
 import io.tealrun.internal.report.Svg;
 import io.tealrun.internal.run.Connection;
-import io.tealrun.internal.source.JdbcSecrets;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TemporaryObjects;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Redaction;
+import io.tealrun.internal.util.Secrets;
 import io.tealrun.spi.TealrunProvider;
 import java.nio.file.Path;
 import java.util.List;
@@ -93,7 +93,7 @@ public final class RunnerProvider implements TealrunProvider {
 
   @Override
   public String jdbcAddress(String url) {
-    return JdbcSecrets.address(url);
+    return Redaction.jdbcAddress(url);
   }
 
   @Override

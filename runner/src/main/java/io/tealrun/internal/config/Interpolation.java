@@ -4,7 +4,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.tealrun.internal.config;
 
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.regex.Pattern;
 
 /** A secret that a pipeline file names by its environment variable. */

@@ -2,7 +2,7 @@ package io.tealrun.internal.config;
 
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,7 +2,7 @@ package io.tealrun.internal.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Column;
 import io.tealrun.Rows;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

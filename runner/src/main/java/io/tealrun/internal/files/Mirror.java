@@ -1,6 +1,8 @@
 package io.tealrun.internal.files;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.util.Redaction;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -20,8 +22,6 @@ final class Mirror {
   private static final String NAMELESS = "tealrun-nameless";
 
   private static final Pattern URL = Pattern.compile("(?s)([^/]*//[^/]*)/*(.*)");
-  private static final Pattern SECRETS =
-      Pattern.compile("(?i)(https?://)(?:[^\\s/'\"]*@)?([^\\s?'\"]*)(?:\\?[^\\s'\"]*)?");
 
   /** Turns a mirrored path back into its URL, and leaves any other value alone. */
   static final String CREATE_MACRO =
@@ -85,6 +85,6 @@ final class Mirror {
                       Matcher.quoteReplacement(
                           URLDecoder.decode(found.group(1), StandardCharsets.UTF_8)));
     }
-    return SECRETS.matcher(shown.replace(NAMELESS, "")).replaceAll("$1$2");
+    return Redaction.stripWebUrls(shown.replace(NAMELESS, ""));
   }
 }

@@ -20,7 +20,7 @@ import io.tealrun.internal.run.Step;
 import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.ConflictException;
 import io.tealrun.internal.write.ConflictRetry;

@@ -11,9 +11,8 @@ import io.tealrun.internal.run.Step;
 import io.tealrun.internal.run.TableWriter;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.WriteDefinition;
-import io.tealrun.internal.source.Loader;
-import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.source.NoColumnsException;
+import io.tealrun.internal.source.SourceLoader;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
@@ -24,12 +23,13 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A step that writes a source's rows to a table. */
-record LoadStep(Task task, Loader loader, WriteRequest write, Sessions sessions) implements Step {
+record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions sessions)
+    implements Step {
   private static final String ROWS = "tealrun_loaded";
 
   static LoadStep of(LoadTask task, TaskResolver resolver) {
     TableName table = resolver.table(task.table());
-    Loader loader = Loaders.of(task.source(), resolver.params()).into(table);
+    SourceLoader loader = SourceLoader.of(task.source(), resolver.params(), table);
     // Loading in the write's own session makes a watermark query count as a read of its table.
     WriteRequest write =
         resolver

@@ -6,14 +6,15 @@ import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.Step;
-import io.tealrun.internal.source.Loader;
+import io.tealrun.internal.source.SourceLoader;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.write.Author;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** A step that keeps a source's rows as a temporary table of the connection. */
-record RegisterStep(Task task, String tableName, Loader loader, Queries queries) implements Step {
+record RegisterStep(Task task, String tableName, SourceLoader loader, Queries queries)
+    implements Step {
   @Override
   public String kind() {
     return loader.kind();

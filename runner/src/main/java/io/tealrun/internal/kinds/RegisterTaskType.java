@@ -4,8 +4,7 @@ import io.tealrun.RegisterTask;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
-import io.tealrun.internal.source.Loader;
-import io.tealrun.internal.source.Loaders;
+import io.tealrun.internal.source.SourceLoader;
 
 /** A task that keeps a source's rows as a temporary table. */
 public final class RegisterTaskType extends TaskType<RegisterTask> {
@@ -17,7 +16,7 @@ public final class RegisterTaskType extends TaskType<RegisterTask> {
   @Override
   protected void resolve(RegisterTask task, TaskResolver resolver) {
     resolver.parameterNames().add(task.source());
-    Loader loader = Loaders.of(task.source(), resolver.params());
+    SourceLoader loader = SourceLoader.of(task.source(), resolver.params(), null);
     var queries = new Queries(resolver.sessions(), resolver.author(task));
     resolver.add(new RegisterStep(resolver.inRun(), task.name(), loader, queries));
   }

@@ -10,7 +10,7 @@ import io.tealrun.internal.run.ScriptPart;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.sql.ParsedStatement;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;

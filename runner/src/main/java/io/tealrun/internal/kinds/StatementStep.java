@@ -12,7 +12,7 @@ import io.tealrun.internal.run.Step;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import java.nio.file.Path;
 import java.util.List;

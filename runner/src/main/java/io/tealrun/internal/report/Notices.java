@@ -6,10 +6,10 @@ import io.tealrun.RunResult;
 import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
 import io.tealrun.internal.http.WebhookPost;
-import io.tealrun.internal.sql.Credentials;
-import io.tealrun.internal.storage.Secrets;
 import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Json;
+import io.tealrun.internal.util.Redaction;
+import io.tealrun.internal.util.Secrets;
 import java.io.IOException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,7 +32,7 @@ public record Notices(Pipeline pipeline, Consumer<String> warn) {
 
   /** Rows stay on this machine. */
   private static String text(TealrunException error) {
-    return Credentials.hiddenInText(Errors.withoutData(error));
+    return Redaction.hideCredentials(Errors.withoutData(error));
   }
 
   private void send(Supplier<ObjectNode> body, boolean succeeded) {

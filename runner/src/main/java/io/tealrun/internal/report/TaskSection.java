@@ -8,6 +8,7 @@ import io.tealrun.PlannedTask;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.sql.Credentials;
+import io.tealrun.internal.util.Redaction;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +43,7 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
                   shown.contains("\n│")
                       ? "<pre class=\"error grid\">{}</pre>"
                       : "<pre class=\"error\">{}</pre>",
-                  Credentials.hiddenInText(shown));
+                  Redaction.hideCredentials(shown));
               if (!shown.equals(whole)) {
                 html.add(
                     "<p class=\"quiet\">What may quote data is left out. To include it, run with <code>--report-rows</code>.</p>");
@@ -66,7 +67,7 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
     if (!planned.reads().isEmpty()) {
       facts.put("Reads", String.join(", ", planned.reads()));
     }
-    result.reason().ifPresent(reason -> facts.put("Reason", Credentials.hiddenInText(reason)));
+    result.reason().ifPresent(reason -> facts.put("Reason", Redaction.hideCredentials(reason)));
     Markup html = new Markup().add("<dl>");
     facts.forEach((name, value) -> html.add("<div><dt>{}</dt><dd>{}</dd></div>", name, value));
     return html.add("</dl>");
@@ -94,7 +95,7 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
       } else {
         html.add("<tr class=\"not_run\"><td class=\"word\">○ no result</td>");
       }
-      html.add("<td><code>{}</code></td></tr>", Credentials.hiddenInText(spelt(check)));
+      html.add("<td><code>{}</code></td></tr>", Redaction.hideCredentials(spelt(check)));
     }
     return html.add("</table>");
   }

@@ -3,7 +3,7 @@ package io.tealrun.internal.result;
 import io.tealrun.Finding;
 import io.tealrun.PlannedTask;
 import io.tealrun.WriteOptions;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.List;
 import java.util.Optional;
 

@@ -26,10 +26,10 @@ import io.tealrun.internal.lineage.ScriptLineage;
 import io.tealrun.internal.maintenance.Maintenance;
 import io.tealrun.internal.report.Notices;
 import io.tealrun.internal.source.Loader;
-import io.tealrun.internal.source.Loaders;
 import io.tealrun.internal.source.RecordLoader;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.source.SourceLoader;
 import io.tealrun.internal.tasks.TaskFolder;
+import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -110,7 +110,7 @@ public final class Connection implements Tealrun {
 
   @Override
   public void register(String name, Source source) {
-    load(name, Loaders.of(source, new HashMap<>(sessions.lakehouse().parameters())));
+    load(name, SourceLoader.of(source, new HashMap<>(sessions.lakehouse().parameters()), null));
   }
 
   @Override

@@ -13,7 +13,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.time.Duration;

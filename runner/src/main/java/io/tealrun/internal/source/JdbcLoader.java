@@ -12,6 +12,7 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
+import io.tealrun.internal.util.Redaction;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -25,7 +26,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a database's rows into a temporary table, which DuckDB spills to disk as it needs. */
-final class JdbcLoader implements Loader {
+final class JdbcLoader implements SourceLoader {
   private static final int FIRST_FETCH_ROWS = 100;
   private static final int MAX_FETCH_ROWS = 10_000;
   private static final long FETCH_BYTES = 8 << 20;
@@ -92,12 +93,12 @@ final class JdbcLoader implements Loader {
       }
     } catch (SQLException | RuntimeException e) {
       canceller.check();
+      String message = Objects.requireNonNullElse(e.getMessage(), e.toString());
       // Without the cause, whose messages may repeat the credentials.
       throw new TealrunException(
-          JdbcSecrets.address(source.url())
+          Redaction.jdbcAddress(source.url())
               + ": "
-              + JdbcSecrets.hiddenIn(
-                  Objects.requireNonNullElse(e.getMessage(), e.toString()), source));
+              + Redaction.jdbcMessage(message, source.url(), source.properties()));
     } finally {
       canceller.finish();
     }

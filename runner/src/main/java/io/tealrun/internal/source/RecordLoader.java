@@ -7,8 +7,6 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.sql.Quote;
-import io.tealrun.internal.sql.Statement;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,21 +24,6 @@ public final class RecordLoader implements Loader {
     this.name = name;
     this.declared = declared;
     this.rows = rows;
-  }
-
-  @Override
-  public String kind() {
-    return "records";
-  }
-
-  @Override
-  public String description() {
-    return "Java data";
-  }
-
-  @Override
-  public List<Statement> lakehouseSql() {
-    return List.of();
   }
 
   @Override

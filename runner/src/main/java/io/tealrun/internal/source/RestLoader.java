@@ -7,7 +7,6 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.http.ApiEndpoint;
 import io.tealrun.internal.http.HttpDownloader;
-import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Failures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,27 +18,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches a REST API's records into a file that DuckDB reads. */
-final class RestLoader implements Loader {
+final class RestLoader implements SourceLoader {
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(2);
 
   private final RestSource source;
   private final ApiEndpoint api;
-  private final Optional<TableName> target;
+  private final @Nullable TableName target;
   private Optional<String> notice = Optional.empty();
 
-  RestLoader(RestSource source, Map<String, @Nullable Object> params) {
-    this(source, RestRequest.resolve(source, params), Optional.empty());
-  }
-
-  private RestLoader(RestSource source, ApiEndpoint api, Optional<TableName> target) {
+  RestLoader(RestSource source, Map<String, @Nullable Object> params, @Nullable TableName target) {
     this.source = source;
-    this.api = api;
+    this.api = RestRequest.resolve(source, params);
     this.target = target;
-  }
-
-  @Override
-  public Loader into(TableName table) {
-    return new RestLoader(source, api, Optional.of(table));
   }
 
   @Override
@@ -55,7 +45,7 @@ final class RestLoader implements Loader {
       Path folder = session.lease().newFolder();
       try (var spool = new RecordSpool(folder)) {
         notice = new RestPaginator(source, api, spool).fetch(http, folder.resolve("page"));
-        DuckType stored = target.flatMap(name -> rowType(session, name)).orElse(null);
+        DuckType stored = target == null ? null : rowType(session, target).orElse(null);
         if (!spool.hasFields() && spool.count() > 0) {
           throw new TealrunException("The records of " + api.first() + " have no fields.");
         } else if (!spool.hasFields() && stored == null && source.columns().isEmpty()) {
@@ -78,11 +68,6 @@ final class RestLoader implements Loader {
   @Override
   public Optional<String> notice() {
     return notice;
-  }
-
-  @Override
-  public List<Statement> lakehouseSql() {
-    return List.of();
   }
 
   @Override

@@ -8,7 +8,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.http.ApiEndpoint;
 import io.tealrun.internal.http.WebAddress;
 import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.math.BigDecimal;
 import java.net.URLEncoder;
 import java.time.LocalDateTime;

@@ -3,33 +3,14 @@ package io.tealrun.internal.sql;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.util.Redaction;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Tells by its form what may be a credential, to keep it out of what is stored or passed around.
- */
+/** Finds credentials in SQL, where {@link Redaction} alone cannot tell which strings hold one. */
 public final class Credentials {
-  private static final String TELLING_WORDS =
-      "secret|password|passwd|token|credential|connection_string|authorization|signature"
-          + "|(?:access|api|account|footer|parquet|encryption|private)[_-]?key"
-          + "|(?<![a-z])(?:sas|sig|pwd)(?![a-z])";
-  private static final Pattern TELLING_NAME = Pattern.compile("(?i)" + TELLING_WORDS);
-
-  /** A group is the name before a value, which may stay. */
-  private static final Pattern IN_TEXT =
-      Pattern.compile(
-          String.join(
-              "|",
-              // A URL's user, except that of abfss, which is a container.
-              "(?<=://)[^/\\s'@:]++:[^/\\s']+(?=@)|(?<=(?i:https?)://)[^/\\s'@]++(?=@)",
-              "(?<=[?&])([\\w.%-]++=)[^&\\s']++",
-              // A part of a connection string, or a header.
-              "((?i:" + TELLING_WORDS + ")=)[^;&\\s']++",
-              "(\\bBearer )[\\w.~+/=-]++"));
-
   private static final Pattern CREATE_SECRET =
       Pattern.compile("(?i)\\bCREATE\\s+(\\w+\\s+){0,3}SECRET\\b");
   private static final Set<Token.Kind> STRINGS =
@@ -37,21 +18,20 @@ public final class Credentials {
 
   private Credentials() {}
 
-  /** Hides passwords and query values in URLs, keys in connection strings, and bearer tokens. */
-  public static String hiddenInText(String text) {
-    return IN_TEXT.matcher(text).replaceAll("$1$2$3…");
-  }
-
-  /** Also hides each string of a statement that attaches a database or sets up a credential. */
+  /**
+   * Hides what {@link Redaction#hideCredentials} does, and each string of a statement that attaches
+   * a database or sets up a credential.
+   */
   public static String hiddenInSql(String statement) {
     List<Token> tokens = Tokenizer.tokenize("SQL", statement);
     boolean configures =
         startsWith(tokens, "CREATE", "SET", "PRAGMA", "CALL")
             && tokens.stream()
                 .takeWhile(token -> !token.is("AS"))
-                .anyMatch(token -> token.isName() && TELLING_NAME.matcher(token.text()).find());
+                .anyMatch(
+                    token -> token.isName() && Redaction.TELLING_NAME.matcher(token.text()).find());
     boolean hidesStrings = configures || startsWith(tokens, "ATTACH");
-    return hiddenInText(
+    return Redaction.hideCredentials(
         tokens.stream()
             .map(token -> hidesStrings && STRINGS.contains(token.kind()) ? "'…'" : token.text())
             .collect(joining()));
@@ -60,12 +40,12 @@ public final class Credentials {
   /** Whether a script holds anything that would be hidden, also in a comment or as a bare word. */
   public static boolean appearIn(String script) {
     try {
-      return IN_TEXT.matcher(script).find()
+      return !Redaction.hideCredentials(script).equals(script)
           || CREATE_SECRET.matcher(script).find()
           || Statement.split("SQL", script).stream()
               .anyMatch(statement -> !hiddenInSql(statement.text()).equals(statement.text()));
     } catch (TealrunException unclosedQuote) {
-      return TELLING_NAME.matcher(script).find();
+      return Redaction.TELLING_NAME.matcher(script).find();
     }
   }
 

@@ -7,7 +7,7 @@ import io.tealrun.QueryException;
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Token.Kind;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

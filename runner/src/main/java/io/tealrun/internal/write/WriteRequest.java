@@ -10,7 +10,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
-import io.tealrun.internal.storage.Secrets;
+import io.tealrun.internal.util.Secrets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

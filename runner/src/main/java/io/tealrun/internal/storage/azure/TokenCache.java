@@ -8,6 +8,7 @@ import com.azure.core.credential.TokenRequestContext;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.storage.AzureSettings.StorageToken;
 import io.tealrun.internal.util.Json;
+import io.tealrun.internal.util.Redaction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -26,7 +27,6 @@ final class TokenCache {
   private static final Duration MARGIN = Duration.ofMinutes(5);
   private static final Pattern PADDING = Pattern.compile("(?i)^\\uFEFF?\\s*(Bearer +)?|\\s+$");
   private static final Pattern WELL_FORMED = Pattern.compile("[!-~]+");
-  private static final Pattern SECRET = Pattern.compile("eyJ[\\w.=-]+|(?<=sig=|Bearer )[^&\\s]+");
 
   /** A request that carries a token. */
   interface Request<T> {
@@ -140,10 +140,8 @@ final class TokenCache {
   }
 
   /** Makes someone else's words safe to show. */
-  synchronized String redact(String words) {
-    return SECRET
-        .matcher(current == null ? words : words.replace(current.text(), "***"))
-        .replaceAll("***");
+  private synchronized String redact(String words) {
+    return Redaction.hideTokens(current == null ? words : words.replace(current.text(), "***"));
   }
 
   /** What to tell the user when {@code what} was answered with an error. */

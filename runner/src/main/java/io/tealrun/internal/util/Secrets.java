@@ -1,4 +1,4 @@
-package io.tealrun.internal.storage;
+package io.tealrun.internal.util;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
