@@ -60,7 +60,7 @@ public sealed interface Check {
 
   private static <T> List<T> atLeastOne(String check, String what, List<T> items) {
     if (items.isEmpty()) {
-      throw new TealrunException(check + " needs at least one " + what + ".");
+      throw new InvalidPipelineException(check + " needs at least one " + what + ".");
     }
     return List.copyOf(items);
   }

@@ -1,39 +1,25 @@
 package io.tealrun;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A task that runs Java. Made by {@link Task#java}.
- *
- * @param code what to run; when empty, {@code <name>.java} in the task folder
- */
-public record CodeTask(
-    String name,
-    Optional<JavaTask> code,
-    List<@Nullable Object> args,
-    Map<String, @Nullable Object> params,
-    Optional<Duration> timeout)
-    implements Task {
-  public CodeTask {
-    TaskValues.checkName(name);
-    args = Collections.unmodifiableList(new ArrayList<>(args));
-    params = TaskValues.copyOf(params);
-    timeout.ifPresent(TaskValues::checkTimeout);
+/** A task that runs Java. Made by {@link Task#java}. */
+public final class CodeTask extends AbstractTask<CodeTask> {
+  static final Attribute<JavaTask> CODE = new Attribute<>("code");
+  static final Attribute<List<@Nullable Object>> ARGS = new Attribute<>("args", List.of());
+
+  CodeTask(Map<Attribute<?>, Object> values) {
+    super(values, CodeTask::new);
   }
 
-  /** Gives a parameter a value for this task. */
-  public CodeTask param(String name, @Nullable Object value) {
-    return new CodeTask(this.name, code, args, TaskValues.with(params, name, value), timeout);
+  /** What to run; when empty, {@code <name>.java} in the task folder. */
+  public Optional<JavaTask> code() {
+    return stated(CODE);
   }
 
-  @Override
-  public CodeTask timeout(Duration limit) {
-    return new CodeTask(name, code, args, params, Optional.of(limit));
+  public List<@Nullable Object> args() {
+    return get(ARGS);
   }
 }

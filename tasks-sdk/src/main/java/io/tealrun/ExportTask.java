@@ -1,114 +1,78 @@
 package io.tealrun;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A task that writes the result of a query to files. Made by {@link Task#export}.
- *
- * @param destination a file or folder: {@code Files/...}, a path or a URL, with any parameters
- * @param query the SQL; if empty, that of {@code <name>.sql}
- * @param format if empty, that of the destination's extension, or Parquet for a folder
- * @param isVerbatim whether CSV text is left as it is, even if a spreadsheet would run it
- */
-public record ExportTask(
-    String name,
-    String destination,
-    Optional<String> query,
-    Optional<ExportFormat> format,
-    List<String> partitionColumns,
-    List<Check> checks,
-    boolean isVerbatim,
-    Map<String, @Nullable Object> params,
-    Optional<Duration> timeout)
-    implements Task {
-  public ExportTask {
-    TaskValues.checkName(name);
+/** A task that writes the result of a query to files. Made by {@link Task#export}. */
+public final class ExportTask extends AbstractTask<ExportTask> {
+  private static final Attribute<String> DESTINATION = new Attribute<>("destination");
+  private static final Attribute<String> QUERY = new Attribute<>("query");
+  private static final Attribute<ExportFormat> FORMAT = new Attribute<>("format");
+  private static final Attribute<List<String>> PARTITION_BY =
+      new Attribute<>("partitionBy", List.of());
+  private static final Attribute<List<Check>> CHECKS = new Attribute<>("checks", List.of());
+  private static final Attribute<Boolean> VERBATIM = new Attribute<>("verbatim", false);
+
+  ExportTask(Map<Attribute<?>, Object> values) {
+    super(values, ExportTask::new);
+  }
+
+  ExportTask to(String destination) {
     if (destination.isBlank()) {
-      throw new TealrunException(
-          name + " needs a destination, such as Files/out/" + name + ".csv.");
+      throw new InvalidPipelineException(
+          name() + " needs a destination, such as Files/out/" + name() + ".csv.");
     }
-    partitionColumns = List.copyOf(partitionColumns);
-    checks = List.copyOf(checks);
-    params = TaskValues.copyOf(params);
-    timeout.ifPresent(TaskValues::checkTimeout);
+    return with(DESTINATION, destination);
   }
 
-  /** Runs this SQL, and needs no task file. */
+  /** A file or folder: {@code Files/...}, a path or a URL, with any parameters. */
+  public String destination() {
+    return get(DESTINATION);
+  }
+
+  /** Runs this SQL in place of {@code <name>.sql}, and needs no task file. */
   public ExportTask query(String sql) {
-    return new ExportTask(
-        name,
-        destination,
-        Optional.of(sql),
-        format,
-        partitionColumns,
-        checks,
-        isVerbatim,
-        params,
-        timeout);
+    return with(QUERY, sql);
   }
 
-  public ExportTask format(ExportFormat chosen) {
-    return new ExportTask(
-        name,
-        destination,
-        query,
-        Optional.of(chosen),
-        partitionColumns,
-        checks,
-        isVerbatim,
-        params,
-        timeout);
+  public Optional<String> query() {
+    return stated(QUERY);
+  }
+
+  /** By default, the format is that of the destination's extension, or Parquet for a folder. */
+  public ExportTask format(ExportFormat format) {
+    return with(FORMAT, format);
+  }
+
+  public Optional<ExportFormat> format() {
+    return stated(FORMAT);
   }
 
   /** Writes a folder such as {@code region=north} for each value of these columns. */
   public ExportTask partitionBy(String... columns) {
-    return new ExportTask(
-        name, destination, query, format, List.of(columns), checks, isVerbatim, params, timeout);
+    return with(PARTITION_BY, List.of(columns));
+  }
+
+  public List<String> partitionColumns() {
+    return get(PARTITION_BY);
   }
 
   /** Adds a check, which the rows must pass before any file is published. */
   public ExportTask check(Check check) {
-    List<Check> more = Stream.concat(checks.stream(), Stream.of(check)).toList();
-    return new ExportTask(
-        name, destination, query, format, partitionColumns, more, isVerbatim, params, timeout);
+    return withItem(CHECKS, check);
+  }
+
+  public List<Check> checks() {
+    return get(CHECKS);
   }
 
   /** Puts no apostrophe before CSV text that a spreadsheet would run as a formula. */
   public ExportTask verbatim() {
-    return new ExportTask(
-        name, destination, query, format, partitionColumns, checks, true, params, timeout);
+    return with(VERBATIM, true);
   }
 
-  /** Gives {@code $name} a value for this task. */
-  public ExportTask param(String name, @Nullable Object value) {
-    return new ExportTask(
-        this.name,
-        destination,
-        query,
-        format,
-        partitionColumns,
-        checks,
-        isVerbatim,
-        TaskValues.with(params, name, value),
-        timeout);
-  }
-
-  @Override
-  public ExportTask timeout(Duration limit) {
-    return new ExportTask(
-        name,
-        destination,
-        query,
-        format,
-        partitionColumns,
-        checks,
-        isVerbatim,
-        params,
-        Optional.of(limit));
+  public boolean isVerbatim() {
+    return get(VERBATIM);
   }
 }

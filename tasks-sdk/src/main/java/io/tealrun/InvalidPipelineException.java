@@ -3,7 +3,7 @@ package io.tealrun;
 import org.jspecify.annotations.Nullable;
 
 /** A mistake found before any task ran, so nothing was written. */
-public final class InvalidPipelineException extends TealrunException {
+public class InvalidPipelineException extends TealrunException {
   public InvalidPipelineException(String message) {
     super(message);
   }

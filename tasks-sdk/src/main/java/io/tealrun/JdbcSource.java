@@ -1,34 +1,46 @@
 package io.tealrun;
 
-import java.util.Collections;
-import java.util.LinkedHashMap;
+import static java.util.Objects.requireNonNull;
+
+import java.net.URL;
 import java.util.Map;
 
-/**
- * The rows of a query on a JDBC database. Immutable; its text shows no credential.
- *
- * @param url a JDBC URL, whose driver is on the class path or in the context class loader
- * @param query in the database's own dialect; each {@code $name} is bound as a parameter
- * @param properties for the driver, including {@code user} and {@code password}
- * @param paramsFrom the lakehouse SQL that gives each of these parameters its value
- */
-public record JdbcSource(
-    String url, String query, Map<String, String> properties, Map<String, String> paramsFrom)
-    implements Source {
-  public JdbcSource {
+/** The rows of a query on a JDBC database. Immutable; its text shows no credential. */
+public final class JdbcSource extends ImmutableValue<JdbcSource> implements Source {
+  private static final Attribute<String> URL = new Attribute<>("url");
+  private static final Attribute<String> QUERY = new Attribute<>("query");
+  private static final Attribute<Map<String, String>> PROPERTIES =
+      new Attribute<>("properties", Map.of());
+  private static final Attribute<Map<String, String>> PARAMS_FROM =
+      new Attribute<>("paramsFrom", Map.of());
+
+  private JdbcSource(Map<Attribute<?>, Object> values) {
+    super(values, JdbcSource::new);
+  }
+
+  /**
+   * The rows of a query.
+   *
+   * @param url a JDBC URL, whose driver is on the class path or in the context class loader
+   * @param query in the database's own dialect; each {@code $name} is bound as a parameter
+   */
+  public static JdbcSource of(String url, String query) {
     if (!url.startsWith("jdbc:")) {
-      throw new TealrunException(
+      throw new InvalidPipelineException(
           "A database's url starts with jdbc:, as in jdbc:postgresql://host/name.");
     }
     if (query.isBlank()) {
-      throw new TealrunException("The database query is empty.");
+      throw new InvalidPipelineException("The database query is empty.");
     }
-    properties = Map.copyOf(properties);
-    paramsFrom = Collections.unmodifiableMap(new LinkedHashMap<>(paramsFrom));
+    return new JdbcSource(Map.of()).with(URL, url).with(QUERY, query);
   }
 
-  public static JdbcSource of(String url, String query) {
-    return new JdbcSource(url, query, Map.of(), Map.of());
+  public String url() {
+    return get(URL);
+  }
+
+  public String query() {
+    return get(QUERY);
   }
 
   public JdbcSource user(String user) {
@@ -41,7 +53,12 @@ public record JdbcSource(
 
   /** Sets one of the driver's connection properties. */
   public JdbcSource property(String name, String value) {
-    return new JdbcSource(url, query, with(properties, name, value), paramsFrom);
+    return withEntry(PROPERTIES, name, requireNonNull(value, name));
+  }
+
+  /** For the driver, including {@code user} and {@code password}. */
+  public Map<String, String> properties() {
+    return get(PROPERTIES);
   }
 
   /**
@@ -49,17 +66,15 @@ public record JdbcSource(
    * for a table that does not exist yet may come first.
    */
   public JdbcSource paramFrom(String name, String lakehouseSql) {
-    return new JdbcSource(url, query, properties, with(paramsFrom, name, lakehouseSql));
+    return withEntry(PARAMS_FROM, name, lakehouseSql);
   }
 
-  private static Map<String, String> with(Map<String, String> map, String name, String value) {
-    Map<String, String> copy = new LinkedHashMap<>(map);
-    copy.put(name, value);
-    return copy;
+  public Map<String, String> paramsFrom() {
+    return get(PARAMS_FROM);
   }
 
   @Override
   public String toString() {
-    return Runner.get().jdbcAddress(url) + ": " + query.strip();
+    return Runner.get().jdbcAddress(url()) + ": " + query().strip();
   }
 }

@@ -18,6 +18,11 @@ public record NestedTask(String name, Task source) implements Task {
   }
 
   @Override
+  public NestedTask withParams(Map<String, @Nullable Object> params) {
+    return new NestedTask(name, source.withParams(params));
+  }
+
+  @Override
   public Optional<Duration> timeout() {
     return source.timeout();
   }

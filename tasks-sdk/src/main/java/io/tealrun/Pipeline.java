@@ -1,59 +1,77 @@
 package io.tealrun;
 
+import io.tealrun.spi.ParameterMap;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Tasks in order, with the parameters they share. Immutable.
- *
- * @param baseFolder where relative file paths in SQL start; when empty, the working folder
- * @param name tells its runs from other pipelines' in the same schema, so that one can be resumed
- */
-public record Pipeline(
-    List<Task> tasks,
-    Map<String, @Nullable Object> params,
-    Optional<Path> baseFolder,
-    Optional<String> name,
-    List<Webhook> webhooks) {
-  public Pipeline {
-    webhooks = List.copyOf(webhooks);
-    tasks = List.copyOf(tasks);
-    params = TaskValues.copyOf(params);
+/** Tasks in order, with the parameters they share. Immutable. */
+public final class Pipeline extends ImmutableValue<Pipeline> {
+  private static final Attribute<List<Task>> TASKS = new Attribute<>("tasks");
+  private static final Attribute<Map<String, @Nullable Object>> PARAMS =
+      new Attribute<>("params", Map.of());
+  private static final Attribute<Path> BASE_FOLDER = new Attribute<>("baseFolder");
+  private static final Attribute<String> NAME = new Attribute<>("name");
+  private static final Attribute<List<Webhook>> WEBHOOKS = new Attribute<>("webhooks", List.of());
+
+  private Pipeline(Map<Attribute<?>, Object> values) {
+    super(values, Pipeline::new);
   }
 
   public static Pipeline of(List<? extends Task> tasks) {
-    return new Pipeline(
-        List.copyOf(tasks), Map.of(), Optional.empty(), Optional.empty(), List.of());
+    return new Pipeline(Map.of()).with(TASKS, List.copyOf(tasks));
+  }
+
+  public List<Task> tasks() {
+    return get(TASKS);
   }
 
   /** Posts each run's result to a webhook. A failed notice does not change the result. */
   public Pipeline notifying(Webhook webhook) {
-    return new Pipeline(
-        tasks,
-        params,
-        baseFolder,
-        name,
-        Stream.concat(webhooks.stream(), Stream.of(webhook)).toList());
+    return withItem(WEBHOOKS, webhook);
   }
 
-  /** Names the pipeline. Each run is then recorded in the lakehouse until it has succeeded. */
-  public Pipeline named(String newName) {
-    return new Pipeline(tasks, params, baseFolder, Optional.of(newName), webhooks);
+  public List<Webhook> webhooks() {
+    return get(WEBHOOKS);
+  }
+
+  /** Tells its runs from other pipelines' in the same schema, so that one can be resumed. */
+  public Pipeline named(String name) {
+    return with(NAME, name);
+  }
+
+  public Optional<String> name() {
+    return stated(NAME);
   }
 
   /** Gives {@code $name} a value for every task that does not set its own. */
   public Pipeline param(String name, @Nullable Object value) {
-    return new Pipeline(
-        tasks, TaskValues.with(params, name, value), baseFolder, this.name, webhooks);
+    return params() instanceof ParameterMap fromFile
+        ? with(PARAMS, fromFile.with(name, value))
+        : withEntry(PARAMS, name, value);
   }
 
-  /** Starts relative file paths in SQL at {@code folder}. */
+  /** Replaces every parameter. */
+  public Pipeline withParams(Map<String, @Nullable Object> params) {
+    return params instanceof ParameterMap
+        ? with(PARAMS, params)
+        : with(PARAMS, Collections.unmodifiableMap(new LinkedHashMap<>(params)));
+  }
+
+  public Map<String, @Nullable Object> params() {
+    return get(PARAMS);
+  }
+
+  /** Starts relative file paths in SQL at {@code folder}, in place of the working folder. */
   public Pipeline baseFolder(Path folder) {
-    return new Pipeline(
-        tasks, params, Optional.of(folder.toAbsolutePath().normalize()), name, webhooks);
+    return with(BASE_FOLDER, folder.toAbsolutePath().normalize());
+  }
+
+  public Optional<Path> baseFolder() {
+    return stated(BASE_FOLDER);
   }
 }

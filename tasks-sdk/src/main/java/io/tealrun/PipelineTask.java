@@ -1,23 +1,14 @@
 package io.tealrun;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The tasks of another pipeline file. Made by {@link Task#pipeline}.
- *
- * @param params override those of the file and of its tasks
- * @param parent the pipeline file that lists this task, if one does
+ * The tasks of another pipeline file. Made by {@link Task#pipeline}. Its parameters override those
+ * of the file and of its tasks. Its time limit is for each of those tasks that has none of its own.
  */
-public record PipelineTask(
-    Path file,
-    Map<String, @Nullable Object> params,
-    Optional<Duration> timeout,
-    Optional<Parent> parent)
-    implements Task {
+public final class PipelineTask extends AbstractTask<PipelineTask> {
   /**
    * A file that runs another.
    *
@@ -29,25 +20,29 @@ public record PipelineTask(
     }
   }
 
-  public PipelineTask {
-    params = TaskValues.copyOf(params);
-    timeout.ifPresent(TaskValues::checkTimeout);
+  static final Attribute<Path> FILE = new Attribute<>("file");
+  private static final Attribute<Parent> PARENT = new Attribute<>("parent");
+
+  PipelineTask(Map<Attribute<?>, Object> values) {
+    super(values, PipelineTask::new);
+  }
+
+  public Path file() {
+    return get(FILE);
   }
 
   /** The file's name without its extension. */
   @Override
   public String name() {
-    return String.valueOf(file.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "");
+    return String.valueOf(file().getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "");
   }
 
-  /** Gives {@code $name} a value for every task of the file. */
-  public PipelineTask param(String name, @Nullable Object value) {
-    return new PipelineTask(file, TaskValues.with(params, name, value), timeout, parent);
+  /** Notes the pipeline file that lists this task, as {@link PipelineFile#load} does. */
+  public PipelineTask parent(Parent parent) {
+    return with(PARENT, parent);
   }
 
-  /** Limits the time of each of the file's tasks that has no limit of its own. */
-  @Override
-  public PipelineTask timeout(Duration limit) {
-    return new PipelineTask(file, params, Optional.of(limit), parent);
+  public Optional<Parent> parent() {
+    return stated(PARENT);
   }
 }

@@ -1,32 +1,25 @@
 package io.tealrun;
 
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** A SQL script, each of whose statements runs as a task. Made by {@link Task#script}. */
-public record ScriptTask(
-    Path file, Map<String, @Nullable Object> params, Optional<Duration> timeout) implements Task {
-  public ScriptTask {
-    params = TaskValues.copyOf(params);
-    timeout.ifPresent(TaskValues::checkTimeout);
+/**
+ * A SQL script, each of whose statements runs as a task, with the script's time limit for itself.
+ * Made by {@link Task#script}.
+ */
+public final class ScriptTask extends AbstractTask<ScriptTask> {
+  static final Attribute<Path> FILE = new Attribute<>("file");
+
+  ScriptTask(Map<Attribute<?>, Object> values) {
+    super(values, ScriptTask::new);
+  }
+
+  public Path file() {
+    return get(FILE);
   }
 
   @Override
   public String name() {
-    return String.valueOf(file.getFileName());
-  }
-
-  /** Gives {@code $name} a value for this script. */
-  public ScriptTask param(String name, @Nullable Object value) {
-    return new ScriptTask(file, TaskValues.with(params, name, value), timeout);
-  }
-
-  /** Limits the time of each statement. */
-  @Override
-  public ScriptTask timeout(Duration limit) {
-    return new ScriptTask(file, params, Optional.of(limit));
+    return String.valueOf(file().getFileName());
   }
 }

@@ -1,65 +1,61 @@
 package io.tealrun;
 
-import static java.util.Objects.requireNonNull;
-
-import java.time.Duration;
 import java.util.Collections;
+import java.util.HashSet;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/**
- * A task that writes the result of a SQL file to a table. Made by {@link Task#sql}.
- *
- * @param table the table written; by default the name up to its first {@code __}
- * @param inputs the table that each local name in its SQL stands for
- */
-public record SqlTask(
-    String name,
-    String table,
-    WriteOptions options,
-    Map<String, String> inputs,
-    Map<String, @Nullable Object> params,
-    Optional<Duration> timeout)
-    implements Task, Writes<SqlTask> {
-  public SqlTask {
-    TaskValues.checkName(name);
-    if (table.isBlank()) {
-      throw new TealrunException(name + " needs a table name, such as bronze.orders.");
-    }
-    requireNonNull(options, "options");
-    inputs = Collections.unmodifiableMap(new TreeMap<>(inputs));
-    TaskValues.checkInputs(inputs.keySet());
-    params = TaskValues.copyOf(params);
-    timeout.ifPresent(TaskValues::checkTimeout);
+/** A task that writes the result of a SQL file to a table. Made by {@link Task#sql}. */
+public final class SqlTask extends AbstractTask<SqlTask> implements Writes<SqlTask> {
+  private static final Attribute<String> TABLE = new Attribute<>("table");
+  private static final Attribute<Map<String, String>> INPUTS = new Attribute<>("inputs", Map.of());
+  private static final Attribute<WriteOptions> OPTIONS = new Attribute<>("options");
+
+  SqlTask(Map<Attribute<?>, Object> values) {
+    super(values, SqlTask::new);
   }
 
   /** Writes to {@code table} or {@code schema.table}, in place of the table that its name gives. */
   public SqlTask table(String table) {
-    return new SqlTask(name, table, options, inputs, params, timeout);
+    if (table.isBlank()) {
+      throw new InvalidPipelineException(name() + " needs a table name, such as bronze.orders.");
+    }
+    return with(TABLE, table);
   }
 
-  /** Gives {@code $name} a value for this task. */
-  public SqlTask param(String name, @Nullable Object value) {
-    return new SqlTask(
-        this.name, table, options, inputs, TaskValues.with(params, name, value), timeout);
+  public String table() {
+    return get(TABLE);
   }
 
   /** Lets the SQL read {@code inputTable} as {@code localName}. */
   public SqlTask input(String localName, String inputTable) {
-    Map<String, String> more = new TreeMap<>(inputs);
+    Map<String, String> more = new TreeMap<>(inputs());
     more.put(localName, inputTable);
-    return new SqlTask(name, table, options, more, params, timeout);
+    Set<String> seen = new HashSet<>();
+    for (String name : more.keySet()) {
+      if (name.isBlank() || name.contains(".") || !seen.add(name.toLowerCase(Locale.ROOT))) {
+        throw new InvalidPipelineException(
+            "'%s' cannot name an input. Each needs a name without a dot that differs from the others by more than case."
+                .formatted(name));
+      }
+    }
+    return with(INPUTS, Collections.unmodifiableMap(more));
+  }
+
+  /** The table that each local name in its SQL stands for, in the order of those names. */
+  public Map<String, String> inputs() {
+    return get(INPUTS);
+  }
+
+  @Override
+  public WriteOptions options() {
+    return get(OPTIONS);
   }
 
   @Override
   public SqlTask withOptions(WriteOptions options) {
-    return new SqlTask(name, table, options, inputs, params, timeout);
-  }
-
-  @Override
-  public SqlTask timeout(Duration limit) {
-    return new SqlTask(name, table, options, inputs, params, Optional.of(limit));
+    return with(OPTIONS, options);
   }
 }

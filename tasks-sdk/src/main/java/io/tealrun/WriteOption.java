@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Describes one of the {@link WriteOptions}, for code that treats them all alike, as the reader of
@@ -34,90 +34,83 @@ public final class WriteOption<T> {
     CHECKS
   }
 
-  private final String name;
+  final Attribute<T> attribute;
+  final UnaryOperator<T> checkedCopy;
   private final Kind kind;
-  private final UnaryOperator<T> checkedCopy;
-  private final Predicate<T> changesNothing;
   private final List<Mode> modes;
   private final boolean required;
 
   private WriteOption(
-      String name,
+      Attribute<T> attribute,
       Kind kind,
       UnaryOperator<T> checkedCopy,
-      Predicate<T> changesNothing,
       List<Mode> modes,
       boolean required) {
-    this.name = name;
+    this.attribute = attribute;
     this.kind = kind;
     this.checkedCopy = checkedCopy;
-    this.changesNothing = changesNothing;
     this.modes = modes;
     this.required = required;
   }
 
+  /** Stating {@code byDefault} is the same as leaving the option out. */
   private static <T> WriteOption<T> of(
-      String name, Kind kind, UnaryOperator<T> checkedCopy, Predicate<T> changesNothing) {
+      String name, Kind kind, @Nullable T byDefault, UnaryOperator<T> checkedCopy) {
     return new WriteOption<>(
-        name, kind, checkedCopy, changesNothing, List.of(Mode.values()), /* required= */ false);
+        new Attribute<>(name, byDefault), kind, checkedCopy, List.of(Mode.values()), false);
   }
 
   static WriteOption<Boolean> flag(String name) {
-    return of(name, Kind.FLAG, on -> on, on -> !on);
+    return of(name, Kind.FLAG, false, on -> on);
   }
 
   static WriteOption<List<String>> columns(String name) {
-    return of(name, Kind.COLUMNS, columns -> distinct(name, columns), List::isEmpty);
+    return of(name, Kind.COLUMNS, List.of(), columns -> distinct(name, columns));
   }
 
   static WriteOption<String> template(String name) {
-    return of(name, Kind.TEMPLATE, text -> text, text -> false);
+    return of(name, Kind.TEMPLATE, null, text -> text);
   }
 
   static WriteOption<Map<String, String>> properties(String name) {
-    return of(name, Kind.PROPERTIES, WriteOption::sortedProperties, Map::isEmpty);
+    return of(name, Kind.PROPERTIES, Map.of(), WriteOption::sortedProperties);
   }
 
   static WriteOption<List<Check>> checks(String name) {
-    return of(name, Kind.CHECKS, List::copyOf, List::isEmpty);
+    return of(name, Kind.CHECKS, List.of(), List::copyOf);
   }
 
   /** The same option, for which an empty value differs from none. */
   WriteOption<T> evenIfEmpty() {
-    return new WriteOption<>(name, kind, checkedCopy, value -> false, modes, required);
+    return new WriteOption<>(new Attribute<>(name()), kind, checkedCopy, modes, required);
   }
 
   /** The same option, which other modes refuse. */
   WriteOption<T> onlyFor(Mode... allowed) {
-    return new WriteOption<>(name, kind, checkedCopy, changesNothing, List.of(allowed), false);
+    return new WriteOption<>(attribute, kind, checkedCopy, List.of(allowed), false);
   }
 
   /** The same option, which this mode needs and the others refuse. */
   WriteOption<T> requiredBy(Mode mode) {
-    return new WriteOption<>(name, kind, checkedCopy, changesNothing, List.of(mode), true);
+    return new WriteOption<>(attribute, kind, checkedCopy, List.of(mode), true);
   }
 
   /** Its key in a pipeline file, such as {@code sort_by}. */
   public String name() {
-    return name;
+    return attribute.name;
   }
 
   public Kind kind() {
     return kind;
   }
 
-  /** The value as it is kept; empty if stating it is the same as leaving the option out. */
-  Optional<T> accept(T value) {
-    return changesNothing.test(value) ? Optional.empty() : Optional.of(checkedCopy.apply(value));
-  }
-
   /** Why it may not be set, or left out, in this mode. */
   Optional<String> mismatch(Mode mode, boolean isSet) {
     if (isSet && !modes.contains(mode)) {
       String allowed = modes.stream().map(Mode::label).collect(joining(" or "));
-      return Optional.of(name + " is for mode " + allowed + ", not " + mode.label() + ".");
+      return Optional.of(name() + " is for mode " + allowed + ", not " + mode.label() + ".");
     } else if (!isSet && required && modes.contains(mode)) {
-      return Optional.of("Mode " + mode.label() + " needs a " + name + ".");
+      return Optional.of("Mode " + mode.label() + " needs a " + name() + ".");
     }
     return Optional.empty();
   }
@@ -126,7 +119,7 @@ public final class WriteOption<T> {
     Set<String> seen = new HashSet<>();
     for (String column : columns) {
       if (!seen.add(column.toLowerCase(Locale.ROOT))) {
-        throw new TealrunException(option + " names " + column + " twice.");
+        throw new InvalidPipelineException(option + " names " + column + " twice.");
       }
     }
     return List.copyOf(columns);
@@ -134,13 +127,13 @@ public final class WriteOption<T> {
 
   private static Map<String, String> sortedProperties(Map<String, String> properties) {
     if (properties.keySet().stream().anyMatch(String::isBlank)) {
-      throw new TealrunException("A table property needs a name.");
+      throw new InvalidPipelineException("A table property needs a name.");
     }
     return Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(properties)));
   }
 
   @Override
   public String toString() {
-    return name;
+    return name();
   }
 }

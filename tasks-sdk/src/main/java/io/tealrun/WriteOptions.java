@@ -1,22 +1,16 @@
 package io.tealrun;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * How rows are written to a table. Immutable; set through the methods of {@link Writes}, which say
  * what each option means.
  */
-public final class WriteOptions {
+public final class WriteOptions extends ImmutableValue<WriteOptions> {
   // Declaring an option here makes it a key of the pipeline file and a part of a task's
   // fingerprint.
   private static final List<WriteOption<?>> DECLARED = new ArrayList<>();
@@ -38,12 +32,10 @@ public final class WriteOptions {
       declare(WriteOption.template("batch_id").onlyFor(Mode.APPEND, Mode.MERGE));
   static final WriteOption<List<Check>> CHECKS = declare(WriteOption.checks("checks"));
 
-  private final Mode mode;
-  private final Map<WriteOption<?>, Object> values;
+  private static final Attribute<Mode> MODE = new Attribute<>("mode");
 
-  private WriteOptions(Mode mode, Map<WriteOption<?>, Object> values) {
-    this.mode = requireNonNull(mode, "mode");
-    this.values = Map.copyOf(values);
+  private WriteOptions(Map<Attribute<?>, Object> values) {
+    super(values, WriteOptions::new);
   }
 
   private static <T> WriteOption<T> declare(WriteOption<T> option) {
@@ -58,11 +50,11 @@ public final class WriteOptions {
 
   /** The defaults for a mode. */
   public static WriteOptions of(Mode mode) {
-    return new WriteOptions(mode, Map.of());
+    return new WriteOptions(Map.of()).withMode(mode);
   }
 
   public Mode mode() {
-    return mode;
+    return get(MODE);
   }
 
   public boolean timestampNtz() {
@@ -108,30 +100,32 @@ public final class WriteOptions {
   }
 
   /** The option's value, if it is set. */
-  @SuppressWarnings("unchecked") // Only with() stores a value, and under an option of its type.
   public <T> Optional<T> get(WriteOption<T> option) {
-    return Optional.ofNullable((T) values.get(option));
+    return stated(option.attribute);
   }
 
   /** The same options, with this value for one of them. */
   public <T> WriteOptions with(WriteOption<T> option, T value) {
-    Map<WriteOption<?>, Object> changed = new HashMap<>(values);
-    changed.remove(option);
-    option.accept(value).ifPresent(kept -> changed.put(option, kept));
-    return new WriteOptions(mode, changed);
+    return with(option.attribute, option.checkedCopy.apply(value));
   }
 
   /** The same options in another mode. */
-  public WriteOptions withMode(Mode newMode) {
-    return new WriteOptions(newMode, values);
+  public WriteOptions withMode(Mode mode) {
+    return with(MODE, mode);
   }
 
   /** The same options, with {@code change} applied to their SQL, batch id and accepted values. */
   public WriteOptions withText(UnaryOperator<String> change) {
-    Map<WriteOption<?>, Object> changed = new HashMap<>(values);
-    changed.replaceAll((option, value) -> withText(value, change));
-    return new WriteOptions(mode, changed)
-        .with(CHECKS, checks().stream().map(check -> withText(check, change)).toList());
+    WriteOptions changed =
+        with(CHECKS, checks().stream().map(check -> withText(check, change)).toList());
+    for (WriteOption<?> option : DECLARED) {
+      changed = changed.withText(option, change);
+    }
+    return changed;
+  }
+
+  private <T> WriteOptions withText(WriteOption<T> option, UnaryOperator<String> change) {
+    return get(option).map(value -> with(option, withText(value, change))).orElse(this);
   }
 
   private static Check withText(Check check, UnaryOperator<String> change) {
@@ -143,31 +137,15 @@ public final class WriteOptions {
     return check instanceof Check.Sql sql ? Check.sql(change.apply(sql.badRows())) : check;
   }
 
-  private static Object withText(Object value, UnaryOperator<String> change) {
-    return value instanceof String text ? change.apply(text) : value;
+  @SuppressWarnings("unchecked") // A String becomes a String.
+  private static <T> T withText(T value, UnaryOperator<String> change) {
+    return value instanceof String text ? (T) change.apply(text) : value;
   }
 
   /** Why these options do not go together, if they do not. */
   public Optional<String> mismatch() {
     return DECLARED.stream()
-        .flatMap(option -> option.mismatch(mode, values.containsKey(option)).stream())
+        .flatMap(option -> option.mismatch(mode(), get(option).isPresent()).stream())
         .findFirst();
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof WriteOptions that && mode == that.mode && values.equals(that.values);
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(mode, values);
-  }
-
-  @Override
-  public String toString() {
-    var text = new StringJoiner(", ", "WriteOptions[", "]").add("mode=" + mode.label());
-    DECLARED.forEach(option -> get(option).ifPresent(value -> text.add(option + "=" + value)));
-    return text.toString();
   }
 }

@@ -14,6 +14,11 @@ public final class RollBackTaskType extends TaskType<RollBackTaskType.RollBackTa
   record RollBackTask(String name, Map<String, Object> params, Optional<Duration> timeout)
       implements Task {
     @Override
+    public Task withParams(Map<String, Object> params) {
+      return new RollBackTask(name, params, timeout);
+    }
+
+    @Override
     public Task timeout(Duration limit) {
       return new RollBackTask(name, params, Optional.of(limit));
     }
@@ -25,7 +30,7 @@ public final class RollBackTaskType extends TaskType<RollBackTaskType.RollBackTa
         new TaskSyntax(
             "roll_back",
             List.of(),
-            entry -> new RollBackTask(entry.name(), entry.params(), entry.timeout())));
+            entry -> new RollBackTask(entry.name(), Map.of(), Optional.empty())));
   }
 
   @Override

@@ -1,12 +1,8 @@
 package io.tealrun.internal.config;
 
-import io.tealrun.InvalidPipelineException;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
-import io.tealrun.ScriptTask;
 import io.tealrun.Task;
-import io.tealrun.TealrunException;
-import io.tealrun.Webhook;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -49,7 +45,7 @@ public final class PipelineReader {
   }
 
   Pipeline script() {
-    return Pipeline.of(List.of(new ScriptTask(path, given, Optional.empty()))).baseFolder(folder);
+    return Pipeline.of(List.of(Task.script(path).withParams(given))).baseFolder(folder);
   }
 
   PipelineSource pipeline(YamlValue root, String defaultName) {
@@ -65,20 +61,18 @@ public final class PipelineReader {
       throw tasks.mustBe("a list of at least one task");
     }
     String name = file.get("name").map(YamlValue::text).orElse(defaultName);
-    List<Webhook> webhooks = file.get("notify").map(WebhookReader::read).stream().toList();
-    return new PipelineSource(
-        new Pipeline(
-            read,
-            new FileParameters(params, declared, interpolation.used(), given.keySet()),
-            Optional.of(folder),
-            Optional.of(name),
-            webhooks),
-        Optional.of(settings));
+    Pipeline pipeline = Pipeline.of(read).named(name).baseFolder(folder);
+    Optional<YamlValue> notify = file.get("notify");
+    if (notify.isPresent()) {
+      pipeline = pipeline.notifying(notify.get().locating(() -> WebhookReader.read(notify.get())));
+    }
+    var parameters = new FileParameters(params, declared, interpolation.used(), given.keySet());
+    return new PipelineSource(pipeline.withParams(parameters), Optional.of(settings));
   }
 
   private Task task(YamlValue value) {
-    YamlMap task =
-        value.using(interpolation.with(params(value.map())).with(inherited.overrides())).map();
+    Map<String, @Nullable Object> params = params(value.map());
+    YamlMap task = value.using(interpolation.with(params).with(inherited.overrides())).map();
     Map<String, TaskSyntax> kinds = new LinkedHashMap<>();
     Set<String> keys = new LinkedHashSet<>();
     for (TaskSyntaxProvider provider : TaskSyntaxProvider.ALL) {
@@ -99,18 +93,11 @@ public final class PipelineReader {
     }
     String kind = named.get(0);
     TaskSyntax syntax = Objects.requireNonNull(kinds.get(kind));
-    var entry =
-        new TaskEntry(
-            kind, task, params(task), folder, new PipelineTask.Parent(path, sharedSettings));
+    var entry = new TaskEntry(kind, task, folder, new PipelineTask.Parent(path, sharedSettings));
     entry.allowOnly(
         syntax.options(), key -> "'" + key + "' does not apply to a " + kind + " task.");
-    try {
-      return syntax.reader().apply(entry);
-    } catch (InvalidPipelineException located) {
-      throw located;
-    } catch (TealrunException refusedByTaskValue) {
-      throw value.error(String.valueOf(refusedByTaskValue.getMessage()));
-    }
+    Task read = value.locating(() -> syntax.reader().apply(entry)).withParams(params);
+    return task.get("timeout").map(YamlValue::duration).map(read::timeout).orElse(read);
   }
 
   private Map<String, @Nullable Object> params(YamlMap owner) {

@@ -2,32 +2,21 @@ package io.tealrun.internal.config;
 
 import io.tealrun.PipelineTask;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One item of a pipeline file's tasks, with what all kinds have in common already read.
+ * One item of a pipeline file's tasks. Its {@code params} and {@code timeout} are read for every
+ * kind alike.
  *
  * @param kind the key that starts it
  * @param folder where its relative paths start
  * @param owner the file that lists it
  */
-public record TaskEntry(
-    String kind,
-    YamlMap yaml,
-    Map<String, @Nullable Object> params,
-    Path folder,
-    PipelineTask.Parent owner) {
-  static final List<String> COMMON_KEYS = List.of("params", "timeout");
+public record TaskEntry(String kind, YamlMap yaml, Path folder, PipelineTask.Parent owner) {
 
-  public Optional<Duration> timeout() {
-    return yaml.get("timeout").map(YamlValue::duration);
-  }
+  static final List<String> COMMON_KEYS = List.of("params", "timeout");
 
   /** The value of its first key, as the task's name. */
   public String name() {

@@ -1,6 +1,5 @@
 package io.tealrun.internal.config;
 
-import io.tealrun.TealrunException;
 import io.tealrun.Webhook;
 import java.util.List;
 import java.util.Map;
@@ -13,17 +12,10 @@ final class WebhookReader {
   static Webhook read(YamlValue value) {
     YamlMap notify = value.map();
     notify.allowOnly(List.of("url", "headers", "on"));
-    Map<String, String> headers = notify.texts("headers", YamlValue::freeText);
     String url = notify.require("url", "Say where to post the result.").freeText();
-    boolean onlyOnFailure =
-        notify
-            .get("on")
-            .map(on -> on.choice(new TreeMap<>(Map.of("always", false, "failure", true))))
-            .orElse(false);
-    try {
-      return new Webhook(url, headers, onlyOnFailure);
-    } catch (TealrunException e) {
-      throw value.error(String.valueOf(e.getMessage()));
-    }
+    Webhook always =
+        notify.addEntries("headers", YamlValue::freeText, Webhook.to(url), Webhook::header);
+    var choices = new TreeMap<>(Map.of("always", always, "failure", always.onFailure()));
+    return notify.get("on").map(on -> on.choice(choices)).orElse(always);
   }
 }

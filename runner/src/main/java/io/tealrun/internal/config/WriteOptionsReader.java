@@ -1,7 +1,6 @@
 package io.tealrun.internal.config;
 
 import io.tealrun.Mode;
-import io.tealrun.TealrunException;
 import io.tealrun.WriteOption;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.TableProperties;
@@ -56,11 +55,7 @@ public final class WriteOptionsReader {
 
   private static String property(String key, YamlValue value) {
     String text = value.freeText();
-    try {
-      TableProperties.validated(Map.of(key, text));
-    } catch (TealrunException e) {
-      throw value.error(String.valueOf(e.getMessage()));
-    }
+    value.locating(() -> TableProperties.validated(Map.of(key, text)));
     return text;
   }
 

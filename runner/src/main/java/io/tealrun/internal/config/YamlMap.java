@@ -11,6 +11,11 @@ import java.util.function.UnaryOperator;
 
 /** The keys of a YAML mapping, in order. None appears twice. */
 public final class YamlMap {
+  /** A method such as {@code RestSource::header}, which gives a copy with one more entry. */
+  public interface EntryAdder<T> {
+    T add(T target, String name, String value);
+  }
+
   private record Entry(YamlValue key, YamlValue value) {}
 
   private final YamlValue whole;
@@ -39,16 +44,18 @@ public final class YamlMap {
     return get(key).map(YamlValue::bool).orElse(false);
   }
 
-  /** The mapping under a key, with the text of each value; empty if the key is absent. */
-  public Map<String, String> texts(String key, Function<YamlValue, String> text) {
-    Map<String, String> texts = new LinkedHashMap<>();
-    get(key)
-        .ifPresent(map -> map.map().forEach((name, value) -> texts.put(name, text.apply(value))));
-    return texts;
-  }
-
   public void forEach(BiConsumer<String, YamlValue> action) {
     entries.forEach((key, entry) -> action.accept(key, entry.value()));
+  }
+
+  /** Adds to {@code target} each entry of the mapping under {@code key}, if there is one. */
+  public <T> T addEntries(
+      String key, Function<YamlValue, String> text, T target, EntryAdder<T> adder) {
+    T result = target;
+    for (Entry entry : get(key).map(value -> value.map().entries).orElse(Map.of()).values()) {
+      result = adder.add(result, entry.key().template(), text.apply(entry.value()));
+    }
+    return result;
   }
 
   public void allowOnly(List<String> known) {

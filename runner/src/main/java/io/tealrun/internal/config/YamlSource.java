@@ -34,6 +34,13 @@ public final class YamlSource {
   /** Marks an unquoted scalar, which {@link PlainScalars} types in place of YAML's own rules. */
   static final Tag PLAIN = new Tag("!plain");
 
+  /** An error that already says where in the file it is. */
+  static final class LocatedException extends InvalidPipelineException {
+    private LocatedException(String message) {
+      super(message);
+    }
+  }
+
   private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_ALIASES = 10_000;
 
@@ -92,7 +99,7 @@ public final class YamlSource {
   }
 
   InvalidPipelineException error(@Nullable Mark mark, String message) {
-    return new InvalidPipelineException(
+    return new LocatedException(
         (mark == null ? name : place.apply(mark.getLine() + 1)) + ": " + Secrets.mask(message));
   }
 

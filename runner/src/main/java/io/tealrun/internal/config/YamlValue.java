@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -172,6 +173,17 @@ public final class YamlValue {
     return source.error(node.getStartMark(), message);
   }
 
+  /** Does {@code work} that rests on this value, and gives any failure this value's place. */
+  <T> T locating(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (YamlSource.LocatedException e) {
+      throw e;
+    } catch (TealrunException e) {
+      throw error(String.valueOf(e.getMessage()));
+    }
+  }
+
   private @Nullable Object typedScalar(Dollars dollars) {
     if (dollars != Dollars.KEPT && node instanceof ScalarNode scalar) {
       String name = interpolation.soleParameter(scalar.getValue());
@@ -200,11 +212,7 @@ public final class YamlValue {
     if (!node.getTag().equals(YamlSource.PLAIN) && !node.getTag().equals(Tag.STR)) {
       throw error("YAML tags are not supported. Put text that starts with '!' in quotes.");
     }
-    try {
-      return interpolation.apply(scalar.getValue(), dollars, source::countFilledIn);
-    } catch (TealrunException e) {
-      throw error(String.valueOf(e.getMessage()));
-    }
+    return locating(() -> interpolation.apply(scalar.getValue(), dollars, source::countFilledIn));
   }
 
   private YamlValue part(String partLabel, Node part) {

@@ -1,6 +1,6 @@
 package io.tealrun.internal.http;
 
-import io.tealrun.TealrunException;
+import io.tealrun.InvalidPipelineException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -19,7 +19,7 @@ public final class WebhookPost {
   public static void check(String url, Map<String, String> headers) {
     WebAddress address = WebAddress.parse(url);
     if (address.isExposed()) {
-      throw new TealrunException(
+      throw new InvalidPipelineException(
           "The webhook at "
               + host(url)
               + " is plain http, which anyone on the way could read. Use https.");
@@ -27,7 +27,7 @@ public final class WebhookPost {
     try {
       Headers.of(headers);
     } catch (IllegalArgumentException quotesTheValue) {
-      throw new TealrunException(
+      throw new InvalidPipelineException(
           "Each header of the webhook at " + host(url) + " must be one line of ASCII text.");
     }
   }

@@ -1,5 +1,6 @@
 package io.tealrun.internal.kinds;
 
+import io.tealrun.Check;
 import io.tealrun.ExportFormat;
 import io.tealrun.ExportTask;
 import io.tealrun.Task;
@@ -33,16 +34,23 @@ public final class ExportTaskType extends TaskType<ExportTask> {
     for (ExportFormat format : ExportFormat.values()) {
       formats.put(format.name().toLowerCase(Locale.ROOT), format);
     }
-    return new ExportTask(
-        entry.name(),
-        task.require("destination", "Name a file or folder, as in Files/out/sales.csv.").template(),
-        task.get("query").map(YamlValue::template),
-        task.get("format").map(format -> format.choice(formats)),
-        task.get("partition_by").map(WriteOptionsReader::columns).map(List::of).orElse(List.of()),
-        task.get("checks").map(ChecksReader::read).orElse(List.of()),
-        task.flag("verbatim"),
-        entry.params(),
-        entry.timeout());
+    ExportTask export =
+        Task.export(
+            entry.name(),
+            task.require("destination", "Name a file or folder, as in Files/out/sales.csv.")
+                .template());
+    export = task.get("query").map(YamlValue::template).map(export::query).orElse(export);
+    export =
+        task.get("format").map(name -> name.choice(formats)).map(export::format).orElse(export);
+    export =
+        task.get("partition_by")
+            .map(WriteOptionsReader::columns)
+            .map(export::partitionBy)
+            .orElse(export);
+    for (Check check : task.get("checks").map(ChecksReader::read).orElse(List.of())) {
+      export = export.check(check);
+    }
+    return task.flag("verbatim") ? export.verbatim() : export;
   }
 
   @Override

@@ -5,15 +5,13 @@ import io.tealrun.JavaTask;
 import io.tealrun.Task;
 import io.tealrun.internal.config.TaskEntry;
 import io.tealrun.internal.config.TaskSyntax;
+import io.tealrun.internal.config.YamlValue;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.tasks.JavaCompilation;
 import io.tealrun.internal.tasks.TaskFile;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A task that runs Java, from the task folder or from the caller. */
 public final class JavaTaskType extends TaskType<CodeTask> {
@@ -22,12 +20,8 @@ public final class JavaTaskType extends TaskType<CodeTask> {
   }
 
   private static Task read(TaskEntry entry) {
-    List<@Nullable Object> args = new ArrayList<>();
-    entry
-        .yaml()
-        .get("args")
-        .ifPresent(list -> list.list().forEach(arg -> args.add(arg.argument())));
-    return new CodeTask(entry.name(), Optional.empty(), args, entry.params(), entry.timeout());
+    List<YamlValue> args = entry.yaml().get("args").map(YamlValue::list).orElse(List.of());
+    return Task.java(entry.name(), args.stream().map(YamlValue::argument).toArray());
   }
 
   @Override

@@ -4,7 +4,6 @@ import io.tealrun.JdbcSource;
 import io.tealrun.internal.config.YamlMap;
 import io.tealrun.internal.config.YamlValue;
 import java.util.List;
-import java.util.Map;
 
 /** Reads the keys of a {@code jdbc} task. */
 final class JdbcReader {
@@ -14,14 +13,14 @@ final class JdbcReader {
   private JdbcReader() {}
 
   static JdbcSource read(YamlMap task) {
-    Map<String, String> properties = task.texts("driver_properties", YamlValue::freeText);
-    for (String key : List.of("user", "password")) {
-      task.get(key).ifPresent(value -> properties.put(key, value.freeText()));
-    }
-    return new JdbcSource(
-        task.require("url", "Give one such as jdbc:postgresql://host/name.").freeText(),
-        task.require("query", "Give the SQL to run on the database.").template(),
-        properties,
-        task.texts("params_from", YamlValue::template));
+    JdbcSource source =
+        JdbcSource.of(
+            task.require("url", "Give one such as jdbc:postgresql://host/name.").freeText(),
+            task.require("query", "Give the SQL to run on the database.").template());
+    source =
+        task.addEntries("driver_properties", YamlValue::freeText, source, JdbcSource::property);
+    source = task.get("user").map(YamlValue::freeText).map(source::user).orElse(source);
+    source = task.get("password").map(YamlValue::freeText).map(source::password).orElse(source);
+    return task.addEntries("params_from", YamlValue::template, source, JdbcSource::paramFrom);
   }
 }

@@ -4,6 +4,7 @@ import io.tealrun.LoadTask;
 import io.tealrun.RegisterTask;
 import io.tealrun.Source;
 import io.tealrun.Task;
+import io.tealrun.WriteOptions;
 import io.tealrun.internal.config.TaskEntry;
 import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.config.WriteOptionsReader;
@@ -43,10 +44,11 @@ public final class LoadTaskType extends TaskType<LoadTask> {
     }
     String name = entry.name();
     Source source = reader.apply(task);
-    return temporary
-        ? new RegisterTask(name, source, entry.params(), entry.timeout())
-        : new LoadTask(
-            name, source, WriteOptionsReader.read(task), entry.params(), entry.timeout());
+    if (temporary) {
+      return Task.register(name, source);
+    }
+    WriteOptions options = WriteOptionsReader.read(task);
+    return Task.load(name, source, options.mode()).withOptions(options);
   }
 
   @Override

@@ -7,7 +7,6 @@ import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import java.util.List;
-import java.util.Optional;
 
 /** A child pipeline, whose tasks run as steps of its parent. */
 public final class PipelineTaskType extends TaskType<PipelineTask> {
@@ -16,8 +15,7 @@ public final class PipelineTaskType extends TaskType<PipelineTask> {
   }
 
   private static Task read(TaskEntry entry) {
-    return new PipelineTask(
-        entry.file(), entry.params(), entry.timeout(), Optional.of(entry.owner()));
+    return Task.pipeline(entry.file()).parent(entry.owner());
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.tealrun.internal.config.YamlValue;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 
 /** Reads the keys of a rest task. */
@@ -29,31 +30,31 @@ final class RestReader {
   private RestReader() {}
 
   static RestSource read(YamlMap task) {
-    RestSource plain =
+    RestSource api =
         RestSource.of(task.require("url", "Give the address of the first page.").template());
-    return new RestSource(
-        plain.url(),
-        task.get("records").map(YamlValue::freeText).orElse(plain.records()),
-        task.get("paging").map(RestReader::paging).orElse(plain.paging()),
-        task.texts("headers", YamlValue::template),
-        task.texts("query", YamlValue::template),
-        task.texts("secret_query", YamlValue::template),
-        task.texts("columns", YamlValue::template),
-        limit(task, "pages").orElse(plain.pageLimit()),
-        limit(task, "records").orElse(plain.recordLimit()));
+    api = task.get("records").map(YamlValue::freeText).map(api::records).orElse(api);
+    api = task.get("paging").map(RestReader::paging).map(api::paging).orElse(api);
+    api = task.addEntries("headers", YamlValue::template, api, RestSource::header);
+    api = task.addEntries("query", YamlValue::template, api, RestSource::query);
+    api = task.addEntries("secret_query", YamlValue::template, api, RestSource::secretQuery);
+    api = task.addEntries("columns", YamlValue::template, api, RestSource::column);
+    api = limited(task, "pages", api::maxPages, api::stopAfterPages).orElse(api);
+    return limited(task, "records", api::maxRecords, api::stopAfterRecords).orElse(api);
   }
 
-  private static Optional<RestSource.Limit> limit(YamlMap task, String unit) {
+  private static Optional<RestSource> limited(
+      YamlMap task,
+      String unit,
+      LongFunction<RestSource> failing,
+      LongFunction<RestSource> stopping) {
     Optional<YamlValue> max = task.get("max_" + unit);
     Optional<YamlValue> stop = task.get("stop_after_" + unit);
     if (max.isPresent() && stop.isPresent()) {
       throw stop.get().error("Give max_" + unit + " or stop_after_" + unit + ", not both.");
     }
-    return max.map(count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.FAIL))
-        .or(
-            () ->
-                stop.map(
-                    count -> new RestSource.Limit(count.positiveInt(), RestSource.Beyond.STOP)));
+    return max.isPresent()
+        ? max.map(count -> failing.apply(count.positiveInt()))
+        : stop.map(count -> stopping.apply(count.positiveInt()));
   }
 
   private static Paging paging(YamlValue value) {

@@ -22,7 +22,7 @@ public final class ScriptTaskType extends TaskType<ScriptTask> {
   }
 
   private static Task read(TaskEntry entry) {
-    return new ScriptTask(entry.file(), entry.params(), entry.timeout());
+    return Task.script(entry.file());
   }
 
   /** Steps are not named by line, which an edit further up would change under a resumed run. */

@@ -18,7 +18,6 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** A task that writes the rows of a SQL file to a table. */
@@ -31,16 +30,11 @@ public final class SqlTaskType extends TaskType<SqlTask> {
   }
 
   private static Task read(TaskEntry entry) {
-    Map<String, String> inputs = entry.yaml().texts("inputs", YamlValue::text);
     String name = entry.name();
     WriteOptions options = WriteOptionsReader.read(entry.yaml());
-    String table =
-        entry
-            .yaml()
-            .get("table")
-            .map(YamlValue::text)
-            .orElse(Task.sql(name, options.mode()).table());
-    return new SqlTask(name, table, options, inputs, entry.params(), entry.timeout());
+    SqlTask task = Task.sql(name, options.mode()).withOptions(options);
+    task = entry.yaml().get("table").map(YamlValue::text).map(task::table).orElse(task);
+    return entry.yaml().addEntries("inputs", YamlValue::text, task, SqlTask::input);
   }
 
   @Override
