@@ -1,10 +1,8 @@
 package io.tealrun.internal.delta;
 
-import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
@@ -14,6 +12,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.regex.Pattern;
+import org.apache.commons.io.channels.ByteArraySeekableByteChannel;
 
 /**
  * Downloads each file of one table's log once. A file is served from memory only under the tag that
@@ -79,12 +78,7 @@ final class RemoteLog {
     if (COMMIT.matcher(file.name()).matches() && cache.get(entry).isEmpty()) {
       Parallel.forEach(commitsDownFrom(file.name()), this::prefetch);
     }
-    byte[] content = content(entry);
-    return new BlockChannel(
-        ByteBuffer.wrap(content),
-        content.length,
-        Integer.MAX_VALUE,
-        (offset, length) -> ByteBuffer.wrap(content));
+    return ByteArraySeekableByteChannel.wrap(content(entry));
   }
 
   /** Kernel reads commits one by one, from the newest down to the last checkpoint. */

@@ -16,8 +16,8 @@ import org.duckdb.DuckDBStruct;
  * Reads one value of a result straight from the driver's column vectors.
  *
  * <p>The driver's public API passes timestamps through the JVM's time zone and the Julian calendar,
- * which changes some of them, and offers no other way into a struct or map. So this class, and no
- * other, reads the driver's private members.
+ * which changes some of them, and offers no other way into a struct or map. So this class reads the
+ * driver's private members.
  */
 record Cell(Object vector, int index) {
   private static final Field CHUNK = field(DuckDBResultSet.class, "currentChunk");

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.util.Secrets;
 import java.math.BigDecimal;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
@@ -15,7 +14,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +27,7 @@ final class CellText {
           .appendLiteral(' ')
           .append(DateTimeFormatter.ISO_LOCAL_TIME)
           .toFormatter(Locale.ROOT);
-  private static final Set<Object> INFINITY =
-      Set.of(LocalDate.MAX, LocalDateTime.MAX, OffsetDateTime.MAX);
-  private static final Set<Object> MINUS_INFINITY =
-      Set.of(LocalDate.MIN, LocalDateTime.MIN, OffsetDateTime.MIN);
+
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}]");
   private static final Pattern NO_WIDTH = Pattern.compile("[\\p{Mn}\\p{Me}\\p{Cf}]");
@@ -70,11 +65,9 @@ final class CellText {
   }
 
   private static String temporal(Temporal time) {
-    if (INFINITY.contains(time)) {
-      return "infinity";
-    }
-    if (MINUS_INFINITY.contains(time)) {
-      return "-infinity";
+    String infinity = JavaValues.infinity(time);
+    if (infinity != null) {
+      return infinity;
     }
     if (time instanceof OffsetDateTime instant) {
       return WALL_CLOCK.format(instant) + instant.getOffset();

@@ -1,9 +1,12 @@
 package io.tealrun.internal.duckdb;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.Threads;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.Properties;
@@ -19,13 +22,15 @@ public final class Database implements AutoCloseable {
   public record Settings(
       ZoneId timeZone, Optional<String> memoryLimit, Optional<Integer> threads) {}
 
+  private static final Duration WATCH_PERIOD = Duration.ofMillis(50);
+
   private final Settings settings;
   private final ScratchFolder scratch;
   private final DuckDBConnection root;
   private final ComparisonFault fault;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong sessionIds = new AtomicLong();
-  private final InterruptWatcher watcher;
+  private final Thread interruptWatcher;
   private boolean closed;
 
   public Database(Settings settings) {
@@ -33,7 +38,7 @@ public final class Database implements AutoCloseable {
     try {
       scratch = new ScratchFolder();
     } catch (IOException e) {
-      throw new TealrunException("Cannot make a temporary folder: " + e, e);
+      throw Failures.ofIo("Cannot make a temporary folder: " + e, e);
     }
     var options = new Properties();
     options.setProperty("temp_directory", scratch.path().resolve("spill").toString());
@@ -52,7 +57,10 @@ public final class Database implements AutoCloseable {
       closeRoot();
       throw new DuckException(e);
     }
-    watcher = new InterruptWatcher(open);
+    // A thread in native code cannot notice that it has been interrupted.
+    interruptWatcher =
+        Threads.poll(
+            "interrupt-watcher", WATCH_PERIOD, () -> open.forEach(Session::cancelIfInterrupted));
   }
 
   public Settings settings() {
@@ -101,7 +109,7 @@ public final class Database implements AutoCloseable {
       return;
     }
     closed = true;
-    watcher.close();
+    interruptWatcher.interrupt();
     open.forEach(Session::cancel);
     open.forEach(Session::awaitCancelled);
     open.forEach(Session::close);

@@ -14,20 +14,34 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns DuckDB's values into plain Java ones. Infinite dates and timestamps become the {@code MIN}
  * and {@code MAX} of their class.
  */
-final class JavaValues {
+public final class JavaValues {
   private static final LocalDate DATE_INFINITY = LocalDate.ofEpochDay(Integer.MAX_VALUE);
   private static final LocalDate DATE_MINUS_INFINITY = LocalDate.ofEpochDay(-Integer.MAX_VALUE);
+
+  private static final Set<Object> LATEST =
+      Set.of(LocalDate.MAX, LocalDateTime.MAX, OffsetDateTime.MAX, Instant.MAX);
+  private static final Set<Object> EARLIEST =
+      Set.of(LocalDate.MIN, LocalDateTime.MIN, OffsetDateTime.MIN, Instant.MIN);
 
   private final ZoneId zone;
 
   JavaValues(ZoneId zone) {
     this.zone = zone;
+  }
+
+  /** DuckDB's spelling of a date or timestamp that stands for an infinity, and else null. */
+  public static @Nullable String infinity(Object value) {
+    if (LATEST.contains(value)) {
+      return "infinity";
+    }
+    return EARLIEST.contains(value) ? "-infinity" : null;
   }
 
   @Nullable Object read(Cell cell) throws SQLException {

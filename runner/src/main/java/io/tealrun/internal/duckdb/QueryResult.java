@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Spliterator;
 import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -79,10 +80,11 @@ public final class QueryResult implements Result {
     if (found.isEmpty()) {
       throw new TealrunException("The query gave no row. Use optionalValue if that can happen.");
     }
-    return Optional.ofNullable(found.get(0))
-        .orElseThrow(
-            () ->
-                new TealrunException("The query gave NULL. Use optionalValue if that can happen."));
+    T value = found.get(0);
+    if (value == null) {
+      throw new TealrunException("The query gave NULL. Use optionalValue if that can happen.");
+    }
+    return value;
   }
 
   @Override
@@ -108,8 +110,19 @@ public final class QueryResult implements Result {
   private <T> Stream<T> mapped(Function<List<Column>, RowMapper<T>> mapperFor) {
     Rows rows = rows();
     try {
-      return StreamSupport.stream(new MappedRows<>(rows, mapperFor.apply(rows.columns())), false)
-          .onClose(rows::close);
+      RowMapper<T> mapper = mapperFor.apply(rows.columns());
+      var mapped =
+          new Spliterators.AbstractSpliterator<T>(Long.MAX_VALUE, Spliterator.ORDERED) {
+            @Override
+            public boolean tryAdvance(Consumer<? super T> action) {
+              if (!rows.next()) {
+                return false;
+              }
+              action.accept(mapper.map(rows));
+              return true;
+            }
+          };
+      return StreamSupport.stream(mapped, false).onClose(rows::close);
     } catch (RuntimeException e) {
       rows.close();
       throw e;
@@ -124,25 +137,5 @@ public final class QueryResult implements Result {
   @Override
   public ResultWriter write() {
     return writer.get();
-  }
-
-  private static final class MappedRows<T> extends Spliterators.AbstractSpliterator<T> {
-    private final Rows rows;
-    private final RowMapper<T> mapper;
-
-    MappedRows(Rows rows, RowMapper<T> mapper) {
-      super(Long.MAX_VALUE, ORDERED);
-      this.rows = rows;
-      this.mapper = mapper;
-    }
-
-    @Override
-    public boolean tryAdvance(Consumer<? super T> action) {
-      if (!rows.next()) {
-        return false;
-      }
-      action.accept(mapper.map(rows));
-      return true;
-    }
   }
 }

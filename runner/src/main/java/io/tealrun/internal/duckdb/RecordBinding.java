@@ -8,14 +8,11 @@ import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a record from columns or struct fields, matched by name ignoring case and underscores. */
 final class RecordBinding {
-  /** The values of a row or struct, by position. */
-  interface Values {
-    @Nullable Object get(int index);
-  }
 
   private record Source(int index, Conversions.Conversion conversion) {}
 
@@ -52,11 +49,12 @@ final class RecordBinding {
         .noneMatch(component -> matches(component, names).isEmpty());
   }
 
-  Object create(Values values) {
+  /** Makes a record from the values of a row or struct, by position. */
+  Object create(IntFunction<@Nullable Object> values) {
     @Nullable Object[] arguments = new Object[sources.size()];
     for (int i = 0; i < arguments.length; i++) {
       Source source = sources.get(i);
-      arguments[i] = source.conversion().apply(values.get(source.index()));
+      arguments[i] = source.conversion().apply(values.apply(source.index()));
     }
     try {
       return constructor.newInstance(arguments);

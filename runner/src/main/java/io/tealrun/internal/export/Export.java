@@ -2,12 +2,14 @@ package io.tealrun.internal.export;
 
 import io.tealrun.Column;
 import io.tealrun.ExportTask;
+import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Uninterrupted;
 import io.tealrun.internal.write.RowChecks;
 import java.io.IOException;
@@ -101,7 +103,7 @@ public final class Export {
         LocalLocation.deleteTree(staging);
       }
     } catch (IOException e) {
-      throw new TealrunException("Cannot export to " + destination() + ": " + e, e);
+      throw Failures.ofIo("Cannot export to " + destination() + ": " + e, e);
     }
   }
 
@@ -124,18 +126,14 @@ public final class Export {
     }
     var publisher = new ExportPublisher(destination, staging);
     // Like a commit, publishing finishes once it has begun.
-    return Uninterrupted.get(
-        () -> {
-          publish(publisher);
-          return new Written(rows, publisher.bytes(), columns);
-        });
+    return Uninterrupted.get(() -> new Written(rows, publish(publisher), columns));
   }
 
-  private void publish(ExportPublisher publisher) {
+  private long publish(ExportPublisher publisher) {
     try {
-      publisher.publish();
+      return publisher.publish();
     } catch (IOException e) {
-      throw new TealrunException(
+      throw new StorageException(
           "Publishing to "
               + destination()
               + " failed, so it may hold both earlier and new files. Run the export again. "

@@ -3,7 +3,7 @@ package io.tealrun.internal.export;
 import io.tealrun.Column;
 import io.tealrun.ExportFormat;
 import io.tealrun.ExportTask;
-import io.tealrun.TealrunException;
+import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.write.RowChecks;
@@ -36,7 +36,7 @@ final class ExportCopy {
             .toList();
     this.stored = columns.stream().filter(column -> !partitions.contains(column)).toList();
     if (stored.isEmpty()) {
-      throw new TealrunException(
+      throw new QueryException(
           "partition_by names every column. Leave at least one for the files.");
     }
   }
@@ -53,31 +53,23 @@ final class ExportCopy {
       List<String> keys =
           partitions.stream().map(column -> Quote.identifier(column.name())).toList();
       select.addAll(keys);
-      options.add(
-          "PARTITION_BY ("
-              + String.join(", ", keys)
-              + "), FILE_EXTENSION "
-              + Quote.string(extension));
+      options.add("PARTITION_BY (" + String.join(", ", keys) + ")");
+      options.add("FILE_EXTENSION " + Quote.string(extension));
     } else if (destination.isFolder()) {
       // With no rows there is still one file, at the depth where readers' wildcards look.
       for (Column key : partitions) {
-        target =
-            target.resolve(
-                evaluate("url_encode(" + Quote.string(key.name()) + ")")
-                    + "=__HIVE_DEFAULT_PARTITION__");
+        String folder = evaluate("url_encode(" + Quote.string(key.name()) + ")");
+        target = target.resolve(folder + "=__HIVE_DEFAULT_PARTITION__");
       }
       target = Files.createDirectories(target).resolve("data_0." + extension);
     }
     session.execute(
-        "COPY (SELECT "
-            + String.join(", ", select)
-            + " FROM "
-            + RowChecks.RESULT
-            + ") TO "
-            + Quote.string(target.toString())
-            + " ("
-            + String.join(", ", options)
-            + ")");
+        "COPY (SELECT %s FROM %s) TO %s (%s)"
+            .formatted(
+                String.join(", ", select),
+                RowChecks.RESULT,
+                Quote.string(target.toString()),
+                String.join(", ", options)));
   }
 
   private String value(Column column) {

@@ -36,18 +36,6 @@ record ExportDestination(
   private static final Pattern RESERVED =
       Pattern.compile("(?i)(\\.Lakehouse/Tables|/_delta_log|/\\.tealrun)(/|$)");
   private static final Pattern REMOTE_CHILD = Pattern.compile("([^/]+//[^/]+.*)/[^/]+");
-  private static final Map<String, ExportFormat> FORMATS =
-      Map.of(
-          "parquet",
-          ExportFormat.PARQUET,
-          "csv",
-          ExportFormat.CSV,
-          "json",
-          ExportFormat.JSON,
-          "jsonl",
-          ExportFormat.JSONL,
-          "ndjson",
-          ExportFormat.JSONL);
 
   /** Touches no storage. */
   static ExportDestination of(
@@ -63,34 +51,33 @@ record ExportDestination(
               + place.url()
               + ": that folder is for Delta tables or tealrun's own files. Export to Files, or write a table with a sql task.");
     }
-    Location parent =
-        parentOf(place, lakehouse.stores())
-            .orElseThrow(
-                () ->
-                    new TealrunException(
-                        "Cannot export to "
-                            + place.url()
-                            + " itself. Name a file or folder in it."));
-    Optional<String> extension =
-        EXTENSION
-            .matcher(place.name())
-            .results()
-            .findFirst()
-            .filter(unused -> !text.endsWith("/"))
-            .map(found -> found.group().toLowerCase(Locale.ROOT));
+    Location parent = parentOf(place, lakehouse.stores());
+    if (parent == null) {
+      throw new TealrunException(
+          "Cannot export to " + place.url() + " itself. Name a file or folder in it.");
+    }
+    Matcher found = EXTENSION.matcher(place.name());
+    String extension = !text.endsWith("/") && found.find() ? found.group() : "";
     boolean isFolder = extension.isEmpty() || !task.partitionColumns().isEmpty();
-    ExportFormat format =
-        task.format()
-            .or(() -> extension.map(FORMATS::get))
-            .or(() -> Optional.of(ExportFormat.PARQUET).filter(unused -> isFolder))
-            .orElseThrow(
-                () ->
-                    new TealrunException(
-                        task.name()
-                            + ": The name "
-                            + place.name()
-                            + " does not tell the format. State one: parquet, csv, json or jsonl."));
+    ExportFormat format = task.format().orElse(impliedFormat(extension, isFolder));
+    if (format == null) {
+      throw new TealrunException(
+          task.name()
+              + ": The name "
+              + place.name()
+              + " does not tell the format. State one: parquet, csv, json or jsonl.");
+    }
     return new ExportDestination(lakehouse.stores(), parent, place.name(), isFolder, format);
+  }
+
+  private static @Nullable ExportFormat impliedFormat(String extension, boolean isFolder) {
+    return switch (extension.toLowerCase(Locale.ROOT)) {
+      case "parquet" -> ExportFormat.PARQUET;
+      case "csv" -> ExportFormat.CSV;
+      case "json" -> ExportFormat.JSON;
+      case "jsonl", "ndjson" -> ExportFormat.JSONL;
+      default -> isFolder ? ExportFormat.PARQUET : null;
+    };
   }
 
   private static String substituted(ExportTask task, Map<String, @Nullable Object> params) {
@@ -137,13 +124,13 @@ record ExportDestination(
         && (place.url() + "/").startsWith(lakehouse.parameters().get("tables_url") + "/");
   }
 
-  private static Optional<Location> parentOf(Location place, Stores stores) {
-    if (place.localPath().isPresent()) {
-      return place.localPath().map(Path::getParent).map(LocalLocation::new);
+  private static @Nullable Location parentOf(Location place, Stores stores) {
+    if (place instanceof LocalLocation local) {
+      Path parent = local.path().getParent();
+      return parent == null ? null : new LocalLocation(parent);
     }
-    return Optional.of(REMOTE_CHILD.matcher(place.url()))
-        .filter(Matcher::matches)
-        .map(child -> stores.locate(child.group(1)));
+    Matcher child = REMOTE_CHILD.matcher(place.url());
+    return child.matches() ? stores.locate(child.group(1)) : null;
   }
 
   Location location() {
@@ -163,26 +150,22 @@ record ExportDestination(
 
   /** Refuses a destination that is, or lies within, a Delta table. */
   void requireNoTable() throws IOException {
-    Location start = isFolder ? location() : parent;
-    Optional<Location> folder =
-        Optional.of(
-            start.localPath().isPresent()
-                ? new LocalLocation(nearestRealFolder(start.localPath().get()))
-                : start);
-    // Fabric answers with an error, not with absence, for names above a lakehouse's Files.
-    while (folder.isPresent()) {
-      if (folder.get().resolve("_delta_log").status().isPresent()) {
+    Location folder = isFolder ? location() : parent;
+    if (folder instanceof LocalLocation local) {
+      folder = new LocalLocation(nearestRealFolder(local.path()));
+    }
+    for (; folder != null; folder = parentOf(folder, stores)) {
+      if (folder.resolve("_delta_log").status().isPresent()) {
         throw new TealrunException(
             "Cannot export to "
                 + location().url()
                 + ": "
-                + folder.get().url()
+                + folder.url()
                 + " is a Delta table. Choose a folder outside it.");
+      } else if (folder.localPath().isEmpty() && folder.name().equals("Files")) {
+        // Fabric answers with an error, not with absence, for names above a lakehouse's Files.
+        return;
       }
-      folder =
-          folder
-              .filter(inner -> inner.localPath().isPresent() || !inner.name().equals("Files"))
-              .flatMap(inner -> parentOf(inner, stores));
     }
   }
 

@@ -1,6 +1,6 @@
 package io.tealrun.internal.export;
 
-import io.tealrun.TealrunException;
+import io.tealrun.StorageException;
 import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,7 +33,7 @@ final class ExportManifest {
     for (String line : new String(file.readAllBytes(), StandardCharsets.UTF_8).lines().toList()) {
       String[] fields = line.split("\t", 2);
       if (fields.length < 2 || !destination.holds(fields[1])) {
-        throw new TealrunException(
+        throw new StorageException(
             file.url()
                 + " is damaged, or lists a file outside "
                 + destination.location().url()

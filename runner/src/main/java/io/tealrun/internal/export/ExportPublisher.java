@@ -32,7 +32,6 @@ final class ExportPublisher {
   private final ExportManifest earlier;
   private final ExportManifest fresh = new ExportManifest();
   private final Set<String> present = ConcurrentHashMap.newKeySet();
-  private final long bytes;
 
   /** Changes nothing, and throws if publishing would touch a file that no export wrote. */
   ExportPublisher(ExportDestination destination, Path staging) throws IOException {
@@ -45,38 +44,32 @@ final class ExportPublisher {
                   staged.put(
                       staging.relativize(file).toString().replace(File.separatorChar, '/'), file));
     }
-    long total = 0;
     for (Map.Entry<String, Path> file : staged.entrySet()) {
       fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(file.getValue())));
-      total += Files.size(file.getValue());
     }
-    this.bytes = total;
     Set<String> touched = new TreeSet<>(earlier.paths());
     touched.addAll(staged.keySet());
     Parallel.forEach(foldersOf(touched), this::requireFolder);
     Parallel.forEach(touched, this::requireOursOrAbsent);
   }
 
-  long bytes() {
-    return bytes;
-  }
-
-  void publish() throws IOException {
+  /** Returns how many bytes it wrote. */
+  long publish() throws IOException {
+    List<Transfers.Piece> files = new ArrayList<>();
+    for (Map.Entry<String, Path> file : staged.entrySet()) {
+      Path source = file.getValue();
+      files.add(new Transfers.Piece(Files.size(source), () -> put(file.getKey(), source)));
+    }
     earlier.addAll(fresh);
     earlier.write(destination);
     if (destination.parent().localPath().isPresent()) {
-      Parallel.forEach(staged.entrySet(), file -> put(file.getKey(), file.getValue()));
+      Parallel.forEach(files, file -> file.work().run());
     } else {
-      List<Transfers.Piece> uploads = new ArrayList<>();
-      for (Map.Entry<String, Path> file : staged.entrySet()) {
-        uploads.add(
-            new Transfers.Piece(
-                Files.size(file.getValue()), () -> put(file.getKey(), file.getValue())));
-      }
-      destination.stores().transfers().run(Transfer.Direction.UPLOAD, destination.name(), uploads);
+      destination.stores().transfers().run(Transfer.Direction.UPLOAD, destination.name(), files);
     }
     removeStale();
     fresh.write(destination);
+    return files.stream().mapToLong(Transfers.Piece::bytes).sum();
   }
 
   private void requireFolder(String path) throws IOException {

@@ -25,20 +25,8 @@ final class ExportValues {
 
   /** Keeps a spreadsheet from running text as a formula. */
   static String defused(String value) {
-    String text = value + "::VARCHAR";
-    return "CASE WHEN regexp_matches("
-        + text
-        + ", "
-        + Quote.string(FORMULA)
-        + ") AND NOT regexp_full_match("
-        + text
-        + ", "
-        + Quote.string(SIGNED_NUMBER)
-        + ") THEN '''' || "
-        + text
-        + " ELSE "
-        + text
-        + " END";
+    return "CASE WHEN regexp_matches(%1$s, %2$s) AND NOT regexp_full_match(%1$s, %3$s) THEN '''' || %1$s ELSE %1$s END"
+        .formatted(value + "::VARCHAR", Quote.string(FORMULA), Quote.string(SIGNED_NUMBER));
   }
 
   static String exact(Column column, ExportFormat format) {
@@ -71,30 +59,19 @@ final class ExportValues {
   }
 
   private static String refusing(String value, String unfit, String otherwise, String column) {
-    return "CASE WHEN "
-        + value
-        + " IS NOT NULL AND "
-        + unfit
-        + " THEN error("
-        + Quote.string(
-            "Column "
-                + column
-                + " has a value that Parquet cannot hold exactly. Cast it to VARCHAR in the query.")
-        + ") ELSE "
-        + otherwise
-        + " END";
+    String message =
+        "Column "
+            + column
+            + " has a value that Parquet cannot hold exactly. Cast it to VARCHAR in the query.";
+    return "CASE WHEN %s IS NOT NULL AND %s THEN error(%s) ELSE %s END"
+        .formatted(value, unfit, Quote.string(message), otherwise);
   }
 
   /** JSON has no NaN or infinity, so they become text. */
   private static String forJson(String value, DuckType.Scalar type) {
     return type.name().equals("DOUBLE") || type.name().equals("FLOAT")
-        ? "CASE WHEN isfinite("
-            + value
-            + ") THEN to_json("
-            + value
-            + ") ELSE to_json("
-            + value
-            + "::VARCHAR) END"
+        ? "CASE WHEN isfinite(%1$s) THEN to_json(%1$s) ELSE to_json(%1$s::VARCHAR) END"
+            .formatted(value)
         : value;
   }
 
@@ -128,12 +105,7 @@ final class ExportValues {
     }
     return changes.isEmpty()
         ? value
-        : "CASE WHEN "
-            + value
-            + " IS NOT NULL THEN struct_update("
-            + value
-            + ", "
-            + String.join(", ", changes)
-            + ") END";
+        : "CASE WHEN %1$s IS NOT NULL THEN struct_update(%1$s, %2$s) END"
+            .formatted(value, String.join(", ", changes));
   }
 }

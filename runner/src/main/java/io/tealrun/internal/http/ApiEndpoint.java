@@ -1,7 +1,5 @@
 package io.tealrun.internal.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tealrun.TealrunException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -9,7 +7,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import okhttp3.Credentials;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 
@@ -39,9 +36,9 @@ public final class ApiEndpoint {
     this.pagingNames = pagingNames;
     HttpUrl url = start.url();
     var all = new Headers.Builder().add("Accept", "application/json");
-    boolean hasUser = !url.username().isEmpty() || !url.password().isEmpty();
-    if (hasUser) {
-      all.set("Authorization", Credentials.basic(url.username(), url.password(), UTF_8));
+    String user = start.basicAuthorization();
+    if (user != null) {
+      all.set("Authorization", user);
     }
     headers.forEach((name, value) -> all.set(name, headerValue(name, value)));
     this.headers = all.build();

@@ -2,14 +2,15 @@ package io.tealrun.internal.http;
 
 import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.Response;
-import okio.BufferedSink;
-import okio.Okio;
+import org.apache.commons.io.IOUtils;
 
 /**
  * One page of a REST API, whose body has been saved to a file.
@@ -24,15 +25,10 @@ public record ApiPage(WebAddress address, boolean noContent, Optional<String> ne
 
   static ApiPage save(Response response, Path file, long maxBytes) throws IOException {
     var address = new WebAddress(response.request().url());
-    try (BufferedSink sink = Okio.buffer(Okio.sink(file))) {
-      long size = 0;
-      for (long read; (read = response.body().source().read(sink.getBuffer(), 65_536)) >= 0; ) {
-        size += read;
-        if (size > maxBytes) {
-          throw new TealrunException(
-              address + " sent a page of over " + maxBytes + " bytes. Ask for smaller pages.");
-        }
-        sink.emitCompleteSegments();
+    try (OutputStream out = Files.newOutputStream(file)) {
+      if (IOUtils.copyLarge(response.body().byteStream(), out, 0, maxBytes + 1) > maxBytes) {
+        throw new TealrunException(
+            address + " sent a page of over " + maxBytes + " bytes. Ask for smaller pages.");
       }
     }
     return new ApiPage(address, response.code() == 204, next(response.headers("Link")));

@@ -1,7 +1,5 @@
 package io.tealrun.internal.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.util.Failures;
@@ -13,11 +11,11 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
-import okhttp3.Credentials;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.Response;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Makes GET requests, with retries and redirects. Threads may share one; its maker closes it. */
@@ -32,18 +30,8 @@ public final class HttpDownloader implements AutoCloseable {
     ANY_HOST
   }
 
-  /** Reads a reply. After an {@link IOException} the request is made again. */
-  public interface Reader<T> {
-    T read(Response response) throws IOException;
-  }
-
   private final PlainHttp plainHttp;
   private final HttpClient client;
-
-  /** {@code timeout} bounds each request, from connecting to the last byte. */
-  public HttpDownloader(PlainHttp plainHttp, Duration timeout) {
-    this(plainHttp, timeout, timeout);
-  }
 
   /** Bounds each silence, and each whole request unless {@code total} is zero. */
   public HttpDownloader(PlainHttp plainHttp, Duration silence, Duration total) {
@@ -53,9 +41,11 @@ public final class HttpDownloader implements AutoCloseable {
 
   /** The document's bytes. Only the server that {@code first} names sees the authorization. */
   public byte[] get(WebAddress first, @Nullable String authorization, int maxBytes) {
-    return get(
+    String credentials =
+        authorization == null ? first.basicAuthorization() : headerValue(first, authorization);
+    return fetch(
         first,
-        authorization,
+        credentials,
         address -> request(address, Headers.of()),
         Set.of(200),
         response -> body(first, response, maxBytes));
@@ -63,29 +53,31 @@ public final class HttpDownloader implements AutoCloseable {
 
   /** Saves a page of an API to a file, over what was there. */
   public ApiPage save(ApiEndpoint api, WebAddress page, Path file, long maxBytes) {
-    return get(
+    return fetch(
         page,
-        null,
-        address -> {
-          WebAddress allowed = api.addressFor(address);
-          return request(allowed, api.headersFor(allowed));
-        },
+        page.basicAuthorization(),
+        address -> request(api.addressFor(address), api.headersFor(address)),
         Set.of(200, 204),
         response -> ApiPage.save(response, file, maxBytes));
   }
 
   /** Reads a reply that may be to a range. Each try asks for the headers anew. */
-  public <T> T get(WebAddress address, Supplier<Headers> headers, Reader<T> reader) {
-    return get(address, null, to -> request(to, headers.get()), Set.of(200, 206, 416), reader);
+  public <T> T get(WebAddress address, Supplier<Headers> headers, IOFunction<Response, T> reader) {
+    return fetch(
+        address,
+        address.basicAuthorization(),
+        to -> request(to, headers.get()),
+        Set.of(200, 206, 416),
+        reader);
   }
 
-  private <T> T get(
+  /** After an {@link IOException} from the reader, the request is made again. */
+  private <T> T fetch(
       WebAddress first,
-      @Nullable String authorization,
+      @Nullable String credentials,
       Function<WebAddress, Request.Builder> requests,
       Set<Integer> expected,
-      Reader<T> reader) {
-    String credentials = credentials(first, authorization);
+      IOFunction<Response, T> reader) {
     return RETRY.get(
         () -> attempt(first, credentials, requests, expected, reader),
         "Interrupted while fetching " + first + ".");
@@ -96,7 +88,7 @@ public final class HttpDownloader implements AutoCloseable {
       @Nullable String credentials,
       Function<WebAddress, Request.Builder> requests,
       Set<Integer> expected,
-      Reader<T> reader) {
+      IOFunction<Response, T> reader) {
     WebAddress address = first;
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       Request.Builder request = requests.apply(address);
@@ -106,7 +98,7 @@ public final class HttpDownloader implements AutoCloseable {
       try (Response response = client.send(request)) {
         int status = response.code();
         if (expected.contains(status)) {
-          return reader.read(response);
+          return reader.apply(response);
         } else if (!response.isRedirect()) {
           String via = redirects == 0 ? "" : ", redirected to " + address + ",";
           var failure =
@@ -123,12 +115,7 @@ public final class HttpDownloader implements AutoCloseable {
     throw new StorageException(first + " redirects more than " + MAX_REDIRECTS + " times.");
   }
 
-  private static @Nullable String credentials(WebAddress address, @Nullable String authorization) {
-    HttpUrl url = address.url();
-    if (authorization == null) {
-      boolean anonymous = url.username().isEmpty() && url.password().isEmpty();
-      return anonymous ? null : Credentials.basic(url.username(), url.password(), UTF_8);
-    }
+  private static String headerValue(WebAddress address, String authorization) {
     if (!authorization.strip().matches("[ -~]*")) {
       throw new TealrunException(
           "The authorization for " + address + " must be one line of ASCII text.");
@@ -152,11 +139,11 @@ public final class HttpDownloader implements AutoCloseable {
   static WebAddress redirect(WebAddress from, @Nullable String location) {
     HttpUrl target = location == null ? null : from.url().resolve(location);
     if (target == null) {
-      throw new TealrunException(from + " redirects to something that is not an HTTP URL.");
+      throw new StorageException(from + " redirects to something that is not an HTTP URL.");
     }
     var to = new WebAddress(target);
     if (from.url().isHttps() && !target.isHttps()) {
-      throw new TealrunException(
+      throw new StorageException(
           from + " redirects from https to plain http, which is not followed: " + to);
     }
     return to;

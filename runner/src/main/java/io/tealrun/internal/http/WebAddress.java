@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tealrun.TealrunException;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import okhttp3.Credentials;
 import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
 
 /** An HTTP(S) URL that prints without its user, password and query, where secrets live. */
 public final class WebAddress {
@@ -51,6 +53,12 @@ public final class WebAddress {
   /** Whether requests would cross a network unencrypted. */
   public boolean isExposed() {
     return !url.isHttps() && !isLoopback();
+  }
+
+  /** The value of an Authorization header for the user in this address, if it has one. */
+  @Nullable String basicAuthorization() {
+    boolean anonymous = url.username().isEmpty() && url.password().isEmpty();
+    return anonymous ? null : Credentials.basic(url.username(), url.password(), UTF_8);
   }
 
   boolean sameServer(WebAddress other) {

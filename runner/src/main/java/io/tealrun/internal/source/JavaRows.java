@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.tealrun.internal.source.Shape.Kind;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -123,7 +122,7 @@ final class JavaRows {
               shape.path(),
               "the key " + entry.getKey() + " is not a String, so it cannot name a column.");
         }
-        json.set(name, add(field(shape, name), entry.getValue()));
+        json.set(name, add(shape.field(name), entry.getValue()));
       }
     } else {
       throw BadValueException.conflict(shape, value);
@@ -136,7 +135,7 @@ final class JavaRows {
     if (shape.kind() != Kind.UNKNOWN || !(erased(declared) instanceof Class<?> type)) {
       return;
     }
-    Kind scalar = JavaScalars.kindOf(PRIMITIVE_OPTIONALS.getOrDefault(type, type));
+    Kind scalar = Kind.of(PRIMITIVE_OPTIONALS.getOrDefault(type, type));
     if (scalar != Kind.UNKNOWN) {
       shape.widen(scalar);
     } else if (type == Optional.class) {
@@ -183,7 +182,7 @@ final class JavaRows {
   private List<Component> declareComponents(Shape struct, Class<?> type) {
     List<Component> found = new ArrayList<>();
     for (RecordComponent component : type.getRecordComponents()) {
-      Shape field = field(struct, component.getName());
+      Shape field = struct.field(component.getName());
       declare(field, component.getGenericType());
       Method accessor = component.getAccessor();
       if (!accessor.trySetAccessible()) {
@@ -196,26 +195,6 @@ final class JavaRows {
       found.add(new Component(accessor, field));
     }
     return found;
-  }
-
-  private static Shape field(Shape struct, String name) {
-    Optional<Shape.BadName> bad = struct.addField(name);
-    if (bad.isEmpty()) {
-      return struct.field(name);
-    }
-    throw switch (bad.get()) {
-      case EMPTY ->
-          new BadValueException(
-              struct.path(), "a key that is empty or holds NUL cannot name a column.");
-      case DIFFERS_ONLY_IN_CASE ->
-          new BadValueException(
-              struct.pathOf(name),
-              "an earlier name differs from this one only in case, which SQL ignores.");
-      case ONE_TOO_MANY ->
-          new BadValueException(
-              struct.path(),
-              "there are over " + RULES.maxFields() + " different keys. Make each entry a row.");
-    };
   }
 
   private static @Nullable Object read(Component component, Object record) {

@@ -29,17 +29,12 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
                 + ", needs a name of its own. Give it one with AS.");
       }
       String databaseType = result.getColumnTypeName(i);
-      JdbcType type =
-          JdbcTypes.of(result, i)
-              .orElseThrow(
-                  () ->
-                      new TealrunException(
-                          "Column "
-                              + name
-                              + " has the database type "
-                              + databaseType
-                              + ", which cannot be loaded. "
-                              + remedy(name)));
+      JdbcType type = JdbcTypes.of(result, i);
+      if (type == null) {
+        throw new TealrunException(
+            "Column %s has the database type %s, which cannot be loaded. %s"
+                .formatted(name, databaseType, remedy(name)));
+      }
       columns.add(new JdbcColumn(i, name, databaseType, type));
     }
     return columns;

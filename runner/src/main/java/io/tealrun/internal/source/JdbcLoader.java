@@ -4,6 +4,7 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.JdbcSource;
+import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.KeptRows;
@@ -47,7 +48,7 @@ final class JdbcLoader implements SourceLoader {
             (name, sql) -> {
               List<Statement> script = Statement.split("params_from." + name, sql);
               if (script.isEmpty()) {
-                throw new TealrunException("params_from." + name + " has no query.");
+                throw new QueryException("params_from." + name + " has no query.");
               }
               paramsFrom.put(name, Parameters.substitute(script, params));
             });
@@ -117,11 +118,11 @@ final class JdbcLoader implements SourceLoader {
     KeptRows result =
         session.query(last, sql -> session.duckdb().keep("FROM (" + sql + "\n) LIMIT 2"));
     if (result.columns().size() != 1 || result.rows().size() != 1) {
-      throw new TealrunException(last.place() + " must return one row of one column.");
+      throw new QueryException(last.place() + " must return one row of one column.");
     }
     Object value = result.rows().get(0).get(0);
     if (value == null) {
-      throw new TealrunException(
+      throw new QueryException(
           last.place()
               + " returned NULL, which no row would match. Give it a starting value, as in coalesce(max(id), 0).");
     }

@@ -1,7 +1,7 @@
 package io.tealrun.internal.source;
 
+import io.tealrun.QueryException;
 import io.tealrun.RawSql;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.Tokenizer;
@@ -59,7 +59,7 @@ final class JdbcQuery {
     Matcher reference = REFERENCE.matcher(quoted.text());
     while (reference.find()) {
       if (params.containsKey(reference.group(1))) {
-        throw new TealrunException(
+        throw new QueryException(
             PLACE
                 + " has $"
                 + reference.group(1)
@@ -71,7 +71,7 @@ final class JdbcQuery {
 
   private void placeholder(String name, Map<String, @Nullable Object> params) {
     if (!params.containsKey(name)) {
-      throw new TealrunException(
+      throw new QueryException(
           PLACE
               + " uses $"
               + name
@@ -86,7 +86,7 @@ final class JdbcQuery {
       sql.append('(').append(String.join(", ", Collections.nCopies(list.size(), "?"))).append(')');
       values.addAll(list);
     } else if (value instanceof Collection || value instanceof Map || value instanceof RawSql) {
-      throw new TealrunException(
+      throw new QueryException(
           PLACE + " cannot bind $" + name + ". Give it one value, or a list of at least one.");
     } else {
       sql.append('?');

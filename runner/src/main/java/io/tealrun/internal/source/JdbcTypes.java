@@ -1,6 +1,7 @@
 package io.tealrun.internal.source;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -14,7 +15,6 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -43,66 +43,66 @@ final class JdbcTypes {
 
   private JdbcTypes() {}
 
-  static Optional<JdbcType> of(ResultSetMetaData result, int index) throws SQLException {
+  /** Null for a type that cannot be loaded. */
+  static @Nullable JdbcType of(ResultSetMetaData result, int index) throws SQLException {
     String name = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
     int precision = result.getPrecision(index);
     int scale = result.getScale(index);
     int code = result.getColumnType(index);
     if (code == Types.ARRAY) {
-      return element(name.replaceFirst("^_|\\[]$", ""), precision, scale).map(ListOf::new);
+      JdbcType element = element(name.replaceFirst("^_|\\[]$", ""), precision, scale);
+      return element == null ? null : new ListOf(element);
     }
     // Drivers give these the code of a type that would change their values.
     if (name.matches("timestamp_?l?tz|datetimeoffset|timestamp.* with (local )?time zone")) {
-      return Optional.of(INSTANT);
+      return INSTANT;
     } else if (name.matches("uuid|uniqueidentifier")) {
-      return Optional.of(GUID);
+      return GUID;
     } else if (name.matches("jsonb?|citext")) {
-      return Optional.of(TEXT);
+      return TEXT;
     } else if (name.equals("hugeint")) {
-      return Optional.of(decimal(DecimalDigits.MAX, 0));
+      return decimal(DecimalDigits.MAX, 0);
     } else if (name.equals("money") && code == Types.DOUBLE) {
-      return Optional.empty();
+      return null;
     }
-    return Optional.ofNullable(
-        switch (code) {
-          case Types.BOOLEAN -> BOOLEAN;
-          case Types.BIT -> precision == 1 ? BOOLEAN : null;
-          case Types.TINYINT -> SMALLINT;
-          case Types.SMALLINT -> result.isSigned(index) ? SMALLINT : INTEGER;
-          case Types.INTEGER -> result.isSigned(index) ? INTEGER : BIGINT;
-          case Types.BIGINT -> result.isSigned(index) ? BIGINT : decimal(20, 0);
-          case Types.REAL -> FLOAT;
-          case Types.FLOAT, Types.DOUBLE -> DOUBLE;
-          case Types.NUMERIC, Types.DECIMAL -> decimal(precision, scale);
-          case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB -> TEXT;
-          case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> TEXT;
-          case Types.TIME, Types.TIME_WITH_TIMEZONE, Types.SQLXML -> TEXT;
-          case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> BYTES;
-          case Types.DATE -> DATE;
-          case Types.TIMESTAMP -> TIMESTAMP;
-          case Types.TIMESTAMP_WITH_TIMEZONE -> INSTANT;
-          default -> null;
-        });
+    return switch (code) {
+      case Types.BOOLEAN -> BOOLEAN;
+      case Types.BIT -> precision == 1 ? BOOLEAN : null;
+      case Types.TINYINT -> SMALLINT;
+      case Types.SMALLINT -> result.isSigned(index) ? SMALLINT : INTEGER;
+      case Types.INTEGER -> result.isSigned(index) ? INTEGER : BIGINT;
+      case Types.BIGINT -> result.isSigned(index) ? BIGINT : decimal(20, 0);
+      case Types.REAL -> FLOAT;
+      case Types.FLOAT, Types.DOUBLE -> DOUBLE;
+      case Types.NUMERIC, Types.DECIMAL -> decimal(precision, scale);
+      case Types.CHAR, Types.VARCHAR, Types.LONGVARCHAR, Types.CLOB -> TEXT;
+      case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> TEXT;
+      case Types.TIME, Types.TIME_WITH_TIMEZONE, Types.SQLXML -> TEXT;
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> BYTES;
+      case Types.DATE -> DATE;
+      case Types.TIMESTAMP -> TIMESTAMP;
+      case Types.TIMESTAMP_WITH_TIMEZONE -> INSTANT;
+      default -> null;
+    };
   }
 
   /** JDBC tells an array's element type only by name until there is a value. */
-  private static Optional<JdbcType> element(String name, int precision, int scale) {
-    return Optional.ofNullable(
-        switch (name) {
-          case "bool", "boolean" -> BOOLEAN;
-          case "int2", "smallint" -> SMALLINT;
-          case "int4", "integer" -> INTEGER;
-          case "int8", "bigint" -> BIGINT;
-          case "float4" -> FLOAT;
-          case "float8", "double" -> DOUBLE;
-          case "numeric" -> decimal(precision, scale);
-          case "text", "varchar", "bpchar", "json", "jsonb" -> TEXT;
-          case "uuid" -> GUID;
-          case "date" -> DATE;
-          case "timestamp" -> TIMESTAMP;
-          case "timestamptz" -> INSTANT;
-          default -> null;
-        });
+  private static @Nullable JdbcType element(String name, int precision, int scale) {
+    return switch (name) {
+      case "bool", "boolean" -> BOOLEAN;
+      case "int2", "smallint" -> SMALLINT;
+      case "int4", "integer" -> INTEGER;
+      case "int8", "bigint" -> BIGINT;
+      case "float4" -> FLOAT;
+      case "float8", "double" -> DOUBLE;
+      case "numeric" -> decimal(precision, scale);
+      case "text", "varchar", "bpchar", "json", "jsonb" -> TEXT;
+      case "uuid" -> GUID;
+      case "date" -> DATE;
+      case "timestamp" -> TIMESTAMP;
+      case "timestamptz" -> INSTANT;
+      default -> null;
+    };
   }
 
   private static JdbcType decimal(int precision, int scale) {
@@ -113,7 +113,7 @@ final class JdbcTypes {
         "DECIMAL(" + precision + "," + scale + ")",
         (row, index) -> {
           BigDecimal value = row.getBigDecimal(index);
-          return value == null ? null : value.setScale(scale, java.math.RoundingMode.UNNECESSARY);
+          return value == null ? null : value.setScale(scale, RoundingMode.UNNECESSARY);
         });
   }
 

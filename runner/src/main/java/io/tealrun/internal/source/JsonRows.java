@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.source.Shape.Kind;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -46,19 +45,22 @@ final class JsonRows {
   private static void addFields(Shape shape, JsonNode object) {
     for (var field : object.properties()) {
       String name = field.getKey();
-      if (shape.addField(name).isEmpty()) {
-        add(shape.field(name), field.getValue());
-      } else if (shape.isRow()) {
-        throw new TealrunException(
-            "The field '"
-                + name
-                + "' cannot be a column. A table needs names that are not empty and differ by more than letter case, "
-                + RULES.maxFields()
-                + " at most.");
-      } else {
+      Shape member;
+      try {
+        member = shape.field(name);
+      } catch (BadValueException unfitName) {
+        if (shape.isRow()) {
+          throw new TealrunException(
+              "The field '"
+                  + name
+                  + "' cannot be a column. A table needs names that are not empty and differ by more than letter case, "
+                  + RULES.maxFields()
+                  + " at most.");
+        }
         shape.widenToText(Kind.STRUCT);
         return;
       }
+      add(member, field.getValue());
     }
   }
 

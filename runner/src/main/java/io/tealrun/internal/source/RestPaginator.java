@@ -45,7 +45,7 @@ final class RestPaginator {
 
   /** Fetches every page, and says why if it stopped before the last. */
   Optional<String> fetch(HttpDownloader http, Path file) throws IOException {
-    Optional<WebAddress> next = Optional.of(first());
+    Optional<WebAddress> next = Optional.of(countedAddress().orElse(api.first()));
     while (next.isPresent() && stopped == null) {
       pages++;
       try {
@@ -70,13 +70,15 @@ final class RestPaginator {
     return "Page " + pages + " of " + api.first() + ": ";
   }
 
-  private WebAddress first() {
+  /** The address after the pages so far, if the paging goes by counting pages or records. */
+  private Optional<WebAddress> countedAddress() {
     if (source.paging() instanceof Paging.Page page) {
-      return api.first().withQuery(page.parameter(), Integer.toString(page.first()));
+      return Optional.of(
+          api.first().withQuery(page.parameter(), Long.toString(page.first() + pages)));
     } else if (source.paging() instanceof Paging.Offset offset) {
-      return api.first().withQuery(offset.parameter(), "0");
+      return Optional.of(api.first().withQuery(offset.parameter(), Long.toString(spool.count())));
     }
-    return api.first();
+    return Optional.empty();
   }
 
   private Optional<WebAddress> fetch(HttpDownloader http, WebAddress address, Path file)
@@ -103,7 +105,10 @@ final class RestPaginator {
       throw new TealrunException(
           "The paging loops: an earlier page had the same records. Check the paging parameter's name.");
     }
-    return counted && records == 0 ? Optional.empty() : next(reply, page);
+    if (counted) {
+      return records == 0 ? Optional.empty() : countedAddress();
+    }
+    return linkedAddress(reply, page);
   }
 
   private void take(JsonNode record) {
@@ -135,15 +140,10 @@ final class RestPaginator {
     return source.paging() instanceof Paging.Cursor cursor ? cursor.path() : null;
   }
 
-  private Optional<WebAddress> next(ApiPage reply, JsonPage page) {
+  private Optional<WebAddress> linkedAddress(ApiPage reply, JsonPage page) {
     Paging paging = source.paging();
     if (paging instanceof Paging.None) {
       return Optional.empty();
-    } else if (paging instanceof Paging.Page number) {
-      return Optional.of(
-          api.first().withQuery(number.parameter(), Long.toString(number.first() + pages)));
-    } else if (paging instanceof Paging.Offset offset) {
-      return Optional.of(api.first().withQuery(offset.parameter(), Long.toString(spool.count())));
     }
     Optional<String> next = paging instanceof Paging.LinkHeader ? reply.nextLink() : page.next();
     if (next.isEmpty() && pages == 1) {

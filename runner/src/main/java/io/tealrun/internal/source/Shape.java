@@ -1,6 +1,5 @@
 package io.tealrun.internal.source;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.duckdb.DuckType;
@@ -8,7 +7,6 @@ import io.tealrun.internal.sql.Quote;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
@@ -23,46 +21,6 @@ final class Shape {
   static final int MAX_DEPTH = 32;
   private static final String UNTYPED = "\"NULL\"";
 
-  /** Numbers come first, each after those that it can hold. */
-  enum Kind {
-    TINYINT,
-    SMALLINT,
-    INTEGER,
-    BIGINT,
-    DECIMAL,
-    FLOAT,
-    DOUBLE,
-    BOOLEAN,
-    VARCHAR,
-    UUID,
-    BLOB,
-    DATE,
-    TIME,
-    TIMETZ,
-    TIMESTAMP,
-    TIMESTAMPTZ,
-    INTERVAL,
-    LIST,
-    MAP,
-    STRUCT,
-    /** Values of any kind, kept as JSON text. */
-    JSON,
-    /** Only nulls so far. */
-    UNKNOWN;
-
-    boolean isExactNumber() {
-      return compareTo(DECIMAL) <= 0;
-    }
-
-    boolean isNumber() {
-      return compareTo(DOUBLE) <= 0;
-    }
-
-    boolean isScalar() {
-      return compareTo(LIST) < 0;
-    }
-  }
-
   /**
    * What differs between sources.
    *
@@ -70,13 +28,6 @@ final class Shape {
    * @param emptyStruct the type in place of a struct without fields, which SQL lacks
    */
   record Rules(int maxFields, int usualScale, String emptyStruct) {}
-
-  /** Why a name cannot be a field. */
-  enum BadName {
-    EMPTY,
-    DIFFERS_ONLY_IN_CASE,
-    ONE_TOO_MANY
-  }
 
   private final Rules rules;
   private final String path;
@@ -156,23 +107,23 @@ final class Shape {
     return fields;
   }
 
-  /** Adds a field unless it is there already, or says why it cannot. */
-  Optional<BadName> addField(String name) {
-    if (fields.containsKey(name)) {
-      return Optional.empty();
-    } else if (name.isEmpty() || name.contains("\0")) {
-      return Optional.of(BadName.EMPTY);
-    } else if (!namesInAnyCase.add(name)) {
-      return Optional.of(BadName.DIFFERS_ONLY_IN_CASE);
-    } else if (fields.size() == rules.maxFields()) {
-      return Optional.of(BadName.ONE_TOO_MANY);
-    }
-    fields.put(name, child(name));
-    return Optional.empty();
-  }
-
+  /**
+   * The field of that name, added if it is new. A {@link BadValueException} says why it cannot be.
+   */
   Shape field(String name) {
-    return requireNonNull(fields.get(name));
+    Shape field = fields.get(name);
+    if (field != null) {
+      return field;
+    } else if (name.isEmpty() || name.contains("\0")) {
+      throw new BadValueException(path, "a key that is empty or holds NUL cannot name a column.");
+    } else if (!namesInAnyCase.add(name)) {
+      throw new BadValueException(
+          pathOf(name), "an earlier name differs from this one only in case, which SQL ignores.");
+    } else if (fields.size() == rules.maxFields()) {
+      throw new BadValueException(
+          path, "there are over " + rules.maxFields() + " different keys. Make each entry a row.");
+    }
+    return fields.computeIfAbsent(name, this::child);
   }
 
   Shape keys() {
@@ -190,7 +141,7 @@ final class Shape {
     return elements;
   }
 
-  String pathOf(String child) {
+  private String pathOf(String child) {
     return isRow() ? child : path + "." + child;
   }
 

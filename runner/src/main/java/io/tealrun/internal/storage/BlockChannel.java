@@ -10,15 +10,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** Reads a remote file in large blocks and keeps the latest, so that most seeks cost nothing. */
-public final class BlockChannel implements SeekableByteChannel {
+final class BlockChannel implements SeekableByteChannel {
   private static final int BLOCKS_KEPT = 8;
 
-  /** Fetches one block. */
-  public interface Source {
-    ByteBuffer read(long offset, int length) throws IOException;
-  }
-
-  private final Source source;
+  private final RemoteLocation file;
+  private final String tag;
   private final long size;
   private final int blockBytes;
   private final Map<Long, ByteBuffer> blocks =
@@ -26,12 +22,14 @@ public final class BlockChannel implements SeekableByteChannel {
   private long position;
   private boolean open = true;
 
-  /** {@code first} is the file's first block, whose answer also told its size. */
-  public BlockChannel(ByteBuffer first, long size, int blockBytes, Source source) {
-    this.source = source;
-    this.size = size;
-    this.blockBytes = blockBytes;
-    blocks.put(0L, first);
+  /** Reads the first block, whose answer tells the file's size and the version to keep to. */
+  BlockChannel(RemoteLocation file) throws IOException {
+    this.file = file;
+    this.blockBytes = file.blockBytes();
+    RemoteLocation.Block first = file.read(0, blockBytes, "");
+    this.tag = first.tag();
+    this.size = first.fileSize();
+    blocks.put(0L, first.bytes());
   }
 
   @Override
@@ -58,7 +56,7 @@ public final class BlockChannel implements SeekableByteChannel {
       if (blocks.size() == BLOCKS_KEPT) {
         blocks.remove(blocks.keySet().iterator().next());
       }
-      block = source.read(start, (int) Math.min(blockBytes, size - start));
+      block = file.read(start, Math.min(blockBytes, size - start), tag).bytes();
       blocks.put(start, block);
     }
     return block;

@@ -9,6 +9,10 @@ import java.util.stream.Stream;
 
 /** The bytes from {@code start} up to, but not including, {@code end}. */
 record ByteRange(long start, long end) {
+  static ByteRange all(Location.Entry file) {
+    return new ByteRange(0, file.size());
+  }
+
   long length() {
     return end - start;
   }

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.commons.io.function.IORunnable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -54,18 +56,18 @@ public final class CacheLease implements AutoCloseable {
    * Puts a whole copy of each file at its path, which must be new and under a {@link #newFolder}.
    */
   public void fetch(String subject, Map<Path, Location.Entry> files) throws IOException {
-    fill(subject, open(files), copy -> List.of(new ByteRange(0, copy.file().size())));
+    fill(subject, open(files), copy -> List.of(ByteRange.all(copy.file())));
   }
 
   /** As {@link #fetch}, for a file that comes only whole. Reads nothing if the cache has it. */
   void fetchFrom(InputStream content, Location.Entry file, Path link) throws IOException {
-    var whole = new ByteRange(0, file.size());
+    ByteRange whole = ByteRange.all(file);
     if (whole.minus(cache.open(file, link)).isEmpty()) {
       return;
     }
     grew = true;
     cache.reserve(file.size());
-    Transfers.Work write =
+    IORunnable write =
         () -> {
           try (OutputStream out = Files.newOutputStream(link, StandardOpenOption.WRITE)) {
             content.transferTo(out);
@@ -75,7 +77,7 @@ public final class CacheLease implements AutoCloseable {
         Transfer.Direction.DOWNLOAD,
         file.location().name(),
         List.of(new Transfers.Piece(file.size(), write)));
-    cache.filled(file, link, List.of(whole));
+    cache.filled(file, link, whole);
   }
 
   /** As {@link #fetch}, for Parquet files, leaving holes in place of some top-level columns. */
@@ -86,21 +88,18 @@ public final class CacheLease implements AutoCloseable {
       return;
     }
     List<Copy> copies = open(files);
-    fill(
-        subject,
-        copies,
-        copy ->
-            List.of(
-                new ByteRange(
-                    isSmall(copy) ? 0 : copy.file().size() - TAIL_BYTES, copy.file().size())));
+    fill(subject, copies, copy -> List.of(tail(copy)));
     List<Copy> large = copies.stream().filter(copy -> !isSmall(copy)).toList();
     fill(subject, large, copy -> List.of(ParquetRanges.footer(copy.link())));
     fill(
         subject,
         large,
-        copy ->
-            new ByteRange(0, copy.file().size())
-                .minus(ParquetRanges.ofColumns(copy.link(), columns)));
+        copy -> ByteRange.all(copy.file()).minus(ParquetRanges.ofColumns(copy.link(), columns)));
+  }
+
+  private static ByteRange tail(Copy copy) {
+    long size = copy.file().size();
+    return new ByteRange(isSmall(copy) ? 0 : size - TAIL_BYTES, size);
   }
 
   private static boolean isSmall(Copy copy) {
@@ -116,20 +115,19 @@ public final class CacheLease implements AutoCloseable {
   private List<Copy> open(Map<Path, Location.Entry> files) throws IOException {
     List<Copy> copies = new ArrayList<>();
     for (Map.Entry<Path, Location.Entry> file : files.entrySet()) {
-      Files.createDirectories(requireNonNull(file.getKey().getParent()));
-      copies.add(
-          new Copy(
-              file.getValue(),
-              file.getKey(),
-              new CopyOnWriteArrayList<>(cache.open(file.getValue(), file.getKey()))));
+      Path link = file.getKey();
+      Files.createDirectories(requireNonNull(link.getParent()));
+      List<ByteRange> present = cache.open(file.getValue(), link);
+      copies.add(new Copy(file.getValue(), link, new CopyOnWriteArrayList<>(present)));
     }
     return copies;
   }
 
-  private void fill(String subject, List<Copy> copies, Wanted wanted) throws IOException {
+  private void fill(String subject, List<Copy> copies, IOFunction<Copy, List<ByteRange>> wanted)
+      throws IOException {
     List<Transfers.Piece> pieces = new ArrayList<>();
     for (Copy copy : copies) {
-      wanted.of(copy).stream()
+      wanted.apply(copy).stream()
           .flatMap(range -> range.minus(copy.present()).stream())
           .flatMap(range -> range.cut(PIECE_BYTES))
           .forEach(
@@ -144,20 +142,15 @@ public final class CacheLease implements AutoCloseable {
   }
 
   private void download(Copy copy, ByteRange range) throws IOException {
+    Location source = copy.file().location();
     try (FileChannel file = FileChannel.open(copy.link(), StandardOpenOption.WRITE)) {
-      copy.file()
-          .location()
-          .download(
-              copy.file(),
-              range.start(),
-              range.length(),
-              Channels.newOutputStream(file.position(range.start())));
+      OutputStream out = Channels.newOutputStream(file.position(range.start()));
+      source.download(copy.file(), range.start(), range.length(), out);
       if (file.position() != range.end()) {
-        throw new EOFException(
-            "the download of " + copy.file().location().url() + " was cut short");
+        throw new EOFException("the download of " + source.url() + " was cut short");
       }
     }
-    cache.filled(copy.file(), copy.link(), List.of(range));
+    cache.filled(copy.file(), copy.link(), range);
     copy.present().add(range);
   }
 
@@ -173,9 +166,5 @@ public final class CacheLease implements AutoCloseable {
     } catch (IOException e) {
       LoggerFactory.getLogger(CacheLease.class).warn("Cannot tidy the file cache", e);
     }
-  }
-
-  private interface Wanted {
-    List<ByteRange> of(Copy copy) throws IOException;
   }
 }

@@ -22,6 +22,7 @@ import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Local copies of remote files, or of parts of them, shared by a user's processes.
@@ -102,19 +103,15 @@ public final class FileCache {
         });
   }
 
-  /**
-   * Records ranges that were written through {@code link}, unless the entry has been evicted since.
-   */
-  void filled(Location.Entry file, Path link, List<ByteRange> ranges) throws IOException {
+  /** Records a range that was written through {@code link}, unless the entry is evicted by now. */
+  void filled(Location.Entry file, Path link, ByteRange range) throws IOException {
     LocalLocation.force(link);
     locked(
         tally -> {
           Path entry = entry(file);
           if (Files.exists(entry.resolve(DATA)) && Files.isSameFile(entry.resolve(DATA), link)) {
-            tally.add(bytesHeld(ranges));
-            for (ByteRange range : ranges) {
-              Files.write(entry.resolve(range.start() + "-" + range.end()), new byte[0]);
-            }
+            tally.add(range.length());
+            Files.write(entry.resolve(range.start() + "-" + range.end()), new byte[0]);
           }
           return entry;
         });
@@ -123,7 +120,7 @@ public final class FileCache {
   /** Keeps a local file as the copy of a remote one. It must be on the cache's disk. */
   void adopt(Location.Entry file, Path local) throws IOException {
     locked(tally -> Files.createLink(Files.createDirectories(entry(file)).resolve(DATA), local));
-    filled(file, local, List.of(new ByteRange(0, file.size())));
+    filled(file, local, ByteRange.all(file));
   }
 
   /** Fails unless that many more bytes fit on the disk, after evicting what it takes. */
@@ -160,9 +157,9 @@ public final class FileCache {
 
   /** Evicts the least recently used entries, and returns how many bytes are left. */
   private long evict(CacheTally tally, LongUnaryOperator targetGivenHeld) throws IOException {
-    Map<Path, Long> sizes = new LinkedHashMap<>();
     List<Location.Entry> oldestFirst = new ArrayList<>(new LocalLocation(entries).list());
     oldestFirst.sort(Comparator.comparing(Location.Entry::modified));
+    Map<Path, Long> sizes = new LinkedHashMap<>();
     for (Location.Entry entry : oldestFirst) {
       Path folder = entry.location().localPath().orElseThrow();
       sizes.put(folder, bytesHeld(ranges(folder)));
@@ -221,7 +218,7 @@ public final class FileCache {
     return entries.resolve(Digest.of(identity));
   }
 
-  private <T> T locked(Locked<T> work) throws IOException {
+  private <T> T locked(IOFunction<CacheTally, T> work) throws IOException {
     synchronized (IN_THIS_PROCESS) {
       try (FileChannel lockFile =
           FileChannel.open(
@@ -230,12 +227,8 @@ public final class FileCache {
               StandardOpenOption.READ,
               StandardOpenOption.WRITE)) {
         FileLock unused = lockFile.lock(); // Closing the channel releases it.
-        return work.run(new CacheTally(lockFile));
+        return work.apply(new CacheTally(lockFile));
       }
     }
-  }
-
-  private interface Locked<T> {
-    T run(CacheTally tally) throws IOException;
   }
 }

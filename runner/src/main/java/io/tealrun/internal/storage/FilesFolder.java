@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A lakehouse's Files folder, in any store. */
 public final class FilesFolder implements LakehouseFiles {
@@ -201,9 +202,9 @@ public final class FilesFolder implements LakehouseFiles {
         .collect(joining("/"));
   }
 
-  private static <T> T attempt(String verb, String path, Operation<T> operation) {
+  private static <T> T attempt(String verb, String path, IOSupplier<T> operation) {
     try {
-      return operation.run();
+      return operation.get();
     } catch (IOException e) {
       throw Failures.ofIo("Cannot " + verb + " Files/" + path + ": " + reason(e) + ".", e);
     }
@@ -220,9 +221,5 @@ public final class FilesFolder implements LakehouseFiles {
       return "it is not UTF-8 text. Use read() for its bytes";
     }
     return requireNonNullElse(e.getMessage(), e.toString());
-  }
-
-  private interface Operation<T> {
-    T run() throws IOException;
   }
 }

@@ -21,6 +21,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** A location on this machine's file system. */
 public record LocalLocation(Path path) implements Location {
@@ -105,7 +106,7 @@ public record LocalLocation(Path path) implements Location {
     Files.deleteIfExists(path);
   }
 
-  private void publish(Content content, TemporaryFiles.Use publisher) throws IOException {
+  private void publish(Content content, IOConsumer<Path> publisher) throws IOException {
     Path folder = requireNonNull(path.getParent());
     createFolders(folder);
     Path temporary = folder.resolve(TemporaryFiles.newName());

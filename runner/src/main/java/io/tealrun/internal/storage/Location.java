@@ -39,7 +39,9 @@ public interface Location {
   String url();
 
   /** The path on this machine, if that is where this is. */
-  Optional<Path> localPath();
+  default Optional<Path> localPath() {
+    return Optional.empty();
+  }
 
   /** Whether this is a symbolic link, which may lead anywhere. */
   default boolean isLink() {

@@ -1,6 +1,7 @@
 package io.tealrun.internal.storage;
 
 import io.tealrun.TealrunException;
+import io.tealrun.Transfer;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,7 +23,7 @@ public final class Stores implements AutoCloseable {
   private final Transfers transfers;
   private final FileCache cache;
 
-  public Stores(FileCache.Settings cacheSettings, Transfers.Listener listener) {
+  public Stores(FileCache.Settings cacheSettings, Consumer<Transfer> listener) {
     this.transfers = new Transfers(listener);
     this.cache = new FileCache(cacheSettings, transfers);
   }

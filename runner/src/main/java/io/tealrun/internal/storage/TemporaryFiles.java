@@ -7,16 +7,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Names and recognizes the files that hold content until it is published under its real name. */
 public final class TemporaryFiles {
   private static final Pattern NAME =
       Pattern.compile("\\.[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\\.tmp");
-
-  /** Does something with a local file. */
-  public interface Use {
-    void accept(Path file) throws IOException;
-  }
 
   private TemporaryFiles() {}
 
@@ -31,7 +27,7 @@ public final class TemporaryFiles {
   }
 
   /** Puts content in a private local file for a while, so that it can be read more than once. */
-  public static void spool(Location.Content content, Use use) throws IOException {
+  public static void spool(Location.Content content, IOConsumer<Path> use) throws IOException {
     Path file = Files.createTempFile("tealrun-", ".tmp");
     try {
       write(content, file);

@@ -5,21 +5,14 @@ import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.apache.commons.io.function.IORunnable;
 
-/** Moves pieces of files in parallel, and tells a listener how far they are. */
-public record Transfers(Listener listener) {
-  /** Is told of progress, on any thread. */
-  public interface Listener {
-    void moved(Transfer transfer);
-  }
+/** Moves pieces of files in parallel, and tells a listener how far they are, on any thread. */
+public record Transfers(Consumer<Transfer> listener) {
 
   /** One request's worth of work. */
-  public record Piece(long bytes, Work work) {}
-
-  /** Moves the bytes. */
-  public interface Work {
-    void run() throws IOException;
-  }
+  public record Piece(long bytes, IORunnable work) {}
 
   /** Returns when every piece has ended. After a failure no more are started. */
   public void run(Transfer.Direction direction, String subject, List<Piece> pieces)
@@ -29,13 +22,13 @@ public record Transfers(Listener listener) {
     }
     long total = pieces.stream().mapToLong(Piece::bytes).sum();
     var done = new AtomicLong();
-    listener.moved(new Transfer(direction, subject, 0, total));
+    listener.accept(new Transfer(direction, subject, 0, total));
     Parallel.forEach(
         pieces,
         piece -> {
           piece.work().run();
           synchronized (done) {
-            listener.moved(new Transfer(direction, subject, done.addAndGet(piece.bytes()), total));
+            listener.accept(new Transfer(direction, subject, done.addAndGet(piece.bytes()), total));
           }
         });
   }

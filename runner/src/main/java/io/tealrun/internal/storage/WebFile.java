@@ -169,11 +169,6 @@ public final class WebFile implements Location {
   }
 
   @Override
-  public Optional<Path> localPath() {
-    return Optional.empty();
-  }
-
-  @Override
   public Optional<Entry> status() {
     throw notAStore();
   }

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Task files under an HTTP(S) URL. The client is made on the first read. */
 final class HttpTaskFolder implements TaskFolder {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
   private final String url;
   private final @Nullable String authorization;
   private final HttpDownloader.PlainHttp plainHttp;
@@ -37,7 +39,7 @@ final class HttpTaskFolder implements TaskFolder {
 
   private synchronized HttpDownloader http() {
     if (http == null) {
-      http = new HttpDownloader(plainHttp, Duration.ofSeconds(30));
+      http = new HttpDownloader(plainHttp, TIMEOUT, TIMEOUT);
     }
     return http;
   }

@@ -8,32 +8,28 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs steps that mostly wait, on a disk or a server, at the same time. */
 public final class Parallel {
   private static final int THREADS = 16;
 
-  /** What to do with each item. */
-  public interface Step<T> {
-    void run(T item) throws IOException;
-  }
-
   private Parallel() {}
 
   /**
    * Returns only when no step is running any more. After a failure or an interrupt none is started.
    */
-  public static <T> void forEach(Collection<T> items, Step<T> step) throws IOException {
+  public static <T> void forEach(Collection<T> items, IOConsumer<T> step) throws IOException {
     forEach(items, THREADS, step);
   }
 
-  /** As {@link #forEach(Collection, Step)}, on at most this many threads. */
-  public static <T> void forEach(Collection<T> items, int threads, Step<T> step)
+  /** As {@link #forEach(Collection, IOConsumer)}, on at most this many threads. */
+  public static <T> void forEach(Collection<T> items, int threads, IOConsumer<T> step)
       throws IOException {
     if (items.size() <= 1) {
       for (T item : items) {
-        step.run(item);
+        step.accept(item);
       }
       return;
     }
@@ -56,10 +52,10 @@ public final class Parallel {
   }
 
   private static <T> void drain(
-      Queue<T> waiting, Step<T> step, AtomicReference<@Nullable Throwable> failure) {
+      Queue<T> waiting, IOConsumer<T> step, AtomicReference<@Nullable Throwable> failure) {
     try {
       for (T item = waiting.poll(); item != null && failure.get() == null; item = waiting.poll()) {
-        step.run(item);
+        step.accept(item);
       }
     } catch (IOException | RuntimeException | Error e) {
       failure.compareAndSet(null, e);

@@ -10,6 +10,7 @@ import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * Repeats work after pauses that double. An attempt asks for another with {@code throw
@@ -24,11 +25,6 @@ public record Retry(int maxAttempts, Duration firstPause, Duration longestPause,
 
   /** Failsafe takes a negative pause to mean its own. */
   private static final Duration USUAL_PAUSE = Duration.ofSeconds(-1);
-
-  /** One try at the work. */
-  public interface Attempt<T> {
-    T run() throws IOException;
-  }
 
   public Retry(int maxAttempts, Duration firstPause, Duration longestPause) {
     this(maxAttempts, firstPause, longestPause, 0);
@@ -45,9 +41,9 @@ public record Retry(int maxAttempts, Duration firstPause, Duration longestPause,
   }
 
   /** An interrupt during a pause gives an {@link InterruptedIOException}, and stays set. */
-  public <T> T call(Attempt<T> attempt) throws IOException {
+  public <T> T call(IOSupplier<T> attempt) throws IOException {
     try {
-      return attempt.run();
+      return attempt.get();
     } catch (TransientFailure first) {
       return Repeater.resume(this, first, attempt);
     }
@@ -75,7 +71,7 @@ public record Retry(int maxAttempts, Duration firstPause, Duration longestPause,
 
   /** A class of its own, so that Failsafe is loaded only once something has failed. */
   private static final class Repeater {
-    static <T> T resume(Retry retry, TransientFailure first, Attempt<T> attempt)
+    static <T> T resume(Retry retry, TransientFailure first, IOSupplier<T> attempt)
         throws IOException {
       try {
         return Failsafe.with(Repeater.<T>policy(retry))
@@ -84,7 +80,7 @@ public record Retry(int maxAttempts, Duration firstPause, Duration longestPause,
                   if (context.isFirstAttempt()) {
                     throw first;
                   }
-                  return attempt.run();
+                  return attempt.get();
                 });
       } catch (TransientFailure | FailsafeException wrapper) {
         Throwable failure = wrapper.getCause();

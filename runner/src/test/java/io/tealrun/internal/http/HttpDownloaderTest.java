@@ -21,7 +21,7 @@ class HttpDownloaderTest {
   private final MockWebServer server = new MockWebServer();
   private final MockWebServer other = new MockWebServer();
   private final HttpDownloader http =
-      new HttpDownloader(PlainHttp.LOOPBACK_ONLY, Duration.ofSeconds(30));
+      new HttpDownloader(PlainHttp.LOOPBACK_ONLY, Duration.ofSeconds(30), Duration.ZERO);
 
   @BeforeEach
   void start() throws IOException {
@@ -77,7 +77,8 @@ class HttpDownloaderTest {
   void plainHttpIsForLoopbackUnlessAllowed() {
     var remote = WebAddress.parse("http://127.0.0.1.example.invalid/a");
     assertThatThrownBy(() -> http.requireAllowed(remote)).hasMessageContaining("plain http");
-    try (var lenient = new HttpDownloader(PlainHttp.ANY_HOST, Duration.ofSeconds(30))) {
+    try (var lenient =
+        new HttpDownloader(PlainHttp.ANY_HOST, Duration.ofSeconds(30), Duration.ZERO)) {
       org.assertj.core.api.Assertions.assertThatCode(() -> lenient.requireAllowed(remote))
           .doesNotThrowAnyException();
     }

@@ -1,14 +1,10 @@
 package io.tealrun.internal.storage.azure;
 
-import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.azure.ContainerClient.Block;
+import io.tealrun.internal.storage.RemoteLocation;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
@@ -27,7 +23,7 @@ import org.apache.hadoop.fs.FileStatus;
 /** A location in OneLake or ADLS. It keeps the user's names, which become ids only in requests. */
 record AzureLocation(
     AzureStore store, String scheme, String container, String host, List<String> path)
-    implements Location {
+    implements RemoteLocation {
   private interface Request<T> {
     T send(ContainerClient container, String path) throws IOException;
   }
@@ -83,11 +79,6 @@ record AzureLocation(
   }
 
   @Override
-  public Optional<Path> localPath() {
-    return Optional.empty();
-  }
-
-  @Override
   public Optional<Entry> status() throws IOException {
     if (path.isEmpty()) { // The driver would ask for an access list, which OneLake refuses.
       store.requireHome(this, store.route(this));
@@ -125,31 +116,15 @@ record AzureLocation(
   }
 
   @Override
-  public SeekableByteChannel open() throws IOException {
-    Block first = read(0, ContainerClient.BLOCK_BYTES, "");
-    return new BlockChannel(
-        first.bytes(),
-        first.fileSize(),
-        ContainerClient.BLOCK_BYTES,
-        (offset, length) -> read(offset, length, first.tag()).bytes());
+  public int blockBytes() {
+    return ContainerClient.BLOCK_BYTES;
   }
 
   @Override
-  public void download(Entry known, long offset, long length, OutputStream out) throws IOException {
-    for (long done = 0; done < length; done += ContainerClient.BLOCK_BYTES) {
-      int wanted = (int) Math.min(ContainerClient.BLOCK_BYTES, length - done);
-      ByteBuffer bytes = read(offset + done, wanted, known.tag()).bytes();
-      if (bytes.limit() < wanted) {
-        throw new AzureException(
-            url() + " is shorter than the " + known.size() + " bytes expected.");
-      }
-      Channels.newChannel(out).write(bytes);
-    }
-  }
-
-  private Block read(long offset, int length, String tag) throws IOException {
+  public Block read(long offset, long length, String tag) throws IOException {
+    int wanted = (int) Math.min(length, blockBytes());
     try {
-      return ifPresent((in, at) -> in.read(at, offset, length, tag.isEmpty() ? "*" : tag))
+      return ifPresent((in, at) -> in.read(at, offset, wanted, tag.isEmpty() ? "*" : tag))
           .orElseThrow(() -> new NoSuchFileException(url()));
     } catch (AzureException e) {
       if (e.status() == 416 && offset == 0) { // An empty file has no range.
@@ -165,11 +140,7 @@ record AzureLocation(
 
   @Override
   public void upload(Path source) throws IOException {
-    send(
-        (in, at) -> {
-          in.upload(at, source);
-          return at;
-        });
+    send((in, at) -> in.upload(at, source));
   }
 
   @Override

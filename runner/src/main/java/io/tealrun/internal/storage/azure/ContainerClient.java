@@ -1,10 +1,14 @@
 package io.tealrun.internal.storage.azure;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.internal.storage.RemoteLocation.Block;
 import io.tealrun.internal.util.Retry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,12 +17,15 @@ import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
+import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystemStore;
 import org.apache.hadoop.fs.azurebfs.constants.FSOperationType;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsDriverException;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
+import org.apache.hadoop.fs.azurebfs.services.AbfsClient;
 import org.apache.hadoop.fs.azurebfs.services.AbfsHttpOperation;
 import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
 import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
@@ -32,14 +39,13 @@ final class ContainerClient implements AutoCloseable {
   static final int BLOCK_BYTES = 4 << 20;
   private static final Pattern ERROR_CODE = Pattern.compile(", (\\w+), \"(.*?)(?: RequestId:|\"$)");
 
-  /** Some bytes of a file, and what the server said of the whole. */
-  record Block(ByteBuffer bytes, long fileSize, String tag) {}
-
   private final HttpUrl endpoint;
   private final String name;
   private final TokenCache tokens;
   private final RestClient rest;
   private final AzureBlobFileSystem driver;
+  private final AzureBlobFileSystemStore store;
+  private final AbfsClient client;
 
   ContainerClient(HttpUrl endpoint, String name, TokenCache tokens) throws IOException {
     this.endpoint = endpoint;
@@ -47,21 +53,17 @@ final class ContainerClient implements AutoCloseable {
     this.tokens = tokens;
     this.rest = new RestClient(tokens);
     this.driver = AbfsDriver.open(endpoint, name, tokens);
+    this.store = driver.getAbfsStore();
+    this.client = store.getClient();
   }
 
   FileStatus status(String path) throws IOException {
     return call(
-        path,
-        () ->
-            driver
-                .getAbfsStore()
-                .getFileStatus(hadoop(path), trace(FSOperationType.GET_FILESTATUS)));
+        path, () -> store.getFileStatus(hadoop(path), trace(FSOperationType.GET_FILESTATUS)));
   }
 
   FileStatus[] list(String path) throws IOException {
-    return call(
-        path,
-        () -> driver.getAbfsStore().listStatus(hadoop(path), trace(FSOperationType.LISTSTATUS)));
+    return call(path, () -> store.listStatus(hadoop(path), trace(FSOperationType.LISTSTATUS)));
   }
 
   /** Asks for one name in a folder, since an error in answer to a status has no explanation. */
@@ -69,11 +71,8 @@ final class ContainerClient implements AutoCloseable {
     call(
         path,
         () ->
-            driver
-                .getAbfsStore()
-                .getClient()
-                .listPath(
-                    path, false, 1, null, trace(FSOperationType.LISTSTATUS), driver.getUri()));
+            client.listPath(
+                path, false, 1, null, trace(FSOperationType.LISTSTATUS), driver.getUri()));
   }
 
   /** Reads {@code length} bytes, or up to the end, if the file has that tag. {@code *} is any. */
@@ -83,9 +82,7 @@ final class ContainerClient implements AutoCloseable {
         path,
         () -> {
           AbfsHttpOperation answer =
-              driver
-                  .getAbfsStore()
-                  .getClient()
+              client
                   .read(
                       path, offset, buffer, 0, length, tag, null, null, trace(FSOperationType.READ))
                   .getResult();
@@ -105,8 +102,9 @@ final class ContainerClient implements AutoCloseable {
         });
   }
 
-  void upload(String path, Path source) throws IOException {
-    call(
+  /** Returns how many bytes it sent. */
+  long upload(String path, Path source) throws IOException {
+    return call(
         path,
         () -> {
           try (OutputStream out = driver.create(hadoop(path), /* overwrite= */ true)) {
@@ -121,9 +119,7 @@ final class ContainerClient implements AutoCloseable {
         to,
         () ->
             requireSuccess(
-                driver
-                    .getAbfsStore()
-                    .getClient()
+                client
                     .renamePath(from, to, null, trace(FSOperationType.RENAME), null, false)
                     .getOp()
                     .getResult()));
@@ -149,24 +145,22 @@ final class ContainerClient implements AutoCloseable {
     call(
         path,
         () -> {
-          driver
-              .getAbfsStore()
-              .delete(hadoop(path), /* recursive= */ false, trace(FSOperationType.DELETE));
+          store.delete(hadoop(path), /* recursive= */ false, trace(FSOperationType.DELETE));
           return path;
         });
   }
 
   /** The driver repeats a request that fails; this adds a new token and answers cut short. */
-  private <T> T call(String path, Retry.Attempt<T> request) throws IOException {
+  private <T> T call(String path, IOSupplier<T> request) throws IOException {
     return RestClient.RETRY.call(() -> tokens.authorized(token -> attempt(path, request)));
   }
 
-  private <T> T attempt(String path, Retry.Attempt<T> request) throws IOException {
+  private <T> T attempt(String path, IOSupplier<T> request) throws IOException {
     if (Thread.currentThread().isInterrupted()) {
       throw new InterruptedIOException("the thread was interrupted");
     }
     try {
-      return request.run();
+      return request.get();
     } catch (EOFException | AbfsDriverException e) {
       throw Retry.after(explain(path, e));
     } catch (IOException e) {
@@ -200,8 +194,7 @@ final class ContainerClient implements AutoCloseable {
   }
 
   private HttpUrl url(String path) {
-    String encoded =
-        java.net.URLEncoder.encode(name + path, java.nio.charset.StandardCharsets.UTF_8);
+    String encoded = URLEncoder.encode(name + path, UTF_8);
     return endpoint
         .newBuilder()
         .addEncodedPathSegments(encoded.replace("+", "%20").replace("%2F", "/"))

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One identity's token for one service, renewed before it expires. Threads may share it. */
@@ -27,11 +28,6 @@ final class TokenCache {
   private static final Duration MARGIN = Duration.ofMinutes(5);
   private static final Pattern PADDING = Pattern.compile("(?i)^\\uFEFF?\\s*(Bearer +)?|\\s+$");
   private static final Pattern WELL_FORMED = Pattern.compile("[!-~]+");
-
-  /** A request that carries a token. */
-  interface Request<T> {
-    T send(String token) throws IOException;
-  }
 
   private record Token(String text, Instant expiry) {}
 
@@ -83,16 +79,16 @@ final class TokenCache {
   }
 
   /** Sends a request, and once more with a new token if the server does not accept the first. */
-  <T> T authorized(Request<T> request) throws IOException {
+  <T> T authorized(IOFunction<String, T> request) throws IOException {
     String token = get();
     try {
-      return request.send(token);
+      return request.apply(token);
     } catch (AzureException e) {
       if (e.status() != 401) {
         throw e;
       }
       reject(token);
-      return request.send(get());
+      return request.apply(get());
     }
   }
 

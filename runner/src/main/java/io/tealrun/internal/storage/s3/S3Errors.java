@@ -38,6 +38,10 @@ final class S3Errors {
     }
   }
 
+  static boolean hasStatus(SdkException failure, int status) {
+    return failure instanceof S3Exception answer && answer.statusCode() == status;
+  }
+
   /** False only if the request was never sent, or was sent once and plainly refused. */
   static boolean mayStillApply(SdkException failure) {
     if (failure instanceof S3Exception answer) {

@@ -3,14 +3,14 @@ package io.tealrun.internal.storage.s3;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.BlockChannel;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.RemoteLocation;
+import io.tealrun.internal.storage.TemporaryFiles;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.ByteBuffer;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -21,19 +21,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.NonRetryableException;
+import software.amazon.awssdk.core.exception.RetryableException;
+import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /**
  * An object, or a folder: a prefix that some object has.
  *
  * @param key without a slash at its end; empty for the bucket itself
  */
-record S3Location(S3Store store, String scheme, String bucket, String key) implements Location {
+record S3Location(S3Store store, String scheme, String bucket, String key)
+    implements RemoteLocation {
   /** What can follow a prefix in a key, yet names no child. */
   private static final Set<String> NOT_NAMES = Set.of("", ".", "..");
+
+  private static final long MAX_READ_BYTES = 8 << 20;
 
   @Override
   public S3Location resolve(String path) {
@@ -47,7 +58,8 @@ record S3Location(S3Store store, String scheme, String bucket, String key) imple
   /** Hadoop's writers spell the scheme s3a, and others s3. */
   @Override
   public Location at(URI absolute) {
-    return Location.super.at(URI.create(absolute.toString().replaceFirst("^s3a?:", scheme + ":")));
+    return RemoteLocation.super.at(
+        URI.create(absolute.toString().replaceFirst("^s3a?:", scheme + ":")));
   }
 
   @Override
@@ -63,11 +75,6 @@ record S3Location(S3Store store, String scheme, String bucket, String key) imple
   @Override
   public String identity() {
     return store.endpoint() + " " + bucket + "/" + key;
-  }
-
-  @Override
-  public Optional<Path> localPath() {
-    return Optional.empty();
   }
 
   @Override
@@ -108,17 +115,17 @@ record S3Location(S3Store store, String scheme, String bucket, String key) imple
 
   @Override
   public List<Entry> listFrom(String firstName) throws IOException {
+    ListObjectsV2Request request =
+        ListObjectsV2Request.builder()
+            .bucket(bucket)
+            .prefix(prefix())
+            .delimiter("/")
+            .startAfter(keyBefore(firstName))
+            .build();
     return S3Errors.explained(
         this,
         () ->
-            client()
-                .listObjectsV2Paginator(
-                    list ->
-                        list.bucket(bucket)
-                            .prefix(prefix())
-                            .delimiter("/")
-                            .startAfter(keyBefore(firstName)))
-                .stream()
+            client().listObjectsV2Paginator(request).stream()
                 .flatMap(this::children)
                 .filter(child -> child.location().name().compareTo(firstName) >= 0)
                 .sorted(Comparator.comparing(child -> child.location().name()))
@@ -133,21 +140,21 @@ record S3Location(S3Store store, String scheme, String bucket, String key) imple
   }
 
   private Stream<Entry> children(ListObjectsV2Response page) {
-    return Stream.concat(
-        page.contents().stream()
-            .flatMap(
-                object ->
-                    child(object.key())
-                        .map(
-                            found ->
-                                found.file(object.size(), object.lastModified(), object.eTag()))),
-        page.commonPrefixes().stream()
-            .flatMap(common -> child(common.prefix()).map(S3Location::folder)));
+    Stream.Builder<Entry> children = Stream.builder();
+    for (S3Object object : page.contents()) {
+      child(object.key())
+          .ifPresent(
+              it -> children.add(it.file(object.size(), object.lastModified(), object.eTag())));
+    }
+    for (CommonPrefix common : page.commonPrefixes()) {
+      child(common.prefix()).ifPresent(it -> children.add(it.folder()));
+    }
+    return children.build();
   }
 
-  private Stream<S3Location> child(String childKey) {
+  private Optional<S3Location> child(String childKey) {
     String name = childKey.substring(prefix().length()).replace("/", "");
-    return NOT_NAMES.contains(name) ? Stream.empty() : Stream.of(resolve(name));
+    return NOT_NAMES.contains(name) ? Optional.empty() : Optional.of(resolve(name));
   }
 
   /** A listing may give milliseconds where HEAD gives seconds, and the two must agree. */
@@ -161,37 +168,59 @@ record S3Location(S3Store store, String scheme, String bucket, String key) imple
   }
 
   @Override
-  public SeekableByteChannel open() throws IOException {
-    int blockBytes = 2 << 20;
-    S3Block first = S3Block.read(this, "", 0, blockBytes);
-    return new BlockChannel(
-        ByteBuffer.wrap(first.bytes()),
-        first.objectSize(),
-        blockBytes,
-        (offset, length) ->
-            ByteBuffer.wrap(S3Block.read(this, first.tag(), offset, length).bytes()));
+  public int blockBytes() {
+    return 2 << 20;
   }
 
   @Override
-  public void download(Entry known, long offset, long length, OutputStream out) throws IOException {
-    for (long from = offset, end = offset + length; from < end; ) {
-      byte[] bytes = S3Block.read(this, known.tag(), from, end - from).bytes();
-      if (bytes.length == 0) {
-        throw new EOFException(url() + " ends at byte " + from + ", and should reach " + end);
+  public Block read(long offset, long length, String tag) throws IOException {
+    long wanted = Math.min(length, MAX_READ_BYTES);
+    GetObjectRequest request =
+        GetObjectRequest.builder()
+            .bucket(bucket)
+            .key(key)
+            .range("bytes=" + offset + "-" + (offset + wanted - 1))
+            .ifMatch(tag.isEmpty() ? null : tag)
+            .build();
+    try {
+      return client()
+          .getObject(request, (response, body) -> receive(response, body, offset, wanted));
+    } catch (SdkException e) {
+      if (S3Errors.hasStatus(e, 416)) { // An empty object has no range at all.
+        return new Block(ByteBuffer.allocate(0), offset, tag);
       }
-      out.write(bytes);
-      from += bytes.length;
+      throw S3Errors.explain(this, e);
+    }
+  }
+
+  private static Block receive(
+      GetObjectResponse response, InputStream body, long offset, long wanted) {
+    String range = response.contentRange();
+    long length = response.contentLength();
+    if (length > wanted || (range == null && offset > 0)) {
+      throw NonRetryableException.create("", new IOException("the server ignores byte ranges"));
+    }
+    long size = range == null ? length : Long.parseLong(range.substring(range.indexOf('/') + 1));
+    try {
+      byte[] bytes = new byte[(int) length];
+      if (body.readNBytes(bytes, 0, bytes.length) < length) {
+        throw new EOFException("the download was cut short");
+      }
+      return new Block(ByteBuffer.wrap(bytes), size, requireNonNullElse(response.eTag(), ""));
+    } catch (IOException e) {
+      throw RetryableException.create("", e);
     }
   }
 
   @Override
   public void create(Content content) throws IOException {
-    S3Upload.spooled(this, content, S3Upload::create);
+    // S3 wants the length first, and a repeated request wants the same bytes.
+    TemporaryFiles.spool(content, file -> new S3Upload(this, file).create());
   }
 
   @Override
   public void replace(Content content) throws IOException {
-    S3Upload.spooled(this, content, S3Upload::replace);
+    TemporaryFiles.spool(content, this::upload);
   }
 
   @Override

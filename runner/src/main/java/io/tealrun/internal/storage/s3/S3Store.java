@@ -6,12 +6,12 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Store;
 import java.net.URI;
+import java.net.URL;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -47,17 +47,16 @@ final class S3Store implements Store {
             .serviceConfiguration(s3 -> s3.expectContinueEnabled(false))
             .region(region(settings))
             .credentialsProvider(credentials(settings));
-    settings
-        .endpoint()
-        .ifPresentOrElse(
-            // Other servers seldom have a host name for each bucket, or Amazon's newer checksums.
-            url ->
-                builder
-                    .endpointOverride(url)
-                    .forcePathStyle(true)
-                    .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-                    .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED),
-            () -> builder.crossRegionAccessEnabled(true));
+    if (settings.endpoint().isPresent()) {
+      // Other servers seldom have a host name for each bucket, or Amazon's newer checksums.
+      builder
+          .endpointOverride(settings.endpoint().get())
+          .forcePathStyle(true)
+          .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+          .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED);
+    } else {
+      builder.crossRegionAccessEnabled(true);
+    }
     this.client = builder.build();
     this.endpoint =
         client.serviceClientConfiguration().endpointOverride().map(URI::toString).orElse("AWS");
@@ -80,18 +79,15 @@ final class S3Store implements Store {
   }
 
   private static AwsCredentialsProvider credentials(S3Settings settings) {
-    return settings
-        .keys()
-        .<AwsCredentialsProvider>map(keys -> StaticCredentialsProvider.create(credentials(keys)))
-        .orElseGet(() -> DefaultCredentialsProvider.builder().build());
-  }
-
-  private static AwsCredentials credentials(S3Settings.Keys keys) {
-    return keys.sessionToken()
-        .<AwsCredentials>map(
-            token ->
-                AwsSessionCredentials.create(keys.accessKeyId(), keys.secretAccessKey(), token))
-        .orElseGet(() -> AwsBasicCredentials.create(keys.accessKeyId(), keys.secretAccessKey()));
+    if (settings.keys().isEmpty()) {
+      return DefaultCredentialsProvider.builder().build();
+    }
+    S3Settings.Keys keys = settings.keys().get();
+    return StaticCredentialsProvider.create(
+        keys.sessionToken().isPresent()
+            ? AwsSessionCredentials.create(
+                keys.accessKeyId(), keys.secretAccessKey(), keys.sessionToken().get())
+            : AwsBasicCredentials.create(keys.accessKeyId(), keys.secretAccessKey()));
   }
 
   @Override

@@ -1,8 +1,6 @@
 package io.tealrun.internal.storage.s3;
 
 import io.tealrun.internal.storage.InDoubtException;
-import io.tealrun.internal.storage.Location;
-import io.tealrun.internal.storage.TemporaryFiles;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.util.Retry;
 import java.io.IOException;
@@ -20,8 +18,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
-import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.CreateMultipartUploadRequest;
+import software.amazon.awssdk.services.s3.model.UploadPartResponse;
 
 /** Sends a local file to one key: in a single request, or in parts if it is large. */
 final class S3Upload {
@@ -30,12 +30,10 @@ final class S3Upload {
   private static final Retry CONFLICTS = new Retry(5, Duration.ofMillis(10), Duration.ofSeconds(1));
   private static final String WRITE_ID = "tealrun-write";
 
-  /** One of the ways to publish. */
-  interface Publish {
-    void run(S3Upload upload) throws IOException;
-  }
-
   private final S3Location target;
+  private final S3Client client;
+  private final String bucket;
+  private final String key;
   private final Path source;
 
   /** Stored with the object, to tell our own from a rival's when an answer is lost. */
@@ -46,13 +44,10 @@ final class S3Upload {
 
   S3Upload(S3Location target, Path source) {
     this.target = target;
+    this.client = target.client();
+    this.bucket = target.bucket();
+    this.key = target.key();
     this.source = source;
-  }
-
-  /** S3 wants the length first, and a repeated request wants the same bytes. */
-  static void spooled(S3Location target, Location.Content content, Publish publish)
-      throws IOException {
-    TemporaryFiles.spool(content, file -> publish.run(new S3Upload(target, file)));
   }
 
   void replace() throws IOException {
@@ -67,7 +62,7 @@ final class S3Upload {
     try {
       CONFLICTS.call(this::sendIfAbsent);
     } catch (SdkException e) {
-      if (hasStatus(e, 412)) {
+      if (S3Errors.hasStatus(e, 412)) {
         requireOurs(writer().orElse(""));
       } else if (pending) {
         settle(e);
@@ -86,12 +81,8 @@ final class S3Upload {
     } catch (SdkException e) {
       pending |= S3Errors.mayStillApply(e);
       // After a 409 a rival's write is under way, and may yet fail.
-      throw hasStatus(e, 409) ? Retry.after(e) : e;
+      throw S3Errors.hasStatus(e, 409) ? Retry.after(e) : e;
     }
-  }
-
-  private static boolean hasStatus(SdkException failure, int status) {
-    return failure instanceof S3Exception answer && answer.statusCode() == status;
   }
 
   /** Once any object has the key, a conditional request that is still on its way can only fail. */
@@ -131,43 +122,31 @@ final class S3Upload {
         sendInParts(file, ifNoneMatch);
         return;
       }
-      target
-          .client()
-          .putObject(
-              put ->
-                  put.bucket(target.bucket())
-                      .key(target.key())
-                      .metadata(Map.of(WRITE_ID, id))
-                      .ifNoneMatch(ifNoneMatch),
-              body(file, 0, file.size()));
+      client.putObject(
+          put ->
+              put.bucket(bucket).key(key).metadata(Map.of(WRITE_ID, id)).ifNoneMatch(ifNoneMatch),
+          body(file, 0, file.size()));
     }
   }
 
   private void sendInParts(FileChannel file, @Nullable String ifNoneMatch) throws IOException {
+    CreateMultipartUploadRequest start =
+        CreateMultipartUploadRequest.builder()
+            .bucket(bucket)
+            .key(key)
+            .metadata(Map.of(WRITE_ID, id))
+            .build();
     String upload =
-        S3Errors.explained(
-                target,
-                () ->
-                    target
-                        .client()
-                        .createMultipartUpload(
-                            start ->
-                                start
-                                    .bucket(target.bucket())
-                                    .key(target.key())
-                                    .metadata(Map.of(WRITE_ID, id))))
-            .uploadId();
+        S3Errors.explained(target, () -> client.createMultipartUpload(start)).uploadId();
     try {
       List<CompletedPart> parts = sendParts(file, upload);
-      target
-          .client()
-          .completeMultipartUpload(
-              end ->
-                  end.bucket(target.bucket())
-                      .key(target.key())
-                      .uploadId(upload)
-                      .multipartUpload(all -> all.parts(parts))
-                      .ifNoneMatch(ifNoneMatch));
+      client.completeMultipartUpload(
+          end ->
+              end.bucket(bucket)
+                  .key(key)
+                  .uploadId(upload)
+                  .multipartUpload(all -> all.parts(parts))
+                  .ifNoneMatch(ifNoneMatch));
     } catch (IOException | RuntimeException e) {
       abort(upload);
       throw e;
@@ -189,27 +168,16 @@ final class S3Upload {
   }
 
   private CompletedPart sendPart(String upload, int number, RequestBody body) {
-    String tag =
-        target
-            .client()
-            .uploadPart(
-                part ->
-                    part.bucket(target.bucket())
-                        .key(target.key())
-                        .uploadId(upload)
-                        .partNumber(number),
-                body)
-            .eTag();
-    return CompletedPart.builder().partNumber(number).eTag(tag).build();
+    UploadPartResponse sent =
+        client.uploadPart(
+            part -> part.bucket(bucket).key(key).uploadId(upload).partNumber(number), body);
+    return CompletedPart.builder().partNumber(number).eTag(sent.eTag()).build();
   }
 
   /** Parts that are left behind are invisible, but paid for. */
   private void abort(String upload) {
     try {
-      target
-          .client()
-          .abortMultipartUpload(
-              it -> it.bucket(target.bucket()).key(target.key()).uploadId(upload));
+      client.abortMultipartUpload(it -> it.bucket(bucket).key(key).uploadId(upload));
     } catch (SdkException e) {
       LoggerFactory.getLogger(S3Upload.class)
           .warn("Cannot discard an unfinished upload", S3Errors.explain(target, e));

@@ -151,6 +151,14 @@ class S3StoreTest {
   }
 
   @Test
+  void aDownloadFailsIfTheObjectIsShorterThanWasKnown() {
+    answer(range("cdef"));
+    var known = new Location.Entry(file, false, 12, Instant.EPOCH, "");
+    assertThatThrownBy(() -> file.download(known, 2, 10, new ByteArrayOutputStream()))
+        .hasMessageContaining("ends at byte 9, and should reach 12");
+  }
+
+  @Test
   void aListingStartsNearTheFirstNameAndFollowsPages() throws IOException {
     answer(
         page(
