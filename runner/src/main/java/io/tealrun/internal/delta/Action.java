@@ -8,6 +8,7 @@ import io.delta.kernel.internal.actions.SingleAction;
 import io.tealrun.internal.util.Json;
 import java.net.URI;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * One action of the log, in the JSON form that commits use, whichever kind of file it came from.
@@ -38,6 +39,9 @@ record Action(Action.Type type, ObjectNode body) {
   }
 
   private record LogicalFile(URI path, String deletionVector) {}
+
+  /** The actions about data files. */
+  static final Set<Type> FILES = Set.of(Type.ADD, Type.REMOVE);
 
   /** What the action is about. Of several with equal keys, only the newest counts. */
   Object key() {

@@ -2,7 +2,6 @@ package io.tealrun.internal.delta;
 
 import io.tealrun.internal.util.Digest;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -91,14 +90,12 @@ public final class Batches {
 
   /** What it records when it changes no batch: now and then, what other engines have done. */
   public static Map<String, Long> unchanged(Optional<TableSnapshot> parent) {
-    return parent
-        .filter(snapshot -> (snapshot.version() + 1) % CHECK_INTERVAL == 0)
-        .filter(
-            snapshot ->
-                snapshot.transactions().keySet().stream()
-                    .anyMatch(identifier -> identifier.startsWith(BATCH)))
-        .map(snapshot -> of(snapshot).recordedAfter(snapshot))
-        .orElse(Map.of());
+    if (parent.isEmpty() || (parent.get().version() + 1) % CHECK_INTERVAL != 0) {
+      return Map.of();
+    }
+    boolean hasBatches =
+        parent.get().transactions().keySet().stream().anyMatch(id -> id.startsWith(BATCH));
+    return hasBatches ? of(parent.get()).recordedAfter(parent.get()) : Map.of();
   }
 
   /** What it records so that the table holds exactly these batches. */
@@ -138,9 +135,8 @@ public final class Batches {
     if (!commit.isOverwrite() || commit.engine().contains("tealrun")) {
       return false;
     }
-    Set<String> added =
-        latest.table().reading(() -> LogFiles.pathsIn(latest.table(), List.of(commit.version())));
-    return TimeTravel.toVersion(latest, commit.version()).files().stream()
-        .allMatch(file -> added.contains(file.path()));
+    TableSnapshot overwritten = TimeTravel.toVersion(latest, commit.version());
+    Set<String> added = History.pathsChangedAfter(commit.version() - 1, overwritten);
+    return overwritten.files().stream().allMatch(file -> added.contains(file.path()));
   }
 }

@@ -34,7 +34,7 @@ record CheckpointDamage(TableSnapshot latest, long version, long next, List<Data
       }
     }
     Set<String> live = latest.files().stream().map(DataFile::path).collect(toSet());
-    Set<String> changed = VacuumHorizon.pathsChangedAfter(version, latest);
+    Set<String> changed = History.pathsChangedAfter(version, latest);
     for (DataFile file : hidden.stream().filter(file -> !changed.contains(file.path())).toList()) {
       if (file.locate(table.location()).status().isEmpty()) {
         throw damage(

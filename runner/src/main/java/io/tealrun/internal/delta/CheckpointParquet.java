@@ -2,7 +2,6 @@ package io.tealrun.internal.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -32,9 +31,9 @@ final class CheckpointParquet {
   private CheckpointParquet() {}
 
   /** Visits actions by the file's own schema, so that none of their fields is lost. */
-  static void read(Location file, Set<Action.Type> types, LogFiles.Visitor visitor)
+  static void read(LogFile file, Set<Action.Type> types, LogFile.Visitor visitor)
       throws IOException {
-    try (SeekableByteChannel channel = file.open();
+    try (SeekableByteChannel channel = file.opener().get();
         ParquetFileReader reader = open(file, channel)) {
       MessageType stored = reader.getFileMetaData().getSchema();
       List<Action.Type> present =
@@ -64,8 +63,8 @@ final class CheckpointParquet {
   }
 
   /** What a file's writer noted in its footer. */
-  static Map<String, String> footerKeys(Location file) throws IOException {
-    try (SeekableByteChannel channel = file.open();
+  static Map<String, String> footerKeys(LogFile file) throws IOException {
+    try (SeekableByteChannel channel = file.opener().get();
         ParquetFileReader reader = open(file, channel)) {
       return reader.getFileMetaData().getKeyValueMetaData();
     }
@@ -80,10 +79,10 @@ final class CheckpointParquet {
         .build();
   }
 
-  private static ParquetFileReader open(Location file, SeekableByteChannel channel)
+  private static ParquetFileReader open(LogFile file, SeekableByteChannel channel)
       throws IOException {
     return ParquetFileReader.open(
-        new ParquetStreams.Input(file.name(), channel),
+        new ParquetStreams.Input(file.location().name(), channel),
         ParquetReadOptions.builder(new PlainParquetConfiguration()).build());
   }
 

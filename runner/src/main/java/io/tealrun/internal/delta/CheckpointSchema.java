@@ -113,8 +113,8 @@ final class CheckpointSchema {
     return struct(action, fields.toArray(Type[]::new));
   }
 
-  private static Type parsedStats(List<IndexedColumns.Leaf> leaves) {
-    List<IndexedColumns.Leaf> ordered =
+  private static Type parsedStats(List<ColumnPath> leaves) {
+    List<ColumnPath> ordered =
         leaves.stream()
             .filter(leaf -> leaf.type() != Primitive.BOOLEAN && leaf.type() != Primitive.BINARY)
             .toList();
@@ -129,7 +129,7 @@ final class CheckpointSchema {
   /** A struct that mirrors how the leaves nest, from that depth of their paths on. */
   private static Optional<Type> nested(
       String name,
-      List<IndexedColumns.Leaf> leaves,
+      List<ColumnPath> leaves,
       int depth,
       BiFunction<String, DeltaType, Optional<Type>> statistic) {
     if (!leaves.isEmpty() && leaves.get(0).physicalPath().size() == depth) {

@@ -26,6 +26,7 @@ final class CheckpointWriter {
       EnumSet.complementOf(EnumSet.of(Action.Type.SIDECAR));
 
   private final TableSnapshot snapshot;
+  private final Location log;
   private final LogReplay replay;
 
   private final long tombstonesAfter;
@@ -36,6 +37,7 @@ final class CheckpointWriter {
   /** {@code replay} must end at the snapshot's version. */
   CheckpointWriter(TableSnapshot snapshot, LogReplay replay) {
     this.snapshot = snapshot;
+    this.log = snapshot.table().log();
     this.replay = replay;
     Retention retention = Retention.of(snapshot);
     long now = System.currentTimeMillis();
@@ -55,11 +57,7 @@ final class CheckpointWriter {
             .put("version", snapshot.version())
             .put("size", actions)
             .put("numOfAddFiles", files);
-    snapshot
-        .table()
-        .log()
-        .resolve("_last_checkpoint")
-        .replace(out -> out.write((pointer + "\n").getBytes(UTF_8)));
+    log.resolve("_last_checkpoint").replace(out -> out.write((pointer + "\n").getBytes(UTF_8)));
   }
 
   /** Writes an earlier checkpoint again. */
@@ -68,10 +66,7 @@ final class CheckpointWriter {
   }
 
   private Location file() {
-    return snapshot
-        .table()
-        .log()
-        .resolve(String.format(Locale.ROOT, "%020d.checkpoint.parquet", snapshot.version()));
+    return log.resolve(String.format(Locale.ROOT, "%020d.checkpoint.parquet", snapshot.version()));
   }
 
   private void writeTo(OutputStream out) throws IOException {

@@ -1,7 +1,6 @@
 package io.tealrun.internal.delta;
 
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,9 @@ public final class ConcurrentChanges {
         () -> {
           for (long version = base.version() + 1; version <= latest.version(); version++) {
             boolean counted = counts.test(version);
-            LogFiles.read(
-                table.cachedLog().resolve(table.commitFile(version).name()),
-                EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
+            LogFile commit = table.cachedLog().file(table.commitFile(version));
+            commit.read(
+                Action.FILES,
                 action -> {
                   if (action.type() == Action.Type.ADD) {
                     known.put(action.path(), FileActions.dataFile(action));

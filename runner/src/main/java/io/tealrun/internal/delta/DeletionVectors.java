@@ -60,8 +60,7 @@ public final class DeletionVectors {
     if (descriptor.isInline()) {
       return descriptor.inlineData();
     }
-    Location file =
-        TableFileIo.locate(table.location(), descriptor.getAbsolutePath(TableFileIo.ROOT));
+    Location file = table.fileIo().locate(descriptor.getAbsolutePath(TableFileIo.ROOT));
     try (SeekableByteChannel channel = file.open();
         var in =
             new DataInputStream(

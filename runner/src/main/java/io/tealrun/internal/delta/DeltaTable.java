@@ -8,9 +8,11 @@ import io.tealrun.CancelledException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.Retry;
 import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -21,12 +23,13 @@ import org.jspecify.annotations.Nullable;
 /** The Delta table in a folder, which need not exist yet. Threads may share it. */
 public final class DeltaTable {
 
-  private static final int LISTING_ATTEMPTS = 3;
+  /** A listing made while others commit can skip a version, which looks like damage. */
+  private static final Retry LISTINGS = new Retry(3, Duration.ofMillis(1), Duration.ofMillis(2));
 
   private final String name;
   private final Location location;
-  private final RemoteLog remoteLog;
-  private final Location forKernel;
+  private final CachedLog cachedLog;
+  private final TableFileIo fileIo;
   private final TableEngine engine;
   private final Consumer<DeltaTable> onResize;
   private volatile @Nullable TaggedSnapshot lastSeen;
@@ -47,9 +50,9 @@ public final class DeltaTable {
     this.onResize = onResize;
     this.name = name;
     this.location = location;
-    this.remoteLog = new RemoteLog(location.resolve("_delta_log"), cache);
-    this.forKernel = isRemote() ? new CachedLocation(location, remoteLog) : location;
-    this.engine = new TableEngine(forKernel);
+    this.cachedLog = new CachedLog(location.resolve("_delta_log"), cache);
+    this.fileIo = new TableFileIo(location, cachedLog, entry -> {});
+    this.engine = new TableEngine(fileIo);
   }
 
   public String name() {
@@ -68,7 +71,8 @@ public final class DeltaTable {
           if (known != null && known.isLatest()) {
             return Optional.of(known.snapshot());
           }
-          Optional<TaggedSnapshot> loaded = load();
+          Optional<TaggedSnapshot> loaded =
+              log().status().isEmpty() ? Optional.empty() : LISTINGS.call(this::load);
           remember(loaded.orElse(null));
           return loaded.map(TaggedSnapshot::snapshot);
         });
@@ -88,7 +92,7 @@ public final class DeltaTable {
   public long retainedBytes() {
     TaggedSnapshot known = lastSeen;
     return HeapEstimate.TABLE
-        + remoteLog.retainedBytes()
+        + cachedLog.retainedBytes()
         + (known == null ? 0 : known.snapshot().retainedBytes());
   }
 
@@ -102,31 +106,21 @@ public final class DeltaTable {
   }
 
   private Optional<TaggedSnapshot> load() throws IOException {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        if (attempt == 1 && log().status().isEmpty()) {
-          return Optional.empty();
-        }
-        Map<String, String> tags = new ConcurrentHashMap<>();
-        var listing =
-            new TableEngine(forKernel, file -> tags.put(file.location().name(), file.tag()));
-        var kernel = (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(listing);
-        return Optional.of(
-            new TaggedSnapshot(
-                new TableSnapshot(this, kernel, null),
-                tags.getOrDefault(commitFile(kernel.getVersion()).name(), "")));
-      } catch (TableNotFoundException e) {
-        if (!hasLog()) {
-          return Optional.empty();
-        } else if (attempt == LISTING_ATTEMPTS) {
-          throw new IOException("its log has files, but no commit or checkpoint", e);
-        }
-      } catch (InvalidTableException e) {
-        // A listing made while others commit can skip a version, which looks like damage.
-        if (attempt == LISTING_ATTEMPTS) {
-          throw e;
-        }
+    Map<String, String> tags = new ConcurrentHashMap<>();
+    var noting =
+        new TableFileIo(location, cachedLog, file -> tags.put(file.location().name(), file.tag()));
+    try {
+      var kernel =
+          (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(new TableEngine(noting));
+      String tag = tags.getOrDefault(commitFile(kernel.getVersion()).name(), "");
+      return Optional.of(new TaggedSnapshot(new TableSnapshot(this, kernel, null), tag));
+    } catch (TableNotFoundException e) {
+      if (!hasLog()) {
+        return Optional.empty();
       }
+      throw Retry.after(new IOException("its log has files, but no commit or checkpoint", e));
+    } catch (InvalidTableException e) {
+      throw Retry.after(e);
     }
   }
 
@@ -153,33 +147,28 @@ public final class DeltaTable {
           "The write to " + name + " was interrupted. Nothing was committed.");
     }
     Retention.checkNotAbandoned(this, change);
-    if (base.filter(isRemote() ? this::isGone : Retention::hasExpired).isPresent()) {
-      return Optional.empty();
-    } else if (base.isPresent() && !checkpoints.beforeCommit(base.get(), change)) {
+    if (base.isPresent() && (isGone(base.get()) || !checkpoints.beforeCommit(base.get(), change))) {
       return Optional.empty();
     }
     return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
   }
 
-  /** Kernel reads a remote log from memory, so it would not notice that the table was deleted. */
+  /**
+   * Whether the next version only looks free. Kernel reads a remote log from memory, so it would
+   * not notice that the table was deleted, and any log may have been cleaned past an old version.
+   */
   private boolean isGone(TableSnapshot base) {
-    return reading(() -> commitFile(base.version()).status()).isEmpty();
+    return (isRemote() || Retention.mayHaveExpired(base))
+        && reading(() -> commitFile(base.version()).status()).isEmpty();
   }
 
-  private boolean isRemote() {
+  public boolean isRemote() {
     return location.localPath().isEmpty();
-  }
-
-  /** Spares the download of a commit that was made here. */
-  void published(Location commit, byte[] content) {
-    if (isRemote()) {
-      remoteLog.published(commit, content);
-    }
   }
 
   private Optional<TableSnapshot> commitAndCheckpoint(Optional<TableSnapshot> base, Change change) {
     if (base.filter(parent -> parent.table() != this).isPresent()) {
-      remoteLog.forget(); // That snapshot may rest on a later listing than the last one here.
+      cachedLog.forget(); // That snapshot may rest on a later listing than the last one here.
     }
     Optional<TaggedSnapshot> committed =
         new Commit(this, base, change.definition()).attempt(change);
@@ -209,9 +198,8 @@ public final class DeltaTable {
     return location.resolve("_delta_log");
   }
 
-  /** The log, from which a remote file is downloaded only once. */
-  Location cachedLog() {
-    return forKernel.resolve("_delta_log");
+  CachedLog cachedLog() {
+    return cachedLog;
   }
 
   /** Has the next snapshot start from the newest checkpoint. */
@@ -222,11 +210,15 @@ public final class DeltaTable {
   /** For after a file of the log was replaced. */
   void forgetLog() {
     forgetSnapshot();
-    remoteLog.forget();
+    cachedLog.forget();
   }
 
   Location commitFile(long version) {
     return log().resolve(String.format(Locale.ROOT, "%020d.json", version));
+  }
+
+  TableFileIo fileIo() {
+    return fileIo;
   }
 
   TableEngine engine() {

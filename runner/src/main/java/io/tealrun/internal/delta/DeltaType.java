@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -160,20 +161,38 @@ public sealed interface DeltaType {
     }
   }
 
+  default boolean isNested() {
+    return this instanceof ArrayOf || this instanceof MapOf || this instanceof Struct;
+  }
+
+  /** A struct's fields, an array's element, or a map's key and value, as Parquet names them. */
+  default List<Field> parts() {
+    if (this instanceof ArrayOf array) {
+      return List.of(Field.of("element", array.element()));
+    } else if (this instanceof MapOf map) {
+      return List.of(Field.of("key", map.key()), Field.of("value", map.value()));
+    }
+    return this instanceof Struct struct ? struct.fields() : List.of();
+  }
+
+  /** This type with other {@link #parts}. */
+  default DeltaType withParts(List<Field> parts) {
+    if (this instanceof ArrayOf array) {
+      return new ArrayOf(parts.get(0).type(), array.containsNull());
+    } else if (this instanceof MapOf map) {
+      return new MapOf(parts.get(0).type(), parts.get(1).type(), map.valueContainsNull());
+    }
+    return this instanceof Struct ? new Struct(parts) : this;
+  }
+
   /** This type with {@code change} applied to every field at any depth, innermost first. */
   default DeltaType mapFields(UnaryOperator<Field> change) {
-    if (this instanceof ArrayOf array) {
-      return new ArrayOf(array.element().mapFields(change), array.containsNull());
-    } else if (this instanceof MapOf map) {
-      return new MapOf(
-          map.key().mapFields(change), map.value().mapFields(change), map.valueContainsNull());
-    } else if (this instanceof Struct struct) {
-      return new Struct(
-          struct.fields().stream()
-              .map(field -> change.apply(field.withType(field.type().mapFields(change))))
-              .toList());
+    List<Field> parts = new ArrayList<>();
+    for (Field part : parts()) {
+      Field mapped = part.withType(part.type().mapFields(change));
+      parts.add(this instanceof Struct ? change.apply(mapped) : mapped);
     }
-    return this;
+    return withParts(parts);
   }
 
   /** This type with a {@link BoundedString} wherever its fields' metadata declares one. */
@@ -183,26 +202,15 @@ public sealed interface DeltaType {
 
   /** Every type in this one that has no parts. */
   default Stream<DeltaType> leaves() {
-    if (this instanceof ArrayOf array) {
-      return array.element().leaves();
-    } else if (this instanceof MapOf map) {
-      return Stream.concat(map.key().leaves(), map.value().leaves());
-    } else if (this instanceof Struct struct) {
-      return struct.fields().stream().flatMap(field -> field.type().leaves());
-    }
-    return Stream.of(this);
+    return isNested() ? parts().stream().flatMap(part -> part.type().leaves()) : Stream.of(this);
   }
 
   /** Every field at any depth. */
   default Stream<Field> allFields() {
-    if (this instanceof ArrayOf array) {
-      return array.element().allFields();
-    } else if (this instanceof MapOf map) {
-      return Stream.concat(map.key().allFields(), map.value().allFields());
-    } else if (this instanceof Struct struct) {
+    if (this instanceof Struct struct) {
       return struct.fields().stream()
           .flatMap(field -> Stream.concat(Stream.of(field), field.type().allFields()));
     }
-    return Stream.empty();
+    return parts().stream().flatMap(part -> part.type().allFields());
   }
 }

@@ -1,6 +1,5 @@
 package io.tealrun.internal.delta;
 
-import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -39,7 +38,7 @@ final class FaultyCheckpoints {
         names,
         name -> {
           if (writer(table, name).endsWith(FIRST_RELEASE) && isFaulty(table, name)) {
-            found.put(LogListing.version(name), contradictedAdds(table.cachedLog().resolve(name)));
+            found.put(LogListing.version(name), contradictedAdds(table.cachedLog().file(name)));
           }
         });
     return found;
@@ -48,7 +47,7 @@ final class FaultyCheckpoints {
   static boolean isFaulty(DeltaTable table, String checkpoint) throws IOException {
     try {
       return CLASSIC.matcher(checkpoint).matches()
-          && CheckpointParquet.footerKeys(table.cachedLog().resolve(checkpoint))
+          && CheckpointParquet.footerKeys(table.cachedLog().file(checkpoint))
               .containsKey(KERNEL_WRITER)
           && writer(table, checkpoint).endsWith(FIRST_RELEASE);
     } catch (NoSuchFileException cleaned) {
@@ -63,13 +62,12 @@ final class FaultyCheckpoints {
         .orElse("");
   }
 
-  private static List<Action> contradictedAdds(Location checkpoint) throws IOException {
+  private static List<Action> contradictedAdds(LogFile checkpoint) throws IOException {
     Set<Object> removed = new HashSet<>();
-    LogFiles.read(checkpoint, Set.of(Action.Type.REMOVE), remove -> removed.add(remove.key()));
+    checkpoint.read(Set.of(Action.Type.REMOVE), remove -> removed.add(remove.key()));
     List<Action> adds = new ArrayList<>();
     if (!removed.isEmpty()) {
-      LogFiles.read(
-          checkpoint,
+      checkpoint.read(
           Set.of(Action.Type.ADD),
           add -> {
             if (removed.contains(add.key())) {

@@ -8,7 +8,6 @@ import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,13 +17,11 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.function.ToLongFunction;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Reads what a table's commits say about themselves, several at a time. */
 public final class History {
-  private static final Pattern COMMIT_FILE = Pattern.compile("\\d{20}\\.json");
   private static final int MAX_READ_AHEAD = 64;
 
   private History() {}
@@ -33,7 +30,7 @@ public final class History {
   public static List<HistoryEntry> of(DeltaTable table, int limit) {
     Map<Long, Instant> times = new HashMap<>();
     for (Location.Entry file : table.reading(() -> table.log().list())) {
-      if (COMMIT_FILE.matcher(file.location().name()).matches()) {
+      if (LogListing.isCommit(file)) {
         times.put(LogListing.version(file.location().name()), file.modified());
       }
     }
@@ -47,6 +44,21 @@ public final class History {
   /** The commits after a version, newest first. They end early where the log has been cleaned. */
   public static List<CommitInfo> after(long version, TableSnapshot latest) {
     return read(latest.table(), descending(latest.version(), version + 1));
+  }
+
+  /** The paths of the files that the commits after {@code version} add or remove. */
+  public static Set<String> pathsChangedAfter(long version, TableSnapshot latest) {
+    DeltaTable table = latest.table();
+    Set<String> paths = ConcurrentHashMap.newKeySet();
+    return table.reading(
+        () -> {
+          Parallel.forEach(
+              descending(latest.version(), version + 1),
+              commit ->
+                  LogFile.uncached(table.commitFile(commit))
+                      .read(Action.FILES, action -> paths.add(action.path())));
+          return paths;
+        });
   }
 
   /**
@@ -112,14 +124,14 @@ public final class History {
     Set<Object> differing = new HashSet<>();
     long version = restore;
     do {
-      LogFiles.read(
-          table.commitFile(version--),
-          EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
-          file -> {
-            if (!differing.remove(file.key())) {
-              differing.add(file.key());
-            }
-          });
+      LogFile.uncached(table.commitFile(version--))
+          .read(
+              Action.FILES,
+              file -> {
+                if (!differing.remove(file.key())) {
+                  differing.add(file.key());
+                }
+              });
     } while (version > 0 && !differing.isEmpty() && table.commitFile(version).status().isPresent());
     return version;
   }

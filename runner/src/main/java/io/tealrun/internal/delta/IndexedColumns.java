@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Which columns of a table get statistics. */
 public final class IndexedColumns {
@@ -14,23 +13,12 @@ public final class IndexedColumns {
   private static final String COUNT = "delta.dataSkippingNumIndexedCols";
   private static final Pattern LIST_ITEM = Pattern.compile("(?:`[^`]*`|[^,`])++");
 
-  /** A column, or a struct's field, that is not itself a struct. */
-  public record Leaf(String name, List<String> physicalPath, DeltaType type) {
-    boolean isAt(List<String> path) {
-      return String.join("\0", physicalPath).equalsIgnoreCase(String.join("\0", path));
-    }
-
-    boolean isWithin(String column) {
-      return (name + ".").regionMatches(true, 0, column + ".", 0, column.length() + 1);
-    }
-  }
-
   private IndexedColumns() {}
 
   /** Those that the properties choose, and the clustering columns, which must always have them. */
-  public static List<Leaf> of(TableDefinition definition) {
-    List<Leaf> leaves = leaves(definition.dataSchema(), "", List.of()).toList();
-    Set<Leaf> chosen = new HashSet<>(chosen(leaves, definition));
+  public static List<ColumnPath> of(TableDefinition definition) {
+    List<ColumnPath> leaves = leaves(definition);
+    Set<ColumnPath> chosen = new HashSet<>(chosen(leaves, definition));
     return leaves.stream()
         .filter(
             leaf ->
@@ -39,7 +27,7 @@ public final class IndexedColumns {
         .toList();
   }
 
-  private static List<Leaf> chosen(List<Leaf> leaves, TableDefinition definition) {
+  private static List<ColumnPath> chosen(List<ColumnPath> leaves, TableDefinition definition) {
     if (definition.properties().containsKey(NAMED)) {
       List<String> named = named(definition);
       return leaves.stream().filter(leaf -> named.stream().anyMatch(leaf::isWithin)).toList();
@@ -51,7 +39,7 @@ public final class IndexedColumns {
   /** Refuses a list that names what is not there, after which Spark could not alter the table. */
   public static void check(TableDefinition definition) {
     for (String column : named(definition)) {
-      if (leaves(definition.dataSchema(), "", List.of()).noneMatch(leaf -> leaf.isWithin(column))) {
+      if (leaves(definition).stream().noneMatch(leaf -> leaf.isWithin(column))) {
         throw new TealrunException(
             "Property "
                 + NAMED
@@ -71,15 +59,10 @@ public final class IndexedColumns {
         .toList();
   }
 
-  private static Stream<Leaf> leaves(Struct struct, String prefix, List<String> parents) {
-    return struct.fields().stream()
-        .flatMap(
-            field -> {
-              List<String> path =
-                  Stream.concat(parents.stream(), Stream.of(field.physicalName())).toList();
-              return field.type() instanceof Struct nested
-                  ? leaves(nested, prefix + field.name() + ".", path)
-                  : Stream.of(new Leaf(prefix + field.name(), path, field.type()));
-            });
+  /** The columns and fields of the data files that are not themselves structs. */
+  private static List<ColumnPath> leaves(TableDefinition definition) {
+    return ColumnPath.allIn(definition.dataSchema())
+        .filter(path -> !(path.type() instanceof Struct))
+        .toList();
   }
 }

@@ -2,7 +2,6 @@ package io.tealrun.internal.delta;
 
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
-import io.tealrun.internal.storage.Location;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -16,18 +15,18 @@ import java.nio.file.NoSuchFileException;
  *
  * @param size 0 when Kernel does not know it
  */
-record KernelInput(String path, Location location, long size) implements InputFile {
+record KernelInput(String path, LogFile file, long size) implements InputFile {
   @Override
   public long length() throws IOException {
     return size > 0
         ? size
-        : location.status().orElseThrow(() -> new FileNotFoundException(path)).size();
+        : file.location().status().orElseThrow(() -> new FileNotFoundException(path)).size();
   }
 
   @Override
   public SeekableInputStream newStream() throws IOException {
     try {
-      return new ChannelStream(location.open());
+      return new ChannelStream(file.opener().get());
     } catch (NoSuchFileException e) {
       throw new FileNotFoundException(path + " is missing"); // The only absence that Kernel knows.
     }

@@ -5,10 +5,9 @@ import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.types.DataTypeJsonSerDe;
 import io.delta.kernel.types.StructType;
-import io.tealrun.internal.delta.DeltaType.ArrayOf;
-import io.tealrun.internal.delta.DeltaType.MapOf;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import java.util.List;
 
 /**
  * A schema in Kernel's own classes. Kernel has none for void, so it is shown a boolean there. The
@@ -42,16 +41,8 @@ final class KernelSchema {
   }
 
   private static DeltaType withoutVoid(DeltaType type) {
-    if (type instanceof ArrayOf array) {
-      return new ArrayOf(withoutVoid(array.element()), array.containsNull());
-    } else if (type instanceof MapOf map) {
-      return new MapOf(withoutVoid(map.key()), withoutVoid(map.value()), map.valueContainsNull());
-    } else if (type instanceof Struct struct) {
-      return new Struct(
-          struct.fields().stream()
-              .map(field -> field.withType(withoutVoid(field.type())))
-              .toList());
-    }
-    return type == Primitive.VOID ? Primitive.BOOLEAN : type;
+    List<Field> parts =
+        type.parts().stream().map(part -> part.withType(withoutVoid(part.type()))).toList();
+    return type == Primitive.VOID ? Primitive.BOOLEAN : type.withParts(parts);
   }
 }

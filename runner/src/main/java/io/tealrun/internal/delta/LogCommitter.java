@@ -68,7 +68,7 @@ final class LogCommitter implements Committer {
       Location file = table.commitFile(metadata.getVersion());
       byte[] content = text.toString().getBytes(UTF_8);
       publish(file, content);
-      table.published(file, content);
+      table.cachedLog().published(file, content);
       // Kernel would spell the version in the digits of the JVM's locale.
       String path = metadata.getDeltaLogDirPath() + "/" + file.name();
       return new CommitResponse(

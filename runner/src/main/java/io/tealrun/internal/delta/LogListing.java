@@ -35,7 +35,7 @@ public final class LogListing {
     this.latest = latest;
     this.table = latest.table();
     this.files =
-        table.reading(() -> table.cachedLog().list()).stream()
+        table.reading(() -> table.cachedLog().listFrom(table.log(), "")).stream()
             .filter(file -> !file.isFolder() && VERSIONED.matcher(file.location().name()).matches())
             .filter(file -> version(file) <= latest.version())
             .toList();
@@ -62,15 +62,15 @@ public final class LogListing {
     return table.reading(
         () -> {
           for (Entry part : Stream.concat(checkpoints(), sidecars().stream()).toList()) {
-            LogFiles.read(
-                part.location(),
-                Set.of(Action.Type.REMOVE),
-                remove -> {
-                  if (remove.body().path("deletionTimestamp").asLong(Long.MAX_VALUE)
-                      > time.toEpochMilli()) {
-                    paths.add(remove.path());
-                  }
-                });
+            LogFile.uncached(part.location())
+                .read(
+                    Set.of(Action.Type.REMOVE),
+                    remove -> {
+                      if (remove.body().path("deletionTimestamp").asLong(Long.MAX_VALUE)
+                          > time.toEpochMilli()) {
+                        paths.add(remove.path());
+                      }
+                    });
           }
           return paths;
         });
@@ -148,16 +148,14 @@ public final class LogListing {
   private Set<String> sidecarsUsedFrom(long start) throws IOException {
     Set<String> names = new HashSet<>();
     for (Entry checkpoint : checkpoints().filter(file -> version(file) >= start).toList()) {
-      LogFiles.read(
-          checkpoint.location(),
-          Set.of(Action.Type.SIDECAR),
-          sidecar -> names.add(LogFiles.sidecarName(sidecar)));
+      LogFile.uncached(checkpoint.location())
+          .read(Set.of(Action.Type.SIDECAR), sidecar -> names.add(LogFile.sidecarName(sidecar)));
     }
     return names;
   }
 
   private List<Entry> sidecars() throws IOException {
-    Location folder = table.log().resolve(LogFiles.SIDECARS);
+    Location folder = table.log().resolve(LogFile.SIDECARS);
     return folder.isLink()
         ? List.of()
         : folder.list().stream()
@@ -166,7 +164,11 @@ public final class LogListing {
   }
 
   private Stream<Entry> commits() {
-    return files.stream().filter(file -> COMMIT.matcher(file.location().name()).matches());
+    return files.stream().filter(LogListing::isCommit);
+  }
+
+  static boolean isCommit(Entry file) {
+    return COMMIT.matcher(file.location().name()).matches();
   }
 
   private Stream<Entry> checkpoints() {

@@ -2,7 +2,6 @@ package io.tealrun.internal.delta;
 
 import io.delta.kernel.internal.snapshot.LogSegment;
 import io.delta.kernel.utils.FileStatus;
-import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -19,13 +18,12 @@ import java.util.function.Predicate;
  * <p>The log is read backwards, so the first action about anything is the one that counts. Memory
  * grows with the keys of the commits, and not with the checkpoint, which is streamed.
  *
- * @param log the folder of the log
  * @param checkpoint the names of its parts; none if the commits start at version 0
  * @param commits their names, oldest first
  * @param ignored actions that the checkpoint should not have held
  */
 record LogReplay(
-    Location log, List<String> checkpoint, List<String> commits, Predicate<Action> ignored) {
+    CachedLog log, List<String> checkpoint, List<String> commits, Predicate<Action> ignored) {
   static LogReplay of(TableSnapshot snapshot) {
     LogSegment segment = snapshot.kernel().getLogSegment();
     return new LogReplay(
@@ -43,31 +41,31 @@ record LogReplay(
   }
 
   /** Visits the actions of these types that no later one has superseded. */
-  void forEach(Set<Action.Type> types, LogFiles.Visitor visitor) throws IOException {
+  void forEach(Set<Action.Type> types, LogFile.Visitor visitor) throws IOException {
     Set<Object> settled = new HashSet<>();
     Set<Action.Type> inCommits = with(types, Action.Type.REMOVE);
     for (int i = commits.size() - 1; i >= 0; i--) {
-      LogFiles.read(
-          log.resolve(commits.get(i)),
-          inCommits,
-          action -> {
-            if (settled.add(action.key()) && types.contains(action.type())) {
-              visitor.visit(action);
-            }
-          });
+      log.file(commits.get(i))
+          .read(
+              inCommits,
+              action -> {
+                if (settled.add(action.key()) && types.contains(action.type())) {
+                  visitor.visit(action);
+                }
+              });
     }
     Deque<String> parts = new ArrayDeque<>(checkpoint);
     while (!parts.isEmpty()) {
-      LogFiles.read(
-          log.resolve(parts.remove()),
-          with(types, Action.Type.SIDECAR),
-          action -> {
-            if (action.type() == Action.Type.SIDECAR) {
-              parts.add(LogFiles.SIDECARS + "/" + LogFiles.sidecarName(action));
-            } else if (!settled.contains(action.key()) && !ignored.test(action)) {
-              visitor.visit(action);
-            }
-          });
+      log.file(parts.remove())
+          .read(
+              with(types, Action.Type.SIDECAR),
+              action -> {
+                if (action.type() == Action.Type.SIDECAR) {
+                  parts.add(LogFile.SIDECARS + "/" + LogFile.sidecarName(action));
+                } else if (!settled.contains(action.key()) && !ignored.test(action)) {
+                  visitor.visit(action);
+                }
+              });
     }
   }
 

@@ -55,13 +55,9 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
     }
   }
 
-  /**
-   * Whether the log was cleaned past a version, so that the next looks free although it was taken.
-   */
-  static boolean hasExpired(TableSnapshot base) {
-    DeltaTable table = base.table();
-    return atRisk(base.kernel().getLogSegment().getDeltaFileAtEndVersion().getModificationTime())
-        && table.reading(() -> table.commitFile(base.version()).status()).isEmpty();
+  /** Whether a version is so old that the log could have been cleaned past it. */
+  static boolean mayHaveExpired(TableSnapshot base) {
+    return atRisk(base.kernel().getLogSegment().getDeltaFileAtEndVersion().getModificationTime());
   }
 
   private static boolean atRisk(long modifiedMillis) {

@@ -39,24 +39,17 @@ final class SparkTypeName {
   }
 
   private static DeltaType overlay(DeltaType declared, DeltaType type) {
-    if (declared instanceof ArrayOf from && type instanceof ArrayOf array) {
-      return new ArrayOf(overlay(from.element(), array.element()), array.containsNull());
-    } else if (declared instanceof MapOf from && type instanceof MapOf map) {
-      return new MapOf(
-          overlay(from.key(), map.key()),
-          overlay(from.value(), map.value()),
-          map.valueContainsNull());
-    } else if (declared instanceof Struct from && type instanceof Struct struct) {
-      List<Field> fields = new ArrayList<>();
-      for (Field field : struct.fields()) {
-        fields.add(
-            counterpart(from, struct, fields.size())
-                .map(found -> field.withType(overlay(found.type(), field.type())))
-                .orElse(field));
-      }
-      return new Struct(fields);
+    if (!type.isNested() || declared.getClass() != type.getClass()) {
+      return declared instanceof BoundedString && type == Primitive.STRING ? declared : type;
     }
-    return declared instanceof BoundedString && type == Primitive.STRING ? declared : type;
+    var from = new Struct(declared.parts());
+    var to = new Struct(type.parts());
+    List<Field> parts = new ArrayList<>();
+    for (Field part : to.fields()) {
+      Optional<Field> found = counterpart(from, to, parts.size());
+      parts.add(found.isEmpty() ? part : part.withType(overlay(found.get().type(), part.type())));
+    }
+    return type.withParts(parts);
   }
 
   /** Spark leaves the text as it was when it renames or drops a field. */

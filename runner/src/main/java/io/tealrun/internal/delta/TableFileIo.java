@@ -22,16 +22,13 @@ import java.util.regex.Pattern;
  *
  * @param listed told of each file that Kernel lists
  */
-record TableFileIo(Location table, Consumer<Location.Entry> listed) implements FileIO {
+record TableFileIo(Location table, CachedLog log, Consumer<Location.Entry> listed)
+    implements FileIO {
   static final String ROOT = "tealrun:/table";
   private static final Pattern DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]]");
 
-  private Location locate(String path) {
-    return locate(table, path);
-  }
-
   /** The place that Kernel means by a path. */
-  static Location locate(Location table, String path) {
+  Location locate(String path) {
     if (!path.startsWith(ROOT + "/")) {
       return table.at(new Path(path).toUri());
     }
@@ -50,7 +47,7 @@ record TableFileIo(Location table, Consumer<Location.Entry> listed) implements F
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     String folder = path.substring(0, path.lastIndexOf('/'));
     List<Location.Entry> entries =
-        locate(folder).listFrom(asciiDigits(path.substring(folder.length() + 1)));
+        log.listFrom(locate(folder), asciiDigits(path.substring(folder.length() + 1)));
     entries.forEach(listed);
     return Utils.toCloseableIterator(
         entries.stream()
@@ -81,7 +78,7 @@ record TableFileIo(Location table, Consumer<Location.Entry> listed) implements F
 
   @Override
   public InputFile newInputFile(String path, long size) {
-    return new KernelInput(path, locate(path), size);
+    return new KernelInput(path, log.file(locate(path)), size);
   }
 
   @Override

@@ -54,7 +54,7 @@ public final class TableProperties {
     }
     Optional<TuningProperty> tuning = TuningProperty.named(key);
     if (tuning.isPresent()) {
-      if (!tuning.get().accepts(value)) {
+      if (!tuning.get().form().test(value)) {
         throw refusal(key, "It must be " + tuning.get().expected() + ", and is '" + value + "'.");
       }
       return Map.of(tuning.get().key(), value);

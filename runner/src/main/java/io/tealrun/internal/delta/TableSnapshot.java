@@ -69,7 +69,7 @@ public final class TableSnapshot {
 
   /** Whether files written for that snapshot are valid in this one too. */
   public boolean acceptsFilesOf(TableSnapshot other) {
-    return kernel.getMetadata().getId().equals(other.kernel.getMetadata().getId())
+    return id().equals(other.id())
         && kernel.getProtocol().equals(other.kernel.getProtocol())
         && definition.equals(other.definition);
   }
@@ -97,21 +97,21 @@ public final class TableSnapshot {
   /** The version of each transaction identifier. The log is replayed at the first call. */
   synchronized Map<String, Long> transactions() {
     if (transactions == null) {
-      Map<String, Long> found = new HashMap<>();
-      transactions =
-          table.reading(
-              () -> {
-                LogReplay.of(this)
-                    .forEach(
-                        Set.of(Action.Type.TRANSACTION),
-                        txn ->
-                            found.put(
-                                txn.body().required("appId").asText(),
-                                txn.body().required("version").asLong()));
-                return found;
-              });
+      transactions = table.reading(this::replayTransactions);
     }
     return transactions;
+  }
+
+  private Map<String, Long> replayTransactions() throws IOException {
+    Map<String, Long> found = new HashMap<>();
+    LogReplay.of(this)
+        .forEach(
+            Set.of(Action.Type.TRANSACTION),
+            txn ->
+                found.put(
+                    txn.body().required("appId").asText(),
+                    txn.body().required("version").asLong()));
+    return found;
   }
 
   /**

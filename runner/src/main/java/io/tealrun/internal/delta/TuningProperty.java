@@ -37,10 +37,6 @@ record TuningProperty(String key, String expected, Predicate<String> form) {
     return ALL.stream().filter(property -> property.key.equalsIgnoreCase(key)).findFirst();
   }
 
-  boolean accepts(String value) {
-    return form.test(value);
-  }
-
   private static TuningProperty flag(String name) {
     return matching(name, "true or false", "true|false");
   }

@@ -3,7 +3,6 @@ package io.tealrun.internal.delta;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.LongStream;
 
 /**
  * The oldest version whose files a vacuum keeps. A vacuum commits it before deleting anything, so
@@ -46,19 +45,8 @@ public final class VacuumHorizon {
     if (oldestKept <= earlier.version()) {
       return List.of();
     }
-    Set<String> kept = pathsChangedAfter(oldestKept, latest);
+    Set<String> kept = History.pathsChangedAfter(oldestKept, latest);
     latest.files().forEach(file -> kept.add(file.path()));
     return files.stream().filter(file -> !kept.contains(file.path())).toList();
-  }
-
-  /** The paths of the files that the commits after {@code version} add or remove. */
-  public static Set<String> pathsChangedAfter(long version, TableSnapshot latest) {
-    return latest
-        .table()
-        .reading(() -> LogFiles.pathsIn(latest.table(), versionsAfter(version, latest)));
-  }
-
-  private static List<Long> versionsAfter(long version, TableSnapshot latest) {
-    return LongStream.rangeClosed(version + 1, latest.version()).boxed().toList();
   }
 }

@@ -72,15 +72,11 @@ public final class WriteRules {
     }
   }
 
-  private static Optional<Field> find(DeltaType type, List<String> physicalPath) {
-    if (!(type instanceof Struct struct)) {
-      return Optional.empty();
-    }
-    List<String> rest = physicalPath.subList(1, physicalPath.size());
-    return struct.fields().stream()
-        .filter(field -> field.physicalName().equalsIgnoreCase(physicalPath.get(0)))
+  private static Optional<Field> find(Struct schema, List<String> physicalPath) {
+    return ColumnPath.allIn(schema)
+        .filter(path -> path.isAt(physicalPath))
         .findFirst()
-        .flatMap(field -> rest.isEmpty() ? Optional.of(field) : find(field.type(), rest));
+        .map(ColumnPath::field);
   }
 
   /** Whether partition columns must be in the data files as well as in the log. */

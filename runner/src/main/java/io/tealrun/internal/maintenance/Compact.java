@@ -16,7 +16,6 @@ import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -54,7 +53,7 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
               .formatted(table, ROW_TRACKING));
     }
     RowWriter writer = transaction.writer(base.definition());
-    CompactionPlan.batches(bins).forEach(batch -> writer.copy(batch, List.of()));
+    CompactionPlan.batches(bins).forEach(writer::copy);
     List<DataFile> removed = bins.stream().flatMap(List::stream).toList();
     List<DataFile> added = transaction.staged();
     var note =
@@ -69,17 +68,9 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
                 "numRemovedFiles",
                 (long) removed.size()),
             /* blindAppend= */ false);
-    return new Ready<>() {
-      @Override
-      public Change changeAfter(Optional<TableSnapshot> parent) {
-        return new Change(base.definition(), added, removed, note, Batches.unchanged(parent));
-      }
-
-      @Override
-      public OptimizeResult resultAt(TableSnapshot committed) {
-        return new ImmutableOptimizeResult(
-            table, committed.version(), removed.size(), added.size());
-      }
-    };
+    return new Ready<>(
+        parent -> new Change(base.definition(), added, removed, note, Batches.unchanged(parent)),
+        committed ->
+            new ImmutableOptimizeResult(table, committed.version(), removed.size(), added.size()));
   }
 }

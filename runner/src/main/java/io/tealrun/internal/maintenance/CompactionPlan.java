@@ -53,7 +53,7 @@ final class CompactionPlan {
     List<List<DataFile>> bins = new ArrayList<>();
     long bytes = 0;
     for (List<DataFile> bin : tiers.stream().flatMap(CompactionPlan::pack).toList()) {
-      bytes += bytes(bin);
+      bytes += DataFile.bytesIn(bin);
       if (bytes > BYTES_AFTER_AN_APPEND) {
         break;
       }
@@ -73,13 +73,13 @@ final class CompactionPlan {
     long rows = 0;
     for (List<DataFile> bin : bins) {
       Map<String, @Nullable String> partition = bin.get(0).partitionValues();
-      bytes += bytes(bin);
+      bytes += DataFile.bytesIn(bin);
       rows += rows(bin);
       boolean full = partitions.size() == BATCH_BINS || bytes > BATCH_BYTES || rows > BATCH_ROWS;
       if (batches.isEmpty() || full || partitions.contains(partition)) {
         batches.add(new ArrayList<>());
         partitions.clear();
-        bytes = bytes(bin);
+        bytes = DataFile.bytesIn(bin);
         rows = rows(bin);
       }
       batches.get(batches.size() - 1).addAll(bin);
@@ -90,10 +90,6 @@ final class CompactionPlan {
 
   private static long rows(List<DataFile> files) {
     return files.stream().mapToLong(file -> file.storedRows().orElse(file.size())).sum();
-  }
-
-  private static long bytes(List<DataFile> files) {
-    return files.stream().mapToLong(DataFile::size).sum();
   }
 
   /**

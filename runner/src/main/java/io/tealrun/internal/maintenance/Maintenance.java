@@ -26,7 +26,8 @@ public record Maintenance(Sessions sessions, Author author) {
 
   public RestoreResult restore(String table, long version) {
     return run(
-        table, transaction -> new Restore(transaction.base().orElseThrow(), version, author));
+        table,
+        transaction -> new Restore(transaction.base().orElseThrow(), version, author).prepare());
   }
 
   public VacuumResult vacuum(String table, VacuumOptions options) {
@@ -62,12 +63,10 @@ public record Maintenance(Sessions sessions, Author author) {
         name,
         author,
         transaction -> {
-          transaction
-              .table()
-              .checkMaintainable(
-                  transaction
-                      .base()
-                      .orElseThrow(() -> new TableListing(sessions.lakehouse()).noSuchTable(name)));
+          if (transaction.base().isEmpty()) {
+            throw new TableListing(sessions.lakehouse()).noSuchTable(name);
+          }
+          transaction.table().checkMaintainable(transaction.base().get());
           return operation.prepare(transaction);
         });
   }

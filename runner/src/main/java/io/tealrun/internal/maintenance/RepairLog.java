@@ -11,29 +11,22 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Repairs what tealrun 0.1.0 left in a table's log that other engines misread. */
-final class RepairLog
-    implements TableOperation<TableSnapshot>, TableOperation.Ready<TableSnapshot> {
+final class RepairLog implements TableOperation<TableSnapshot> {
   @Override
   public Prepared<TableSnapshot> prepare(Transaction transaction) {
     TableSnapshot base = transaction.base().orElseThrow();
     if (base.table().checkpoints().needRepair(base)) {
       // Any commit repairs it, and makes a Spark session that has the table open read it afresh.
-      return this;
+      return new Ready<>(RepairLog::changeAfter, committed -> committed);
     }
     base.table().checkpoints().repairAll(base);
     return new Unchanged<>(base);
   }
 
-  @Override
-  public Change changeAfter(Optional<TableSnapshot> parent) {
+  private static Change changeAfter(Optional<TableSnapshot> parent) {
     var note =
         new CommitNote(
             Operation.OPTIMIZE, Map.of("repair", "true"), Map.of(), /* blindAppend= */ false);
     return new Change(parent.orElseThrow().definition(), List.of(), List.of(), note);
-  }
-
-  @Override
-  public TableSnapshot resultAt(TableSnapshot committed) {
-    return committed;
   }
 }

@@ -32,7 +32,7 @@ import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
 
 /** Makes an earlier version the newest again, in one commit that moves no data. */
-final class Restore implements TableOperation.Ready<RestoreResult> {
+final class Restore {
   /** These describe the log rather than the rows, and must never go back. */
   private static final Pattern LASTING =
       Pattern.compile(
@@ -59,14 +59,16 @@ final class Restore implements TableOperation.Ready<RestoreResult> {
     this.horizon = new VacuumHorizon(target);
   }
 
-  @Override
-  public RestoreResult resultAt(TableSnapshot committed) {
+  TableOperation.Prepared<RestoreResult> prepare() {
+    return new TableOperation.Ready<>(this::changeAfter, this::resultAt);
+  }
+
+  private RestoreResult resultAt(TableSnapshot committed) {
     return new ImmutableRestoreResult(
         table.name(), committed.version(), target.version(), filesRemoved, filesAdded);
   }
 
-  @Override
-  public Change changeAfter(Optional<TableSnapshot> latest) {
+  private Change changeAfter(Optional<TableSnapshot> latest) {
     TableSnapshot parent = latest.orElseThrow();
     TableDefinition definition = definition(parent);
     List<DataFile> added = parent.lacking(target.files());
@@ -95,27 +97,21 @@ final class Restore implements TableOperation.Ready<RestoreResult> {
     TableDefinition old = target.definition();
     Map<String, String> properties = new HashMap<>(old.properties());
     properties.keySet().removeIf(LASTING.asMatchPredicate());
-    parent
-        .definition()
-        .properties()
-        .forEach(
-            (key, value) -> {
-              if (LASTING.matcher(key).matches()) {
-                properties.put(key, value);
-              }
-            });
+    Map<String, String> lasting = new HashMap<>(parent.definition().properties());
+    lasting.keySet().removeIf(LASTING.asMatchPredicate().negate());
+    properties.putAll(lasting);
     if (parent.definition().enables(TableProperties.ROW_TRACKING_SUSPENDED)) {
       properties.remove(TableProperties.ROW_TRACKING); // Rows get no ids meanwhile.
     }
     // A column id is never given out twice, even if another engine has dropped column mapping
     // since.
-    Optional.ofNullable(old.properties().get(TableDefinition.MAX_COLUMN_ID))
-        .ifPresent(
-            id ->
-                properties.merge(
-                    TableDefinition.MAX_COLUMN_ID,
-                    id,
-                    BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong))));
+    String oldMaxId = old.properties().get(TableDefinition.MAX_COLUMN_ID);
+    if (oldMaxId != null) {
+      properties.merge(
+          TableDefinition.MAX_COLUMN_ID,
+          oldMaxId,
+          BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong)));
+    }
     return new TableDefinition(
         old.schema(), old.partitionColumns(), properties, parent.definition().clusteringColumns());
   }

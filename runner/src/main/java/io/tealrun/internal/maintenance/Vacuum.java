@@ -4,9 +4,9 @@ import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
-import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.LogListing;
 import io.tealrun.internal.delta.Retention;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -21,7 +21,6 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -68,20 +67,14 @@ final class Vacuum {
     if (options.isDryRun() || unneeded.isEmpty()) {
       return new TableOperation.Unchanged<>(attempt(() -> delete(folder, unneeded, expired)));
     }
-    return new TableOperation.Ready<>() {
-      @Override
-      public Change changeAfter(Optional<TableSnapshot> parent) {
-        return VacuumHorizon.announcing(parent.orElseThrow(), oldestKept, unneeded.size());
-      }
-
-      /** Spares whatever the commits that came first have brought back. */
-      @Override
-      public VacuumResult resultAt(TableSnapshot announced) {
-        Set<String> since = VacuumHorizon.pathsChangedAfter(snapshot.version(), announced);
-        unneeded.keySet().retainAll(attempt(() -> folder.filesOtherThan(since)).keySet());
-        return attempt(() -> delete(folder, unneeded, expired));
-      }
-    };
+    return new TableOperation.Ready<>(
+        parent -> VacuumHorizon.announcing(parent.orElseThrow(), oldestKept, unneeded.size()),
+        announced -> {
+          // Spare whatever the commits that came first have brought back.
+          Set<String> since = History.pathsChangedAfter(snapshot.version(), announced);
+          unneeded.keySet().retainAll(attempt(() -> folder.filesOtherThan(since)).keySet());
+          return attempt(() -> delete(folder, unneeded, expired));
+        });
   }
 
   private <T> T attempt(DeltaTable.LogReader<T> step) {
@@ -111,7 +104,7 @@ final class Vacuum {
   private Map<String, Entry> unneeded(TableFolder folder, LogListing log, long oldestKept)
       throws IOException {
     // Commits are read, and not only tombstones, since checkpoints drop those as they expire.
-    Set<String> needed = new HashSet<>(VacuumHorizon.pathsChangedAfter(oldestKept, snapshot));
+    Set<String> needed = new HashSet<>(History.pathsChangedAfter(oldestKept, snapshot));
     needed.addAll(log.tombstonesAfter(retainedSince));
     snapshot.files().forEach(file -> needed.add(file.path()));
     Map<String, Entry> files = folder.filesOtherThan(needed);
@@ -119,7 +112,7 @@ final class Vacuum {
     // A recent file is known not to be in flight only if it has been committed.
     if (!files.keySet().stream().allMatch(path -> folder.isIdleSince(path, abandonedSince))) {
       Set<String> committed =
-          VacuumHorizon.pathsChangedAfter(log.versionAt(abandonedSince), snapshot).stream()
+          History.pathsChangedAfter(log.versionAt(abandonedSince), snapshot).stream()
               .map(DataFile::decoded)
               .collect(Collectors.toSet());
       files

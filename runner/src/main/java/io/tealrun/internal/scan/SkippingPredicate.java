@@ -2,10 +2,9 @@ package io.tealrun.internal.scan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tealrun.internal.delta.ColumnPath;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
-import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.scan.StatisticsTable.Leaf;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.sql.Tokenizer;
@@ -32,8 +31,10 @@ final class SkippingPredicate {
   private static final Pattern LITERAL =
       Pattern.compile("(?s)(-?\\d[\\d.e+-]*)|'((?:[^']++|'')*+)'(?:::[A-Z ]+)?");
 
+  private static final Set<DeltaType> UNORDERED = Set.of(Primitive.VARIANT, Primitive.BINARY);
+
   /** A leaf, perhaps cast to a type that keeps its order. */
-  private record Operand(Leaf leaf, String type) {}
+  private record Operand(ColumnPath leaf, String type) {}
 
   private final StatisticsTable facts;
   private String text = "";
@@ -120,14 +121,18 @@ final class SkippingPredicate {
     if (!in.accept("CAST", "(")) {
       return leaf(in).map(leaf -> new Operand(leaf, leaf.type().sql()));
     }
-    Optional<Leaf> leaf = leaf(in).filter(unused -> in.accept("AS"));
+    ColumnPath leaf = leaf(in).orElse(null);
+    if (leaf == null || !in.accept("AS")) {
+      return Optional.empty();
+    }
     List<Token> type = new ArrayList<>();
-    while (leaf.isPresent() && !in.accept(")")) {
+    while (!in.accept(")")) {
       type.add(in.peek());
       type.add(in.skip());
     }
-    return leaf.filter(found -> keepsOrder(found.type(), sql(type)))
-        .map(found -> new Operand(found, sql(type)));
+    return keepsOrder(leaf.type(), sql(type))
+        ? Optional.of(new Operand(leaf, sql(type)))
+        : Optional.empty();
   }
 
   private static boolean keepsOrder(DeltaType from, String to) {
@@ -136,32 +141,28 @@ final class SkippingPredicate {
         || (from == Primitive.TIMESTAMP_NTZ && to.equals("DATE"));
   }
 
-  private Optional<Leaf> leaf(TokenCursor in) {
+  private Optional<ColumnPath> leaf(TokenCursor in) {
     return column(in)
-        .filter(
-            found ->
-                found.type() instanceof DeltaType.Decimal
-                    || (found.type() instanceof Primitive type
-                        && type != Primitive.VARIANT
-                        && type != Primitive.BINARY));
+        .filter(found -> !found.type().isNested() && !UNORDERED.contains(found.type()));
   }
 
   /** A struct's field is printed either as {@code s.x} or as a call. */
-  private Optional<Leaf> column(TokenCursor in) {
+  private Optional<ColumnPath> column(TokenCursor in) {
     if (in.accept("struct_extract", "(")) {
-      return column(in)
-          .filter(unused -> in.accept(","))
-          .flatMap(parent -> parent.field(in.next().unquoted()))
-          .filter(unused -> in.accept(")"));
+      Optional<ColumnPath> parent = column(in);
+      if (parent.isEmpty() || !in.accept(",")) {
+        return Optional.empty();
+      }
+      Optional<ColumnPath> field = parent.get().child(in.next().unquoted());
+      return field.isPresent() && in.accept(")") ? field : Optional.empty();
     }
     OptionalInt position = in.atEnd() ? OptionalInt.empty() : ScanProbe.columnPosition(in.peek());
     if (position.isEmpty() || facts.isPartition(position.getAsInt())) {
       return Optional.empty();
     }
-    Field column = facts.column(position.getAsInt());
-    Optional<Leaf> found = Optional.of(new Leaf(List.of(column.physicalName()), column.type()));
+    Optional<ColumnPath> found = Optional.of(ColumnPath.of(facts.column(position.getAsInt())));
     for (String name : in.dottedName().stream().skip(1).toList()) {
-      found = found.flatMap(parent -> parent.field(name));
+      found = found.flatMap(parent -> parent.child(name));
     }
     return found;
   }
@@ -172,53 +173,44 @@ final class SkippingPredicate {
     } else if (sql(rest).equals("IS NULL")) {
       return "(" + facts.nulls(operand.leaf()) + " > 0)";
     }
-    int operatorLength = rest.size() > 1 && rest.get(1).is("=") ? 2 : 1;
-    String operator = sql(rest.subList(0, operatorLength));
-    List<Token> right = rest.subList(operatorLength, rest.size());
-    String bounds;
-    if (sql(rest).equals("IS NOT NULL")) {
-      bounds = ALWAYS;
-    } else if (Set.of("IN", "=", "<", "<=", ">", ">=").contains(operator)) {
-      bounds =
-          compare(
-              operand,
-              operator,
-              operator.equals("IN") ? split(unbracketed(right), ",") : List.of(right));
+    String bounds = ALWAYS;
+    if (!sql(rest).equals("IS NOT NULL")) {
+      bounds = compare(operand, rest);
       if (bounds.equals(ALWAYS)) {
         return ALWAYS;
       }
-    } else {
-      return ALWAYS;
     }
     return and(List.of("(" + facts.nulls(operand.leaf()) + " < " + facts.rows() + ")", bounds));
   }
 
-  private String compare(Operand operand, String operator, List<List<Token>> values) {
+  private String compare(Operand operand, List<Token> rest) {
+    int operatorLength = rest.size() > 1 && rest.get(1).is("=") ? 2 : 1;
+    String operator = sql(rest.subList(0, operatorLength));
+    if (!Set.of("IN", "=", "<", "<=", ">", ">=").contains(operator)) {
+      return ALWAYS;
+    }
+    List<Token> right = rest.subList(operatorLength, rest.size());
+    List<List<Token>> values =
+        operator.equals("IN") ? split(unbracketed(right), ",") : List.of(right);
     String min = "TRY_CAST(" + facts.min(operand.leaf()) + " AS " + operand.type() + ")";
     String max = "TRY_CAST(" + facts.max(operand.leaf()) + " AS " + operand.type() + ")";
-    return or(
-        values.stream()
-            .map(
-                value -> {
-                  Matcher literal = LITERAL.matcher(value.isEmpty() ? "" : sql(value));
-                  if (!literal.matches()) {
-                    return ALWAYS;
-                  }
-                  // DuckDB has given the constant the operand's type, so its text casts back
-                  // exactly.
-                  String constant =
-                      "TRY_CAST('"
-                          + requireNonNullElse(literal.group(1), literal.group(2))
-                          + "' AS "
-                          + operand.type()
-                          + ")";
-                  return switch (operator) {
-                    case "<", "<=" -> "(" + min + " " + operator + " " + constant + ")";
-                    case ">", ">=" -> "(" + max + " " + operator + " " + constant + ")";
-                    default -> "(" + constant + " BETWEEN " + min + " AND " + max + ")";
-                  };
-                })
-            .toList());
+    List<String> any = new ArrayList<>();
+    for (List<Token> value : values) {
+      Matcher literal = LITERAL.matcher(value.isEmpty() ? "" : sql(value));
+      if (!literal.matches()) {
+        return ALWAYS;
+      }
+      // DuckDB has given the constant the operand's type, so its text casts back exactly.
+      String spelling = requireNonNullElse(literal.group(1), literal.group(2));
+      String constant = "TRY_CAST('" + spelling + "' AS " + operand.type() + ")";
+      any.add(
+          switch (operator) {
+            case "<", "<=" -> "(" + min + " " + operator + " " + constant + ")";
+            case ">", ">=" -> "(" + max + " " + operator + " " + constant + ")";
+            default -> "(" + constant + " BETWEEN " + min + " AND " + max + ")";
+          });
+    }
+    return or(any);
   }
 
   private static List<Token> unbracketed(List<Token> tokens) {

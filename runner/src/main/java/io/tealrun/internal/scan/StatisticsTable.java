@@ -1,9 +1,8 @@
 package io.tealrun.internal.scan;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.internal.delta.ColumnPath;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
@@ -18,9 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -30,28 +27,7 @@ import java.util.stream.Stream;
  * ways in which writers are known to cut them short.
  */
 final class StatisticsTable {
-  /** A column, or a field at any depth of structs. */
-  record Leaf(List<String> physicalPath, DeltaType type) {
-    /** Its path in a file's statistics. */
-    List<String> in(String section) {
-      return Stream.concat(Stream.of(section), physicalPath.stream()).toList();
-    }
-
-    Optional<Leaf> field(String name) {
-      return (type instanceof DeltaType.Struct struct
-              ? struct.field(name)
-              : Optional.<Field>empty())
-          .map(
-              field ->
-                  new Leaf(
-                      Stream.concat(physicalPath.stream(), Stream.of(field.physicalName()))
-                          .toList(),
-                      field.type()));
-    }
-  }
-
-  private record Fact(
-      String type, BiFunction<DataFile, Supplier<JsonNode>, Optional<String>> value) {}
+  private record Statistic(String column, String type, Function<String, Optional<String>> widen) {}
 
   private static final String HIGHEST = Character.toString(Character.MAX_CODE_POINT);
   private static final Pattern TIE_BREAKER =
@@ -60,8 +36,8 @@ final class StatisticsTable {
   private static final int DOUBLE_DIGITS = 15;
 
   private final TableDefinition definition;
-  private final Map<String, Fact> facts = new LinkedHashMap<>();
-  private final Map<List<String>, String> namesByPath = new HashMap<>();
+  private final Map<String, Field> partitions = new LinkedHashMap<>();
+  private final Map<List<String>, Statistic> statistics = new LinkedHashMap<>();
 
   StatisticsTable(TableDefinition definition) {
     this.definition = definition;
@@ -78,23 +54,20 @@ final class StatisticsTable {
 
   /** Makes a partition column available under the plan's name for it. */
   void addPartition(int position) {
-    Field field = column(position);
-    facts.put(
-        ScanProbe.columnName(position),
-        new Fact(field.type().sql(), (file, stats) -> PartitionValues.textIn(file, field)));
+    partitions.put(ScanProbe.columnName(position), column(position));
   }
 
   String rows() {
     return add(List.of("numRecords"), "BIGINT", Optional::of);
   }
 
-  String nulls(Leaf leaf) {
-    return add(leaf.in("nullCount"), "BIGINT", Optional::of);
+  String nulls(ColumnPath leaf) {
+    return add(path("nullCount", leaf), "BIGINT", Optional::of);
   }
 
-  String min(Leaf leaf) {
+  String min(ColumnPath leaf) {
     return add(
-        leaf.in("minValues"),
+        path("minValues", leaf),
         leaf.type().sql(),
         min ->
             leaf.type() == Primitive.STRING
@@ -102,14 +75,14 @@ final class StatisticsTable {
                 : loosened(min, leaf.type(), -1));
   }
 
-  String max(Leaf leaf) {
+  String max(ColumnPath leaf) {
     DeltaType type = leaf.type();
     if (type == Primitive.FLOAT || type == Primitive.DOUBLE) {
       return "NULL::" + type.sql(); // NaN is above every number, and most writers leave it out.
     }
     String max =
         add(
-            leaf.in("maxValues"),
+            path("maxValues", leaf),
             type.sql(),
             text ->
                 type == Primitive.STRING
@@ -156,9 +129,12 @@ final class StatisticsTable {
 
   /** The column for the statistic at a path, which is added once however many filters ask. */
   private String add(List<String> path, String type, Function<String, Optional<String>> widen) {
-    String name = namesByPath.computeIfAbsent(path, unused -> "tealrun_fact_" + facts.size());
-    facts.put(name, new Fact(type, (file, stats) -> text(stats.get(), path).flatMap(widen)));
-    return name;
+    String column = "tealrun_fact_" + statistics.size();
+    return statistics.computeIfAbsent(path, unused -> new Statistic(column, type, widen)).column();
+  }
+
+  private static List<String> path(String section, ColumnPath leaf) {
+    return Stream.concat(Stream.of(section), leaf.physicalPath().stream()).toList();
   }
 
   private static Optional<String> text(JsonNode stats, List<String> path) {
@@ -171,42 +147,42 @@ final class StatisticsTable {
 
   /** How many columns {@link #table} has. */
   int width() {
-    return facts.size() + 1;
+    return partitions.size() + statistics.size() + 1;
   }
 
   /** A query with a row for each file, numbered in {@code tealrun_file}. */
   String table(List<DataFile> files) {
     List<Map<String, String>> rows = new ArrayList<>();
     for (DataFile file : files) {
-      Map<String, JsonNode> parsed = new HashMap<>();
-      Supplier<JsonNode> stats =
-          () -> parsed.computeIfAbsent(file.path(), unused -> file.parsedStats());
       Map<String, String> row = new HashMap<>(Map.of("tealrun_file", String.valueOf(rows.size())));
-      facts.forEach(
-          (name, fact) -> fact.value().apply(file, stats).ifPresent(value -> row.put(name, value)));
+      partitions.forEach(
+          (name, field) ->
+              PartitionValues.textIn(file, field).ifPresent(text -> row.put(name, text)));
+      JsonNode stats = statistics.isEmpty() ? Json.object() : file.parsedStats();
+      statistics.forEach(
+          (path, statistic) ->
+              text(stats, path)
+                  .flatMap(statistic.widen())
+                  .ifPresent(text -> row.put(statistic.column(), text)));
       rows.add(row);
     }
     ObjectNode shape = Json.object().put("tealrun_file", "INTEGER");
-    facts.keySet().forEach(name -> shape.put(name, "VARCHAR"));
+    var select = new StringBuilder("SELECT tealrun_file");
+    for (Statistic statistic : statistics.values()) {
+      shape.put(statistic.column(), "VARCHAR");
+      select.append(cast("TRY_CAST", statistic.column(), statistic.type()));
+    }
     // A partition value that will not cast is an error, because NULL would be a claim about it.
-    String casts =
-        facts.entrySet().stream()
-            .map(
-                fact ->
-                    ", "
-                        + (fact.getKey().startsWith("tealrun_fact_") ? "TRY_CAST(" : "CAST(")
-                        + fact.getKey()
-                        + " AS "
-                        + fact.getValue().type()
-                        + (fact.getValue().type().equals("VARCHAR")
-                            ? ") COLLATE \"binary\" AS "
-                            : ") AS ")
-                        + fact.getKey())
-            .collect(joining());
-    return "SELECT tealrun_file"
-        + casts
-        + " FROM (SELECT unnest("
-        + SqlLists.of(rows, shape)
-        + ", recursive := true))";
+    partitions.forEach(
+        (name, field) -> {
+          shape.put(name, "VARCHAR");
+          select.append(cast("CAST", name, field.type().sql()));
+        });
+    return select + " FROM (SELECT unnest(" + SqlLists.of(rows, shape) + ", recursive := true))";
+  }
+
+  private static String cast(String function, String column, String type) {
+    String collation = type.equals("VARCHAR") ? " COLLATE \"binary\"" : "";
+    return ", " + function + "(" + column + " AS " + type + ")" + collation + " AS " + column;
   }
 }

@@ -70,8 +70,4 @@ public record TableScan(
   int footerWeight() {
     return FILE_OVERHEAD + (int) definition.schema().leaves().count();
   }
-
-  boolean isRemote() {
-    return table.location().localPath().isEmpty();
-  }
 }

@@ -160,7 +160,7 @@ public final class TableViews {
         if (statement.contains(view.usedOnlyAs)) {
           probed.add(view);
         }
-      } else if (view.source.files().size() > (view.source.isRemote() ? 0 : 1)) {
+      } else if (view.source.files().size() > (view.source.table().isRemote() ? 0 : 1)) {
         probed.add(view);
       } else {
         readWhole(view);

@@ -164,8 +164,7 @@ final class Conversion {
           + "}))";
     } else if (from instanceof DuckType.Scalar && to instanceof BoundedString bounded) {
       return fitted(value(from, Primitive.STRING, value, column), bounded, column);
-    } else if (from instanceof DuckType.Scalar source
-        && (to instanceof Primitive || to instanceof DeltaType.Decimal)) {
+    } else if (from instanceof DuckType.Scalar source && !to.isNested()) {
       String cast = new ExactCast(source, to, column, wallClocks).of(value);
       return to == Primitive.STRING ? Collations.bytewise(cast) : cast;
     }

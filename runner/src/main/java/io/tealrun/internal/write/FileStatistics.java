@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.tealrun.internal.delta.ColumnPath;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.IndexedColumns;
@@ -40,20 +42,23 @@ final class FileStatistics {
     MAX
   }
 
-  private final List<IndexedColumns.Leaf> indexed;
+  private final List<ColumnPath> indexed;
 
   FileStatistics(TableDefinition definition) {
-    indexed = IndexedColumns.of(definition);
+    // Bounds in the order of bytes would mislead a reader that compares under a collation.
+    indexed =
+        IndexedColumns.of(definition).stream()
+            .filter(leaf -> !leaf.type().isNested() && leaf.field().collation().isEmpty())
+            .toList();
   }
 
   /** {@code reported} is DuckDB's map from quoted column path to that column's figures. */
   String json(long rows, Map<String, Map<String, String>> reported) {
     ObjectNode stats = Json.object().put("numRecords", rows);
-    for (IndexedColumns.Leaf leaf : indexed) {
+    for (ColumnPath leaf : indexed) {
       Map<String, String> column =
           reported.get(leaf.physicalPath().stream().map(Quote::identifier).collect(joining(".")));
-      if (column != null
-          && (leaf.type() instanceof Primitive || leaf.type() instanceof DeltaType.Decimal)) {
+      if (column != null) {
         addLeaf(stats, leaf.type(), leaf.physicalPath(), column);
       }
     }
@@ -66,12 +71,12 @@ final class FileStatistics {
     if (nulls != null && type != Primitive.VARIANT) {
       put(stats, "nullCount", path, DecimalNode.valueOf(new BigDecimal(nulls)));
     }
+    String least = column.get("min");
+    String greatest = column.get("max");
     // Parquet's bounds leave NaN out, yet SQL sorts it above every number.
-    if (!"true".equals(column.get("has_nan"))) {
-      Optional<JsonNode> min =
-          Optional.ofNullable(column.get("min")).flatMap(text -> bound(type, text, Side.MIN));
-      Optional<JsonNode> max =
-          Optional.ofNullable(column.get("max")).flatMap(text -> bound(type, text, Side.MAX));
+    if (least != null && greatest != null && !"true".equals(column.get("has_nan"))) {
+      Optional<JsonNode> min = bound(type, least, Side.MIN);
+      Optional<JsonNode> max = bound(type, greatest, Side.MAX);
       if (min.isPresent() && max.isPresent()) {
         put(stats, "minValues", path, min.get());
         put(stats, "maxValues", path, max.get());
@@ -94,15 +99,14 @@ final class FileStatistics {
     return switch (primitive) {
       case BYTE, SHORT, INTEGER, LONG -> Optional.of(DecimalNode.valueOf(new BigDecimal(text)));
       // A float is widened first: its shortest spelling, read as a double, is another number.
-      case FLOAT, DOUBLE ->
+      case FLOAT ->
           text.endsWith("inf")
               ? Optional.empty()
-              : Optional.of(
-                  Json.object()
-                      .numberNode(
-                          primitive == Primitive.FLOAT
-                              ? (double) Float.parseFloat(text)
-                              : Double.parseDouble(text)));
+              : Optional.of(DoubleNode.valueOf(Float.parseFloat(text)));
+      case DOUBLE ->
+          text.endsWith("inf")
+              ? Optional.empty()
+              : Optional.of(DoubleNode.valueOf(Double.parseDouble(text)));
       case STRING -> stringBound(text, side).map(TextNode::valueOf);
       case DATE -> Optional.of(text).filter(PLAIN_DATE.asMatchPredicate()).map(TextNode::valueOf);
       case TIMESTAMP -> timestampBound(text, side).map(time -> TextNode.valueOf(time + "Z"));

@@ -25,7 +25,7 @@ record InsertedValues(TableStatementRules rules, Statement query, ValuesList lis
   /** Empty unless the write is an INSERT of a list. */
   static Optional<InsertedValues> of(WriteRequest request, String text) {
     Optional<TableStatementRules> rules = request.rules();
-    if (rules.isEmpty() || !rules.get().inserts()) {
+    if (rules.isEmpty() || !rules.get().statement().inserts()) {
       return Optional.empty();
     }
     Statement query = request.query().withText(text);

@@ -9,8 +9,7 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.scan.TableScan;
-import java.util.LinkedHashMap;
+import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -77,7 +76,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given) {
             "numTargetRowsInserted",
             written - updated,
             "numTargetRowsCopied",
-            writer.staging().rows() - written));
+            StagedRows.rowsIn(writer.staging().files()) - written));
   }
 
   private void checkKeys() {
@@ -100,77 +99,48 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given) {
   }
 
   private void refuse(String badRows, String problem) {
-    writer
-        .badRows(writer.sql(badRows))
-        .ifPresent(
-            rows -> {
-              throw rows.failure("Cannot merge into " + writer.table().name() + ". " + problem);
-            });
+    writer.refuse(
+        writer.sql(badRows), "Cannot merge into " + writer.table().name() + ". " + problem);
   }
 
   /** Reads the key columns alone, and only of files whose bounds overlap the source's keys. */
   private Map<DataFile, Long> matchesByFile(List<DataFile> files) {
-    String query =
-        "SELECT t."
-            + TableScan.FILE_NUMBER
-            + ", count(*) FROM (FROM "
-            + writer.numberedView(files)
-            + " WHERE "
-            + keyRange()
-            + ") t SEMI JOIN "
-            + SOURCE
-            + " s ON "
-            + sameKey()
-            + " GROUP BY 1 ORDER BY 1 ASC";
-    Map<DataFile, Long> matches = new LinkedHashMap<>();
-    writer
-        .list(writer.sql(query), row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)))
-        .forEach(match -> matches.put(match.getKey(), match.getValue()));
-    return matches;
+    return writer.matchesByFile(
+        files,
+        table ->
+            writer.sql(
+                "FROM (FROM %s WHERE %s) t SEMI JOIN %s s ON %s"
+                    .formatted(table, keyRange(), SOURCE, sameKey())));
   }
 
   private String keyRange() {
-    var range = new StringBuilder("true");
-    for (Field key : keys) {
-      if (key.type() instanceof DeltaType.Decimal
-          || (key.type() instanceof DeltaType.Primitive type
-              && type != DeltaType.Primitive.TIMESTAMP)) {
-        range.append(between(key, "%s::VARCHAR"));
-      } else if (key.type() == DeltaType.Primitive.TIMESTAMP) {
-        // In a local zone the text would lose the seconds of old offsets.
-        range.append(between(key, "make_timestamp(epoch_us(%s))::VARCHAR || '+00'"));
-      }
-    }
-    return range.toString();
+    return keys.stream()
+        .filter(key -> !key.type().isNested())
+        .map(this::between)
+        .collect(joining("", "true", ""));
   }
 
-  private String between(Field key, String asText) {
+  private String between(Field key) {
     String column = identifier(key.name());
-    String bounds =
-        "SELECT "
-            + asText.replace("%s", "min(" + column + ")")
-            + ", "
-            + asText.replace("%s", "max(" + column + ")")
-            + " FROM "
-            + SOURCE;
-    String type = "::" + key.type().sql();
-    return writer
-        .session()
-        .duckdb()
-        .list(
-            bounds,
-            row ->
-                row.getString(1) == null || row.getString(2) == null
-                    ? ""
-                    : " AND "
-                        + column
-                        + " BETWEEN "
-                        + string(row.getString(1))
-                        + type
-                        + " AND "
-                        + string(row.getString(2))
-                        + type)
-        .get(0);
+    // In a local zone the text of an instant would lose the seconds of old offsets.
+    String asText =
+        key.type() == DeltaType.Primitive.TIMESTAMP
+            ? "make_timestamp(epoch_us(%s))::VARCHAR || '+00'"
+            : "%s::VARCHAR";
+    String min = asText.formatted("min(" + column + ")");
+    String max = asText.formatted("max(" + column + ")");
+    String query = "SELECT " + min + ", " + max + " FROM " + SOURCE;
+    Session.RowReader<String> range =
+        row ->
+            row.getString(1) == null || row.getString(2) == null
+                ? ""
+                : " AND %1$s BETWEEN %2$s::%4$s AND %3$s::%4$s"
+                    .formatted(
+                        column,
+                        string(row.getString(1)),
+                        string(row.getString(2)),
+                        key.type().sql());
+    return writer.session().duckdb().list(query, range).get(0);
   }
 
   private String sameKey() {

@@ -14,12 +14,10 @@ import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +40,10 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
   List<Written> run(Session session, String query, Path folder) {
     List<String> options =
         new ArrayList<>(List.of(ParquetLayout.copyOptions(session, definition), "RETURN_STATS"));
-    ParquetLayout.fieldIds(stored).ifPresent(ids -> options.add("FIELD_IDS " + ids));
+    List<String> fieldIds = ParquetLayout.fieldIds(stored);
+    if (!fieldIds.isEmpty()) {
+      options.add("FIELD_IDS {" + String.join(", ", fieldIds) + "}");
+    }
     if (!sortBy.isEmpty()) {
       // An ORDER BY in the query would be lost between the threads that write.
       options.add("ORDER_BY (" + names(sortBy) + ")");
@@ -109,26 +110,7 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
         rows,
         row.getLong("file_size_bytes"),
         values,
-        statistics.json(rows, withoutCollated(columns)));
-  }
-
-  /** Bounds in the order of bytes would mislead a reader that compares under the collation. */
-  private Map<String, Map<String, String>> withoutCollated(
-      Map<String, Map<String, String>> columns) {
-    Map<String, Map<String, String>> kept = new HashMap<>(columns);
-    collatedPaths(stored, "").forEach(kept::remove);
-    return kept;
-  }
-
-  private static Stream<String> collatedPaths(Struct struct, String prefix) {
-    return struct.fields().stream()
-        .flatMap(
-            field -> {
-              String path = prefix + identifier(field.physicalName());
-              return field.type() instanceof Struct inner
-                  ? collatedPaths(inner, path + ".")
-                  : field.collation().map(unused -> path).stream();
-            });
+        statistics.json(rows, columns));
   }
 
   /**
@@ -136,32 +118,25 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
    */
   private void refuseInfinity(Map<String, Map<String, String>> columns) {
     for (Field field : stored.fields()) {
-      for (String path : temporalPaths(field.type(), identifier(field.physicalName())).toList()) {
-        Map<String, String> column = columns.getOrDefault(path, Map.of());
-        if ("-infinity".equals(column.get("min")) || "infinity".equals(column.get("max"))) {
-          throw new TealrunException(
-              "Column "
-                  + field.name()
-                  + " holds an infinite date or time, which Delta cannot store. Replace it with NULL or a real date.");
-        }
+      if (holdsInfinity(field, "", columns)) {
+        throw new TealrunException(
+            "Column "
+                + field.name()
+                + " holds an infinite date or time, which Delta cannot store. Replace it with NULL or a real date.");
       }
     }
   }
 
-  private static Stream<String> temporalPaths(DeltaType type, String path) {
-    if (type instanceof Struct struct) {
-      return struct.fields().stream()
-          .flatMap(
-              field -> temporalPaths(field.type(), path + "." + identifier(field.physicalName())));
-    } else if (type instanceof DeltaType.ArrayOf array) {
-      return temporalPaths(array.element(), path + ".\"element\"");
-    } else if (type instanceof DeltaType.MapOf map) {
-      return Stream.concat(
-          temporalPaths(map.key(), path + ".\"key\""),
-          temporalPaths(map.value(), path + ".\"value\""));
+  private static boolean holdsInfinity(
+      Field field, String prefix, Map<String, Map<String, String>> columns) {
+    String path = prefix + identifier(field.physicalName());
+    DeltaType type = field.type();
+    if (type.isNested()) {
+      return type.parts().stream().anyMatch(part -> holdsInfinity(part, path + ".", columns));
     }
-    return type == DeltaType.Primitive.STRING || type == DeltaType.Primitive.BINARY
-        ? Stream.empty()
-        : Stream.of(path);
+    Map<String, String> column = columns.getOrDefault(path, Map.of());
+    return type != DeltaType.Primitive.STRING
+        && type != DeltaType.Primitive.BINARY
+        && ("-infinity".equals(column.get("min")) || "infinity".equals(column.get("max")));
   }
 }

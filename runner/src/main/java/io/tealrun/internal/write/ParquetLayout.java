@@ -2,7 +2,6 @@ package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
-import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
@@ -11,8 +10,6 @@ import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.stream.Stream;
 
 /** How data files are laid out. */
 public final class ParquetLayout {
@@ -57,34 +54,15 @@ public final class ParquetLayout {
         + rowGroupBytes;
   }
 
-  /** The {@code FIELD_IDS} of a type's parts, if any of them is mapped. */
-  static Optional<String> fieldIds(DeltaType type) {
-    List<String> entries = entries(type);
-    return entries.isEmpty()
-        ? Optional.empty()
-        : Optional.of("{" + String.join(", ", entries) + "}");
-  }
-
-  private static List<String> entries(DeltaType type) {
+  /** The entries of {@code FIELD_IDS} for those of a type's parts that are mapped. */
+  static List<String> fieldIds(DeltaType type) {
     List<String> entries = new ArrayList<>();
-    if (type instanceof DeltaType.ArrayOf array) {
-      fieldIds(array.element()).ifPresent(ids -> entries.add("element: " + ids));
-    } else if (type instanceof DeltaType.MapOf map) {
-      fieldIds(map.key()).ifPresent(ids -> entries.add("key: " + ids));
-      fieldIds(map.value()).ifPresent(ids -> entries.add("value: " + ids));
-    } else if (type instanceof DeltaType.Struct struct) {
-      for (Field field : struct.fields()) {
-        field
-            .id()
-            .ifPresent(
-                id ->
-                    entries.add(
-                        identifier(field.physicalName())
-                            + ": "
-                            + Stream.concat(
-                                    Stream.of("__duckdb_field_id: " + id),
-                                    entries(field.type()).stream())
-                                .collect(joining(", ", "{", "}"))));
+    for (Field part : type.parts()) {
+      List<String> inside = fieldIds(part.type());
+      part.id().ifPresent(id -> inside.add(0, "__duckdb_field_id: " + id));
+      // An element, key or value has no id of its own.
+      if (type instanceof DeltaType.Struct ? part.id().isPresent() : !inside.isEmpty()) {
+        entries.add(identifier(part.physicalName()) + ": {" + String.join(", ", inside) + "}");
       }
     }
     return entries;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import java.math.BigDecimal;
@@ -36,8 +35,7 @@ final class PartitionValues {
   static void checkType(Field column) {
     if (VoidColumns.isVoid(column)) {
       throw refusal(column, "nothing but NULL, for it is void. Give it a type in the query");
-    } else if (!(column.type() instanceof Primitive
-        || column.type() instanceof DeltaType.Decimal)) {
+    } else if (column.type().isNested()) {
       throw new QueryException(
           "Column "
               + column.name()

@@ -82,9 +82,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   /** Runs the user's query, once. What it returns does the rest, after that statement has ended. */
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
-    RowWriter writer = transaction.writer(query.definition());
-    writer.stageConverted(
-        request.atQuery(() -> query.converted(transaction.session().duckdb())), query.sortBy());
+    String converted = request.atQuery(() -> query.converted(transaction.session().duckdb()));
+    transaction.staging().write(converted, query.definition(), query.sortBy());
     return () -> StagedRows.of(query.definition(), transaction.staged());
   }
 
@@ -104,15 +103,13 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   @Override
   public final Prepared<WriteResult> prepare(Transaction transaction) {
     Optional<TableSnapshot> base = transaction.base();
-    checkExistence(base.map(TableSnapshot::definition));
+    Optional<TableDefinition> current = base.map(TableSnapshot::definition);
+    checkExistence(current);
     Optional<String> needless = base.flatMap(this::whyNeedless);
     if (needless.isPresent()) {
       return skipped(base.get(), needless.get());
     }
-    var target =
-        new TargetDefinition(
-            base, base.map(TableSnapshot::definition), request.options(), replacesTable());
-    checkWritable(transaction, target);
+    TargetDefinition target = writableTarget(transaction, current);
     LakehouseSession session = transaction.session();
     request.preparation().accept(session);
     request.leading().forEach(session::run);
@@ -132,7 +129,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
               ? "the query returned no rows"
               : "the table has every key already");
     }
-    return new StagedWrite(this, transaction, staged);
+    var write = new StagedWrite(this, transaction, staged);
+    return new Ready<>(write::changeAfter, write::resultAt);
   }
 
   /**
@@ -158,9 +156,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       if (current.isPresent() && leavesExistingTable()) {
         return Optional.empty();
       }
-      var target =
-          new TargetDefinition(transaction.base(), current, request.options(), replacesTable());
-      checkWritable(transaction, target);
+      TargetDefinition target = writableTarget(transaction, current);
       request.leading().forEach(statement -> leading.accept(session, statement));
       QuerySchema query =
           session.query(
@@ -186,11 +182,9 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     if (leavesExistingTable()) {
       return Optional.of("the table exists");
     }
+    Optional<String> batch = request.batch();
     OptionalLong loaded =
-        request
-            .batch()
-            .map(batch -> Batches.of(snapshot).loadedAt(batch))
-            .orElse(OptionalLong.empty());
+        batch.isEmpty() ? OptionalLong.empty() : Batches.of(snapshot).loadedAt(batch.get());
     return loaded.isPresent()
         ? Optional.of("the batch was loaded at version " + loaded.getAsLong())
         : request.alreadyDone().apply(snapshot);
@@ -200,7 +194,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     request.rules().ifPresent(rules -> rules.checkExistence(request.table().toString(), current));
   }
 
-  private void checkWritable(Transaction transaction, TargetDefinition target) {
+  private TargetDefinition writableTarget(
+      Transaction transaction, Optional<TableDefinition> current) {
+    var target =
+        new TargetDefinition(transaction.base(), current, request.options(), replacesTable());
     TableDefinition configured = target.withProperties();
     if (target.base().isPresent()) {
       TableSnapshot base = target.base().get();
@@ -209,6 +206,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
         WriteRules.checkRowsReplaceable(base, configured);
       }
     }
+    return target;
   }
 
   private QuerySchema fit(Transaction transaction, String sql, TargetDefinition target) {

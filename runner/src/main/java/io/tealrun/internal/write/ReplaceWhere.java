@@ -6,14 +6,12 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.ImplicitCasts;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Secrets;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -68,32 +66,18 @@ final class ReplaceWhere extends QueryWrite {
       List<DataFile> files,
       List<Field> sortBy) {
 
-    writer
-        .badRows(outside(writer, where, result))
-        .ifPresent(
-            rows -> {
-              throw rows.failure(
-                  "Cannot write "
-                      + writer.table().name()
-                      + ". Every new row must match where, or the next run would not replace it. It fails for ");
-            });
-    String counts =
-        "SELECT "
-            + TableScan.FILE_NUMBER
-            + ", count(*) FROM "
-            + writer.numberedView(files)
-            + " WHERE "
-            + where.text()
-            + " GROUP BY 1 ORDER BY 1 ASC";
-    List<Map.Entry<DataFile, Long>> matches =
-        writer.list(
-            where.withText(counts), row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)));
-    refuseConflatedText(
-        writer,
-        where,
-        Stream.concat(result.stream(), matches.stream().map(Map.Entry::getKey)).toList());
+    writer.refuse(
+        outside(writer, where, result),
+        "Cannot write "
+            + writer.table().name()
+            + ". Every new row must match where, or the next run would not replace it. It fails for ");
+    Map<DataFile, Long> matches =
+        writer.matchesByFile(
+            files, table -> where.withText("FROM " + table + " WHERE " + where.text()));
+    List<DataFile> touched = List.copyOf(matches.keySet());
+    refuseConflatedText(writer, where, Stream.concat(result.stream(), touched.stream()).toList());
     List<DataFile> partly =
-        matches.stream()
+        matches.entrySet().stream()
             .filter(match -> !match.getKey().liveRows().equals(OptionalLong.of(match.getValue())))
             .map(Map.Entry::getKey)
             .toList();
@@ -104,15 +88,15 @@ final class ReplaceWhere extends QueryWrite {
     return new StagedRows(
         writer.definition(),
         result,
-        matches.stream().map(Map.Entry::getKey).toList(),
+        touched,
         written,
         Map.of(
             "numOutputRows",
             written,
             "numDeletedRows",
-            matches.stream().mapToLong(Map.Entry::getValue).sum(),
+            matches.values().stream().mapToLong(Long::longValue).sum(),
             "numCopiedRows",
-            writer.staging().rows() - written));
+            StagedRows.rowsIn(writer.staging().files()) - written));
   }
 
   /** Compared with the number 7, the codes 7 and 007 are one, and both would be replaced. */
@@ -130,13 +114,10 @@ final class ReplaceWhere extends QueryWrite {
       String conflated =
           "SELECT list(DISTINCT %1$s) AS texts FROM %2$s WHERE %3$s GROUP BY TRY_CAST(%1$s AS DECIMAL(38, 10)) HAVING count(DISTINCT %1$s) > 1 AND any_value(TRY_CAST(%1$s AS DECIMAL(38, 10))) IS NOT NULL"
               .formatted(column, writer.view(files), where.text());
-      Optional<BadRows> rows = writer.badRows(where.withText(conflated));
-      if (rows.isPresent()) {
-        throw rows.get()
-            .failure(
-                "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. Such texts make "
-                    .formatted(writer.table().name(), String.join(".", name)));
-      }
+      writer.refuse(
+          where.withText(conflated),
+          "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. Such texts make "
+              .formatted(writer.table().name(), String.join(".", name)));
     }
   }
 

@@ -9,20 +9,18 @@ import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Statement;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Runs tealrun's own SQL over a table's files, and stages the rows that it gives. */
 public record RowWriter(
     LakehouseSession session, Staging staging, DeltaTable table, TableDefinition definition) {
   /** Stages the live rows of these files anew. */
-  public void copy(List<DataFile> files, List<Field> sortBy) {
-    stage(sql("FROM " + session.view(scan(files).as(TableScan.Kind.COPY))), sortBy);
-  }
-
-  /** Stages a query whose columns are the table's physical ones. */
-  void stageConverted(String query, List<Field> sortBy) {
-    staging.write(query, definition, sortBy);
+  public void copy(List<DataFile> files) {
+    stage(sql("FROM " + session.view(scan(files).as(TableScan.Kind.COPY))), List.of());
   }
 
   /**
@@ -48,13 +46,26 @@ public record RowWriter(
     return session.view(scan(files).as(TableScan.Kind.FILES));
   }
 
-  /** The name of a view of the whole table, given its files, with each row's position. */
-  String numberedView(List<DataFile> files) {
-    return session.view(scan(files).withPositions());
-  }
-
   private TableScan scan(List<DataFile> files) {
     return new TableScan(table.name(), table, definition, files);
+  }
+
+  /**
+   * The files that hold matching rows, and how many each holds.
+   *
+   * @param files all of the table's
+   * @param matching gives a FROM clause for those rows, given the name of a view of the table
+   */
+  Map<DataFile, Long> matchesByFile(List<DataFile> files, Function<String, Statement> matching) {
+    Statement rows = matching.apply(session.view(scan(files).withPositions()));
+    Statement query =
+        rows.withText(
+            "SELECT %s, count(*) %s GROUP BY 1 ORDER BY 1 ASC"
+                .formatted(TableScan.FILE_NUMBER, rows.text()));
+    Map<DataFile, Long> counts = new LinkedHashMap<>();
+    list(query, row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)))
+        .forEach(count -> counts.put(count.getKey(), count.getValue()));
+    return counts;
   }
 
   <T> List<T> list(Statement query, Session.RowReader<T> reader) {
@@ -65,10 +76,11 @@ public record RowWriter(
     return new Statement("The write to " + table.name(), 1, text);
   }
 
-  /**
-   * How many rows a query returns, and a few of them drawn as a table; empty if it returns none.
-   */
-  Optional<BadRows> badRows(Statement query) {
-    return BadRows.find(session, query);
+  /** Fails if the query returns rows, with a message that goes on to count and show them. */
+  void refuse(Statement badRows, String problem) {
+    Optional<BadRows> found = BadRows.find(session, badRows);
+    if (found.isPresent()) {
+      throw found.get().failure(problem);
+    }
   }
 }

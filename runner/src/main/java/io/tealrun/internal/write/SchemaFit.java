@@ -41,13 +41,13 @@ record SchemaFit(WriteOptions options) {
     List<Field> fields = new ArrayList<>(old.fields());
     for (DuckType.Member member : source.members()) {
       String column = prefix + member.name();
-      old.field(member.name())
-          .ifPresentOrElse(
-              field ->
-                  fields.set(
-                      fields.indexOf(field),
-                      field.evolvedTo(merged(member.type(), field.type(), column))),
-              () -> fields.add(Field.of(member.name(), type(member.type(), null, column))));
+      Field field = old.field(member.name()).orElse(null);
+      if (field == null) {
+        fields.add(Field.of(member.name(), type(member.type(), null, column)));
+      } else {
+        fields.set(
+            fields.indexOf(field), field.evolvedTo(merged(member.type(), field.type(), column)));
+      }
     }
     return new Struct(fields);
   }

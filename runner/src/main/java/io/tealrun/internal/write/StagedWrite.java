@@ -13,10 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A query's rows that are staged and have passed their checks. */
-record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
-    implements TableOperation.Ready<WriteResult> {
-  @Override
-  public Change changeAfter(Optional<TableSnapshot> parent) {
+record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged) {
+  Change changeAfter(Optional<TableSnapshot> parent) {
     if (!parent.equals(transaction.base()) && parent.flatMap(write::whyNeedless).isPresent()) {
       throw new ConflictException(transaction.table().name());
     }
@@ -29,8 +27,7 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
         write.batches(parent, transaction));
   }
 
-  @Override
-  public WriteResult resultAt(TableSnapshot committed) {
+  WriteResult resultAt(TableSnapshot committed) {
     return new ImmutableWriteResult(
         transaction.table().name(),
         committed.version(),

@@ -15,7 +15,6 @@ import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -45,18 +45,16 @@ final class Staging implements AutoCloseable {
   /** Those that may have been made for this write. Innermost first, the order to delete them in. */
   private final Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
 
-  private long rows;
   private boolean kept;
 
   Staging(DeltaTable table, LakehouseSession session, Transfers transfers) {
     this.table = table;
     this.session = session.duckdb();
+    Optional<Path> folder = table.location().localPath();
     this.area =
-        table
-            .location()
-            .localPath()
-            .<StagingArea>map(folder -> new LocalStagingArea(folder, id))
-            .orElseGet(() -> new RemoteStagingArea(table, session.lease(), transfers));
+        folder.isPresent()
+            ? new LocalStagingArea(folder.get(), id)
+            : new RemoteStagingArea(table, session.lease(), transfers);
   }
 
   /**
@@ -95,21 +93,12 @@ final class Staging implements AutoCloseable {
       DataFile added = DataFile.written(name, file.partitionValues(), file.bytes(), file.stats());
       files.add(added);
       placed.put(file.path(), added);
-      rows += file.rows();
     }
     area.place(placed);
   }
 
   List<DataFile> files() {
     return List.copyOf(files);
-  }
-
-  long rows() {
-    return rows;
-  }
-
-  long bytes() {
-    return files.stream().mapToLong(DataFile::size).sum();
   }
 
   /** A commit names the files, or may do. */
@@ -139,9 +128,8 @@ final class Staging implements AutoCloseable {
     Location location = folder.isEmpty() ? table.location() : table.location().resolve(folder);
     try {
       // Deleting a link or a shortcut would succeed whatever it holds.
-      if (!location.localPath().filter(Files::isSymbolicLink).isPresent()
-          && (location.localPath().isPresent()
-              || (!files.isEmpty() && location.list().isEmpty()))) {
+      if (!location.isLink()
+          && (!table.isRemote() || (!files.isEmpty() && location.list().isEmpty()))) {
         location.delete();
       }
     } catch (IOException inUse) {

@@ -3,6 +3,7 @@ package io.tealrun.internal.write;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.TableSnapshot;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * One kind of change to a table, such as an append or a restore. {@link Transaction#run} has it
@@ -20,16 +21,14 @@ public interface TableOperation<R> {
   /** There is nothing to commit. */
   record Unchanged<R>(R result) implements Prepared<R> {}
 
-  /** A change that is ready to be committed. */
-  non-sealed interface Ready<R> extends Prepared<R> {
-    /**
-     * The commit that follows {@code parent}: the transaction's base, or a later version that left
-     * alone what the transaction read.
-     *
-     * @throws ConflictException if the work is no longer valid there
-     */
-    Change changeAfter(Optional<TableSnapshot> parent);
-
-    R resultAt(TableSnapshot committed);
-  }
+  /**
+   * A change that is ready to be committed.
+   *
+   * @param changeAfter gives the commit that follows a parent: the transaction's base, or a later
+   *     version that left alone what the transaction read. It throws a {@link ConflictException} if
+   *     the work is no longer valid there
+   */
+  record Ready<R>(
+      Function<Optional<TableSnapshot>, Change> changeAfter, Function<TableSnapshot, R> resultAt)
+      implements Prepared<R> {}
 }

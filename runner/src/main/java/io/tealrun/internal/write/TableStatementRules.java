@@ -10,6 +10,7 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.TableStatement.Action;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -36,10 +37,6 @@ record TableStatementRules(TableStatement statement) {
     } else if (statement.inserts() && current.isEmpty()) {
       throw new TableNotFoundException(subject + " does not exist. Make it with CREATE TABLE.");
     }
-  }
-
-  boolean inserts() {
-    return statement.inserts();
   }
 
   /** The names of the columns that the query's go to; empty if they keep their own. */
@@ -72,20 +69,15 @@ record TableStatementRules(TableStatement statement) {
    * table said before.
    */
   TableDefinition constrain(TableDefinition definition) {
-    return statement
-        .notNull()
-        .map(
-            required ->
-                definition.schema().fields().stream()
-                    .map(
-                        field ->
-                            new Field(
-                                field.name(),
-                                field.type(),
-                                !required.contains(field.name()),
-                                field.withPlainStrings().metadata()))
-                    .toList())
-        .map(fields -> definition.withSchema(new DeltaType.Struct(fields)))
-        .orElse(definition);
+    if (statement.notNull().isEmpty()) {
+      return definition;
+    }
+    List<Field> fields = new ArrayList<>();
+    for (Field field : definition.schema().fields()) {
+      boolean nullable = !statement.notNull().get().contains(field.name());
+      fields.add(
+          new Field(field.name(), field.type(), nullable, field.withPlainStrings().metadata()));
+    }
+    return definition.withSchema(new DeltaType.Struct(fields));
   }
 }

@@ -101,6 +101,10 @@ public final class Transaction implements AutoCloseable {
     return base;
   }
 
+  Staging staging() {
+    return staging;
+  }
+
   LakehouseSession session() {
     return session;
   }
@@ -146,9 +150,9 @@ public final class Transaction implements AutoCloseable {
     if (lostRace) {
       parent = Optional.of(rebase());
     }
-    Optional<TableSnapshot> committed = tryToCommit(ready.changeAfter(parent));
+    Optional<TableSnapshot> committed = tryToCommit(ready.changeAfter().apply(parent));
     if (committed.isPresent()) {
-      return ready.resultAt(committed.get());
+      return ready.resultAt().apply(committed.get());
     }
     lostRace = true;
     throw Retry.after(

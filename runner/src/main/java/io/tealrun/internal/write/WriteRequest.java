@@ -50,21 +50,19 @@ public record WriteRequest(
       Map<String, @Nullable Object> params,
       Author author) {
     String subject = author.task().isEmpty() ? table.toString() : author.task();
-    options
-        .mismatch()
-        .ifPresent(
-            problem -> {
-              throw new TealrunException(subject + ": " + problem);
-            });
-    options
-        .properties()
-        .forEach(
-            (key, value) -> {
-              if (Secrets.appearIn(value)) {
-                throw new TealrunException(
-                    subject + ": Property " + key + " would store a secret in the table's log.");
-              }
-            });
+    Optional<String> mismatch = options.mismatch();
+    if (mismatch.isPresent()) {
+      throw new TealrunException(subject + ": " + mismatch.get());
+    }
+    for (Map.Entry<String, String> property : options.properties().entrySet()) {
+      if (Secrets.appearIn(property.getValue())) {
+        throw new TealrunException(
+            subject
+                + ": Property "
+                + property.getKey()
+                + " would store a secret in the table's log.");
+      }
+    }
     var text = new OptionText(script, params);
 
     return new WriteRequest(
@@ -109,17 +107,10 @@ public record WriteRequest(
 
   /** The same write, which is skipped on a version for which {@code reason} gives one. */
   public WriteRequest skippedIf(Function<TableSnapshot, Optional<String>> reason) {
+    Function<TableSnapshot, Optional<String>> either =
+        snapshot -> alreadyDone.apply(snapshot).or(() -> reason.apply(snapshot));
     return new WriteRequest(
-        table,
-        options,
-        script,
-        where,
-        checks,
-        batch,
-        statement,
-        preparation,
-        snapshot -> alreadyDone.apply(snapshot).or(() -> reason.apply(snapshot)),
-        author);
+        table, options, script, where, checks, batch, statement, preparation, either, author);
   }
 
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */

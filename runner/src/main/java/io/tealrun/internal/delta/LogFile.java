@@ -7,18 +7,19 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
-import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.SeekableByteChannel;
-import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.commons.io.input.ReversedLinesFileReader;
 
-/** Reads the actions of single commits and checkpoint files, without reconciling them. */
-final class LogFiles {
+/**
+ * A commit or checkpoint file, whose actions are read without reconciling them.
+ *
+ * @param opener gives its content, from the store or from a {@link CachedLog}
+ */
+record LogFile(Location location, IOSupplier<SeekableByteChannel> opener) {
   static final String SIDECARS = "_sidecars";
   private static final int BLOCK_BYTES = 1 << 16;
 
@@ -27,27 +28,17 @@ final class LogFiles {
     void visit(Action action) throws IOException;
   }
 
-  private LogFiles() {}
-
-  /** The paths of the data files that these commits add or remove. */
-  static Set<String> pathsIn(DeltaTable table, List<Long> versions) throws IOException {
-    Set<String> paths = ConcurrentHashMap.newKeySet();
-    Parallel.forEach(
-        versions,
-        version ->
-            read(
-                table.commitFile(version),
-                EnumSet.of(Action.Type.ADD, Action.Type.REMOVE),
-                action -> paths.add(action.path())));
-    return paths;
+  /** A file that is read from the store each time. */
+  static LogFile uncached(Location location) {
+    return new LogFile(location, location::open);
   }
 
-  /** Visits a file's actions of some types, holding one at a time. A commit's last comes first. */
-  static void read(Location file, Set<Action.Type> types, Visitor visitor) throws IOException {
-    if (file.name().endsWith(".json")) {
-      readJson(file, types, visitor);
+  /** Visits its actions of some types, holding one at a time. A commit's last comes first. */
+  void read(Set<Action.Type> types, Visitor visitor) throws IOException {
+    if (location.name().endsWith(".json")) {
+      readJson(types, visitor);
     } else {
-      CheckpointParquet.read(file, types, visitor);
+      CheckpointParquet.read(this, types, visitor);
     }
   }
 
@@ -57,9 +48,8 @@ final class LogFiles {
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
-  private static void readJson(Location file, Set<Action.Type> types, Visitor visitor)
-      throws IOException {
-    try (SeekableByteChannel channel = file.open();
+  private void readJson(Set<Action.Type> types, Visitor visitor) throws IOException {
+    try (SeekableByteChannel channel = opener.get();
         var lines =
             ReversedLinesFileReader.builder()
                 .setChannel(channel)
@@ -67,7 +57,7 @@ final class LogFiles {
                 .setBufferSize(BLOCK_BYTES)
                 .get()) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        JsonNode actions = parse(file, line);
+        JsonNode actions = parse(line);
         for (Action.Type type : types) {
           if (actions.get(type.column) instanceof ObjectNode body) {
             visitor.visit(new Action(type, body));
@@ -77,11 +67,11 @@ final class LogFiles {
     }
   }
 
-  private static JsonNode parse(Location file, String line) {
+  private JsonNode parse(String line) {
     try {
       return Json.parse(line);
     } catch (UncheckedIOException e) {
-      throw Failures.ofIo(file.name() + " is unreadable: " + e.getMessage(), e);
+      throw Failures.ofIo(location.name() + " is unreadable: " + e.getMessage(), e);
     }
   }
 }

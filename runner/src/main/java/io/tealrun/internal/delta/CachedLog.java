@@ -15,13 +15,13 @@ import java.util.regex.Pattern;
 import org.apache.commons.io.channels.ByteArraySeekableByteChannel;
 
 /**
- * Downloads each file of one table's log once. A file is served from memory only under the tag that
- * the latest listing gave it. Every snapshot starts from a listing, so a table that was deleted and
- * remade never gets the old one's files. Threads may share it.
+ * One table's log, of which each file is downloaded once. A file is served from memory only under
+ * the tag that the latest listing gave it. Every snapshot starts from a listing, so a table that
+ * was deleted and remade never gets the old one's files. A local log is not cached. Threads may
+ * share it.
  */
-final class RemoteLog {
+final class CachedLog {
   private static final Pattern VERSIONED = Pattern.compile("[0-9]{20}\\..+");
-  private static final Pattern COMMIT = Pattern.compile("[0-9]{20}\\.json");
   private static final int VERSION_DIGITS = 20;
   private static final int READ_AHEAD = 16;
 
@@ -29,7 +29,7 @@ final class RemoteLog {
   private final LogCache cache;
   private final NavigableMap<String, Location.Entry> known = new ConcurrentSkipListMap<>();
 
-  RemoteLog(Location folder, LogCache cache) {
+  CachedLog(Location folder, LogCache cache) {
     this.folder = folder;
     this.cache = cache;
   }
@@ -38,12 +38,25 @@ final class RemoteLog {
     return (long) HeapEstimate.LOG_FILE * known.size();
   }
 
-  boolean isAt(Location location) {
-    return location.url().equals(folder.url());
+  /** The file of that name. */
+  LogFile file(String name) {
+    return file(folder.resolve(name));
+  }
+
+  /** Any file of the table. One outside the log is left to the store. */
+  LogFile file(Location file) {
+    return new LogFile(file, () -> open(file));
+  }
+
+  /** Lists any folder of the table. */
+  List<Location.Entry> listFrom(Location listed, String firstName) throws IOException {
+    return isRemote() && listed.url().equals(folder.url())
+        ? relist(firstName)
+        : listed.listFrom(firstName);
   }
 
   /** One at a time, so that a slow answer cannot take the place of a later one. */
-  synchronized List<Location.Entry> listFrom(String firstName) throws IOException {
+  private synchronized List<Location.Entry> relist(String firstName) throws IOException {
     List<Location.Entry> entries = folder.listFrom(firstName);
     known.clear();
     entries.stream()
@@ -59,7 +72,7 @@ final class RemoteLog {
     var ours =
         new Location.Entry(
             file, false, content.length, Instant.now(), UUID.randomUUID().toString());
-    if (known.remove(file.name()) == null && fits(ours)) {
+    if (isRemote() && known.remove(file.name()) == null && fits(ours)) {
       cache.put(ours, content);
       known.put(file.name(), ours);
     }
@@ -70,12 +83,16 @@ final class RemoteLog {
     known.clear();
   }
 
-  SeekableByteChannel open(Location file) throws IOException {
+  private boolean isRemote() {
+    return folder.localPath().isEmpty();
+  }
+
+  private SeekableByteChannel open(Location file) throws IOException {
     Location.Entry entry = known.get(file.name());
     if (entry == null || !entry.location().url().equals(file.url()) || !fits(entry)) {
       return file.open();
     }
-    if (COMMIT.matcher(file.name()).matches() && cache.get(entry).isEmpty()) {
+    if (LogListing.isCommit(entry) && cache.get(entry).isEmpty()) {
       Parallel.forEach(commitsDownFrom(file.name()), this::prefetch);
     }
     return ByteArraySeekableByteChannel.wrap(content(entry));
@@ -91,7 +108,7 @@ final class RemoteLog {
             .map(checkpoint -> checkpoint.substring(0, VERSION_DIGITS) + ".json")
             .orElse("");
     return older.headMap(checkpointed).values().stream()
-        .filter(file -> COMMIT.matcher(file.location().name()).matches())
+        .filter(LogListing::isCommit)
         .limit(READ_AHEAD)
         .filter(file -> fits(file) && cache.get(file).isEmpty())
         .toList();
