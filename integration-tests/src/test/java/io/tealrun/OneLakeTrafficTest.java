@@ -22,6 +22,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -89,6 +92,35 @@ class OneLakeTrafficTest {
                 .filter(path -> path.endsWith(".json"))
                 .distinct())
         .hasSizeBetween(1, 12);
+  }
+
+  @Test
+  void historyAsksForSeveralCommitsAtOnce() {
+    int commits = 6;
+    try (Tealrun writer = lake.builder().build()) {
+      IntStream.range(0, commits).forEach(n -> append(writer, "t", n));
+    }
+    var notYetAsked = new CountDownLatch(commits);
+    var waitedInVain = new AtomicBoolean();
+    lake.server.hold(
+        request -> {
+          if (request.isRead() && request.path().endsWith(".json")) {
+            notYetAsked.countDown();
+            // The limit only ends a test that has failed.
+            if (!waitedInVain.get() && !notYetAsked.await(25, TimeUnit.SECONDS)) {
+              waitedInVain.set(true);
+            }
+          }
+        });
+
+    try (Tealrun con = lake.builder().build()) {
+      assertThat(con.history("t", commits))
+          .extracting(HistoryEntry::version)
+          .containsExactly(5L, 4L, 3L, 2L, 1L, 0L);
+    }
+
+    assertThat(notYetAsked.getCount()).isZero();
+    assertThat(waitedInVain).isFalse();
   }
 
   @Test

@@ -41,6 +41,28 @@ class ManyFilesTest {
   }
 
   @Test
+  void fiveThousandColumnsAreLookedUpAndCompacted() {
+    String select =
+        IntStream.range(0, 5_000)
+            .mapToObj(column -> "range + " + column + " AS c" + column)
+            .collect(joining(", ", "SELECT ", " FROM "));
+    lake.append("t", select + "range(0, 10)");
+    lake.append("t", select + "range(10, 20)");
+    String lookUp = "SELECT c1, c4999 FROM t WHERE c0 = 15";
+
+    assertThat(lake.rows(lookUp)).containsExactly("16|5014");
+    assertThat(lake.con().sql("EXPLAIN " + lookUp).toTable(0)).contains("1 of 2 files read");
+
+    OptimizeResult optimized = lake.con().optimize("t");
+
+    assertThat(optimized.filesRemoved()).isEqualTo(2);
+    assertThat(optimized.filesAdded()).isEqualTo(1);
+    assertThat(lake.rows(lookUp)).containsExactly("16|5014");
+    assertThat(lake.rows("SELECT count(*), sum(c0), sum(c2500), sum(c4999) FROM t"))
+        .containsExactly("20|190|50190|100170");
+  }
+
+  @Test
   void manyWideFilesOfUnequalSizeAreReadWithinASmallMemoryLimit() throws Exception {
     ForeignTable table = table(300);
     table.write("first.parquet", rows(300, 1)).put("stats", "{\"numRecords\":1}");

@@ -37,8 +37,13 @@ public final class OneLakeServer implements AutoCloseable {
   private final FabricApi fabric = new FabricApi(workspaces);
   private final List<Traffic.Call> calls = new ArrayList<>();
   private FaultPlan faults = FaultPlan.NONE;
-  private volatile Duration latency = Duration.ZERO;
+  private volatile Hold hold = request -> {};
   private volatile int pageSize = 5000;
+
+  /** Keeps a request waiting. Any number of requests may be held at once. */
+  public interface Hold {
+    void await(Request request) throws InterruptedException;
+  }
 
   /** Starts a server without workspaces. */
   public OneLakeServer() throws IOException {
@@ -83,7 +88,12 @@ public final class OneLakeServer implements AutoCloseable {
 
   /** Delays every request from now on. */
   public void latency(Duration latency) {
-    this.latency = latency;
+    hold(request -> TimeUnit.NANOSECONDS.sleep(latency.toNanos()));
+  }
+
+  /** Answers each request from now on only once {@code hold} has let it go. */
+  public void hold(Hold hold) {
+    this.hold = hold;
   }
 
   /** The most entries in one page of any listing. */
@@ -105,7 +115,7 @@ public final class OneLakeServer implements AutoCloseable {
   private void serve(HttpExchange exchange) throws IOException {
     var request = new Request(exchange);
     try {
-      TimeUnit.NANOSECONDS.sleep(latency.toNanos());
+      hold.await(request);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new InterruptedIOException("The server is closing");
