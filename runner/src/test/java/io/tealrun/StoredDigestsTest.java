@@ -41,6 +41,14 @@ class StoredDigestsTest {
       - {rest: r4, url: "http://localhost:1/", paging: {next_url: n}, mode: append}
       - {rest: r5, url: "http://localhost:1/", paging: none, mode: append}
       - {rest: r6, url: "http://localhost:1/", mode: append}
+      - {rest: r7, url: "http://localhost:1/", stop_after_pages: 2, max_records: 5, mode: append}
+      - {export: e1, query: SELECT 1 AS id, destination: /never-written/out.csv, verbatim: true}
+      - export: e2
+        query: SELECT 1 AS id, 1 AS n
+        destination: /never-written/out/
+        format: jsonl
+        partition_by: [n, id]
+        checks: [{not_null: [id]}, {unique: [id, n]}, {accepted_values: {n: [1, x]}}, {min_rows: 1}, {sql: FROM $result}]
       - {script: s.sql}
       """;
 
@@ -56,6 +64,9 @@ class StoredDigestsTest {
       r4 248b4b1dd1de710b0190b5075aab7cc0
       r5 79935e677652bfb1ddd8c2fa7747be49
       r6 2035e95a51c98942865c9a6f27d79399
+      r7 ec207ca394c0ba25324738f7c53befec
+      e1 1c347d57e03862e5cde783d6795ab6cd
+      e2 9fc5293018c6c990eed08511ea8caa62
       s 510fccb622c6c75af85ff59785a06414
       s__2 8575f4ea10930303353ea42fe8a2856e
       query 200c247707fcfc2a017f1fe3cafdf870

@@ -10,6 +10,7 @@ import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.StoredText;
 import io.tealrun.internal.util.Uninterrupted;
 import io.tealrun.internal.write.RowChecks;
 import java.io.IOException;
@@ -68,13 +69,13 @@ public final class Export {
 
   /** All but the SQL that decides what it writes. */
   public String optionsText() {
-    return List.of(
+    return StoredText.of(
+        List.of(
             destination(),
             destination.format(),
             task.partitionColumns(),
             task.checks(),
-            task.isVerbatim())
-        .toString();
+            task.isVerbatim()));
   }
 
   /** The statements before the query. */

@@ -14,6 +14,7 @@ import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Redaction;
+import io.tealrun.internal.util.StoredText;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -62,13 +63,21 @@ final class JdbcLoader implements SourceLoader {
 
   @Override
   public String description() {
-    return source.toString();
+    return Redaction.jdbcAddress(source.url()) + ": " + source.query().strip();
   }
 
   @Override
   public String definition() {
-    return description()
-        + Digest.of(Arrays.deepToString(query(script -> null).values().toArray()) + lakehouseSql());
+    List<String> statements =
+        lakehouseSql().stream()
+            .map(
+                sql ->
+                    StoredText.format(
+                        "Statement[source=%s, line=%s, text=%s]",
+                        sql.source(), sql.line(), sql.text()))
+            .toList();
+    String values = Arrays.deepToString(query(script -> null).values().toArray());
+    return description() + Digest.of(values + StoredText.of(statements));
   }
 
   @Override

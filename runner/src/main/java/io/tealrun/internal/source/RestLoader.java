@@ -8,6 +8,7 @@ import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.http.ApiEndpoint;
 import io.tealrun.internal.http.HttpDownloader;
 import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.StoredText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -72,14 +73,14 @@ final class RestLoader implements SourceLoader {
 
   @Override
   public String definition() {
-    return List.of(
+    return StoredText.of(
+        List.of(
             description(),
             api.fingerprint(),
             source.paging(),
             source.columns(),
             source.pageLimit(),
-            source.recordLimit())
-        .toString();
+            source.recordLimit()));
   }
 
   @Override

@@ -166,10 +166,4 @@ public final class Statement {
   public int hashCode() {
     return Objects.hash(source, line, text);
   }
-
-  /** The digest by which a resumed run knows a database source again is made of this text. */
-  @Override
-  public String toString() {
-    return "Statement[source=" + source + ", line=" + line + ", text=" + text + "]";
-  }
 }
