@@ -110,19 +110,26 @@ final class ConnectionOptions {
   }
 
   Tealrun connect() {
-    return connect(showingTransfers(), Optional.empty());
+    return connect(Optional.empty(), transferLines());
+  }
+
+  Tealrun connect(Optional<PipelineFile> file, RunListener listener) {
+    return build(
+        configured(file, listener)
+            .workspace(required("workspace", workspace, file.flatMap(PipelineFile::workspace)))
+            .lakehouse(required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse))));
   }
 
   /** As {@link #connect()}, but to no lakehouse if the user named none. */
   Tealrun connectIfNamed() {
-    return isNamed() ? connect() : build(showingTransfers());
+    return isNamed() ? connect() : build(Tealrun.builder().listener(transferLines()));
   }
 
   /** As {@link #connectIfNamed()}, with a file's settings. */
   Tealrun connectIfNamed(PipelineFile file) {
     return isNamed() || file.workspace().isPresent() || file.lakehouse().isPresent()
-        ? connect(showingTransfers(), Optional.of(file))
-        : build(configured(showingTransfers(), Optional.of(file)));
+        ? connect(Optional.of(file), transferLines())
+        : build(configured(Optional.of(file), transferLines()));
   }
 
   /** Throws unless the lakehouse is there, with any schema that an option names. */
@@ -141,28 +148,18 @@ final class ConnectionOptions {
     return workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
   }
 
-  private TealrunBuilder showingTransfers() {
-    return Tealrun.builder().listener(new TransferLines(host.err(), host.terminal()));
+  private RunListener transferLines() {
+    return new TransferLines(host.err(), host.terminal());
   }
 
-  Tealrun connect(PipelineFile file, RunListener listener) {
-    return connect(Tealrun.builder().listener(listener), Optional.of(file));
-  }
-
-  private TealrunBuilder configured(TealrunBuilder builder, Optional<PipelineFile> file) {
+  private TealrunBuilder configured(Optional<PipelineFile> file, RunListener listener) {
+    TealrunBuilder builder = Tealrun.builder().listener(listener);
     host.variable("TEALRUN_SCHEMA").ifPresent(builder::schema);
     file.ifPresent(settings -> settings.configure(builder));
     if (schema != null) {
       builder.schema(schema);
     }
     return builder;
-  }
-
-  private Tealrun connect(TealrunBuilder builder, Optional<PipelineFile> file) {
-    configured(builder, file);
-    builder.workspace(required("workspace", workspace, file.flatMap(PipelineFile::workspace)));
-    builder.lakehouse(required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse)));
-    return build(builder);
   }
 
   private void overrideEngineSettings(TealrunBuilder builder) {
@@ -176,9 +173,7 @@ final class ConnectionOptions {
       builder.memoryLimit(memoryLimit);
     }
     if (threads != null) {
-      if (threads < 1) {
-        throw badUsage("--threads must be at least 1.");
-      }
+      requireAtLeast(1, "--threads", threads);
       builder.threads(threads);
     }
   }
@@ -213,7 +208,13 @@ final class ConnectionOptions {
     }
   }
 
-  ParameterException badUsage(String problem) {
+  void requireAtLeast(long least, String option, @Nullable Number value) {
+    if (value != null && value.longValue() < least) {
+      throw badUsage(option + " must be at least " + least + ".");
+    }
+  }
+
+  private ParameterException badUsage(String problem) {
     return new ParameterException(requireNonNull(command).commandLine(), problem);
   }
 

@@ -10,7 +10,6 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +18,14 @@ final class Csv {
   private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",;\t\r\n]");
   private static final Pattern SIGNED_NUMBER = Pattern.compile("[+-]\\d*+\\.?\\d*+");
 
-  private final UnaryOperator<String> textFilter;
+  private final boolean verbatim;
 
-  Csv(UnaryOperator<String> textFilter) {
-    this.textFilter = textFilter;
+  Csv(boolean verbatim) {
+    this.verbatim = verbatim;
   }
 
   /** Keeps a spreadsheet from running text as a formula. */
-  static String defuseFormula(String text) {
+  private static String defuseFormula(String text) {
     boolean formula =
         !text.isEmpty()
             && "=+-@\t\r".indexOf(text.charAt(0)) >= 0
@@ -55,7 +54,7 @@ final class Csv {
       return "";
     }
     if (value instanceof String text) {
-      return quoted(textFilter.apply(text));
+      return quoted(verbatim ? text : defuseFormula(text));
     }
     return quoted(
         value instanceof List || value instanceof Map ? Json.toText(value) : Text.of(value));

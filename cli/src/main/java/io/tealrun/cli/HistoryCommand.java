@@ -4,7 +4,6 @@ import io.tealrun.HistoryEntry;
 import io.tealrun.Tealrun;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -12,7 +11,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "history", description = "List a table's commits, newest first.")
-final class HistoryCommand implements Callable<Integer> {
+final class HistoryCommand extends LakehouseCommand {
   private static final Listing<HistoryEntry> LISTING =
       new Listing<HistoryEntry>()
           .column("version", "BIGINT", HistoryEntry::version)
@@ -30,18 +29,15 @@ final class HistoryCommand implements Callable<Integer> {
   int limit = Integer.MAX_VALUE;
 
   @Mixin final Output output;
-  @Mixin final ConnectionOptions connection;
 
   HistoryCommand(Host host) {
+    super(host);
     this.output = new Output(host);
-    this.connection = new ConnectionOptions(host);
   }
 
   @Override
   public Integer call() throws IOException {
-    if (limit < 1) {
-      throw connection.badUsage("--limit must be at least 1.");
-    }
+    connection.requireAtLeast(1, "--limit", limit);
     try (Tealrun con = connection.connect()) {
       List<HistoryEntry> history = con.history(table, limit);
       output.print(LISTING.of(con, history), history.size());

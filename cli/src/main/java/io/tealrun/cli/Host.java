@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The surroundings of a command.
@@ -28,5 +29,13 @@ record Host(
   void printResult(String text) throws IOException {
     out.write((text.stripTrailing() + "\n").getBytes(UTF_8));
     out.flush();
+  }
+
+  void warn(@Nullable String text) {
+    err.println("warning: " + Text.printable(String.valueOf(text)));
+  }
+
+  void error(@Nullable String text) {
+    err.println("error: " + Text.printable(String.valueOf(text)));
   }
 }

@@ -31,7 +31,7 @@ final class Json {
 
   static void write(Rows rows, OutputStream out) throws IOException {
     List<String> names = distinctNames(rows.columns());
-    try (JsonGenerator json = open(out)) {
+    try (JsonGenerator json = FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8))) {
       json.writeStartArray();
       while (rows.next()) {
         json.writeStartObject();
@@ -51,10 +51,6 @@ final class Json {
       value(json, value);
     }
     return text.toString();
-  }
-
-  private static JsonGenerator open(OutputStream out) throws IOException {
-    return FACTORY.createGenerator(new OutputStreamWriter(out, UTF_8));
   }
 
   private static void field(JsonGenerator json, String name, @Nullable Object value)

@@ -77,14 +77,14 @@ public final class Main {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(new OutputStreamWriter(host.out(), UTF_8), true))
         .setErr(new PrintWriter(new OutputStreamWriter(host.err(), UTF_8), true))
-        .setExecutionExceptionHandler((error, command, parsed) -> report(error, host.err()));
+        .setExecutionExceptionHandler((error, command, parsed) -> report(error, host));
   }
 
-  private static int report(Exception error, PrintStream err) throws Exception {
+  private static int report(Exception error, Host host) throws Exception {
     if (error instanceof IOException) {
-      err.println("error: Cannot write to standard output: " + error.getMessage());
+      host.error("Cannot write to standard output: " + error.getMessage());
     } else if (error instanceof TealrunException) {
-      err.println("error: " + Text.printable(String.valueOf(error.getMessage())));
+      host.error(error.getMessage());
     } else {
       throw error;
     }

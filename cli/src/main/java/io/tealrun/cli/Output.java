@@ -3,7 +3,6 @@ package io.tealrun.cli;
 import io.tealrun.Result;
 import io.tealrun.Rows;
 import java.io.IOException;
-import java.util.function.UnaryOperator;
 import picocli.CommandLine.Option;
 
 /** Prints results in the format that the user chose. */
@@ -47,7 +46,7 @@ final class Output {
       if (format == Format.JSON) {
         Json.write(rows, host.out());
       } else {
-        new Csv(verbatim ? UnaryOperator.identity() : Csv::defuseFormula).write(rows, host.out());
+        new Csv(verbatim).write(rows, host.out());
       }
     }
   }

@@ -11,16 +11,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "plan", description = "Show and check what a run would do, without running it.")
-final class PlanCommand implements Callable<Integer> {
+final class PlanCommand extends LakehouseCommand {
   enum Format {
     TEXT,
     JSON,
@@ -48,12 +46,8 @@ final class PlanCommand implements Callable<Integer> {
       description = "Show the SQL, with its parameters in place, in text or JSON.")
   boolean sql;
 
-  @Mixin final ConnectionOptions connection;
-  private final Host host;
-
   PlanCommand(Host host) {
-    this.host = host;
-    this.connection = new ConnectionOptions(host);
+    super(host);
   }
 
   @Override
@@ -68,14 +62,14 @@ final class PlanCommand implements Callable<Integer> {
         switch (format) {
           case TEXT -> printer.text();
           case JSON -> printer.json();
-          case DOT -> PlanPicture.dot(plan).stripTrailing();
-          case SVG -> PlanPicture.svg(plan).stripTrailing();
+          case DOT -> PlanPicture.dot(plan);
+          case SVG -> PlanPicture.svg(plan);
         });
     if (format != Format.TEXT) { // Standard output is then likely to go to a file.
       plan.tasks().stream()
           .flatMap(task -> task.findings().stream())
           .filter(finding -> finding.kind() == Finding.Kind.ERROR)
-          .forEach(error -> host.err().println("error: " + Text.printable(error.message())));
+          .forEach(error -> host.error(error.message()));
     }
     return plan.sound() ? ExitCode.OK : ExitCode.USAGE;
   }

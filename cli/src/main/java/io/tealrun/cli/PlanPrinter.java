@@ -91,10 +91,10 @@ record PlanPrinter(Plan plan, boolean withSql) {
   }
 
   private static Optional<String> mode(PlannedTask task) {
-    return task.options().map(options -> lower(options.mode()));
+    return task.options().map(options -> options.mode().label());
   }
 
-  private static String lower(Enum<?> value) {
+  private static String lower(Finding.Kind value) {
     return value.name().toLowerCase(Locale.ROOT);
   }
 }

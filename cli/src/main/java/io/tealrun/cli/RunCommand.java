@@ -16,16 +16,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "run", description = "Run a pipeline file or a SQL script.")
-final class RunCommand implements Callable<Integer> {
+final class RunCommand extends LakehouseCommand {
   @Parameters(paramLabel = "FILE", description = "The pipeline file or script.")
   @Nullable Path file;
 
@@ -68,13 +66,8 @@ final class RunCommand implements Callable<Integer> {
       description = "Let the report show the rows and values that errors quote.")
   boolean reportRows;
 
-  @Mixin final ConnectionOptions connection;
-
-  private final Host host;
-
   RunCommand(Host host) {
-    this.host = host;
-    this.connection = new ConnectionOptions(host);
+    super(host);
   }
 
   @Override
@@ -91,18 +84,11 @@ final class RunCommand implements Callable<Integer> {
     Progress progress =
         host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
     try (progress;
-        Tealrun con = connection.connect(loaded, progress)) {
+        Tealrun con = connection.connect(Optional.of(loaded), progress)) {
       result = con.run(loaded.pipeline(), options());
     }
-    progress
-        .warnings()
-        .forEach(warning -> host.err().println("warning: " + Text.printable(warning)));
-    result
-        .failure()
-        .flatMap(TaskResult::error)
-        .ifPresent(
-            error ->
-                host.err().println("error: " + Text.printable(String.valueOf(error.getMessage()))));
+    progress.warnings().forEach(host::warn);
+    result.failure().flatMap(TaskResult::error).ifPresent(error -> host.error(error.getMessage()));
     try {
       if (json) {
         progress.tables().forEach(host.err()::print);

@@ -18,12 +18,7 @@ record Script(Tealrun con, Output output, Host host) {
         throw placedInScript(e, statement.line());
       }
     }
-    warn(text);
-  }
-
-  void warn(String text) {
-    SqlScript.warnings(text)
-        .forEach(warning -> host.err().println("warning: " + Text.printable(warning)));
+    SqlScript.warnings(text).forEach(host::warn);
   }
 
   /** An error counts lines from the start of its own statement. */

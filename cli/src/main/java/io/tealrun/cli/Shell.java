@@ -62,11 +62,11 @@ final class Shell {
     try {
       script.run(input);
     } catch (TealrunException e) {
-      host.err()
-          .println(
-              Thread.currentThread().isInterrupted()
-                  ? "Cancelled."
-                  : "error: " + Text.printable(String.valueOf(e.getMessage())));
+      if (Thread.currentThread().isInterrupted()) {
+        host.err().println("Cancelled.");
+      } else {
+        host.error(e.getMessage());
+      }
     } finally {
       setQuerying(null);
       Thread.interrupted(); // Ctrl-C was meant for this input alone.

@@ -1,6 +1,7 @@
 package io.tealrun.cli;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
@@ -19,6 +20,9 @@ import org.jline.reader.ParsedLine;
 final class ShellCompleter implements Completer {
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
 
+  private static final String RESERVED_WORDS =
+      "SELECT [keyword_name] FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')";
+
   private final Tealrun con;
   private Set<String> reserved = Set.of();
 
@@ -29,13 +33,7 @@ final class ShellCompleter implements Completer {
   @Override
   public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {
     if (reserved.isEmpty()) {
-      reserved =
-          Set.copyOf(
-              names(
-                      "SELECT [keyword_name] FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')")
-                  .stream()
-                  .map(parts -> parts.get(0))
-                  .toList());
+      reserved = names(RESERVED_WORDS).stream().map(parts -> parts.get(0)).collect(toSet());
     }
     List<List<String>> tables = new ArrayList<>(names("SELECT [name] FROM (SHOW TABLES)"));
     tables.addAll(names("SELECT [schema, name] FROM (SHOW ALL TABLES)"));

@@ -33,7 +33,7 @@ final class ShellHistory extends DefaultHistory {
       }
       return Optional.of(folder.resolve("history"));
     } catch (IOException e) {
-      host.err().println("warning: History will not be saved: " + e);
+      host.warn("History will not be saved: " + e);
       return Optional.empty();
     }
   }

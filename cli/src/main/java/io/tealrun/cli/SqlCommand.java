@@ -1,9 +1,9 @@
 package io.tealrun.cli;
 
+import io.tealrun.SqlScript;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jline.terminal.Terminal;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Run SQL and print the result, or start a shell.")
-final class SqlCommand implements Callable<Integer> {
+final class SqlCommand extends LakehouseCommand {
   private static final Pattern LISTS_OR_CREATES =
       Pattern.compile(
           "(?i)\\b(?:SHOW\\s+(?:ALL\\s+)?TABLES\\b(?!\\s+FROM\\b)|information_schema\\b|(?<creates>CREATE\\s))");
@@ -27,14 +27,10 @@ final class SqlCommand implements Callable<Integer> {
   @Nullable String sql;
 
   @Mixin final Output output;
-  @Mixin final ConnectionOptions connection;
-
-  private final Host host;
 
   SqlCommand(Host host) {
-    this.host = host;
+    super(host);
     this.output = new Output(host);
-    this.connection = new ConnectionOptions(host);
   }
 
   @Override
@@ -43,7 +39,7 @@ final class SqlCommand implements Callable<Integer> {
       if (sql != null) {
         requireWhatItLists(con, sql);
         output.print(con.sql(sql));
-        new Script(con, output, host).warn(sql);
+        SqlScript.warnings(sql).forEach(host::warn);
       } else if (host.input().isTerminal()) {
         warnIfAbsent(con);
         try (Terminal terminal = host.input().terminal()) {
@@ -71,7 +67,7 @@ final class SqlCommand implements Callable<Integer> {
     try {
       connection.requireSchema(con);
     } catch (TealrunException absent) {
-      host.err().println("warning: " + Text.printable(String.valueOf(absent.getMessage())));
+      host.warn(absent.getMessage());
     }
   }
 }

@@ -4,13 +4,12 @@ import io.tealrun.TableSummary;
 import io.tealrun.Tealrun;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "tables", description = "List the tables of every schema.")
-final class TablesCommand implements Callable<Integer> {
+final class TablesCommand extends LakehouseCommand {
   private static final Listing<TableSummary> LISTING =
       new Listing<TableSummary>()
           .column("schema", "VARCHAR", TableSummary::schema)
@@ -23,14 +22,10 @@ final class TablesCommand implements Callable<Integer> {
           .column("error", "VARCHAR", TableSummary::error);
 
   @Mixin final Output output;
-  @Mixin final ConnectionOptions connection;
-
-  private final Host host;
 
   TablesCommand(Host host) {
-    this.host = host;
+    super(host);
     this.output = new Output(host);
-    this.connection = new ConnectionOptions(host);
   }
 
   @Override
@@ -40,9 +35,7 @@ final class TablesCommand implements Callable<Integer> {
       List<TableSummary> tables = con.tables();
       output.print(LISTING.of(con, tables), tables.size());
       // A drawn table cuts its cells short.
-      tables.stream()
-          .flatMap(table -> table.error().stream())
-          .forEach(error -> host.err().println("warning: " + Text.printable(error)));
+      tables.stream().flatMap(table -> table.error().stream()).forEach(host::warn);
     }
     return ExitCode.OK;
   }

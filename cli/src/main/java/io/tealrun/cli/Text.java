@@ -42,8 +42,8 @@ final class Text {
     return CONTROL.matcher(text).replaceAll("");
   }
 
-  static String files(int count) {
-    return String.format(Locale.ROOT, "%,d %s", count, count == 1 ? "file" : "files");
+  static String count(long number, String thing) {
+    return String.format(Locale.ROOT, "%,d %s%s", number, thing, number == 1 ? "" : "s");
   }
 
   static String seconds(Duration time) {
@@ -56,32 +56,21 @@ final class Text {
 
   /** What a task did, such as {@code 12 rows to dbo.sales, version 3 (0.2 s)}. */
   static String outcome(TaskResult task) {
-    if (task.status() == TaskResult.Status.NOT_RUN) {
-      return status(task.status());
+    return task.status() == TaskResult.Status.NOT_RUN
+        ? status(task.status())
+        : effect(task) + " (" + seconds(task.time()) + ")";
+  }
+
+  private static String effect(TaskResult task) {
+    boolean succeeded = task.status() == TaskResult.Status.SUCCEEDED;
+    String rows = count(task.rowsWritten(), "row");
+    if (succeeded && task.table().isPresent() && task.version().isPresent()) {
+      return "%s to %s, version %s".formatted(rows, task.table().get(), task.version().getAsLong())
+          + task.reason().map(reason -> "; " + printable(reason)).orElse("");
+    } else if (succeeded && task.bytesWritten() > 0) {
+      return rows + " exported";
     }
-    String what =
-        status(task.status()) + task.reason().map(reason -> ": " + printable(reason)).orElse("");
-    if (task.status() == TaskResult.Status.SUCCEEDED
-        && task.table().isPresent()
-        && task.version().isPresent()) {
-      what =
-          String.format(
-                  Locale.ROOT,
-                  "%,d %s to %s, version %d",
-                  task.rowsWritten(),
-                  task.rowsWritten() == 1 ? "row" : "rows",
-                  task.table().get(),
-                  task.version().getAsLong())
-              + task.reason().map(reason -> "; " + printable(reason)).orElse("");
-    } else if (task.status() == TaskResult.Status.SUCCEEDED && task.bytesWritten() > 0) {
-      what =
-          String.format(
-              Locale.ROOT,
-              "%,d %s exported",
-              task.rowsWritten(),
-              task.rowsWritten() == 1 ? "row" : "rows");
-    }
-    return what + " (" + seconds(task.time()) + ")";
+    return status(task.status()) + task.reason().map(reason -> ": " + printable(reason)).orElse("");
   }
 
   /** How a run ended, such as {@code Done in 1.2 s: 3 succeeded, 1 skipped.} */

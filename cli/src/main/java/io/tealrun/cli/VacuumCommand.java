@@ -6,18 +6,16 @@ import io.tealrun.VacuumResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "vacuum",
     description = "Delete the files that no retained version of a table needs.")
-final class VacuumCommand implements Callable<Integer> {
+final class VacuumCommand extends LakehouseCommand {
   @Parameters(paramLabel = "TABLE", description = "A table, or schema.table.")
   String table = "";
 
@@ -35,19 +33,13 @@ final class VacuumCommand implements Callable<Integer> {
       description = "Accept --retain-hours below the table's retention.")
   boolean allowShortRetention;
 
-  @Mixin final ConnectionOptions connection;
-  private final Host host;
-
   VacuumCommand(Host host) {
-    this.host = host;
-    this.connection = new ConnectionOptions(host);
+    super(host);
   }
 
   @Override
   public Integer call() throws IOException {
-    if (retainHours != null && retainHours < 0) {
-      throw connection.badUsage("--retain-hours must be at least 0.");
-    }
+    connection.requireAtLeast(0, "--retain-hours", retainHours);
     try (Tealrun con = connection.connect()) {
       VacuumResult result = con.vacuum(table, options());
       if (dryRun) {
@@ -60,7 +52,7 @@ final class VacuumCommand implements Callable<Integer> {
               Locale.ROOT,
               "%s %s (%,d bytes) from %s.",
               dryRun ? "Would delete" : "Deleted",
-              Text.files(result.files().size()),
+              Text.count(result.files().size(), "file"),
               result.bytes(),
               result.table()));
     }
