@@ -9,15 +9,10 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.TreeMap;
 
-/** The report of a run. */
-public record Page(RunResult run, Data data) {
-  /** Whether errors keep the rows and values that they quote. */
-  public enum Data {
-    LEFT_OUT,
-    SHOWN
-  }
+/** The report of a run, in which errors keep the rows and values they quote if {@code withRows}. */
+record Page(RunResult run, boolean withRows) {
 
-  public String html() {
+  String html() {
     String headline = (run.succeeded() ? "Done in " : "Failed after ") + Words.time(run.time());
     Markup page =
         new Markup()
@@ -44,7 +39,7 @@ public record Page(RunResult run, Data data) {
 
   private TaskSection section(int position) {
     return new TaskSection(
-        position, run.plan().tasks().get(position), run.tasks().get(position), data);
+        position, run.plan().tasks().get(position), run.tasks().get(position), withRows);
   }
 
   private Markup totals() {

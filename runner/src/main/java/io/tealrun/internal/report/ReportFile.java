@@ -19,16 +19,16 @@ import java.util.Objects;
 /** The file that a run's {@link Page} is written to, found writable before the run. */
 public final class ReportFile implements RunReport {
   private final Path file;
-  private final Page.Data data;
+  private final boolean withRows;
 
-  private ReportFile(Path file, Page.Data data) {
+  private ReportFile(Path file, boolean withRows) {
     this.file = file;
-    this.data = data;
+    this.withRows = withRows;
   }
 
   public static ReportFile to(Path file) {
     try {
-      return new ReportFile(writable(file), Page.Data.LEFT_OUT);
+      return new ReportFile(writable(file), /* withRows= */ false);
     } catch (IOException e) {
       throw new InvalidPipelineException(cannotWrite(file, e), e);
     }
@@ -36,12 +36,12 @@ public final class ReportFile implements RunReport {
 
   @Override
   public RunReport withRows() {
-    return new ReportFile(file, Page.Data.SHOWN);
+    return new ReportFile(file, /* withRows= */ true);
   }
 
   @Override
   public void write(RunResult run) {
-    byte[] page = new Page(run, data).html().getBytes(UTF_8);
+    byte[] page = new Page(run, withRows).html().getBytes(UTF_8);
     try {
       Interrupts.runCleared(() -> new LocalLocation(file).replace(out -> out.write(page)));
     } catch (IOException e) {

@@ -4,9 +4,9 @@ import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Draws a plan or a run. */
 public final class Svg {
@@ -34,19 +34,13 @@ public final class Svg {
 
   /** Each box shows its task's status, and links to that task in the report. */
   static Markup of(RunResult run) {
-    return draw(
-        run.plan(),
-        IntStream.range(0, run.tasks().size())
-            .mapToObj(
-                position -> {
-                  TaskResult.Status status = run.tasks().get(position).status();
-                  return new Box(
-                      run.plan().tasks().get(position),
-                      Words.signed(status),
-                      Words.styleClass(status),
-                      Optional.of("#task-" + position));
-                })
-            .toList());
+    List<Box> boxes = new ArrayList<>();
+    for (PlannedTask task : run.plan().tasks()) {
+      TaskResult.Status status = run.tasks().get(boxes.size()).status();
+      Optional<String> link = Optional.of("#task-" + boxes.size());
+      boxes.add(new Box(task, Words.signed(status), Words.styleClass(status), link));
+    }
+    return draw(run.plan(), boxes);
   }
 
   /** Names the table only where the task's name does not. */

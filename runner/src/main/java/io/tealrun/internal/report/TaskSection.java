@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
 import io.tealrun.CheckFailedException;
+import io.tealrun.Column;
 import io.tealrun.PlannedTask;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteOptions;
@@ -15,7 +16,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** What a report says about one task. */
-record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Data data) {
+record TaskSection(int position, PlannedTask planned, TaskResult result, boolean withRows) {
   Markup html() {
     return new Markup()
         .add("<section id=\"task-{}\" class=\"{}\">", position, Words.styleClass(result.status()))
@@ -33,22 +34,17 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
 
   Markup error() {
     var html = new Markup();
-    result
-        .error()
-        .ifPresent(
-            error -> {
-              String whole = String.valueOf(error.getMessage());
-              String shown = data == Page.Data.SHOWN ? whole : Errors.withoutData(error);
-              html.add(
-                  shown.contains("\n│")
-                      ? "<pre class=\"error grid\">{}</pre>"
-                      : "<pre class=\"error\">{}</pre>",
-                  Redaction.hideCredentials(shown));
-              if (!shown.equals(whole)) {
-                html.add(
-                    "<p class=\"quiet\">What may quote data is left out. To include it, run with <code>--report-rows</code>.</p>");
-              }
-            });
+    if (result.error().isEmpty()) {
+      return html;
+    }
+    String whole = String.valueOf(result.error().get().getMessage());
+    String shown = withRows ? whole : Errors.withoutData(result.error().get());
+    String styleClass = shown.contains("\n│") ? "error grid" : "error";
+    html.add("<pre class=\"{}\">{}</pre>", styleClass, Redaction.hideCredentials(shown));
+    if (!shown.equals(whole)) {
+      html.add(
+          "<p class=\"quiet\">What may quote data is left out. To include it, run with <code>--report-rows</code>.</p>");
+    }
     return html;
   }
 
@@ -134,14 +130,12 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, Page.Da
             .add(
                 "<details><summary>Schema: {}</summary><table>",
                 Words.count(result.columns().size(), "column"));
-    result
-        .columns()
-        .forEach(
-            column ->
-                html.add(
-                    "<tr><td><code>{}</code></td><td class=\"quiet\"><code>{}</code></td></tr>",
-                    column.name(),
-                    column.type()));
+    for (Column column : result.columns()) {
+      html.add(
+          "<tr><td><code>{}</code></td><td class=\"quiet\"><code>{}</code></td></tr>",
+          column.name(),
+          column.type());
+    }
     return html.add("</table></details>");
   }
 }

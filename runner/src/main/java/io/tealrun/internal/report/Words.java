@@ -14,10 +14,6 @@ final class Words {
     return task.options().map(options -> options.mode().label()).orElse(task.kind());
   }
 
-  static String status(TaskResult.Status status) {
-    return styleClass(status).replace('_', ' ');
-  }
-
   /** A sign and a word, so that colour is never the only cue. */
   static String signed(TaskResult.Status status) {
     String sign =
@@ -28,7 +24,7 @@ final class Words {
           case FAILED -> "✗";
           case NOT_RUN -> "○";
         };
-    return sign + " " + status(status);
+    return sign + " " + styleClass(status).replace('_', ' ');
   }
 
   static String styleClass(TaskResult.Status status) {
