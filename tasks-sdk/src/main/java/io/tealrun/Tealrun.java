@@ -2,11 +2,9 @@ package io.tealrun;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A connection to one lakehouse. The caller closes it. Threads may share it. */
-public interface Tealrun extends AutoCloseable {
+public interface Tealrun extends LakehouseAccess, AutoCloseable {
   /** Connects without a task folder. Connecting opens no table and creates nothing. */
   static Tealrun connect(String workspace, String lakehouse, String schema) {
     return builder().workspace(workspace).lakehouse(lakehouse).schema(schema).build();
@@ -67,12 +65,6 @@ public interface Tealrun extends AutoCloseable {
    */
   Plan plan(Pipeline pipeline);
 
-  /**
-   * Runs SQL, with each {@code ?} standing for the next argument. A final query runs when its
-   * result is used; every other statement runs now.
-   */
-  Result sql(String sql, @Nullable Object... args);
-
   /** The tables of every schema. One that cannot be opened is listed with its error. */
   List<TableSummary> tables();
 
@@ -107,30 +99,6 @@ public interface Tealrun extends AutoCloseable {
 
   /** Fetches a source's rows now, as a temporary table that SQL and tasks can name until close. */
   void register(String name, Source source);
-
-  /**
-   * Copies records or maps now, into a temporary table that SQL and tasks can name until close. It
-   * replaces an earlier one.
-   */
-  void register(String name, Iterable<?> rows);
-
-  /**
-   * As {@link #register(String, Iterable)}, with the columns of {@code type} even if there is no
-   * row.
-   */
-  <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows);
-
-  /** As {@link #register(String, Iterable)}, and closes the stream. */
-  @SuppressWarnings("StreamToIterable") // The rows are read exactly once.
-  default void register(String name, Stream<?> rows) {
-    try (rows) {
-      Iterable<Object> once = rows.map(Object.class::cast)::iterator;
-      register(name, once);
-    }
-  }
-
-  /** The lakehouse's {@code Files} folder. */
-  LakehouseFiles files();
 
   /** Cancels the tasks and queries that other threads are running, and frees all that it holds. */
   @Override

@@ -1,9 +1,9 @@
 package io.tealrun.internal.api;
 
 import com.azure.core.credential.TokenCredential;
+import io.tealrun.InvalidPipelineException;
 import io.tealrun.RunListener;
 import io.tealrun.TealrunBuilder;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseAddress;
 import io.tealrun.internal.duckdb.Database;
@@ -189,7 +189,7 @@ final class ConnectionBuilder implements TealrunBuilder {
   @Override
   public TealrunBuilder compactAfter(int smallFiles) {
     if (smallFiles < 1) {
-      throw new TealrunException(
+      throw new InvalidPipelineException(
           "compactAfter is "
               + smallFiles
               + ", and must be at least 1. To turn it off, call neverCompact().");
@@ -216,11 +216,11 @@ final class ConnectionBuilder implements TealrunBuilder {
     if (workspace != null && lakehouse != null) {
       own = Optional.of(new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
     } else if (workspace != null || lakehouse != null) {
-      throw new TealrunException(
+      throw new InvalidPipelineException(
           "A connection needs both a workspace and a lakehouse, or neither.");
     }
     if (threads != null && threads < 1) {
-      throw new TealrunException("threads is " + threads + ", and must be at least 1.");
+      throw new InvalidPipelineException("threads is " + threads + ", and must be at least 1.");
     }
     var progress = new Progress(listener);
     Stores stores =

@@ -35,7 +35,7 @@ public final class RunnerProvider implements TealrunProvider {
 
   @Override
   public PipelineFile pipelineFile(Path file, Map<String, String> params) {
-    return new LoadedPipelineFile(PipelineSource.load(file, params));
+    return PipelineSource.load(file, params);
   }
 
   @Override

@@ -17,28 +17,23 @@ public final class ChecksReader {
     for (YamlValue item : list.list()) {
       YamlMap check = item.map();
       check.allowOnly(KINDS);
-      check.forEach(
-          (kind, value) -> {
-            switch (kind) {
-              case "not_null" -> checks.add(Check.notNull(WriteOptionsReader.columns(value)));
-              case "unique" -> checks.add(Check.unique(WriteOptionsReader.columns(value)));
-              case "min_rows" -> checks.add(Check.minRows(value.positiveInt()));
-              case "sql" -> checks.add(Check.sql(value.template()));
-              default ->
-                  value
-                      .map()
-                      .forEach(
-                          (column, values) ->
-                              checks.add(
-                                  new Check.AcceptedValues(
-                                      column,
-                                      values.list().stream()
-                                          .map(YamlValue::argument)
-                                          .filter(Objects::nonNull)
-                                          .toList())));
-            }
-          });
+      check.forEach((kind, value) -> add(kind, value, checks));
     }
     return checks;
+  }
+
+  private static void add(String kind, YamlValue value, List<Check> checks) {
+    switch (kind) {
+      case "not_null" -> checks.add(Check.notNull(WriteOptionsReader.columns(value)));
+      case "unique" -> checks.add(Check.unique(WriteOptionsReader.columns(value)));
+      case "min_rows" -> checks.add(Check.minRows(value.positiveInt()));
+      case "sql" -> checks.add(Check.sql(value.template()));
+      default -> value.map().forEach((column, list) -> checks.add(accepted(column, list)));
+    }
+  }
+
+  private static Check accepted(String column, YamlValue list) {
+    return Check.acceptedValues(
+        column, list.list().stream().map(YamlValue::argument).filter(Objects::nonNull).toArray());
   }
 }

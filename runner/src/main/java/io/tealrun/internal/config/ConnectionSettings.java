@@ -1,161 +1,172 @@
 package io.tealrun.internal.config;
 
 import io.tealrun.TealrunBuilder;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.s3.S3Settings;
 import io.tealrun.internal.tasks.TaskFolder;
 import java.math.BigDecimal;
+import java.net.URL;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** What a pipeline file says about its connection. */
-public record ConnectionSettings(
-    Optional<String> workspace,
-    Optional<String> lakehouse,
-    Optional<String> schema,
-    String sqlFolder,
-    Optional<Secret> sqlFolderAuthorization,
-    boolean allowPlainHttp,
-    Optional<ZoneId> timeZone,
-    Optional<String> memoryLimit,
-    Optional<Integer> threads,
-    Optional<OptionalInt> compactAfter,
-    Optional<Path> cacheFolder,
-    Optional<Long> cacheLimit,
-    Optional<Path> tokenFile,
-    Optional<String> storageEndpoint,
-    Optional<String> apiEndpoint,
-    Optional<String> s3Endpoint,
-    Optional<String> s3Region,
-    List<Attachment> attachments) {
-  /** Another lakehouse, which the pipeline's SQL can name. */
-  public record Attachment(String name, String workspace, String lakehouse, boolean writable) {}
+public final class ConnectionSettings {
+  /** A key of the file, how its value is read, and how that value reaches a connection. */
+  record Setting<V>(
+      String key, Function<YamlValue, V> reader, BiConsumer<TealrunBuilder, V> setter) {}
 
-  static final List<String> KEYS =
-      List.of(
-          "workspace",
-          "lakehouse",
-          "schema",
-          "sql_folder",
+  /** Another lakehouse, which the pipeline's SQL can name. */
+  record Attachment(String name, String workspace, String lakehouse, boolean writable) {}
+
+  static final Setting<String> WORKSPACE =
+      new Setting<>("workspace", ConnectionSettings::workspace, TealrunBuilder::workspace);
+  static final Setting<String> LAKEHOUSE =
+      new Setting<>("lakehouse", YamlValue::text, TealrunBuilder::lakehouse);
+  static final Setting<String> SCHEMA =
+      new Setting<>("schema", YamlValue::text, TealrunBuilder::schema);
+  static final Setting<ZoneId> TIME_ZONE =
+      new Setting<>("time_zone", ConnectionSettings::zone, TealrunBuilder::timeZone);
+  static final Setting<List<Attachment>> ATTACH =
+      new Setting<>("attach", ConnectionSettings::attachments, ConnectionSettings::attach);
+  private static final Setting<String> SQL_FOLDER =
+      new Setting<>("sql_folder", ConnectionSettings::sqlFolder, TealrunBuilder::sqlFolder);
+  private static final Setting<Secret> SQL_FOLDER_AUTH =
+      new Setting<>(
           "sql_folder_auth_env",
-          "allow_plain_http",
-          "time_zone",
-          "memory_limit",
-          "threads",
-          "compact_after",
-          "cache_folder",
-          "cache_limit",
-          "token_file",
-          "storage_endpoint",
-          "api_endpoint",
-          "s3_endpoint",
-          "s3_region",
-          "attach");
+          Secret::new,
+          (builder, header) -> builder.sqlFolderAuthorization(header.reveal()));
+  private static final Setting<Boolean> ALLOW_PLAIN_HTTP =
+      new Setting<>("allow_plain_http", YamlValue::bool, ConnectionSettings::allowPlainHttp);
+
+  private static final List<Setting<?>> ALL =
+      List.of(
+          WORKSPACE,
+          LAKEHOUSE,
+          SCHEMA,
+          SQL_FOLDER,
+          SQL_FOLDER_AUTH,
+          ALLOW_PLAIN_HTTP,
+          TIME_ZONE,
+          new Setting<>("memory_limit", ConnectionSettings::size, TealrunBuilder::memoryLimit),
+          new Setting<>("threads", YamlValue::positiveInt, TealrunBuilder::threads),
+          new Setting<>(
+              "compact_after",
+              ConnectionSettings::smallFiles,
+              (builder, limit) ->
+                  limit.ifPresentOrElse(builder::compactAfter, builder::neverCompact)),
+          new Setting<>("cache_folder", YamlValue::path, TealrunBuilder::cacheFolder),
+          new Setting<>("cache_limit", ConnectionSettings::bytes, TealrunBuilder::cacheLimit),
+          new Setting<>("token_file", YamlValue::path, TealrunBuilder::tokenFile),
+          checked("storage_endpoint", AzureSettings::endpoint, TealrunBuilder::storageEndpoint),
+          checked("api_endpoint", AzureSettings::endpoint, TealrunBuilder::apiEndpoint),
+          checked("s3_endpoint", S3Settings.DEFAULTS::withEndpoint, TealrunBuilder::s3Endpoint),
+          checked("s3_region", S3Settings.DEFAULTS::withRegion, TealrunBuilder::s3Region),
+          ATTACH);
+
+  static final List<String> KEYS = ALL.stream().map(Setting::key).toList();
 
   private static final Pattern RELATIVE_PATH = Pattern.compile("\\.\\.?([/\\\\].*)?");
   private static final Pattern URL = Pattern.compile("(?i)(file:|[a-z][a-z0-9+.-]+://).*");
   private static final Pattern COUNT_OR_NEVER = Pattern.compile("(?i)never|[1-9]\\d{0,8}");
   private static final Pattern SIZE = Pattern.compile("(?i)\\d+(\\.\\d+)? *[kmgt]i?b");
 
-  /** Reads the settings of a file in {@code folder}. */
-  public static ConnectionSettings read(YamlMap file, Path folder) {
-    return new ConnectionSettings(
-        file.get("workspace").map(value -> workspace(value, folder)),
-        file.get("lakehouse").map(YamlValue::text),
-        file.get("schema").map(YamlValue::text),
-        // The task folder fills in this one itself.
-        file.get("sql_folder")
-            .map(value -> value.using("files_url", "$files_url"))
-            .map(
-                value ->
-                    value.matches(URL) || value.matches(TaskFolder.IN_FILES)
-                        ? value.text()
-                        : value.path(folder).toString())
-            .orElse(folder.toString()),
-        file.get("sql_folder_auth_env").map(Secret::new),
-        file.flag("allow_plain_http"),
-        file.get("time_zone").map(ConnectionSettings::zone),
-        file.get("memory_limit").map(ConnectionSettings::size),
-        file.get("threads").map(YamlValue::positiveInt),
-        file.get("compact_after").map(ConnectionSettings::smallFiles),
-        file.get("cache_folder").map(value -> value.path(folder)),
-        file.get("cache_limit").map(ConnectionSettings::bytes),
-        file.get("token_file").map(value -> value.path(folder)),
-        file.get("storage_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
-        file.get("api_endpoint").map(value -> checked(value, AzureSettings::endpoint)),
-        file.get("s3_endpoint").map(value -> checked(value, S3Settings.DEFAULTS::withEndpoint)),
-        file.get("s3_region").map(value -> checked(value, S3Settings.DEFAULTS::withRegion)),
-        attachments(file, folder));
+  private final Map<String, Object> values = new HashMap<>();
+
+  /**
+   * Reads the settings of a file in {@code folder}, which is its task folder unless it names one.
+   */
+  ConnectionSettings(YamlMap file, Path folder) {
+    values.put(SQL_FOLDER.key(), folder.toString());
+    for (Setting<?> setting : ALL) {
+      file.get(setting.key())
+          .map(setting.reader())
+          .ifPresent(value -> values.put(setting.key(), value));
+    }
   }
 
-  private static String workspace(YamlValue value, Path folder) {
-    return value.matches(RELATIVE_PATH) ? value.path(folder).toString() : value.text();
+  @SuppressWarnings("unchecked") // The setting's own reader made the value.
+  <V> Optional<V> get(Setting<V> setting) {
+    return Optional.ofNullable((V) values.get(setting.key()));
   }
 
-  private static List<Attachment> attachments(YamlMap file, Path folder) {
-    List<Attachment> attachments = new ArrayList<>();
-    file.get("attach")
-        .ifPresent(
-            all ->
-                all.map()
-                    .forEach(
-                        (name, value) -> {
-                          YamlMap one = value.map();
-                          one.allowOnly(List.of("workspace", "lakehouse", "writable"));
-                          attachments.add(
-                              new Attachment(
-                                  name,
-                                  workspace(
-                                      one.require("workspace", "Say where the lakehouse is."),
-                                      folder),
-                                  one.get("lakehouse").map(YamlValue::text).orElse(name),
-                                  one.flag("writable")));
-                        }));
-    return attachments;
+  void applyTo(TealrunBuilder builder) {
+    ALL.forEach(setting -> apply(setting, builder));
+  }
+
+  private <V> void apply(Setting<V> setting, TealrunBuilder builder) {
+    get(setting).ifPresent(value -> setting.setter().accept(builder, value));
   }
 
   /** Opens the file's own task folder, which the caller closes. */
   public TaskFolder taskFolder(Lakehouse connected) {
     return TaskFolder.of(
-        sqlFolder,
-        sqlFolderAuthorization.map(Secret::reveal).orElse(null),
-        allowPlainHttp,
+        get(SQL_FOLDER).orElseThrow(),
+        get(SQL_FOLDER_AUTH).map(Secret::reveal).orElse(null),
+        get(ALLOW_PLAIN_HTTP).orElse(false),
         connected.stores()::locate,
         () -> Optional.ofNullable(connected.parameters().get("files_url")));
   }
 
-  public void applyTo(TealrunBuilder builder) {
-    workspace.ifPresent(builder::workspace);
-    lakehouse.ifPresent(builder::lakehouse);
-    schema.ifPresent(builder::schema);
-    builder.sqlFolder(sqlFolder);
-    sqlFolderAuthorization.map(Secret::reveal).ifPresent(builder::sqlFolderAuthorization);
-    if (allowPlainHttp) {
+  /** Text that {@code check} must accept as the file is read, so that its error has a line. */
+  private static Setting<String> checked(
+      String key, Function<String, ?> check, BiConsumer<TealrunBuilder, String> setter) {
+    return new Setting<>(
+        key,
+        value -> {
+          String text = value.text();
+          value.locating(() -> check.apply(text));
+          return text;
+        },
+        setter);
+  }
+
+  private static String workspace(YamlValue value) {
+    return value.matches(RELATIVE_PATH) ? value.path().toString() : value.text();
+  }
+
+  private static String sqlFolder(YamlValue stated) {
+    // The task folder fills in this one itself.
+    YamlValue value = stated.using("files_url", "$files_url");
+    return value.matches(URL) || value.matches(TaskFolder.IN_FILES)
+        ? value.text()
+        : value.path().toString();
+  }
+
+  private static void allowPlainHttp(TealrunBuilder builder, boolean allowed) {
+    if (allowed) {
       builder.allowPlainHttp();
     }
-    timeZone.ifPresent(builder::timeZone);
-    memoryLimit.ifPresent(builder::memoryLimit);
-    threads.ifPresent(builder::threads);
-    compactAfter.ifPresent(
-        limit -> limit.ifPresentOrElse(builder::compactAfter, builder::neverCompact));
-    cacheFolder.ifPresent(builder::cacheFolder);
-    cacheLimit.ifPresent(builder::cacheLimit);
-    tokenFile.ifPresent(builder::tokenFile);
-    storageEndpoint.ifPresent(builder::storageEndpoint);
-    apiEndpoint.ifPresent(builder::apiEndpoint);
-    s3Endpoint.ifPresent(builder::s3Endpoint);
-    s3Region.ifPresent(builder::s3Region);
+  }
+
+  private static List<Attachment> attachments(YamlValue all) {
+    List<Attachment> attachments = new ArrayList<>();
+    all.map().forEach((name, value) -> attachments.add(attachment(name, value.map())));
+    return attachments;
+  }
+
+  private static Attachment attachment(String name, YamlMap keys) {
+    keys.allowOnly(List.of("workspace", "lakehouse", "writable"));
+    return new Attachment(
+        name,
+        workspace(keys.require("workspace", "Say where the lakehouse is.")),
+        keys.get("lakehouse").map(YamlValue::text).orElse(name),
+        keys.flag("writable"));
+  }
+
+  private static void attach(TealrunBuilder builder, List<Attachment> attachments) {
     for (Attachment other : attachments) {
       if (other.writable()) {
         builder.attachWritable(other.name(), other.workspace(), other.lakehouse());
@@ -163,16 +174,6 @@ public record ConnectionSettings(
         builder.attach(other.name(), other.workspace(), other.lakehouse());
       }
     }
-  }
-
-  private static String checked(YamlValue value, Consumer<String> check) {
-    String text = value.text();
-    try {
-      check.accept(text);
-    } catch (TealrunException e) {
-      throw value.error(String.valueOf(e.getMessage()));
-    }
-    return text;
   }
 
   private static OptionalInt smallFiles(YamlValue value) {

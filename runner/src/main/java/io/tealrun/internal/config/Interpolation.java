@@ -1,10 +1,10 @@
 package io.tealrun.internal.config;
 
+import io.tealrun.Environment;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.Suggestions;
-import io.tealrun.internal.util.Secrets;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -78,7 +78,7 @@ record Interpolation(Map<String, @Nullable Object> params, Set<String> used) {
     } else if (!reference.group(1).isEmpty()) {
       return reference.group().substring(1);
     }
-    return name == null ? fromEnvironment(reference.group(2)) : text(name);
+    return name == null ? Environment.secret(reference.group(2)) : text(name);
   }
 
   private boolean isParameter(String name, Dollars dollars) {
@@ -91,12 +91,6 @@ record Interpolation(Map<String, @Nullable Object> params, Set<String> used) {
 
   private static @Nullable String name(MatchResult reference) {
     return reference.group(3) != null ? reference.group(3) : reference.group(4);
-  }
-
-  private static String fromEnvironment(String variable) {
-    return Secrets.fromEnvironment(variable)
-        .orElseThrow(
-            () -> new TealrunException("The environment variable " + variable + " is not set."));
   }
 
   private String text(String name) {

@@ -1,5 +1,7 @@
 package io.tealrun.internal.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
 import io.tealrun.Task;
@@ -8,6 +10,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -17,24 +20,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds from a pipeline file the same task values that the Java API builds. */
-public final class PipelineReader {
-  private static final List<String> FILE_KEYS =
-      concat(List.of("name", "tasks", "params", "notify"), ConnectionSettings.KEYS);
+final class PipelineReader {
   private static final Pattern PARAM_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
 
-  private final Path folder;
-  private final Path path;
   private final Map<String, @Nullable Object> given = new LinkedHashMap<>();
   private final PipelineSource.Inherited inherited;
   private final Set<String> declared = new HashSet<>();
   private Interpolation interpolation = new Interpolation();
-  private Map<String, String> sharedSettings = Map.of();
 
-  /** Reads the file at {@code path}, with given parameters that win over all of those in it. */
-  PipelineReader(
-      Path path, Path folder, Map<String, String> given, PipelineSource.Inherited inherited) {
-    this.path = path;
-    this.folder = folder;
+  /** The given parameters win over all of those in the file. */
+  PipelineReader(Map<String, String> given, PipelineSource.Inherited inherited) {
     this.inherited = inherited;
     given.forEach(
         (name, text) -> {
@@ -44,19 +39,27 @@ public final class PipelineReader {
         });
   }
 
-  Pipeline script() {
-    return Pipeline.of(List.of(Task.script(path).withParams(given))).baseFolder(folder);
+  PipelineSource read(Path file) {
+    Path absolute = file.toAbsolutePath().normalize();
+    Path folder = requireNonNullElse(absolute.getParent(), absolute);
+    String name = requireNonNullElse(folder.getFileName(), "") + "/" + absolute.getFileName();
+    if (name.toLowerCase(Locale.ROOT).endsWith(".sql")) {
+      Pipeline script = Pipeline.of(List.of(Task.script(absolute).withParams(given)));
+      return new PipelineSource(script.named(name).baseFolder(folder), Optional.empty());
+    }
+    return pipeline(YamlSource.read(file), absolute, folder, name);
   }
 
-  PipelineSource pipeline(YamlValue root, String defaultName) {
-    root.map().allowOnly(FILE_KEYS);
+  private PipelineSource pipeline(YamlValue root, Path path, Path folder, String defaultName) {
+    root.map()
+        .allowOnly(concat(List.of("name", "tasks", "params", "notify"), ConnectionSettings.KEYS));
     Map<String, @Nullable Object> params = params(root.map());
     interpolation = interpolation.with(inherited.defaults()).with(params);
     YamlMap file = root.using(interpolation.with(inherited.overrides())).map();
-    ConnectionSettings settings = ConnectionSettings.read(file, folder);
-    sharedSettings = SharedSettings.of(settings);
+    var settings = new ConnectionSettings(file, folder);
+    var owner = new PipelineTask.Parent(path, SharedSettings.of(settings));
     YamlValue tasks = file.require("tasks", "List them as in '- sql: sales'.");
-    List<Task> read = tasks.list().stream().map(this::task).toList();
+    List<Task> read = tasks.list().stream().map(item -> task(item, owner)).toList();
     if (read.isEmpty()) {
       throw tasks.mustBe("a list of at least one task");
     }
@@ -70,7 +73,7 @@ public final class PipelineReader {
     return new PipelineSource(pipeline.withParams(parameters), Optional.of(settings));
   }
 
-  private Task task(YamlValue value) {
+  private Task task(YamlValue value, PipelineTask.Parent owner) {
     Map<String, @Nullable Object> params = params(value.map());
     YamlMap task = value.using(interpolation.with(params).with(inherited.overrides())).map();
     Map<String, TaskSyntax> kinds = new LinkedHashMap<>();
@@ -93,7 +96,7 @@ public final class PipelineReader {
     }
     String kind = named.get(0);
     TaskSyntax syntax = Objects.requireNonNull(kinds.get(kind));
-    var entry = new TaskEntry(kind, task, folder, new PipelineTask.Parent(path, sharedSettings));
+    var entry = new TaskEntry(kind, task, owner);
     entry.allowOnly(
         syntax.options(), key -> "'" + key + "' does not apply to a " + kind + " task.");
     Task read = value.locating(() -> syntax.reader().apply(entry)).withParams(params);
@@ -102,27 +105,22 @@ public final class PipelineReader {
 
   private Map<String, @Nullable Object> params(YamlMap owner) {
     Map<String, @Nullable Object> params = new LinkedHashMap<>();
-    owner
-        .get("params")
-        .ifPresent(
-            map ->
-                map.map()
-                    .forEach(
-                        (name, value) -> {
-                          checkParamName(name, value);
-                          Object typed = value.parameter();
-                          if (typed instanceof String text
-                              && name.equals(interpolation.soleParameter(text))) {
-                            throw value.error(
-                                "A parameter's value is taken as written, so this would be the text "
-                                    + text
-                                    + ". Remove it: tasks and child pipelines get the parameters of the file that lists them.");
-                          }
-                          params.put(name, typed);
-                          declared.add(name);
-                        }));
+    Optional<YamlMap> stated = owner.get("params").map(YamlValue::map);
+    stated.ifPresent(map -> map.forEach((name, value) -> params.put(name, param(name, value))));
+    declared.addAll(params.keySet());
     params.putAll(given);
     return params;
+  }
+
+  private @Nullable Object param(String name, YamlValue value) {
+    checkParamName(name, value);
+    Object typed = value.parameter();
+    if (typed instanceof String text && name.equals(interpolation.soleParameter(text))) {
+      throw value.error(
+          "A parameter's value is taken as written, so this would be the text %s. Remove it: tasks and child pipelines get the parameters of the file that lists them."
+              .formatted(text));
+    }
+    return typed;
   }
 
   private static void checkParamName(String name, YamlValue value) {

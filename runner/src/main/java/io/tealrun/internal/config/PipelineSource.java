@@ -1,10 +1,9 @@
 package io.tealrun.internal.config;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tealrun.Pipeline;
+import io.tealrun.PipelineFile;
+import io.tealrun.TealrunBuilder;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings empty for a script
  */
-public record PipelineSource(Pipeline pipeline, Optional<ConnectionSettings> settings) {
+public record PipelineSource(Pipeline pipeline, Optional<ConnectionSettings> settings)
+    implements PipelineFile {
   /**
    * The parameters that a child gets: those that its own override, and those that override its own.
    */
@@ -23,21 +23,33 @@ public record PipelineSource(Pipeline pipeline, Optional<ConnectionSettings> set
 
   /** Reads a file, with parameters that win over all of those in it. */
   public static PipelineSource load(Path file, Map<String, String> params) {
-    return load(file, params, new Inherited(Map.of(), Map.of()));
+    return new PipelineReader(params, new Inherited(Map.of(), Map.of())).read(file);
   }
 
   /** Reads a file that another pipeline runs. */
   public static PipelineSource loadChild(Path file, Inherited inherited) {
-    return load(file, Map.of(), inherited);
+    return new PipelineReader(Map.of(), inherited).read(file);
   }
 
-  private static PipelineSource load(Path file, Map<String, String> params, Inherited inherited) {
-    Path absolute = file.toAbsolutePath().normalize();
-    Path folder = requireNonNullElse(absolute.getParent(), absolute);
-    String name = requireNonNullElse(folder.getFileName(), "") + "/" + absolute.getFileName();
-    var reader = new PipelineReader(absolute, folder, params, inherited);
-    return name.toLowerCase(Locale.ROOT).endsWith(".sql")
-        ? new PipelineSource(reader.script().named(name), Optional.empty())
-        : reader.pipeline(YamlSource.read(file), name);
+  @Override
+  public Optional<String> workspace() {
+    return settings.flatMap(stated -> stated.get(ConnectionSettings.WORKSPACE));
+  }
+
+  @Override
+  public Optional<String> lakehouse() {
+    return settings.flatMap(stated -> stated.get(ConnectionSettings.LAKEHOUSE));
+  }
+
+  @Override
+  public TealrunBuilder configure(TealrunBuilder builder) {
+    settings.ifPresent(stated -> stated.applyTo(builder));
+    return builder;
+  }
+
+  /** Only the name, because the rest may hold the file's secrets. */
+  @Override
+  public String toString() {
+    return pipeline.name().orElseThrow();
   }
 }

@@ -1,8 +1,15 @@
 package io.tealrun.internal.config;
 
+import static io.tealrun.internal.config.ConnectionSettings.ATTACH;
+import static io.tealrun.internal.config.ConnectionSettings.LAKEHOUSE;
+import static io.tealrun.internal.config.ConnectionSettings.SCHEMA;
+import static io.tealrun.internal.config.ConnectionSettings.TIME_ZONE;
+import static io.tealrun.internal.config.ConnectionSettings.WORKSPACE;
+
 import io.tealrun.internal.catalog.LakehouseAddress;
 import io.tealrun.internal.catalog.Sessions;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -18,11 +25,12 @@ public final class SharedSettings {
   /** Those that a file states. */
   public static Map<String, String> of(ConnectionSettings file) {
     Map<String, String> settings = new TreeMap<>();
-    file.workspace().ifPresent(value -> settings.put("workspace", workspace(value)));
-    file.lakehouse().ifPresent(value -> settings.put("lakehouse", value));
-    file.schema().ifPresent(value -> settings.put("schema", value.toLowerCase(Locale.ROOT)));
-    file.timeZone().ifPresent(zone -> settings.put("time_zone", zone.normalized().getId()));
-    file.attachments()
+    file.get(WORKSPACE).ifPresent(value -> settings.put("workspace", workspace(value)));
+    file.get(LAKEHOUSE).ifPresent(value -> settings.put("lakehouse", value));
+    file.get(SCHEMA).ifPresent(value -> settings.put("schema", value.toLowerCase(Locale.ROOT)));
+    file.get(TIME_ZONE).ifPresent(zone -> settings.put("time_zone", zone.normalized().getId()));
+    file.get(ATTACH)
+        .orElse(List.of())
         .forEach(other -> attach(settings, other.name(), other.workspace(), other.lakehouse()));
     return settings;
   }

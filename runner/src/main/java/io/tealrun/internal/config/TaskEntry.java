@@ -11,10 +11,9 @@ import java.util.stream.Stream;
  * kind alike.
  *
  * @param kind the key that starts it
- * @param folder where its relative paths start
  * @param owner the file that lists it
  */
-public record TaskEntry(String kind, YamlMap yaml, Path folder, PipelineTask.Parent owner) {
+public record TaskEntry(String kind, YamlMap yaml, PipelineTask.Parent owner) {
 
   static final List<String> COMMON_KEYS = List.of("params", "timeout");
 
@@ -29,13 +28,12 @@ public record TaskEntry(String kind, YamlMap yaml, Path folder, PipelineTask.Par
 
   /** The value of its first key, as a file. */
   public Path file() {
-    return yaml.get(kind).orElseThrow().path(folder);
+    return yaml.get(kind).orElseThrow().path();
   }
 
   /** Refuses any key but the first, the common ones and these. */
   public void allowOnly(List<String> options, UnaryOperator<String> problem) {
     yaml.allowOnly(
-        Stream.of(List.of(kind), options, COMMON_KEYS).flatMap(List::stream).toList(),
-        problem::apply);
+        Stream.of(List.of(kind), options, COMMON_KEYS).flatMap(List::stream).toList(), problem);
   }
 }

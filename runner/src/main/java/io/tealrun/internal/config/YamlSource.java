@@ -1,5 +1,7 @@
 package io.tealrun.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.util.Secrets;
@@ -12,7 +14,6 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -30,7 +31,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Parses YAML, within limits, into values that know their line. */
-public final class YamlSource {
+final class YamlSource {
   /** Marks an unquoted scalar, which {@link PlainScalars} types in place of YAML's own rules. */
   static final Tag PLAIN = new Tag("!plain");
 
@@ -44,17 +45,19 @@ public final class YamlSource {
   private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_ALIASES = 10_000;
 
+  /** The file, or else the parameter, that the values are from. */
   private final String name;
-  private final IntFunction<String> place;
+
+  private final @Nullable Path file;
   private long charactersFilledIn;
 
-  private YamlSource(String name, IntFunction<String> place) {
+  private YamlSource(String name, @Nullable Path file) {
     this.name = name;
-    this.place = place;
+    this.file = file;
   }
 
-  public static YamlValue read(Path file) {
-    var source = new YamlSource(file.toString(), line -> file + ":" + line);
+  static YamlValue read(Path file) {
+    var source = new YamlSource(file.toString(), file);
     byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
       bytes = in.readNBytes(MAX_BYTES + 1);
@@ -77,7 +80,7 @@ public final class YamlSource {
    * A parameter given outside a file. Only a list or quoted text is YAML, so '#' and ':' are safe.
    */
   static YamlValue argument(String name, String text) {
-    var source = new YamlSource("Parameter " + name, line -> "Parameter " + name);
+    var source = new YamlSource("Parameter " + name, null);
     boolean yaml = text.startsWith("[") || text.startsWith("'") || text.startsWith("\"");
     Tag tag = text.isEmpty() ? Tag.STR : PLAIN;
     return new YamlValue(
@@ -87,6 +90,11 @@ public final class YamlSource {
             ? source.parse(new StringReader(text))
             : new ScalarNode(tag, text, null, null, ScalarStyle.PLAIN),
         new Interpolation());
+  }
+
+  /** A relative path starts at the file's folder. */
+  Path resolve(String path) {
+    return requireNonNull(file).toAbsolutePath().normalize().resolveSibling(path).normalize();
   }
 
   /** Parameters can swell a file as aliases can, but by how much shows only as it is read. */
@@ -100,7 +108,9 @@ public final class YamlSource {
 
   InvalidPipelineException error(@Nullable Mark mark, String message) {
     return new LocatedException(
-        (mark == null ? name : place.apply(mark.getLine() + 1)) + ": " + Secrets.mask(message));
+        (mark == null || file == null ? name : name + ":" + (mark.getLine() + 1))
+            + ": "
+            + Secrets.mask(message));
   }
 
   private Node parse(Reader text) {

@@ -99,9 +99,9 @@ public final class YamlValue {
     return pattern.matcher(text()).matches();
   }
 
-  Path path(Path folder) {
+  Path path() {
     try {
-      return folder.resolve(text().replace('\\', '/')).normalize();
+      return source.resolve(text().replace('\\', '/'));
     } catch (InvalidPathException e) {
       throw mustBe("a path (" + e.getReason() + ")");
     }
