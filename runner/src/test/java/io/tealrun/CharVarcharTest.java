@@ -121,7 +121,13 @@ class CharVarcharTest {
         "'y' > p",
         "p NOT IN ('z', 'y')",
         "p BETWEEN 'a' AND 'x'",
-        "p = 'x '"
+        "p = 'x '",
+        "'x' = p",
+        "p IN ('é', NULL, 'x')",
+        "p IN ['z', 'x']",
+        "(p) = E'x'",
+        "p = 'x'::VARCHAR",
+        "p = ''\n'x'"
       })
   void replaceWhereComparesAsSparkDoes(String where) {
     lake.con()

@@ -108,6 +108,10 @@ class CollationsTest {
             () -> writer(query, Mode.REPLACE_WHERE).where("s.x = 'abc'").saveAsTable("t"))
         .hasMessageContainingAll("where names x", "en_CI");
 
+    assertThatThrownBy(
+            () -> writer(query, Mode.REPLACE_WHERE).where("k.trim() = 'abc'").saveAsTable("t"))
+        .hasMessageContainingAll("where names k", "UTF8_LCASE");
+
     writer(query, Mode.REPLACE_WHERE).where("k COLLATE NOCASE = 'abc'").saveAsTable("t");
     assertThat(lake.rows("SELECT k, id FROM t")).containsExactly("abc|2");
   }

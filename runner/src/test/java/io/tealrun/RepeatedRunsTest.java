@@ -113,6 +113,15 @@ class RepeatedRunsTest {
   }
 
   @Test
+  void aBatchStaysLoadedWhenItsTableIsRebuiltFromAViewOfItsOwnFiles() {
+    loadBatch();
+    lake.con().sql("CREATE VIEW own AS FROM '" + lake.tableFolder("t") + "/*.parquet'");
+    lake.overwrite("t", "FROM own");
+
+    assertThat(loadBatch().committed()).isFalse();
+  }
+
+  @Test
   void aBatchStaysLoadedWhenAnotherEngineOverwritesAnotherPartition() throws IOException {
     loadBatch();
     lake.append("t", "SELECT 2 AS n");

@@ -136,6 +136,9 @@ class WebFilesTest {
       FROM '@/moved.csv' # 1 x
       SELECT a.n, b.n FROM '@/a.csv', '@/y=7/b.csv' b # 1 2
       FROM read_csv('@/y=7/b.csv') # 2 y 7
+      SELECT a.n, other.s FROM '@/a.csv' other, (SELECT 5 AS n) a # 5 x
+      SELECT system.n FROM system.main.read_csv('@/a.csv', filename => true) system # 1
+      SELECT filename FROM read_csv('@/a.csv', filename = 0, header = true) # @/a.csv
       FROM read_csv(['@/a.csv?sig=secret', '@/y=7/b.csv'], filename = true) # 1 x @/a.csv; 2 y @/y=7/b.csv
       SELECT src FROM read_csv('@' || '/a.csv', filename := 'src') # @/a.csv
       SELECT read_csv.filename FROM read_csv('@/a.csv', filename = true) # @/a.csv

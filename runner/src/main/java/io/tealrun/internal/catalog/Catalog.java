@@ -101,22 +101,21 @@ public final class Catalog {
     if (name.isEmpty()) {
       return List.of();
     }
-    String first = key(name.subList(0, 1));
-    String last = key(name.subList(name.size() - 1, name.size()));
+    String last = Names.fold(name.get(name.size() - 1));
     boolean qualified = name.size() > 1;
-    boolean local = !qualified || DUCKDB_SCHEMAS.contains(first);
+    boolean local = isLocal(name);
     List<CatalogEntry> found = new ArrayList<>();
     lakehouse.qualify(name).map(LakehouseTable::new).ifPresent(found::add);
 
     boolean tableFirst;
     List<? extends CatalogEntry> others;
     Optional<TemporaryTable> temporary = find(TemporaryTable.class, last);
-    if (!taskRelations(key(name)).isEmpty()) {
-      others = taskRelations(key(name));
+    if (!taskRelations(Names.key(name)).isEmpty()) {
+      others = taskRelations(Names.key(name));
       tableFirst = false;
     } else if (local && !taskRelations(last).isEmpty()) {
       others = taskRelations(last);
-      tableFirst = first.equals("main");
+      tableFirst = Names.fold(name.get(0)).equals("main");
     } else if (local && temporary.isPresent()) {
       others = List.of(temporary.get());
       tableFirst = qualified;
@@ -228,13 +227,8 @@ public final class Catalog {
 
   /** Takes in a source that is being planned, whose rows will be a temporary table. */
   public synchronized void expectSource(String name) {
-    String key = key(List.of(name));
+    String key = Names.fold(name);
     put(key, new TemporaryTable(layer, key, Set.of(), new ReadSet("source " + name)));
-  }
-
-  /** Has errors call a temporary table a source, which is refreshed by registering it again. */
-  synchronized void markAsSource(String name) {
-    new CatalogUpdate(this, layer).markAsSource(name);
   }
 
   /** It goes last, since two names can mean one setting. */
@@ -258,11 +252,10 @@ public final class Catalog {
 
   /** The name under which an object is kept, which for {@code main.t} may be {@code t}. */
   String storedName(Class<? extends CatalogEntry> type, List<String> name) {
-    boolean local = name.size() > 1 && DUCKDB_SCHEMAS.contains(key(name.subList(0, 1)));
-    return key(
-        local && find(type, key(name)).isEmpty()
-            ? name.subList(name.size() - 1, name.size())
-            : name);
+    String full = Names.key(name);
+    return name.size() > 1 && isLocal(name) && find(type, full).isEmpty()
+        ? Names.fold(name.get(name.size() - 1))
+        : full;
   }
 
   /** Notes that a lakehouse table will have been written. */
@@ -293,11 +286,6 @@ public final class Catalog {
 
   /** Whether a name is in the connection's own database, if it is not a lakehouse table's. */
   public static boolean isLocal(List<String> name) {
-    return name.size() <= 1 || DUCKDB_SCHEMAS.contains(key(name.subList(0, 1)));
-  }
-
-  /** A dotted name as one text in lower case. */
-  public static String key(List<String> name) {
-    return Names.fold(String.join(".", name));
+    return name.size() <= 1 || DUCKDB_SCHEMAS.contains(Names.fold(name.get(0)));
   }
 }

@@ -7,6 +7,7 @@ import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
 import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
 import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Alter;
 import io.tealrun.internal.sql.ParsedStatement.Attach;
@@ -16,12 +17,14 @@ import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.ParsedStatement.CreateTable;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
+import io.tealrun.internal.sql.ParsedStatement.Delete;
 import io.tealrun.internal.sql.ParsedStatement.Detach;
 import io.tealrun.internal.sql.ParsedStatement.Drop;
 import io.tealrun.internal.sql.ParsedStatement.ObjectType;
 import io.tealrun.internal.sql.ParsedStatement.ResetVariable;
 import io.tealrun.internal.sql.ParsedStatement.SetVariable;
 import io.tealrun.internal.sql.ParsedStatement.Setting;
+import io.tealrun.internal.sql.ParsedStatement.Truncate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,7 +33,7 @@ import java.util.Set;
 record CatalogUpdate(Catalog catalog, Layer layer) {
   void apply(ParsedStatement written, Set<TableName> sources, ReadSet reads) {
     ParsedStatement statement = written.executed();
-    String name = Catalog.key(statement.target());
+    String name = Names.key(statement.target());
     if (statement instanceof CreateTable create) {
       create(create, temporaryTable(name, sources, reads));
     } else if (statement instanceof CreateView create) {
@@ -63,7 +66,7 @@ record CatalogUpdate(Catalog catalog, Layer layer) {
   }
 
   private void create(Create statement, CatalogEntry entry) {
-    String name = Catalog.key(statement.target());
+    String name = Names.key(statement.target());
     // What a task makes goes to a schema of its own, where the connection's objects are not.
     boolean taken =
         catalog
@@ -94,26 +97,15 @@ record CatalogUpdate(Catalog catalog, Layer layer) {
     } else if (entry instanceof TemporaryTable table && table.layer() == layer) {
       Set<TableName> all = new HashSet<>(table.sources());
       all.addAll(sources);
+      boolean emptied =
+          statement instanceof Truncate
+              || (statement instanceof Delete delete && delete.removesEveryRow());
       catalog.put(
           name,
-          statement.removesEveryRow()
+          emptied
               ? temporaryTable(name, all, new ReadSet("no rows"))
               : new TemporaryTable(layer, name, all, table.reads()));
     }
-  }
-
-  void markAsSource(String name) {
-    catalog
-        .find(TemporaryTable.class, name)
-        .ifPresent(
-            table ->
-                catalog.put(
-                    table.name(),
-                    new TemporaryTable(
-                        layer,
-                        table.name(),
-                        table.sources(),
-                        readSet("source " + name, table.reads()))));
   }
 
   private TemporaryTable temporaryTable(String name, Set<TableName> sources, ReadSet reads) {

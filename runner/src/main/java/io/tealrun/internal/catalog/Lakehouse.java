@@ -25,15 +25,9 @@ public final class Lakehouse {
   public static final Set<String> PARAMETERS =
       Set.of("ws", "lh", "schema", "storage_account", "tables_url", "files_url");
 
-  private record Member(LakehouseAddress address, LakehouseFolder folder) {
-    Member(LakehouseAddress address, Stores stores) {
-      this(address, address.folder(stores));
-    }
-  }
-
-  private final Optional<Member> own;
+  private final Optional<LakehouseFolder> own;
   private final String schema;
-  private final Map<String, Member> attached = new HashMap<>();
+  private final Map<String, LakehouseFolder> attached = new HashMap<>();
   private final boolean readOnly;
   private final Stores stores;
 
@@ -45,7 +39,7 @@ public final class Lakehouse {
       boolean readOnly,
       Stores stores) {
     this.stores = stores;
-    this.own = own.map(address -> new Member(address, stores));
+    this.own = own.map(address -> address.folder(stores));
     this.schema = TableName.checked("schema", schema);
     this.readOnly = readOnly;
     attached.forEach(
@@ -53,7 +47,7 @@ public final class Lakehouse {
           if (isOwnName(name)
               || this.attached.put(
                       TableName.checked("lakehouse", name).toLowerCase(Locale.ROOT),
-                      new Member(address, stores))
+                      address.folder(stores))
                   != null) {
             throw new TealrunException(
                 "Two lakehouses are called " + name + ". Attach one under another name.");
@@ -68,7 +62,7 @@ public final class Lakehouse {
 
   /** Where the connection's own lakehouse is, if it has one. */
   public Optional<LakehouseAddress> address() {
-    return own.map(Member::address);
+    return own.map(LakehouseFolder::address);
   }
 
   /** Where the attached lakehouses are, by name. */
@@ -91,7 +85,7 @@ public final class Lakehouse {
   }
 
   public LakehouseFiles files() {
-    var files = new FilesFolder(own().folder().files());
+    var files = new FilesFolder(own().files());
     return readOnly ? files.readOnly() : files;
   }
 
@@ -99,27 +93,28 @@ public final class Lakehouse {
   public Optional<Location> ownFolder() {
     return readOnly
         ? Optional.empty()
-        : own.map(member -> member.folder().files().resolve(FilesFolder.OWN_FOLDER));
+        : own.map(folder -> folder.files().resolve(FilesFolder.OWN_FOLDER));
   }
 
   /** The parameters that every task has. */
   public Map<String, String> parameters() {
-    return own.map(
-            member ->
-                Map.of(
-                    "ws",
-                    member.address().container(),
-                    "lh",
-                    member.address().name(),
-                    "schema",
-                    schema,
-                    "storage_account",
-                    member.address().storageAccount(),
-                    "tables_url",
-                    member.folder().tablesFolder().url(),
-                    "files_url",
-                    member.folder().files().url()))
-        .orElse(Map.of("schema", schema));
+    if (own.isEmpty()) {
+      return Map.of("schema", schema);
+    }
+    LakehouseAddress address = own().address();
+    return Map.of(
+        "ws",
+        address.container(),
+        "lh",
+        address.name(),
+        "schema",
+        schema,
+        "storage_account",
+        address.storageAccount(),
+        "tables_url",
+        own().tablesFolder().url(),
+        "files_url",
+        own().files().url());
   }
 
   /** The table that a dotted name in SQL would be, if it could be one at all. */
@@ -136,21 +131,21 @@ public final class Lakehouse {
 
   /** The table of that name, whether or not it exists. */
   public DeltaTable table(TableName name) {
-    return member(name).folder().table(shortest(name));
+    return folderOf(name).table(shortest(name));
   }
 
   /** As {@link #table}, refusing one that may not be written. */
   public DeltaTable tableToWrite(TableName name) {
     if (readOnly) {
       throw new TealrunException("Cannot write " + name + ": the connection is read-only.");
-    } else if (member(name).address().isWarehouse()) {
+    } else if (folderOf(name).address().isWarehouse()) {
       throw new TealrunException(
           "Cannot write " + name + ": only Fabric itself writes a Warehouse's tables.");
-    } else if (!member(name).address().writable()) {
+    } else if (!folderOf(name).address().writable()) {
       throw new TealrunException(
           "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
-    member(name).folder().requireRoomFor(name);
+    folderOf(name).requireRoomFor(name);
     return table(name);
   }
 
@@ -165,7 +160,7 @@ public final class Lakehouse {
 
   /** The schemas, as their folders spell them. */
   public List<String> schemas() {
-    return own.map(member -> member.folder().schemas()).orElse(List.of());
+    return own.map(LakehouseFolder::schemas).orElse(List.of());
   }
 
   /** A schema's tables, as their folders spell them. None is opened. */
@@ -175,14 +170,19 @@ public final class Lakehouse {
 
   /** As {@link #tables(String)}, for {@code schema} or {@code lakehouse.schema}. */
   List<String> tables(List<String> inSchema) {
-    return name(Stream.concat(inSchema.stream(), Stream.of("any")).toList())
-        .map(name -> member(name).folder().tables(name.schema()))
+    return name(anyTableIn(inSchema))
+        .map(name -> folderOf(name).tables(name.schema()))
         .orElse(List.of());
+  }
+
+  /** A name that stands for every table of {@code schema} or {@code lakehouse.schema}. */
+  static List<String> anyTableIn(List<String> schema) {
+    return Stream.concat(schema.stream(), Stream.of("any")).toList();
   }
 
   /** Throws unless the lakehouse of a name is there, and has its schema. */
   void requireSchemaOf(TableName name) {
-    member(name).folder().requireSchema(name.schema());
+    folderOf(name).requireSchema(name.schema());
   }
 
   private TableName shortest(TableName name) {
@@ -195,23 +195,23 @@ public final class Lakehouse {
     return own.isPresent() && own.get().address().name().equalsIgnoreCase(name);
   }
 
-  private Member member(TableName name) {
-    return shortest(name)
-        .lakehouse()
-        .map(
-            wanted ->
-                Optional.ofNullable(attached.get(wanted))
-                    .orElseThrow(
-                        () ->
-                            new TealrunException(
-                                "No lakehouse is attached as "
-                                    + wanted
-                                    + "."
-                                    + Suggestions.didYouMean(wanted, attached.keySet()))))
-        .orElseGet(this::own);
+  private LakehouseFolder folderOf(TableName name) {
+    String wanted = shortest(name).lakehouse().orElse(null);
+    if (wanted == null) {
+      return own();
+    }
+    LakehouseFolder found = attached.get(wanted);
+    if (found == null) {
+      throw new TealrunException(
+          "No lakehouse is attached as "
+              + wanted
+              + "."
+              + Suggestions.didYouMean(wanted, attached.keySet()));
+    }
+    return found;
   }
 
-  private Member own() {
+  private LakehouseFolder own() {
     return own.orElseThrow(
         () ->
             new TealrunException(

@@ -52,8 +52,9 @@ public record LakehouseAddress(String workspace, String item, boolean writable) 
     boolean inFabric = ONELAKE_URL.matcher(parent.url()).matches();
     String suffix = isWarehouse() ? ".Warehouse" : ".Lakehouse";
     return new LakehouseFolder(
+        this,
         parent.resolve(inFabric && ID.matcher(name()).matches() ? name() : name() + suffix),
-        inFabric && !isWarehouse() ? LakehouseFolder.Origin.FABRIC : LakehouseFolder.Origin.OTHER);
+        inFabric);
   }
 
   private String workspaceUrl() {

@@ -20,20 +20,20 @@ final class LakehouseFolder {
   /** The schema that every lakehouse with schemas has, and that holds all tables in one without. */
   private static final String DEFAULT_SCHEMA = "dbo";
 
-  /** Who made the lakehouse, which tells what one without a {@code dbo} folder is. */
-  enum Origin {
-    FABRIC,
-    OTHER
-  }
-
+  private final LakehouseAddress address;
   private final Location root;
-  private final Origin origin;
+  private final boolean inFabric;
   private final TableCache opened = new TableCache();
   private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
 
-  LakehouseFolder(Location root, Origin origin) {
+  LakehouseFolder(LakehouseAddress address, Location root, boolean inFabric) {
+    this.address = address;
     this.root = root;
-    this.origin = origin;
+    this.inFabric = inFabric;
+  }
+
+  LakehouseAddress address() {
+    return address;
   }
 
   Location files() {
@@ -156,7 +156,7 @@ final class LakehouseFolder {
       Location dbo = tablesFolder().resolve(DEFAULT_SCHEMA);
       if (exists(dbo) && !hasLog(dbo)) {
         evidentlyHasSchemas = Optional.of(true);
-      } else if (origin == Origin.FABRIC
+      } else if ((inFabric && !address.isWarehouse())
           || folders(tablesFolder()).anyMatch(LakehouseFolder::hasLog)) {
         evidentlyHasSchemas = Optional.of(false);
       }
@@ -189,23 +189,8 @@ final class LakehouseFolder {
     if (lowerCase.equals(DEFAULT_SCHEMA) && !hasSchemas()) {
       return tablesFolder();
     }
-    return child(tablesFolder(), lowerCase).orElseGet(() -> tablesFolder().resolve(lowerCase));
-  }
-
-  private static Optional<Location> child(Location parent, String lowerCase) {
-    try {
-      return parent
-          .resolve(lowerCase)
-          .status()
-          .map(Location.Entry::location)
-          .or(
-              () ->
-                  folders(parent)
-                      .filter(folder -> folder.name().toLowerCase(Locale.ROOT).equals(lowerCase))
-                      .findFirst());
-    } catch (IOException e) {
-      throw unlisted(parent, e);
-    }
+    Location usual = tablesFolder().resolve(lowerCase);
+    return exists(usual) ? usual : Listing.of(tablesFolder()).child(lowerCase).orElse(usual);
   }
 
   private static Stream<Location> folders(Location parent) {

@@ -49,6 +49,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final Catalog connection;
   private final Snapshots snapshots;
   private final SessionCatalog catalog;
+  private final SessionEffects effects;
   private final DuckParser parser;
   private final CacheLease lease;
   private final RemoteFiles files;
@@ -73,6 +74,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.clock = new StatementClock(session);
     this.baseFolder = baseFolder;
     this.catalog = new SessionCatalog(session, sessions, snapshots, views, this::define);
+    this.effects = new SessionEffects(session, sessions, catalog, snapshots, views);
     this.names = new NameRewriter(session, lakehouse, snapshots, views, catalog, baseFolder);
   }
 
@@ -93,7 +95,7 @@ public final class LakehouseSession implements AutoCloseable {
   /** Runs a statement of a task. What it makes ends with this session. */
   public void run(ParsedStatement statement) {
     if (admit(statement.unexplained())) {
-      catalog.runOwn(statement, () -> query(statement.statement(), session::keep));
+      effects.runOwn(statement, () -> query(statement.statement(), session::keep));
     }
   }
 
@@ -109,7 +111,10 @@ public final class LakehouseSession implements AutoCloseable {
                 1,
                 "CREATE OR REPLACE TEMP TABLE " + identifier(name) + " AS " + load.get())
             .parsed());
-    connection.markAsSource(name);
+    // Errors then say that it is refreshed by registering it again.
+    connection
+        .find(CatalogEntry.TemporaryTable.class, name)
+        .ifPresent(table -> table.reads().rename("source " + name));
   }
 
   /** Runs a statement whose effect later sessions see too. */
@@ -118,14 +123,14 @@ public final class LakehouseSession implements AutoCloseable {
     if (!admit(statement.unexplained())) {
       return KeptRows.NONE;
     }
-    Statement lasting = SessionCatalog.lasting(statement);
+    Statement lasting = SessionEffects.lasting(statement);
     if (statement.executed() instanceof CreateView || statement.executed() instanceof CreateMacro) {
       // It has to find its files from whichever folder it is used in.
       Statement definition = resolvePaths(lasting, baseFolder, new Edits(lasting));
-      return catalog.runShared(
+      return effects.runShared(
           definition.parsed(), () -> start(definition, Optional.empty(), session::keep));
     }
-    return catalog.runShared(statement, () -> query(lasting, session::keep));
+    return effects.runShared(statement, () -> query(lasting, session::keep));
   }
 
   /** Whether a statement should run. A stand-in for a table that exists should not. */
@@ -182,11 +187,13 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Makes a view or a macro of the connection, for the statement that is being bound. */
   private void define(Statement definition) {
+    snapshots.notePathsIn(definition);
     clock.holdFor(definition.references(parser));
     files.during(() -> bindAndRun(definition, Optional.empty(), session::keep));
   }
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
+    snapshots.notePathsIn(statement);
     clock.advanceFor(statement.references(parser));
     return files.during(() -> bindAndRun(statement, base, action));
   }
@@ -206,7 +213,7 @@ public final class LakehouseSession implements AutoCloseable {
             statement.parsed(),
             references.has(Effect.Kind.UNPARSED) ? statement.references(parser) : references);
         T result = action.apply(statement.text());
-        catalog.noteChanges(references);
+        effects.noteChanges(references);
         return result;
       } catch (DuckException e) {
         if (files.supply(e, statement) || catalog.loadMissingMacro(e)) {

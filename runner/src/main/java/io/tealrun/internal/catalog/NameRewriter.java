@@ -14,6 +14,7 @@ import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
@@ -65,10 +66,9 @@ record NameRewriter(
             fullName(table.name()), name, (one, other) -> one.equals(other) ? one : bare);
       }
     }
-    references
-        .positions()
-        .columns()
-        .forEach(column -> requalify(column.parts(), qualifiers, edits));
+    for (List<Token> column : references.positions().columns()) {
+      requalify(column, qualifiers, edits);
+    }
 
     references.relations().stream()
         .filter(name -> kept.contains(name) || !replaced.contains(name))
@@ -93,7 +93,7 @@ record NameRewriter(
 
   /** The same text for every spelling of a table's name. */
   private String fullName(List<String> name) {
-    return Catalog.key(lakehouse.name(name).map(TableName::parts).orElse(name));
+    return Names.key(lakehouse.name(name).map(TableName::parts).orElse(name));
   }
 
   /** The new name ends as the old one did, so that columns can still be qualified by that part. */
@@ -110,9 +110,7 @@ record NameRewriter(
       if (entry == null || entry.layer() == Catalog.Layer.TASK) {
         return Optional.empty();
       } else if (!(entry instanceof LakehouseTable)) {
-        return Catalog.DUCKDB_SCHEMAS.contains(Catalog.key(name.subList(0, 1)))
-            ? Optional.of(sharedName(entry, table))
-            : Optional.empty();
+        return Catalog.isLocal(name) ? Optional.of(sharedName(entry, table)) : Optional.empty();
       }
     }
     return snapshot(table)
@@ -177,7 +175,10 @@ record NameRewriter(
   }
 
   private String constant(String expression, String what) {
-    return Optional.ofNullable(session.strings("SELECT " + expression).get(0))
-        .orElseThrow(() -> new QueryException(what + " is NULL, or is not a whole value."));
+    String value = session.strings("SELECT " + expression).get(0);
+    if (value == null) {
+      throw new QueryException(what + " is NULL, or is not a whole value.");
+    }
+    return value;
   }
 }

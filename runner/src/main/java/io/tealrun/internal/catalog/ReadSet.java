@@ -23,7 +23,7 @@ public final class ReadSet {
     volatile ScanFilter filter = ScanFilter.ALL;
   }
 
-  private final String holder;
+  private volatile String holder;
   private final Map<String, Set<Scan>> scans = new HashMap<>();
   private final Map<String, Long> versions = new HashMap<>();
   private final Map<String, Long> direct = new HashMap<>();
@@ -36,6 +36,10 @@ public final class ReadSet {
 
   public String holder() {
     return holder;
+  }
+
+  void rename(String newHolder) {
+    holder = newHolder;
   }
 
   /** The oldest version read of each table, by the URL of its folder. */

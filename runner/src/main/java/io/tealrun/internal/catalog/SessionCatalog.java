@@ -10,32 +10,16 @@ import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
 import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.duckdb.DuckException;
-import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
-import io.tealrun.internal.sql.DefinitionEdits;
 import io.tealrun.internal.sql.Names;
-import io.tealrun.internal.sql.ParsedStatement;
-import io.tealrun.internal.sql.ParsedStatement.Attach;
-import io.tealrun.internal.sql.ParsedStatement.Change;
-import io.tealrun.internal.sql.ParsedStatement.Create;
-import io.tealrun.internal.sql.ParsedStatement.CreateObject;
-import io.tealrun.internal.sql.ParsedStatement.CreateTable;
-import io.tealrun.internal.sql.ParsedStatement.CreateView;
-import io.tealrun.internal.sql.ParsedStatement.Drop;
-import io.tealrun.internal.sql.ParsedStatement.DropObject;
-import io.tealrun.internal.sql.ParsedStatement.ObjectType;
-import io.tealrun.internal.sql.ParsedStatement.SetVariable;
-import io.tealrun.internal.sql.ParsedStatement.Setting;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -50,21 +34,16 @@ final class SessionCatalog {
   /** Holds the connection's temporary tables, and is on every session's search path. */
   static final String SHARED_SCHEMA = "memory.main";
 
-  private static final Map<String, String> QUALIFIERS =
-      Map.of("TYPE", SHARED_SCHEMA, "SEQUENCE", SHARED_SCHEMA, "SCHEMA", "memory");
-  private static final String VARIABLES = "memory.tealrun_variables";
-
   private static final Pattern MISSING_FUNCTION =
       Pattern.compile("Function with name (.+?) does not exist");
 
   private final Session session;
   private final Lakehouse lakehouse;
-  private final Catalog connection;
+
   private final Catalog task;
   private final Snapshots snapshots;
   private final TableViews views;
   private final Consumer<Statement> define;
-  private final ReadSet reads = new ReadSet("this statement");
 
   /** The connection's views and macros that have been made here, by type and name. */
   private final Set<List<?>> defined = new HashSet<>();
@@ -78,21 +57,16 @@ final class SessionCatalog {
       Consumer<Statement> define) {
     this.session = session;
     this.lakehouse = sessions.lakehouse();
-    this.connection = sessions.catalog();
-    this.task = connection.overlay(Catalog.Layer.TASK);
+    this.task = sessions.catalog().overlay(Catalog.Layer.TASK);
     this.snapshots = snapshots;
     this.views = views;
     this.define = define;
-    snapshots.reportTo(reads);
+
     // New objects go to the first schema. Both come before the lakehouse's tables.
     session.execute(
         "SET search_path = "
             + string(
                 ownSchema() + "," + SHARED_SCHEMA + "," + views.createSchema(lakehouse.schema())));
-    connection.settings().forEach(session::execute);
-    for (String name : connection.all(Variable.class).keySet()) {
-      session.execute("SET VARIABLE " + identifier(name) + " = (FROM " + holderOf(name) + ")");
-    }
   }
 
   /** The session's layer of the catalog. */
@@ -128,7 +102,7 @@ final class SessionCatalog {
   }
 
   /** Tells whether that made anything new. */
-  private boolean loadMacro(String name) {
+  boolean loadMacro(String name) {
     boolean fresh = false;
     for (Definition macro : task.macros(name)) {
       fresh |= define(macro);
@@ -215,155 +189,12 @@ final class SessionCatalog {
     }
   }
 
-  /**
-   * Leaves what this session has read with the connection's tables that a statement has changed.
-   */
-  void noteChanges(References references) {
-    for (List<String> name : references.changed()) {
-      sharedTable(name).ifPresent(table -> table.reads().noteAll(reads));
-    }
-  }
-
-  private Optional<TemporaryTable> sharedTable(List<String> name) {
-    return task.candidates(name).stream()
-        .filter(entry -> entry instanceof TemporaryTable && entry.layer() != Catalog.Layer.TASK)
-        .map(TemporaryTable.class::cast)
-        .findFirst();
-  }
-
-  /** Runs a task's statement, and takes in its effect. */
-  void runOwn(ParsedStatement statement, Supplier<KeptRows> run) {
-    ParsedStatement effect = statement.executed();
-    boolean shared =
-        (effect instanceof Change || effect.dropsTable())
-            && sharedTable(effect.target()).isPresent();
-    runIn(shared ? connection : task, effect, run);
-    if (effect instanceof Drop drop && drop.type() == ObjectType.VIEW) {
-      defined.remove(List.of(View.class, drop.targetName()));
-    } else if (effect instanceof Create create && create.makesRelation() && create.ifNotExists()) {
-      aliasStandIn(create);
-    }
-  }
-
-  /** A stand-in answers to its table's full name too. */
-  private void aliasStandIn(Create standIn) {
-    Optional<TableName> name = lakehouse.name(standIn.target());
-    if (standIn.target().size() == 1 && name.isPresent()) {
-      String table = "." + identifier(name.get().table());
-      session.execute(
-          "CREATE OR REPLACE VIEW "
-              + views.createSchema(name.get().schema())
-              + table
-              + " AS FROM "
-              + (standIn.temporary() ? "temp.main" : ownSchema())
-              + table);
-    }
-  }
-
-  /**
-   * The statement that makes its object last. DuckDB's TEMP objects belong to one session, whereas
-   * ours belong to the connection.
-   */
-  static Statement lasting(ParsedStatement statement) {
-    ParsedStatement effect = statement.executed();
-    String qualifier = "";
-    boolean dropsTemporary =
-        effect.dropsTable()
-            && effect.target().size() > 1
-            && effect.target().get(0).equalsIgnoreCase("temp");
-    if (dropsTemporary || (effect instanceof CreateTable && effect.target().size() == 1)) {
-      qualifier = SHARED_SCHEMA;
-    } else if (effect instanceof CreateObject create && create.name().size() == 1) {
-      qualifier = QUALIFIERS.getOrDefault(create.type(), "");
-    } else if (effect instanceof DropObject drop && drop.name().size() == 1) {
-      qualifier = QUALIFIERS.getOrDefault(drop.type(), "");
-    } else if (!(effect instanceof Create)) {
-      return statement.statement();
-    }
-    return DefinitionEdits.relocate(statement.statement(), qualifier);
-  }
-
-  /** Runs a statement of the connection, and keeps its effect for later sessions. */
-  KeptRows runShared(ParsedStatement statement, Supplier<KeptRows> run) {
-    ParsedStatement effect = statement.executed();
-    String name = effect.targetName();
-    // The earlier definition has to be there for DuckDB to replace, drop or defend it.
-    if (effect instanceof Drop) {
-      loadMacro(name);
-    }
-    if ((effect instanceof CreateView || effect instanceof Drop)
-        && task.find(View.class, name).isPresent()) {
-      session.execute("CREATE VIEW " + identifier(name) + " AS SELECT 1");
-    }
-    if (effect instanceof Setting && effect.readsVariables()) {
-      KeptRows rows = run.get();
-      // Later sessions need the value that the variable has now.
-      String value =
-          session.strings("SELECT current_setting(" + string(name) + ")::VARCHAR").get(0);
-      connection.apply(
-          effect.statement().withText("SET " + identifier(name) + " = " + string(value)).parsed(),
-          Set.of());
-      return rows;
-    }
-    return runIn(
-        connection,
-        effect,
-        () -> {
-          KeptRows rows = run.get();
-          if (effect instanceof SetVariable) {
-            keepVariable(name);
-          }
-          return rows;
-        });
-  }
-
-  private void keepVariable(String name) {
-    // Two sessions that change DuckDB's catalog at once would conflict.
-    synchronized (connection) {
-      session.execute(
-          "CREATE SCHEMA IF NOT EXISTS "
-              + VARIABLES
-              + "; CREATE OR REPLACE TABLE "
-              + holderOf(name)
-              + " AS SELECT getvariable("
-              + string(name)
-              + ") AS value");
-    }
-  }
-
-  private KeptRows runIn(Catalog layer, ParsedStatement effect, Supplier<KeptRows> run) {
-    if (!(effect instanceof Attach attach)) {
-      KeptRows rows = run.get();
-      layer.apply(effect, Set.of(), reads);
-      return rows;
-    }
-    // Only DuckDB knows the name of a database that has no alias.
-    List<String> before = databases();
-    KeptRows rows = run.get();
-    for (String name : databases()) {
-      if (!before.contains(name)) {
-        layer.apply(
-            new Attach(attach.statement(), Names.fold(name), attach.inMemory(), attach.readOnly()),
-            Set.of());
-        if (layer == task) {
-          session.detachAtClose(name);
-        }
-      }
-    }
-    return rows;
+  /** Lets a view of the connection be made again, after the one of that name was dropped. */
+  void forgetView(String name) {
+    defined.remove(List.of(View.class, name));
   }
 
   String ownSchema() {
     return session.catalog() + ".main";
-  }
-
-  private List<String> databases() {
-    return session.strings(
-        "SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'");
-  }
-
-  /** The table that keeps a variable's value between sessions. */
-  private static String holderOf(String variable) {
-    return VARIABLES + "." + identifier(variable);
   }
 }

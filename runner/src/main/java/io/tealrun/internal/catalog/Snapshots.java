@@ -5,6 +5,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ public final class Snapshots {
   private final Set<ReadSet> inherited = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
 
+  private final List<Statement> statements = new ArrayList<>();
   private final Catalog catalog;
 
   Snapshots(Lakehouse lakehouse, Catalog catalog) {
@@ -113,8 +116,23 @@ public final class Snapshots {
     return Set.copyOf(inherited);
   }
 
+  /** Notes a statement, because a path in it may lead into a table's folder. */
+  void notePathsIn(Statement statement) {
+    statements.add(statement);
+  }
+
+  /** Whether the session's SQL may have read the table's rows, by its name or its files' paths. */
   public boolean hasRead(TableName name) {
-    return read.containsKey(table(name).location().url());
+    return read.containsKey(table(name).location().url()) || hasReadByPath(name);
+  }
+
+  /** Any mention of the table's folder counts, since a path may be put together from parts. */
+  public boolean hasReadByPath(TableName name) {
+    Pattern folder =
+        Pattern.compile(
+            "(?i)Tables/(%s/)?%s/"
+                .formatted(Pattern.quote(name.schema()), Pattern.quote(name.table())));
+    return statements.stream().anyMatch(statement -> folder.matcher(statement.text()).find());
   }
 
   private DeltaTable table(TableName name) {

@@ -21,7 +21,6 @@ import io.tealrun.internal.sql.ParsedStatement.Update;
 import io.tealrun.internal.sql.ParsedStatement.Use;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * Refuses statements that would seem to change or store something in the lakehouse, yet would not.
@@ -60,8 +59,7 @@ public final class StatementRules {
   }
 
   private static boolean hasTables(List<String> schema, Catalog catalog, Lakehouse lakehouse) {
-    Optional<TableName> member =
-        lakehouse.qualify(Stream.concat(schema.stream(), Stream.of("any")).toList());
+    Optional<TableName> member = lakehouse.qualify(Lakehouse.anyTableIn(schema));
     return member.isPresent()
         && (catalog.writesAny(
                 table ->
@@ -87,20 +85,19 @@ public final class StatementRules {
             .databaseOf(statement.target())
             .filter(database -> !database.inMemory())
             .isPresent();
+    boolean makesView = statement instanceof CreateView view && !view.ifNotExists();
     if (statement.createsPersistentTable() && !inAttachedFile) {
       throw refusal(
           statement,
           "Table "
               + name(statement)
               + " would be lost at close, because that is no name for a table in this connection's lakehouses. Choose another, or say CREATE TEMP TABLE.");
-    } else if (statement instanceof CreateView view
-        && !view.ifNotExists()
-        && catalog.isLakehouseTable(view.target())) {
+    } else if (makesView && catalog.isLakehouseTable(statement.target())) {
       throw refusal(
           statement, name(statement) + " is a lakehouse table. Give the view another name.");
-    } else if (statement instanceof CreateView view
-        && !view.ifNotExists()
-        && catalog.resolve(view.target()).orElse(null) instanceof CatalogEntry.TemporaryTable) {
+    } else if (makesView
+        && catalog.resolve(statement.target()).orElse(null)
+            instanceof CatalogEntry.TemporaryTable) {
       throw refusal(
           statement, name(statement) + " is a TEMP table. Drop it, or give the view another name.");
     } else if (statement instanceof Create && statement.target().size() > 1 && !inAttachedFile) {

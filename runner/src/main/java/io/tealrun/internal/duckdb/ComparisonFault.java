@@ -1,6 +1,7 @@
 package io.tealrun.internal.duckdb;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.ComparisonProof;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;

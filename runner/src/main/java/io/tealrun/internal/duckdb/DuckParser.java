@@ -51,7 +51,7 @@ public final class DuckParser implements QueryParser, AutoCloseable {
     }
     Optional<SyntaxTree> tree =
         serialize("json_serialize_sql", query)
-            .map(json -> new SyntaxTree(json.at("/statements/0/node")));
+            .map(json -> SyntaxTree.of(query, json.at("/statements/0/node")));
 
     if (tree.isPresent() && query.length() <= RECENT_QUERY_LENGTH) {
       RECENT.put(query, tree.get(), query.length());
@@ -61,7 +61,7 @@ public final class DuckParser implements QueryParser, AutoCloseable {
 
   /** The query's plan with its types and casts, before optimizing; empty if DuckDB gives none. */
   Optional<SyntaxTree> plan(String query) {
-    return serialize("json_serialize_plan", query).map(SyntaxTree::new);
+    return serialize("json_serialize_plan", query).map(json -> SyntaxTree.of(query, json));
   }
 
   private Optional<JsonNode> serialize(String function, String query) {

@@ -3,6 +3,7 @@ package io.tealrun.internal.duckdb;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.sql.SyntaxTree;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -16,23 +17,19 @@ public final class ImplicitCasts {
 
   /** The dotted names of such columns in a query whose tables the session has. */
   public static Set<List<String>> textAsNumbers(Session session, String query) {
+    var parser = new DuckParser(session);
     // A cast that nobody wrote has the place of its operand.
     Set<List<Long>> places =
-        new DuckParser(session)
-            .plan(query).stream()
-                .flatMap(plan -> plan.nodes().stream())
-                .filter(ImplicitCasts::convertsTextToNumber)
-                .map(ImplicitCasts::place)
-                .collect(toSet());
-    return new DuckParser(session)
-        .parse(query).stream()
-            .flatMap(tree -> tree.nodes().stream())
-            .filter(
-                node ->
-                    node.path("class").asText().equals("COLUMN_REF")
-                        && places.contains(place(node)))
-            .map(column -> column.path("column_names").valueStream().map(JsonNode::asText).toList())
+        parser.plan(query).stream()
+            .flatMap(plan -> plan.nodes().stream())
+            .filter(ImplicitCasts::convertsTextToNumber)
+            .map(ImplicitCasts::place)
             .collect(toSet());
+    return parser.parse(query).stream()
+        .flatMap(tree -> tree.root().findParents("column_names").stream())
+        .filter(column -> places.contains(place(column)))
+        .map(SyntaxTree::columnName)
+        .collect(toSet());
   }
 
   private static boolean convertsTextToNumber(JsonNode node) {

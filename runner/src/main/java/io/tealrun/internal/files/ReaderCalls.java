@@ -4,71 +4,58 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.QueryException;
-import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.FileCopies.Need;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
-import io.tealrun.internal.sql.ParsedStatement.Call;
+import io.tealrun.internal.sql.FileArgument.Reader;
+import io.tealrun.internal.sql.NameUses;
+import io.tealrun.internal.sql.QueryParser;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.sql.TokenCursor;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Edits a statement's calls of {@code read_csv} and its kin to read copies, yet show URLs. */
 final class ReaderCalls {
   private final Statement statement;
-  private final List<Token> tokens;
+  private final List<FileArgument> files;
   private final Edits edits;
-  private final VirtualFilename virtualFilename;
+  private final QueryParser parser;
+  private final NameUses filename;
+  private final Set<NameUses.Column> wrapped = new HashSet<>();
 
-  ReaderCalls(Session session, Statement statement, Edits edits) {
+  ReaderCalls(Statement statement, List<FileArgument> files, Edits edits, QueryParser parser) {
     this.statement = statement;
-    this.tokens = statement.tokens();
+    this.files = files;
     this.edits = edits;
-    this.virtualFilename = new VirtualFilename(session, statement, edits);
+    this.parser = parser;
+    this.filename = new NameUses(statement, "filename");
   }
 
   void redirectFunction(FileArgument argument) {
-    String function = argument.function();
-    int name = indexAt(argument.start()) - 2;
-    var in = new TokenCursor(tokens.subList(name + 1, tokens.size()));
-    in.skip();
-    Optional<String> column =
-        pathColumn(function, tokens.subList(name + 2, name + 1 + in.position()));
-    FileCopies.Need need =
-        function.equals("glob") ? FileCopies.Need.NAMES : FileCopies.Need.CONTENT;
+    Reader call = argument.reader().orElseThrow();
+    Optional<String> column = pathColumn(call);
+    Need need = call.function().equals("glob") ? Need.NAMES : Need.CONTENT;
     edits
-        .insert(argument.start(), lookUp(column.isEmpty() ? virtualFilename.need() : need))
+        .insert(argument.start(), lookUp(column.isEmpty() ? needWithoutPathColumn() : need))
         .insert(argument.end(), ")");
     if (column.isEmpty()) {
-      virtualFilename.showUrlsAround(name);
+      showUrlsAround(call);
       return;
+    } else if (call.before().is("CALL")) {
+      edits.replace(call.before().offset(), call.before().end(), "FROM");
     }
-    in.accept("WITH", "ORDINALITY");
-    int last = name + in.position();
-    int first = name;
-    while (first > 1 && tokens.get(first - 1).is(".")) {
-      first -= 2;
-    }
-    if (first == 1 && statement.parsed() instanceof Call) {
-      edits.replace(0, tokens.get(0).end(), "FROM");
-    }
-    String path = identifier(column.get());
     edits
         .insert(
-            tokens.get(first).offset(),
-            "(SELECT * REPLACE (tealrun_url("
-                + path
-                + ") AS "
-                + path
-                + ")"
-                + virtualColumns(function)
-                + " FROM ")
-        .insert(tokens.get(last).end(), ")" + defaultAlias(function, first, last));
+            call.start(),
+            "(SELECT * REPLACE (tealrun_url(%1$s) AS %1$s)%2$s FROM "
+                .formatted(identifier(column.get()), virtualColumns(call)))
+        .insert(call.end(), ")" + defaultAlias(call, call.function()));
   }
 
   /** A bare path becomes a call, so that a view over it looks for its files each time. */
@@ -90,27 +77,47 @@ final class ReaderCalls {
                       + path
                       + " does not tell its format. Use read_csv, read_json or read_parquet.");
         };
-    int at = indexAt(argument.start());
-    boolean needsQuery = tokens.get(at - 1).is("DESCRIBE") || tokens.get(at - 1).is("SUMMARIZE");
+    Reader table = argument.reader().orElseThrow();
     edits.replace(
-        argument.start(),
-        argument.end(),
-        (needsQuery ? " FROM " : " ")
+        table.start(),
+        table.end(),
+        (table.before().isAny("DESCRIBE", "SUMMARIZE") ? " FROM " : " ")
             + function
             + "("
-            + lookUp(virtualFilename.need())
+            + lookUp(needWithoutPathColumn())
             + string(url)
             + "))"
-            + defaultAlias(name.replaceFirst("\\..*", ""), at, at));
-    virtualFilename.showUrlsAround(at);
+            + defaultAlias(table, name.replaceFirst("\\..*", "")));
+    showUrlsAround(table);
   }
 
-  private static String lookUp(FileCopies.Need need) {
+  /**
+   * Makes the {@code filename} that a reader offers unasked show URLs. No subquery can offer a
+   * column that {@code *} leaves out, so each mention of it is wrapped instead.
+   */
+  private void showUrlsAround(Reader reader) {
+    for (NameUses.Column column : filename.columnsAround(reader.start(), parser)) {
+      if (wrapped.add(column)) {
+        edits
+            .insert(column.start(), " tealrun_url(")
+            .insert(
+                column.name().end(),
+                column.namesResult() ? ") AS " + column.name().text() + " " : ")");
+      }
+    }
+  }
+
+  private Need needWithoutPathColumn() {
+    return filename.isJoinKey() ? Need.JOIN_KEY : Need.CONTENT;
+  }
+
+  private static String lookUp(Need need) {
     return " tealrun_files('" + need + "', ";
   }
 
   /** The column of the function's result that holds each file's path. */
-  private static Optional<String> pathColumn(String function, List<Token> arguments) {
+  private static Optional<String> pathColumn(Reader call) {
+    String function = call.function();
     if (function.equals("glob")) {
       return Optional.of("file");
     } else if (function.equals("read_text") || function.equals("read_blob")) {
@@ -118,57 +125,33 @@ final class ReaderCalls {
     } else if (function.matches("parquet_(schema|(file_|kv_)?metadata)")) {
       return Optional.of("file_name");
     }
-    var in = new TokenCursor(arguments);
-    while (in.skipPast(",") && !in.atEnd()) {
-      if (in.peek().isName()
-          && in.next().unquoted().equalsIgnoreCase("filename")
-          && (in.accept(":", "=") || in.accept("=", ">") || in.accept("="))
-          && !in.atEnd()) {
-        Token value = in.peek();
-        if (value.kind() == Token.Kind.STRING || value.kind() == Token.Kind.QUOTED_NAME) {
-          return Optional.of(value.unquoted());
-        }
-        return value.is("false") || value.text().equals("0")
-            ? Optional.empty()
-            : Optional.of("filename");
-      }
+    Token value = call.option("filename").stream().findFirst().orElse(null);
+    if (value == null || value.is("false") || value.text().equals("0")) {
+      return Optional.empty();
     }
-    return Optional.empty();
+    boolean named = value.kind() == Token.Kind.STRING || value.kind() == Token.Kind.QUOTED_NAME;
+    return Optional.of(named ? value.unquoted() : "filename");
   }
 
   /** A subquery would hide these from a statement that uses them. */
-  private String virtualColumns(String function) {
+  private String virtualColumns(Reader call) {
     return Stream.of("file_index", "file_row_number")
-        .filter(column -> function.matches("read_parquet|parquet_scan"))
-        .filter(
-            column ->
-                positionsOf(column).count() > 0 && positionsOf(column).noneMatch(this::isOption))
+        .filter(column -> call.function().matches("read_parquet|parquet_scan"))
+        .filter(column -> new NameUses(statement, column).exist() && !isOption(column))
         .map(column -> ", " + column)
         .collect(Collectors.joining());
   }
 
-  private boolean isOption(int at) {
-    var in = new TokenCursor(tokens.subList(at + 1, tokens.size()));
-    return in.at("=", "true") || in.at(":", "=") || in.at("=", ">");
+  private boolean isOption(String name) {
+    return files.stream()
+        .flatMap(file -> file.reader().stream())
+        .anyMatch(reader -> !reader.option(name).isEmpty());
   }
 
   /** The name that DuckDB would have given, if the statement relies on it. */
-  private String defaultAlias(String name, int first, int last) {
-    boolean qualifies =
-        positionsOf(name).anyMatch(at -> at + 1 < tokens.size() && tokens.get(at + 1).is("."));
-    boolean aliased =
-        (first > 0 && tokens.get(first - 1).is(":"))
-            || (last + 1 < tokens.size() && tokens.get(last + 1).is("AS"))
-            || positionsOf(name).anyMatch(at -> at == last + 1);
-    return qualifies && !aliased ? " AS " + identifier(name) + " " : "";
-  }
-
-  private IntStream positionsOf(String name) {
-    return IntStream.range(0, tokens.size())
-        .filter(at -> tokens.get(at).isName() && tokens.get(at).unquoted().equalsIgnoreCase(name));
-  }
-
-  private int indexAt(int offset) {
-    return (int) tokens.stream().takeWhile(token -> token.offset() < offset).count();
+  private String defaultAlias(Reader reader, String name) {
+    return !reader.aliased() && new NameUses(statement, name).qualifiesAnother()
+        ? " AS " + identifier(name) + " "
+        : "";
   }
 }

@@ -7,6 +7,7 @@ import io.tealrun.QueryException;
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
@@ -116,7 +117,7 @@ public final class RemoteFiles {
       inUse = true;
     }
     var edits = new Edits(statement);
-    var calls = new ReaderCalls(session, statement, edits);
+    var calls = new ReaderCalls(statement, files, edits, new DuckParser(session));
     for (FileArgument argument : arguments) {
       switch (argument.use()) {
         case FUNCTION -> calls.redirectFunction(argument);

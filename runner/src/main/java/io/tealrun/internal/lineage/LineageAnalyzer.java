@@ -1,5 +1,6 @@
 package io.tealrun.internal.lineage;
 
+import io.tealrun.Lineage;
 import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.Sessions;
@@ -8,6 +9,7 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -65,8 +67,25 @@ public final class LineageAnalyzer implements AutoCloseable {
         List.of());
   }
 
+  /** What each statement of a script reads and writes. */
+  public static Lineage describe(Sessions sessions, String script) {
+    List<Lineage.Entry> entries = new ArrayList<>();
+    try (var analyzer = new LineageAnalyzer(sessions)) {
+      for (Statement statement : Statement.split("script", script)) {
+        TaskLineage lineage = analyzer.ofScriptStatement(statement.parsed());
+        entries.add(
+            new Lineage.Entry(
+                statement.text(),
+                lineage.reads().stream().map(TableName::toString).toList(),
+                lineage.writes().map(TableName::toString),
+                lineage.unknown()));
+      }
+    }
+    return new Lineage(List.copyOf(entries));
+  }
+
   /** Any statement of a script, leaving out that later ones may have to wait for it. */
-  TaskLineage ofScriptStatement(ParsedStatement written) {
+  private TaskLineage ofScriptStatement(ParsedStatement written) {
     ParsedStatement statement = written.executed();
     Optional<TableName> target = script.tableWrittenBy(statement, table -> false);
     if (target.isEmpty()) {

@@ -12,6 +12,7 @@ import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Alter;
 import io.tealrun.internal.sql.ParsedStatement.Change;
@@ -186,7 +187,7 @@ final class LineageBuilder {
   }
 
   private void followRelation(List<String> name) {
-    String key = Catalog.key(name);
+    String key = Names.key(name);
     List<CatalogEntry> candidates = catalog.candidates(name);
     boolean own = isOwn(name);
     boolean temporary = !own && candidates.stream().anyMatch(TemporaryTable.class::isInstance);
@@ -218,7 +219,7 @@ final class LineageBuilder {
   }
 
   private boolean isCatalogView(List<String> name) {
-    String key = Catalog.key(name);
+    String key = Names.key(name);
     return key.matches("(.*\\.)?(information_schema|pg_catalog)\\..*")
         || (key.matches("(.*\\.)?(duckdb|pg|sqlite|pragma)_.*")
             && parser.isBuiltInView(name.get(name.size() - 1)));
@@ -227,7 +228,7 @@ final class LineageBuilder {
   /** Until a script's ATTACH has run, the name of its database is not certain. */
   private boolean mayBeInDatabase(List<String> name) {
     return name.size() > 1
-        && (BUILT_IN_DATABASES.contains(Catalog.key(name.subList(0, 1)))
+        && (BUILT_IN_DATABASES.contains(Names.fold(name.get(0)))
             || catalog.databaseOf(name).isPresent()
             || catalog.all(AttachedDatabase.class).values().stream()
                 .anyMatch(database -> database.layer() == Catalog.Layer.SCRIPT));

@@ -22,7 +22,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
-import io.tealrun.internal.lineage.ScriptLineage;
+import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.maintenance.Maintenance;
 import io.tealrun.internal.report.Notices;
 import io.tealrun.internal.source.Loader;
@@ -95,7 +95,7 @@ public final class Connection implements Tealrun {
   }
 
   public Lineage lineage(String script) {
-    return new Lineage(ScriptLineage.read(sessions, script));
+    return LineageAnalyzer.describe(sessions, script);
   }
 
   private ResolvedPipeline resolve(Pipeline pipeline) {

@@ -49,7 +49,8 @@ record PlainScan(boolean filtered) {
       return Optional.empty();
     }
     JsonNode reader = tree.root().at("/from_table/function");
-    return tree.nodes().stream().allMatch(node -> node.equals(reader) || isRepeatable(node))
+    return tree.root().findParents("class").stream()
+            .allMatch(node -> node.equals(reader) || isRepeatable(node))
         ? Optional.of(new PlainScan(tree.root().has("where_clause")))
         : Optional.empty();
   }
@@ -62,10 +63,7 @@ record PlainScan(boolean filtered) {
             .path("modifiers")
             .valueStream()
             .allMatch(modifier -> modifier.path("type").asText().equals("ORDER_MODIFIER"))
-        && new SyntaxTree(select.path("select_list"))
-            .nodes().stream()
-                .allMatch(
-                    node -> !node.has("class") || COLUMNS.contains(node.get("class").asText()));
+        && COLUMNS.containsAll(select.path("select_list").findValuesAsText("class"));
   }
 
   private static boolean isStored(JsonNode source, LakehouseSession session, Lakehouse lakehouse) {
@@ -85,8 +83,6 @@ record PlainScan(boolean filtered) {
   }
 
   private static boolean isRepeatable(JsonNode node) {
-    return !node.has("class")
-        || REPEATABLE.contains(node.get("class").asText())
-        || node.path("is_operator").asBoolean();
+    return REPEATABLE.contains(node.get("class").asText()) || node.path("is_operator").asBoolean();
   }
 }

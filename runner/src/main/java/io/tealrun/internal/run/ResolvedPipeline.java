@@ -2,7 +2,6 @@ package io.tealrun.internal.run;
 
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
-import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
@@ -11,6 +10,7 @@ import io.tealrun.internal.lineage.TaskGraph;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.result.ImmutablePlan;
 import io.tealrun.internal.result.ImmutablePlannedTask;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TemporaryObjects;
@@ -53,7 +53,7 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
         statement ->
             statement.parsed() instanceof CreateObject create
                 && create.type().equals("SCHEMA")
-                && schemas.contains(Catalog.key(create.name())));
+                && schemas.contains(Names.key(create.name())));
     List<Statement> all = steps.stream().flatMap(step -> step.statements().stream()).toList();
     List<String> warnings = new ArrayList<>(objects.inScript(all, shared::contains));
     steps.stream()

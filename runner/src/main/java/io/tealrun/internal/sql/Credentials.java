@@ -7,7 +7,6 @@ import io.tealrun.internal.util.Redaction;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Finds credentials in SQL, where {@link Redaction} alone cannot tell which strings hold one. */
 public final class Credentials {
@@ -24,13 +23,14 @@ public final class Credentials {
    */
   public static String hiddenInSql(String statement) {
     List<Token> tokens = Tokenizer.tokenize("SQL", statement);
+    Token first = Token.at(tokens, 0);
     boolean configures =
-        startsWith(tokens, "CREATE", "SET", "PRAGMA", "CALL")
+        first.isAny("CREATE", "SET", "PRAGMA", "CALL")
             && tokens.stream()
                 .takeWhile(token -> !token.is("AS"))
                 .anyMatch(
                     token -> token.isName() && Redaction.TELLING_NAME.matcher(token.text()).find());
-    boolean hidesStrings = configures || startsWith(tokens, "ATTACH");
+    boolean hidesStrings = configures || first.is("ATTACH");
     return Redaction.hideCredentials(
         tokens.stream()
             .map(token -> hidesStrings && STRINGS.contains(token.kind()) ? "'…'" : token.text())
@@ -47,9 +47,5 @@ public final class Credentials {
     } catch (TealrunException unclosedQuote) {
       return Redaction.TELLING_NAME.matcher(script).find();
     }
-  }
-
-  private static boolean startsWith(List<Token> tokens, String... keywords) {
-    return !tokens.isEmpty() && Stream.of(keywords).anyMatch(tokens.get(0)::is);
   }
 }

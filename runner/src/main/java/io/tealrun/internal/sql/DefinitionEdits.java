@@ -8,11 +8,10 @@ public final class DefinitionEdits {
   public static Statement relocate(Statement statement, String qualifier) {
     var edits = new Edits(statement);
     var in = new TokenCursor(statement.tokens());
-    while (!in.acceptAny("CREATE", "DROP")) {
-      in.skip();
-    }
+    in.skipTo("CREATE", "DROP");
+    in.next();
     in.accept("OR", "REPLACE");
-    if (in.at("TEMP") || in.at("TEMPORARY")) {
+    if (in.atAny("TEMP", "TEMPORARY")) {
       edits.replace(in.peek().offset(), in.next().end(), "");
     }
     if (!qualifier.isEmpty()) {
@@ -20,11 +19,8 @@ public final class DefinitionEdits {
       in.accept("IF", "NOT", "EXISTS");
       in.accept("IF", "EXISTS");
       int start = in.peek().offset();
-      Token name = in.next();
-      while (in.accept(".")) {
-        name = in.next();
-      }
-      edits.replace(start, name.offset(), " " + qualifier + ".");
+      in.dottedName();
+      edits.replace(start, in.previous().offset(), " " + qualifier + ".");
     }
     return edits.apply();
   }

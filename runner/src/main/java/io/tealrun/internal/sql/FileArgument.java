@@ -7,10 +7,32 @@ import java.util.regex.Pattern;
 /**
  * A place where a statement names files.
  *
- * @param function the table function that reads them, in lower case; empty for a bare path
  * @param start where the path, or the expression that gives it, starts in the statement's text
+ * @param reader what reads the files; empty for a COPY
  */
-public record FileArgument(Use use, String function, int start, int end) {
+public record FileArgument(Use use, int start, int end, Optional<Reader> reader) {
+  /**
+   * A call of {@code read_csv} or its kin, or a bare path, as an item of a FROM clause.
+   *
+   * @param function in lower case; empty for a bare path
+   * @param options the arguments after the first
+   * @param before the token before it, such as {@code FROM}, {@code CALL} or {@code DESCRIBE}
+   * @param end where it ends, after any WITH ORDINALITY and before any alias
+   */
+  public record Reader(
+      String function, List<Option> options, boolean aliased, Token before, int start, int end) {
+    /** The tokens of an option's value; empty if it is not given. */
+    public List<Token> option(String name) {
+      return options.stream()
+          .filter(option -> option.name().equals(name))
+          .flatMap(option -> option.value().stream())
+          .toList();
+    }
+  }
+
+  /** An argument of a table function. Its name is in lower case, and empty if it has none. */
+  public record Option(String name, List<Token> value) {}
+
   /** How the files are named. */
   public enum Use {
     /** The first argument of {@code read_csv} and its kin. */
@@ -33,17 +55,17 @@ public record FileArgument(Use use, String function, int start, int end) {
     return READER.matcher(function).matches();
   }
 
-  /** The SQL that names the files. */
-  public String textIn(Statement statement) {
-    return statement.text().substring(start, end);
+  /** The table function that reads the files, in lower case; empty if there is none. */
+  public String function() {
+    return reader.map(Reader::function).orElse("");
   }
 
   /** The paths, if they are written out as one string or a list of strings. */
   public Optional<List<Token>> literalsIn(Statement statement) {
     List<Token> paths =
-        Tokenizer.significant(statement.source(), textIn(statement)).stream()
-            .filter(token -> !token.is("[") && !token.is("]") && !token.is(","))
-            .map(token -> new Token(token.kind(), token.text(), start + token.offset()))
+        statement.tokens().subList(statement.indexAt(start), statement.tokens().size()).stream()
+            .takeWhile(token -> token.offset() < end)
+            .filter(token -> !token.isAny("[", "]", ","))
             .toList();
     return use != Use.FUNCTION
             || paths.stream().allMatch(token -> token.kind() == Token.Kind.STRING)
@@ -53,6 +75,6 @@ public record FileArgument(Use use, String function, int start, int end) {
 
   /** The path itself, for every use but {@link Use#FUNCTION}. */
   public String pathIn(Statement statement) {
-    return Tokenizer.tokenize(statement.source(), textIn(statement)).get(0).unquoted();
+    return statement.tokens().get(statement.indexAt(start)).unquoted();
   }
 }

@@ -9,22 +9,9 @@ import java.util.regex.Pattern;
 
 /** Guesses from the words around them which tokens start a table, for want of a syntax tree. */
 final class LikelyTables {
-  private static final Set<String> BEFORE_TABLE =
-      Set.of(
-          "FROM",
-          "JOIN",
-          "LATERAL",
-          "USING",
-          "PIVOT",
-          "UNPIVOT",
-          "PIVOT_WIDER",
-          "PIVOT_LONGER",
-          "DESCRIBE",
-          "DESC",
-          "SHOW",
-          "SUMMARIZE",
-          "TABLE",
-          "CALL");
+  /** Besides those that start a query. */
+  private static final Set<String> BEFORE_TABLE = Set.of("JOIN", "LATERAL", "USING", "CALL");
+
   private static final Set<String> AFTER_TABLES =
       Set.of(
           "SELECT",
@@ -53,19 +40,21 @@ final class LikelyTables {
     for (int i = 1; i < tokens.size(); i++) {
       Token before = tokens.get(i - 1);
       String word = before.text().toUpperCase(Locale.ROOT);
-      String earlier = i > 1 ? tokens.get(i - 2).text() : "";
+      String earlier = Token.at(tokens, i - 2).text();
       boolean operator =
           word.equals("FROM") && (earlier.equalsIgnoreCase("DISTINCT") || inWordyCall.get(depth));
-      if (before.is("(") || before.is("[") || before.is("{")) {
+      if (before.isAny("(", "[", "{")) {
         inFromClause.clear(++depth);
         inWordyCall.set(depth, WORDY_CALL.matcher(earlier).matches());
-      } else if (before.is(")") || before.is("]") || before.is("}")) {
+      } else if (before.isAny(")", "]", "}")) {
         depth = Math.max(0, depth - 1);
       } else if ((word.equals("FROM") && !operator) || AFTER_TABLES.contains(word)) {
         inFromClause.set(depth, word.equals("FROM"));
       }
+      boolean keyword =
+          BEFORE_TABLE.contains(word) || StatementParser.QUERIES_OF_A_TABLE.contains(word);
       tableHere =
-          (BEFORE_TABLE.contains(word) && !operator)
+          (keyword && !operator)
               || (before.is("(") && tableHere)
               || (before.is(":") && found.contains(i - 2))
               || (before.is(",") && inFromClause.get(depth));

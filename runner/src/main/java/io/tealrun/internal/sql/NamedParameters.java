@@ -1,6 +1,5 @@
 package io.tealrun.internal.sql;
 
-import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.QueryException;
@@ -9,7 +8,6 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Token.Kind;
 import io.tealrun.internal.util.Secrets;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,7 +37,8 @@ final class NamedParameters {
     List<Token> tokens = Tokenizer.tokenize(statement.source(), statement.text());
     List<Token> significant = tokens.stream().filter(Token::significant).toList();
     var sql = new StringBuilder();
-    for (int i = 0; i < tokens.size(); i++) {
+    for (int i = 0, seen = 0; i < tokens.size(); i++) {
+      int index = tokens.get(i).significant() ? seen++ : -1;
       var site = new Site(statement, tokens.get(i));
       String text = site.token().text();
       if (!text.contains("$")) {
@@ -47,7 +46,7 @@ final class NamedParameters {
         continue;
       }
       switch (site.token().kind()) {
-        case STRING -> Fragments.append(sql, inString(site, isContinued(tokens, i)));
+        case STRING -> Fragments.append(sql, inString(site, isContinued(significant, index)));
         case ESCAPE_STRING -> Fragments.append(sql, inEscapeString(site));
         case QUOTED_NAME ->
             sql.append(replace(site, text, IN_QUOTES, NamedParameters::inQuotedName));
@@ -56,8 +55,7 @@ final class NamedParameters {
           if (joinsName(tokens, i - 1) || joinsName(tokens, i + 1)) {
             sql.append(replace(site, text, REFERENCE, NamedParameters::partOfName));
           } else {
-            int index =
-                Collections.binarySearch(significant, site.token(), comparingInt(Token::offset));
+
             Fragments.append(
                 sql, replace(site, text, REFERENCE, value -> bare(value, significant, index)));
           }
@@ -69,22 +67,14 @@ final class NamedParameters {
   }
 
   private static boolean joinsName(List<Token> tokens, int index) {
-    Kind kind = index >= 0 && index < tokens.size() ? tokens.get(index).kind() : Kind.SPACE;
+    Kind kind = Token.at(tokens, index).kind();
     return kind == Kind.WORD || kind == Kind.NUMBER || kind == Kind.PARAMETER;
   }
 
   /** Whether a string is one of several in a row, which DuckDB joins by the first one's rules. */
   private static boolean isContinued(List<Token> tokens, int index) {
-    for (int step : new int[] {-1, 1}) {
-      int i = index + step;
-      while (i >= 0 && i < tokens.size() && !tokens.get(i).significant()) {
-        i += step;
-      }
-      if (i >= 0 && i < tokens.size() && tokens.get(i).kind() == Kind.STRING) {
-        return true;
-      }
-    }
-    return false;
+    return Token.at(tokens, index - 1).kind() == Kind.STRING
+        || Token.at(tokens, index + 1).kind() == Kind.STRING;
   }
 
   private String inString(Site site, boolean continued) {
@@ -161,8 +151,7 @@ final class NamedParameters {
       return Fragments.of(raw);
     }
     if (value instanceof Collection<?> items
-        && index > 0
-        && tokens.get(index - 1).is("IN")
+        && Token.at(tokens, index - 1).is("IN")
         && isWholeNumbersAsText(items)) {
       // Unlike a list, these compare with text and with numbers.
       return items.stream().map(item -> Quote.string(text(item))).collect(joining(", ", "(", ")"));

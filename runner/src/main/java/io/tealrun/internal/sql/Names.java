@@ -1,8 +1,15 @@
 package io.tealrun.internal.sql;
 
+import java.util.List;
+
 /** Compares names as DuckDB does. */
 public final class Names {
   private Names() {}
+
+  /** A dotted name as one {@linkplain #fold folded} text. */
+  public static String key(List<String> name) {
+    return fold(String.join(".", name));
+  }
 
   /** The name with A to Z in lower case. To DuckDB, any other letter differs from its capital. */
   public static String fold(String name) {

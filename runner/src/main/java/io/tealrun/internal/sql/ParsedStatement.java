@@ -48,7 +48,7 @@ public sealed interface ParsedStatement {
 
   /** Whether it is run for its rows: a query, or the EXPLAIN of one. */
   default boolean returnsRows() {
-    return false;
+    return unexplained() instanceof Query;
   }
 
   /** Whether it is a CREATE TABLE without TEMP. */
@@ -67,7 +67,9 @@ public sealed interface ParsedStatement {
 
   /** The statement that takes effect, which for EXPLAIN ANALYZE is the one explained. */
   default ParsedStatement executed() {
-    return this;
+    return this instanceof Explain explain && explain.analyze()
+        ? explain.explained().executed()
+        : this;
   }
 
   /** The statement without any EXPLAIN before it. */
@@ -111,22 +113,13 @@ public sealed interface ParsedStatement {
   }
 
   /** A statement that changes the rows or the definition of its target. */
-  sealed interface Change extends ParsedStatement {
-    default boolean removesEveryRow() {
-      return false;
-    }
-  }
+  sealed interface Change extends ParsedStatement {}
 
   /** SELECT and its kin, among them PIVOT, DESCRIBE and SHOW. */
   record Query(Statement statement) implements ParsedStatement {
     @Override
     public Optional<Statement> query() {
       return Optional.of(statement);
-    }
-
-    @Override
-    public boolean returnsRows() {
-      return true;
     }
   }
 
@@ -140,16 +133,6 @@ public sealed interface ParsedStatement {
     @Override
     public List<String> target() {
       return explained.target();
-    }
-
-    @Override
-    public boolean returnsRows() {
-      return explained.returnsRows();
-    }
-
-    @Override
-    public ParsedStatement executed() {
-      return analyze ? explained.executed() : this;
     }
   }
 
@@ -202,12 +185,7 @@ public sealed interface ParsedStatement {
   record Delete(Statement statement, List<String> target, boolean removesEveryRow)
       implements Change {}
 
-  record Truncate(Statement statement, List<String> target) implements Change {
-    @Override
-    public boolean removesEveryRow() {
-      return true;
-    }
-  }
+  record Truncate(Statement statement, List<String> target) implements Change {}
 
   record Merge(Statement statement, List<String> target) implements Change {}
 

@@ -1,11 +1,14 @@
 package io.tealrun.internal.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.sql.FileArgument.Option;
+import io.tealrun.internal.sql.FileArgument.Reader;
+import io.tealrun.internal.sql.FileArgument.Use;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,10 +34,11 @@ final class PositionFinder {
 
   private final List<TableReference> tables = new ArrayList<>();
   private final List<FileArgument> files = new ArrayList<>();
-  private final List<Positions.QualifiedColumn> columns = new ArrayList<>();
+  private final List<List<Token>> columns = new ArrayList<>();
 
   private final List<Positions.EmbeddedQuery> queries = new ArrayList<>();
   private boolean mayList;
+  private boolean guessed;
 
   PositionFinder(Statement statement) {
     this.statement = statement;
@@ -42,8 +46,8 @@ final class PositionFinder {
     this.in = new TokenCursor(tokens);
   }
 
-  /** Takes the positions from the tree of the statement's query form. */
-  void locate(SyntaxTree tree, QueryForm form) {
+  /** Takes the positions from the statement's tree. */
+  void locate(SyntaxTree tree) {
     List<JsonNode> nodes = new ArrayList<>(tree.tables());
     for (JsonNode node : tree.nodes()) {
       if (node.path("type").asText().equals("TABLE_FUNCTION")) {
@@ -51,14 +55,14 @@ final class PositionFinder {
       } else if (node.has("show_type")) {
         mayList = true;
       } else if (node.path("column_names").size() > 2) {
-        readColumn(form.offsetOf(node), node.path("column_names").size());
+        readColumn(tree.startOf(node), node.path("column_names").size());
       }
     }
     // The tree gives no position for the table of DESCRIBE, SUMMARIZE or TABLE.
     Set<List<String>> unplaced = new HashSet<>();
     for (JsonNode node : nodes) {
       List<String> name = SyntaxTree.name(node.has("function") ? node.get("function") : node);
-      int start = startOfName(form.offsetOf(node));
+      int start = startOfName(tree.startOf(node));
       if (isNameAt(start, name)) {
         starts.put(start, node.has("alias"));
       } else {
@@ -74,14 +78,14 @@ final class PositionFinder {
 
   /** For a statement that has no tree. */
   void guess() {
-    mayList = true;
+    guessed = true;
     LikelyTables.in(tokens).forEach(start -> starts.put(start, false));
   }
 
   /** The file of a COPY, whose token may be that of an explained part of the statement. */
-  void addFile(FileArgument.Use use, Token file) {
+  void addFile(Use use, Token file) {
     int shift = statement.parsed().unexplained().statement().offsetIn(statement);
-    files.add(new FileArgument(use, "", shift + file.offset(), shift + file.end()));
+    files.add(new FileArgument(use, shift + file.offset(), shift + file.end(), Optional.empty()));
   }
 
   Positions found() {
@@ -95,42 +99,86 @@ final class PositionFinder {
       }
     }
     files.sort(Comparator.comparingInt(FileArgument::start));
-    return new Positions(tables, files, columns, mayList ? listings() : List.of(), queries);
+    return new Positions(
+        tables, files, columns, mayList || guessed ? listings() : List.of(), queries);
   }
 
   private void read(boolean aliased) {
+    Token before = in.previous();
     Token first = in.peek();
     List<String> name = in.dottedName();
     if (name.isEmpty()) {
       return;
     }
-    int end = tokens.get(in.position() - 1).end();
+    int end = in.previous().end();
     String last = Names.fold(name.get(name.size() - 1));
     if (!in.accept("(")) {
       if (name.size() == 1 && FILE_OR_URL.matcher(last).matches()) {
-        files.add(new FileArgument(FileArgument.Use.TABLE, "", first.offset(), end));
+        var reader =
+            new Reader("", List.of(), aliased || seemsAliased(before), before, first.offset(), end);
+        files.add(new FileArgument(Use.TABLE, first.offset(), end, Optional.of(reader)));
       } else {
         tables.add(
             new TableReference(name, aliased, Optional.empty(), atClause(), first.offset(), end));
       }
     } else if (last.equals("delta_scan")) {
       tables.add(deltaScan(first, aliased));
-    } else if (last.matches("query(_table)?")
-        && !in.atEnd()
-        && in.peek().kind() == Token.Kind.STRING) {
+    } else if (last.matches("query(_table)?") && in.atString()) {
       String sql = (last.equals("query") ? "" : "FROM ") + in.next().unquoted();
       if (in.at(")")) {
         queries.add(
             new Positions.EmbeddedQuery(
                 statement.from(first.offset()).withText(sql), first.offset(), close()));
       }
-    } else if (FileArgument.readsFiles(last) && !in.atEnd() && !in.at(")")) {
-      int open = in.position();
-      int start = in.peek().offset();
-      files.add(
-          new FileArgument(FileArgument.Use.FUNCTION, last, start, start + argument().length()));
-      in.moveTo(open);
+    } else if (FileArgument.readsFiles(last) && !in.atEnd() && !in.atAny(",", ")")) {
+      files.add(readerCall(last, before, first, aliased));
     }
+  }
+
+  /** It moves nowhere, because the arguments may read tables and files of their own. */
+  private FileArgument readerCall(String function, Token before, Token first, boolean aliased) {
+    int open = in.position();
+    int start = in.peek().offset();
+    int end = start + argument().length();
+    List<Option> options = options();
+    close();
+    in.accept("WITH", "ORDINALITY");
+    var reader =
+        new Reader(
+            function,
+            options,
+            aliased || seemsAliased(before),
+            before,
+            first.offset(),
+            in.previous().end());
+    in.moveTo(open);
+    return new FileArgument(Use.FUNCTION, start, end, Optional.of(reader));
+  }
+
+  /** Without a tree, only its use tells an alias from the keyword of the next clause. */
+  private boolean seemsAliased(Token before) {
+    return guessed
+        && !in.atEnd()
+        && (before.is(":")
+            || in.at("AS")
+            || new NameUses(statement, in.peek().unquoted()).qualifiesAnother());
+  }
+
+  /**
+   * Reads the arguments after the first. DuckDB names one with {@code =>}, {@code :=} or {@code =}.
+   */
+  private List<Option> options() {
+    List<Option> options = new ArrayList<>();
+    while (in.accept(",")) {
+      int start = in.position();
+      String name = Names.key(in.dottedName());
+      if (!in.accept(":", "=") && !in.accept("=", ">") && !in.accept("=")) {
+        in.moveTo(start);
+        name = "";
+      }
+      options.add(new Option(name, in.skipTo(",", ")")));
+    }
+    return options;
   }
 
   /** Reads an alias and {@code AT (…)}, or moves nowhere. */
@@ -155,44 +203,39 @@ final class PositionFinder {
   }
 
   private TableReference deltaScan(Token first, boolean aliased) {
-    String path = argument();
+    Optional<String> path = Optional.of(argument());
     Optional<TableReference.AsOf> asOf = Optional.empty();
-    for (TableReference.Unit unit : TableReference.Unit.values()) {
-      if (asOf.isEmpty() && in.accept(",", unit.name())) {
-        in.accept(":"); // DuckDB names an argument with =>, := or =.
-        in.accept("=");
-        in.accept(">");
+    for (Option option : options()) {
+      if (asOf.isEmpty() && option.name().matches("version|timestamp")) {
+        var unit = TableReference.Unit.valueOf(option.name().toUpperCase(Locale.ROOT));
         asOf =
-            Optional.of(new TableReference.AsOf(unit, argument(), first.offset(), first.offset()));
+            Optional.of(
+                new TableReference.AsOf(
+                    unit, statement.textOf(option.value()), first.offset(), first.offset()));
+      } else {
+        path = Optional.empty(); // Left as it is, it goes to a macro of that name, or is refused.
       }
     }
-    // Left as it is, a call with other arguments goes to a macro of that name, or is refused.
-    Optional<String> folder = in.at(")") ? Optional.of(path) : Optional.empty();
-    return new TableReference(List.of(), aliased, folder, asOf, first.offset(), close());
+    return new TableReference(
+        List.of(), aliased, in.at(")") ? path : Optional.empty(), asOf, first.offset(), close());
   }
 
   private String argument() {
-    int start = in.atEnd() ? 0 : in.peek().offset();
-    int end = start;
-    while (!in.atEnd() && !in.at(",") && !in.at(")")) {
-      end = in.skip().end();
-    }
-    return statement.text().substring(start, end);
+    return statement.textOf(in.skipTo(",", ")"));
   }
 
   /** Moves past the bracket that closes the arguments, and gives its end. */
   private int close() {
     in.skipPast(")");
-    return tokens.get(in.position() - 1).end();
+    return in.previous().end();
   }
 
   private void readColumn(int offset, int parts) {
-    int start = indexAt(offset);
+    int start = statement.indexAt(offset);
     in.moveTo(start);
     if (in.dottedName().size() == parts) {
       columns.add(
-          new Positions.QualifiedColumn(
-              IntStream.range(0, parts).mapToObj(part -> tokens.get(start + 2 * part)).toList()));
+          IntStream.range(0, parts).mapToObj(part -> tokens.get(start + 2 * part)).toList());
     }
   }
 
@@ -204,8 +247,7 @@ final class PositionFinder {
       if (all || in.accept("SHOW", "TABLES")) {
         List<String> schema = in.accept("FROM") ? in.dottedName() : List.of();
         listings.add(
-            new Positions.Listing(
-                all, schema, tokens.get(i).offset(), tokens.get(in.position() - 1).end()));
+            new Positions.Listing(all, schema, tokens.get(i).offset(), in.previous().end()));
       }
     }
     return listings;
@@ -213,7 +255,7 @@ final class PositionFinder {
 
   /** A table's position in the tree is that of a LATERAL or an {@code alias:} before it. */
   private int startOfName(int offset) {
-    int start = indexAt(offset);
+    int start = statement.indexAt(offset);
     in.moveTo(start + 1);
     if (!in.accept(":")) {
       in.moveTo(start);
@@ -225,15 +267,5 @@ final class PositionFinder {
   private boolean isNameAt(int start, List<String> name) {
     in.moveTo(start);
     return String.join(".", in.dottedName()).equalsIgnoreCase(String.join(".", name));
-  }
-
-  /** The index of the token that starts at an offset; past the end if none does. */
-  private int indexAt(int offset) {
-    int index =
-        Collections.binarySearch(
-            tokens,
-            new Token(Token.Kind.SPACE, "", offset),
-            Comparator.comparingInt(Token::offset));
-    return index < 0 ? tokens.size() : index;
   }
 }

@@ -24,17 +24,17 @@ final class PositionalArguments {
 
   Statement bind(Statement statement) {
     List<Token> tokens = statement.tokens();
-    if (!tokens.isEmpty() && tokens.get(0).is("PREPARE")) {
+    if (Token.at(tokens, 0).is("PREPARE")) {
       return statement; // Its placeholders are for EXECUTE.
     }
     var sql = new StringBuilder();
     int copied = 0;
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
-      if (!token.is("?") && !token.is("$")) {
+      if (!token.isAny("?", "$")) {
         continue;
       }
-      Token next = tokens.get(Math.min(i + 1, tokens.size() - 1));
+      Token next = Token.at(tokens, i + 1);
       boolean hasNumber = next.offset() == token.end() && POSITION.matcher(next.text()).matches();
       if (hasNumber || token.is("?")) {
         numbered |= hasNumber;

@@ -64,19 +64,17 @@ final class ReferenceFinder {
 
   private void read(Statement statement, PositionFinder positions) {
     readCalls(statement.tokens());
-    QueryForm form = QueryForm.of(statement).orElse(null);
-    if (form == null) {
+    StatementAsQuery query = StatementAsQuery.of(statement).orElse(null);
+    if (query == null) {
       return;
     }
-    Optional<SyntaxTree> tree = parser.parse(form.text());
-    if (tree.isEmpty() && form.rewritePivots()) {
-      tree = parser.parse(form.text());
-      tree.ifPresent(
-          unused -> note(Effect.Kind.DYNAMIC_PIVOT, "the columns of its PIVOT depend on the data"));
-    }
+    Optional<SyntaxTree> tree = query.parse(parser);
     if (tree.isPresent()) {
+      if (query.hasDynamicPivot()) {
+        note(Effect.Kind.DYNAMIC_PIVOT, "the columns of its PIVOT depend on the data");
+      }
       readTree(tree.get());
-      positions.locate(tree.get(), form);
+      positions.locate(tree.get());
     } else {
       giveUp(statement.parsed().query().orElse(statement), positions);
     }
@@ -93,8 +91,8 @@ final class ReferenceFinder {
       if (!tokens.get(i).isName()) {
         continue;
       }
-      String name = lowerCase(tokens.get(i).unquoted());
-      boolean call = i + 1 < tokens.size() && tokens.get(i + 1).is("(");
+      String name = Names.fold(tokens.get(i).unquoted());
+      boolean call = Token.at(tokens, i + 1).is("(");
       if (call) {
         calls.add(name);
       }
@@ -118,11 +116,11 @@ final class ReferenceFinder {
       } else if (type.equals("SHOW_REF") && !node.has("query")) {
         note(Effect.Kind.LISTS_CATALOG, "it lists the catalog");
       } else if (type.equals("VALUE_PARAMETER")) {
-        variables.add(lowerCase(node.path("identifier").asText()));
+        variables.add(Names.fold(node.path("identifier").asText()));
       } else if (function(node).equals("getvariable")) {
         literals(node)
             .ifPresentOrElse(
-                names -> names.forEach(name -> variables.add(lowerCase(name))),
+                names -> names.forEach(name -> variables.add(Names.fold(name))),
                 () ->
                     note(Effect.Kind.COMPUTES_VARIABLE_NAME, "it computes the name of a variable"));
       } else if (type.endsWith("_QUERY_NODE")) {
@@ -187,10 +185,6 @@ final class ReferenceFinder {
   }
 
   private static String function(JsonNode node) {
-    return lowerCase(node.path("function_name").asText());
-  }
-
-  private static String lowerCase(String name) {
-    return Names.fold(name);
+    return Names.fold(node.path("function_name").asText());
   }
 }

@@ -1,11 +1,13 @@
 package io.tealrun.internal.sql;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One SQL statement, without its semicolon or the comments around it. Threads may share it. */
@@ -70,34 +72,43 @@ public final class Statement {
 
   /** The tokens that are not layout. */
   public List<Token> tokens() {
-    List<Token> known = tokens;
-    if (known == null) {
-      known = Tokenizer.significant(source, text);
-      tokens = known;
+    if (tokens == null) {
+      tokens = Tokenizer.significant(source, text);
     }
-    return known;
+    return tokens;
   }
 
   /** What kind of statement it is, and its parts. */
   public ParsedStatement parsed() {
-    ParsedStatement known = parsed;
-    if (known == null) {
-      known = new StatementParser(this).parse();
-      parsed = known;
+    if (parsed == null) {
+      parsed = new StatementParser(this).parse();
     }
-    return known;
+    return parsed;
   }
 
   /**
    * The tables, files, calls and variables that it names. {@code parser} is used the first time.
    */
   public References references(QueryParser parser) {
-    References known = references;
-    if (known == null) {
-      known = new ReferenceFinder(parser).find(this);
-      references = known;
+    if (references == null) {
+      references = new ReferenceFinder(parser).find(this);
     }
-    return known;
+    return references;
+  }
+
+  /** DuckDB's tree of the queries and expressions in it, if it has any and they can be parsed. */
+  public Optional<SyntaxTree> syntaxTree(QueryParser parser) {
+    return StatementAsQuery.of(this).flatMap(query -> query.parse(parser));
+  }
+
+  /** The index of the token that starts at an offset; past the end if none does. */
+  int indexAt(int offset) {
+    int index =
+        Collections.binarySearch(
+            tokens(),
+            new Token(Token.Kind.SPACE, "", offset),
+            Comparator.comparingInt(Token::offset));
+    return index < 0 ? tokens().size() : index;
   }
 
   /** Every name and string in it, for when a table could be hidden in any of them. */
@@ -117,7 +128,7 @@ public final class Statement {
 
   /** Whether any of these keywords or symbols is among its tokens. */
   public boolean hasAny(String... words) {
-    return tokens().stream().anyMatch(token -> Stream.of(words).anyMatch(token::is));
+    return tokens().stream().anyMatch(token -> token.isAny(words));
   }
 
   /** The same place in the file with other text, which should keep the line breaks. */
@@ -128,6 +139,11 @@ public final class Statement {
   /** The part from {@code offset} on, as a statement of its own. */
   public Statement from(int offset) {
     return slice(offset, text.length());
+  }
+
+  /** The text from the first of these tokens to the last. */
+  String textOf(List<Token> run) {
+    return run.isEmpty() ? "" : text.substring(run.get(0).offset(), run.get(run.size() - 1).end());
   }
 
   Statement slice(int from, int to) {

@@ -35,19 +35,17 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Reads a statement's outline: its kind, its target, and where its query starts. It refuses
  * nothing, so that bad syntax gets DuckDB's own error.
  */
 final class StatementParser {
-  private static final Set<String> QUERY_STARTS =
+
+  /** The keywords that start a query and are followed by a table. */
+  static final Set<String> QUERIES_OF_A_TABLE =
       Set.of(
-          "SELECT",
           "FROM",
-          "WITH",
-          "VALUES",
           "TABLE",
           "PIVOT",
           "UNPIVOT",
@@ -57,6 +55,8 @@ final class StatementParser {
           "DESC",
           "SHOW",
           "SUMMARIZE");
+
+  private static final Set<String> OTHER_QUERIES = Set.of("SELECT", "WITH", "VALUES");
 
   private final Statement statement;
   private final TokenCursor in;
@@ -95,16 +95,14 @@ final class StatementParser {
       case "BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT" ->
           new TransactionControl(statement);
       default ->
-          keyword.equals("(") || QUERY_STARTS.contains(keyword)
-              ? new Query(statement)
-              : new Other(statement);
+          keyword.equals("(") || startsQuery(keyword) ? new Query(statement) : new Other(statement);
     };
   }
 
   /** Passes the CTEs of {@code WITH … INSERT} and the like; false if a query follows them. */
   private boolean skipToChange() {
-    while (!in.atEnd() && !in.at("SELECT") && !in.at("FROM")) {
-      if (in.skip().is(")") && Stream.of("INSERT", "UPDATE", "DELETE", "MERGE").anyMatch(in::at)) {
+    while (!in.atEnd() && !in.atAny("SELECT", "FROM")) {
+      if (in.skip().is(")") && in.atAny("INSERT", "UPDATE", "DELETE", "MERGE")) {
         return true;
       }
     }
@@ -153,7 +151,7 @@ final class StatementParser {
     List<String> name = nameAfter("IF", "EXISTS");
     boolean renames = in.accept("RENAME");
     Optional<String> newName =
-        renames && in.accept("TO") ? Optional.of(lowerCase(in.dottedName())) : Optional.empty();
+        renames && in.accept("TO") ? Optional.of(Names.key(in.dottedName())) : Optional.empty();
     return new Alter(statement, type.get(), name, renames, newName);
   }
 
@@ -194,9 +192,13 @@ final class StatementParser {
     while (in.at("(")) {
       in.next();
     }
-    boolean found = QUERY_STARTS.stream().anyMatch(in::at);
+    boolean found = !in.atEnd() && startsQuery(in.peek().text().toUpperCase(Locale.ROOT));
     in.moveTo(start);
     return found;
+  }
+
+  private static boolean startsQuery(String word) {
+    return OTHER_QUERIES.contains(word) || QUERIES_OF_A_TABLE.contains(word);
   }
 
   private ParsedStatement copy() {
@@ -222,9 +224,7 @@ final class StatementParser {
   }
 
   private Optional<Token> file() {
-    return !in.atEnd() && in.peek().kind() == Token.Kind.STRING
-        ? Optional.of(in.next())
-        : Optional.empty();
+    return in.atString() ? Optional.of(in.next()) : Optional.empty();
   }
 
   private ParsedStatement explain() {
@@ -251,7 +251,7 @@ final class StatementParser {
   }
 
   private ParsedStatement setting(List<String> name) {
-    return Set.of("schema", "search_path").contains(lowerCase(name))
+    return Set.of("schema", "search_path").contains(Names.key(name))
         ? new Use(statement)
         : new Setting(statement, name);
   }
@@ -259,7 +259,7 @@ final class StatementParser {
   /** One that assigns a value is a SET by another name. */
   private ParsedStatement pragma() {
     List<String> name = in.dottedName();
-    return in.at("=") ? setting(name) : new Pragma(statement, lowerCase(name));
+    return in.at("=") ? setting(name) : new Pragma(statement, Names.key(name));
   }
 
   private ParsedStatement attach() {
@@ -268,16 +268,15 @@ final class StatementParser {
     in.accept("IF", "NOT", "EXISTS");
     in.accept("DATABASE");
     String path = file().map(Token::unquoted).orElse("");
-    boolean inMemory = path.equals(":memory:") && (in.atEnd() || in.at("AS") || in.at("("));
+    boolean inMemory = path.equals(":memory:") && (in.atEnd() || in.atAny("AS", "("));
     int afterPath = in.position();
-    String database;
+    String database = path.replaceFirst("^.*[/\\\\]", "").replaceFirst("\\..*", "");
     if (in.skipPast("AS")) {
-      database = lowerCase(in.dottedName());
+      database = String.join(".", in.dottedName());
     } else {
-      database = lowerCase(List.of(path.replaceFirst("^.*[/\\\\]", "").replaceFirst("\\..*", "")));
       in.moveTo(afterPath);
     }
-    return new Attach(statement, database, inMemory, optionsSayReadOnly());
+    return new Attach(statement, Names.fold(database), inMemory, optionsSayReadOnly());
   }
 
   private boolean optionsSayReadOnly() {
@@ -285,7 +284,7 @@ final class StatementParser {
     for (boolean more = in.accept("("); more; more = in.skipPast(",")) {
       if (in.acceptAny("READ_ONLY", "READONLY")) {
         in.accept("true");
-        readOnly = in.at(",") || in.at(")");
+        readOnly = in.atAny(",", ")");
       }
     }
     return readOnly && !statement.hasAny("READ_WRITE", "READWRITE");
@@ -293,7 +292,7 @@ final class StatementParser {
 
   private ParsedStatement detach() {
     in.accept("DATABASE");
-    return new Detach(statement, lowerCase(nameAfter("IF", "EXISTS")));
+    return new Detach(statement, Names.key(nameAfter("IF", "EXISTS")));
   }
 
   private String word() {
@@ -310,9 +309,5 @@ final class StatementParser {
     return in.atEnd()
         ? Optional.empty()
         : Optional.of(statement.from(in.peek().offset()).prefixed(prefix));
-  }
-
-  private static String lowerCase(List<String> name) {
-    return Names.fold(String.join(".", name));
   }
 }

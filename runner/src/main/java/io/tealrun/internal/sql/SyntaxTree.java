@@ -1,5 +1,7 @@
 package io.tealrun.internal.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
@@ -8,10 +10,45 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.IntUnaryOperator;
 
-/** A query as DuckDB's own parser sees it. */
-public record SyntaxTree(JsonNode root) {
+/**
+ * A query as DuckDB's own parser sees it.
+ *
+ * @param offsets turns a location in the tree into an offset in the SQL, or -1
+ */
+public record SyntaxTree(JsonNode root, IntUnaryOperator offsets) {
+  /** The tree of some SQL, in which DuckDB counts bytes. */
+  public static SyntaxTree of(String sql, JsonNode root) {
+    byte[] bytes = sql.getBytes(UTF_8);
+    return bytes.length == sql.length()
+        ? new SyntaxTree(root, at -> at)
+        : new SyntaxTree(
+            root, at -> at > bytes.length ? -1 : new String(bytes, 0, at, UTF_8).length());
+  }
+
+  /** The same tree, with its known offsets moved into the SQL that its own was made from. */
+  SyntaxTree mapped(IntUnaryOperator origin) {
+    return new SyntaxTree(root, offsets.andThen(at -> at < 0 ? -1 : origin.applyAsInt(at)));
+  }
+
+  /** Where a node starts in the SQL; -1 if that is not known. */
+  public int startOf(JsonNode node) {
+    JsonNode location = node.path("query_location");
+    return location.canConvertToInt() ? offsets.applyAsInt(location.asInt()) : -1;
+  }
+
+  /** Where a node that has a start ends. */
+  public int endOf(JsonNode node) {
+    return offsets.applyAsInt(
+        node.path("query_location").asInt() + node.path("query_location_length").asInt());
+  }
+
+  /** The parts of a column's name; empty for any other node. */
+  public static List<String> columnName(JsonNode node) {
+    return node.path("column_names").valueStream().map(JsonNode::asText).toList();
+  }
+
   /** The nodes of the tables and views that it reads. CTEs are not among them. */
   public List<JsonNode> tables() {
     List<JsonNode> tables = new ArrayList<>();
@@ -38,7 +75,7 @@ public record SyntaxTree(JsonNode root) {
     Optional<JsonNode> wanted =
         parser.parse("SELECT " + name).map(tree -> shape(tree.root.path("select_list").path(0)));
     return wanted.isPresent()
-        && withDescendants(root)
+        && nodes().stream()
             .flatMap(node -> node.path("select_list").valueStream())
             .anyMatch(
                 expression ->
@@ -47,17 +84,11 @@ public record SyntaxTree(JsonNode root) {
                         && shape(expression).equals(wanted.get()));
   }
 
-  private static Stream<JsonNode> withDescendants(JsonNode node) {
-    return Stream.concat(Stream.of(node), node.valueStream().flatMap(SyntaxTree::withDescendants));
-  }
-
   private static JsonNode shape(JsonNode expression) {
     JsonNode copy = expression.deepCopy();
-    withDescendants(copy)
-        .filter(JsonNode::isObject)
-        .toList()
-        .forEach(
-            node -> ((ObjectNode) node).remove(List.of("query_location", "query_location_length")));
+    for (JsonNode node : copy.findParents("query_location")) {
+      ((ObjectNode) node).remove(List.of("query_location", "query_location_length"));
+    }
     return copy;
   }
 

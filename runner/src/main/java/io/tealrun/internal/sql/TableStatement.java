@@ -24,15 +24,7 @@ public record TableStatement(
   /** Takes a CREATE TABLE or INSERT apart, refusing what a Delta write cannot do. */
   public static TableStatement of(ParsedStatement statement) {
     var reader = new TableStatementReader(statement.statement());
-    if (statement instanceof CreateTable create) {
-      return reader.create(
-          switch (create.onConflict()) {
-            case ERROR -> Action.CREATE;
-            case REPLACE -> Action.REPLACE;
-            case IGNORE -> Action.CREATE_IF_ABSENT;
-          });
-    }
-    return reader.insert();
+    return statement instanceof CreateTable create ? reader.create(create) : reader.insert();
   }
 
   /** The same CREATE, after its table was dropped. */

@@ -1,6 +1,7 @@
 package io.tealrun.internal.sql;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.sql.ParsedStatement.CreateTable;
 import io.tealrun.internal.sql.ParsedStatement.Explain;
 import io.tealrun.internal.sql.ParsedStatement.Query;
 import io.tealrun.internal.sql.TableStatement.Action;
@@ -12,21 +13,21 @@ import java.util.Optional;
  * Takes CREATE TABLE and INSERT apart. A clause that it does not know is refused, never ignored.
  */
 final class TableStatementReader {
-  private static final List<String> CONSTRAINTS =
-      List.of(
-          "NOT",
-          "NULL",
-          "PRIMARY",
-          "FOREIGN",
-          "UNIQUE",
-          "CHECK",
-          "CONSTRAINT",
-          "REFERENCES",
-          "DEFAULT",
-          "GENERATED",
-          "AS",
-          "COLLATE",
-          "USING");
+  private static final String[] CONSTRAINTS = {
+    "NOT",
+    "NULL",
+    "PRIMARY",
+    "FOREIGN",
+    "UNIQUE",
+    "CHECK",
+    "CONSTRAINT",
+    "REFERENCES",
+    "DEFAULT",
+    "GENERATED",
+    "AS",
+    "COLLATE",
+    "USING"
+  };
   private static final String USE_MERGE = "Use a task or saveAsTable in mode merge, with a key.";
 
   private final Statement statement;
@@ -40,16 +41,19 @@ final class TableStatementReader {
     }
   }
 
-  TableStatement create(Action action) {
+  TableStatement create(CreateTable create) {
+    Action action =
+        switch (create.onConflict()) {
+          case ERROR -> Action.CREATE;
+          case REPLACE -> Action.REPLACE;
+          case IGNORE -> Action.CREATE_IF_ABSENT;
+        };
     in.skipPast("TABLE");
     if (in.accept("IF", "NOT", "EXISTS") && action == Action.REPLACE) {
       throw refusal("Say OR REPLACE or IF NOT EXISTS, not both.");
     }
     in.dottedName();
-    int list = in.position();
-    boolean hasQuery = in.skipPast("AS");
-    in.moveTo(list);
-    if (!hasQuery) {
+    if (create.query().isEmpty() && !in.at("AS")) {
       return definitions(action);
     }
     List<String> columns = in.at("(") ? names() : List.of();
@@ -78,7 +82,7 @@ final class TableStatementReader {
     Statement query = query();
     if (leadingWith) {
       // A query takes one WITH, so one that has its own becomes a subquery.
-      boolean nested = in.at("WITH") || in.at("(");
+      boolean nested = in.atAny("WITH", "(");
       query =
           new Edits(statement)
               .replace(start, in.peek().offset(), nested ? " FROM (" : " ")
@@ -134,22 +138,17 @@ final class TableStatementReader {
 
   private String type(String column) {
     int start = peek().offset();
-    int end = start;
-    while (!in.atEnd() && !in.at(",") && !in.at(")") && !atConstraint()) {
-      end = in.skip().end();
+    while (!in.atEnd() && !in.atAny(",", ")") && !in.atAny(CONSTRAINTS)) {
+      in.skip();
     }
-    if (end == start) {
+    if (in.previous().offset() < start) {
       throw refusal("Column " + column + " needs a type.");
     }
-    return statement.text().substring(start, end);
-  }
-
-  private boolean atConstraint() {
-    return CONSTRAINTS.stream().anyMatch(in::at);
+    return statement.text().substring(start, in.previous().end());
   }
 
   private void refuseConstraint() {
-    if (atConstraint()) {
+    if (in.atAny(CONSTRAINTS)) {
       throw refusal(
           in.peek().text()
               + " would not be kept: a lakehouse table's columns take a type and NOT NULL only. Use a task's checks, or mode merge for a key.");

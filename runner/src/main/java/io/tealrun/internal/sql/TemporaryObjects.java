@@ -67,14 +67,14 @@ public final class TemporaryObjects {
         String type = typeOf(create);
         if (name.isEmpty()
             || type.matches("INDEX|.*SECRET")
-            || (name.size() > 1 && databases.contains(lowerCase(name.get(0))))) {
+            || (name.size() > 1 && databases.contains(Names.fold(name.get(0))))) {
           continue;
         }
         warnings.put(
             create,
             statement.place()
                 + ": The "
-                + lowerCase(type)
+                + Names.fold(type)
                 + " "
                 + String.join(".", name)
                 + " is temporary: it ends with this "
@@ -83,7 +83,7 @@ public final class TemporaryObjects {
                 + advice(type));
         if (!type.equals("SEQUENCE")) {
           unread
-              .computeIfAbsent(lowerCase(name.get(name.size() - 1)), unused -> new ArrayList<>())
+              .computeIfAbsent(Names.fold(name.get(name.size() - 1)), unused -> new ArrayList<>())
               .add(create);
         }
       }
@@ -97,8 +97,8 @@ public final class TemporaryObjects {
     for (List<String> name : statement.statement().dottedNames()) {
       if (!(statement instanceof Change) || !name.equals(statement.target())) {
         // A string may hold a query.
-        name.forEach(part -> names.addAll(List.of(lowerCase(part).split("\\W+"))));
-        name.forEach(part -> names.add(lowerCase(part)));
+        name.forEach(part -> names.addAll(List.of(Names.fold(part).split("\\W+"))));
+        name.forEach(part -> names.add(Names.fold(part)));
       }
     }
     return names;
@@ -122,9 +122,5 @@ public final class TemporaryObjects {
       case "SCHEMA" -> "A lakehouse schema is made with its first table.";
       default -> "Say CREATE TEMP " + type + " if that is meant.";
     };
-  }
-
-  private static String lowerCase(String text) {
-    return Names.fold(text);
   }
 }

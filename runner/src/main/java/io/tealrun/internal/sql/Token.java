@@ -1,5 +1,8 @@
 package io.tealrun.internal.sql;
 
+import java.util.Arrays;
+import java.util.List;
+
 /** A piece of SQL text. The tokens of a text, joined, give that text back. */
 public record Token(Kind kind, String text, int offset) {
   /** What a token is. */
@@ -23,6 +26,13 @@ public record Token(Kind kind, String text, int offset) {
     SPACE
   }
 
+  private static final Token NONE = new Token(Kind.SPACE, "", 0);
+
+  /** The token at an index. Beyond either end there is one that matches nothing. */
+  static Token at(List<Token> tokens, int index) {
+    return index >= 0 && index < tokens.size() ? tokens.get(index) : NONE;
+  }
+
   public int end() {
     return offset + text.length();
   }
@@ -35,6 +45,10 @@ public record Token(Kind kind, String text, int offset) {
   /** Whether this is the given keyword or symbol. */
   public boolean is(String expected) {
     return (kind == Kind.WORD || kind == Kind.SYMBOL) && text.equalsIgnoreCase(expected);
+  }
+
+  public boolean isAny(String... choices) {
+    return Arrays.stream(choices).anyMatch(this::is);
   }
 
   public boolean isName() {

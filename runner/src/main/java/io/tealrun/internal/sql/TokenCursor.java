@@ -34,10 +34,25 @@ public final class TokenCursor {
     return tokens.get(position++);
   }
 
+  /** The token that was read last. */
+  public Token previous() {
+    return Token.at(tokens, position - 1);
+  }
+
+  /** Whether one of these keywords or symbols comes next. */
+  public boolean atAny(String... choices) {
+    return Token.at(tokens, position).isAny(choices);
+  }
+
+  /** Whether a plain string comes next. */
+  boolean atString() {
+    return Token.at(tokens, position).kind() == Token.Kind.STRING;
+  }
+
   /** Whether these keywords or symbols come next. */
   public boolean at(String... words) {
     for (int i = 0; i < words.length; i++) {
-      if (position + i >= tokens.size() || !tokens.get(position + i).is(words[i])) {
+      if (!Token.at(tokens, position + i).is(words[i])) {
         return false;
       }
     }
@@ -59,7 +74,7 @@ public final class TokenCursor {
   /** Reads {@code a.b.c}; empty if no name comes next. */
   public List<String> dottedName() {
     List<String> parts = new ArrayList<>();
-    while (!atEnd() && (peek().isName() || peek().kind() == Token.Kind.STRING)) {
+    while (atString() || Token.at(tokens, position).isName()) {
       parts.add(next().unquoted());
       if (!accept(".")) {
         break;
@@ -83,14 +98,18 @@ public final class TokenCursor {
     return token;
   }
 
-  /** Moves past the next such keyword outside brackets, and tells whether there was one. */
-  public boolean skipPast(String word) {
-    while (!atEnd()) {
-      if (accept(word)) {
-        return true;
-      }
+  /** Moves to the next of these keywords or symbols outside brackets, and gives what it passed. */
+  public List<Token> skipTo(String... stops) {
+    int start = Math.min(position, tokens.size());
+    while (!atEnd() && !atAny(stops)) {
       skip();
     }
-    return false;
+    return tokens.subList(start, Math.min(position, tokens.size()));
+  }
+
+  /** Moves past the next such keyword outside brackets, and tells whether there was one. */
+  public boolean skipPast(String word) {
+    skipTo(word);
+    return accept(word);
   }
 }

@@ -1,7 +1,8 @@
 package io.tealrun.internal.sql;
 
+import static io.tealrun.internal.sql.Token.at;
+
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What SQL does with a value, as far as the tokens around it tell. */
 enum ValuePosition {
@@ -16,8 +17,6 @@ enum ValuePosition {
   /** It keeps the type that it is given. */
   OTHER;
 
-  private static final Token NONE = new Token(Token.Kind.SPACE, "", 0);
-
   /** The position of a token among a statement's significant ones. */
   static ValuePosition of(List<Token> tokens, int index) {
     return of(tokens, index, index);
@@ -30,23 +29,23 @@ enum ValuePosition {
     Token later = at(tokens, last + 2);
     boolean unequalBefore = earlier.is("<") && before.is(">");
     boolean unequalAfter = (after.is("<") && later.is(">")) || (after.is("!") && later.is("="));
-    boolean arrow = before.is(">") && isAny(earlier, "=", "-");
+    boolean arrow = before.is(">") && earlier.isAny("=", "-");
     if ((after.is(":") && later.is(":"))
-        || (before.is("(") && isAny(earlier, "CAST", "TRY_CAST") && after.is("AS"))) {
+        || (before.is("(") && earlier.isAny("CAST", "TRY_CAST") && after.is("AS"))) {
       return CAST;
     } else if (isArithmetic(before)
         || isArithmetic(after)
-        || (isAny(before, "<", ">") && !unequalBefore && !arrow)
-        || (before.is("=") && isAny(earlier, "<", ">"))
-        || (isAny(after, "<", ">") && !unequalAfter)
-        || isAny(before, "LIMIT", "OFFSET", "BETWEEN", "SAMPLE", "TABLESAMPLE", "INTERVAL")
+        || (before.isAny("<", ">") && !unequalBefore && !arrow)
+        || (before.is("=") && earlier.isAny("<", ">"))
+        || (after.isAny("<", ">") && !unequalAfter)
+        || before.isAny("LIMIT", "OFFSET", "BETWEEN", "SAMPLE", "TABLESAMPLE", "INTERVAL")
         || (before.is("AND") && at(tokens, first - 3).is("BETWEEN"))
         || after.is("BETWEEN")) {
       return NUMERIC;
     } else if ((before.is("=") && !earlier.is(":") && !assigns(tokens, first - 1))
         || unequalBefore
         || unequalAfter
-        || isAny(after, "=", "IN")
+        || after.isAny("=", "IN")
         || (after.is("NOT") && later.is("IN"))
         || (after.is("IS") && (later.is("DISTINCT") || at(tokens, last + 3).is("DISTINCT")))
         || (before.is("FROM") && earlier.is("DISTINCT"))
@@ -54,7 +53,7 @@ enum ValuePosition {
         || (before.is("CASE") && after.is("WHEN"))) {
       return EQUALITY;
     }
-    return isAny(before, "(", ",", "SELECT") && isAny(after, ")", ",")
+    return before.isAny("(", ",", "SELECT") && after.isAny(")", ",")
         ? inBrackets(tokens, first)
         : OTHER;
   }
@@ -67,24 +66,24 @@ enum ValuePosition {
       return OTHER;
     }
     Token before = at(tokens, open - 1);
-    if (isAny(before, "IN", "nullif")) {
+    if (before.isAny("IN", "nullif")) {
       return EQUALITY;
-    } else if (isAny(before, "coalesce", "ifnull", "row")) {
+    } else if (before.isAny("coalesce", "ifnull", "row")) {
       return of(tokens, open - 1, close);
     }
     boolean call =
         before.isName()
-            && !isAny(before, "WHERE", "AND", "OR", "NOT", "ON", "WHEN", "FROM", "SELECT", "LIMIT");
+            && !before.isAny("WHERE", "AND", "OR", "NOT", "ON", "WHEN", "FROM", "SELECT", "LIMIT");
     if (!call) {
       return of(tokens, open, close);
     }
-    return isAny(before, "greatest", "least", "if", "list_value", "VALUES") ? OTHER : ARGUMENT;
+    return before.isAny("greatest", "least", "if", "list_value", "VALUES") ? OTHER : ARGUMENT;
   }
 
   /** The tokens of the IN list or coalesce that holds a token; empty if none does. */
   static List<Token> inListAround(List<Token> tokens, int index) {
     int open = bracket(tokens, index, -1);
-    return isAny(at(tokens, open - 1), "IN", "coalesce", "ifnull") && !at(tokens, open + 1).isName()
+    return at(tokens, open - 1).isAny("IN", "coalesce", "ifnull") && !at(tokens, open + 1).isName()
         ? tokens.subList(open + 1, bracket(tokens, index, 1))
         : List.of();
   }
@@ -94,9 +93,9 @@ enum ValuePosition {
     int depth = 0;
     int i = index + step;
     for (; i >= 0 && i < tokens.size(); i += step) {
-      if (isAny(tokens.get(i), "(", "[", "{")) {
+      if (tokens.get(i).isAny("(", "[", "{")) {
         depth += step;
-      } else if (isAny(tokens.get(i), ")", "]", "}")) {
+      } else if (tokens.get(i).isAny(")", "]", "}")) {
         depth -= step;
       }
       if (depth < 0) {
@@ -108,18 +107,10 @@ enum ValuePosition {
 
   /** Whether an equals sign is that of {@code SET name =} or {@code SET VARIABLE name =}. */
   private static boolean assigns(List<Token> tokens, int equals) {
-    return isAny(at(tokens, equals - 2), "SET", "VARIABLE");
+    return at(tokens, equals - 2).isAny("SET", "VARIABLE");
   }
 
   private static boolean isArithmetic(Token token) {
-    return isAny(token, "+", "-", "*", "/", "%", "^");
-  }
-
-  private static boolean isAny(Token token, String... expected) {
-    return Stream.of(expected).anyMatch(token::is);
-  }
-
-  private static Token at(List<Token> tokens, int index) {
-    return index >= 0 && index < tokens.size() ? tokens.get(index) : NONE;
+    return token.isAny("+", "-", "*", "/", "%", "^");
   }
 }

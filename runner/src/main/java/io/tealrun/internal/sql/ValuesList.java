@@ -3,7 +3,6 @@ package io.tealrun.internal.sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A query that returns a VALUES list as it stands: the list itself, perhaps in brackets or after
@@ -24,7 +23,7 @@ public record ValuesList(List<List<Cell>> rows, List<String> names) {
   public static Optional<ValuesList> of(Statement query) {
     var in = new TokenCursor(query.tokens());
     if (in.at("WITH")) {
-      while (!in.atEnd() && !in.at("VALUES") && !in.at("FROM") && !atClause(in)) {
+      while (!in.atEnd() && !in.atAny("VALUES", "FROM") && !atClause(in)) {
         in.skip();
       }
     }
@@ -59,17 +58,8 @@ public record ValuesList(List<List<Cell>> rows, List<String> names) {
 
   /** Such a word would pass for an alias, and brackets after it for the alias's columns. */
   private static boolean atClause(TokenCursor in) {
-    return Stream.of(
-            "SELECT",
-            "WHERE",
-            "HAVING",
-            "QUALIFY",
-            "LIMIT",
-            "OFFSET",
-            "UNION",
-            "EXCEPT",
-            "INTERSECT")
-        .anyMatch(in::at);
+    return in.atAny(
+        "SELECT", "WHERE", "HAVING", "QUALIFY", "LIMIT", "OFFSET", "UNION", "EXCEPT", "INTERSECT");
   }
 
   private static List<Cell> row(TokenCursor in) {
@@ -77,11 +67,9 @@ public record ValuesList(List<List<Cell>> rows, List<String> names) {
     if (in.accept("(")) {
       while (!in.atEnd() && !in.accept(")")) {
         Token first = in.peek();
-        Token last;
-        do {
-          last = in.skip();
-        } while (!in.atEnd() && !in.at(",") && !in.at(")"));
-        cells.add(new Cell(first, last));
+        in.skip();
+        in.skipTo(",", ")");
+        cells.add(new Cell(first, in.previous()));
         in.accept(",");
       }
     }

@@ -1,7 +1,6 @@
 package io.tealrun.internal.sql;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 
 /** The functions and keywords whose value does not follow from their arguments. */
@@ -71,17 +70,14 @@ final class Volatility {
 
   private Volatility() {}
 
-  /** Whether the first of these tokens is such a keyword, or starts such a call. */
+  /** Whether the name that these tokens start with is such a keyword, or starts such a call. */
   static boolean startsAt(List<Token> tokens) {
     var in = new TokenCursor(tokens);
-    Token first = in.next();
-    String name = first.unquoted().toLowerCase(Locale.ROOT);
-    if (!first.isName() || !in.accept("(")) {
-      return first.isName() && KEYWORDS.contains(name);
+    String name = Names.fold(in.next().unquoted());
+    if (!in.accept("(")) {
+      return KEYWORDS.contains(name);
     } else if (name.equals("age")) { // With one argument it counts from today.
-      while (!in.atEnd() && !in.at(",") && !in.at(")")) {
-        in.skip();
-      }
+      in.skipTo(",", ")");
       return !in.at(",");
     }
     return KEYWORDS.contains(name) || CLOCK.contains(name) || FUNCTIONS.contains(name);

@@ -6,7 +6,6 @@ import io.tealrun.internal.delta.TableSnapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Replaces a table's rows and schema with a query's. */
 final class Overwrite extends QueryWrite {
@@ -32,20 +31,8 @@ final class Overwrite extends QueryWrite {
   /** Rows that were made from the table's own may still be those of its batches. */
   @Override
   Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
-    return parent.isEmpty() || transaction.dependsOnOwnRows() || namesOwnFiles()
+    return parent.isEmpty() || transaction.dependsOnOwnRows()
         ? Batches.unchanged(parent)
         : Batches.freeingAll(parent.get());
-  }
-
-  /** A path into the table's folder reads its rows without reading the table. */
-  private boolean namesOwnFiles() {
-    Pattern folder =
-        Pattern.compile(
-            "(?i)Tables/(%s/)?%s/"
-                .formatted(
-                    Pattern.quote(request.table().schema()),
-                    Pattern.quote(request.table().table())));
-    return request.script().stream()
-        .anyMatch(part -> folder.matcher(part.statement().text()).find());
   }
 }

@@ -1,118 +1,114 @@
 package io.tealrun.internal.write;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.QueryParser;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.sql.SyntaxTree;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fits the predicate of replace_where to the strings of a table that Spark made, so that it does
  * not delete other rows than Spark would.
  */
 final class ReplacePredicate {
+  /** Makes a predicate a query. Binding it parses the same text, so DuckDB is asked once. */
+  static final String QUERY_START = "FROM " + RowChecks.RESULT + " WHERE ";
+
   private ReplacePredicate() {}
 
   /**
    * The predicate, with the literals that it compares to a CHAR(n) column padded as that column's
    * values are. A collated column is refused, unless the predicate gives it a collation itself.
    */
-  static Statement on(Struct schema, Statement where) {
-    List<Token> tokens = where.tokens();
-    var edits = new Edits(where);
-    for (int i = 0; i < tokens.size(); i++) {
-      Optional<Field> column =
-          tokens.get(i).isName() ? schema.field(tokens.get(i).unquoted()) : Optional.empty();
-      if (column.isEmpty()) {
-        continue;
-      }
-      var after = new TokenCursor(tokens.subList(i + 1, tokens.size()));
-      Field field = nestedField(column.get().withType(column.get().declaredType()), after);
-      if (!after.at("COLLATE")) {
+  static Statement on(Struct schema, Statement where, QueryParser parser) {
+    Statement query = where.withText(QUERY_START + where.text());
+    SyntaxTree tree = query.syntaxTree(parser).orElse(null);
+    if (tree == null) {
+      return where; // Binding it reports the syntax error.
+    }
+    Set<JsonNode> collated = new HashSet<>();
+    Map<JsonNode, BoundedString> literals = new HashMap<>();
+    for (JsonNode node : tree.nodes()) {
+      Field field = field(schema, columnUsedBy(node));
+      if (node.has("collation")) {
+        collated.add(node.path("child"));
+      } else if (field != null && !collated.contains(node)) {
         Collations.checkComparable(
             field,
             where.place() + ": where",
             "Say how to compare it, as in " + field.name() + " COLLATE NOCASE.");
       }
-      if (field.declaredType() instanceof BoundedString type && type.padded()) {
-        Stream.concat(literalBefore(tokens.subList(0, i)).stream(), literalsAfter(after).stream())
-            .forEach(
-                literal -> edits.replace(literal.offset(), literal.end(), padded(literal, type)));
+      for (List<JsonNode> operands : comparisons(node)) {
+        Field column = field(schema, SyntaxTree.columnName(operands.get(0)));
+        if (column != null
+            && column.declaredType() instanceof BoundedString type
+            && type.padded()) {
+          operands.forEach(
+              operand ->
+                  literals.put(operand.has("try_cast") ? operand.path("child") : operand, type));
+        }
       }
     }
-    return edits.apply();
+    var edits = new Edits(query);
+    literals.forEach(
+        (literal, type) -> {
+          if (literal.at("/literal/kind").asText().equals("STRING")) {
+            String text = literal.at("/literal/text").asText().replaceFirst(" +$", "");
+            edits.replace(tree.startOf(literal), tree.endOf(literal), Quote.string(type.pad(text)));
+          }
+        });
+    return edits.apply().from(QUERY_START.length());
   }
 
-  private static Field nestedField(Field column, TokenCursor in) {
-    if (column.type() instanceof Struct struct && in.accept(".") && !in.atEnd()) {
-      return struct.field(in.next().unquoted()).map(field -> nestedField(field, in)).orElse(column);
-    }
-    return column;
+  /** The name in a column reference, or before a chained call such as {@code city.lower()}. */
+  private static List<String> columnUsedBy(JsonNode node) {
+    List<String> call = node.has("function_name") ? SyntaxTree.name(node) : List.of();
+    return call.isEmpty() ? SyntaxTree.columnName(node) : call.subList(0, call.size() - 1);
   }
 
-  /** The literal of {@code 'a' = column}. */
-  private static Optional<Token> literalBefore(List<Token> tokens) {
-    int operator = tokens.size();
-    while (operator > 0 && isComparison(tokens.get(operator - 1))) {
-      operator--;
-    }
-    boolean found =
-        operator < tokens.size()
-            && operator >= 2
-            && tokens.get(operator - 1).kind() == Token.Kind.STRING
-            && !tokens.get(operator - 2).is("|");
-    return found ? Optional.of(tokens.get(operator - 1)) : Optional.empty();
-  }
-
-  /** The literals of a comparison, IN or BETWEEN that follows a column. */
-  private static List<Token> literalsAfter(TokenCursor in) {
-    List<Token> literals = new ArrayList<>();
-    in.accept("NOT");
-    if (in.accept("IN")) {
-      in.acceptAny("(", "[");
-      do {
-        readLiteral(in, literals);
-      } while (in.accept(","));
-    } else if (in.accept("BETWEEN")) {
-      if (readLiteral(in, literals) && in.accept("AND")) {
-        readLiteral(in, literals);
+  /** The column or struct field that a dotted name means, after any table's name. */
+  private static @Nullable Field field(Struct schema, List<String> name) {
+    Field field = null;
+    for (String part : name) {
+      if (field == null) {
+        field =
+            schema.field(part).map(column -> column.withType(column.declaredType())).orElse(null);
+      } else if (field.type() instanceof Struct struct) {
+        field = struct.field(part).orElse(field);
       }
-    } else if (skipComparison(in)) {
-      readLiteral(in, literals);
     }
-    return literals;
+    return field;
   }
 
-  private static boolean skipComparison(TokenCursor in) {
-    int start = in.position();
-    while (!in.atEnd() && isComparison(in.peek())) {
-      in.next();
+  /** The operands of a comparison, BETWEEN or IN, first the one that is set against the others. */
+  private static List<List<JsonNode>> comparisons(JsonNode node) {
+    if (node.path("class").asText().equals("COMPARISON")) {
+      return List.of(
+          List.of(node.path("left"), node.path("right")),
+          List.of(node.path("right"), node.path("left")));
+    } else if (node.path("class").asText().equals("BETWEEN")) {
+      return List.of(List.of(node.path("input"), node.path("lower"), node.path("upper")));
+    } else if (node.path("type").asText().matches("COMPARE_(NOT_)?IN")) {
+      return List.of(node.path("children").valueStream().toList());
+    } else if (node.path("function_name").asText().equals("contains")
+        && node.at("/arguments/0/expression/function_name").asText().equals("list_value")) {
+      // This is how the parser spells IN with a list in square brackets.
+      List<JsonNode> operands = new ArrayList<>(List.of(node.at("/arguments/1/expression")));
+      node.at("/arguments/0/expression/arguments")
+          .forEach(item -> operands.add(item.path("expression")));
+      return List.of(operands);
     }
-    return in.position() > start
-        || in.accept("IS", "DISTINCT", "FROM")
-        || in.accept("IS", "NOT", "DISTINCT", "FROM");
-  }
-
-  private static boolean readLiteral(TokenCursor in, List<Token> literals) {
-    if (in.atEnd() || in.peek().kind() != Token.Kind.STRING) {
-      return false;
-    }
-    Token literal = in.next();
-    return !in.at("|") && literals.add(literal);
-  }
-
-  private static boolean isComparison(Token token) {
-    return token.is("=") || token.is("<") || token.is(">") || token.is("!");
-  }
-
-  private static String padded(Token literal, BoundedString type) {
-    return Quote.string(type.pad(literal.unquoted().replaceFirst(" +$", "")));
+    return List.of();
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.ImplicitCasts;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
@@ -34,17 +35,17 @@ final class ReplaceWhere extends QueryWrite {
 
   @Override
   void bind(Transaction transaction, QuerySchema query) {
-    Statement where = predicate(query);
+    Statement where = predicate(transaction, query);
     transaction
         .session()
         .query(
-            where.withText("FROM " + RowChecks.RESULT + " WHERE " + where.text()),
+            where.withText(ReplacePredicate.QUERY_START + where.text()),
             transaction.session().duckdb()::describe);
   }
 
   @Override
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
-    Statement where = predicate(query);
+    Statement where = predicate(transaction, query);
     Supplier<StagedRows> newRows = super.stage(transaction, query);
     return () ->
         replace(
@@ -55,8 +56,11 @@ final class ReplaceWhere extends QueryWrite {
             query.sortBy());
   }
 
-  private Statement predicate(QuerySchema query) {
-    return ReplacePredicate.on(query.definition().schema(), request.where().orElseThrow());
+  private Statement predicate(Transaction transaction, QuerySchema query) {
+    return ReplacePredicate.on(
+        query.definition().schema(),
+        request.where().orElseThrow(),
+        new DuckParser(transaction.session().duckdb()));
   }
 
   private static StagedRows replace(

@@ -196,7 +196,9 @@ public final class Transaction implements AutoCloseable {
       return false;
     }
     ScanFilter read =
-        readsAllRows ? ScanFilter.ALL : session.scanFilter(table).orElse(ScanFilter.ALL);
+        readsAllRows || session.snapshots().hasReadByPath(name)
+            ? ScanFilter.ALL
+            : session.scanFilter(table).orElse(ScanFilter.ALL);
     return matches(read, latest, ConcurrentChanges.between(from, latest, version -> true));
   }
 

@@ -1,17 +1,24 @@
-package io.tealrun.internal.duckdb;
+package io.tealrun.internal.sql;
 
-import static io.tealrun.internal.duckdb.SqlNode.at;
-import static io.tealrun.internal.duckdb.SqlNode.find;
+import static io.tealrun.internal.sql.Constants.isConstant;
+import static io.tealrun.internal.sql.Constants.mayGroupByConstant;
+import static io.tealrun.internal.sql.TokenTree.at;
+import static io.tealrun.internal.sql.TokenTree.clauseEnd;
+import static io.tealrun.internal.sql.TokenTree.find;
+import static io.tealrun.internal.sql.TokenTree.startsClause;
+import static io.tealrun.internal.sql.TokenTree.terms;
+import static io.tealrun.internal.sql.TokenTree.words;
+import static java.util.stream.Collectors.joining;
 
 import io.tealrun.TealrunException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Shows from its text that SQL cannot meet the {@link ComparisonFault}. It must be a known kind of
- * statement that calls only known functions, and each comparison in it must be one of these:
+ * Shows from its text that SQL cannot meet the fault that {@code ComparisonFault} works around. It
+ * must be a known kind of statement that calls only known functions, and each comparison in it must
+ * be one of these:
  *
  * <ul>
  *   <li>against a constant, or {@code IN} a subquery;
@@ -26,7 +33,7 @@ import java.util.regex.Pattern;
  * not cleared. It goes by tokens because DuckDB gives a syntax tree for queries alone, and takes as
  * long over that as over a small statement.
  */
-final class ComparisonProof {
+public final class ComparisonProof {
   private static final int LEADING_WORDS = 8;
 
   private static final Pattern KNOWN_STATEMENT =
@@ -45,26 +52,16 @@ final class ComparisonProof {
   private static final Set<String> COMPARISONS = words("= == <> != < <= > >= between");
   private static final Set<String> UNKNOWN_SYNTAX =
       words("pivot pivot_wider summarize merge conflict");
-  private static final Set<String> GROUPINGS = words("rollup cube grouping");
+
   private static final Set<String> FILTERS = words("where having qualify");
   private static final Set<String> OTHER_JOINS =
       words("left right full outer semi anti asof cross natural positional");
-  private static final Set<String> CLAUSE_STARTS =
-      words(
-          """
-          , select from where group having window qualify order limit offset fetch union except
-          intersect returning using tablesample on join inner cross natural positional left right
-          full semi anti asof unpivot""");
+
   private static final Set<String> OPERAND_ENDS = words("and or is as when then else asc desc");
 
   /** Operators that may take a comparison as their operand, without brackets around it. */
   private static final Set<String> LOOSE_OPERATORS =
       words("not is isnull notnull in like ilike glob similar any all some -> ->>");
-
-  private static final Set<String> CONSTANT_WORDS = words("true false null as current_date");
-  private static final Set<String> CONSTANT_CALLS = words("cast try_cast date getvariable");
-  private static final Set<String> TYPED_LITERALS =
-      words("date time timestamp timestamptz interval");
 
   /** After these, a name and a bracket are a relation and its columns rather than a call. */
   private static final Set<String> BEFORE_RELATION =
@@ -128,10 +125,10 @@ final class ComparisonProof {
   private ComparisonProof() {}
 
   /** Whether none of these statements can meet the fault by what it says itself. */
-  static boolean clears(String sql) {
-    List<SqlNode> script;
+  public static boolean clears(String sql) {
+    List<TokenTree> script;
     try {
-      script = SqlNode.parse(sql);
+      script = TokenTree.parse(sql);
     } catch (TealrunException unreadable) {
       return false;
     }
@@ -146,10 +143,9 @@ final class ComparisonProof {
     return true;
   }
 
-  private static boolean clearsStatement(List<SqlNode> nodes) {
-    var words = new StringBuilder();
-    nodes.stream().limit(LEADING_WORDS).forEach(node -> words.append(node.text()).append(' '));
-    String start = words.toString();
+  private static boolean clearsStatement(List<TokenTree> nodes) {
+    String start =
+        nodes.stream().limit(LEADING_WORDS).map(TokenTree::text).collect(joining(" ", "", " "));
     var macro = MACRO.matcher(start);
     if (macro.matches()) {
       int body = find(nodes, 0, node -> node.is("as")) + 1;
@@ -166,14 +162,14 @@ final class ComparisonProof {
   }
 
   /** Clears clauses and values, in which a comparison makes booleans unless it is in a filter. */
-  private static boolean clearsAll(List<SqlNode> nodes) {
+  private static boolean clearsAll(List<TokenTree> nodes) {
     if (mayGroupByConstant(nodes)) {
       return false;
     }
     boolean joined = false;
     boolean inner = false;
     for (int i = 0; i < nodes.size(); i++) {
-      SqlNode node = nodes.get(i);
+      TokenTree node = nodes.get(i);
       if (node.is("join")) {
         joined = true;
         inner = !at(nodes, i - 1).isAny(OTHER_JOINS) && !at(nodes, i - 2).isAny(OTHER_JOINS);
@@ -184,8 +180,9 @@ final class ComparisonProof {
       // WHERE comes first in an aggregate's FILTER, whose condition is a value.
       if (on || (i > 0 && node.isAny(FILTERS))) {
         int end = clauseEnd(nodes, i + 1);
-        List<SqlNode> condition = nodes.subList(i + 1, end);
-        if (!clearsCondition(condition) || (on && !inner && !hasOnlyEqualities(condition))) {
+        List<List<TokenTree>> terms = terms(nodes.subList(i + 1, end));
+        if (!terms.stream().allMatch(ComparisonProof::clearsTerm)
+            || (on && !inner && terms.stream().anyMatch(ComparisonProof::mayBeInequality))) {
           return false;
         }
         inner = false; // Another ON would belong to an earlier join.
@@ -197,55 +194,7 @@ final class ComparisonProof {
     return true;
   }
 
-  /** DuckDB reads every later mention of such a constant from the group's column. */
-  private static boolean mayGroupByConstant(List<SqlNode> nodes) {
-    boolean groups = false;
-    boolean constant = false;
-    SqlNode clause = at(nodes, -1);
-    for (int start = 0; start < nodes.size(); ) {
-      clause = nodes.get(start).is(",") ? clause : nodes.get(start);
-      int end = clauseEnd(nodes, start + 1);
-      List<SqlNode> item = nodes.subList(start + 1, end);
-      if (clause.is("group")) {
-        groups |= !at(item, 1).is("all");
-        constant |= isConstantKey(at(item, 0).is("by") ? item.subList(1, item.size()) : item);
-      } else if (clause.is("select")) {
-        constant |= isConstant(withoutAlias(item));
-      }
-      start = end;
-    }
-    return groups && constant;
-  }
-
-  private static boolean isConstantKey(List<SqlNode> key) {
-    SqlNode last = at(key, key.size() - 1);
-    if (last.is("(") && (key.size() == 1 || at(key, 0).isAny(GROUPINGS))) {
-      return last.children().stream()
-              .anyMatch(node -> node.type() == SqlNode.Type.LITERAL || isConstantKey(List.of(node)))
-          || isConstant(key);
-    }
-    return !(key.size() == 1 && (last.is(",") || last.text().matches("\\d+"))) && isConstant(key);
-  }
-
-  private static List<SqlNode> withoutAlias(List<SqlNode> item) {
-    int start = at(item, 0).is("distinct") || at(item, 0).is("all") ? 1 : 0;
-    start += at(item, start + 1).is(":") ? 2 : 0;
-    SqlNode before = at(item, item.size() - 2);
-    boolean aliased =
-        item.size() - start > 1
-            && at(item, item.size() - 1).isName()
-            && before.type() != SqlNode.Type.SYMBOL;
-    return item.subList(start, item.size() - (aliased ? 1 : 0));
-  }
-
-  private static boolean clearsCondition(List<SqlNode> condition) {
-    return terms(condition).stream().allMatch(ComparisonProof::clearsTerm);
-  }
-
-  private static boolean clearsTerm(List<SqlNode> term) {
-    if (isBracketedCondition(term)) {
-      return clearsCondition(term.get(0).children());
-    }
+  private static boolean clearsTerm(List<TokenTree> term) {
     boolean selects =
         term.stream().filter(node -> node.isAny(COMPARISONS)).count() == 1
             && term.stream().noneMatch(node -> node.isAny(LOOSE_OPERATORS));
@@ -257,26 +206,15 @@ final class ComparisonProof {
     return true;
   }
 
-  /** Whether no term could be an inequality between the two sides of a join. */
-  private static boolean hasOnlyEqualities(List<SqlNode> condition) {
-    for (List<SqlNode> term : terms(condition)) {
-      if (isBracketedCondition(term)) {
-        if (!hasOnlyEqualities(term.get(0).children())) {
-          return false;
-        }
-      } else if (!isEquality(term) && !isAgainstConstant(term)) {
-        return false;
-      }
-    }
-    return true;
+  /** Whether a term could be an inequality between the two sides of a join. */
+  private static boolean mayBeInequality(List<TokenTree> term) {
+    boolean equality =
+        term.stream().anyMatch(node -> node.is("="))
+            && term.stream().noneMatch(node -> node.isAny(LOOSE_OPERATORS));
+    return !equality && !isAgainstConstant(term);
   }
 
-  private static boolean isEquality(List<SqlNode> term) {
-    return term.stream().anyMatch(node -> node.is("="))
-        && term.stream().noneMatch(node -> node.isAny(LOOSE_OPERATORS));
-  }
-
-  private static boolean isAgainstConstant(List<SqlNode> term) {
+  private static boolean isAgainstConstant(List<TokenTree> term) {
     int operator =
         find(term, 0, node -> node.isAny(COMPARISONS) || node.is("like") || node.is("in"));
     return isConstant(term)
@@ -285,12 +223,12 @@ final class ComparisonProof {
   }
 
   /** Clears one node, taking any comparison that it starts to make booleans. */
-  private static boolean clearsValue(List<SqlNode> nodes, int i) {
-    SqlNode node = nodes.get(i);
-    SqlNode next = at(nodes, i + 1);
+  private static boolean clearsValue(List<TokenTree> nodes, int i) {
+    TokenTree node = nodes.get(i);
+    TokenTree next = at(nodes, i + 1);
     if (node.is("case")) {
       return clearsCase(node.children());
-    } else if (node.type() == SqlNode.Type.GROUP) {
+    } else if (node.type() == TokenTree.Type.GROUP) {
       return clearsAll(node.children());
     } else if (node.is("between")) {
       int and = find(nodes, i, word -> word.is("and"));
@@ -298,10 +236,10 @@ final class ComparisonProof {
     } else if (node.isAny(COMPARISONS)) {
       return hasConstantAfter(nodes, i);
     } else if (node.is("in")) {
-      SqlNode first = at(next.children(), 0);
+      TokenTree first = at(next.children(), 0);
       return first.is("select") || first.is("from") || hasConstantAfter(nodes, i);
     } else if (node.isName() && next.is("(") && node.text().equals("nullif")) {
-      List<SqlNode> arguments = next.children();
+      List<TokenTree> arguments = next.children();
       return hasConstantAfter(arguments, find(arguments, 0, comma -> comma.is(",")));
     } else if (node.isName() && next.is("(")) {
       return KNOWN_CALLS.contains(node.text())
@@ -311,7 +249,7 @@ final class ComparisonProof {
     return !node.isAny(UNKNOWN_SYNTAX);
   }
 
-  private static boolean clearsCase(List<SqlNode> nodes) {
+  private static boolean clearsCase(List<TokenTree> nodes) {
     boolean simple = !at(nodes, 0).is("when");
     for (int i = 0; simple && i < nodes.size(); i++) {
       if (nodes.get(i).is("when") && !hasConstantAfter(nodes, i)) {
@@ -321,7 +259,7 @@ final class ComparisonProof {
     return clearsAll(nodes);
   }
 
-  private static boolean namesRelation(List<SqlNode> nodes, int name) {
+  private static boolean namesRelation(List<TokenTree> nodes, int name) {
     int before = name - 1;
     if (at(nodes, before).is("(")) {
       return !at(nodes, before - 1).is("on"); // DISTINCT ON (key) is followed by a value.
@@ -333,7 +271,7 @@ final class ComparisonProof {
   }
 
   /** Whether an operator's right side is a constant, or nested: other loops compare those. */
-  private static boolean hasConstantAfter(List<SqlNode> nodes, int operator) {
+  private static boolean hasConstantAfter(List<TokenTree> nodes, int operator) {
     int end = operator + 1;
     while (end < nodes.size() && !nodes.get(end).isAny(OPERAND_ENDS) && !startsClause(nodes, end)) {
       end++;
@@ -341,80 +279,9 @@ final class ComparisonProof {
     if (end == operator + 1) {
       return false;
     }
-    List<SqlNode> operand = nodes.subList(operator + 1, end);
-    List<SqlNode> braces = operand.get(0).is("map") ? operand.subList(1, operand.size()) : operand;
+    List<TokenTree> operand = nodes.subList(operator + 1, end);
+    List<TokenTree> braces =
+        operand.get(0).is("map") ? operand.subList(1, operand.size()) : operand;
     return (braces.size() == 1 && braces.get(0).is("{")) || isConstant(operand);
-  }
-
-  private static boolean isConstant(List<SqlNode> nodes) {
-    for (int i = 0; i < nodes.size(); i++) {
-      SqlNode node = nodes.get(i);
-      boolean constant =
-          switch (node.type()) {
-            case LITERAL -> true;
-            case SYMBOL -> !node.is("#"); // #2 is a column.
-            case GROUP -> isConstant(node.children());
-            case NAME -> false;
-            case WORD -> isPartOfConstant(nodes, i);
-          };
-      if (!constant) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean isPartOfConstant(List<SqlNode> nodes, int word) {
-    SqlNode next = at(nodes, word + 1);
-    return nodes.get(word).isAny(CONSTANT_WORDS)
-        || (nodes.get(word).isAny(CONSTANT_CALLS) && next.is("("))
-        || at(nodes, word - 1).is("::")
-        || at(nodes, word - 1).is("as")
-        || (at(nodes, word - 2).is("interval")
-            && at(nodes, word - 1).type() == SqlNode.Type.LITERAL)
-        || (nodes.get(word).isAny(TYPED_LITERALS) && next.type() == SqlNode.Type.LITERAL);
-  }
-
-  private static boolean isBracketedCondition(List<SqlNode> term) {
-    return term.size() == 1
-        && term.get(0).is("(")
-        && clauseEnd(term.get(0).children(), 0) == term.get(0).children().size();
-  }
-
-  /** The parts of a condition between its ANDs and ORs. */
-  private static List<List<SqlNode>> terms(List<SqlNode> condition) {
-    List<List<SqlNode>> terms = new ArrayList<>();
-    int start = 0;
-    boolean inBetween = false;
-    for (int i = 0; i < condition.size(); i++) {
-      SqlNode node = condition.get(i);
-      if (node.is("between") || (inBetween && node.is("and"))) {
-        inBetween = node.is("between");
-      } else if (node.is("and") || node.is("or")) {
-        terms.add(condition.subList(start, i));
-        start = i + 1;
-      }
-    }
-    terms.add(condition.subList(start, condition.size()));
-    return terms;
-  }
-
-  private static int clauseEnd(List<SqlNode> nodes, int start) {
-    int end = start;
-    while (end < nodes.size() && !startsClause(nodes, end)) {
-      end++;
-    }
-    return end;
-  }
-
-  private static boolean startsClause(List<SqlNode> nodes, int i) {
-    SqlNode node = nodes.get(i);
-    boolean call = (node.is("left") || node.is("right")) && at(nodes, i + 1).is("(");
-    boolean operator = node.is("from") && at(nodes, i - 1).is("distinct");
-    return node.isAny(CLAUSE_STARTS) && !call && !operator;
-  }
-
-  private static Set<String> words(String text) {
-    return Set.copyOf(List.of(text.split("\\s+")));
   }
 }

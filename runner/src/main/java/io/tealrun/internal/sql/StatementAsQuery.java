@@ -1,6 +1,5 @@
 package io.tealrun.internal.sql;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.sql.ParsedStatement.CopyTo;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateTable;
@@ -8,16 +7,16 @@ import io.tealrun.internal.sql.ParsedStatement.Delete;
 import io.tealrun.internal.sql.ParsedStatement.Insert;
 import io.tealrun.internal.sql.ParsedStatement.Merge;
 import io.tealrun.internal.sql.ParsedStatement.Update;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * A statement as a query that names the same things, because DuckDB hands over the syntax tree of a
- * query only. It maps positions in that tree back to the statement.
+ * Rewrites a statement as a query that names the same things, only to have it parsed. DuckDB hands
+ * over the syntax tree of nothing but a query, and not of one with a dynamic PIVOT. It takes an
+ * INSERT, UPDATE or DELETE as a CTE, but no MERGE.
  */
-final class QueryForm {
+final class StatementAsQuery {
   private static final String[] ACTION_WORDS = {
     "UPDATE",
     "DELETE",
@@ -40,36 +39,35 @@ final class QueryForm {
   /** Added to an offset in {@link #statement}, this gives the offset in the whole statement. */
   private final int shift;
 
-  private String text = "";
-  private byte[] bytes = {};
+  private boolean pivots;
 
-  private QueryForm(Statement whole, Statement part) {
+  private StatementAsQuery(Statement whole, Statement part) {
     this.statement = part;
     this.edits = new Edits(part);
     this.shift = part.offsetIn(whole);
   }
 
   /** Empty if the statement holds no query. */
-  static Optional<QueryForm> of(Statement whole) {
+  static Optional<StatementAsQuery> of(Statement whole) {
     ParsedStatement parsed = whole.parsed().unexplained();
     if (parsed instanceof Merge) {
-      var form = new QueryForm(whole, parsed.statement());
+      var form = new StatementAsQuery(whole, parsed.statement());
       form.rewriteMerge();
       return Optional.of(form);
     } else if (parsed instanceof Insert || parsed instanceof Update || parsed instanceof Delete) {
-      var form = new QueryForm(whole, parsed.statement());
+      var form = new StatementAsQuery(whole, parsed.statement());
       form.edits
           .insert(0, "WITH tealrun_change AS (")
           .insert(form.statement.text().length(), ") SELECT 1");
       return Optional.of(form);
     }
-    Optional<QueryForm> form =
+    Optional<StatementAsQuery> form =
         (parsed instanceof CopyTo copy ? Optional.of(copy.rows()) : parsed.query())
-            .map(query -> new QueryForm(whole, query));
+            .map(query -> new StatementAsQuery(whole, query));
     if (parsed instanceof CreateMacro macro) {
       form.ifPresent(body -> body.joinOverloads(!macro.returnsTable()));
     } else if (parsed instanceof CreateTable) {
-      form.ifPresent(QueryForm::dropWithData);
+      form.ifPresent(StatementAsQuery::dropWithData);
     }
     return form;
   }
@@ -79,7 +77,7 @@ final class QueryForm {
     var in = new TokenCursor(statement.tokens());
     boolean union = false;
     while (in.skipPast(",")) {
-      int comma = statement.tokens().get(in.position() - 1).offset();
+      int comma = in.previous().offset();
       if (in.at("(") && in.skip().is(")") && in.accept("AS")) {
         boolean table = in.accept("TABLE");
         // In the body of a table macro, a plain AS gives an alias.
@@ -97,66 +95,58 @@ final class QueryForm {
   private void dropWithData() {
     var in = new TokenCursor(statement.tokens());
     while (in.skipPast("WITH")) {
-      int with = statement.tokens().get(in.position() - 1).offset();
+      int with = in.previous().offset();
       if ((in.accept("DATA") || in.accept("NO", "DATA")) && in.atEnd()) {
         edits.replace(with, statement.text().length(), "");
       }
     }
   }
 
-  /** The query to parse. */
-  String text() {
-    text = edits.apply().text();
-    bytes = text.getBytes(StandardCharsets.UTF_8);
-    return text;
+  /** The tree, with positions in the whole statement; empty if DuckDB gives none. */
+  Optional<SyntaxTree> parse(QueryParser parser) {
+    Optional<SyntaxTree> tree = parser.parse(edits.apply().text());
+    if (tree.isEmpty()) {
+      rewritePivots();
+      tree = pivots ? parser.parse(edits.apply().text()) : tree;
+    }
+    return tree.map(query -> query.mapped(this::origin));
   }
 
-  /** Where a node of the tree of {@link #text} starts in the statement; -1 if that is not known. */
-  int offsetOf(JsonNode node) {
-    JsonNode location = node.path("query_location");
-    if (!location.canConvertToInt() || location.asInt() >= bytes.length) {
-      return -1;
-    }
-    // DuckDB counts bytes.
-    int offset =
-        bytes.length == text.length()
-            ? location.asInt()
-            : new String(bytes, 0, location.asInt(), StandardCharsets.UTF_8).length();
+  /** Whether {@link #parse} had to take out a PIVOT that lists no values. */
+  boolean hasDynamicPivot() {
+    return pivots;
+  }
+
+  private int origin(int offset) {
     int origin = edits.origin(offset);
     return origin < 0 ? -1 : origin + shift;
   }
 
-  /** Makes each {@code PIVOT t ON a USING b} {@code FROM t SELECT a, b}; false if there is none. */
-  boolean rewritePivots() {
-    String before = text();
+  /** Makes each {@code PIVOT t ON a USING b} {@code FROM t SELECT a, b}. */
+  private void rewritePivots() {
     List<Token> tokens = statement.tokens();
     for (int i = 0; i < tokens.size(); i++) {
-      if (tokens.get(i).is("PIVOT") || tokens.get(i).is("PIVOT_WIDER")) {
-        pivot(
-            new TokenCursor(tokens.subList(i, tokens.size())),
-            isClause(tokens.subList(i + 1, tokens.size())));
+      if (tokens.get(i).isAny("PIVOT", "PIVOT_WIDER")) {
+        List<Token> rest = tokens.subList(i + 1, tokens.size());
+        if (!isClause(rest)) {
+          rewritePivot(tokens.get(i), new TokenCursor(rest));
+        }
       }
     }
-    return !text().equals(before);
   }
 
   /** Whether these tokens follow PIVOT in {@code FROM t PIVOT (a FOR b IN …)}. */
   private static boolean isClause(List<Token> tokens) {
     var in = new TokenCursor(tokens);
     boolean bracket = in.accept("(");
-    while (bracket && !in.atEnd() && !in.at(")") && !in.at("FOR")) {
-      in.skip();
-    }
+    in.skipTo(")", "FOR");
     return bracket && in.at("FOR");
   }
 
-  private void pivot(TokenCursor in, boolean clause) {
-    Token pivot = in.next();
+  private void rewritePivot(Token pivot, TokenCursor in) {
     Token on = null;
     Token using = null;
-    while (!clause
-        && !in.atEnd()
-        && Stream.of(")", "UNION", "EXCEPT", "INTERSECT").noneMatch(in::at)) {
+    while (!in.atEnd() && !in.atAny(")", "UNION", "EXCEPT", "INTERSECT")) {
       Token token = in.skip();
       if (token.is("ON")) { // Any earlier ON or USING belonged to a join.
         on = token;
@@ -166,6 +156,7 @@ final class QueryForm {
       }
     }
     if (on != null) {
+      pivots = true;
       edits.replace(pivot.offset(), pivot.end(), "FROM").replace(on.offset(), on.end(), "SELECT");
       if (using != null) {
         edits.replace(using.offset(), using.end(), ",");
@@ -200,11 +191,11 @@ final class QueryForm {
       } else if (Stream.of("UPDATE", "DELETE", "INSERT", "DO", "ERROR")
           .anyMatch(action -> in.at("THEN", action))) {
         in.next();
-        while (!in.accept("SET") && Stream.of(ACTION_WORDS).anyMatch(in::at)) {
+        while (!in.accept("SET") && in.atAny(ACTION_WORDS)) {
           in.next();
         }
         in.accept("*");
-        words = in.atEnd() || in.at("WHEN") || in.at("RETURNING") ? " " : ", ";
+        words = in.atEnd() || in.atAny("WHEN", "RETURNING") ? " " : ", ";
       } else if (selecting && in.acceptAny("VALUES", "RETURNING")) {
         words = ", ";
       } else {
