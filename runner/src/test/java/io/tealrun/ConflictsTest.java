@@ -62,6 +62,16 @@ class ConflictsTest {
   }
 
   @Test
+  void aPathIntoTheTablesFolderDependsOnEveryRow() throws IOException {
+    Check byPath = Check.sql("FROM '" + lake.tableFolder("t") + "/**/*.parquet' WHERE id < 0");
+    assertThat(
+            runsOf(
+                source -> Task.load("t", source, Mode.REPLACE_WHERE).where("p = 0").check(byPath),
+                append(9, 3)))
+        .isEqualTo(2);
+  }
+
+  @Test
   void aUniqueCheckDependsOnEveryRow() throws IOException {
     assertThat(
             runsOf(

@@ -187,13 +187,11 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Makes a view or a macro of the connection, for the statement that is being bound. */
   private void define(Statement definition) {
-    snapshots.notePathsIn(definition);
     clock.holdFor(definition.references(parser));
     files.during(() -> bindAndRun(definition, Optional.empty(), session::keep));
   }
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
-    snapshots.notePathsIn(statement);
     clock.advanceFor(statement.references(parser));
     return files.during(() -> bindAndRun(statement, base, action));
   }
@@ -206,6 +204,7 @@ public final class LakehouseSession implements AutoCloseable {
     if (written.parsed() instanceof CreateMacro macro) {
       clock.release(macro.targetName());
     }
+    snapshots.notePathsIn(written);
     Statement statement = bind(written, references, base);
     while (true) {
       try {
