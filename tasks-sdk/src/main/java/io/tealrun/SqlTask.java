@@ -4,13 +4,16 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A task that writes the result of a SQL file to a table. Made by {@link Task#sql}. */
+/** A task that writes the result of a SQL file or query to a table. Made by {@link Task#sql}. */
 public final class SqlTask extends AbstractTask<SqlTask> implements Writes<SqlTask> {
   private static final Attribute<String> TABLE = new Attribute<>("table");
   private static final Attribute<Map<String, String>> INPUTS = new Attribute<>("inputs", Map.of());
+  private static final Attribute<String> QUERY = new Attribute<>("query");
+  private static final Attribute<String> NEW_FILES = new Attribute<>("newFiles");
   private static final Attribute<WriteOptions> OPTIONS = new Attribute<>("options");
 
   SqlTask(Map<Attribute<?>, Object> values) {
@@ -27,6 +30,32 @@ public final class SqlTask extends AbstractTask<SqlTask> implements Writes<SqlTa
 
   public String table() {
     return get(TABLE);
+  }
+
+  /** Runs this SQL, in place of the task's file. */
+  public SqlTask query(String sql) {
+    return with(QUERY, sql);
+  }
+
+  public Optional<String> query() {
+    return stated(QUERY);
+  }
+
+  /**
+   * Makes {@code $new_files} the list of the files that match a pattern, such as {@code
+   * $files_url/landing/*.csv}, and that the table has not yet taken. They are noted as taken in the
+   * commit of their rows. With none, the task is skipped.
+   */
+  public SqlTask newFiles(String pattern) {
+    if (pattern.isBlank()) {
+      throw new InvalidPipelineException(
+          name() + " needs a pattern for its new files, such as landing/*.csv.");
+    }
+    return with(NEW_FILES, pattern);
+  }
+
+  public Optional<String> newFiles() {
+    return stated(NEW_FILES);
   }
 
   /** Lets the SQL read {@code inputTable} as {@code localName}. */

@@ -8,7 +8,7 @@ public interface WriteResult {
   /** The table, as {@code schema.table}. */
   String table();
 
-  /** The table's version afterwards. */
+  /** The table's version afterwards; -1 if the write was skipped and there is no table yet. */
   long version();
 
   long rowsWritten();

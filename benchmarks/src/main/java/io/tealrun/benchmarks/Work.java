@@ -1,5 +1,7 @@
 package io.tealrun.benchmarks;
 
+import java.util.Locale;
+
 /** The rows of the table, by the names that {@code --only} takes. */
 enum Work {
   START,
@@ -10,6 +12,7 @@ enum Work {
   QUERIES,
   SHOW,
   PARTITION,
+  NEW_FILES,
   LARGE,
   GROWTH,
   ONELAKE;
@@ -24,9 +27,15 @@ enum Work {
       case QUERIES -> new TpchQueries();
       case SHOW -> new ShowLineitem();
       case PARTITION -> new OnePartition();
+      case NEW_FILES -> new QuietNewFiles();
       case LARGE -> new TenTimesTheData();
       case GROWTH -> new Growth();
       case ONELAKE -> new RemotePipeline();
     };
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

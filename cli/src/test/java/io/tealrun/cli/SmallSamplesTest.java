@@ -46,6 +46,16 @@ class SmallSamplesTest {
   }
 
   @Test
+  void landingFilesAreLoadedOnce() throws IOException {
+    runTwice("landing-folder");
+    Files.writeString(copy.resolve("landing/2024-03-03.csv"), "parcel,depot,grams\n4,South,50\n");
+    run().result();
+
+    assertThat(csv("deliveries", "FROM depot_weights ORDER BY ALL"))
+        .containsExactly("North,2000", "South,500");
+  }
+
+  @Test
   void anUnreadableExportFailsWithItsCause() throws IOException {
     copySample("deduplicate");
     Path export = copy.resolve("data/contacts.csv");

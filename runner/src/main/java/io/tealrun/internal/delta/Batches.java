@@ -8,6 +8,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 
 /**
  * Which batches a table holds, kept in Delta's transaction identifiers. Each batch has one, whose
@@ -16,10 +18,14 @@ import java.util.TreeMap;
  *
  * <p>Other engines record nothing when they overwrite or restore, so their commits are looked into.
  * A third identifier holds the version up to which that has been done and recorded.
+ *
+ * <p>Each task state has an identifier too, whose value names its newest {@link StateFile}. It is
+ * freed and restored as a batch is.
  */
 public final class Batches {
   private static final String PREFIX = "tealrun:";
   private static final String BATCH = PREFIX + "batch:";
+  private static final String STATE = PREFIX + "state:";
   private static final String LAST_OVERWRITE = PREFIX + "overwrite";
   private static final String CHECKED = PREFIX + "checked";
   private static final long NEVER = -1;
@@ -42,8 +48,8 @@ public final class Batches {
     Map<String, Long> recorded = recordedIn(snapshot);
     long oldestBatch =
         recorded.entrySet().stream()
-            .filter(entry -> entry.getKey().startsWith(BATCH) && entry.getValue() != NEVER)
-            .mapToLong(Map.Entry::getValue)
+            .filter(entry -> isLoad(entry.getKey()) && entry.getValue() != NEVER)
+            .mapToLong(entry -> versionIn(entry.getKey(), entry.getValue()))
             .min()
             .orElse(snapshot.version());
     long checked = snapshot.transactions().getOrDefault(CHECKED, oldestBatch);
@@ -51,9 +57,9 @@ public final class Batches {
       if (commit.is(Operation.RESTORE)) {
         Map<String, Long> restored = restoredBy(commit, snapshot, recorded);
         recorded.forEach(
-            (identifier, version) -> {
-              if (version > commit.version()) {
-                restored.put(identifier, version);
+            (identifier, value) -> {
+              if (versionIn(identifier, value) > commit.version()) {
+                restored.put(identifier, value);
               }
             });
         return new Batches(restored);
@@ -65,12 +71,63 @@ public final class Batches {
     return new Batches(recorded);
   }
 
+  private static boolean isLoad(String identifier) {
+    return identifier.startsWith(BATCH) || identifier.startsWith(STATE);
+  }
+
+  /** The version at which an identifier was given a value. */
+  private static long versionIn(String identifier, long value) {
+    return identifier.startsWith(STATE) ? StateFile.withId(value).version() : value;
+  }
+
+  /** Whether the table's retention of identifiers applies to this one. */
+  static boolean mayExpire(String identifier) {
+    return !identifier.startsWith(PREFIX) || identifier.startsWith(BATCH);
+  }
+
   /** The version that loaded a batch, unless its rows are known to be gone. */
   public OptionalLong loadedAt(String identifier) {
-    long loaded = versions.getOrDefault(identifier, NEVER);
+    long loaded = versionIn(identifier, versions.getOrDefault(identifier, NEVER));
     return loaded == NEVER || loaded < versions.getOrDefault(LAST_OVERWRITE, NEVER)
         ? OptionalLong.empty()
         : OptionalLong.of(loaded);
+  }
+
+  /** The newest file of a task state, unless the rows that it tells of are known to be gone. */
+  public Optional<StateFile> state(String name) {
+    return loadedAt(STATE + name).isPresent()
+        ? Optional.of(StateFile.withId(versions.getOrDefault(STATE + name, NEVER)))
+        : Optional.empty();
+  }
+
+  /** What the commit after {@code parent} records when it changes a task state besides. */
+  public static Map<String, Long> withState(
+      Optional<TableSnapshot> parent, Map<String, Long> others, String name, StateFile file) {
+    Map<String, Long> records = new TreeMap<>();
+    parent.ifPresent(snapshot -> records.putAll(of(snapshot).recordedAfter(snapshot)));
+    records.putAll(others);
+    records.put(STATE + name, file.id());
+    return records;
+  }
+
+  /** The newest file of each task state, in every version from one to another. */
+  public static Set<StateFile> statesSince(TableSnapshot oldest, TableSnapshot latest) {
+    Set<StateFile> files = ConcurrentHashMap.newKeySet();
+    BiConsumer<String, Long> collect =
+        (identifier, value) -> {
+          if (identifier.startsWith(STATE) && value != NEVER) {
+            files.add(StateFile.withId(value));
+          }
+        };
+    oldest.transactions().forEach(collect);
+    History.forEachAfter(
+        oldest.version(),
+        latest,
+        Set.of(Action.Type.TRANSACTION),
+        txn ->
+            collect.accept(
+                txn.body().required("appId").asText(), txn.body().required("version").asLong()));
+    return files;
   }
 
   /** What the commit after {@code parent} records when it loads a batch. */
@@ -93,8 +150,7 @@ public final class Batches {
     if (parent.isEmpty() || (parent.get().version() + 1) % CHECK_INTERVAL != 0) {
       return Map.of();
     }
-    boolean hasBatches =
-        parent.get().transactions().keySet().stream().anyMatch(id -> id.startsWith(BATCH));
+    boolean hasBatches = parent.get().transactions().keySet().stream().anyMatch(Batches::isLoad);
     return hasBatches ? of(parent.get()).recordedAfter(parent.get()) : Map.of();
   }
 
@@ -126,7 +182,13 @@ public final class Batches {
     }
     // The log has been cleaned, so the records are all that is left to judge by.
     Map<String, Long> older = new HashMap<>(recorded);
-    older.values().removeIf(version -> version > target);
+    older.replaceAll(
+        (identifier, value) -> {
+          if (versionIn(identifier, value) <= target) {
+            return value;
+          }
+          return identifier.startsWith(STATE) ? StateFile.lostAt(target).id() : NEVER;
+        });
     return older;
   }
 

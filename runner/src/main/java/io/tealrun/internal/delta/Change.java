@@ -17,9 +17,17 @@ public record Change(
     List<DataFile> removed,
     CommitNote note,
     Map<String, Long> transactions) {
+  /** The last moment of the year 9999. No retention of identifiers reaches one of this date. */
+  private static final long FAR_FUTURE = 253_402_300_799_999L;
+
   public Change(
       TableDefinition definition, List<DataFile> added, List<DataFile> removed, CommitNote note) {
     this(definition, added, removed, note, Map.of());
+  }
+
+  /** The same change, with these versions to record in place of its own. */
+  public Change recording(Map<String, Long> versions) {
+    return new Change(definition, added, removed, note, versions);
   }
 
   /** False if the rows are only rearranged. */
@@ -47,7 +55,7 @@ public record Change(
                     Json.object()
                         .put("appId", id)
                         .put("version", version)
-                        .put("lastUpdated", now))));
+                        .put("lastUpdated", Batches.mayExpire(id) ? now : FAR_FUTURE))));
     removed.forEach(file -> actions.add(FileActions.remove(file, changesData(), now)));
     added.forEach(file -> actions.add(FileActions.add(file, changesData())));
     return actions;

@@ -48,17 +48,22 @@ public final class History {
 
   /** The paths of the files that the commits after {@code version} add or remove. */
   public static Set<String> pathsChangedAfter(long version, TableSnapshot latest) {
-    DeltaTable table = latest.table();
     Set<String> paths = ConcurrentHashMap.newKeySet();
-    return table.reading(
-        () -> {
-          Parallel.forEach(
-              descending(latest.version(), version + 1),
-              commit ->
-                  LogFile.uncached(table.commitFile(commit))
-                      .read(Action.FILES, action -> paths.add(action.path())));
-          return paths;
-        });
+    forEachAfter(version, latest, Action.FILES, action -> paths.add(action.path()));
+    return paths;
+  }
+
+  /** Visits these actions of the commits after {@code version}, on several threads. */
+  static void forEachAfter(
+      long version, TableSnapshot latest, Set<Action.Type> types, LogFile.Visitor visitor) {
+    DeltaTable table = latest.table();
+    try {
+      Parallel.forEach(
+          descending(latest.version(), version + 1),
+          commit -> LogFile.uncached(table.commitFile(commit)).read(types, visitor));
+    } catch (IOException | RuntimeException e) {
+      throw table.failure("read", e);
+    }
   }
 
   /**

@@ -100,6 +100,20 @@ public final class LogListing {
         });
   }
 
+  /** The first version that can still be opened. */
+  public long oldestVersion() {
+    if (hasCommits(0, latest.version())) {
+      return 0;
+    }
+    return checkpoints()
+        .mapToLong(file -> version(file))
+        .sorted()
+        .filter(
+            start -> checkpointAtOrBefore(start) == start && hasCommits(start, latest.version()))
+        .findFirst()
+        .orElse(latest.version());
+  }
+
   List<String> checkpointNames() {
     return checkpoints().map(file -> file.location().name()).toList();
   }

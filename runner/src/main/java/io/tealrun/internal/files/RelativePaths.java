@@ -36,6 +36,11 @@ public final class RelativePaths {
 
   private RelativePaths() {}
 
+  /** Whether a path or URL needs no folder to start at. */
+  public static boolean isAbsolute(String path) {
+    return ABSOLUTE.matcher(path).find();
+  }
+
   /** The wildcard pattern that a reader needs for a path that may be relative. */
   public static String pattern(String path, Path base) {
     return ABSOLUTE.matcher(path).find()
@@ -65,7 +70,7 @@ public final class RelativePaths {
   }
 
   /** The pattern that matches this path alone. */
-  static String escape(String path) {
+  public static String escape(String path) {
     return path.replaceAll("[\\[*?]", "[$0]");
   }
 }

@@ -15,15 +15,20 @@ import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.tasks.TaskFile;
+import io.tealrun.internal.write.NewFiles;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A task that writes the rows of a SQL file to a table. */
+/** A task that writes the rows of a SQL file, or of its own query, to a table. */
 public final class SqlTaskType extends TaskType<SqlTask> {
   private static final List<String> KEYS =
-      Stream.concat(WriteOptionsReader.KEYS.stream(), Stream.of("table", "inputs")).toList();
+      Stream.concat(
+              WriteOptionsReader.KEYS.stream(),
+              Stream.of("table", "inputs", "query", NewFiles.PARAMETER))
+          .toList();
 
   public SqlTaskType() {
     super(SqlTask.class, new TaskSyntax("sql", KEYS, SqlTaskType::read));
@@ -34,6 +39,14 @@ public final class SqlTaskType extends TaskType<SqlTask> {
     WriteOptions options = WriteOptionsReader.read(entry.yaml());
     SqlTask task = Task.sql(name, options.mode()).withOptions(options);
     task = entry.yaml().get("table").map(YamlValue::text).map(task::table).orElse(task);
+    task = entry.yaml().get("query").map(YamlValue::template).map(task::query).orElse(task);
+    task =
+        entry
+            .yaml()
+            .get(NewFiles.PARAMETER)
+            .map(YamlValue::template)
+            .map(task::newFiles)
+            .orElse(task);
     return entry.yaml().addEntries("inputs", YamlValue::text, task, SqlTask::input);
   }
 
@@ -43,8 +56,20 @@ public final class SqlTaskType extends TaskType<SqlTask> {
     List<ParsedStatement> script = new ArrayList<>();
     task.inputs()
         .forEach((name, input) -> script.add(inputView(task, name, resolver.table(input))));
-    script.addAll(resolver.query(resolver.read(".sql")));
+    if (task.newFiles().isPresent()) {
+      resolver.define(NewFiles.PARAMETER, NewFiles.LIST);
+    }
+    TaskFile file =
+        task.query()
+            .map(sql -> new TaskFile("query of " + task.name(), sql))
+            .orElseGet(() -> resolver.read(".sql"));
+    script.addAll(resolver.query(file));
     WriteRequest write = resolver.write(table, task.options(), script);
+    if (task.newFiles().isPresent()) {
+      String pattern = task.newFiles().get();
+      resolver.parameterNames().addSql(pattern);
+      write = write.ofNewFiles(pattern, resolver.params(), resolver.sessions().lakehouse());
+    }
     resolver.add(new WriteStep(resolver.inRun(), write, resolver.sessions()));
   }
 

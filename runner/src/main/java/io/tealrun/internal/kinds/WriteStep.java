@@ -26,7 +26,8 @@ record WriteStep(Task task, WriteRequest write, Sessions sessions) implements St
 
   @Override
   public TaskLineage lineage(LineageAnalyzer reader) {
-    return reader.ofTask(write.statements(), table());
+    TaskLineage lineage = reader.ofTask(write.statements(), table());
+    return write.newFiles().map(files -> lineage.lookingFor(files.pattern())).orElse(lineage);
   }
 
   @Override

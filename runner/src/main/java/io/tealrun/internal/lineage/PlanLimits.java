@@ -4,10 +4,12 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.write.NewFiles;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,13 +41,22 @@ public final class PlanLimits {
     }
     for (Statement statement : statements) {
       References references = statement.references(new DuckParser(parser));
-      if (references.positions().files().stream()
-          .anyMatch(file -> file.literalsIn(statement).isEmpty())) {
+      if (references.positions().files().stream().anyMatch(file -> isComputed(file, statement))) {
         return Optional.of("the files that it reads are worked out when it runs");
       } else if (references.has(Effect.Kind.DYNAMIC_PIVOT)) {
         return Optional.of("the columns of its PIVOT depend on the data");
       }
     }
     return Optional.empty();
+  }
+
+  /** A plan can list new files as a run does. */
+  private static boolean isComputed(FileArgument file, Statement statement) {
+    return file.literalsIn(statement).isEmpty()
+        && !statement
+            .text()
+            .substring(file.start(), file.end())
+            .strip()
+            .equals(NewFiles.LIST.sql());
   }
 }

@@ -4,6 +4,7 @@ import io.tealrun.internal.catalog.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a task reads and writes, as far as its SQL tells.
@@ -31,5 +32,12 @@ public record TaskLineage(
   public static TaskLineage opaque(String why) {
     return new TaskLineage(
         Set.of(), Optional.empty(), Optional.of(why), List.of(), Optional.of(why), List.of());
+  }
+
+  /** The same task, which takes those of a pattern's files that are new. */
+  public TaskLineage lookingFor(String pattern) {
+    List<String> all = Stream.concat(files.stream(), Stream.of(pattern)).toList();
+    return new TaskLineage(
+        reads, writes, unknown, all, Optional.of("it looks for new files"), definitions);
   }
 }

@@ -32,7 +32,10 @@ public record Maintenance(Sessions sessions, Author author) {
 
   public VacuumResult vacuum(String table, VacuumOptions options) {
     return run(
-        table, transaction -> new Vacuum(transaction.base().orElseThrow(), options).prepare());
+        table,
+        transaction ->
+            new Vacuum(transaction.base().orElseThrow(), options)
+                .prepare(transaction.stateReader()));
   }
 
   /** Tries once, and never fails: the append has committed, and the next one will try again. */

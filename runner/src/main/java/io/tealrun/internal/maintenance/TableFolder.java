@@ -1,6 +1,7 @@
 package io.tealrun.internal.maintenance;
 
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
@@ -68,10 +69,10 @@ final class TableFolder {
       if (!child.isFolder()) {
         if (staged
             || TemporaryFiles.isTemporary(name)
-            || (!isHidden(name) && name.endsWith(".parquet") && !folder.startsWith(LOG))) {
+            || (!isHidden(name) && name.endsWith(".parquet") && !isRecord(folder))) {
           found.put(path, child);
         }
-      } else if (path.equals(LOG)) {
+      } else if (path.equals(LOG) || path.equals(StateFile.FOLDER)) {
         walk(
             path + "/", child.location().list().stream().filter(file -> !file.isFolder()).toList());
       } else if (staged
@@ -84,6 +85,11 @@ final class TableFolder {
         }
       }
     }
+  }
+
+  /** Whether the Parquet files in a folder hold something other than rows. */
+  private static boolean isRecord(String folder) {
+    return folder.startsWith(LOG) || folder.startsWith(StateFile.FOLDER + "/");
   }
 
   private static boolean isHidden(String name) {

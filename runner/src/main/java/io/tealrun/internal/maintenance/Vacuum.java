@@ -14,10 +14,12 @@ import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.storage.Location.Entry;
 import io.tealrun.internal.util.Parallel;
+import io.tealrun.internal.write.StateReader;
 import io.tealrun.internal.write.TableOperation;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +51,7 @@ final class Vacuum {
     this.abandonedSince = earlier(retainedSince, ago(Retention.WRITE_IN_FLIGHT));
   }
 
-  TableOperation.Prepared<VacuumResult> prepare() {
+  TableOperation.Prepared<VacuumResult> prepare(StateReader states) {
     table.checkpoints().checkUndamaged(snapshot);
     if (retainedSince.isAfter(ago(retention.files())) && !options.allowsShortRetention()) {
       throw new TealrunException(
@@ -63,7 +65,8 @@ final class Vacuum {
     var log = new LogListing(snapshot);
     long oldestKept = log.versionAt(retainedSince);
     Map<String, Entry> unneeded = attempt(() -> unneeded(folder, log, oldestKept));
-    List<Entry> expired = expired(log);
+    List<Entry> expired = new ArrayList<>(expired(log));
+    expired.addAll(attempt(() -> UnneededState.find(snapshot, log.oldestVersion(), states)));
     if (options.isDryRun() || unneeded.isEmpty()) {
       return new TableOperation.Unchanged<>(attempt(() -> delete(folder, unneeded, expired)));
     }

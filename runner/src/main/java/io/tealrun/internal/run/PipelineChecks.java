@@ -1,6 +1,7 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.Mode;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.write.QueryWrite;
@@ -46,6 +47,24 @@ final class PipelineChecks {
         throw new InvalidPipelineException(
             "%s and %s load different rows into %s under one batch id, so the second would be skipped. Put the parameters that differ in batch_id."
                 .formatted(first.step().name(), step.name(), step.table().orElseThrow()));
+      }
+    }
+  }
+
+  /** Refuses two different loads of the same new files into a table, which takes each only once. */
+  static void checkNewFiles(List<Step> steps) {
+    record Load(TableName table, String glob) {}
+    Map<Load, Step> loads = new HashMap<>();
+    for (Step step : steps) {
+      WriteRequest write = step.request().orElse(null);
+      if (write == null || write.newFiles().isEmpty() || write.options().mode() == Mode.IGNORE) {
+        continue;
+      }
+      Step first = loads.putIfAbsent(new Load(write.table(), write.newFiles().get().glob()), step);
+      if (first != null && !first.definition().equals(step.definition())) {
+        throw new InvalidPipelineException(
+            "%s and %s load the same new files into %s, which takes each file once, so the second would be skipped. Make them one task, with UNION ALL, or give each a table."
+                .formatted(first.name(), step.name(), write.table()));
       }
     }
   }

@@ -13,6 +13,7 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.NoFilesException;
 import io.tealrun.internal.lineage.PlanLimits;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.result.ImmutablePlan;
@@ -112,6 +113,9 @@ final class PlanChecker {
       var statements = new StatementPlanner(valuesMissing);
       try {
         return plan(step, statements);
+      } catch (NoFilesException e) {
+        obstacle =
+            Optional.of(unchecked("it has nothing to read as things stand: " + e.getMessage()));
       } catch (TealrunException e) {
         String message = String.valueOf(e.getMessage());
         obstacle =

@@ -30,6 +30,7 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
     try (var reader = new LineageAnalyzer(sessions)) {
       List<TaskLineage> lineages = steps.stream().map(step -> step.lineage(reader)).toList();
       PipelineChecks.checkBatches(steps, lineages);
+      PipelineChecks.checkNewFiles(steps);
       return new ResolvedPipeline(steps, lineages, new TaskGraph(lineages));
     }
   }

@@ -129,7 +129,9 @@ public interface Step {
                   written.rowsWritten(),
                   written.bytesWritten(),
                   written.columns(),
-                  OptionalLong.of(written.version()))));
+                  written.version() < 0
+                      ? OptionalLong.empty()
+                      : OptionalLong.of(written.version()))));
     }
 
     public static Ending of(TaskResult.Status status) {

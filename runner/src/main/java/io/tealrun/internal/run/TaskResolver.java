@@ -2,6 +2,7 @@ package io.tealrun.internal.run;
 
 import io.tealrun.PipelineTask;
 import io.tealrun.QueryException;
+import io.tealrun.RawSql;
 import io.tealrun.Task;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.Sessions;
@@ -14,6 +15,9 @@ import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
 import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +30,7 @@ public final class TaskResolver {
   private final TaskFolder files;
   private final Task task;
   private final ParameterNames names = new ParameterNames();
+  private final Map<String, RawSql> builtIn = new HashMap<>();
 
   TaskResolver(PipelineResolver pipeline, Scope scope, TaskFolder files, Task task) {
     this.pipeline = pipeline;
@@ -44,7 +49,14 @@ public final class TaskResolver {
 
   /** The task's parameters, with those of the pipelines around it. */
   public Map<String, @Nullable Object> params() {
-    return scope.params(task);
+    Map<String, @Nullable Object> params = new LinkedHashMap<>(scope.params(task));
+    params.putAll(builtIn);
+    return Collections.unmodifiableMap(params);
+  }
+
+  /** Gives a parameter a meaning of the task type's own, which no value overrides. */
+  public void define(String parameter, RawSql sql) {
+    builtIn.put(parameter, sql);
   }
 
   /** Where to note the parameters that the task uses, so that a mistyped one can be told. */

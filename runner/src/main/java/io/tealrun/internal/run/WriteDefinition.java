@@ -38,23 +38,24 @@ public record WriteDefinition(WriteRequest write) {
   String options() {
     WriteOptions options = write.options();
     return StoredText.format(
-        "%s.%s WriteOptions[mode=%s, timestampNtz=%s, partitionBy=%s, sortBy=%s, mergeSchema=%s, properties=%s, key=%s, insertOnly=%s, where=%s, batchId=%s, checks=%s%s] %s%s",
-        write.table().lakehouse().map(name -> name + ".").orElse("") + write.table().schema(),
-        write.table().table(),
-        options.mode(),
-        options.timestampNtz(),
-        options.partitionBy(),
-        options.sortBy(),
-        options.mergeSchema(),
-        options.properties(),
-        options.key(),
-        options.insertOnly(),
-        options.where(),
-        options.batchId(),
-        options.checks(),
-        laterOptions(options),
-        write.batch(),
-        write.statement().map(WriteDefinition::statement).orElse(""));
+            "%s.%s WriteOptions[mode=%s, timestampNtz=%s, partitionBy=%s, sortBy=%s, mergeSchema=%s, properties=%s, key=%s, insertOnly=%s, where=%s, batchId=%s, checks=%s%s] %s%s",
+            write.table().lakehouse().map(name -> name + ".").orElse("") + write.table().schema(),
+            write.table().table(),
+            options.mode(),
+            options.timestampNtz(),
+            options.partitionBy(),
+            options.sortBy(),
+            options.mergeSchema(),
+            options.properties(),
+            options.key(),
+            options.insertOnly(),
+            options.where(),
+            options.batchId(),
+            options.checks(),
+            laterOptions(options),
+            write.batch(),
+            write.statement().map(WriteDefinition::statement).orElse(""))
+        + write.newFiles().map(files -> " new_files=" + files.pattern()).orElse("");
   }
 
   public String text() {

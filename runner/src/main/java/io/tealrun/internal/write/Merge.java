@@ -22,6 +22,11 @@ final class Merge extends QueryWrite {
   }
 
   @Override
+  boolean mayHaveNoFiles() {
+    return true;
+  }
+
+  @Override
   Operation operation() {
     return Operation.MERGE;
   }

@@ -3,6 +3,7 @@ package io.tealrun.internal.write;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.DataFile;
@@ -11,18 +12,16 @@ import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.WriteRules;
+import io.tealrun.internal.files.NoFilesException;
 import io.tealrun.internal.result.ImmutableWriteResult;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.ParsedStatement;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * Writes a query's rows to a table. This is the path that all modes share, in a run and in a plan:
@@ -59,11 +58,16 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   /** Whether running it twice adds its rows twice. */
   public final boolean repeatsRows() {
-    return onlyAdds() && request.batch().isEmpty();
+    return onlyAdds() && request.batch().isEmpty() && request.newFiles().isEmpty();
   }
 
   boolean leavesExistingTable() {
     return false;
+  }
+
+  /** Whether having no file to read leaves it with nothing to do, rather than failing it. */
+  boolean mayHaveNoFiles() {
+    return onlyAdds();
   }
 
   boolean removesRows() {
@@ -107,30 +111,45 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     checkExistence(current);
     Optional<String> needless = base.flatMap(this::whyNeedless);
     if (needless.isPresent()) {
-      return skipped(base.get(), needless.get());
+      return new Unchanged<>(skipped(transaction, base, needless.get()));
     }
     TargetDefinition target = writableTarget(transaction, current);
+    Optional<FileLoad> load = FileLoad.begin(request, transaction);
+    Optional<String> quiet = load.flatMap(FileLoad::whyNeedless);
+    if (quiet.isPresent()) {
+      return load.get().withoutRows(after -> skipped(transaction, after, quiet.get()));
+    }
+    StagedRows staged;
+    try {
+      staged = runScript(transaction, target);
+    } catch (NoFilesException e) {
+      if (!mayHaveNoFiles() || load.isPresent()) {
+        throw e;
+      }
+      return new Unchanged<>(skipped(transaction, base, "it has no file to read"));
+    }
+    var write = new StagedWrite(this, transaction, staged);
+    write.check();
+    if (load.isPresent()) {
+      load.get().finish();
+    } else if (write.changesNothing()) {
+      String reason =
+          staged.queryRows() == 0
+              ? "the query returned no rows"
+              : "the table has every key already";
+      return new Unchanged<>(skipped(transaction, base, reason));
+    }
+    return new Ready<>(write::changeAfter, write::resultAt);
+  }
+
+  private StagedRows runScript(Transaction transaction, TargetDefinition target) {
     LakehouseSession session = transaction.session();
     request.preparation().accept(session);
     request.leading().forEach(session::run);
     Supplier<StagedRows> rest =
         session.query(request.query(), sql -> stage(transaction, fit(transaction, sql, target)));
     Collations.ignoreDefault(session.duckdb());
-    StagedRows staged = rest.get();
-    check(transaction, staged);
-    if (base.isPresent()
-        && !replacesTable()
-        && transaction.staged().isEmpty()
-        && staged.removed().isEmpty()
-        && staged.definition().equals(base.get().definition())) {
-      return skipped(
-          base.get(),
-          staged.queryRows() == 0
-              ? "the query returned no rows"
-              : "the table has every key already");
-    }
-    var write = new StagedWrite(this, transaction, staged);
-    return new Ready<>(write::changeAfter, write::resultAt);
+    return rest.get();
   }
 
   /**
@@ -139,6 +158,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
    * @param sessions whose tables have no rows, and may be as earlier tasks will leave them
    * @param leading stands in for running each statement before the query
    * @return the table after the write; empty if the write would be skipped
+   * @throws NoFilesException if it has no file to tell its columns by
    */
   public final Optional<TableDefinition> plan(
       Sessions sessions, BiConsumer<LakehouseSession, ParsedStatement> leading) {
@@ -157,6 +177,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
         return Optional.empty();
       }
       TargetDefinition target = writableTarget(transaction, current);
+      Optional<String> quiet = FileLoad.begin(request, transaction).flatMap(FileLoad::whyNeedless);
+      if (quiet.isPresent()) {
+        throw new NoFilesException(quiet.get());
+      }
       request.leading().forEach(statement -> leading.accept(session, statement));
       QuerySchema query =
           session.query(
@@ -216,42 +240,14 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     return query;
   }
 
-  private void check(Transaction transaction, StagedRows staged) {
-    if (request.options().checks().isEmpty()) {
-      return;
-    }
-    RowWriter writer = transaction.writer(staged.definition());
-    LakehouseSession session = transaction.session();
-    session.followUp(
-        writer.sql(
-            "CREATE TEMP VIEW " + RowChecks.RESULT + " AS FROM " + writer.view(staged.result())),
-        session.duckdb()::keep);
-    var subject =
-        new RowChecks.Subject(
-            session,
-            staged.definition().columns(),
-            staged.queryRows(),
-            () -> writer.view(filesAfter(transaction, staged)));
-    request.checks().run(subject, "Nothing was committed to " + transaction.table().name() + ".");
-  }
-
-  private List<DataFile> filesAfter(Transaction transaction, StagedRows staged) {
-    Set<DataFile> removed = new HashSet<>(staged.removed());
-    Stream<DataFile> staying =
-        replacesTable()
-            ? Stream.empty()
-            : transaction.readAllRows().stream().filter(file -> !removed.contains(file));
-    return Stream.concat(staying, transaction.staged().stream()).toList();
-  }
-
-  private static Prepared<WriteResult> skipped(TableSnapshot snapshot, String reason) {
-    return new Unchanged<>(
-        new ImmutableWriteResult(
-            snapshot.table().name(),
-            snapshot.version(),
-            0,
-            0,
-            snapshot.definition().columns(),
-            Optional.of(reason)));
+  private static WriteResult skipped(
+      Transaction transaction, Optional<TableSnapshot> snapshot, String reason) {
+    return new ImmutableWriteResult(
+        transaction.table().name(),
+        snapshot.map(TableSnapshot::version).orElse(ReadSet.ABSENT),
+        0,
+        0,
+        snapshot.map(present -> present.definition().columns()).orElse(List.of()),
+        Optional.of(reason));
   }
 }

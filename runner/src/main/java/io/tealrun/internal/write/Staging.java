@@ -22,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -50,11 +49,7 @@ final class Staging implements AutoCloseable {
   Staging(DeltaTable table, LakehouseSession session, Transfers transfers) {
     this.table = table;
     this.session = session.duckdb();
-    Optional<Path> folder = table.location().localPath();
-    this.area =
-        folder.isPresent()
-            ? new LocalStagingArea(folder.get(), id)
-            : new RemoteStagingArea(table, session.lease(), transfers);
+    this.area = StagingArea.of(table, session, transfers, id);
   }
 
   /**

@@ -1,12 +1,25 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.storage.Transfers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 
 /** How the files that DuckDB writes get into their table's folder. */
 interface StagingArea {
+  /** {@code id} is the write's, which no other has. */
+  static StagingArea of(
+      DeltaTable table, LakehouseSession session, Transfers transfers, String id) {
+    Optional<Path> folder = table.location().localPath();
+    return folder.isPresent()
+        ? new LocalStagingArea(folder.get(), id)
+        : new RemoteStagingArea(table, session.lease(), transfers);
+  }
+
   /** An empty local folder for DuckDB to write to. */
   Path newWorkFolder() throws IOException;
 

@@ -16,13 +16,16 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.scan.ScanFilter;
+import io.tealrun.internal.storage.Transfers;
 import io.tealrun.internal.util.Retry;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * One try at changing a table: the snapshot that it starts from, what it has read of that, and the
@@ -41,7 +44,9 @@ public final class Transaction implements AutoCloseable {
   private final DeltaTable table;
   private final Author author;
   private final LakehouseSession session;
+  private final Transfers transfers;
   private final Staging staging;
+  private final List<TaskState> states = new ArrayList<>();
   private final Optional<TableSnapshot> base;
   private final TableName name;
   private boolean readsAllRows;
@@ -63,7 +68,8 @@ public final class Transaction implements AutoCloseable {
     author.supervisor().beforeReading(session.snapshots());
     this.base = session.snapshots().snapshot(name);
     this.parent = base;
-    this.staging = new Staging(table, session, sessions.lakehouse().stores().transfers());
+    this.transfers = sessions.lakehouse().stores().transfers();
+    this.staging = new Staging(table, session, transfers);
     author.reads().ifPresent(session.snapshots()::inherit);
   }
 
@@ -107,6 +113,18 @@ public final class Transaction implements AutoCloseable {
 
   LakehouseSession session() {
     return session;
+  }
+
+  /** Opens a task state. The commit depends on it, and includes what is put in it. */
+  TaskState state(String stateName, String key) {
+    StagingArea area = StagingArea.of(table, session, transfers, UUID.randomUUID().toString());
+    var state = new TaskState(this, area, stateName, key);
+    states.add(state);
+    return state;
+  }
+
+  public StateReader stateReader() {
+    return new StateReader(table, session);
   }
 
   /** Stages rows for the table as it will be defined. */
@@ -162,21 +180,30 @@ public final class Transaction implements AutoCloseable {
   }
 
   /** Empty if another writer took the version. */
-  private Optional<TableSnapshot> tryToCommit(Change change) {
-    if (!parent.equals(base) && !parent.orElseThrow().holds(change.removed())) {
+  private Optional<TableSnapshot> tryToCommit(Change ofRows) {
+    if (!parent.equals(base) && !parent.orElseThrow().holds(ofRows.removed())) {
       throw new ConflictException(table.name());
+    }
+    Change change = ofRows;
+    for (TaskState state : states) {
+      change = state.addTo(change, parent);
     }
     try {
       Optional<TableSnapshot> committed = table.commit(parent, change);
       if (committed.isPresent()) {
-        staging.keep();
+        keepFiles();
         author.reads().ifPresent(ReadSet::noteCommit);
       }
       return committed;
     } catch (CommitOutcomeUnknownException | Error e) {
-      staging.keep();
+      keepFiles();
       throw e;
     }
+  }
+
+  private void keepFiles() {
+    staging.keep();
+    states.forEach(TaskState::keep);
   }
 
   /** The latest version, if the work that was valid on {@code parent} is valid on it too. */
@@ -243,6 +270,7 @@ public final class Transaction implements AutoCloseable {
   @Override
   public void close() {
     try (session) {
+      states.forEach(TaskState::close);
       staging.close();
     }
   }

@@ -3,6 +3,7 @@ package io.tealrun.internal.write;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
+import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Batches;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param where the predicate of replace_where, in brackets
  * @param preparation what each run does before the script
  * @param batch the transaction identifier that makes it exactly-once
+ * @param newFiles where it looks for the files that its table has not taken
  * @param alreadyDone why a version of the table needs this write no more, if so
  * @param statement the CREATE TABLE or INSERT that asks for it, if one does
  */
@@ -37,6 +39,7 @@ public record WriteRequest(
     Optional<Statement> where,
     RowChecks checks,
     Optional<String> batch,
+    Optional<NewFiles> newFiles,
     Optional<TableStatement> statement,
     Consumer<LakehouseSession> preparation,
     Function<TableSnapshot, Optional<String>> alreadyDone,
@@ -75,6 +78,7 @@ public record WriteRequest(
             .batchId()
             .map(id -> Batches.identifier(author.task(), text.plain("batch_id of " + subject, id))),
         Optional.empty(),
+        Optional.empty(),
         session -> {},
         snapshot -> Optional.empty(),
         author);
@@ -89,6 +93,7 @@ public record WriteRequest(
         Optional.empty(),
         new RowChecks(List.of(), Map.of()),
         Optional.empty(),
+        Optional.empty(),
         Optional.of(statement),
         session -> {},
         snapshot -> Optional.empty(),
@@ -97,12 +102,50 @@ public record WriteRequest(
 
   public WriteRequest from(Author other) {
     return new WriteRequest(
-        table, options, script, where, checks, batch, statement, preparation, alreadyDone, other);
+        table,
+        options,
+        script,
+        where,
+        checks,
+        batch,
+        newFiles,
+        statement,
+        preparation,
+        alreadyDone,
+        other);
+  }
+
+  /** The same write, of the files that match a pattern and that its table has not taken. */
+  public WriteRequest ofNewFiles(
+      String pattern, Map<String, @Nullable Object> params, Lakehouse lakehouse) {
+    Optional<NewFiles> files = Optional.of(NewFiles.of(pattern, this, params, lakehouse));
+    return new WriteRequest(
+        table,
+        options,
+        script,
+        where,
+        checks,
+        batch,
+        files,
+        statement,
+        preparation,
+        alreadyDone,
+        author);
   }
 
   public WriteRequest preparedBy(Consumer<LakehouseSession> action) {
     return new WriteRequest(
-        table, options, script, where, checks, batch, statement, action, alreadyDone, author);
+        table,
+        options,
+        script,
+        where,
+        checks,
+        batch,
+        newFiles,
+        statement,
+        action,
+        alreadyDone,
+        author);
   }
 
   /** The same write, which is skipped on a version for which {@code reason} gives one. */
@@ -110,7 +153,17 @@ public record WriteRequest(
     Function<TableSnapshot, Optional<String>> either =
         snapshot -> alreadyDone.apply(snapshot).or(() -> reason.apply(snapshot));
     return new WriteRequest(
-        table, options, script, where, checks, batch, statement, preparation, either, author);
+        table,
+        options,
+        script,
+        where,
+        checks,
+        batch,
+        newFiles,
+        statement,
+        preparation,
+        either,
+        author);
   }
 
   /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */

@@ -1,0 +1,216 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.Mode;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.files.RelativePaths;
+import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.util.Digest;
+import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.Json;
+import io.tealrun.internal.util.Parallel;
+import io.tealrun.internal.write.LoadedFiles.Loaded;
+import io.tealrun.internal.write.NewFiles.Found;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.commons.io.function.IORunnable;
+
+/**
+ * One transaction's load of {@link NewFiles}: picks the files that its table has not taken, hands
+ * them to the SQL, and notes them as taken.
+ */
+final class FileLoad {
+  /** Reading this much again, only to find it unchanged, is worth a commit that spares the next. */
+  private static final int COSTLY_FILES = 1_000;
+
+  private static final long COSTLY_BYTES = 256 << 20;
+
+  private final WriteRequest request;
+  private final NewFiles source;
+  private final LakehouseSession session;
+  private final Optional<TableSnapshot> base;
+  private final LoadedFiles loaded;
+  private final List<Found> pending = new ArrayList<>();
+
+  /** What the commit notes: the pending files, and those that were only touched or moved. */
+  private final Map<Found, String> digests = new ConcurrentHashMap<>();
+
+  private final List<Found> reread = new ArrayList<>();
+  private int matches;
+
+  private FileLoad(WriteRequest request, NewFiles source, Transaction transaction) {
+    this.request = request;
+    this.source = source;
+    this.session = transaction.session();
+    this.base = transaction.base();
+    this.loaded = new LoadedFiles(transaction, request.author().task());
+  }
+
+  /** Finds the files to load, and gives them to {@code $new_files}. Empty without that key. */
+  static Optional<FileLoad> begin(WriteRequest request, Transaction transaction) {
+    if (request.newFiles().isEmpty()) {
+      return Optional.empty();
+    }
+    var load = new FileLoad(request, request.newFiles().get(), transaction);
+    load.reading(load::pick);
+    load.setVariable();
+    return Optional.of(load);
+  }
+
+  private void pick() throws IOException {
+    for (Found file : source.list(session.duckdb())) {
+      matches++;
+      Loaded untouched = loaded.untouched(file);
+      if (untouched != null) {
+        if (!loaded.knowsByName(file)) {
+          digests.put(file, untouched.digest());
+        }
+      } else if (loaded.latest(file).map(Loaded::size).orElse(-1L) == file.entry().size()) {
+        reread.add(file);
+      } else {
+        pending.add(file);
+      }
+    }
+    Parallel.forEach(reread, file -> digests.put(file, digest(file.entry().location())));
+    for (Found file : reread) {
+      if (!loaded.latest(file).orElseThrow().digest().equals(digests.get(file))) {
+        pending.add(file);
+      }
+    }
+    pending.sort(Comparator.comparing(Found::url));
+    if (request.options().mode() != Mode.MERGE) {
+      refuseChanged();
+    }
+  }
+
+  private void refuseChanged() {
+    List<Found> changed = pending.stream().filter(file -> loaded.latest(file).isPresent()).toList();
+    if (changed.isEmpty()) {
+      return;
+    }
+    Found first = changed.get(0);
+    String before = loaded.latest(first).orElseThrow().place();
+    throw new TealrunException(
+        "%s: %s has changed since %s took it%s, so appending it again would repeat rows. Nothing was loaded. Put the earlier file back, move this one away, use mode merge, or restore the table to a version from before the file.%s"
+            .formatted(
+                request.author().task(),
+                first.url()
+                    + (changed.size() > 1 ? ", like " + (changed.size() - 1) + " more," : ""),
+                request.table(),
+                before.equals(first.place()) ? "" : " from " + before,
+                before.equals(first.place())
+                    ? ""
+                    : " If the two are different files, give each folder a task of its own, or name the folder by a wildcard or a parameter, as in landing/$day/*.csv."));
+  }
+
+  private void setVariable() {
+    List<String> paths = pending.stream().map(file -> RelativePaths.escape(file.url())).toList();
+    session
+        .duckdb()
+        .execute(
+            "SET VARIABLE %s = from_json(%s, '[\"VARCHAR\"]')"
+                .formatted(NewFiles.VARIABLE, string(Json.print(paths))));
+  }
+
+  /** Why there is nothing to load, if so. */
+  Optional<String> whyNeedless() {
+    if (!pending.isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(matches == 0 ? "no file matches " + source.pattern() : "no file is new");
+  }
+
+  /** How a write ends that has nothing to load. {@code result} is given the table afterwards. */
+  <R> TableOperation.Prepared<R> withoutRows(Function<Optional<TableSnapshot>, R> result) {
+    if (reread.size() < COSTLY_FILES
+        && reread.stream().mapToLong(file -> file.entry().size()).sum() < COSTLY_BYTES) {
+      return new TableOperation.Unchanged<>(result.apply(base));
+    }
+    loaded.note(digests);
+    var note =
+        new CommitNote(
+            Operation.OPTIMIZE,
+            Map.of(),
+            Map.of("numUnchangedSourceFiles", (long) reread.size()),
+            /* blindAppend= */ false);
+    return new TableOperation.Ready<>(
+        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
+        committed -> result.apply(Optional.of(committed)));
+  }
+
+  /** Stages the files as taken. Call it once the SQL has read them. */
+  void finish() {
+    reading(
+        () -> {
+          digestPending();
+          Parallel.forEach(pending, this::checkUntouched);
+        });
+    loaded.note(digests);
+  }
+
+  /** A remote file is read from the cache, where the SQL has just put it. */
+  private void digestPending() throws IOException {
+    Map<Found, Location> content = new HashMap<>();
+    pending.forEach(file -> content.put(file, file.entry().location()));
+    if (!pending.isEmpty() && Stores.isRemote(source.glob())) {
+      Path folder = session.lease().newFolder();
+      Map<Path, Location.Entry> copies = new HashMap<>();
+      for (Found file : pending) {
+        Path copy = folder.resolve(String.valueOf(copies.size()));
+        copies.put(copy, file.entry());
+        content.put(file, new LocalLocation(copy));
+      }
+      session.lease().fetch("new files", copies);
+    }
+    Parallel.forEach(
+        content.entrySet(), file -> digests.put(file.getKey(), digest(file.getValue())));
+  }
+
+  /** Otherwise the rows could be those of other bytes than the digest's. */
+  private void checkUntouched(Found file) throws IOException {
+    Location.Entry before = file.entry();
+    Location.Entry now = before.location().status().orElse(null);
+    if (now == null
+        || now.size() != before.size()
+        || !LoadedFiles.stampOf(now).equals(LoadedFiles.stampOf(before))) {
+      throw new TealrunException(
+          "%s: %s changed while it was being read. Nothing was loaded. Run the task again once the file is complete."
+              .formatted(request.author().task(), file.url()));
+    }
+  }
+
+  private static String digest(Location file) throws IOException {
+    try (InputStream in = Channels.newInputStream(file.open())) {
+      return Digest.of(in);
+    }
+  }
+
+  private void reading(IORunnable step) {
+    try {
+      step.run();
+    } catch (IOException e) {
+      throw Failures.ofIo(
+          "%s: Cannot read the files of %s: %s"
+              .formatted(request.author().task(), source.pattern(), e),
+          e);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.Mode;
+import io.tealrun.RawSql;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.RelativePaths;
+import io.tealrun.internal.files.RemoteGlob;
+import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Stores;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's {@code new_files}: where it looks for files, and what it calls those that it finds.
+ *
+ * @param pattern as the task gives it, with its parameters in place
+ * @param glob the same, as a reader needs it
+ * @param root the folder that may be elsewhere on another machine, with its final slash
+ */
+public record NewFiles(String pattern, String glob, String root, Lakehouse lakehouse) {
+  public static final String PARAMETER = "new_files";
+  static final String VARIABLE = "tealrun_new_files";
+
+  /** What {@code $new_files} stands for in SQL. */
+  public static final RawSql LIST = new RawSql("getvariable(" + string(VARIABLE) + ")");
+
+  /** A parameter at the start says where the folder is. A later one tells files apart. */
+  private static final Pattern FIXED_FOLDER = Pattern.compile("[^/]*/([^$]*/)?");
+
+  /**
+   * A file that the pattern matches.
+   *
+   * @param url as a reader is to be given it
+   * @param place its URL, or its path from the lakehouse's Files on, wherever that is
+   * @param name its path below the root
+   */
+  record Found(String url, String place, String name, Location.Entry entry) {}
+
+  /** Checks that a write can take new files, and puts parameters in the pattern. */
+  static NewFiles of(
+      String template,
+      WriteRequest write,
+      Map<String, @Nullable Object> params,
+      Lakehouse lakehouse) {
+    check(write);
+    var text = new OptionText(List.of(), params);
+    String source = PARAMETER + " of " + write.author().task();
+    String pattern = text.plain(source, template);
+    if (pattern.matches("(?is)https?:.*")) {
+      throw new TealrunException(
+          source + " is on a web server, which cannot be listed. Copy the files to a folder.");
+    }
+    // The folders that the user did not spell out have no wildcards, whatever their names.
+    String files = filesFolder(lakehouse).orElse("");
+    String literal = pattern.startsWith(files) && !Stores.isRemote(files) ? files : "";
+    String rest = pattern.substring(literal.length());
+    if (literal.isEmpty() && !RelativePaths.isAbsolute(pattern)) {
+      literal = new LocalLocation(write.author().baseFolder().orElse(Path.of(""))).url() + "/";
+    }
+    Matcher fixed = FIXED_FOLDER.matcher(template);
+    int variable =
+        !fixed.lookingAt() || template.indexOf('$', fixed.end()) < 0
+            ? 0
+            : pattern.length() - text.plain(source, fixed.group()).length();
+    String start =
+        rest.substring(0, Math.max(0, rest.length() - variable)).replaceFirst("(?s)[*?\\[].*", "");
+    return new NewFiles(
+        pattern,
+        RelativePaths.escape(literal) + rest,
+        literal + start.substring(0, start.lastIndexOf('/') + 1),
+        lakehouse);
+  }
+
+  private static void check(WriteRequest write) {
+    String task = write.author().task();
+    Mode mode = write.options().mode();
+    if (mode == Mode.OVERWRITE || mode == Mode.REPLACE_WHERE) {
+      throw new TealrunException(
+          "%s: new_files does not go with mode %s, which would delete the rows of earlier files. Use append or merge, or read all the files by their wildcard."
+              .formatted(task, mode.label()));
+    } else if (write.script().stream()
+        .noneMatch(parsed -> parsed.statement().text().contains(LIST.sql()))) {
+      throw new TealrunException(
+          task
+              + " has new_files, but its SQL does not use $new_files, so it would not read them. Write read_csv($new_files), without quotes.");
+    }
+  }
+
+  private static Optional<String> filesFolder(Lakehouse lakehouse) {
+    return Optional.ofNullable(lakehouse.parameters().get("files_url")).map(url -> url + "/");
+  }
+
+  /** The files that match now. An empty one is left out, as it may be about to be written. */
+  List<Found> list(Session duckdb) throws IOException {
+    boolean remote = Stores.isRemote(glob);
+    String folder = remote ? root : lakehouse.stores().locate(root).url() + "/";
+    String files = filesFolder(lakehouse).orElse("");
+    List<Found> found = new ArrayList<>();
+    for (RemoteGlob.Match match : remote ? listRemote() : listLocal(duckdb)) {
+      String url = match.url();
+      if (match.entry().isFolder() && !RemoteGlob.hasWildcard(pattern)) {
+        throw new TealrunException(
+            "new_files names the folder %s. Add a wildcard, as in %s/*.csv."
+                .formatted(pattern, pattern.replaceFirst("/$", "")));
+      } else if (!match.entry().isFolder() && match.entry().size() > 0) {
+        String stored = match.entry().location().url();
+        found.add(
+            new Found(
+                url,
+                !files.isEmpty() && stored.startsWith(files)
+                    ? "Files/" + stored.substring(files.length())
+                    : stored,
+                url.startsWith(folder) ? url.substring(folder.length()) : url,
+                match.entry()));
+      }
+    }
+    return found;
+  }
+
+  private List<RemoteGlob.Match> listRemote() throws IOException {
+    return RemoteGlob.hasWildcard(glob)
+        ? RemoteGlob.expand(lakehouse.stores(), glob)
+        : lakehouse.stores().locate(glob).status().stream()
+            .map(entry -> new RemoteGlob.Match(glob, entry))
+            .toList();
+  }
+
+  private List<RemoteGlob.Match> listLocal(Session duckdb) throws IOException {
+    List<String> paths = duckdb.strings("FROM glob(" + string(glob) + ")");
+    if (paths.isEmpty()) {
+      // DuckDB finds nothing, and says nothing, in a folder that it may not read.
+      Path folder = Stores.localPath(root);
+      if (Files.exists(folder) && !Files.isReadable(folder)) {
+        throw new AccessDeniedException(folder.toString());
+      } else if (!RemoteGlob.hasWildcard(pattern)) {
+        paths = List.of(glob); // It may be a folder.
+      }
+    }
+    List<RemoteGlob.Match> matches = new ArrayList<>();
+    for (String path : paths) {
+      var file = new LocalLocation(Stores.localPath(path));
+      file.status().ifPresent(entry -> matches.add(new RemoteGlob.Match(file.url(), entry)));
+    }
+    return matches;
+  }
+}

@@ -1,0 +1,271 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tealrun.TaskResult.Status;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Which files {@code new_files} gives a task, and how that fits the rest of a pipeline. */
+class NewFilesTest {
+  private static final String READ = "FROM read_csv($new_files)";
+
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  private Path save(String path, String... rows) throws IOException {
+    Path file = lake.folder().resolve(path);
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, "id,v\n" + String.join("\n", rows) + "\n");
+  }
+
+  private SqlTask load(String name, Mode mode, String pattern) {
+    return Task.sql(name, mode).query(READ).newFiles(lake.folder() + "/" + pattern);
+  }
+
+  private SqlTask append() {
+    return load("t", Mode.APPEND, "in/*.csv");
+  }
+
+  private TaskResult run(Task task) {
+    return lake.run(task).orThrow().tasks().get(0);
+  }
+
+  private List<String> rows() {
+    return lake.rows("FROM t ORDER BY ALL");
+  }
+
+  private Pipeline pipeline(String path, String yaml) throws IOException {
+    return PipelineFile.load(Files.writeString(lake.folder().resolve(path), yaml)).pipeline();
+  }
+
+  @Test
+  void eachFileIsLoadedOnceAndAQuietRunGoesOn() throws IOException {
+    Pipeline pipeline =
+        pipeline(
+            "p.yaml",
+            """
+            tasks:
+              - sql: raw_orders
+                table: t
+                query: FROM read_csv($new_files)
+                new_files: $files_url/landing/*.csv
+                mode: append
+              - {sql: after, query: SELECT 1 AS n, mode: append}
+            """);
+    TaskResult first = lake.con().run(pipeline).orThrow().tasks().get(0);
+    assertThat(first.reason().orElseThrow()).startsWith("no file matches");
+    assertThat(first.version()).isEmpty();
+
+    save("test.Lakehouse/Files/landing/a.csv", "1,a");
+    lake.con().run(pipeline).orThrow();
+    save("test.Lakehouse/Files/landing/b.csv", "2,b");
+    lake.con().run(pipeline, RunOptions.DEFAULTS.changedOnly()).orThrow();
+
+    assertThat(lake.con().run(pipeline).tasks())
+        .map(TaskResult::status)
+        .containsExactly(Status.SKIPPED, Status.SUCCEEDED);
+    assertThat(rows()).containsExactly("1|a", "2|b");
+    assertThat(lake.con().history("t")).hasSize(2);
+  }
+
+  @Test
+  void aFileThatIsTouchedOrCopiedElsewhereIsNotNew() throws IOException {
+    Path file = save("in/a.csv", "1,a");
+    run(append());
+    Files.setLastModifiedTime(file, FileTime.fromMillis(1));
+    assertThat(run(append()).status()).isEqualTo(Status.SKIPPED);
+
+    save("mnt/copy/a.csv", "1,a");
+    save("mnt/copy/b.csv", "1,a");
+    run(load("t", Mode.APPEND, "mnt/copy/*.csv"));
+    save("in/b.csv", "1,a");
+
+    assertThat(run(append()).status()).isEqualTo(Status.SKIPPED);
+    assertThat(rows()).containsExactly("1|a", "1|a");
+  }
+
+  @Test
+  void aLakehouseThatIsMovedKnowsItsFilesUnderAnyTaskAndPattern() throws IOException {
+    save("test.Lakehouse/Files/in/2024/a.csv", "1,a");
+    run(append().newFiles("$files_url/in/2024/*.csv"));
+    Path moved = Files.createDirectory(lake.folder().resolve("moved[1]"));
+    Files.move(lake.folder().resolve("test.Lakehouse"), moved.resolve("test.Lakehouse"));
+    save("moved[1]/test.Lakehouse/Files/in/2025/a.csv", "2,b");
+
+    Tealrun there = lake.connect(builder -> builder.workspace(moved));
+    there
+        .run(List.of(load("t__renamed", Mode.APPEND, "").newFiles("$files_url/in/**/*.csv")))
+        .orThrow();
+
+    assertThat(there.sql("SELECT v FROM t ORDER BY v").list(String.class))
+        .containsExactly("a", "b");
+  }
+
+  @Test
+  void aChangedFileFailsAnAppendWhereverItsFolderIs() throws IOException {
+    Path file = save("in/a.csv", "1,a");
+    run(append());
+    Files.setLastModifiedTime(save("in/a.csv", "1,b"), FileTime.fromMillis(1));
+    save("copy/a.csv", "1,a", "2,b");
+
+    assertThatThrownBy(() -> run(append())).hasMessageContainingAll(file + " has changed", "merge");
+    assertThatThrownBy(() -> run(load("t", Mode.APPEND, "copy/*.csv")))
+        .hasMessageContainingAll("has changed", "from " + file);
+    assertThat(rows()).containsExactly("1|a");
+  }
+
+  @Test
+  void aMergeLoadsEachChangeOnceFromEitherMount() throws IOException {
+    Files.createDirectories(lake.folder().resolve("in"));
+    Files.createSymbolicLink(lake.folder().resolve("mount"), lake.folder().resolve("in"));
+    List<Task> mounts =
+        List.of(
+            load("t", Mode.MERGE, "in/*.csv").key("id"),
+            load("t", Mode.MERGE, "mount/*.csv").key("id"));
+    List<String> values = List.of("a", "b", "a", "c");
+
+    for (int round = 0; round < values.size(); round++) {
+      Path file = save("in/a.csv", "1," + values.get(round));
+      Files.setLastModifiedTime(file, FileTime.fromMillis(round));
+      assertThat(run(mounts.get(round % 2)).status()).isEqualTo(Status.SUCCEEDED);
+      assertThat(run(mounts.get(1 - round % 2)).status()).isEqualTo(Status.SKIPPED);
+      assertThat(rows()).containsExactly("1|" + values.get(round));
+    }
+  }
+
+  @Test
+  void foldersThatAParameterOrAChildPipelineNamesHoldDifferentFiles() throws IOException {
+    for (String folder : List.of("in/monday", "in/tuesday", "north", "south")) {
+      save(folder + "/stock.csv", "1,a");
+    }
+    run(load("t", Mode.APPEND, "in/$day/*.csv").param("day", "monday"));
+    run(load("t", Mode.APPEND, "in/$day/*.csv").param("day", "tuesday"));
+    pipeline(
+        "child.yaml",
+        "tasks: [{sql: t, mode: append, query: " + READ + ", new_files: $region/*.csv}]");
+    Pipeline parent =
+        pipeline(
+            "parent.yaml",
+            """
+            tasks:
+              - {pipeline: child.yaml, params: {region: north}}
+              - {pipeline: child.yaml, params: {region: south}}
+            """);
+
+    lake.con().run(parent).orThrow();
+    lake.con().run(parent).orThrow();
+
+    assertThat(rows()).hasSize(4);
+  }
+
+  @Test
+  void namesAreLiteralAndDifferByCase() throws IOException {
+    lake.con().sql("SET default_collation = 'nocase'");
+    List<String> names = List.of("x1", "x[1]", "X1", "x*", "x?", "it's \"é\"");
+    for (int i = 0; i < names.size(); i++) {
+      save("in/" + names.get(i) + ".csv", i + ",a");
+      assertThat(run(append()).rowsWritten()).as(names.get(i)).isOne();
+    }
+
+    assertThat(run(append()).status()).isEqualTo(Status.SKIPPED);
+    assertThat(lake.rows("SELECT id FROM t ORDER BY id"))
+        .containsExactly("0", "1", "2", "3", "4", "5");
+  }
+
+  @Test
+  void aFileWithoutWantedRowsIsTakenButAnEmptyOneWaits() throws IOException {
+    SqlTask task = append().query(READ + " WHERE v <> 'unwanted'");
+    save("in/a.csv", "1,a");
+    run(task);
+    save("in/b.csv", "2,unwanted");
+    Files.createFile(lake.folder().resolve("in/c.csv"));
+    run(task);
+    save("in/c.csv", "3,c");
+
+    run(append());
+
+    assertThat(rows()).containsExactly("1|a", "3|c");
+  }
+
+  @Test
+  void aFailedCheckLeavesTheFilesNewForAResumedRun() throws IOException {
+    save("in/a.csv", "1,a");
+    run(append());
+    List<Path> before = lake.contents("t");
+    save("in/b.csv", "1,b");
+    Pipeline pipeline = Pipeline.of(List.of(append().check(Check.unique("id")))).named("daily");
+
+    assertThat(lake.con().run(pipeline).succeeded()).isFalse();
+    assertThat(lake.contents("t")).isEqualTo(before);
+    save("in/b.csv", "2,b");
+    lake.con().run(pipeline, RunOptions.DEFAULTS.resume()).orThrow();
+
+    assertThat(rows()).containsExactly("1|a", "2|b");
+  }
+
+  @Test
+  void aFileThatChangesWhileItIsReadIsNotTaken() throws IOException {
+    Path file = save("in/a.csv", "1,a");
+    String growing = "COPY (SELECT 1 AS id, 'longer' AS v) TO '" + file + "'; " + READ;
+
+    assertThatThrownBy(() -> run(append().query(growing)))
+        .hasMessageContaining("changed while it was being read");
+    run(append());
+
+    assertThat(rows()).containsExactly("1|longer");
+  }
+
+  @Test
+  void aPlanChecksTheNewFilesAndTakesNone() throws IOException {
+    Task reader = Task.sql("u", Mode.OVERWRITE).query("SELECT missing FROM t");
+    Pipeline pipeline = Pipeline.of(List.of(append(), reader));
+    assertThat(lake.con().plan(pipeline).tasks().get(0).findings())
+        .map(Finding::kind)
+        .containsExactly(Finding.Kind.UNCHECKED);
+    save("in/a.csv", "1,a");
+
+    List<PlannedTask> tasks = lake.con().plan(pipeline).tasks();
+
+    assertThat(tasks.get(0).findings()).isEmpty();
+    assertThat(tasks.get(0).barrier()).isEmpty();
+    assertThat(tasks.get(1).after()).containsExactly(0);
+    assertThat(tasks.get(1).findings()).map(Finding::kind).containsExactly(Finding.Kind.ERROR);
+    assertThat(run(append()).rowsWritten()).isOne();
+  }
+
+  @Test
+  void ignoreTakesTheFilesThatItCreatesTheTableFrom() throws IOException {
+    Task initial = load("t__initial", Mode.IGNORE, "in/*.csv").query(READ + " WHERE id > 0");
+    save("in/a.csv", "1,a");
+    lake.run(initial, append()).orThrow();
+    save("in/b.csv", "2,b");
+    lake.run(initial, append()).orThrow();
+
+    assertThat(rows()).containsExactly("1|a", "2|b");
+  }
+
+  @Test
+  void aTaskThatWouldLoseRowsOrFilesIsRefused() throws IOException {
+    save("in/a.csv", "1,a");
+
+    assertThatThrownBy(() -> run(load("t", Mode.OVERWRITE, "in/*.csv")))
+        .hasMessageContaining("does not go with mode overwrite");
+    assertThatThrownBy(() -> run(load("t", Mode.REPLACE_WHERE, "in/*.csv").where("id > 0")))
+        .hasMessageContaining("does not go with mode replace_where");
+    assertThatThrownBy(() -> run(append().query("SELECT 1 AS n -- $new_files")))
+        .hasMessageContaining("does not use $new_files");
+    assertThatThrownBy(() -> run(append().query("FROM read_csv('$new_files')")))
+        .hasMessageContaining("without quotes");
+    assertThatThrownBy(() -> run(load("t", Mode.APPEND, "in"))).hasMessageContaining("wildcard");
+    assertThatThrownBy(() -> lake.run(append(), append().query(READ + " WHERE id > 1")))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining("load the same new files");
+    assertThat(lake.tableFolder("t")).doesNotExist();
+  }
+}
