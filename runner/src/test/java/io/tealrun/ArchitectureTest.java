@@ -37,7 +37,7 @@ class ArchitectureTest {
           "write",
           "catalog",
           "files",
-          "scan",
+          "scan formats",
           "delta",
           "duckdb",
           "sql result",

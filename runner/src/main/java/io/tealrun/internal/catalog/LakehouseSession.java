@@ -13,6 +13,7 @@ import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteFiles;
+import io.tealrun.internal.formats.TargetTypes;
 import io.tealrun.internal.scan.LocalCopies;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
@@ -69,7 +70,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
     session.atClose(() -> snapshots.finish(views.filters()));
-    this.files = new RemoteFiles(session, lakehouse.stores(), lease);
+    this.files = new RemoteFiles(session, lakehouse.stores(), lease, snapshots::noteFiles);
     this.parser = new DuckParser(session);
     this.clock = new StatementClock(session);
     this.baseFolder = baseFolder;
@@ -90,6 +91,11 @@ public final class LakehouseSession implements AutoCloseable {
 
   public Snapshots snapshots() {
     return snapshots;
+  }
+
+  /** Says which columns the rows of files may go to, which settles what the files leave open. */
+  public void expect(TargetTypes types) {
+    files.reads().expect(types);
   }
 
   /** Runs a statement of a task. What it makes ends with this session. */
@@ -212,6 +218,9 @@ public final class LakehouseSession implements AutoCloseable {
             statement.parsed(),
             references.has(Effect.Kind.UNPARSED) ? statement.references(parser) : references);
         T result = action.apply(statement.text());
+        if (!(written.parsed().executed() instanceof ParsedStatement.CopyTo)) {
+          files.reads().checkUnchanged();
+        }
         effects.noteChanges(references);
         return result;
       } catch (DuckException e) {
@@ -247,9 +256,9 @@ public final class LakehouseSession implements AutoCloseable {
       }
     }
     Statement local = resolvePaths(written, base, edits);
-    boolean remote =
-        filesOf(written).stream().anyMatch(file -> RemoteFiles.mayBeRemote(file, written));
-    return remote ? files.redirect(local, filesOf(local)) : local;
+    boolean redirected =
+        filesOf(written).stream().anyMatch(file -> RemoteFiles.isRedirected(file, written));
+    return redirected ? files.redirect(local, filesOf(local)) : local;
   }
 
   private Statement resolvePaths(Statement statement, Optional<Path> base, Edits edits) {

@@ -1,8 +1,13 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
+import io.tealrun.internal.sql.Names;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -27,6 +32,8 @@ public final class ReadSet {
   private final Map<String, Set<Scan>> scans = new HashMap<>();
   private final Map<String, Long> versions = new HashMap<>();
   private final Map<String, Long> direct = new HashMap<>();
+  private final Map<String, FileColumn> fileColumns = new LinkedHashMap<>();
+  private final Set<String> fileNotes = new LinkedHashSet<>();
   private volatile boolean committed;
 
   /** {@code holder} is how an error names what holds the values. */
@@ -74,6 +81,21 @@ public final class ReadSet {
     add(table, version, Set.of(scan));
   }
 
+  /** The columns of the files that the values may have come from, the latest of each name. */
+  public synchronized List<FileColumn> fileColumns() {
+    return List.copyOf(fileColumns.values());
+  }
+
+  /** What was skipped or assumed in the files that the holder's own SQL has read. */
+  public synchronized List<String> fileNotes() {
+    return List.copyOf(fileNotes);
+  }
+
+  synchronized void noteFiles(List<FileColumn> columns, List<String> notes) {
+    columns.forEach(column -> fileColumns.put(Names.fold(column.name()), column));
+    fileNotes.addAll(notes);
+  }
+
   /** Notes that the values also rest on all that others do. */
   void noteAll(ReadSet other) {
     Map<String, Long> itsVersions;
@@ -82,6 +104,7 @@ public final class ReadSet {
       itsVersions = other.versions();
       other.scans.forEach((table, made) -> itsScans.put(table, Set.copyOf(made)));
     }
+    noteFiles(other.fileColumns(), List.of());
     itsVersions.forEach(
         (table, version) -> add(table, version, itsScans.getOrDefault(table, Set.of())));
   }

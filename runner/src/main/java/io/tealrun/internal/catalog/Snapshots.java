@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
+import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Statement;
@@ -110,6 +111,10 @@ public final class Snapshots {
   public void inherit(ReadSet reads) {
     inherited.add(reads);
     reports.forEach(report -> report.noteAll(reads));
+  }
+
+  void noteFiles(List<FileColumn> columns, List<String> notes) {
+    reports.forEach(report -> report.noteFiles(columns, notes));
   }
 
   public Set<ReadSet> inherited() {

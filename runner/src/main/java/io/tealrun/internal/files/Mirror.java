@@ -26,10 +26,15 @@ final class Mirror {
   /** Turns a mirrored path back into its URL, and leaves any other value alone. */
   static final String CREATE_MACRO =
       """
-      CREATE TEMP MACRO tealrun_url(path VARCHAR) AS CASE WHEN contains(path, '{mark}')
+      CREATE TEMP MACRO tealrun_url(path VARCHAR) AS CASE
+          WHEN contains(path, '{copy}')
+          THEN (getvariable('{names}')::VARCHAR[])[try_cast(regexp_extract(path, '{copy}(\\d+)[.a-z]*$', 1) AS INTEGER)]
+          WHEN contains(path, '{mark}')
         THEN url_decode(regexp_extract(path, '{mark}([^/\\\\]*)', 1))
           || replace(regexp_extract(path, '(?s){mark}[^/\\\\]*(.*?)({nameless})?$', 1), '\\', '/')
         ELSE path END, (other) AS other"""
+          .replace("{copy}", StandIns.MARK)
+          .replace("{names}", StandIns.NAMES)
           .replace("{mark}", MARK)
           .replace("{nameless}", NAMELESS);
 

@@ -5,6 +5,8 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.files.FileCopies.Need;
+import io.tealrun.internal.formats.FileFormat;
+import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.FileArgument.Reader;
@@ -14,7 +16,6 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -41,10 +42,24 @@ final class ReaderCalls {
     Reader call = argument.reader().orElseThrow();
     Optional<String> column = pathColumn(call);
     Need need = call.function().equals("glob") ? Need.NAMES : Need.CONTENT;
-    edits
-        .insert(argument.start(), lookUp(column.isEmpty() ? needWithoutPathColumn() : need))
-        .insert(argument.end(), ")");
+    Need wanted = column.isEmpty() ? needWithoutPathColumn() : need;
+    Optional<FileFormat> format = formatOf(call);
+    if (format.isPresent()) {
+      String paths = CheckedCalls.oneLine(argument.tokensIn(statement));
+      boolean constant = argument.literalsIn(statement).isPresent();
+      edits.replace(
+          call.start(),
+          call.close(),
+          " "
+              + CheckedCalls.of(
+                  format.get(), call.function(), wanted, paths, constant, call.options()));
+    } else {
+      edits.insert(argument.start(), lookUp(wanted)).insert(argument.end(), ")");
+    }
     if (column.isEmpty()) {
+      if (format.isPresent() && !format.get().reader().equals(call.function())) {
+        edits.insert(call.end(), defaultAlias(call, call.function()));
+      }
       showUrlsAround(call);
       return;
     } else if (call.before().is("CALL")) {
@@ -58,35 +73,41 @@ final class ReaderCalls {
         .insert(call.end(), ")" + defaultAlias(call, call.function()));
   }
 
+  /**
+   * The format of a call that has to be planned. One with an unnamed option is DuckDB's to refuse.
+   */
+  static Optional<FileFormat> formatOf(Reader call) {
+    return call.options().stream()
+            .anyMatch(option -> option.name().isEmpty() || option.value().isEmpty())
+        ? Optional.empty()
+        : FileFormats.readBy(call.function());
+  }
+
   /** A bare path becomes a call, so that a view over it looks for its files each time. */
   void redirectTable(FileArgument argument) {
     String url = argument.pathIn(statement);
     String path = url.matches("(?is)https?:.*") ? url.replaceFirst("(?s)[?#].*", "") : url;
     String name = path.substring(path.lastIndexOf('/') + 1);
     String function =
-        switch (name.toLowerCase(Locale.ROOT)
-            .replaceFirst("\\.(gz|zst)$", "")
-            .replaceFirst(".*\\.", "")) {
-          case "csv", "tsv" -> "read_csv_auto";
-          case "json", "jsonl", "ndjson" -> "read_json_auto";
-          case "parquet" -> "read_parquet";
-          default ->
-              throw new QueryException(
-                  statement.place(argument.start())
-                      + ": The name of "
-                      + path
-                      + " does not tell its format. Use read_csv, read_json or read_parquet.");
-        };
+        FileFormats.functionFor(name)
+            .orElseThrow(
+                () ->
+                    new QueryException(
+                        statement.place(argument.start())
+                            + ": The name of "
+                            + path
+                            + " does not tell its format. Use read_csv, read_json or read_parquet."));
+    Need need = needWithoutPathColumn();
+    String call =
+        FileFormats.readBy(function)
+            .map(format -> CheckedCalls.of(format, function, need, string(url), true, List.of()))
+            .orElseGet(() -> function + "(" + lookUp(need) + string(url) + "))");
     Reader table = argument.reader().orElseThrow();
     edits.replace(
         table.start(),
         table.end(),
         (table.before().isAny("DESCRIBE", "SUMMARIZE") ? " FROM " : " ")
-            + function
-            + "("
-            + lookUp(needWithoutPathColumn())
-            + string(url)
-            + "))"
+            + call
             + defaultAlias(table, name.replaceFirst("\\..*", "")));
     showUrlsAround(table);
   }

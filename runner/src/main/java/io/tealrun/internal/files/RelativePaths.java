@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
  */
 public final class RelativePaths {
   private static final Pattern ABSOLUTE = Pattern.compile("^([/\\\\~]|[A-Za-z][A-Za-z0-9+.-]*:)");
+  private static final Pattern ESCAPED = Pattern.compile("\\[([\\[*?=])]");
   private static final String RESOLVED =
       "CASE WHEN regexp_matches(path, "
           + string(ABSOLUTE.pattern())
@@ -45,7 +46,7 @@ public final class RelativePaths {
   public static String pattern(String path, Path base) {
     return ABSOLUTE.matcher(path).find()
         ? path
-        : escape(new LocalLocation(base).url() + "/") + path;
+        : escapeFolder(new LocalLocation(base).url() + "/") + path;
   }
 
   /** Adds the edits that start these files of a statement at {@code base}. */
@@ -54,7 +55,7 @@ public final class RelativePaths {
     String folder = new LocalLocation(base).url() + "/";
 
     for (FileArgument argument : files) {
-      String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : escape(folder);
+      String prefix = argument.use() == FileArgument.Use.COPY_TO ? folder : escapeFolder(folder);
       Optional<List<Token>> literals = argument.literalsIn(statement);
       if (literals.isEmpty()) {
         edits
@@ -67,6 +68,21 @@ public final class RelativePaths {
         }
       }
     }
+  }
+
+  /** As {@link #escape}, for a folder that the user has not spelled out. */
+  static String escapeFolder(String folder) {
+    return escape(folder).replace("=", HiveFolders.UNSPELLED_EQUALS);
+  }
+
+  /** Whether a pattern matches one path alone. */
+  static boolean isLiteral(String pattern) {
+    return !RemoteGlob.hasWildcard(ESCAPED.matcher(pattern).replaceAll(""));
+  }
+
+  /** The reverse of {@link #escapeFolder}. */
+  static String unescape(String pattern) {
+    return ESCAPED.matcher(pattern).replaceAll("$1");
   }
 
   /** The pattern that matches this path alone. */

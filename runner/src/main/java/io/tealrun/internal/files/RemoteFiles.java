@@ -9,12 +9,15 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -55,12 +58,15 @@ public final class RemoteFiles {
   private final Session session;
   private final Stores stores;
   private final CacheLease lease;
+  private final FileReads reads;
   private final List<Path> folders = new ArrayList<>();
   private boolean inUse;
   private int requests;
   private int depth;
 
-  public RemoteFiles(Session session, Stores stores, CacheLease lease) {
+  public RemoteFiles(
+      Session session, Stores stores, CacheLease lease, FileReads.Findings findings) {
+    this.reads = new FileReads(session, lease, findings);
     this.session = session;
     this.stores = stores;
     this.lease = lease;
@@ -70,6 +76,7 @@ public final class RemoteFiles {
   public <T> T during(Supplier<T> statement) {
     if (depth == 0 && requests > 0) {
       session.execute("RESET VARIABLE tealrun_copies");
+      reads.forget();
       requests = 0;
     }
     depth++;
@@ -82,9 +89,13 @@ public final class RemoteFiles {
     }
   }
 
+  public FileReads reads() {
+    return reads;
+  }
+
   /** The error without paths of copies, or the secrets of URLs. */
   public TealrunException withUrls(TealrunException error) {
-    String shown = Mirror.shown(String.valueOf(error.getMessage()), folders);
+    String shown = Mirror.shown(reads.shown(String.valueOf(error.getMessage())), folders);
     return shown.equals(error.getMessage()) ? error : error.withMessage(shown, null);
   }
 
@@ -109,7 +120,7 @@ public final class RemoteFiles {
   /** The statement, reading copies wherever it could name a URL. */
   public Statement redirect(Statement statement, List<FileArgument> files) {
     List<FileArgument> arguments =
-        files.stream().filter(argument -> mayBeRemote(argument, statement)).toList();
+        files.stream().filter(argument -> isRedirected(argument, statement)).toList();
     if (arguments.isEmpty()) {
       return statement;
     } else if (!inUse) {
@@ -138,12 +149,19 @@ public final class RemoteFiles {
     return edits.apply();
   }
 
-  /** Whether the argument is a URL, or is computed. */
-  public static boolean mayBeRemote(FileArgument argument, Statement statement) {
-    return argument
-        .literalsIn(statement)
-        .map(paths -> paths.stream().anyMatch(path -> Stores.isRemote(path.unquoted())))
-        .orElse(true);
+  /** Whether the argument is a URL, is computed, or names files that a reader would guess at. */
+  public static boolean isRedirected(FileArgument argument, Statement statement) {
+    boolean checked =
+        argument.use() == FileArgument.Use.TABLE
+            ? FileFormats.functionFor(argument.pathIn(statement))
+                .flatMap(FileFormats::readBy)
+                .isPresent()
+            : argument.reader().flatMap(ReaderCalls::formatOf).isPresent();
+    return checked
+        || argument
+            .literalsIn(statement)
+            .map(paths -> paths.stream().anyMatch(path -> Stores.isRemote(path.unquoted())))
+            .orElse(true);
   }
 
   /** Fetches the files that the error asks for, if it does, and tells whether to try again. */
@@ -159,6 +177,10 @@ public final class RemoteFiles {
               + " places, or in an expression that keeps changing. Put them in one list or variable.");
     }
     String json = new String(HexFormat.of().parseHex(request.group(2)), StandardCharsets.UTF_8);
+    if (request.group(1).equals(CheckedCalls.REQUEST)) {
+      plan(Json.parse(json), statement);
+      return true;
+    }
     List<String> copies =
         copy(
             Json.parse(json).valueStream().map(JsonNode::asText).toList(),
@@ -169,12 +191,29 @@ public final class RemoteFiles {
             + string(request.group(1))
             + " || md5("
             + string(request.group(2))
-            + "): string_split(decode(unhex("
-            + string(
-                HexFormat.of()
-                    .formatHex(String.join("\0", copies).getBytes(StandardCharsets.UTF_8)))
-            + ")), chr(0))})");
+            + "): "
+            + Quote.list(copies)
+            + "})");
     return true;
+  }
+
+  private void plan(JsonNode request, Statement statement) {
+    List<String> paths = FileReads.paths(request);
+    List<String> local =
+        paths.stream().anyMatch(Stores::isRemote)
+            ? copy(paths, FileCopies.Need.valueOf(request.path("need").asText()), statement)
+            : paths;
+    try {
+      reads.plan(request, local, path -> Mirror.shown(path, folders));
+    } catch (IOException e) {
+      throw Failures.ofIo(statement.place() + ": Cannot read its files: " + e, e);
+    } catch (DuckException e) {
+      throw e.at(statement);
+    } catch (NoFilesException e) {
+      throw new NoFilesException(statement.place() + ": " + e.getMessage());
+    } catch (TealrunException e) {
+      throw e.withMessage(statement.place() + ": " + e.getMessage(), e);
+    }
   }
 
   private List<String> copy(List<String> paths, FileCopies.Need need, Statement statement) {

@@ -17,10 +17,17 @@ public record FileArgument(Use use, int start, int end, Optional<Reader> reader)
    * @param function in lower case; empty for a bare path
    * @param options the arguments after the first
    * @param before the token before it, such as {@code FROM}, {@code CALL} or {@code DESCRIBE}
+   * @param close where its arguments end, after their bracket
    * @param end where it ends, after any WITH ORDINALITY and before any alias
    */
   public record Reader(
-      String function, List<Option> options, boolean aliased, Token before, int start, int end) {
+      String function,
+      List<Option> options,
+      boolean aliased,
+      Token before,
+      int start,
+      int close,
+      int end) {
     /** The tokens of an option's value; empty if it is not given. */
     public List<Token> option(String name) {
       return options.stream()
@@ -60,13 +67,17 @@ public record FileArgument(Use use, int start, int end, Optional<Reader> reader)
     return reader.map(Reader::function).orElse("");
   }
 
+  /** The tokens of the path, or of the expression that gives it. */
+  public List<Token> tokensIn(Statement statement) {
+    return statement.tokens().subList(statement.indexAt(start), statement.tokens().size()).stream()
+        .takeWhile(token -> token.offset() < end)
+        .toList();
+  }
+
   /** The paths, if they are written out as one string or a list of strings. */
   public Optional<List<Token>> literalsIn(Statement statement) {
     List<Token> paths =
-        statement.tokens().subList(statement.indexAt(start), statement.tokens().size()).stream()
-            .takeWhile(token -> token.offset() < end)
-            .filter(token -> !token.isAny("[", "]", ","))
-            .toList();
+        tokensIn(statement).stream().filter(token -> !token.isAny("[", "]", ",")).toList();
     return use != Use.FUNCTION
             || paths.stream().allMatch(token -> token.kind() == Token.Kind.STRING)
         ? Optional.of(paths)

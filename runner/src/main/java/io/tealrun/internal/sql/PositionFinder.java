@@ -115,7 +115,8 @@ final class PositionFinder {
     if (!in.accept("(")) {
       if (name.size() == 1 && FILE_OR_URL.matcher(last).matches()) {
         var reader =
-            new Reader("", List.of(), aliased || seemsAliased(before), before, first.offset(), end);
+            new Reader(
+                "", List.of(), aliased || seemsAliased(before), before, first.offset(), end, end);
         files.add(new FileArgument(Use.TABLE, first.offset(), end, Optional.of(reader)));
       } else {
         tables.add(
@@ -141,7 +142,7 @@ final class PositionFinder {
     int start = in.peek().offset();
     int end = start + argument().length();
     List<Option> options = options();
-    close();
+    int close = close();
     in.accept("WITH", "ORDINALITY");
     var reader =
         new Reader(
@@ -150,6 +151,7 @@ final class PositionFinder {
             aliased || seemsAliased(before),
             before,
             first.offset(),
+            close,
             in.previous().end());
     in.moveTo(open);
     return new FileArgument(Use.FUNCTION, start, end, Optional.of(reader));

@@ -4,11 +4,14 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Runs steps that mostly wait, on a disk or a server, at the same time. */
@@ -49,6 +52,17 @@ public final class Parallel {
     } else if (first != null) {
       throw (RuntimeException) first;
     }
+  }
+
+  /** As {@link #forEach(Collection, int, IOConsumer)}, giving the steps' results in their order. */
+  public static <T, R> List<R> map(List<T> items, int threads, IOFunction<T, R> step)
+      throws IOException {
+    Map<Integer, R> results = new ConcurrentSkipListMap<>();
+    forEach(
+        IntStream.range(0, items.size()).boxed().toList(),
+        threads,
+        index -> results.put(index, step.apply(items.get(index))));
+    return List.copyOf(results.values());
   }
 
   private static <T> void drain(

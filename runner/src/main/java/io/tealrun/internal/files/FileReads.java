@@ -1,0 +1,184 @@
+package io.tealrun.internal.files;
+
+import static io.tealrun.internal.sql.Quote.string;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.QueryException;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.formats.FileColumn;
+import io.tealrun.internal.formats.FileFormat;
+import io.tealrun.internal.formats.FileFormats;
+import io.tealrun.internal.formats.FileRead;
+import io.tealrun.internal.formats.InputFile;
+import io.tealrun.internal.formats.ReadOptions;
+import io.tealrun.internal.formats.ReadPlan;
+import io.tealrun.internal.formats.TargetTypes;
+import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.storage.CacheLease;
+import io.tealrun.internal.util.Failures;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Plans each call that a session's SQL makes of a reader which would otherwise guess, and keeps
+ * what those plans found. {@link CheckedCalls} ask for them.
+ */
+public final class FileReads {
+  private static final int MAX_NOTES = 10;
+
+  /** Enough to tell that a file has been written since. */
+  private record Stamp(long size, FileTime modified) {
+    static Stamp of(Path file) throws IOException {
+      var attributes = Files.readAttributes(file, BasicFileAttributes.class);
+      return new Stamp(attributes.size(), attributes.lastModifiedTime());
+    }
+  }
+
+  private final Session session;
+  private final StandIns standIns;
+  private final Findings findings;
+  private final List<String> variables = new ArrayList<>();
+  private final Map<InputFile, Stamp> stamps = new HashMap<>();
+  private TargetTypes targetTypes = TargetTypes.NONE;
+
+  /** Hears what a plan has found. */
+  public interface Findings {
+    /**
+     * @param notes what was skipped or assumed
+     */
+    void found(List<FileColumn> columns, List<String> notes);
+  }
+
+  FileReads(Session session, CacheLease lease, Findings findings) {
+    this.session = session;
+    this.standIns = new StandIns(lease);
+    this.findings = findings;
+  }
+
+  /** Says which columns the rows of files may go to from now on. */
+  public void expect(TargetTypes types) {
+    targetTypes = types;
+  }
+
+  /** The paths and wildcards of a request. */
+  static List<String> paths(JsonNode request) {
+    JsonNode paths = request.path("paths");
+    List<String> patterns = new ArrayList<>();
+    for (JsonNode path : paths.isArray() ? paths : List.of(paths)) {
+      if (path.isTextual()) {
+        patterns.add(path.asText());
+      } else if (path.path("filename").isTextual()) {
+        patterns.add(RelativePaths.escape(path.get("filename").asText()));
+      } else if (!paths.isNull()) {
+        throw new QueryException(
+            request.path("function").asText()
+                + " needs a path, or a list of paths none of which is NULL.");
+      }
+    }
+    return patterns;
+  }
+
+  /**
+   * Answers a request.
+   *
+   * @param patterns its paths, with local ones in place of URLs
+   * @param shown gives the name by which the user knows a local file
+   */
+  void plan(JsonNode request, List<String> patterns, UnaryOperator<String> shown)
+      throws IOException {
+    String function = request.path("function").asText();
+    FileFormat format = FileFormats.readBy(function).orElseThrow();
+    var options = new ReadOptions(request.path("options"));
+    boolean allowEmpty = options.flag("allow_empty").orElse(false);
+    if (patterns.isEmpty() && !allowEmpty) {
+      throw new NoFilesException(function + " was given no file to read.");
+    }
+    List<InputFile> files =
+        new FileFinder(session, standIns, shown).find(patterns, format.extensions(), allowEmpty);
+    for (InputFile file : files) {
+      stamps.put(file, Stamp.of(file.path()));
+    }
+    Set<String> notes = new ConcurrentSkipListSet<>();
+    ReadPlan plan =
+        format.plan(
+            new FileRead(function, files, options, targetTypes, session, standIns, notes::add));
+    boolean hive =
+        options
+            .flag(CheckedCalls.HIVE)
+            .orElseGet(
+                () -> HiveFolders.addColumns(plan) || request.path("options").has("hive_types"));
+    List<String> paths = new ArrayList<>();
+    for (InputFile file : plan.files()) {
+      boolean misleading =
+          hive && !HiveFolders.all(file.path().toString()).equals(file.partitions());
+      paths.add(RelativePaths.escape((misleading ? standIns.link(file) : file).path().toString()));
+    }
+    boolean standsIn = paths.stream().anyMatch(path -> path.contains(StandIns.MARK));
+    if (standsIn && request.path("need").asText().equals(FileCopies.Need.JOIN_KEY.name())) {
+      throw new QueryException(
+          "USING (filename) on these files needs the reader's option filename = true. Add it, or join with ON.");
+    }
+    standIns.publish(session);
+    store(CheckedCalls.VARIABLE + request.path("key").asText(), paths, hive, plan.options());
+    findings.found(plan.columns(), shortened(List.copyOf(notes)));
+  }
+
+  private void store(
+      String variable, List<String> paths, boolean hive, Map<String, String> options) {
+    var value =
+        new StringBuilder(
+            "{'files': " + Quote.list(paths) + ", '" + CheckedCalls.HIVE + "': " + hive);
+    options.forEach(
+        (name, sql) -> value.append(", ").append(string(name)).append(": ").append(sql));
+    session.execute("SET VARIABLE " + variable + " = " + value + "}");
+    variables.add(variable);
+  }
+
+  private static List<String> shortened(List<String> notes) {
+    return notes.size() <= MAX_NOTES
+        ? notes
+        : Stream.concat(
+                notes.stream().limit(MAX_NOTES),
+                Stream.of((notes.size() - MAX_NOTES) + " more such notes"))
+            .toList();
+  }
+
+  /** Fails if a file has been written since it was looked at, as its plan may then be wrong. */
+  public void checkUnchanged() {
+    stamps.forEach(
+        (file, stamp) -> {
+          try {
+            if (!Stamp.of(file.path()).equals(stamp)) {
+              throw new QueryException(
+                  file.name()
+                      + " changed while it was being read. Read it again once it is complete.");
+            }
+          } catch (IOException e) {
+            throw Failures.ofIo("Cannot read " + file.name() + ": " + e, e);
+          }
+        });
+  }
+
+  /** Drops the plans, so that the next statement looks at its files anew. */
+  void forget() {
+    variables.forEach(variable -> session.execute("RESET VARIABLE " + variable));
+    variables.clear();
+    stamps.clear();
+  }
+
+  /** A message with users' names for files in place of the paths of their copies. */
+  String shown(String message) {
+    return standIns.shown(message);
+  }
+}

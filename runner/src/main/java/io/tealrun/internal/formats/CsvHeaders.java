@@ -1,0 +1,164 @@
+package io.tealrun.internal.formats;
+
+import io.tealrun.internal.formats.CsvHead.Row;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Tells titles and headers from rows of values, among the first rows of a file. */
+record CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes target) {
+  /** What a column's name is spelled like. */
+  private static final int WORDS =
+      Spelling.mask(Spelling.TEXT, Spelling.YES, Spelling.NO, Spelling.NOT_FINITE);
+
+  private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+
+  /**
+   * How many rows stand above the header. They have one cell each, or are set off by a blank row
+   * and are narrower than the table.
+   */
+  int titleRows(int limit) {
+    if (options.skip().isPresent() || !options.header().orElse(true)) {
+      return 0;
+    }
+    long widestAbove = 0;
+    for (int index = 1; index < Math.min(limit, head.rows().size()); index++) {
+      Row above = row(index - 1);
+      widestAbove = Math.max(widestAbove, above.width() == 0 ? 1 : above.filled());
+      Row row = row(index);
+      if (row.filled() <= widestAbove
+          || (widestAbove > 1 && !row.afterBlank())
+          || !hasOnlyWords(row)) {
+        continue;
+      }
+      boolean plainlyApart =
+          widestAbove == 1
+              && (row.afterBlank() || (above.width() == row.width() && row.filled() > 2));
+      if (!hasKnownNames(row(0))
+          && (plainlyApart || hasKnownNames(row) || hasWordOverValues(index))) {
+        return index;
+      }
+    }
+    return 0;
+  }
+
+  /** Whether a row names the columns. It fails if the row could as well hold values, or a title. */
+  boolean isHeader(int index) {
+    Row row = row(index);
+    if (hasKnownNames(row)) {
+      return true;
+    }
+    List<Integer> values =
+        IntStream.range(0, row.width())
+            .filter(column -> isValue(row.cell(column)))
+            .boxed()
+            .toList();
+    if (values.isEmpty()) {
+      refusePossibleTitle(index);
+      if (options.names().isEmpty() || hasWordOverValues(index)) {
+        return true;
+      }
+    } else if (namesPeriods(index, values)) {
+      return true;
+    } else if (!hasWordOverValues(index)) {
+      return false;
+    }
+    throw file.error(
+        row.line(),
+        "The line could be a header, or hold values. Say which with the reader's option header = true or header = false.");
+  }
+
+  private void refusePossibleTitle(int index) {
+    if (options.skip().isPresent() || index + 1 == head.rows().size()) {
+      return;
+    }
+    Row row = row(index);
+    Row next = row(index + 1);
+    boolean lone = row.width() > 1 && row.usedWidth() == 1 && next.filled() > 1;
+    boolean overAnotherHeader =
+        next.afterBlank()
+            && hasOnlyWords(next)
+            && hasWordOverValues(index + 1)
+            && !row(index + 2).afterBlank();
+    if (lone || overAnotherHeader) {
+      throw file.error(
+          row.line(),
+          "The line could be a title, or the header. Say which with the reader's option skip = %s or skip = %s."
+              .formatted(next.line() - 1, row.line() - 1));
+    }
+  }
+
+  /** Whether the row's values are years or days that head columns of amounts. */
+  private boolean namesPeriods(int index, List<Integer> columns) {
+    List<String> cells = columns.stream().map(row(index)::cell).toList();
+    if (cells.stream().allMatch(this::isDate)) {
+      return columns.stream()
+          .allMatch(column -> mostlyBelow(index, column, cell -> isValue(cell) && !isDate(cell)));
+    }
+    return cells.stream().allMatch(YEAR.asMatchPredicate())
+        && (hasWordOverValues(index)
+            || (cells.size() > 1
+                && IntStream.range(1, cells.size())
+                    .allMatch(
+                        i ->
+                            Math.abs(
+                                    Integer.parseInt(cells.get(i))
+                                        - Integer.parseInt(cells.get(i - 1)))
+                                == 1)))
+        && columns.stream()
+            .allMatch(column -> mostlyBelow(index, column, YEAR.asMatchPredicate().negate()));
+  }
+
+  private boolean hasKnownNames(Row row) {
+    long known =
+        row.cells().stream()
+            .map(String::strip)
+            .filter(
+                cell ->
+                    !target.of(cell).isEmpty()
+                        || options.names().stream().anyMatch(cell::equalsIgnoreCase))
+            .count();
+    return known * 2 > Math.max(row.filled(), head.usualWidth() - 1);
+  }
+
+  private boolean hasOnlyWords(Row row) {
+    return row.filled() > 0 && row.cells().stream().map(String::strip).noneMatch(this::isValue);
+  }
+
+  private boolean hasWordOverValues(int index) {
+    Row row = row(index);
+    return IntStream.range(0, row.width())
+        .anyMatch(
+            column ->
+                !isNull(row.cell(column))
+                    && !isValue(row.cell(column))
+                    && mostlyBelow(index, column, this::isValue));
+  }
+
+  private boolean mostlyBelow(int index, int column, Predicate<String> condition) {
+    List<String> cells =
+        head.rows().stream()
+            .skip(index + 1L)
+            .map(row -> row.cell(column))
+            .filter(cell -> !isNull(cell))
+            .toList();
+    return cells.stream().filter(condition).count() * 2 > cells.size();
+  }
+
+  private boolean isValue(String cell) {
+    return !isNull(cell) && (ColumnProfile.spellingOf(file, cell) & WORDS) == 0;
+  }
+
+  private boolean isDate(String cell) {
+    return (ColumnProfile.spellingOf(file, cell) & Spelling.DATES) != 0;
+  }
+
+  private boolean isNull(String cell) {
+    return cell.isEmpty() || options.nullTexts().contains(cell);
+  }
+
+  private Row row(int index) {
+    return head.rows().get(index);
+  }
+}

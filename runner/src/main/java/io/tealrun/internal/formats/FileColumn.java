@@ -1,0 +1,33 @@
+package io.tealrun.internal.formats;
+
+import static io.tealrun.internal.sql.Quote.string;
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A column of the files that a statement has read.
+ *
+ * @param type the one that it is read as
+ */
+public record FileColumn(String name, String type, ColumnProfile profile) {
+  /** The SQL of the option {@code columns} that gives these. */
+  static String option(List<FileColumn> columns) {
+    return columns.stream()
+        .map(column -> string(column.name()) + ": " + string(column.type()))
+        .collect(joining(", ", "{", "}"));
+  }
+
+  /** A sentence that says where it has a value which a table's column cannot hold, if it has. */
+  public Optional<String> misfit(String tableType) {
+    return ColumnTypes.misfit(profile, tableType).map(value -> value.describe(name));
+  }
+
+  /** A sentence that says where it has a value whose type would not print it as it was typed. */
+  public Optional<String> lostSpelling() {
+    return type.equals(ColumnTypes.TEXT)
+        ? Optional.empty()
+        : profile.unusuallySpelled().map(value -> value.describe(name));
+  }
+}

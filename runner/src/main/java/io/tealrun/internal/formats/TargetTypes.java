@@ -1,0 +1,26 @@
+package io.tealrun.internal.formats;
+
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The columns of the tables that a file's rows may go to. They settle what the file leaves open,
+ * such as whether 1.10 is a number or a code.
+ *
+ * @param byName each column's type as DuckDB spells it, by its name in lower case
+ * @param replaced whether the write replaces those columns, which then only lend their type to a
+ *     column that has no value
+ */
+public record TargetTypes(Map<String, String> byName, boolean replaced) {
+  public static final TargetTypes NONE = new TargetTypes(Map.of(), false);
+
+  /** The type that a column of this name has to be converted to, or the empty string. */
+  String binding(String column) {
+    return replaced ? "" : of(column);
+  }
+
+  /** The empty string if there is no such column. */
+  String of(String column) {
+    return byName.getOrDefault(column.toLowerCase(Locale.ROOT), "");
+  }
+}
