@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -160,6 +163,40 @@ class PostgresTest {
 
     assertThat(rows("SELECT concat_ws('|', *COLUMNS(*)) FROM t"))
         .containsExactly("O'Brien'; --|2024-02-29| $who? |true|true|$1?");
+  }
+
+  @Test
+  void anUnsizedNumericThatLaterNeedsMorePlacesGivesAStepThatWorks() {
+    run(load("SELECT 1.5 AS share", Mode.APPEND));
+    LoadTask third = load("SELECT 1 / 3.0 AS share", Mode.APPEND);
+
+    String message =
+        String.valueOf(
+            org.assertj.core.api.Assertions.catchThrowable(() -> run(third)).getMessage());
+    Matcher step =
+        Pattern.compile("CREATE OR REPLACE TABLE .*? FROM [\\w.\"]*[\\w\"]").matcher(message);
+    assertThat(step.find()).as(message).isTrue();
+    con.sql(step.group());
+    run(third);
+
+    assertThat(rows("SELECT rtrim(share::VARCHAR, '0') FROM t ORDER BY share"))
+        .containsExactly("0.33333333333333333333", "1.5");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "timestamp, Europe/Oslo",
+    "timestamp, +02:00",
+    "timestamp, -05:00",
+    "timestamptz, Asia/Tokyo"
+  })
+  void aWatermarkLoadsEachRowOnceInAnyZones(String type, String zone) throws SQLException {
+    String url = postgres.url() + "?user=teal&password=" + Postgres.PASSWORD;
+    try (var db = new DatabaseLoads(url, folder.resolve("zoned"), "America/New_York", zone)) {
+      db.execute("DROP TABLE IF EXISTS src", "CREATE TABLE src (id int, seen " + type + ")");
+      db.assertEachRowLoadsOnce(
+          "seen > $last", "'2024-10-27 02:30'", "'2024-10-27 02:30:00.000001'");
+    }
   }
 
   @Test

@@ -6,6 +6,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,7 +19,11 @@ import org.apache.commons.io.IOUtils;
  * @param address where it came from, after redirects
  * @param nextLink the target of the Link header whose relation is next
  */
-public record ApiPage(WebAddress address, boolean noContent, Optional<String> nextLink) {
+public record ApiPage(
+    WebAddress address,
+    boolean noContent,
+    Optional<String> nextLink,
+    Map<String, List<String>> headers) {
   private static final Pattern LINK = Pattern.compile("<([^>]*+)>((?:[^\",]++|\"[^\"]*+\")*+)");
   private static final Pattern NEXT =
       Pattern.compile("(?i);\\s*rel\\s*=\\s*(?:\"(?:[^\"]*\\s)?next[\"\\s]|'?next(?![\\w-]))");
@@ -31,7 +36,11 @@ public record ApiPage(WebAddress address, boolean noContent, Optional<String> ne
             address + " sent a page of over " + maxBytes + " bytes. Ask for smaller pages.");
       }
     }
-    return new ApiPage(address, response.code() == 204, next(response.headers("Link")));
+    return new ApiPage(
+        address,
+        response.code() == 204,
+        next(response.headers("Link")),
+        response.headers().toMultimap());
   }
 
   private static Optional<String> next(List<String> headers) {

@@ -29,7 +29,9 @@ record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions ses
 
   static LoadStep of(LoadTask task, TaskResolver resolver) {
     TableName table = resolver.table(task.table());
-    SourceLoader loader = SourceLoader.of(task.source(), resolver.params(), table);
+    SourceLoader loader =
+        SourceLoader.of(
+            task.source(), resolver.params(), new SourceLoader.Target(table, task.options()));
     // Loading in the write's own session makes a watermark query count as a read of its table.
     WriteRequest write =
         resolver

@@ -10,12 +10,13 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A column of a database's result, and how its values reach DuckDB unchanged. */
-record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
-  static List<JdbcColumn> all(ResultSetMetaData result) throws SQLException {
+record JdbcColumn(int index, String name, String databaseType, JdbcType type, Dialect dialect) {
+  static List<JdbcColumn> all(ResultSetMetaData result, Dialect dialect) throws SQLException {
     List<JdbcColumn> columns = new ArrayList<>();
     Set<String> names = new HashSet<>();
     for (int i = 1; i <= result.getColumnCount(); i++) {
@@ -29,18 +30,18 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
                 + ", needs a name of its own. Give it one with AS.");
       }
       String databaseType = result.getColumnTypeName(i);
-      JdbcType type = JdbcTypes.of(result, i);
+      JdbcType type = dialect.type(result, i);
       if (type == null) {
         throw new TealrunException(
             "Column %s has the database type %s, which cannot be loaded. %s"
-                .formatted(name, databaseType, remedy(name)));
+                .formatted(name, databaseType, remedy(name, dialect)));
       }
-      columns.add(new JdbcColumn(i, name, databaseType, type));
+      columns.add(new JdbcColumn(i, name, databaseType, type, dialect));
     }
     return columns;
   }
 
-  @Nullable Object read(ResultSet row) {
+  @Nullable Object read(ResultSet row, long number) {
     try {
       return type.read(row, index);
     } catch (SQLException | ArithmeticException e) {
@@ -49,10 +50,12 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
               + name
               + " ("
               + databaseType
-              + ") holds a value that cannot be loaded exactly: "
+              + ") holds a value that cannot be loaded exactly, in row "
+              + number
+              + " of the result: "
               + e.getMessage()
               + ". "
-              + remedy(name));
+              + remedy(name, dialect));
     }
   }
 
@@ -62,10 +65,14 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type) {
 
   /** The column in the query that reads the loaded rows. */
   String selection() {
-    return "CAST(" + identifier(name) + " AS " + type.loaded() + ") AS " + identifier(name);
+    return type.convert(identifier(name)) + " AS " + identifier(name);
   }
 
-  private static String remedy(String name) {
-    return "Convert it in the query, as in CAST(" + name + " AS varchar).";
+  Optional<String> notice() {
+    return Optional.ofNullable(type.notice()).map(words -> "Column " + name + " " + words + ".");
+  }
+
+  private static String remedy(String name, Dialect dialect) {
+    return "Convert it in the query, as in " + dialect.asText(name) + ".";
   }
 }

@@ -19,30 +19,31 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a database's rows into a temporary table, which DuckDB spills to disk as it needs. */
 final class JdbcLoader implements SourceLoader {
-  private static final int FIRST_FETCH_ROWS = 100;
-  private static final int MAX_FETCH_ROWS = 10_000;
-  private static final long FETCH_BYTES = 8 << 20;
 
   private final JdbcSource source;
   private final Map<String, @Nullable Object> params;
   private final Map<String, List<Statement>> paramsFrom = new LinkedHashMap<>();
-  private final boolean postgres;
+
   private final ClassLoader drivers = Thread.currentThread().getContextClassLoader();
+  private Optional<String> notice = Optional.empty();
 
   JdbcLoader(JdbcSource source, Map<String, @Nullable Object> params) {
     this.source = source;
     this.params = params;
-    this.postgres = JdbcDrivers.isPostgres(source);
+
     source
         .paramsFrom()
         .forEach(
@@ -53,7 +54,7 @@ final class JdbcLoader implements SourceLoader {
               }
               paramsFrom.put(name, Parameters.substitute(script, params));
             });
-    query(script -> null); // A missing parameter stops the run before anything is written.
+    unevaluated(); // A missing parameter stops the run before anything is written.
   }
 
   @Override
@@ -76,7 +77,9 @@ final class JdbcLoader implements SourceLoader {
                         "Statement[source=%s, line=%s, text=%s]",
                         sql.source(), sql.line(), sql.text()))
             .toList();
-    String values = Arrays.deepToString(query(script -> null).values().toArray());
+    String values =
+        Arrays.deepToString(
+            unevaluated().placeholders().stream().map(Placeholder::value).toArray());
     return description() + Digest.of(values + StoredText.of(statements));
   }
 
@@ -87,18 +90,20 @@ final class JdbcLoader implements SourceLoader {
 
   @Override
   public String load(LakehouseSession session, String table) {
-    JdbcQuery query = query(script -> valueOf(script, session));
+    Dialect dialect = Dialect.of(source.url(), zoneOf(session.duckdb()));
+    JdbcQuery query = query(dialect, script -> valueOf(script, session));
+    List<Placeholder> placeholders = query.placeholders();
     var canceller = new JdbcCanceller(session.duckdb());
-    try (Connection connection = JdbcDrivers.connect(source, drivers)) {
-      if (postgres) {
-        beginReading(connection, session.duckdb());
-      }
+    try (Connection connection = JdbcDrivers.connect(source, dialect, drivers)) {
+      dialect.begin(connection, placeholders);
       try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
         canceller.watch(connection, statement);
-        statement.setFetchSize(firstFetchSize());
-        query.bind(statement);
+        statement.setFetchSize(dialect.firstFetchSize());
+        for (int i = 0; i < placeholders.size(); i++) {
+          dialect.bind(statement, i + 1, placeholders.get(i));
+        }
         try (ResultSet rows = statement.executeQuery()) {
-          return copy(rows, session.duckdb(), table, canceller);
+          return copy(rows, dialect, session.duckdb(), table, canceller);
         }
       }
     } catch (SQLException | RuntimeException e) {
@@ -114,10 +119,24 @@ final class JdbcLoader implements SourceLoader {
     }
   }
 
-  private JdbcQuery query(Function<List<Statement>, @Nullable Object> evaluate) {
+  @Override
+  public Optional<String> notice() {
+    return notice;
+  }
+
+  private static ZoneId zoneOf(Session session) {
+    return ZoneId.of(
+        session.strings("SELECT current_setting('TimeZone')").get(0), ZoneId.SHORT_IDS);
+  }
+
+  private JdbcQuery unevaluated() {
+    return query(Dialect.of(source.url(), ZoneOffset.UTC), script -> null);
+  }
+
+  private JdbcQuery query(Dialect dialect, Function<List<Statement>, @Nullable Object> evaluate) {
     Map<String, @Nullable Object> values = new LinkedHashMap<>(params);
     paramsFrom.forEach((name, script) -> values.put(name, evaluate.apply(script)));
-    return new JdbcQuery(source.query(), values, postgres);
+    return new JdbcQuery(source.query(), values, paramsFrom.keySet(), dialect);
   }
 
   /** Runs in the write's own session, so that the write counts as having read these tables. */
@@ -138,27 +157,10 @@ final class JdbcLoader implements SourceLoader {
     return value;
   }
 
-  /** PostgreSQL streams only in a transaction, and would take the JVM's time zone. */
-  private static void beginReading(Connection connection, Session session) throws SQLException {
-    connection.setAutoCommit(false);
-    connection.setReadOnly(true);
-    try (PreparedStatement zone =
-        connection.prepareStatement("SELECT set_config('TimeZone', ?, true)")) {
-      zone.setString(1, session.strings("SELECT current_setting('TimeZone')").get(0));
-      zone.execute();
-    }
-  }
-
-  private int firstFetchSize() {
-    if (source.url().startsWith("jdbc:mysql:")) {
-      return Integer.MIN_VALUE; // How this driver is told to stream.
-    }
-    return postgres ? FIRST_FETCH_ROWS : 1000;
-  }
-
-  private String copy(ResultSet rows, Session session, String table, JdbcCanceller canceller)
+  private String copy(
+      ResultSet rows, Dialect dialect, Session session, String table, JdbcCanceller canceller)
       throws SQLException {
-    List<JdbcColumn> columns = JdbcColumn.all(rows.getMetaData());
+    List<JdbcColumn> columns = JdbcColumn.all(rows.getMetaData(), dialect);
     session.execute(
         "CREATE TEMP TABLE "
             + identifier(table)
@@ -166,22 +168,24 @@ final class JdbcLoader implements SourceLoader {
     try (RowAppender appender = session.appendTo(table)) {
       @Nullable Object[] row = new Object[columns.size()];
       long widest = 0;
-      while (rows.next()) {
+      for (long number = 1; rows.next(); number++) {
         canceller.check();
         long width = 0;
         for (int i = 0; i < row.length; i++) {
-          row[i] = columns.get(i).read(rows);
+          row[i] = columns.get(i).read(rows, number);
           width += size(row[i]);
         }
         appender.add(row);
-        if (postgres && width > widest) {
+        if (width > widest) {
           widest = width;
-          rows.setFetchSize((int) Math.min(MAX_FETCH_ROWS, 1 + FETCH_BYTES / widest));
+          dialect.fitFetchSize(rows, widest);
         }
       }
       canceller.check(); // A cancelled result can look as if it had ended.
       appender.flush();
     }
+    notice =
+        columns.stream().flatMap(column -> column.notice().stream()).reduce((a, b) -> a + " " + b);
     return columns.stream()
         .map(JdbcColumn::selection)
         .collect(joining(", ", "SELECT ", " FROM temp.main." + identifier(table)));

@@ -14,5 +14,15 @@ interface JdbcType {
     return staged();
   }
 
+  /** The SQL that gives a column of appended values that type. */
+  default String convert(String column) {
+    return "CAST(" + column + " AS " + loaded() + ")";
+  }
+
   @Nullable Object read(ResultSet row, int index) throws SQLException;
+
+  /** What was cut or assumed in the values read, as words to follow the column's name. */
+  default @Nullable String notice() {
+    return null;
+  }
 }

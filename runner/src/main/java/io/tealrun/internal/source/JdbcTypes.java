@@ -7,32 +7,24 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.temporal.ChronoField;
-import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The database types that load exactly. Dates avoid java.sql's, which follow the JVM's zone. */
+/** The database types that load exactly. */
 final class JdbcTypes {
-  private static final int MAX_YEAR = 290_000;
 
   private static final JdbcType BOOLEAN = new Plain("BOOLEAN", ResultSet::getBoolean);
-  private static final JdbcType SMALLINT = new Plain("SMALLINT", ResultSet::getShort);
+  static final JdbcType SMALLINT = new Plain("SMALLINT", ResultSet::getShort);
   private static final JdbcType INTEGER = new Plain("INTEGER", ResultSet::getInt);
   private static final JdbcType BIGINT = new Plain("BIGINT", ResultSet::getLong);
-  private static final JdbcType FLOAT = new Plain("FLOAT", ResultSet::getFloat);
-  private static final JdbcType DOUBLE = new Plain("DOUBLE", ResultSet::getDouble);
-  private static final JdbcType TEXT = new Plain("VARCHAR", ResultSet::getString);
+  static final JdbcType FLOAT = new Plain("FLOAT", ResultSet::getFloat);
+  static final JdbcType DOUBLE = new Plain("DOUBLE", ResultSet::getDouble);
+  static final JdbcType TEXT = new Plain("VARCHAR", ResultSet::getString);
   private static final JdbcType BYTES = new Plain("BLOB", ResultSet::getBytes);
-  private static final JdbcType DATE = temporal("DATE", LocalDate.class);
-  private static final JdbcType TIMESTAMP = temporal("TIMESTAMP", LocalDateTime.class);
-  private static final JdbcType INSTANT = temporal("TIMESTAMPTZ", OffsetDateTime.class);
+
   private static final JdbcType GUID =
       new Plain(
           "UUID",
@@ -44,18 +36,19 @@ final class JdbcTypes {
   private JdbcTypes() {}
 
   /** Null for a type that cannot be loaded. */
-  static @Nullable JdbcType of(ResultSetMetaData result, int index) throws SQLException {
+  static @Nullable JdbcType of(ResultSetMetaData result, int index, JdbcTemporal.Getter times)
+      throws SQLException {
     String name = result.getColumnTypeName(index).toLowerCase(Locale.ROOT);
     int precision = result.getPrecision(index);
     int scale = result.getScale(index);
     int code = result.getColumnType(index);
     if (code == Types.ARRAY) {
-      JdbcType element = element(name.replaceFirst("^_|\\[]$", ""), precision, scale);
+      JdbcType element = element(name.replaceFirst("^_|\\[]$", ""), precision, scale, times);
       return element == null ? null : new ListOf(element);
     }
     // Drivers give these the code of a type that would change their values.
-    if (name.matches("timestamp_?l?tz|datetimeoffset|timestamp.* with (local )?time zone")) {
-      return INSTANT;
+    if (ComparedTime.ofType(name, code) == ComparedTime.INSTANT) {
+      return JdbcTemporal.instant(times);
     } else if (name.matches("uuid|uniqueidentifier")) {
       return GUID;
     } else if (name.matches("jsonb?|citext")) {
@@ -79,15 +72,16 @@ final class JdbcTypes {
       case Types.NCHAR, Types.NVARCHAR, Types.LONGNVARCHAR, Types.NCLOB -> TEXT;
       case Types.TIME, Types.TIME_WITH_TIMEZONE, Types.SQLXML -> TEXT;
       case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> BYTES;
-      case Types.DATE -> DATE;
-      case Types.TIMESTAMP -> TIMESTAMP;
-      case Types.TIMESTAMP_WITH_TIMEZONE -> INSTANT;
+      case Types.DATE -> JdbcTemporal.date(times);
+      case Types.TIMESTAMP -> JdbcTemporal.wallClock(times);
+
       default -> null;
     };
   }
 
   /** JDBC tells an array's element type only by name until there is a value. */
-  private static @Nullable JdbcType element(String name, int precision, int scale) {
+  private static @Nullable JdbcType element(
+      String name, int precision, int scale, JdbcTemporal.Getter times) {
     return switch (name) {
       case "bool", "boolean" -> BOOLEAN;
       case "int2", "smallint" -> SMALLINT;
@@ -98,9 +92,9 @@ final class JdbcTypes {
       case "numeric" -> decimal(precision, scale);
       case "text", "varchar", "bpchar", "json", "jsonb" -> TEXT;
       case "uuid" -> GUID;
-      case "date" -> DATE;
-      case "timestamp" -> TIMESTAMP;
-      case "timestamptz" -> INSTANT;
+      case "date" -> JdbcTemporal.date(times);
+      case "timestamp" -> JdbcTemporal.wallClock(times);
+      case "timestamptz" -> JdbcTemporal.instant(times);
       default -> null;
     };
   }
@@ -117,24 +111,11 @@ final class JdbcTypes {
         });
   }
 
-  private static JdbcType temporal(String type, Class<? extends Temporal> javaType) {
-    return new Plain(
-        type,
-        (row, index) -> {
-          Temporal value = row.getObject(index, javaType);
-          if (value == null) {
-            return null;
-          } else if (Math.abs(value.get(ChronoField.YEAR)) > MAX_YEAR) {
-            throw new ArithmeticException("it is infinite, or beyond the year " + MAX_YEAR);
-          } else if (value.isSupported(ChronoField.NANO_OF_SECOND)
-              && value.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
-            throw new ArithmeticException("it is finer than a microsecond");
-          }
-          return value;
-        });
+  static JdbcType plain(String type, Getter getter) {
+    return new Plain(type, getter);
   }
 
-  private interface Getter {
+  interface Getter {
     @Nullable Object get(ResultSet row, int index) throws SQLException;
   }
 
@@ -157,6 +138,11 @@ final class JdbcTypes {
     @Override
     public String loaded() {
       return element.loaded() + "[]";
+    }
+
+    @Override
+    public @Nullable String notice() {
+      return element.notice();
     }
 
     @Override

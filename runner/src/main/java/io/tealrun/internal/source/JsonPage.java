@@ -15,19 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one page of an API, holding one record at a time. */
 final class JsonPage {
-  private static final Pattern SOUNDS_LIKE_PAGING =
-      Pattern.compile(
-          "(?i).*(next(?!.?(update|run|sync|refresh))|cursor|continuation|has.?more)[^.]*(\\.(href|url|after|link))?");
+
+  private static final Pattern RELATION = Pattern.compile("rel|relation");
   private static final int MOST_LISTS_NAMED = 10;
 
   private final String recordsPath;
   private final @Nullable String nextPath;
   private final Consumer<JsonNode> records;
   private final List<String> lists = new ArrayList<>();
+  private final PagingSigns signs = new PagingSigns();
   private boolean hasRecords;
   private boolean hasNextField;
   private @Nullable String next;
-  private @Nullable String hint;
 
   JsonPage(String recordsPath, @Nullable String nextPath, Consumer<JsonNode> records) {
     this.recordsPath = plain(recordsPath);
@@ -67,9 +66,13 @@ final class JsonPage {
     return Optional.ofNullable(next);
   }
 
-  /** A field that seems to lead to more pages, when the expected one is not there. */
-  Optional<String> overlookedPaging() {
-    return hasNextField ? Optional.empty() : Optional.ofNullable(hint);
+  /** Whether it has the field of the next page's cursor or URL, if only as null. */
+  boolean hasNextField() {
+    return hasNextField;
+  }
+
+  PagingSigns signs() {
+    return signs;
   }
 
   // Paths are compared whole, so a key with a dot, such as @odata.nextLink, needs no quoting.
@@ -95,9 +98,27 @@ final class JsonPage {
       if (lists.size() < MOST_LISTS_NAMED) {
         lists.add(path.isEmpty() ? "$" : path);
       }
-      parser.skipChildren();
-    } else if (isSet(parser) && SOUNDS_LIKE_PAGING.matcher(path).matches()) {
-      hint = path;
+      skipList(parser, path);
+    } else if (token == JsonToken.VALUE_NULL) {
+      signs.nothingAt(path);
+    } else {
+      signs.field(path, parser.getText());
+    }
+  }
+
+  private void skipList(JsonParser parser, String path) throws IOException {
+    for (int depth = 1; depth > 0; ) {
+      JsonToken token = parser.nextToken();
+      if (token.isStructStart()) {
+        depth++;
+      } else if (token.isStructEnd()) {
+        depth--;
+      } else if (token == JsonToken.VALUE_STRING
+          && depth == 2
+          && RELATION.matcher(String.valueOf(parser.currentName())).matches()
+          && parser.getText().equalsIgnoreCase("next")) {
+        signs.nextLinkIn(path);
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckType;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class JsonRows {
   static final Shape.Rules RULES = new Shape.Rules(2_000, 9, "VARCHAR");
+
+  private static final int MOST_PLAIN_PLACES = 100;
 
   private JsonRows() {}
 
@@ -65,12 +68,44 @@ final class JsonRows {
   }
 
   /**
+   * Where the table has text, makes the values text as they were sent, and not by way of a type.
+   */
+  static void keepTextAsText(Shape shape, @Nullable DuckType stored, List<String> notices) {
+    Kind kind = shape.kind();
+    if (stored instanceof DuckType.Scalar scalar && scalar.name().equals("VARCHAR")) {
+      if (kind == Kind.LIST || (kind == Kind.STRUCT && !shape.fields().isEmpty())) {
+        notices.add("The table has text for " + shape.path() + ", so it was stored as JSON.");
+      }
+      if (kind != Kind.UNKNOWN) {
+        shape.widenToText(kind);
+      }
+    } else if (kind == Kind.LIST) {
+      keepTextAsText(shape.elements(), Shape.elementOf(stored), notices);
+    } else if (kind == Kind.STRUCT) {
+      shape
+          .fields()
+          .forEach((name, field) -> keepTextAsText(field, Shape.memberOf(stored, name), notices));
+    }
+  }
+
+  /** A string's content, and any other value in JSON. Jackson would spell 0.0000001 as 1E-7. */
+  static String text(JsonNode value) {
+    if (value.isBigDecimal()) {
+      int places = value.decimalValue().scale();
+      if (places >= 0 && places <= MOST_PLAIN_PLACES) {
+        return value.decimalValue().toPlainString();
+      }
+    }
+    return value.isContainerNode() ? value.toString() : value.asText();
+  }
+
+  /**
    * Writes a value that was added, with its numbers as strings, which DuckDB casts without loss.
    */
   static void write(Shape shape, JsonNode value, @Nullable DuckType stored, JsonGenerator out)
       throws IOException {
     Kind kind = shape.kind();
-    boolean emptyStruct = kind == Kind.STRUCT && shape.fields().isEmpty() && !shape.isRow();
+    boolean emptyStruct = kind == Kind.STRUCT && shape.fields().isEmpty();
     if (value.isNull() || (emptyStruct && stored instanceof DuckType.Struct)) {
       out.writeNull();
     } else if (kind == Kind.LIST) {
@@ -91,7 +126,7 @@ final class JsonRows {
     } else if (kind.isNumber()) {
       out.writeString(value.decimalValue().toPlainString());
     } else {
-      out.writeString(kind == Kind.JSON ? value.toString() : value.asText());
+      out.writeString(kind == Kind.JSON ? value.toString() : text(value));
     }
   }
 }

@@ -4,7 +4,7 @@ import io.tealrun.RestSource;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.http.ApiEndpoint;
 import io.tealrun.internal.http.HttpDownloader;
 import io.tealrun.internal.util.Failures;
@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,10 +25,10 @@ final class RestLoader implements SourceLoader {
 
   private final RestSource source;
   private final ApiEndpoint api;
-  private final @Nullable TableName target;
+  private final @Nullable Target target;
   private Optional<String> notice = Optional.empty();
 
-  RestLoader(RestSource source, Map<String, @Nullable Object> params, @Nullable TableName target) {
+  RestLoader(RestSource source, Map<String, @Nullable Object> params, @Nullable Target target) {
     this.source = source;
     this.api = RestRequest.resolve(source, params);
     this.target = target;
@@ -45,25 +46,33 @@ final class RestLoader implements SourceLoader {
         new HttpDownloader(HttpDownloader.PlainHttp.ANY_HOST, LONGEST_SILENCE, Duration.ZERO)) {
       Path folder = session.lease().newFolder();
       try (var spool = new RecordSpool(folder)) {
-        notice = new RestPaginator(source, api, spool).fetch(http, folder.resolve("page"));
-        DuckType stored = target == null ? null : rowType(session, target).orElse(null);
+        List<String> notices = new ArrayList<>();
+        new RestPaginator(source, api, spool)
+            .fetch(http, folder.resolve("page"))
+            .ifPresent(notices::add);
+        DeltaType.Struct stored =
+            target == null ? null : schema(session, target.table()).orElse(null);
         if (!spool.hasFields() && spool.count() > 0) {
           throw new TealrunException("The records of " + api.first() + " have no fields.");
         } else if (!spool.hasFields() && stored == null && source.columns().isEmpty()) {
           throw new NoColumnsException(api.first().toString());
         }
-        return spool.query(source.columns(), stored);
+        var query = new RecordQuery(spool, source.columns(), session.duckdb());
+        if (target != null && stored != null) {
+          query.fit(target, stored);
+        }
+        String sql = query.sql();
+        notices.addAll(query.notices());
+        notice = notices.stream().reduce((a, b) -> a + " " + b);
+        return sql;
       }
     } catch (IOException | UncheckedIOException e) {
       throw Failures.ofIo("Cannot keep the records of " + api.first() + " on disk: " + e, e);
     }
   }
 
-  private static Optional<DuckType> rowType(LakehouseSession session, TableName table) {
-    return session
-        .snapshots()
-        .snapshot(table)
-        .map(snapshot -> DuckType.parse(snapshot.definition().schema().sql()));
+  private static Optional<DeltaType.Struct> schema(LakehouseSession session, TableName table) {
+    return session.snapshots().snapshot(table).map(snapshot -> snapshot.definition().schema());
   }
 
   @Override

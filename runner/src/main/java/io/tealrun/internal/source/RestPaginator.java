@@ -36,6 +36,7 @@ final class RestPaginator {
   private final CRC32C crc32c = new CRC32C();
   private long pages;
   private @Nullable String stopped;
+  private PagingSigns firstPage = new PagingSigns();
 
   RestPaginator(RestSource source, ApiEndpoint api, RecordSpool spool) {
     this.source = source;
@@ -43,7 +44,7 @@ final class RestPaginator {
     this.spool = spool;
   }
 
-  /** Fetches every page, and says why if it stopped before the last. */
+  /** Fetches every page, and says why if that may not be every record. */
   Optional<String> fetch(HttpDownloader http, Path file) throws IOException {
     Optional<WebAddress> next = Optional.of(countedAddress().orElse(api.first()));
     while (next.isPresent() && stopped == null) {
@@ -63,7 +64,19 @@ final class RestPaginator {
                     : ", at line " + at.getLineNr() + ", column " + at.getColumnNr() + "."));
       }
     }
-    return Optional.ofNullable(stopped);
+    if (stopped != null || source.paging() instanceof Paging.None) {
+      return Optional.ofNullable(stopped);
+    }
+    // No error, since totals are often estimates, and records come and go between requests.
+    return firstPage
+        .totalAbove(spool.count())
+        .map(
+            total ->
+                "The pages ended after "
+                    + spool.count()
+                    + " records, though the first gave a higher total in "
+                    + total
+                    + ".");
   }
 
   private String place() {
@@ -99,6 +112,10 @@ final class RestPaginator {
     var page = new JsonPage(source.records(), nextPath(), this::take);
     if (!reply.noContent()) {
       page.read(file);
+    }
+    if (pages == 1) {
+      firstPage = page.signs();
+      firstPage.headers(reply.headers());
     }
     long records = spool.count() - before;
     if (records > 0 && !contents.add(new Content(records, crc32.getValue(), crc32c.getValue()))) {
@@ -146,16 +163,15 @@ final class RestPaginator {
       return Optional.empty();
     }
     Optional<String> next = paging instanceof Paging.LinkHeader ? reply.nextLink() : page.next();
-    if (next.isEmpty() && pages == 1) {
+    if (next.isEmpty() && pages == 1 && stopped == null) {
       Optional<String> overlooked =
-          page.overlookedPaging()
-              .map(path -> "'" + path + "'")
+          (page.hasNextField() ? Optional.<String>empty() : firstPage.beyond(spool.count()))
               .or(() -> reply.nextLink().map(link -> "its Link header"));
       if (overlooked.isPresent()) {
         throw new TealrunException(
             "The paging finds no next page, but "
                 + overlooked.get()
-                + " suggests one. Correct the paging, or set it to none.");
+                + " suggests one. Say how the API pages under paging, or set that to none.");
       }
     }
     return next.map(

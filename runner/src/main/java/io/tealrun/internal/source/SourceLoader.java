@@ -3,6 +3,7 @@ package io.tealrun.internal.source;
 import io.tealrun.JdbcSource;
 import io.tealrun.RestSource;
 import io.tealrun.Source;
+import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
@@ -12,14 +13,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The loader of a {@link Source}, which plans can describe and resumed runs can compare. */
 public interface SourceLoader extends Loader {
+  /** The table that a source's rows go to, and how. */
+  record Target(TableName table, WriteOptions options) {}
+
   /**
    * Checks the source and its parameters, without reaching it.
    *
-   * @param target the table that the rows go to, whose types fill in for what the source leaves
-   *     open
+   * @param target whose types fill in for what the source leaves open
    */
   static SourceLoader of(
-      Source source, Map<String, @Nullable Object> params, @Nullable TableName target) {
+      Source source, Map<String, @Nullable Object> params, @Nullable Target target) {
     return source instanceof JdbcSource database
         ? new JdbcLoader(database, params)
         : new RestLoader((RestSource) source, params, target);

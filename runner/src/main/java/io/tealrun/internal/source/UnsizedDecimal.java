@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A decimal of no declared size, or too wide a one. Its values decide the scale. */
 final class UnsizedDecimal implements JdbcType {
-  private static final int USUAL_SCALE = 18;
+  static final int USUAL_SCALE = 18;
 
   private final DecimalDigits digits = new DecimalDigits();
 

@@ -23,6 +23,13 @@ public final class Tokenizer {
   private static final Pattern DOLLAR_TAG = Pattern.compile("\\$([A-Za-z_]\\w*)?\\$");
   private static final Pattern PARAMETER = Pattern.compile("\\$([A-Za-z_]\\w*|\\{[A-Za-z_]\\w*})");
 
+  /** Text that is one token in another dialect, whatever DuckDB would make of it. */
+  public record Rule(Kind kind, Pattern pattern) {
+    public Rule(Kind kind, String regex) {
+      this(kind, Pattern.compile(regex));
+    }
+  }
+
   private final String source;
   private final String sql;
   private final Matcher matcher;
@@ -31,15 +38,20 @@ public final class Tokenizer {
   private Tokenizer(String source, String sql) {
     this.source = source;
     this.sql = sql;
-    this.matcher = SPACE.matcher(sql);
+    this.matcher = SPACE.matcher(sql).useTransparentBounds(true);
   }
 
   /** All tokens, layout included. {@code source} names the text in errors. */
   public static List<Token> tokenize(String source, String sql) {
+    return tokenize(source, sql, List.of());
+  }
+
+  /** All tokens of another dialect, whose rules come before DuckDB's. */
+  public static List<Token> tokenize(String source, String sql, List<Rule> dialect) {
     var tokenizer = new Tokenizer(source, sql);
     List<Token> tokens = new ArrayList<>();
     while (tokenizer.start < sql.length()) {
-      tokens.add(tokenizer.next());
+      tokens.add(tokenizer.next(dialect));
     }
     return tokens;
   }
@@ -49,7 +61,12 @@ public final class Tokenizer {
     return tokenize(source, sql).stream().filter(Token::significant).toList();
   }
 
-  private Token next() {
+  private Token next(List<Rule> dialect) {
+    for (Rule rule : dialect) {
+      if (at(rule.pattern())) {
+        return take(rule.kind(), matcher.end());
+      }
+    }
     char first = sql.charAt(start);
     if (first == '\'') {
       return take(Kind.STRING, endOfQuoted(start, Kind.STRING));

@@ -28,7 +28,7 @@ final class Conversion {
   private final WallClocks wallClocks;
   private int lambdas;
 
-  private Conversion(WallClocks wallClocks) {
+  Conversion(WallClocks wallClocks) {
     this.wallClocks = wallClocks;
   }
 
@@ -119,7 +119,7 @@ final class Conversion {
     }
   }
 
-  private String value(DuckType from, DeltaType to, String value, String column) {
+  String value(DuckType from, DeltaType to, String value, String column) {
     if (from instanceof DuckType.Scalar scalar && scalar.name().equals("NULL")) {
       return typedNull(to);
     } else if (from instanceof DuckType.Struct mixed && InsertedValues.isMixed(mixed)) {

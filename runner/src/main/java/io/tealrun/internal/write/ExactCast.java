@@ -23,8 +23,7 @@ record ExactCast(DuckType.Scalar from, DeltaType to, String column, WallClocks w
       return wallClocks.instant(new ExactCast(from, natural, column, wallClocks).of(value), column);
     } else if (natural == Primitive.STRING && !from.name().equals("UUID")) {
       String text = from.name().equals("JSON") ? "(" + value + " ->> '$')" : value + "::VARCHAR";
-      return orFail(
-          new TextCast(text, to, column, wallClocks).orNull(),
+      return ofText(
           text,
           "To convert such text all the same, cast it in the query; to keep it, store it as VARCHAR.");
     }
@@ -34,6 +33,10 @@ record ExactCast(DuckType.Scalar from, DeltaType to, String column, WallClocks w
             .formatted(tried, from.sql(), value, tried),
         value,
         "Cast or round it in the query.");
+  }
+
+  String ofText(String text, String advice) {
+    return orFail(new TextCast(text, to, column, wallClocks).orNull(), text, advice);
   }
 
   /** {@code converted} is NULL where {@code value} would change. */
