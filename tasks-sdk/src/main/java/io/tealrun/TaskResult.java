@@ -29,7 +29,10 @@ public interface TaskResult {
 
   Duration time();
 
-  /** Why it was skipped or found nothing to do, or why a changed-only run ran it. */
+  /**
+   * Why it was skipped or found nothing to do, or why a changed-only run ran it, and what it
+   * skipped or assumed in its input.
+   */
   Optional<String> reason();
 
   Optional<TealrunException> error();

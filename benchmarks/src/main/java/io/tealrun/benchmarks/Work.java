@@ -6,6 +6,7 @@ import java.util.Locale;
 enum Work {
   START,
   OVERWRITE,
+  CSV,
   APPENDS,
   HISTORY,
   MERGE,
@@ -21,6 +22,7 @@ enum Work {
     return switch (this) {
       case START -> new FreshProcess();
       case OVERWRITE -> new OverwriteLineitem();
+      case CSV -> new LoadCsv();
       case APPENDS -> new SmallAppends();
       case HISTORY -> new LongHistory();
       case MERGE -> new MergeLineitem();

@@ -94,7 +94,7 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** Says which columns the rows of files may go to, which settles what the files leave open. */
-  public void expect(TargetTypes types) {
+  public void expect(Supplier<TargetTypes> types) {
     files.reads().expect(types);
   }
 
@@ -224,7 +224,9 @@ public final class LakehouseSession implements AutoCloseable {
         effects.noteChanges(references);
         return result;
       } catch (DuckException e) {
-        if (files.supply(e, statement) || catalog.loadMissingMacro(e)) {
+        if (files.supply(e, statement)
+            || catalog.loadMissingMacro(e)
+            || files.reads().replanWithoutTargets(e)) {
           continue;
         }
         String missing = e.missingTable().orElseThrow(() -> e.at(statement));
@@ -242,6 +244,10 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
   private Statement bind(Statement written, References references, Optional<Path> base) {
+    Statement quoted = names.quoteFileNames(written, references);
+    if (!quoted.equals(written)) {
+      return bind(quoted, quoted.references(parser), base);
+    }
     catalog.loadFunctions(references);
     var edits = new Edits(written);
     names.rewrite(written, references, edits);

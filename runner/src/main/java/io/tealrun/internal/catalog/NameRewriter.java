@@ -12,15 +12,18 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
 import io.tealrun.internal.sql.TableReference.AsOf;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.storage.Location;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
@@ -73,6 +76,26 @@ record NameRewriter(
     references.relations().stream()
         .filter(name -> kept.contains(name) || !replaced.contains(name))
         .forEach(catalog::load);
+  }
+
+  /**
+   * The statement with quotes around each name such as {@code sales.csv} that can only be a file's.
+   */
+  Statement quoteFileNames(Statement statement, References references) {
+    var edits = new Edits(statement);
+    for (TableReference table : references.positions().tables()) {
+      String dotted = String.join(".", table.name());
+      if (table.name().size() > 1
+          && table.asOf().isEmpty()
+          && FileFormats.functionFor(dotted).isPresent()
+          && !catalog.isLakehouseTable(table.name())
+          && catalog.names().databaseOf(table.name()).isEmpty()
+          && catalog.resolve(table.name()).stream().allMatch(LakehouseTable.class::isInstance)
+          && Files.isRegularFile(baseFolder.orElse(Path.of("")).resolve(dotted))) {
+        edits.replace(table.start(), table.end(), " " + Quote.string(dotted));
+      }
+    }
+    return edits.apply();
   }
 
   private void requalify(

@@ -6,6 +6,7 @@ import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +92,7 @@ public final class Export {
     checks.bind(session, columns);
   }
 
-  public Written run() {
+  public Written run(Consumer<Snapshots> beforeReading) {
     if (sessions.lakehouse().readOnly()) {
       throw new TealrunException(
           "Cannot export to " + destination() + ": the connection is read-only.");
@@ -99,7 +101,7 @@ public final class Export {
       destination.requireNoTable();
       Path staging = Files.createTempDirectory(sessions.database().scratch(), "export");
       try {
-        return runIn(staging);
+        return runIn(staging, beforeReading);
       } finally {
         LocalLocation.deleteTree(staging);
       }
@@ -108,10 +110,11 @@ public final class Export {
     }
   }
 
-  private Written runIn(Path staging) throws IOException {
+  private Written runIn(Path staging, Consumer<Snapshots> beforeReading) throws IOException {
     List<Column> columns;
     long rows;
     try (LakehouseSession session = sessions.open(baseFolder)) {
+      beforeReading.accept(session.snapshots());
       leading().forEach(session::run);
       columns = keepResult(session, "");
       ExportCopy copy = copy(session, columns);

@@ -4,6 +4,7 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.QueryException;
+import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.FileFormat;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -50,7 +52,7 @@ public final class FileReads {
   private final Findings findings;
   private final List<String> variables = new ArrayList<>();
   private final Map<InputFile, Stamp> stamps = new HashMap<>();
-  private TargetTypes targetTypes = TargetTypes.NONE;
+  private Supplier<TargetTypes> targetTypes = () -> TargetTypes.NONE;
 
   /** Hears what a plan has found. */
   public interface Findings {
@@ -67,7 +69,7 @@ public final class FileReads {
   }
 
   /** Says which columns the rows of files may go to from now on. */
-  public void expect(TargetTypes types) {
+  public void expect(Supplier<TargetTypes> types) {
     targetTypes = types;
   }
 
@@ -112,7 +114,8 @@ public final class FileReads {
     Set<String> notes = new ConcurrentSkipListSet<>();
     ReadPlan plan =
         format.plan(
-            new FileRead(function, files, options, targetTypes, session, standIns, notes::add));
+            new FileRead(
+                function, files, options, targetTypes.get(), session, standIns, notes::add));
     boolean hive =
         options
             .flag(CheckedCalls.HIVE)
@@ -152,6 +155,21 @@ public final class FileReads {
                 notes.stream().limit(MAX_NOTES),
                 Stream.of((notes.size() - MAX_NOTES) + " more such notes"))
             .toList();
+  }
+
+  /**
+   * Drops the plans and the columns that they went by, if those may be why a query did not bind, as
+   * when it computes with a column that its table keeps as text. Tells whether to try again.
+   */
+  public boolean replanWithoutTargets(DuckException error) {
+    if (variables.isEmpty()
+        || !String.valueOf(error.getMessage()).startsWith("Binder Error")
+        || targetTypes.get().byName().isEmpty()) {
+      return false;
+    }
+    targetTypes = () -> TargetTypes.NONE;
+    forget();
+    return true;
   }
 
   /** Fails if a file has been written since it was looked at, as its plan may then be wrong. */

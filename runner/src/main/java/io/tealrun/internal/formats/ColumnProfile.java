@@ -47,6 +47,7 @@ public final class ColumnProfile {
   private final Extreme tooFineForDouble = new Extreme();
   private final Extreme unusuallySpelled = new Extreme();
   private int seen;
+  private boolean untyped;
   private boolean ambiguousAreFractions;
 
   /** The spellings of one value. */
@@ -149,6 +150,14 @@ public final class ColumnProfile {
     digits.offer(6, first(AMBIGUOUS).orElse(null));
     ambiguousScale.amount = 0;
     ambiguousAreFractions = false;
+  }
+
+  void markUntyped() {
+    untyped = true;
+  }
+
+  boolean isUntyped() {
+    return untyped;
   }
 
   int spellings() {

@@ -29,8 +29,11 @@ final class ColumnTypes {
    */
   static String infer(String column, ColumnProfile values, TargetTypes target) {
     String wanted = target.binding(column);
-    if (values.isEmpty()) {
-      return target.of(column).isEmpty() ? TEXT : target.of(column);
+    if (values.isEmpty() && target.of(column).isEmpty()) {
+      values.markUntyped();
+      return TEXT;
+    } else if (values.isEmpty()) {
+      return target.of(column);
     } else if (staysText(column, values, target)) {
       return TEXT;
     } else if (values.hasOnly(Spelling.NUMBERS) && !values.hasOnly(Spelling.NOT_FINITE.bit)) {

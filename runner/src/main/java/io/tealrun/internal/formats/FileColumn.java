@@ -30,4 +30,30 @@ public record FileColumn(String name, String type, ColumnProfile profile) {
         ? Optional.empty()
         : profile.unusuallySpelled().map(value -> value.describe(name));
   }
+
+  /** How a reader can be told what its misfit means, after a space; empty if it cannot. */
+  public String readerAdvice(String tableType) {
+    if (!profile.has(Spelling.TEXT)) {
+      return "";
+    }
+    return " If that stands for no value, give the reader the option nullstr"
+        + (ColumnTypes.isDated(tableType)
+            ? "; if it is a date, dateformat or timestampformat."
+            : ".");
+  }
+
+  /** Whether this is one of the few values that it has kept. */
+  public boolean hasSample(String value) {
+    return profile.samples().stream().anyMatch(sample -> sample.text().equals(value));
+  }
+
+  /** The most decimals that any of its values has. */
+  public int scale() {
+    return profile.scale();
+  }
+
+  /** Whether it is read as text only because nothing has shown its type. */
+  public boolean isUntyped() {
+    return profile.isUntyped();
+  }
 }

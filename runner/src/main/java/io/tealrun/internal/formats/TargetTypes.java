@@ -1,5 +1,7 @@
 package io.tealrun.internal.formats;
 
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -13,6 +15,11 @@ import java.util.Map;
  */
 public record TargetTypes(Map<String, String> byName, boolean replaced) {
   public static final TargetTypes NONE = new TargetTypes(Map.of(), false);
+
+  /** What the columns of a file without a header are called. */
+  public static List<String> namesWithoutHeader(int columns) {
+    return CsvNames.distinct(Collections.nCopies(columns, ""));
+  }
 
   /** The type that a column of this name has to be converted to, or the empty string. */
   String binding(String column) {

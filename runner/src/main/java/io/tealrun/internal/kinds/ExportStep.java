@@ -67,7 +67,8 @@ record ExportStep(Task task, Export export) implements Step {
 
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
-    Export.Written written = export.run();
+    Author author = tracked.apply(Author.ofTask(name(), baseFolder()));
+    Export.Written written = export.run(author.supervisor()::beforeReading);
     var result =
         new Step.Output(written.rows(), written.bytes(), written.columns(), OptionalLong.empty());
     return new Ending(TaskResult.Status.SUCCEEDED, Optional.empty(), Optional.of(result));

@@ -3,6 +3,7 @@ package io.tealrun.internal.kinds;
 import io.tealrun.ScriptTask;
 import io.tealrun.Task;
 import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.config.TaskEntry;
 import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.run.Queries;
@@ -29,7 +30,9 @@ public final class ScriptTaskType extends TaskType<ScriptTask> {
   @Override
   protected void resolve(ScriptTask script, TaskResolver resolver) {
     Sessions sessions = resolver.sessions();
-    for (ScriptPart part : resolver.script(script.file())) {
+    List<ScriptPart> parts = resolver.script(script.file());
+    List<TableName> filled = ScriptPart.filledBy(parts);
+    for (ScriptPart part : parts) {
       if (part instanceof ScriptPart.Command command) {
         String schema = "(?i)^" + Pattern.quote(sessions.lakehouse().schema()) + "\\.";
         Task task = resolver.part(command.table().toString().replaceFirst(schema, ""));
@@ -38,7 +41,7 @@ public final class ScriptTaskType extends TaskType<ScriptTask> {
         ParsedStatement parsed = plain.statement();
         String verb = parsed.returnsRows() ? "query" : parsed.keyword().toLowerCase(Locale.ROOT);
         Task task = resolver.part((verb + " " + shown(parsed.target())).strip());
-        var queries = new Queries(sessions, resolver.author(task));
+        var queries = new Queries(sessions, resolver.author(task)).filling(filled);
         resolver.add(new StatementStep(task, parsed, queries, resolver.progress()));
       }
     }

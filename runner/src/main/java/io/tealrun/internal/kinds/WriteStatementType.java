@@ -43,6 +43,11 @@ public final class WriteStatementType implements StatementType {
 
   private record Write(TableName table, TableStatement statement) implements ScriptPart.Command {
     @Override
+    public boolean fillsColumns() {
+      return statement.inserts();
+    }
+
+    @Override
     public KeptRows run(Sessions sessions, Author author) {
       WriteRequest request = WriteRequest.of(table, statement, author);
       return KeptRows.changed(new TableWriter(sessions).write(request).rowsWritten());

@@ -17,6 +17,9 @@ final class Errors {
               + "|(?<= has )the time .*(?=, which does not exist in )"
               + "|(?<= holds )(?!NULL).*(?=, which does not convert exactly)");
 
+  /** A value in a file that could not be read as it was typed. */
+  private static final Pattern IN_FILE = Pattern.compile("(?s)the value «.*»");
+
   /** Where the words of DuckDB, or of a database that is loaded from, begin. */
   private static final Pattern FOREIGN_WORDS =
       Pattern.compile("\\w Error: |\\bERROR: | refused a row: ");
@@ -62,7 +65,10 @@ final class Errors {
         badRows(error)
             .map(rows -> message.replace(String.valueOf(rows.getMessage()), rows.summary()))
             .orElse(message);
-    String text = MISFIT.matcher(withoutRows).replaceFirst("a value");
+    String text =
+        IN_FILE
+            .matcher(MISFIT.matcher(withoutRows).replaceFirst("a value"))
+            .replaceFirst("a value");
     Matcher foreign = FOREIGN_WORDS.matcher(text);
     if (!foreign.find()) {
       return text;

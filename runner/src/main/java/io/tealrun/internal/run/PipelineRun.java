@@ -183,7 +183,7 @@ final class PipelineRun {
     if (ending.status() != Status.NOTHING_TO_DO) {
       supervisor.recordEnd(ending);
     }
-    return ending.noting(change);
+    return ending.noting(change).notingFiles(supervisor.reads());
   }
 
   private WriteRequest guarded(int position, WriteRequest write, Fingerprint inputs) {
@@ -215,7 +215,7 @@ final class PipelineRun {
     Step.Ending ending = running.run(step, author -> author.under(pinning));
     Optional<String> digest = log.isStored() ? replay.checkedDigest(position) : Optional.empty();
     recorder.prepared(position, reads.directVersions(), digest);
-    return ending;
+    return ending.notingFiles(reads);
   }
 
   private TaskResult announced(TaskResult result) {

@@ -19,6 +19,7 @@ import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.TableColumns;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -34,15 +35,22 @@ import org.jspecify.annotations.Nullable;
  * Runs SQL on an author's behalf, as {@code con.sql}, a Java task or a script gives it.
  *
  * @param unused the queries whose results were handed out and have not been used, oldest first
+ * @param filled the tables that its script goes on to fill, whose columns settle how files are read
  */
-public record Queries(Sessions sessions, Author author, Set<Statement> unused) {
+public record Queries(
+    Sessions sessions, Author author, Set<Statement> unused, List<TableName> filled) {
   public Queries(Sessions sessions, Author author) {
-    this(sessions, author, Collections.synchronizedSet(new LinkedHashSet<>()));
+    this(sessions, author, Collections.synchronizedSet(new LinkedHashSet<>()), List.of());
   }
 
   /** The same, on behalf of an author that {@code change} makes of this one's. */
   public Queries by(UnaryOperator<Author> change) {
-    return new Queries(sessions, change.apply(author));
+    return new Queries(sessions, change.apply(author)).filling(filled);
+  }
+
+  /** The same, for a script that fills these tables. */
+  public Queries filling(List<TableName> tables) {
+    return new Queries(sessions, author, unused, tables);
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {
@@ -54,11 +62,12 @@ public record Queries(Sessions sessions, Author author, Set<Statement> unused) {
     try (var reader = new ScriptPlanner(sessions)) {
       parts = reader.read(statements);
     }
+    Queries beforeWrite = filling(ScriptPart.filledBy(parts));
     List<ParsedStatement> sinceWrite = new ArrayList<>();
     KeptRows count = KeptRows.NONE;
     for (ScriptPart part : parts) {
       if (part instanceof ScriptPart.Command command) {
-        sinceWrite.forEach(this::run);
+        sinceWrite.forEach(beforeWrite::run);
         sinceWrite.clear();
         count = command.run(sessions, author);
       } else if (part instanceof ScriptPart.Plain plain) {
@@ -137,6 +146,7 @@ public record Queries(Sessions sessions, Author author, Set<Statement> unused) {
   private KeptRows run(ParsedStatement parsed) {
     try (LakehouseSession session =
         parsed.definedName().map(this::openToDefine).orElseGet(this::open)) {
+      session.expect(() -> TableColumns.of(filled, sessions.lakehouse()));
       return session.runShared(parsed);
     }
   }

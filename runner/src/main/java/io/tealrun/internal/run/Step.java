@@ -5,6 +5,7 @@ import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A task with its files loaded and its parameters in place, ready to run. */
 public interface Step {
@@ -144,6 +146,14 @@ public interface Step {
 
     public Ending noting(Optional<String> notice) {
       return new Ending(status, reason.or(() -> notice), output);
+    }
+
+    /** With what was skipped or assumed in the step's files after any reason. */
+    Ending notingFiles(ReadSet reads) {
+      List<String> notes = Stream.concat(reason.stream(), reads.fileNotes().stream()).toList();
+      return notes.isEmpty()
+          ? this
+          : new Ending(status, Optional.of(String.join("; ", notes)), output);
     }
 
     OptionalLong committedVersion() {

@@ -90,6 +90,10 @@ final class StepSupervisor implements Author.Supervisor {
         QueryWrite.of(write).repeatsRows() ? JavaWrite.REPEATS_ROWS : effect);
   }
 
+  ReadSet reads() {
+    return reads;
+  }
+
   void recordEnd(Step.Ending ending) {
     recorder.ran(position, reads.directVersions(), ending.committedVersion(), defined);
   }

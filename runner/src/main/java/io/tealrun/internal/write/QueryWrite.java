@@ -1,5 +1,6 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.QueryException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
@@ -119,14 +120,21 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     if (quiet.isPresent()) {
       return load.get().withoutRows(after -> skipped(transaction, after, quiet.get()));
     }
+    var values = new FileValues(request, transaction.session(), target);
     StagedRows staged;
     try {
-      staged = runScript(transaction, target);
+      staged = runScript(transaction, target, values);
     } catch (NoFilesException e) {
       if (!mayHaveNoFiles() || load.isPresent()) {
         throw e;
       }
       return new Unchanged<>(skipped(transaction, base, "it has no file to read"));
+    } catch (QueryException e) {
+      throw values.explain(e);
+    }
+    if (base.isEmpty() && !replacesTable() && staged.queryRows() == 0 && values.areUntyped()) {
+      return new Unchanged<>(
+          skipped(transaction, base, "its files have no rows to take the columns' types from"));
     }
     var write = new StagedWrite(this, transaction, staged);
     write.check();
@@ -142,12 +150,14 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     return new Ready<>(write::changeAfter, write::resultAt);
   }
 
-  private StagedRows runScript(Transaction transaction, TargetDefinition target) {
+  private StagedRows runScript(
+      Transaction transaction, TargetDefinition target, FileValues values) {
     LakehouseSession session = transaction.session();
     request.preparation().accept(session);
     request.leading().forEach(session::run);
     Supplier<StagedRows> rest =
-        session.query(request.query(), sql -> stage(transaction, fit(transaction, sql, target)));
+        session.query(
+            request.query(), sql -> stage(transaction, fit(transaction, sql, target, values)));
     Collations.ignoreDefault(session.duckdb());
     return rest.get();
   }
@@ -181,12 +191,13 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       if (quiet.isPresent()) {
         throw new NoFilesException(quiet.get());
       }
+      var values = new FileValues(request, session, target);
       request.leading().forEach(statement -> leading.accept(session, statement));
       QuerySchema query =
           session.query(
               request.query(),
               sql -> {
-                QuerySchema fitted = fit(transaction, sql, target);
+                QuerySchema fitted = fit(transaction, sql, target, values);
                 request.atQuery(
                     () -> session.duckdb().describe(fitted.converted(session.duckdb())));
                 return fitted;
@@ -233,8 +244,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     return target;
   }
 
-  private QuerySchema fit(Transaction transaction, String sql, TargetDefinition target) {
+  private QuerySchema fit(
+      Transaction transaction, String sql, TargetDefinition target, FileValues values) {
     QuerySchema query = QuerySchema.of(request, transaction.session().duckdb(), sql, target);
+    values.check(query);
     transaction.table().checkWritable(target.base(), query.definition());
     target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));
     return query;

@@ -1,0 +1,139 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.QueryException;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.formats.FileColumn;
+import io.tealrun.internal.formats.TargetTypes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the values of files into one write. It tells the readers which columns they are for, and
+ * traces a value that does not fit its column back to its file and line.
+ */
+final class FileValues {
+  /** What {@link ExactCast} raises through DuckDB. */
+  private static final Pattern MISFIT =
+      Pattern.compile(
+          "(?s)([^\\n]*?: )Invalid Input Error: (Column (.+?) is .+?, which cannot hold (.*) exactly\\. .*)");
+
+  private final WriteRequest request;
+  private final ReadSet reads = new ReadSet("a write");
+  private @Nullable QuerySchema query;
+
+  FileValues(WriteRequest request, LakehouseSession session, TargetDefinition target) {
+    this.request = request;
+    session.snapshots().reportTo(reads);
+    session.expect(() -> targetTypes(target));
+  }
+
+  private TargetTypes targetTypes(TargetDefinition target) {
+    Map<String, String> types = new HashMap<>();
+    if (target.current().isPresent()) {
+      DeltaType.Struct schema = target.current().get().schema();
+      types.putAll(TableColumns.types(schema));
+      // An INSERT matches by position, so it also tells the types of a file without a header.
+      List<String> inserted =
+          request.rules().map(rules -> rules.columnNames(target.current())).orElse(List.of());
+      List<String> unnamed = TargetTypes.namesWithoutHeader(inserted.size());
+      for (int position = 0; position < inserted.size(); position++) {
+        types.putIfAbsent(
+            unnamed.get(position),
+            types.getOrDefault(inserted.get(position).toLowerCase(Locale.ROOT), ""));
+      }
+    }
+    return new TargetTypes(types, target.overwrites());
+  }
+
+  /**
+   * Refuses to make text of a number, date or boolean that a file may have spelled in another way.
+   * A column that keeps its name is read as text in the first place.
+   */
+  void check(QuerySchema fitted) {
+    query = fitted;
+    List<FileColumn> inFiles = reads.fileColumns();
+    for (DuckType.Member member :
+        inFiles.isEmpty() ? List.<DuckType.Member>of() : fitted.source().members()) {
+      Optional<Field> column = fitted.definition().schema().field(member.name());
+      if (member.type() instanceof DuckType.Scalar type
+          && column.isPresent()
+          && column.get().type() == Primitive.STRING) {
+        List<FileColumn> namesakes =
+            inFiles.stream().filter(file -> file.name().equalsIgnoreCase(member.name())).toList();
+        for (FileColumn file : namesakes.isEmpty() ? inFiles : namesakes) {
+          if (file.type().equals(type.sql()) && file.lostSpelling().isPresent()) {
+            throw new QueryException(
+                "%s, which is read as %s and would not reach the text column %s as it was typed. Give the reader the option types = {%s: 'VARCHAR'}, or cast it in the query."
+                    .formatted(
+                        file.lostSpelling().get(),
+                        file.type(),
+                        member.name(),
+                        string(file.name())));
+          }
+        }
+      }
+    }
+  }
+
+  /** Whether it has read files, and none of them had a value to take a column's type from. */
+  boolean areUntyped() {
+    List<FileColumn> columns = reads.fileColumns();
+    return !columns.isEmpty() && columns.stream().allMatch(FileColumn::isUntyped);
+  }
+
+  /** The error of a value that does not fit, with where it is and how to make room for it. */
+  TealrunException explain(QueryException error) {
+    Matcher misfit = MISFIT.matcher(String.valueOf(error.getMessage()));
+    if (query == null || !misfit.matches()) {
+      return error;
+    }
+    String name = misfit.group(3);
+    Field column = query.definition().schema().field(name).orElse(null);
+    DuckType given =
+        query.source().members().stream()
+            .filter(member -> member.name().equalsIgnoreCase(name))
+            .map(DuckType.Member::type)
+            .findFirst()
+            .orElse(null);
+    if (column == null
+        || !(given instanceof DuckType.Scalar type)
+        || SchemaFit.natural(type, name).equals(column.type())) {
+      return error;
+    }
+    String tableType = TableColumns.type(column);
+    Optional<FileColumn> source =
+        reads.fileColumns().stream()
+            .filter(file -> file.name().equalsIgnoreCase(name) || file.hasSample(misfit.group(4)))
+            .filter(file -> file.misfit(tableType).isPresent())
+            .findFirst();
+    var message = new StringBuilder(misfit.group(1) + misfit.group(2));
+    source.ifPresent(
+        file ->
+            message
+                .append(' ')
+                .append(file.misfit(tableType).orElseThrow())
+                .append('.')
+                .append(file.readerAdvice(tableType)));
+    Widening.of(column, type, source.map(FileColumn::scale).orElse(0))
+        .ifPresent(
+            wider ->
+                message
+                    .append(" To widen the column, run: ")
+                    .append(Widening.statement(request.table(), column, wider)));
+    return error.withMessage(message.toString(), error);
+  }
+}
