@@ -42,7 +42,7 @@ class CsvLoadTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiterString = " ¦ ",
+      delimiter = '¦',
       quoteCharacter = '`',
       textBlock =
           """
@@ -99,7 +99,7 @@ class CsvLoadTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiterString = " ¦ ",
+      delimiter = '¦',
       quoteCharacter = '`',
       textBlock =
           """
@@ -286,7 +286,7 @@ class CsvLoadTest {
 
   @ParameterizedTest
   @CsvSource(
-      delimiterString = " ¦ ",
+      delimiter = '¦',
       textBlock =
           """
       n/a,2024-01-05   ¦ in.csv:3: Column n has the value «n/a» ¦ nullstr

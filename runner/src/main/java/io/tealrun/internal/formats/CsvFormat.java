@@ -12,7 +12,7 @@ final class CsvFormat implements FileFormat {
 
   @Override
   public List<String> plannedOptions() {
-    return List.of("auto_detect", "columns", "delim", "header");
+    return List.of("auto_detect", "columns", "delim", "header", "parallel");
   }
 
   @Override

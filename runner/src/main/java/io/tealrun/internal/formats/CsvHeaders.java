@@ -12,18 +12,20 @@ record CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes 
   private static final int WORDS =
       Spelling.mask(Spelling.TEXT, Spelling.YES, Spelling.NO, Spelling.NOT_FINITE);
 
-  private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+  static final int MAX_TITLE_ROWS = 20;
+
+private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
   /**
    * How many rows stand above the header. They have one cell each, or are set off by a blank row
    * and are narrower than the table.
    */
-  int titleRows(int limit) {
+  int titleRows() {
     if (options.skip().isPresent() || !options.header().orElse(true)) {
       return 0;
     }
     long widestAbove = 0;
-    for (int index = 1; index < Math.min(limit, head.rows().size()); index++) {
+    for (int index = 1; index < Math.min(MAX_TITLE_ROWS, head.rows().size()); index++) {
       Row above = row(index - 1);
       widestAbove = Math.max(widestAbove, above.width() == 0 ? 1 : above.filled());
       Row row = row(index);

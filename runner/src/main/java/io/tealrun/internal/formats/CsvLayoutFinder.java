@@ -14,7 +14,6 @@ import java.util.regex.Pattern;
  */
 final class CsvLayoutFinder {
   private static final List<String> DELIMITERS = List.of(",", ";", "\t", "|");
-  private static final int MAX_TITLE_ROWS = 20;
 
   /** What Excel takes for a statement of the delimiter. */
   private static final Pattern SEP_LINE = Pattern.compile("(?i)sep=(.)");
@@ -82,7 +81,7 @@ final class CsvLayoutFinder {
   private CsvHead likelier(CsvHead one, CsvHead other) {
     int order =
         Comparator.<CsvHead>comparingInt(head -> cutsTop(head) ? 1 : 0)
-            .thenComparingLong(CsvHead::support)
+            .thenComparingLong(CsvHead::support).thenComparingInt(head -> -headers(head).titleRows())
             .compare(one, other);
     if (order != 0 || one.support() == 0) {
       return order >= 0 ? one : other;
@@ -105,10 +104,10 @@ final class CsvLayoutFinder {
     }
     Row top =
         head.rows()
-            .get(new CsvHeaders(file, head, options, read.targetTypes()).titleRows(MAX_TITLE_ROWS));
+            .get(headers(head).titleRows());
     return top.width() > 1
         && Math.abs(top.width() - width) <= 1
-        && head.support() * 2 >= head.rows().size() - MAX_TITLE_ROWS;
+        && head.support() * 2 >= head.rows().size() - CsvHeaders.MAX_TITLE_ROWS;
   }
 
   private boolean hasDecimalCommas(CsvHead head) {
@@ -127,7 +126,7 @@ final class CsvLayoutFinder {
     if (rows.get(0).width() != 1
         || options.names().size() > 1
         || options.padsRows()
-        || new CsvHeaders(file, head, options, read.targetTypes()).titleRows(MAX_TITLE_ROWS) > 0) {
+        || headers(head).titleRows() > 0) {
       return false;
     } else if (options.statesColumns()
         || rows.stream().filter(row -> row.width() > 1).count() * 2 < rows.size()) {
@@ -140,8 +139,8 @@ final class CsvLayoutFinder {
   }
 
   private CsvLayout layout(CsvHead head) {
-    var headers = new CsvHeaders(file, head, options, read.targetTypes());
-    int top = headers.titleRows(MAX_TITLE_ROWS);
+    var headers = headers(head);
+    int top = headers.titleRows();
     List<Row> rows = head.rows().subList(top, head.rows().size());
     Row first = rows.get(0);
     CsvDialect dialect = options.dialect().withDelimiter(head.delimiter());
@@ -195,4 +194,6 @@ final class CsvLayoutFinder {
     return !rows.isEmpty()
         && rows.stream().allMatch(row -> row.width() == columns + 1 && row.usedWidth() <= columns);
   }
+
+private CsvHeaders headers(CsvHead head) { return new CsvHeaders(file, head, options, read.targetTypes()); }
 }

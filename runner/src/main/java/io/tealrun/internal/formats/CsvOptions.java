@@ -46,7 +46,7 @@ final class CsvOptions {
           "strict_mode",
           "decimal_separator",
           "thousands",
-          "encoding",
+          "parallel", "encoding",
           "compression");
 
   private final ReadOptions options;

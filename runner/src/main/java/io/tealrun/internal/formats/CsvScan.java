@@ -27,6 +27,7 @@ final class CsvScan {
 
   long blankRows;
   long badRows;
+boolean rowLikeValues;
   private long lines;
   private int lineEnds;
   private boolean differs;
@@ -112,7 +113,8 @@ final class CsvScan {
     }
     scan.lines = rows.row().linesRead();
     scan.lineEnds = rows.row().lineEnds();
-    scan.blankRows = rows.blankRows();
+    scan.rowLikeValues = rows.row().hasRowLikeValues();
+scan.blankRows = rows.blankRows();
     scan.badRows = rows.badRows();
     scan.differs = rows.differFromFile();
     return scan;
@@ -139,6 +141,7 @@ final class CsvScan {
     lines += later.lines;
     lineEnds |= later.lineEnds;
     differs |= later.differs;
+rowLikeValues |= later.rowLikeValues;
   }
 
   /** Whether DuckDB's strict reader finds the same rows in the file as it stands. */

@@ -30,10 +30,14 @@ final class CsvTable {
   private long blankRows;
   private long badRows;
 
+/** The threads of DuckDB guess where rows start, which a value of several lines can upset. */
+private boolean parallel;
+
   CsvTable(FileRead read) {
     this.read = read;
     this.options = new CsvOptions(read.options());
     this.threads = read.threads();
+this.parallel = read.options().flag("parallel").orElse(true);
     if (options.statesColumns()) {
       options.names().forEach(this::column);
     }
@@ -64,7 +68,7 @@ final class CsvTable {
         layout.header().isPresent());
   }
 
-  private static ReadPlan plan(
+  private ReadPlan plan(
       List<InputFile> files, List<FileColumn> columns, String delimiter, boolean header) {
     return new ReadPlan(
         files,
@@ -76,7 +80,7 @@ final class CsvTable {
             "delim",
             string(delimiter),
             "header",
-            String.valueOf(header)),
+            String.valueOf(header), "parallel", String.valueOf(parallel)),
         columns);
   }
 
@@ -142,6 +146,7 @@ final class CsvTable {
           .add(scanned.scan().columns.get(position), file.marks().get(position));
     }
     files.add(file);
+parallel &= !scanned.scan().rowLikeValues;
     blankRows += scanned.scan().blankRows;
     badRows += scanned.scan().badRows;
   }
