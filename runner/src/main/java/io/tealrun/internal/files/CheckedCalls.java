@@ -35,21 +35,19 @@ final class CheckedCalls {
       List<Option> options) {
     String stated =
         options.stream()
-            .map(option -> string(option.name()) + ": " + oneLine(option.value()) + ", ")
-            .collect(joining());
+            .map(option -> string(option.name()) + ", " + oneLine(option.value()))
+            .collect(joining(", "));
+    // In a struct, CREATE MACRO would take the name of a parameter for its value.
     String call =
-        "'function': %s, 'need': '%s', 'options': {%s'': 0}"
-            .formatted(string(function), need, stated)
-            .replace(", '': 0", "")
-            .replace("{'': 0}", "NULL");
+        "json_object('function', %s, 'need', '%s', 'options', json_object(%s)"
+            .formatted(string(function), need, stated);
     // A long list of paths is not repeated for each option.
     String key =
-        "md5(to_json({%s, 'paths': %s})::VARCHAR)"
-            .formatted(call, constant ? string(Digest.of(paths)) : paths);
+        "md5(%s, 'paths', %s))".formatted(call, constant ? string(Digest.of(paths)) : paths);
     String plan = "struct_extract(getvariable('" + VARIABLE + "' || " + key + "), ";
     var sql = new StringBuilder(format.reader());
     sql.append(
-        "(coalesce(%s'files'), error('tealrun wants %s ' || hex(to_json({%s, 'key': %s, 'paths': %s})::VARCHAR)))"
+        "(coalesce(%s'files'), error('tealrun wants %s ' || hex(%s, 'key', %s, 'paths', %s))))"
             .formatted(plan, REQUEST, call, key, paths));
     for (String option :
         Stream.concat(format.plannedOptions().stream(), Stream.of(HIVE)).toList()) {

@@ -54,7 +54,7 @@ final class CsvCursor implements Closeable {
   private @Nullable String problem;
   private int lineEnds;
   private boolean unusual;
-private boolean rowLikeValues;
+  private boolean rowLikeValues;
 
   CsvCursor(InputFile file, InputStream in, CsvDialect dialect) {
     this.file = file;
@@ -149,7 +149,9 @@ private boolean rowLikeValues;
   private int quotedField(int from) {
     int start = skipSpaces(from) + 1;
     int quote = dialect.quote();
-    int escape = dialect.escape(); boolean broken = false; for (int i = start; i < limit; i++) {
+    int escape = dialect.escape();
+    boolean broken = false;
+    for (int i = start; i < limit; i++) {
       byte at = buffer[i];
       if (at == escape && i + 1 < limit && (buffer[i + 1] == quote || buffer[i + 1] == escape)) {
         i++;
@@ -166,9 +168,12 @@ private boolean rowLikeValues;
       } else if (at < ' ') {
         ascii &= at >= 0;
         broken |= at == '\n' || at == '\r';
-rowBreaks += at == '\n' ? 1 : 0;
+        rowBreaks += at == '\n' ? 1 : 0;
         // DuckDB takes the first line break that it sees for the kind that ends rows.
-        unusual |= nextLine == 1 && broken; } else if (broken && at == delimiter[0]) { rowLikeValues = true; }
+        unusual |= nextLine == 1 && broken;
+      } else if (broken && at == delimiter[0]) {
+        rowLikeValues = true;
+      }
     }
     problem = BAD_QUOTE;
     return limit;
@@ -279,9 +284,11 @@ rowBreaks += at == '\n' ? 1 : 0;
   }
 
   /** Whether a value has had a line that could pass for a row to a reader that starts there. */
-boolean hasRowLikeValues() { return rowLikeValues; }
+  boolean hasRowLikeValues() {
+    return rowLikeValues;
+  }
 
-int size() {
+  int size() {
     return size;
   }
 

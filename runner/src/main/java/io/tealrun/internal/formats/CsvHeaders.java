@@ -14,7 +14,7 @@ record CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes 
 
   static final int MAX_TITLE_ROWS = 20;
 
-private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+  private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
   /**
    * How many rows stand above the header. They have one cell each, or are set off by a blank row

@@ -81,7 +81,8 @@ final class CsvLayoutFinder {
   private CsvHead likelier(CsvHead one, CsvHead other) {
     int order =
         Comparator.<CsvHead>comparingInt(head -> cutsTop(head) ? 1 : 0)
-            .thenComparingLong(CsvHead::support).thenComparingInt(head -> -headers(head).titleRows())
+            .thenComparingLong(CsvHead::support)
+            .thenComparingInt(head -> -headers(head).titleRows())
             .compare(one, other);
     if (order != 0 || one.support() == 0) {
       return order >= 0 ? one : other;
@@ -102,9 +103,7 @@ final class CsvLayoutFinder {
     if (width == 1 || head.rows().isEmpty()) {
       return false;
     }
-    Row top =
-        head.rows()
-            .get(headers(head).titleRows());
+    Row top = head.rows().get(headers(head).titleRows());
     return top.width() > 1
         && Math.abs(top.width() - width) <= 1
         && head.support() * 2 >= head.rows().size() - CsvHeaders.MAX_TITLE_ROWS;
@@ -195,5 +194,7 @@ final class CsvLayoutFinder {
         && rows.stream().allMatch(row -> row.width() == columns + 1 && row.usedWidth() <= columns);
   }
 
-private CsvHeaders headers(CsvHead head) { return new CsvHeaders(file, head, options, read.targetTypes()); }
+  private CsvHeaders headers(CsvHead head) {
+    return new CsvHeaders(file, head, options, read.targetTypes());
+  }
 }

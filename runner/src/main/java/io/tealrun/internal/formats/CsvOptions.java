@@ -46,7 +46,8 @@ final class CsvOptions {
           "strict_mode",
           "decimal_separator",
           "thousands",
-          "parallel", "encoding",
+          "parallel",
+          "encoding",
           "compression");
 
   private final ReadOptions options;

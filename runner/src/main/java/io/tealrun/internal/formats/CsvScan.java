@@ -27,7 +27,7 @@ final class CsvScan {
 
   long blankRows;
   long badRows;
-boolean rowLikeValues;
+  boolean rowLikeValues;
   private long lines;
   private int lineEnds;
   private boolean differs;
@@ -114,7 +114,7 @@ boolean rowLikeValues;
     scan.lines = rows.row().linesRead();
     scan.lineEnds = rows.row().lineEnds();
     scan.rowLikeValues = rows.row().hasRowLikeValues();
-scan.blankRows = rows.blankRows();
+    scan.blankRows = rows.blankRows();
     scan.badRows = rows.badRows();
     scan.differs = rows.differFromFile();
     return scan;
@@ -141,7 +141,7 @@ scan.blankRows = rows.blankRows();
     lines += later.lines;
     lineEnds |= later.lineEnds;
     differs |= later.differs;
-rowLikeValues |= later.rowLikeValues;
+    rowLikeValues |= later.rowLikeValues;
   }
 
   /** Whether DuckDB's strict reader finds the same rows in the file as it stands. */

@@ -30,14 +30,14 @@ final class CsvTable {
   private long blankRows;
   private long badRows;
 
-/** The threads of DuckDB guess where rows start, which a value of several lines can upset. */
-private boolean parallel;
+  /** The threads of DuckDB guess where rows start, which a value of several lines can upset. */
+  private boolean parallel;
 
   CsvTable(FileRead read) {
     this.read = read;
     this.options = new CsvOptions(read.options());
     this.threads = read.threads();
-this.parallel = read.options().flag("parallel").orElse(true);
+    this.parallel = read.options().flag("parallel").orElse(true);
     if (options.statesColumns()) {
       options.names().forEach(this::column);
     }
@@ -80,7 +80,9 @@ this.parallel = read.options().flag("parallel").orElse(true);
             "delim",
             string(delimiter),
             "header",
-            String.valueOf(header), "parallel", String.valueOf(parallel)),
+            String.valueOf(header),
+            "parallel",
+            String.valueOf(parallel)),
         columns);
   }
 
@@ -146,7 +148,7 @@ this.parallel = read.options().flag("parallel").orElse(true);
           .add(scanned.scan().columns.get(position), file.marks().get(position));
     }
     files.add(file);
-parallel &= !scanned.scan().rowLikeValues;
+    parallel &= !scanned.scan().rowLikeValues;
     blankRows += scanned.scan().blankRows;
     badRows += scanned.scan().badRows;
   }
