@@ -11,6 +11,9 @@ import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which files {@code new_files} gives a task, and how that fits the rest of a pipeline. */
 class NewFilesTest {
@@ -178,6 +181,33 @@ class NewFilesTest {
         .containsExactly("0", "1", "2", "3", "4", "5");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "*.csv",
+        "**",
+        "**/*.csv",
+        "*/*.csv",
+        "?/a.csv",
+        "[!x]/**/a.*",
+        "x/a.csv",
+        "x/../*.csv"
+      })
+  void aPatternMatchesWhatAReaderWould(String pattern) throws IOException {
+    List<String> files =
+        List.of("a.csv", ".b.csv", "c.txt", "x/a.csv", "y/a.csv", "y/z/a.csv", "d.csv/a.csv");
+    for (String file : files) {
+      save("in/" + file, files.indexOf(file) + ",a");
+    }
+    Files.createSymbolicLink(lake.folder().resolve("in/y/z/loop"), lake.folder().resolve("in"));
+
+    run(load("t", Mode.APPEND, "in/" + pattern));
+
+    assertThat(rows())
+        .isEqualTo(
+            lake.rows("FROM read_csv('" + lake.folder() + "/in/" + pattern + "') ORDER BY ALL"));
+  }
+
   @Test
   void aFileWithoutWantedRowsIsTakenButAnEmptyOneWaits() throws IOException {
     SqlTask task = append().query(READ + " WHERE v <> 'unwanted'");
@@ -267,5 +297,28 @@ class NewFilesTest {
         .isInstanceOf(InvalidPipelineException.class)
         .hasMessageContaining("load the same new files");
     assertThat(lake.tableFolder("t")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"APPEND", "MERGE"})
+  void aScriptThatFindsItsOwnFilesSurvivesAQuietDay(Mode mode) throws IOException {
+    String script =
+        """
+        CREATE VIEW IF NOT EXISTS t(file) AS SELECT 'none';
+        SET VARIABLE fresh = (SELECT list(file) FROM glob('%s/in/*.csv')
+                              WHERE parse_filename(file) NOT IN (SELECT file FROM t));
+        SELECT id, parse_filename(filename) AS file FROM read_csv(getvariable('fresh'), filename = true);
+        """
+            .formatted(lake.folder());
+    SqlTask plain = Task.sql("t", mode).query(script);
+    SqlTask task = mode == Mode.MERGE ? plain.key("id") : plain;
+
+    assertThat(run(task).status()).isEqualTo(Status.SKIPPED);
+    save("in/a.csv", "1,a");
+    run(task);
+
+    assertThat(run(task).status()).isEqualTo(Status.SKIPPED);
+    assertThat(lake.run(Task.sql("t", Mode.OVERWRITE).query(script)).succeeded()).isFalse();
+    assertThat(rows()).containsExactly("1|a.csv");
   }
 }

@@ -93,8 +93,13 @@ public final class RemoteGlob {
     return matches.stream().filter(match -> match.entry().isFolder()).map(Match::url).toList();
   }
 
-  /** DuckDB compares bytes, so {@code ?} is one byte of a name's UTF-8. */
   private static Predicate<Match> matcher(String segment) {
+    Predicate<String> name = nameMatcher(segment);
+    return match -> name.test(match.entry().location().name());
+  }
+
+  /** DuckDB compares bytes, so {@code ?} is one byte of a name's UTF-8. */
+  static Predicate<String> nameMatcher(String segment) {
     String regex =
         PART.matcher(asBytes(segment.replaceAll("\\*+", "*")))
             .results()
@@ -110,7 +115,7 @@ public final class RemoteGlob {
                     })
             .collect(Collectors.joining());
     Pattern name = Pattern.compile(regex, Pattern.DOTALL);
-    return match -> name.matcher(asBytes(match.entry().location().name())).matches();
+    return candidate -> name.matcher(asBytes(candidate)).matches();
   }
 
   private static String oneOf(String members, String negation) {

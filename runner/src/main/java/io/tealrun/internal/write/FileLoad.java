@@ -76,7 +76,7 @@ final class FileLoad {
   }
 
   private void pick() throws IOException {
-    for (Found file : source.list(session.duckdb())) {
+    for (Found file : source.list()) {
       matches++;
       Loaded untouched = loaded.untouched(file);
       if (untouched != null) {

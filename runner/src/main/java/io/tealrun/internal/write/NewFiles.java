@@ -6,15 +6,14 @@ import io.tealrun.Mode;
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Lakehouse;
-import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.LocalGlob;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteGlob;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,7 @@ public record NewFiles(String pattern, String glob, String root, Lakehouse lakeh
     check(write);
     var text = new OptionText(List.of(), params);
     String source = PARAMETER + " of " + write.author().task();
-    String pattern = text.plain(source, template);
+    String pattern = text.plain(source, template).replace(File.separatorChar, '/');
     if (pattern.matches("(?is)https?:.*")) {
       throw new TealrunException(
           source + " is on a web server, which cannot be listed. Copy the files to a folder.");
@@ -105,12 +104,12 @@ public record NewFiles(String pattern, String glob, String root, Lakehouse lakeh
   }
 
   /** The files that match now. An empty one is left out, as it may be about to be written. */
-  List<Found> list(Session duckdb) throws IOException {
+  List<Found> list() throws IOException {
     boolean remote = Stores.isRemote(glob);
-    String folder = remote ? root : lakehouse.stores().locate(root).url() + "/";
+    String folder = remote ? root : new LocalLocation(localRoot()).url() + "/";
     String files = filesFolder(lakehouse).orElse("");
     List<Found> found = new ArrayList<>();
-    for (RemoteGlob.Match match : remote ? listRemote() : listLocal(duckdb)) {
+    for (RemoteGlob.Match match : remote ? listRemote() : listLocal()) {
       String url = match.url();
       if (match.entry().isFolder() && !RemoteGlob.hasWildcard(pattern)) {
         throw new TealrunException(
@@ -139,22 +138,15 @@ public record NewFiles(String pattern, String glob, String root, Lakehouse lakeh
             .toList();
   }
 
-  private List<RemoteGlob.Match> listLocal(Session duckdb) throws IOException {
-    List<String> paths = duckdb.strings("FROM glob(" + string(glob) + ")");
-    if (paths.isEmpty()) {
-      // DuckDB finds nothing, and says nothing, in a folder that it may not read.
-      Path folder = Stores.localPath(root);
-      if (Files.exists(folder) && !Files.isReadable(folder)) {
-        throw new AccessDeniedException(folder.toString());
-      } else if (!RemoteGlob.hasWildcard(pattern)) {
-        paths = List.of(glob); // It may be a folder.
-      }
-    }
-    List<RemoteGlob.Match> matches = new ArrayList<>();
-    for (String path : paths) {
-      var file = new LocalLocation(Stores.localPath(path));
-      file.status().ifPresent(entry -> matches.add(new RemoteGlob.Match(file.url(), entry)));
-    }
-    return matches;
+  private List<RemoteGlob.Match> listLocal() throws IOException {
+    String below = glob.substring(RelativePaths.escape(root).length());
+    return LocalGlob.expand(localRoot(), below).stream()
+        .map(entry -> new RemoteGlob.Match(entry.location().url(), entry))
+        .toList();
+  }
+
+  private Path localRoot() {
+    return Stores.localPath(
+        root.startsWith("~/") ? System.getProperty("user.home") + root.substring(1) : root);
   }
 }
