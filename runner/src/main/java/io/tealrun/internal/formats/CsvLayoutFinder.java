@@ -2,6 +2,8 @@ package io.tealrun.internal.formats;
 
 import io.tealrun.internal.formats.CsvHead.Row;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -45,11 +47,13 @@ final class CsvLayoutFinder {
     } else if (options.delimiter().isPresent()) {
       return layout(head);
     }
+    List<CsvHead> candidates = new ArrayList<>(List.of(head));
     for (String other : DELIMITERS.subList(1, DELIMITERS.size())) {
       if (mayBeCutBy(head, other)) {
-        head = likelier(head, CsvHead.read(file, options, other, skip));
+        candidates.add(CsvHead.read(file, options, other, skip));
       }
     }
+    head = likeliest(candidates);
     if (!hasOneColumn(head)) {
       return layout(head);
     }
@@ -78,19 +82,27 @@ final class CsvLayoutFinder {
         columns);
   }
 
-  private CsvHead likelier(CsvHead one, CsvHead other) {
-    int order =
-        Comparator.<CsvHead>comparingInt(head -> cutsTop(head) ? 1 : 0)
+  /** The first candidate is the comma. */
+  private CsvHead likeliest(List<CsvHead> candidates) {
+    Comparator<CsvHead> byFit =
+        Comparator.comparing(this::cutsTop)
             .thenComparingLong(CsvHead::support)
-            .thenComparingInt(head -> -headers(head).titleRows())
-            .compare(one, other);
-    if (order != 0 || one.support() == 0) {
-      return order >= 0 ? one : other;
-    } else if (one.delimiter().equals(",") && hasDecimalCommas(other)) {
-      return other;
-    } else if (one.usualWidth() != other.usualWidth()) {
-      return one.usualWidth() > other.usualWidth() ? one : other;
+            .thenComparingInt(head -> -headers(head).titleRows());
+    CsvHead best = Collections.max(candidates, byFit);
+    List<CsvHead> tied =
+        new ArrayList<>(
+            candidates.stream()
+                .filter(head -> head.equals(best) || byFit.compare(head, best) == 0)
+                .toList());
+    if (tied.size() > 1 && tied.get(0).delimiter().equals(",") && hasDecimalCommas(tied.get(1))) {
+      tied.remove(0);
     }
+    tied.sort(Comparator.comparingInt(CsvHead::usualWidth).reversed());
+    CsvHead one = tied.get(0);
+    if (tied.size() == 1 || one.support() == 0 || one.usualWidth() > tied.get(1).usualWidth()) {
+      return one;
+    }
+    CsvHead other = tied.get(1);
     throw file.error(
         "Its fields could be separated by '%s' or by '%s'. Say which with the reader's option delim."
             .formatted(one.delimiter(), other.delimiter())
@@ -111,7 +123,9 @@ final class CsvLayoutFinder {
 
   private boolean hasDecimalCommas(CsvHead head) {
     List<String> withCommas =
-        head.rows().get(head.rows().size() - 1).cells().stream()
+        head.rows().stream()
+            .skip(1)
+            .flatMap(row -> row.cells().stream())
             .filter(cell -> cell.contains(","))
             .toList();
     return !withCommas.isEmpty()
