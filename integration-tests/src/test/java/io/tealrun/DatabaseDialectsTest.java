@@ -1,7 +1,10 @@
 package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
@@ -115,6 +118,20 @@ class DatabaseDialectsTest {
       db.execute("CREATE TABLE src (id INT, seen TIMESTAMP(9))");
       db.assertEachRowLoadsOnce(
           "seen > $last // it's new", "'2024-01-01 10:00:00.123456789'", "'2024-01-01 10:00:01'");
+    }
+  }
+
+  @Test
+  void aReportLeavesOutWhatTheDatabaseQuotes() throws SQLException, IOException {
+    try (var db = new DatabaseLoads(h2(), folder)) {
+      db.execute("CREATE TABLE src AS SELECT 'Ann Lee' AS name");
+
+      RunResult result = db.attempt(db.task("SELECT CAST(name AS INT) AS n FROM src", Mode.APPEND));
+
+      assertThatThrownBy(result::orThrow).hasMessageContaining("Ann Lee");
+      Path report = folder.resolve("report.html");
+      RunReport.to(report).write(result);
+      assertThat(Files.readString(report)).contains("Database Error").doesNotContain("Ann Lee");
     }
   }
 

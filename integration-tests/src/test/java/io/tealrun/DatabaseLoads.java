@@ -43,9 +43,13 @@ final class DatabaseLoads implements AutoCloseable {
     return Task.load("t", JdbcSource.of(url, query), mode);
   }
 
+  RunResult attempt(Task task) {
+    return con.run(List.of(task));
+  }
+
   /** Returns what the task's result says. */
   String run(Task task) {
-    RunResult result = con.run(List.of(task));
+    RunResult result = attempt(task);
     result.orThrow();
     return result.tasks().get(0).reason().orElse("");
   }

@@ -132,6 +132,14 @@ class SqliteTest {
   }
 
   @Test
+  void norWithNumbers() throws SQLException {
+    db.execute("CREATE TABLE src (seen DATETIME)", "INSERT INTO src VALUES (1704103200)");
+
+    assertThatThrownBy(() -> db.loadNew("seen > $last"))
+        .hasMessageContainingAll("Column seen", "unixepoch");
+  }
+
+  @Test
   void bracketsAndBackquotesHoldNames() {
     db.run(
         db.task(

@@ -62,6 +62,18 @@ class DatabaseSamplesTest {
     assertThat(without.out() + without.err()).contains("No JDBC driver takes this url");
   }
 
+  @Test
+  void sqlServersDriverIsIncluded() throws IOException {
+    Path pipeline = Path.of(copyOf("database-load"));
+    Files.writeString(
+        pipeline,
+        Files.readString(pipeline).replace("jdbc:duckdb:", "jdbc:sqlserver://127.0.0.1:none"));
+
+    Invocation run = Invocation.of(Map.of(), "run", pipeline.toString());
+
+    assertThat(run.out() + run.err()).contains("The port number none is not valid");
+  }
+
   /** Known only to the jar that the test makes. */
   public static final class OtherDriver extends DuckDBDriver {
     @Override

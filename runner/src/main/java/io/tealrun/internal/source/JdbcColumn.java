@@ -6,6 +6,7 @@ import io.tealrun.TealrunException;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -44,19 +45,19 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type, Di
   @Nullable Object read(ResultSet row, long number) {
     try {
       return type.read(row, index);
-    } catch (SQLException | ArithmeticException e) {
+    } catch (UnloadableValueException e) {
       throw new TealrunException(
-          "Column "
-              + name
-              + " ("
-              + databaseType
-              + ") holds a value that cannot be loaded exactly, in row "
-              + number
-              + " of the result: "
-              + e.getMessage()
-              + ". "
-              + remedy(name, dialect));
+          unloadable(number) + ": " + e.getMessage() + ". " + remedy(name, dialect));
+    } catch (SQLException | ArithmeticException | DateTimeException e) {
+      // Reports leave out what follows "Error: ", since a driver may quote the value.
+      throw new TealrunException(
+          unloadable(number) + ". " + remedy(name, dialect) + " Driver Error: " + e.getMessage());
     }
+  }
+
+  private String unloadable(long row) {
+    return "Column %s (%s) holds a value that cannot be loaded exactly, in row %s of the result"
+        .formatted(name, databaseType, row);
   }
 
   String definition() {

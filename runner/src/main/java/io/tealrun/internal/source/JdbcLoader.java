@@ -28,10 +28,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a database's rows into a temporary table, which DuckDB spills to disk as it needs. */
 final class JdbcLoader implements SourceLoader {
+
+  private static final Pattern MARK = Pattern.compile("ERROR: |[\\w ]+ Error: ");
 
   private final JdbcSource source;
   private final Map<String, @Nullable Object> params;
@@ -105,6 +108,8 @@ final class JdbcLoader implements SourceLoader {
         try (ResultSet rows = statement.executeQuery()) {
           return copy(rows, dialect, session.duckdb(), table, canceller);
         }
+      } catch (SQLException e) {
+        throw marked(e);
       }
     } catch (SQLException | RuntimeException e) {
       canceller.check();
@@ -122,6 +127,14 @@ final class JdbcLoader implements SourceLoader {
   @Override
   public Optional<String> notice() {
     return notice;
+  }
+
+  /** A failed query may quote a value, and reports leave out what follows such a mark. */
+  private static SQLException marked(SQLException failure) {
+    String message = String.valueOf(failure.getMessage());
+    return MARK.matcher(message).lookingAt()
+        ? failure
+        : new SQLException("Database Error: " + message);
   }
 
   private static ZoneId zoneOf(Session session) {

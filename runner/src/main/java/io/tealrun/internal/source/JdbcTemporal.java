@@ -61,11 +61,11 @@ final class JdbcTemporal implements JdbcType {
     Temporal value = getter.get(row, index, javaType);
     if (value == null) {
       if (!row.wasNull()) {
-        throw new SQLException("the driver cannot give it as a date");
+        throw new UnloadableValueException("the driver cannot give it as a date");
       }
       return null;
     } else if (Math.abs(value.get(ChronoField.YEAR)) > MAX_YEAR) {
-      throw new ArithmeticException("it is infinite, or beyond the year " + MAX_YEAR);
+      throw new UnloadableValueException("it is infinite, or beyond the year " + MAX_YEAR);
     } else if (value instanceof LocalDate || value.get(ChronoField.NANO_OF_SECOND) % 1000 == 0) {
       return value;
     }

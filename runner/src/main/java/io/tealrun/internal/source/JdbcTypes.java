@@ -155,7 +155,7 @@ final class JdbcTypes {
       try (ResultSet elements = array.getResultSet()) {
         while (elements.next()) {
           if (values.isEmpty() && elements.getObject(VALUE) instanceof Array) {
-            throw new SQLException("the array has more than one dimension");
+            throw new UnloadableValueException("the array has more than one dimension");
           }
           values.add(element.read(elements, VALUE));
         }

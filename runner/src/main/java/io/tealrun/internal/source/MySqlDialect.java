@@ -130,8 +130,8 @@ final class MySqlDialect extends Dialect {
     throw zeroDate();
   }
 
-  private static SQLException zeroDate() {
-    return new SQLException(
+  private static UnloadableValueException zeroDate() {
+    return new UnloadableValueException(
         "it is a zero date, or another that no calendar has. NULLIF(…, 0) makes a zero date NULL");
   }
 

@@ -9,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 
 /** SQL Server, with Azure SQL and Fabric's warehouses. Its sessions have no time zone. */
@@ -40,7 +41,8 @@ final class SqlServerDialect extends Dialect {
    */
   @Override
   Duration cutAway(LocalDateTime loaded) {
-    return Duration.ofNanos(loaded.getNano() % 10_000_000 == 3_000_000 ? 333_400 : 900);
+    return Duration.ofNanos(
+        loaded.get(ChronoField.NANO_OF_SECOND) % 10_000_000 == 3_000_000 ? 333_400 : 900);
   }
 
   @Override

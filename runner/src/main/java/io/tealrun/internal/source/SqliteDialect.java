@@ -1,6 +1,7 @@
 package io.tealrun.internal.source;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Token.Kind;
 import io.tealrun.internal.sql.Tokenizer.Rule;
 import java.math.BigDecimal;
@@ -9,6 +10,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
@@ -25,6 +27,7 @@ final class SqliteDialect extends Dialect {
   private static final List<Rule> SYNTAX =
       List.of(BACKQUOTED_NAME, UNNESTED_COMMENT, new Rule(Kind.WORD, "\\[[^\\]]*+]"));
 
+  private @Nullable Connection connection;
   private final Set<String> comparedWithTimes = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   SqliteDialect(ZoneId zone) {
@@ -38,6 +41,7 @@ final class SqliteDialect extends Dialect {
 
   @Override
   void begin(Connection connection, List<Placeholder> placeholders) {
+    this.connection = connection;
     placeholders.stream()
         .filter(Placeholder::isTimestamp)
         .map(Placeholder::column)
@@ -49,7 +53,26 @@ final class SqliteDialect extends Dialect {
   JdbcType type(ResultSetMetaData result, int index) throws SQLException {
     String name = result.getColumnLabel(index);
     JdbcType values = SqliteValues.of(result, index, zone);
-    return comparedWithTimes.contains(name) ? new ComparedAsText(name, values) : values;
+    if (!comparedWithTimes.contains(name)) {
+      return values;
+    }
+    String table = result.getTableName(index);
+    if (!table.isEmpty() && hasNumbers(table, name)) {
+      throw new TealrunException(
+          "Column %1$s is compared with a time, but holds numbers, which SQLite puts before every time. Select and compare it as a time, as in datetime(%1$s, 'unixepoch')."
+              .formatted(name));
+    }
+    return new ComparedAsText(name, values);
+  }
+
+  /** The result cannot tell, since the comparison leaves those rows out. */
+  private boolean hasNumbers(String table, String column) throws SQLException {
+    try (Statement statement = Objects.requireNonNull(connection).createStatement();
+        ResultSet least =
+            statement.executeQuery(
+                "SELECT min(" + Quote.identifier(column) + ") FROM " + Quote.identifier(table))) {
+      return least.next() && least.getObject(1) instanceof Number;
+    }
   }
 
   @Override

@@ -74,22 +74,22 @@ final class SqliteTimes implements JdbcType {
       hasSkippedTimes |= zone.getRules().getValidOffsets(kept).isEmpty();
     }
     if (hasOffsets && hasSkippedTimes) {
-      throw new SQLException(
+      throw new UnloadableValueException(
           "the column has offsets, and a time that the clocks of " + zone + " skip");
     }
     return text;
   }
 
-  private static TemporalAccessor parse(Object value) throws SQLException {
+  private static TemporalAccessor parse(Object value) {
     if (!(value instanceof String text)) {
-      throw new SQLException(
+      throw new UnloadableValueException(
           "it is not text, and a number may count seconds, milliseconds or days. datetime(…, 'unixepoch') reads seconds");
     }
     try {
       return TIME.parseBest(
           text.replace(' ', 'T'), OffsetDateTime::from, LocalDateTime::from, LocalDate::from);
     } catch (DateTimeException quotingTheValue) {
-      throw new SQLException("it is not a time such as 2024-01-31 10:00:00");
+      throw new UnloadableValueException("it is not a time such as 2024-01-31 10:00:00");
     }
   }
 

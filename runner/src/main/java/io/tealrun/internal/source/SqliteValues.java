@@ -90,13 +90,14 @@ final class SqliteValues implements JdbcType {
     String text = spell(value);
     boolean hasNumbers = seen.contains(Seen.INTEGER) || seen.contains(Seen.REAL);
     if (seen.contains(Seen.BLOB) && seen.size() > 1) {
-      throw new SQLException("the column has both bytes and other values");
+      throw new UnloadableValueException("the column has both bytes and other values");
     } else if (seen.contains(Seen.TEXT)
         && hint != Hint.TEXT
         && (hasNumbers || hint == Hint.INTEGER || hint == Hint.REAL || isSizedDecimal())) {
-      throw new SQLException("the column is for numbers or has some, and has text too");
+      throw new UnloadableValueException("the column is for numbers or has some, and has text too");
     } else if (!fitDecimal && !fitDouble) {
-      throw new SQLException("neither a DOUBLE nor a DECIMAL holds all of the column's numbers");
+      throw new UnloadableValueException(
+          "neither a DOUBLE nor a DECIMAL holds all of the column's numbers");
     }
     return text;
   }

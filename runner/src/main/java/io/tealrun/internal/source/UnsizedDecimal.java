@@ -29,7 +29,7 @@ final class UnsizedDecimal implements JdbcType {
     }
     BigDecimal bare = value.stripTrailingZeros();
     if (!digits.add(bare)) {
-      throw new ArithmeticException(
+      throw new UnloadableValueException(
           "the column needs "
               + digits.whole()
               + " digits before the point and "
