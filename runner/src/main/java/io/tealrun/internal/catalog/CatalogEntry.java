@@ -45,6 +45,10 @@ public sealed interface CatalogEntry {
   record Variable(Catalog.Layer layer, String name, Set<TableName> sources, ReadSet reads)
       implements Materialized {}
 
+  /** An ENUM whose values a query gave, or a type that is built on one. */
+  record DerivedType(Catalog.Layer layer, String name, Set<TableName> sources, ReadSet reads)
+      implements Materialized {}
+
   /** A database that ATTACH opened. */
   record AttachedDatabase(Catalog.Layer layer, String name, boolean inMemory)
       implements CatalogEntry {}

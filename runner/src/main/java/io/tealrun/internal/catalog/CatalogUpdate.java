@@ -2,6 +2,7 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.catalog.Catalog.Layer;
 import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
+import io.tealrun.internal.catalog.CatalogEntry.DerivedType;
 import io.tealrun.internal.catalog.CatalogEntry.Macro;
 import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
 import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
@@ -20,6 +21,7 @@ import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.ParsedStatement.Delete;
 import io.tealrun.internal.sql.ParsedStatement.Detach;
 import io.tealrun.internal.sql.ParsedStatement.Drop;
+import io.tealrun.internal.sql.ParsedStatement.DropObject;
 import io.tealrun.internal.sql.ParsedStatement.ObjectType;
 import io.tealrun.internal.sql.ParsedStatement.ResetVariable;
 import io.tealrun.internal.sql.ParsedStatement.SetVariable;
@@ -60,8 +62,26 @@ record CatalogUpdate(Catalog catalog, Layer layer) {
       catalog.remove(AttachedDatabase.class, List.of(detach.database()));
     } else if (statement instanceof Setting && layer != Layer.TASK) {
       catalog.putSetting(statement.targetName(), statement.statement().text());
-    } else if (statement instanceof CreateObject && layer == Layer.SCRIPT) {
+    } else if (statement instanceof CreateObject create) {
+      createObject(create, sources, reads);
+    } else if (statement instanceof DropObject drop && drop.type().equals("TYPE")) {
+      catalog.remove(DerivedType.class, drop.name());
+    }
+  }
+
+  private void createObject(CreateObject statement, Set<TableName> sources, ReadSet reads) {
+    if (layer == Layer.SCRIPT) {
       catalog.putSetting(statement.statement().text(), statement.statement().text());
+    }
+    String name = Names.fold(statement.definedName().orElse(""));
+    if (!statement.type().equals("TYPE")
+        || (statement.ifNotExists() && catalog.find(DerivedType.class, name).isPresent())) {
+      return;
+    } else if (statement.query().isPresent()
+        || !new PossibleUses(catalog).typesUsedBy(statement.statement()).isEmpty()) {
+      catalog.put(name, new DerivedType(layer, name, sources, readSet("type " + name, reads)));
+    } else {
+      catalog.remove(DerivedType.class, statement.name());
     }
   }
 

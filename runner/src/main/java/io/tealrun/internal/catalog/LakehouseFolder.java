@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** One lakehouse's folders, and the tables in them. Threads may share it. */
 final class LakehouseFolder {
   /** The schema that every lakehouse with schemas has, and that holds all tables in one without. */
-  private static final String DEFAULT_SCHEMA = "dbo";
+  static final String DEFAULT_SCHEMA = "dbo";
 
   private final LakehouseAddress address;
   private final Location root;

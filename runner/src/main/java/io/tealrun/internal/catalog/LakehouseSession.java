@@ -210,7 +210,7 @@ public final class LakehouseSession implements AutoCloseable {
     if (written.parsed() instanceof CreateMacro macro) {
       clock.release(macro.targetName());
     }
-    snapshots.notePathsIn(written);
+    snapshots.notePathsIn(written, references);
     Statement statement = bind(written, references, base);
     while (true) {
       try {
@@ -249,6 +249,7 @@ public final class LakehouseSession implements AutoCloseable {
       return bind(quoted, quoted.references(parser), base);
     }
     catalog.loadFunctions(references);
+    catalog.loadTypes(written);
     var edits = new Edits(written);
     names.rewrite(written, references, edits);
     for (Positions.Listing listing : references.positions().listings()) {

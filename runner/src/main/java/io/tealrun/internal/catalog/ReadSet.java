@@ -34,6 +34,7 @@ public final class ReadSet {
   private final Map<String, Long> direct = new HashMap<>();
   private final Map<String, FileColumn> fileColumns = new LinkedHashMap<>();
   private final Set<String> fileNotes = new LinkedHashSet<>();
+  private final Set<TableName> folders = new HashSet<>();
   private volatile boolean committed;
 
   /** {@code holder} is how an error names what holds the values. */
@@ -96,6 +97,15 @@ public final class ReadSet {
     fileNotes.addAll(notes);
   }
 
+  /** The tables into whose folders the SQL behind the values has a path. */
+  public synchronized Set<TableName> folders() {
+    return Set.copyOf(folders);
+  }
+
+  synchronized void noteFolders(Set<TableName> tables) {
+    folders.addAll(tables);
+  }
+
   /** Notes that the values also rest on all that others do. */
   void noteAll(ReadSet other) {
     Map<String, Long> itsVersions;
@@ -105,6 +115,7 @@ public final class ReadSet {
       other.scans.forEach((table, made) -> itsScans.put(table, Set.copyOf(made)));
     }
     noteFiles(other.fileColumns(), List.of());
+    noteFolders(other.folders());
     itsVersions.forEach(
         (table, version) -> add(table, version, itsScans.getOrDefault(table, Set.of())));
   }

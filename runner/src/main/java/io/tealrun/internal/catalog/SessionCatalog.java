@@ -27,8 +27,8 @@ import java.util.stream.Stream;
 /**
  * Makes what a statement's names resolve to exist in one DuckDB session. A lakehouse table becomes
  * a view over the session's snapshot. The connection's views and macros are made anew, so that they
- * read those snapshots. Its temporary tables and variables are there already, and pass on what they
- * were read from.
+ * read those snapshots. Its temporary tables, variables and types are there already, and pass on
+ * what they were read from.
  */
 final class SessionCatalog {
   /** Holds the connection's temporary tables, and is on every session's search path. */
@@ -101,6 +101,11 @@ final class SessionCatalog {
     }
   }
 
+  /** Inherits the reads behind the types that a statement may use. */
+  void loadTypes(Statement statement) {
+    new PossibleUses(task).typesUsedBy(statement).forEach(this::inherit);
+  }
+
   /** Tells whether that made anything new. */
   boolean loadMacro(String name) {
     boolean fresh = false;
@@ -135,6 +140,8 @@ final class SessionCatalog {
       return aliasSpelling(name, table.name()) || fresh;
     } else if (entry instanceof TemporaryTable table) {
       inherit(table);
+    } else {
+      new PossibleUses(task).tablesElsewhere(name).forEach(this::inherit);
     }
     return entry instanceof View view && define(view);
   }

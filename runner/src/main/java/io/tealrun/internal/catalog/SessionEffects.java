@@ -74,7 +74,10 @@ final class SessionEffects {
    */
   void noteChanges(References references) {
     for (List<String> name : references.changed()) {
-      sharedTable(name).ifPresent(table -> table.reads().noteAll(reads));
+      sharedTable(name)
+          .map(List::of)
+          .orElseGet(() -> new PossibleUses(task).tablesElsewhere(name))
+          .forEach(table -> table.reads().noteAll(reads));
     }
   }
 

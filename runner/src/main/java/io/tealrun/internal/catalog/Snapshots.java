@@ -1,11 +1,14 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.StorageException;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +32,9 @@ public final class Snapshots {
   private final Set<ReadSet> inherited = new HashSet<>();
   private final Map<TableName, DeltaTable> named = new HashMap<>();
 
-  private final List<Statement> statements = new ArrayList<>();
+  private final Set<TableName> folders = new HashSet<>();
+  private final Set<TableName> readByPath = new HashSet<>();
+  private boolean readsFiles;
   private final Catalog catalog;
 
   Snapshots(Lakehouse lakehouse, Catalog catalog) {
@@ -111,6 +115,7 @@ public final class Snapshots {
   public void inherit(ReadSet reads) {
     inherited.add(reads);
     reports.forEach(report -> report.noteAll(reads));
+    noteFolders(reads.folders());
   }
 
   void noteFiles(List<FileColumn> columns, List<String> notes) {
@@ -122,8 +127,33 @@ public final class Snapshots {
   }
 
   /** Notes a statement, because a path in it may lead into a table's folder. */
-  void notePathsIn(Statement statement) {
-    statements.add(statement);
+  void notePathsIn(Statement statement, References references) {
+    readsFiles |= references.mayReadFiles();
+    noteFolders(TableFolders.mentionedIn(statement, lakehouse));
+  }
+
+  /** A path that is only being kept, as in a variable, is no read until files are read. */
+  private void noteFolders(Set<TableName> mentioned) {
+    folders.addAll(mentioned);
+    reports.forEach(report -> report.noteFolders(mentioned));
+    if (readsFiles) {
+      folders.stream().filter(readByPath::add).forEach(this::noteEveryRow);
+    }
+  }
+
+  private void noteEveryRow(TableName name) {
+    Optional<TableSnapshot> snapshot;
+    try {
+      snapshot = snapshot(name);
+    } catch (StorageException e) {
+      throw e;
+    } catch (TealrunException unreadable) {
+      return; // Its files may be all that can be rescued, and nothing can be written to it.
+    }
+    if (snapshot.isPresent()) {
+      String url = table(name).location().url();
+      reports.forEach(reads -> reads.note(url, snapshot.get().version(), new ReadSet.Scan()));
+    }
   }
 
   /** Whether the session's SQL may have read the table's rows, by its name or its files' paths. */
@@ -131,13 +161,9 @@ public final class Snapshots {
     return read.containsKey(table(name).location().url()) || hasReadByPath(name);
   }
 
-  /** Any mention of the table's folder counts, since a path may be put together from parts. */
+  /** Whether its SQL, or a value that it uses, mentions the table's folder. */
   public boolean hasReadByPath(TableName name) {
-    Pattern folder =
-        Pattern.compile(
-            "(?i)Tables/(%s/)?%s/"
-                .formatted(Pattern.quote(name.schema()), Pattern.quote(name.table())));
-    return statements.stream().anyMatch(statement -> folder.matcher(statement.text()).find());
+    return lakehouse.name(name.parts()).filter(folders::contains).isPresent();
   }
 
   private DeltaTable table(TableName name) {

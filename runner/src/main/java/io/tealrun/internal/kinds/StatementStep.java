@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** A statement of a script that writes no lakehouse table. */
 record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progress progress)
@@ -73,6 +74,9 @@ record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progres
   public Optional<String> valuesQuery() {
     if (parsed instanceof ParsedStatement.SetVariable) {
       return Optional.of("SELECT getvariable(" + Quote.string(parsed.targetName()) + ") AS value");
+    } else if (parsed instanceof ParsedStatement.CreateObject type && type.query().isPresent()) {
+      String name = type.name().stream().map(Quote::identifier).collect(Collectors.joining("."));
+      return Optional.of("SELECT unnest(enum_range(NULL::" + name + "))");
     }
     boolean fillsTable =
         parsed instanceof ParsedStatement.CreateTable

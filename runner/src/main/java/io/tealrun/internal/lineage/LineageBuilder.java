@@ -4,11 +4,13 @@ import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.CatalogEntry;
 import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
 import io.tealrun.internal.catalog.CatalogEntry.Definition;
+import io.tealrun.internal.catalog.CatalogEntry.DerivedType;
 import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
 import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
 import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.PossibleUses;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Effect;
@@ -115,11 +117,14 @@ final class LineageBuilder {
               + " at "
               + written.statement().place());
     }
-    if (!opaque || (statement instanceof CopyTo && statement.query().isPresent())) {
+    boolean showsItsQuery = statement instanceof CopyTo || statement instanceof CreateObject;
+    if (!opaque || (showsItsQuery && statement.query().isPresent())) {
       follow(written);
     }
     while (!waiting.isEmpty()) {
-      resolve(waiting.remove().statement().references(parser));
+      Statement next = waiting.remove().statement();
+      resolve(next.references(parser));
+      followTypes(next);
     }
     return this;
   }
@@ -182,6 +187,15 @@ final class LineageBuilder {
       if (variable.isEmpty() || variable.get().layer() != Catalog.Layer.TASK) {
         unrepeatable.add("it uses the connection's variable " + name);
         variable.map(Variable::sources).ifPresent(reads::addAll);
+      }
+    }
+  }
+
+  private void followTypes(Statement statement) {
+    for (DerivedType type : new PossibleUses(catalog).typesUsedBy(statement)) {
+      if (type.layer() != Catalog.Layer.TASK) {
+        unrepeatable.add("it uses the type " + type.name() + ", which a query made");
+        reads.addAll(type.sources());
       }
     }
   }

@@ -213,6 +213,7 @@ final class PipelineRun {
           }
         };
     Step.Ending ending = running.run(step, author -> author.under(pinning));
+    replay.checkPaths(position, reads);
     Optional<String> digest = log.isStored() ? replay.checkedDigest(position) : Optional.empty();
     recorder.prepared(position, reads.directVersions(), digest);
     return ending.notingFiles(reads);

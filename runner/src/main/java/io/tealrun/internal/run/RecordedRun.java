@@ -42,6 +42,13 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
 
     /** The digest of the values that such a step left, if they could differ another time. */
     Optional<String> values = Optional.empty();
+
+    /** Whether a step that prepares the session is known to have left the same both times. */
+    boolean leftTheSameAs(RecordedStep other) {
+      return definition.equals(other.definition)
+          && reads.equals(other.reads)
+          && values.equals(other.values);
+    }
   }
 
   static RecordedRun read(RunLog log, RunLog.RunKey key) {

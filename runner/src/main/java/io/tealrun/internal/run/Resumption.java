@@ -48,13 +48,46 @@ final class Resumption {
   private void adopt(RecordedRun run) {
     BitSet found = doneIn(run);
     found.andNot(done);
-    dropOutOfOrder(found, run.equals(broken));
+    dropOutOfOrder(found, usersOfOtherValues(run), run.equals(broken));
     done.or(found);
-    for (int position = 0; position < found.length(); position++) {
+    int reach = run.equals(broken) ? reachOfBrokenRun() : found.length();
+    for (int position = 0; position < reach; position++) {
       if (found.get(position) || steps.get(position).preparesSession()) {
         earlier.putIfAbsent(position, run.steps().get(position));
       }
     }
+  }
+
+  /** The position after the last step that may have committed, though it went on to fail. */
+  private int reachOfBrokenRun() {
+    int end = Math.min(steps.size(), broken.steps().size());
+    int next = done.length();
+    while (next < end
+        && (steps.get(next).preparesSession() || !broken.steps().get(next).selected)) {
+      next++;
+    }
+    return next < end && !broken.steps().get(next).written.isEmpty() ? next : done.length();
+  }
+
+  /**
+   * A selection prepares its session from the tables as they are by then, later tasks' commits
+   * included. These steps used such values in place of those that the resumed run will have.
+   */
+  private BitSet usersOfOtherValues(RecordedRun run) {
+    var found = new BitSet();
+    if (!earlier.isEmpty()) {
+      var users = new SessionUsers(steps);
+      earlier.forEach(
+          (position, first) -> {
+            Step step = steps.get(position);
+            if (step.preparesSession()
+                && position < run.steps().size()
+                && !first.leftTheSameAs(run.steps().get(position))) {
+              found.or(users.after(position, step.defines().orElse("")));
+            }
+          });
+    }
+    return found;
   }
 
   private BitSet doneIn(RecordedRun run) {
@@ -111,17 +144,19 @@ final class Resumption {
         });
   }
 
-  /** A selection may have run a step before one that it has to wait for. */
-  private void dropOutOfOrder(BitSet found, boolean inBrokenRun) {
+  /** A selection may have run a step before one that it has to wait for, or on other values. */
+  private void dropOutOfOrder(BitSet found, BitSet onOtherValues, boolean inBrokenRun) {
     BitSet selected = selected();
     var behind = new BitSet();
     for (int position = 0; position < found.length(); position++) {
       boolean waits = pipeline.graph().after(position).stream().anyMatch(behind::get);
-      if (waits && found.get(position)) {
+      if ((waits || onOtherValues.get(position)) && found.get(position)) {
         if (inBrokenRun || !canRunAgain(position, behind)) {
-          throw refusal(
-              "task %s has been run before one that it has to wait for"
-                  .formatted(steps.get(position).name()));
+          String fault =
+              waits
+                  ? "before one that it has to wait for"
+                  : "with other values in its variables or temporary tables than the run had";
+          throw refusal("task %s has been run %s".formatted(steps.get(position).name(), fault));
         }
         found.clear(position);
       }
@@ -141,11 +176,17 @@ final class Resumption {
       return !steps.get(position).runsCode();
     }
     return QueryWrite.of(write.get()).replacesTable()
-        && IntStream.concat(behind.stream(), IntStream.of(position))
+        && IntStream.rangeClosed(0, position)
+            .filter(step -> step == position || behind.get(step) || isUnpinned(step))
             .noneMatch(
                 reader ->
                     steps.get(reader).runsCode()
                         || pipeline.lineages().get(reader).reads().contains(write.get().table()));
+  }
+
+  /** Whether a step will prepare the session from the latest versions of what it reads. */
+  private boolean isUnpinned(int position) {
+    return steps.get(position).preparesSession() && !earlier.containsKey(position);
   }
 
   static InvalidPipelineException refusal(String why) {

@@ -2,8 +2,11 @@ package io.tealrun.internal.run;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
 import io.tealrun.internal.sql.Statement;
@@ -88,6 +91,29 @@ final class SessionReplay {
   Map<String, Long> versionsFor(int position) {
     RecordedStep recorded = earlier.get(position);
     return recorded == null ? Map.of() : recorded.reads;
+  }
+
+  /** Fails if a step has just read a table's files by path, which no version can hold still. */
+  void checkPaths(int position, ReadSet reads) {
+    Step step = pipeline.steps().get(position);
+    if (!earlier.containsKey(position) || step.valuesQuery().isEmpty()) {
+      return;
+    }
+    String name = step.defines().orElseThrow();
+    for (TableName folder : reads.folders()) {
+      DeltaTable table = sessions.lakehouse().table(folder);
+      String url = table.location().url();
+      if (reads.directVersions().containsKey(url)
+          && !table
+              .latest()
+              .map(TableSnapshot::version)
+              .equals(Optional.ofNullable(versionsFor(position).get(url)))
+          && hasPending(users().after(position, name))) {
+        throw new TealrunException(
+            "Cannot resume: %s reads the files of %s by path, and that table has changed since. Undo the tasks that are done, and run the pipeline without resuming."
+                .formatted(name, folder));
+      }
+    }
   }
 
   /**

@@ -73,7 +73,7 @@ public interface Step {
     return Optional.empty();
   }
 
-  /** The query that gives the values which it leaves in a variable or temporary table. */
+  /** The query that gives the values which it leaves in a variable, temporary table or type. */
   default Optional<String> valuesQuery() {
     return Optional.empty();
   }

@@ -43,6 +43,11 @@ public record References(
         || (calls.contains("getvariable") && variables.isEmpty());
   }
 
+  /** Whether it may read files, under whatever paths. */
+  public boolean mayReadFiles() {
+    return !paths.isEmpty() || !positions.files().isEmpty() || mayReadUnnamedTables();
+  }
+
   /** Whether it may read tables that are not among {@link #relations}. */
   public boolean mayReadUnnamedTables() {
     return has(Effect.Kind.UNPARSED) || !Collections.disjoint(tableFunctions, DYNAMIC);

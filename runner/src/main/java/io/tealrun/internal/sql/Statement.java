@@ -3,6 +3,7 @@ package io.tealrun.internal.sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -124,6 +125,18 @@ public final class Statement {
       }
     }
     return names;
+  }
+
+  /** Its names and strings in lower case, and the words within them. */
+  public Set<String> words() {
+    Set<String> words = new HashSet<>();
+    for (List<String> name : dottedNames()) {
+      for (String part : name) {
+        words.add(Names.fold(part));
+        words.addAll(List.of(Names.fold(part).split("[^\\p{L}\\p{N}_]+")));
+      }
+    }
+    return words;
   }
 
   /** Whether any of these keywords or symbols is among its tokens. */
