@@ -23,7 +23,10 @@ final class Mirror {
 
   private static final Pattern URL = Pattern.compile("(?s)([^/]*//[^/]*)/*(.*)");
 
-  /** Turns a mirrored path back into its URL, and leaves any other value alone. */
+  /**
+   * Turns a mirrored path back into its URL, and leaves any other value alone. DuckDB cannot choose
+   * an overload for a lateral column, so the second macro passes one through a lambda.
+   */
   static final String CREATE_MACRO =
       """
       CREATE TEMP MACRO tealrun_url(path VARCHAR) AS CASE
@@ -32,7 +35,9 @@ final class Mirror {
           WHEN contains(path, '{mark}')
         THEN url_decode(regexp_extract(path, '{mark}([^/\\\\]*)', 1))
           || replace(regexp_extract(path, '(?s){mark}[^/\\\\]*(.*?)({nameless})?$', 1), '\\', '/')
-        ELSE path END, (other) AS other"""
+        ELSE path END, (other) AS other;
+      CREATE TEMP MACRO tealrun_column_url(value) AS
+        list_transform([value], lambda tealrun_path: tealrun_url(tealrun_path))[1]"""
           .replace("{copy}", StandIns.MARK)
           .replace("{names}", StandIns.NAMES)
           .replace("{mark}", MARK)

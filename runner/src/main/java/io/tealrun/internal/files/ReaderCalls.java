@@ -119,11 +119,17 @@ final class ReaderCalls {
   private void showUrlsAround(Reader reader) {
     for (NameUses.Column column : filename.columnsAround(reader.start(), parser)) {
       if (wrapped.add(column)) {
+        String name = column.name().text();
+        List<String> around =
+            switch (column.lends()) {
+              case NOTHING -> List.of(" ", "");
+              case RESULT_COLUMN -> List.of(" ", " AS " + name + " ");
+              case LATERAL_COLUMN -> List.of(" unnest({" + name + ": ", "})");
+              case STRUCT_FIELD -> List.of(name + " := ", "");
+            };
         edits
-            .insert(column.start(), " tealrun_url(")
-            .insert(
-                column.name().end(),
-                column.namesResult() ? ") AS " + column.name().text() + " " : ")");
+            .insert(column.start(), around.get(0) + "tealrun_column_url(")
+            .insert(column.name().end(), ")" + around.get(1));
       }
     }
   }
@@ -158,15 +164,24 @@ final class ReaderCalls {
   private String virtualColumns(Reader call) {
     return Stream.of("file_index", "file_row_number")
         .filter(column -> call.function().matches("read_parquet|parquet_scan"))
-        .filter(column -> new NameUses(statement, column).exist() && !isOption(column))
+        .filter(column -> isUsed(column) && !isTurnedOn(call, column))
         .map(column -> ", " + column)
         .collect(Collectors.joining());
   }
 
-  private boolean isOption(String name) {
-    return files.stream()
-        .flatMap(file -> file.reader().stream())
-        .anyMatch(reader -> !reader.option(name).isEmpty());
+  /** Whether the statement has the name other than as a reader's option. */
+  private boolean isUsed(String column) {
+    long asOption =
+        files.stream()
+            .flatMap(file -> file.reader().stream())
+            .filter(reader -> !reader.option(column).isEmpty())
+            .count();
+    return new NameUses(statement, column).count() > asOption;
+  }
+
+  private static boolean isTurnedOn(Reader call, String option) {
+    List<Token> value = call.option(option);
+    return !value.isEmpty() && !value.get(0).unquoted().matches("(?i)false|f|no?|0");
   }
 
   /** The name that DuckDB would have given, if the statement relies on it. */
