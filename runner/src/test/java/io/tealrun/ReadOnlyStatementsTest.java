@@ -34,6 +34,8 @@ class ReadOnlyStatementsTest {
         "WITH x AS (COPY t TO '@/f.csv') PIVOT t ON id",
         "PREPARE p AS COPY t TO '@/f.csv'",
         "EXPORT DATABASE '@/db'",
+        "CREATE TABLE u AS FROM t",
+        "INSERT INTO t VALUES (1)",
         "SET log_query_path = '@/log'; SELECT 1",
         "SET GLOBAL \"LOG_QUERY_PATH\" TO '@/log'; SELECT 1",
         "PRAGMA log_query_path = '@/log'; SELECT 1",

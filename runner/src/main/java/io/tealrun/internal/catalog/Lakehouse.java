@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import static java.util.stream.Collectors.toMap;
 
 import io.tealrun.LakehouseFiles;
+import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.sql.Suggestions;
@@ -137,12 +138,12 @@ public final class Lakehouse {
   /** As {@link #table}, refusing one that may not be written. */
   public DeltaTable tableToWrite(TableName name) {
     if (readOnly) {
-      throw new TealrunException("Cannot write " + name + ": the connection is read-only.");
+      throw new QueryException("Cannot write " + name + ": the connection is read-only.");
     } else if (folderOf(name).address().isWarehouse()) {
-      throw new TealrunException(
+      throw new QueryException(
           "Cannot write " + name + ": only Fabric itself writes a Warehouse's tables.");
     } else if (!folderOf(name).address().writable()) {
-      throw new TealrunException(
+      throw new QueryException(
           "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
     folderOf(name).requireRoomFor(name);

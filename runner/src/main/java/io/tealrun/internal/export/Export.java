@@ -2,8 +2,8 @@ package io.tealrun.internal.export;
 
 import io.tealrun.Column;
 import io.tealrun.ExportTask;
+import io.tealrun.QueryException;
 import io.tealrun.StorageException;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.Snapshots;
@@ -94,7 +94,7 @@ public final class Export {
 
   public Written run(Consumer<Snapshots> beforeReading) {
     if (sessions.lakehouse().readOnly()) {
-      throw new TealrunException(
+      throw new QueryException(
           "Cannot export to " + destination() + ": the connection is read-only.");
     }
     try {
