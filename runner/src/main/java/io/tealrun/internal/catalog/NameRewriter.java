@@ -12,8 +12,8 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.BarePaths;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.Quote;
@@ -87,7 +87,7 @@ record NameRewriter(
       String dotted = String.join(".", table.name());
       if (table.name().size() > 1
           && table.asOf().isEmpty()
-          && FileFormats.functionFor(dotted).isPresent()
+          && BarePaths.functionFor(dotted).isPresent()
           && !catalog.isLakehouseTable(table.name())
           && catalog.names().databaseOf(table.name()).isEmpty()
           && catalog.resolve(table.name()).stream().allMatch(LakehouseTable.class::isInstance)

@@ -5,6 +5,7 @@ import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.formats.FileFormat;
+import io.tealrun.internal.formats.ZipMembers;
 import io.tealrun.internal.sql.FileArgument.Option;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.util.Digest;
@@ -59,7 +60,9 @@ final class CheckedCalls {
           .append(')');
     }
     for (Option option : options) {
-      if (format.passesOn(option.name()) && !option.name().equals(HIVE)) {
+      if (format.passesOn(option.name())
+          && !option.name().equals(HIVE)
+          && !option.name().equals(ZipMembers.OPTION)) {
         sql.append(", ")
             .append(identifier(option.name()))
             .append(" := ")

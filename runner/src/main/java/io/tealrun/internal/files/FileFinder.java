@@ -4,8 +4,8 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.formats.InputFile;
+import io.tealrun.internal.sql.BarePaths;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -43,7 +43,7 @@ record FileFinder(Session session, StandIns standIns, UnaryOperator<String> show
     Path path = RelativePaths.isLiteral(pattern) ? Path.of(literal) : null;
     if (path != null && Files.isDirectory(path)) {
       return glob(pattern.replaceFirst("/$", "") + "/**/*").stream()
-          .filter(file -> extensions.contains(FileFormats.extension(file)))
+          .filter(file -> extensions.contains(BarePaths.extension(file)))
           .toList();
     }
     return path != null && Files.exists(path) ? List.of(literal) : glob(pattern);

@@ -14,6 +14,7 @@ import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.formats.ReadOptions;
 import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.formats.TargetTypes;
+import io.tealrun.internal.formats.ZipMembers;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.util.Failures;
@@ -114,8 +115,10 @@ public final class FileReads {
     Set<String> notes = new ConcurrentSkipListSet<>();
     ReadPlan plan =
         format.plan(
-            new FileRead(
-                function, files, options, targetTypes.get(), session, standIns, notes::add));
+            ZipMembers.unpack(
+                new FileRead(
+                    function, files, options, targetTypes.get(), session, standIns, notes::add),
+                format));
     boolean hive =
         options
             .flag(CheckedCalls.HIVE)

@@ -7,6 +7,8 @@ import io.tealrun.QueryException;
 import io.tealrun.internal.files.FileCopies.Need;
 import io.tealrun.internal.formats.FileFormat;
 import io.tealrun.internal.formats.FileFormats;
+import io.tealrun.internal.formats.ZipMembers;
+import io.tealrun.internal.sql.BarePaths;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.FileArgument.Reader;
@@ -14,6 +16,8 @@ import io.tealrun.internal.sql.NameUses;
 import io.tealrun.internal.sql.QueryParser;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.storage.Stores;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +48,12 @@ final class ReaderCalls {
     Need need = call.function().equals("glob") ? Need.NAMES : Need.CONTENT;
     Need wanted = column.isEmpty() ? needWithoutPathColumn() : need;
     Optional<FileFormat> format = formatOf(call);
+    if (format.isEmpty() && call.function().equals("read_xlsx")) {
+      // DuckDB would look for an extension before it saw what is wrong.
+      throw new QueryException(
+          statement.place(call.start())
+              + ": Each option of read_xlsx needs a name and a value, as in sheet = 'Orders'.");
+    }
     if (format.isPresent()) {
       String paths = CheckedCalls.oneLine(argument.tokensIn(statement));
       boolean constant = argument.literalsIn(statement).isPresent();
@@ -89,14 +99,15 @@ final class ReaderCalls {
     String path = url.matches("(?is)https?:.*") ? url.replaceFirst("(?s)[?#].*", "") : url;
     String name = path.substring(path.lastIndexOf('/') + 1);
     String function =
-        FileFormats.functionFor(name)
+        functionForZip(url)
+            .or(() -> BarePaths.functionFor(name))
             .orElseThrow(
                 () ->
                     new QueryException(
                         statement.place(argument.start())
                             + ": The name of "
                             + path
-                            + " does not tell its format. Use read_csv, read_json or read_parquet."));
+                            + " does not tell its format. Use read_csv, read_json, read_parquet or read_xlsx."));
     Need need = needWithoutPathColumn();
     String call =
         FileFormats.readBy(function)
@@ -110,6 +121,15 @@ final class ReaderCalls {
             + call
             + defaultAlias(table, name.replaceFirst("\\..*", "")));
     showUrlsAround(table);
+  }
+
+  /** Only a zip file that is at hand can show the format of its members. */
+  private static Optional<String> functionForZip(String url) {
+    boolean atHand =
+        BarePaths.extension(url).equals("zip")
+            && !Stores.isRemote(url)
+            && RelativePaths.isLiteral(url);
+    return atHand ? ZipMembers.functionFor(Path.of(RelativePaths.unescape(url))) : Optional.empty();
   }
 
   /**

@@ -11,6 +11,7 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.BarePaths;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Quote;
@@ -153,10 +154,10 @@ public final class RemoteFiles {
   public static boolean isRedirected(FileArgument argument, Statement statement) {
     boolean checked =
         argument.use() == FileArgument.Use.TABLE
-            ? FileFormats.functionFor(argument.pathIn(statement))
+            ? BarePaths.functionFor(argument.pathIn(statement))
                 .flatMap(FileFormats::readBy)
                 .isPresent()
-            : argument.reader().flatMap(ReaderCalls::formatOf).isPresent();
+            : FileFormats.readBy(argument.function()).isPresent();
     return checked
         || argument
             .literalsIn(statement)

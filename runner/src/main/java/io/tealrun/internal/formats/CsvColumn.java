@@ -32,7 +32,8 @@ final class CsvColumn {
     numbersKnown &= mark != DecimalMark.TEXT;
     hasDecimalComma |= mark == DecimalMark.COMMA;
     if (mark == DecimalMark.UNPROVEN && unprovenMark == null) {
-      unprovenMark = inFile.first(Spelling.NUMBERS & ~Spelling.INTEGER.bit).orElse(null);
+      unprovenMark =
+          inFile.first(Spelling.AMBIGUOUS_POINT.bit | Spelling.AMBIGUOUS_COMMA.bit).orElse(null);
     }
   }
 

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** The first rows of a CSV file that are not blank, as one delimiter would cut them. */
 record CsvHead(String delimiter, List<Row> rows) {
-  private static final int ROWS = 100;
+  static final int ROWS = 100;
 
   /**
    * @param cells empty if the row cannot be cut in this way

@@ -2,12 +2,22 @@ package io.tealrun.internal.formats;
 
 import io.tealrun.internal.formats.CsvHead.Row;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Tells titles and headers from rows of values, among the first rows of a file. */
-record CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes target) {
+/**
+ * Tells titles and headers from rows of values, among the first rows of a file or a sheet.
+ *
+ * @param startAt spells the option that starts the table at a line
+ */
+record CsvHeaders(
+    InputFile file,
+    CsvHead head,
+    CsvOptions options,
+    TargetTypes target,
+    LongFunction<String> startAt) {
   /** What a column's name is spelled like. */
   private static final int WORDS =
       Spelling.mask(Spelling.TEXT, Spelling.YES, Spelling.NO, Spelling.NOT_FINITE);
@@ -15,6 +25,10 @@ record CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes 
   static final int MAX_TITLE_ROWS = 20;
 
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
+
+  CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes target) {
+    this(file, head, options, target, line -> "skip = " + (line - 1));
+  }
 
   /**
    * How many rows stand above the header. They have one cell each, or are set off by a blank row
@@ -86,8 +100,8 @@ record CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes 
     if (lone || overAnotherHeader) {
       throw file.error(
           row.line(),
-          "The line could be a title, or the header. Say which with the reader's option skip = %s or skip = %s."
-              .formatted(next.line() - 1, row.line() - 1));
+          "The line could be a title, or the header. Say which with the reader's option %s or %s."
+              .formatted(startAt.apply(next.line()), startAt.apply(row.line())));
     }
   }
 

@@ -3,6 +3,7 @@ package io.tealrun.internal.formats;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.QueryException;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.Suggestions;
@@ -123,6 +124,12 @@ final class CsvOptions {
     return detects ? options.count("skip") : OptionalInt.of(options.count("skip").orElse(0));
   }
 
+  /** The same with {@code skip = 0}, so that no row is taken for a title. */
+  CsvOptions skippingNothing() {
+    ObjectNode values = options.values().deepCopy();
+    return new CsvOptions(new ReadOptions(values.put("skip", 0)));
+  }
+
   /** Whether {@link #names} are those of all the columns. */
   boolean statesColumns() {
     return options.get("columns").isPresent();
@@ -150,7 +157,14 @@ final class CsvOptions {
     return Optional.ofNullable(typesByName.get(Names.fold(name)));
   }
 
-  static boolean seemsNumeric(String statedType) {
+  /** Whether an option, or else the table, says that a column has numbers. */
+  boolean wantsNumbers(String name, int position, TargetTypes target) {
+    return statedType(name, position)
+        .map(CsvOptions::seemsNumeric)
+        .orElseGet(() -> ColumnTypes.isNumeric(target.binding(name)));
+  }
+
+  private static boolean seemsNumeric(String statedType) {
     return statedType.matches(
         "(?i)\\s*(u?\\w*int(eger|\\d*)|dec.*|numeric.*|double.*|float.*|real|long)\\s*");
   }

@@ -32,7 +32,7 @@ final class CsvScan {
   private int lineEnds;
   private boolean differs;
 
-  private CsvScan(int columns) {
+  CsvScan(int columns) {
     this.columns = Stream.generate(ColumnProfile::new).limit(columns).toList();
   }
 

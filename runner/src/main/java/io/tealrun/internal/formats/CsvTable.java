@@ -20,7 +20,12 @@ final class CsvTable {
   /** So that the profiles of only so many files are in memory at once. */
   private static final int FILES_AT_ONCE = 64;
 
-  private record Scanned(CsvFile file, CsvScan scan) {}
+  record Scanned(CsvFile file, CsvScan scan) {}
+
+  /** Looks at every row of one file, which it may first have to turn into CSV. */
+  interface Scanner {
+    Scanned scan(InputFile file, int threads) throws IOException;
+  }
 
   private final FileRead read;
   private final CsvOptions options;
@@ -44,6 +49,10 @@ final class CsvTable {
   }
 
   ReadPlan plan() throws IOException {
+    return plan(this::scan);
+  }
+
+  ReadPlan plan(Scanner scanner) throws IOException {
     if (read.files().isEmpty()) {
       List<FileColumn> stated =
           columns.isEmpty()
@@ -54,7 +63,7 @@ final class CsvTable {
     for (int from = 0; from < read.files().size(); from += FILES_AT_ONCE) {
       List<InputFile> batch =
           read.files().subList(from, Math.min(from + FILES_AT_ONCE, read.files().size()));
-      Parallel.map(batch, threads, file -> scan(file, Math.max(1, threads / batch.size())))
+      Parallel.map(batch, threads, file -> scanner.scan(file, Math.max(1, threads / batch.size())))
           .forEach(this::add);
     }
     note(blankRows, "empty");
@@ -90,7 +99,7 @@ final class CsvTable {
     try {
       CsvLayout layout = new CsvLayoutFinder(file, options, read).find();
       CsvScan scan = CsvScan.of(file, layout, options, ownThreads);
-      int used = usedColumns(layout, scan);
+      int used = usedColumns(layout, scan, options);
       List<String> names = CsvNames.of(layout, options).subList(0, used);
       boolean regular =
           scan.isRegular()
@@ -105,7 +114,7 @@ final class CsvTable {
   }
 
   /** A spreadsheet saves the empty columns beside its table too. */
-  private int usedColumns(CsvLayout layout, CsvScan scan) {
+  static int usedColumns(CsvLayout layout, CsvScan scan, CsvOptions options) {
     List<String> header = layout.header().orElse(List.of());
     int used = layout.columns();
     while (used > Math.max(1, options.names().size())
@@ -129,12 +138,7 @@ final class CsvTable {
     return IntStream.range(0, names.size())
         .mapToObj(
             column -> {
-              String name = names.get(column);
-              boolean numeric =
-                  options
-                      .statedType(name, column)
-                      .map(CsvOptions::seemsNumeric)
-                      .orElseGet(() -> ColumnTypes.isNumeric(read.targetTypes().binding(name)));
+              boolean numeric = options.wantsNumbers(names.get(column), column, read.targetTypes());
               return DecimalMark.of(
                   scan.columns.get(column), evidence, delimiter, options, numeric);
             })

@@ -34,4 +34,8 @@ public record FileRead(
   InputFile newCopy(InputFile original) throws IOException {
     return copies.newCopy(original, original.name());
   }
+
+  FileRead with(List<InputFile> otherFiles, ReadOptions otherOptions) {
+    return new FileRead(function, otherFiles, otherOptions, targetTypes, session, copies, notes);
+  }
 }

@@ -9,7 +9,7 @@ record Sample(InputFile file, long line, String text) {
   /** The start of a sentence. Reports know its wording, by which they leave the value out. */
   String describe(String column) {
     String shown = text.length() > SHOWN ? text.substring(0, SHOWN) + "…" : text;
-    return file.name() + ":" + line + ": Column " + column + " has the value «" + shown + "»";
+    return file.place(line) + ": Column " + column + " has the value «" + shown + "»";
   }
 
   QueryException error(String column, String rest) {

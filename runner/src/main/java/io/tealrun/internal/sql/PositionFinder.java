@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.sql.FileArgument.Option;
 import io.tealrun.internal.sql.FileArgument.Reader;
 import io.tealrun.internal.sql.FileArgument.Use;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -21,9 +22,7 @@ import java.util.stream.IntStream;
  * the tokens tell where its parts end. Only where the tree is silent is a start guessed.
  */
 final class PositionFinder {
-  private static final Pattern FILE_OR_URL =
-      Pattern.compile(
-          "(?is).*\\.(csv|tsv|json|jsonl|ndjson|parquet)(\\.(gz|zst))?(\\?.*)?|[a-z][a-z0-9+.-]+://.*");
+  private static final Pattern URL = Pattern.compile("(?is)[a-z][a-z0-9+.-]+://.*");
 
   private final Statement statement;
   private final List<Token> tokens;
@@ -113,7 +112,7 @@ final class PositionFinder {
     int end = in.previous().end();
     String last = Names.fold(name.get(name.size() - 1));
     if (!in.accept("(")) {
-      if (name.size() == 1 && FILE_OR_URL.matcher(last).matches()) {
+      if (name.size() == 1 && namesFile(last)) {
         var reader =
             new Reader(
                 "", List.of(), aliased || seemsAliased(before), before, first.offset(), end, end);
@@ -269,5 +268,11 @@ final class PositionFinder {
   private boolean isNameAt(int start, List<String> name) {
     in.moveTo(start);
     return String.join(".", in.dottedName()).equalsIgnoreCase(String.join(".", name));
+  }
+
+  private static boolean namesFile(String name) {
+    return URL.matcher(name).matches()
+        || BarePaths.functionFor(name).isPresent()
+        || BarePaths.functionFor(name.replaceFirst("(?s)\\?.*", "")).isPresent();
   }
 }

@@ -26,9 +26,9 @@ final class ReferenceFinder {
           "summary",
           "pg_timezone_names",
           "icu_calendar_names");
-  private static final Pattern FILE =
-      Pattern.compile(
-          "(?is).*[/\\\\*].*|.*\\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx|db|duckdb)(\\.(gz|zst))?");
+
+  /** The paths that are not told by {@link BarePaths}. */
+  private static final Pattern FILE = Pattern.compile("(?is).*[/\\\\*].*|.*\\.(db|duckdb)");
 
   private final QueryParser parser;
   private final Set<List<String>> relations = new LinkedHashSet<>();
@@ -135,7 +135,11 @@ final class ReferenceFinder {
 
   private void readRelation(List<String> name) {
     String dotted = String.join(".", name);
-    if (!FILE.matcher(dotted).matches()) {
+    // DuckDB takes orders.csv for a file even without quotes, but never geo.zip.
+    boolean bare =
+        BarePaths.functionFor(dotted).isPresent()
+            && (name.size() == 1 || !dotted.matches("(?is).*\\.(zip|xls|xlsm)"));
+    if (!bare && !FILE.matcher(dotted).matches()) {
       relations.add(name);
     } else if (name.size() == 1) {
       paths.add(dotted);
