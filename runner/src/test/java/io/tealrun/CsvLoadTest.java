@@ -53,6 +53,9 @@ class CsvLoadTest {
       Sales,~,~id,name~1,Ann~,~2,Bo~,~               ¦  ¦ id BIGINT, name VARCHAR: 1|Ann~2|Bo
       Made,2024-01-05~By,Ann~~a,b,c~x,y,z            ¦ skip = 3 ¦ a VARCHAR, b VARCHAR, c VARCHAR: x|y|z
       Made,2024-01-05~By,Ann~~a,b,c~1,y,z            ¦  ¦ a BIGINT, b VARCHAR, c VARCHAR: 1|y|z
+      Who,,What,~a,b,c,d~x,y,1,2                     ¦  ¦ a VARCHAR, b VARCHAR, c BIGINT, d BIGINT: x|y|1|2
+      a, b, c~1, 2, true                             ¦  ¦ a BIGINT, b BIGINT, c VARCHAR: 1|2| true
+      a,b~"1,200",19.90                              ¦  ¦ a BIGINT, b DOUBLE: 1200|19.9
       Staff,,~a,b,c~x,y,z                            ¦  ¦ a VARCHAR, b VARCHAR, c VARCHAR: x|y|z
       id,name^~1,Ann~2,Bo^3,Cy^~                     ¦  ¦ id BIGINT, name VARCHAR: 1|Ann~2|Bo~3|Cy
       \uFEFFid|name^~1|Ann^~                         ¦  ¦ id BIGINT, name VARCHAR: 1|Ann
@@ -248,6 +251,16 @@ class CsvLoadTest {
         "SELECT id, strptime(day, '%d %b %Y')::DATE AS day FROM " + file("in.csv", "id,day~1,"));
 
     assertThat(lake.rows("FROM t")).containsExactly("1|NULL");
+  }
+
+  @Test
+  void aQueryMayStillConvertDecimalCommasItself() throws IOException {
+    String query = "SELECT replace(a, ',', '.')::DOUBLE AS a FROM " + file("in.csv", "a;b~19,90;x");
+
+    lake.append("t", query);
+    lake.append("t", query);
+
+    assertThat(lake.rows("FROM t")).containsExactly("19.9", "19.9");
   }
 
   @Test

@@ -53,6 +53,7 @@ public final class FileReads {
   private final Findings findings;
   private final List<String> variables = new ArrayList<>();
   private final Map<InputFile, Stamp> stamps = new HashMap<>();
+  private boolean convertedNumbers;
   private Supplier<TargetTypes> targetTypes = () -> TargetTypes.NONE;
 
   /** Hears what a plan has found. */
@@ -137,6 +138,7 @@ public final class FileReads {
     }
     standIns.publish(session);
     store(CheckedCalls.VARIABLE + request.path("key").asText(), paths, hive, plan.options());
+    convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
     findings.found(plan.columns(), shortened(List.copyOf(notes)));
   }
 
@@ -162,15 +164,20 @@ public final class FileReads {
 
   /**
    * Drops the plans and the columns that they went by, if those may be why a query did not bind, as
-   * when it computes with a column that its table keeps as text. Tells whether to try again.
+   * when it computes with a column that its table keeps as text, or itself replaces a decimal
+   * comma. Tells whether to try again.
    */
   public boolean replanWithoutTargets(DuckException error) {
-    if (variables.isEmpty()
-        || !String.valueOf(error.getMessage()).startsWith("Binder Error")
-        || targetTypes.get().byName().isEmpty()) {
+    if (variables.isEmpty() || !String.valueOf(error.getMessage()).startsWith("Binder Error")) {
       return false;
     }
-    targetTypes = () -> TargetTypes.NONE;
+    TargetTypes used = targetTypes.get();
+    if (used.wantsText() || (used.byName().isEmpty() && !convertedNumbers)) {
+      return false;
+    }
+    // The least change comes first.
+    TargetTypes next = used.byName().isEmpty() ? TargetTypes.OF_QUERY : TargetTypes.NONE;
+    targetTypes = () -> next;
     forget();
     return true;
   }

@@ -89,9 +89,13 @@ public final class ColumnProfile {
       }
     } else {
       spelling = date.read(bytes, start, end);
+      // DuckDB reads not every time with a space after it.
+      spelling =
+          end < to && (spelling & (Spelling.TIME.bit | Spelling.TIMED.bit)) != 0 ? 0 : spelling;
       decimals = spelling == 0 ? 0 : date.scale;
       if (spelling == 0) {
-        String word = new String(bytes, start, Math.min(end - start, "false ".length()), UTF_8);
+        // DuckDB reads no boolean with spaces around it.
+        String word = new String(bytes, from, Math.min(to - from, "false ".length()), UTF_8);
         spelling = word(word).bit;
         usual &= word.equals("true") || word.equals("false");
       } else {

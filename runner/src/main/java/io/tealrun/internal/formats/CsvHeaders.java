@@ -31,8 +31,8 @@ record CsvHeaders(
   }
 
   /**
-   * How many rows stand above the header. They have one cell each, or are set off by a blank row
-   * and are narrower than the table.
+   * How many rows stand above the header. They fill at most half as many cells, or fewer and are
+   * set off by a blank row.
    */
   int titleRows() {
     if (options.skip().isPresent() || !options.header().orElse(true)) {
@@ -44,7 +44,7 @@ record CsvHeaders(
       widestAbove = Math.max(widestAbove, above.width() == 0 ? 1 : above.filled());
       Row row = row(index);
       if (row.filled() <= widestAbove
-          || (widestAbove > 1 && !row.afterBlank())
+          || !(row.afterBlank() || widestAbove * 2 <= row.filled())
           || !hasOnlyWords(row)) {
         continue;
       }

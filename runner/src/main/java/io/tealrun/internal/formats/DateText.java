@@ -20,6 +20,7 @@ final class DateText {
   /** How many digits the last number had. */
   private int length;
 
+  private boolean yearFirst;
   private int first;
   private int second;
   private int third;
@@ -71,7 +72,8 @@ final class DateText {
       return 0;
     }
     third = number();
-    if (firstLength == 4 && length <= 2) {
+    yearFirst = firstLength == 4;
+    if (yearFirst && length <= 2) {
       boolean iso = separator == '-' && secondLength == 2 && length == 2;
       return first < 1 || !exists(first, second, third)
           ? 0
@@ -167,7 +169,7 @@ final class DateText {
 
   /** The date that was read last, and any time without an offset, as ISO 8601 spells them. */
   String iso(boolean dayFirst) {
-    boolean yearFirst = first > 31;
+
     int month = yearFirst || dayFirst ? second : first;
     int day = yearFirst ? third : dayFirst ? first : second;
     String date = LocalDate.of(yearFirst ? first : third, month, day).toString();

@@ -58,7 +58,10 @@ enum DecimalMark {
     return contradicted ? TEXT : mark;
   }
 
-  /** Other columns can show that a mark is the decimal one. They never make it vanish. */
+  /**
+   * Other columns can show what a comma is, and that a point is decimal. No point vanishes for
+   * them.
+   */
   private static DecimalMark ofAmbiguous(
       ColumnProfile values, int inFile, boolean semicolons, boolean numeric) {
     boolean point = (inFile & PROVES_POINT) != 0;
@@ -67,6 +70,8 @@ enum DecimalMark {
       return comma || (semicolons && !point) ? UNPROVEN : POINT;
     } else if (comma && !point && !values.has(Spelling.AMBIGUOUS_POINT)) {
       return COMMA;
+    } else if (point && !comma && !semicolons) {
+      return POINT;
     }
     return semicolons || numeric ? UNPROVEN : TEXT;
   }

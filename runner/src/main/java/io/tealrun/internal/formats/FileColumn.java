@@ -52,6 +52,12 @@ public record FileColumn(String name, String type, ColumnProfile profile) {
     return profile.scale();
   }
 
+  /** Whether it is read as numbers that DuckDB by itself would have left as text. */
+  public boolean hasConvertedNumbers() {
+    return ColumnTypes.isNumeric(type)
+        && profile.hasAny(Spelling.NUMBERS & ~Spelling.PLAIN_NUMBERS);
+  }
+
   /** Whether it is read as text only because nothing has shown its type. */
   public boolean isUntyped() {
     return profile.isUntyped();

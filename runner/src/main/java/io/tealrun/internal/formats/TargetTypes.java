@@ -12,9 +12,17 @@ import java.util.Map;
  * @param byName each column's type as DuckDB spells it, by its name in lower case
  * @param replaced whether the write replaces those columns, which then only lend their type to a
  *     column that has no value
+ * @param wantsText whether numbers such as 19,90 are to stay text, for the query to convert
  */
-public record TargetTypes(Map<String, String> byName, boolean replaced) {
+public record TargetTypes(Map<String, String> byName, boolean replaced, boolean wantsText) {
+  /** For a query that does not bind otherwise. */
+  public static final TargetTypes OF_QUERY = new TargetTypes(Map.of(), false, true);
+
   public static final TargetTypes NONE = new TargetTypes(Map.of(), false);
+
+  public TargetTypes(Map<String, String> byName, boolean replaced) {
+    this(byName, replaced, false);
+  }
 
   /** What the columns of a file without a header are called. */
   public static List<String> namesWithoutHeader(int columns) {
