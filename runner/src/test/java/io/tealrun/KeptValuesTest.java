@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
@@ -135,6 +136,23 @@ class KeptValuesTest {
     run(pipeline, RESUME).orThrow();
 
     assertThat(lake.rows("FROM earlier")).containsExactly("1");
+  }
+
+  @Test
+  void aResumptionIsRefusedIfADoneTaskFilledATemporaryTableThatOthersUse() throws IOException {
+    Path script = Files.writeString(lake.folder().resolve("s.sql"), "CREATE TEMP TABLE x (id INT)");
+    List<Task> tasks =
+        List.of(
+            Task.script(script),
+            lake.task("fill", Mode.OVERWRITE, "INSERT INTO x FROM t; SELECT 1 AS n"),
+            lake.task("copy", Mode.OVERWRITE, "SELECT id FROM x, gate"));
+    Pipeline pipeline = Pipeline.of(tasks).named("nightly");
+    assertThat(run(pipeline, RunOptions.DEFAULTS).succeeded()).isFalse();
+    lake.append("gate", "SELECT 7 AS n");
+
+    assertThatThrownBy(() -> run(pipeline, RESUME))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining("task fill changed x");
   }
 
   /** A run that added 10 to t after making x, and failed to write the rows that x lacks. */

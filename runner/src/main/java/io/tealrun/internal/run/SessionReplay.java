@@ -1,19 +1,25 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
 import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +51,7 @@ final class SessionReplay {
 
   /** Refuses what can be told before any step runs. {@code connection} identifies this one. */
   void check(String connection) {
+    checkChangesByDoneSteps();
     earlier.forEach(
         (position, recorded) -> {
           Step step = pipeline.steps().get(position);
@@ -60,6 +67,33 @@ final class SessionReplay {
             }
           }
         });
+  }
+
+  /** A temporary table is made again without the changes of the steps that are skipped. */
+  private void checkChangesByDoneSteps() {
+    Set<String> made = new HashSet<>();
+    try (var parser = new DuckParser(sessions.database())) {
+      for (int position = 0; position < done.length(); position++) {
+        Step step = pipeline.steps().get(position);
+        step.defines().map(Names::fold).ifPresent(made::add);
+        if (done.get(position) && !step.preparesSession() && !made.isEmpty()) {
+          for (String name : changedBy(step, parser)) {
+            if (made.contains(name) && hasPending(users().after(position, name))) {
+              throw Resumption.refusal(
+                  "task %s changed %s, and later tasks may use it".formatted(step.name(), name));
+            }
+          }
+        }
+      }
+    }
+  }
+
+  private static List<String> changedBy(Step step, DuckParser parser) {
+    return step.statements().stream()
+        .flatMap(statement -> statement.references(parser).changed().stream())
+        .filter(name -> !name.isEmpty() && Catalog.isLocal(name))
+        .map(name -> Names.fold(name.get(name.size() - 1)))
+        .toList();
   }
 
   private void checkRepeatable(int position, Step step, RecordedStep recorded) {
