@@ -89,6 +89,10 @@ class WorkbookTablesTest {
                 .row(1, 2, 3));
     assertThatThrownBy(() -> lake.rows("FROM " + header))
         .hasMessageContainingAll("cell B1", "range = 'A2'");
+    String tall =
+        save(new Workbook().row("id").merge("A1:A2").row(null, "plan", "actual").row(1, 2, 3));
+    assertThatThrownBy(() -> lake.rows("FROM " + tall))
+        .hasMessageContainingAll("cell A1", "range = 'A2'");
   }
 
   @Test

@@ -79,11 +79,11 @@ public record InputFile(Path path, String name, List<String> partitions, String 
 
   /** The error for a zip file or workbook that could not be unpacked or parsed. */
   TealrunException damaged(String kind, Exception cause) {
-    if (cause instanceof IOException io
+    Throwable root = ExceptionUtils.getRootCause(cause);
+    if (root instanceof IOException io
         && (io instanceof FileSystemException || Thread.currentThread().isInterrupted())) {
       return Failures.ofIo("Cannot read " + name + ": " + io, io);
     }
-    Throwable root = ExceptionUtils.getRootCause(cause);
     // A parser's message may quote a cell.
     String reason =
         root instanceof IOException ? root.getMessage() : "its XML is not what Excel writes";

@@ -102,15 +102,16 @@ record XlsxLayout(XlsxRange values, Optional<List<String>> header) {
                   Math.max(merged.left() + 1, table.left()),
                   Math.min(merged.right(), table.right()))
               .anyMatch(column -> !next.cells().get(column - firstColumn).text().isBlank());
-      if (overValues || merged.bottom() >= next.number()) {
+      boolean fromAbove = merged.top() < table.top();
+      if (fromAbove || overValues || merged.bottom() >= next.number()) {
         String left = XlsxRange.letters(table.left());
         throw sheet
             .place
             .inColumn(XlsxRange.letters(merged.left()))
             .error(
                 merged.top(),
-                "The cell is merged with others, so the header could be in this row or in the next. Say which with the reader's option range = '%s%s' or range = '%s%s'."
-                    .formatted(left, table.top(), left, next.number()));
+                "The cell is merged with others, so the header could be in this row or below it. Say which with the reader's option range = '%s%s' or range = '%s%s'."
+                    .formatted(left, merged.top(), left, fromAbove ? table.top() : next.number()));
       }
     }
   }
