@@ -138,22 +138,11 @@ final class CsvTable {
     return IntStream.range(0, names.size())
         .mapToObj(
             column -> {
-<<<<<<< HEAD
               boolean numeric = options.wantsNumbers(names.get(column), column, read.targetTypes());
-              return DecimalMark.of(
-                  scan.columns.get(column), evidence, delimiter, options, numeric);
-=======
-              String name = names.get(column);
-              boolean numeric =
-                  options
-                      .statedType(name, column)
-                      .map(CsvOptions::seemsNumeric)
-                      .orElseGet(() -> ColumnTypes.isNumeric(read.targetTypes().binding(name)));
               DecimalMark mark =
                   DecimalMark.of(scan.columns.get(column), evidence, delimiter, options, numeric);
               boolean guessed = mark.respells() && !numeric && options.decimalMark().isEmpty();
               return guessed && read.targetTypes().wantsText() ? DecimalMark.TEXT : mark;
->>>>>>> f9c5f51 (Read spaced values, two-row headers and grouped thousands)
             })
         .toList();
   }
