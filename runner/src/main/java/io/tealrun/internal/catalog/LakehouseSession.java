@@ -11,6 +11,7 @@ import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.CopyFromRewriter;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteFiles;
 import io.tealrun.internal.formats.TargetTypes;
@@ -262,6 +263,14 @@ public final class LakehouseSession implements AutoCloseable {
         edits.replace(embedded.start(), embedded.end(), " query(" + string(inner.text()) + ")");
       }
     }
+    if (written.parsed() instanceof ParsedStatement.CopyFrom) {
+      Statement insert = CopyFromRewriter.rewrite(edits.apply(), session);
+      return bindFiles(insert, base, new Edits(insert));
+    }
+    return bindFiles(written, base, edits);
+  }
+
+  private Statement bindFiles(Statement written, Optional<Path> base, Edits edits) {
     Statement local = resolvePaths(written, base, edits);
     boolean redirected =
         filesOf(written).stream().anyMatch(file -> RemoteFiles.isRedirected(file, written));

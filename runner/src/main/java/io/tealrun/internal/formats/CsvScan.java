@@ -2,24 +2,12 @@ package io.tealrun.internal.formats;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.util.Parallel;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.io.input.BOMInputStream;
-import org.apache.commons.io.input.BoundedInputStream;
 
 /** What a look at every row of one CSV file has found. */
 final class CsvScan {
-  /** A larger file is looked at in parts, several at once. */
-  private static final long PART_BYTES = 16 << 20;
 
   private static final int MIXED_LINE_ENDS = 3;
 
@@ -38,11 +26,9 @@ final class CsvScan {
 
   static CsvScan of(InputFile file, CsvLayout layout, CsvOptions options, int threads)
       throws IOException {
-    if (threads > 1
-        && options.input().isPlain(file)
+    if (FilePart.suits(file, options.input(), threads)
         && !options.ignoresErrors()
-        && !layout.dialect().lenient()
-        && Files.size(file.path()) > 2 * PART_BYTES) {
+        && !layout.dialect().lenient()) {
       try {
         return inParts(file, layout, options, threads);
       } catch (QueryException perhapsOfTheCut) {
@@ -56,51 +42,22 @@ final class CsvScan {
 
   private static CsvScan inParts(InputFile file, CsvLayout layout, CsvOptions options, int threads)
       throws IOException {
-    List<Long> cuts = cuts(file.path());
+
     List<CsvScan> parts =
         Parallel.map(
-            IntStream.range(0, cuts.size() - 1).boxed().toList(),
+            FilePart.of(file.path()),
             threads,
             part -> {
-              InputStream in = slice(file.path(), cuts.get(part), cuts.get(part + 1));
               try (CsvRows rows =
-                  part == 0
-                      ? CsvRows.fromStart(
-                          file, layout, options, BOMInputStream.builder().setInputStream(in).get())
-                      : CsvRows.fromRow(file, layout, options, in)) {
+                  part.isFirst()
+                      ? CsvRows.fromStart(file, layout, options, part.open())
+                      : CsvRows.fromRow(file, layout, options, part.open())) {
                 return read(file, rows, layout, options);
               }
             });
     var whole = new CsvScan(layout.columns());
     parts.forEach(whole::add);
     return whole;
-  }
-
-  /** The offsets at which parts start, each after a line feed, and then the file's size. */
-  private static List<Long> cuts(Path file) throws IOException {
-    long size = Files.size(file);
-    List<Long> cuts = new ArrayList<>(List.of(0L));
-    long cut = PART_BYTES;
-    while (cut < size) {
-      try (var in = new BufferedInputStream(slice(file, cut, size))) {
-        int next;
-        do {
-          next = in.read();
-          cut++;
-        } while (next >= 0 && next != '\n');
-      }
-      cuts.add(Math.min(cut, size));
-      cut += PART_BYTES;
-    }
-    cuts.add(size);
-    return cuts;
-  }
-
-  private static InputStream slice(Path file, long from, long to) throws IOException {
-    return BoundedInputStream.builder()
-        .setInputStream(Channels.newInputStream(FileChannel.open(file).position(from)))
-        .setMaxCount(to - from)
-        .get();
   }
 
   private static CsvScan read(InputFile file, CsvRows rows, CsvLayout layout, CsvOptions options)

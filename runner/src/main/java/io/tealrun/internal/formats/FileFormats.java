@@ -11,6 +11,8 @@ public final class FileFormats {
     return switch (function) {
       case "read_csv", "read_csv_auto" -> Optional.of(new CsvFormat());
       case "read_xlsx" -> Optional.of(new XlsxFormat());
+      case "read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto" ->
+          Optional.of(new JsonFormat());
       default -> Optional.empty();
     };
   }

@@ -90,7 +90,7 @@ final class NumberText {
     return (ambiguous ? Spelling.AMBIGUOUS_POINT : Spelling.DECIMAL).bit;
   }
 
-  private static int skipDigits(byte[] text, int from, int to) {
+  static int skipDigits(byte[] text, int from, int to) {
     int i = from;
     while (i < to && text[i] >= '0' && text[i] <= '9') {
       i++;

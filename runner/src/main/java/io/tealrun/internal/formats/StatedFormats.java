@@ -36,11 +36,10 @@ record StatedFormats(Optional<String> date, Optional<String> timestamp, Session 
       return formatted ? Optional.of(stated) : Optional.empty();
     } else if (values.isEmpty() || values.hasOnly(Spelling.PLAIN_NUMBERS)) {
       return Optional.empty();
-    } else if (date.isPresent() && firstMismatch(values, date.get()).isEmpty()) {
-      return Optional.of("DATE");
-    } else if (timestamp.isPresent() && firstMismatch(values, timestamp.get()).isEmpty()) {
-      return Optional.of(
-          timestamp.get().matches("(?s).*%[zZ].*") ? "TIMESTAMP WITH TIME ZONE" : "TIMESTAMP");
+    }
+    Optional<String> matched = matchedBy(values);
+    if (matched.isPresent()) {
+      return matched;
     }
     boolean timed = values.has(Spelling.TIMED);
     Optional<String> meant = timed ? timestamp : date;
@@ -53,6 +52,17 @@ record StatedFormats(Optional<String> date, Optional<String> timestamp, Session 
               column,
               ", which does not match the reader's option %s. Correct the option, or read the column as VARCHAR."
                   .formatted(timed ? "timestampformat" : "dateformat"));
+    }
+    return Optional.empty();
+  }
+
+  /** The type that the format gives which these values match, if they match either. */
+  Optional<String> matchedBy(ColumnProfile values) {
+    if (date.isPresent() && firstMismatch(values, date.get()).isEmpty()) {
+      return Optional.of("DATE");
+    } else if (timestamp.isPresent() && firstMismatch(values, timestamp.get()).isEmpty()) {
+      return Optional.of(
+          timestamp.get().matches("(?s).*%[zZ].*") ? "TIMESTAMP WITH TIME ZONE" : "TIMESTAMP");
     }
     return Optional.empty();
   }

@@ -13,15 +13,17 @@ import java.util.Map;
  * @param replaced whether the write replaces those columns, which then only lend their type to a
  *     column that has no value
  * @param wantsText whether numbers such as 19,90 are to stay text, for the query to convert
+ * @param names the columns that a write fills, in order, for a file that names none itself
  */
-public record TargetTypes(Map<String, String> byName, boolean replaced, boolean wantsText) {
+public record TargetTypes(
+    Map<String, String> byName, boolean replaced, boolean wantsText, List<String> names) {
   /** For a query that does not bind otherwise. */
-  public static final TargetTypes OF_QUERY = new TargetTypes(Map.of(), false, true);
+  public static final TargetTypes OF_QUERY = new TargetTypes(Map.of(), false, true, List.of());
 
   public static final TargetTypes NONE = new TargetTypes(Map.of(), false);
 
   public TargetTypes(Map<String, String> byName, boolean replaced) {
-    this(byName, replaced, false);
+    this(byName, replaced, false, List.of());
   }
 
   /** What the columns of a file without a header are called. */

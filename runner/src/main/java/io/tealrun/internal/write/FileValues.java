@@ -43,12 +43,14 @@ final class FileValues {
 
   private TargetTypes targetTypes(TargetDefinition target) {
     Map<String, String> types = new HashMap<>();
+    List<String> names = List.of();
     if (target.current().isPresent()) {
       DeltaType.Struct schema = target.current().get().schema();
       types.putAll(TableColumns.types(schema));
       // An INSERT matches by position, so it also tells the types of a file without a header.
       List<String> inserted =
           request.rules().map(rules -> rules.columnNames(target.current())).orElse(List.of());
+      names = inserted.isEmpty() ? schema.fields().stream().map(Field::name).toList() : inserted;
       List<String> unnamed = TargetTypes.namesWithoutHeader(inserted.size());
       for (int position = 0; position < inserted.size(); position++) {
         types.putIfAbsent(
@@ -56,7 +58,7 @@ final class FileValues {
             types.getOrDefault(inserted.get(position).toLowerCase(Locale.ROOT), ""));
       }
     }
-    return new TargetTypes(types, target.overwrites());
+    return new TargetTypes(types, target.overwrites(), /* wantsText= */ false, names);
   }
 
   /**
