@@ -209,6 +209,19 @@ class NewFilesTest {
   }
 
   @Test
+  void onlyTheHiveFoldersThatThePatternCoversBecomeColumns() throws IOException {
+    save("env=prod/in/day=3/a.csv", "1,a");
+    Pipeline pipeline =
+        pipeline(
+            "env=prod/p.yaml",
+            "tasks: [{sql: t, mode: append, query: " + READ + ", new_files: in/*/*.csv}]");
+
+    lake.con().run(pipeline).orThrow();
+
+    assertThat(rows()).containsExactly("1|a|3");
+  }
+
+  @Test
   void aFileWithoutWantedRowsIsTakenButAnEmptyOneWaits() throws IOException {
     SqlTask task = append().query(READ + " WHERE v <> 'unwanted'");
     save("in/a.csv", "1,a");

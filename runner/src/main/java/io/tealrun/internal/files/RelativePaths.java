@@ -71,7 +71,7 @@ public final class RelativePaths {
   }
 
   /** As {@link #escape}, for a folder that the user has not spelled out. */
-  static String escapeFolder(String folder) {
+  public static String escapeFolder(String folder) {
     return escape(folder).replace("=", HiveFolders.UNSPELLED_EQUALS);
   }
 

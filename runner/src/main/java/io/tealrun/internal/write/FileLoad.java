@@ -9,7 +9,6 @@ import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
@@ -26,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,13 +76,13 @@ final class FileLoad {
   }
 
   private void pick() throws IOException {
-    for (Found file : source.list()) {
-      matches++;
+    List<Found> listed = source.list();
+    matches = listed.size();
+    // A pattern may reach one file in two ways.
+    for (Found file : new HashSet<>(loaded.withoutSettled(listed))) {
       Loaded untouched = loaded.untouched(file);
       if (untouched != null) {
-        if (!loaded.knowsByName(file)) {
-          digests.put(file, untouched.digest());
-        }
+        digests.put(file, untouched.digest()); // The task or its pattern has another name now.
       } else if (loaded.latest(file).map(Loaded::size).orElse(-1L) == file.entry().size()) {
         reread.add(file);
       } else {
@@ -122,7 +122,7 @@ final class FileLoad {
   }
 
   private void setVariable() {
-    List<String> paths = pending.stream().map(file -> RelativePaths.escape(file.url())).toList();
+    List<String> paths = pending.stream().map(source::patternOf).toList();
     session
         .duckdb()
         .execute(

@@ -9,11 +9,13 @@ import io.tealrun.internal.storage.Location;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LoadedFiles {
   private static final String STATE = "files";
+  private static final String WANTED = "tealrun_listed_files";
   private static final String NEW_ROWS = "tealrun_loaded_files";
 
   /** As bytes, so that no collation takes two paths for one. */
@@ -56,15 +59,46 @@ final class LoadedFiles {
     this.state = transaction.state(STATE, KEY);
     this.task = task.toLowerCase(Locale.ROOT);
     this.version = transaction.base().map(TableSnapshot::version).orElse(-1L) + 1;
-    state.query().ifPresent(this::read);
   }
 
-  private void read(String query) {
+  /**
+   * Leaves out the files that the task itself took and that are just as they were. That is nearly
+   * all, so it reads as little as it can. The other methods answer for the files that are left.
+   */
+  List<NewFiles.Found> withoutSettled(List<NewFiles.Found> files) {
+    Optional<String> query = state.query();
+    if (query.isEmpty()) {
+      return files;
+    }
+    Set<String> settled =
+        new HashSet<>(
+            duckdb.strings(
+                "SELECT concat_ws(chr(0), place, name, size, stamp) FROM (%s) WHERE encode(task) = encode(%s)"
+                    .formatted(query.get(), string(task))));
+    List<NewFiles.Found> left =
+        files.stream().filter(file -> !settled.contains(summary(file))).toList();
+    if (!left.isEmpty()) {
+      read(query.get(), left);
+    }
+    return left;
+  }
+
+  private static String summary(NewFiles.Found file) {
+    return String.join(
+        "\0", file.place(), file.name(), Long.toString(file.entry().size()), stampOf(file.entry()));
+  }
+
+  private void read(String query, List<NewFiles.Found> files) {
+    duckdb.execute("CREATE TEMP TABLE " + WANTED + " (place VARCHAR, name VARCHAR)");
+    try (RowAppender wanted = duckdb.appendTo(WANTED)) {
+      files.forEach(file -> wanted.add(file.place(), file.name()));
+      wanted.flush();
+    }
     record Row(Loaded file, @Nullable String ownName) {}
     List<Row> rows =
         duckdb.list(
-            "SELECT place, size, stamp, digest, noted, CASE WHEN task = %s THEN name END FROM (%s)"
-                .formatted(string(task), query),
+            "SELECT place, size, stamp, digest, noted, CASE WHEN task = %s THEN name END FROM (%s) WHERE place IN (SELECT place FROM %3$s) OR name IN (SELECT name FROM %3$s)"
+                .formatted(string(task), query, WANTED),
             row ->
                 new Row(
                     new Loaded(
@@ -92,11 +126,6 @@ final class LoadedFiles {
   @Nullable Loaded untouched(NewFiles.Found file) {
     Loaded known = byPlace.get(file.place());
     return known != null && known.isUntouched(file.entry()) ? known : null;
-  }
-
-  /** Whether the task would know the file if its folder moved. */
-  boolean knowsByName(NewFiles.Found file) {
-    return byOwnName.containsKey(file.name());
   }
 
   /** The last that is noted of a file, here or where its folder was before. */

@@ -28,9 +28,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param pattern as the task gives it, with its parameters in place
  * @param glob the same, as a reader needs it
+ * @param unspelled the folder at its start that the user has not spelled out; empty if none
  * @param root the folder that may be elsewhere on another machine, with its final slash
  */
-public record NewFiles(String pattern, String glob, String root, Lakehouse lakehouse) {
+public record NewFiles(
+    String pattern, String glob, String unspelled, String root, Lakehouse lakehouse) {
   public static final String PARAMETER = "new_files";
   static final String VARIABLE = "tealrun_new_files";
 
@@ -43,7 +45,7 @@ public record NewFiles(String pattern, String glob, String root, Lakehouse lakeh
   /**
    * A file that the pattern matches.
    *
-   * @param url as a reader is to be given it
+   * @param url its whole path or URL
    * @param place its URL, or its path from the lakehouse's Files on, wherever that is
    * @param name its path below the root
    */
@@ -80,6 +82,7 @@ public record NewFiles(String pattern, String glob, String root, Lakehouse lakeh
     return new NewFiles(
         pattern,
         RelativePaths.escape(literal) + rest,
+        literal,
         literal + start.substring(0, start.lastIndexOf('/') + 1),
         lakehouse);
   }
@@ -128,6 +131,16 @@ public record NewFiles(String pattern, String glob, String root, Lakehouse lakeh
       }
     }
     return found;
+  }
+
+  /**
+   * What a reader is given for a file: its name has no wildcard, and its Hive folders are the
+   * pattern's.
+   */
+  String patternOf(Found file) {
+    String folder = file.url().startsWith(unspelled) ? unspelled : "";
+    return RelativePaths.escapeFolder(folder)
+        + RelativePaths.escape(file.url().substring(folder.length()));
   }
 
   private List<RemoteGlob.Match> listRemote() throws IOException {
