@@ -131,4 +131,20 @@ class ZipFilesTest {
     Path book = Files.move(zip, zip.resolveSibling("large.xlsx"));
     assertThatThrownBy(() -> rows(book)).hasMessageContaining("unpacks to more than 256 MiB");
   }
+
+  @Test
+  void jsonIsReadToo() throws IOException {
+    Path zip =
+        zip("a.zip", "1.json", "[{\"n\": 1}]", "2.jsonl", "{\"n\": 2}\n", "README.txt", "Hi");
+    assertThat(lake.rows("SELECT n, filename FROM read_json('" + zip + "')"))
+        .containsExactly("1|" + zip + "/1.json", "2|" + zip + "/2.jsonl");
+    assertThat(rows(zip)).containsExactly("1", "2");
+    assertThat(lake.rows("FROM read_json('" + zip + "', member = '2.jsonl')")).containsExactly("2");
+  }
+
+  @Test
+  void aTableMayBeCalledZip() {
+    lake.overwrite("geo.zip", "SELECT 1 AS n");
+    assertThat(lake.rows("FROM geo.zip")).containsExactly("1");
+  }
 }
