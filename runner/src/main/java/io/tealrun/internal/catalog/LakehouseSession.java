@@ -12,8 +12,9 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.CopyFromRewriter;
+import io.tealrun.internal.files.FileRedirects;
+import io.tealrun.internal.files.FileRequests;
 import io.tealrun.internal.files.RelativePaths;
-import io.tealrun.internal.files.RemoteFiles;
 import io.tealrun.internal.formats.TargetTypes;
 import io.tealrun.internal.scan.LocalCopies;
 import io.tealrun.internal.scan.ScanFilter;
@@ -54,7 +55,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final SessionEffects effects;
   private final DuckParser parser;
   private final CacheLease lease;
-  private final RemoteFiles files;
+  private final FileRequests files;
 
   private final TableViews views;
   private final NameRewriter names;
@@ -71,7 +72,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
     session.atClose(() -> snapshots.finish(views.filters()));
-    this.files = new RemoteFiles(session, lakehouse.stores(), lease, snapshots::noteFiles);
+    this.files = new FileRequests(session, lakehouse.stores(), lease, snapshots::noteFiles);
     this.parser = new DuckParser(session);
     this.clock = new StatementClock(session);
     this.baseFolder = baseFolder;
@@ -169,7 +170,7 @@ public final class LakehouseSession implements AutoCloseable {
   /** As {@link #query}, for SQL that belongs to the last statement, and so sees the same clock. */
   public <T> T followUp(Statement query, Function<String, T> action) {
     clock.holdFor(query.references(parser));
-    return files.during(() -> bindAndRun(query, baseFolder, action));
+    return files.during(query, () -> bindAndRun(query, baseFolder, action));
   }
 
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
@@ -195,12 +196,12 @@ public final class LakehouseSession implements AutoCloseable {
   /** Makes a view or a macro of the connection, for the statement that is being bound. */
   private void define(Statement definition) {
     clock.holdFor(definition.references(parser));
-    files.during(() -> bindAndRun(definition, Optional.empty(), session::keep));
+    files.during(definition, () -> bindAndRun(definition, Optional.empty(), session::keep));
   }
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
     clock.advanceFor(statement.references(parser));
-    return files.during(() -> bindAndRun(statement, base, action));
+    return files.during(statement, () -> bindAndRun(statement, base, action));
   }
 
   private <T> T bindAndRun(Statement written, Optional<Path> base, Function<String, T> action) {
@@ -273,8 +274,8 @@ public final class LakehouseSession implements AutoCloseable {
   private Statement bindFiles(Statement written, Optional<Path> base, Edits edits) {
     Statement local = resolvePaths(written, base, edits);
     boolean redirected =
-        filesOf(written).stream().anyMatch(file -> RemoteFiles.isRedirected(file, written));
-    return redirected ? files.redirect(local, filesOf(local)) : local;
+        filesOf(written).stream().anyMatch(file -> FileRedirects.isRedirected(file, written));
+    return redirected ? files.redirects().redirect(local, filesOf(local)) : local;
   }
 
   private Statement resolvePaths(Statement statement, Optional<Path> base, Edits edits) {
@@ -291,18 +292,20 @@ public final class LakehouseSession implements AutoCloseable {
 
   private void prepareViews(ParsedStatement statement, References references) {
     if (statement instanceof CreateView || statement instanceof CreateMacro) {
+      files.prepareColumns();
       views.prepareColumns();
     } else if (statement.query().isEmpty()
         || statement instanceof Call
         || references.has(Effect.Kind.UNPARSED)
         || references.has(Effect.Kind.DYNAMIC_PIVOT)) {
       // There is no plan to skip files by. A dynamic PIVOT reads rows while it is being planned.
+      files.prepareAllFiles(statement.statement());
       views.prepareAllFiles();
     } else {
-      String text =
-          (statement instanceof Insert ? statement.statement() : statement.query().get()).text();
-      files.raiseRequests(text, views);
-      views.prepareFor(text);
+      Statement query =
+          statement instanceof Insert ? statement.statement() : statement.query().get();
+      files.prepareFor(query, views);
+      views.prepareFor(query.text());
     }
   }
 

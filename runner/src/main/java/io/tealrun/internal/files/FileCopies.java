@@ -1,6 +1,7 @@
 package io.tealrun.internal.files;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +29,17 @@ final class FileCopies {
     CONTENT,
     NAMES,
     /** The unasked {@code filename} as a key of {@code USING}, where it cannot be made a URL. */
-    JOIN_KEY
+    JOIN_KEY,
+    /** Their content, under other column names, by which a plan does not tell what is read. */
+    RENAMED
   }
+
+  /** Fills new copies, with all or part of what their files hold. */
+  interface Download {
+    void run(CacheLease lease, String subject, Map<Path, Location.Entry> files) throws IOException;
+  }
+
+  static final Download WHOLE = CacheLease::fetch;
 
   /** From this many files of one folder on, listing it beats asking for each. */
   private static final int WORTH_LISTING = 16;
@@ -67,10 +78,38 @@ final class FileCopies {
     return local;
   }
 
+  static boolean isOnTheWeb(String url) {
+    return url.matches("(?is)https?:.*");
+  }
+
+  /** Copies, under a new folder, some of the files whose names were laid out. Local ones stay. */
+  List<InputFile> fetch(List<InputFile> files, Path folder, Download download) throws IOException {
+    List<InputFile> copies = new ArrayList<>();
+    Map<Path, Location.Entry> wanted = new HashMap<>();
+    for (InputFile file : files) {
+      Location.Entry entry = found.get(file.path());
+      if (entry == null) {
+        copies.add(file);
+      } else {
+        Path link = folder.normalize().resolve(root.normalize().relativize(file.path()));
+        wanted.put(link, entry);
+        copies.add(new InputFile(link, file.name(), file.partitions()));
+      }
+    }
+    download.run(lease, subject(wanted), wanted);
+    return copies;
+  }
+
+  private static String subject(Map<Path, Location.Entry> files) {
+    return files.size() == 1
+        ? files.values().iterator().next().location().name()
+        : files.size() + " files";
+  }
+
   /** Patterns get a folder each, to match no other's files; so do URLs that may differ by query. */
   private String place(String url) {
     Path apart = root.resolve(String.valueOf(onTheWeb.size() + patterns.size()));
-    if (url.matches("(?is)https?:.*") && stores.locate(url) instanceof WebFile file) {
+    if (isOnTheWeb(url) && stores.locate(url) instanceof WebFile file) {
       if (file.url().contains("*")) {
         throw new QueryException(
             file.url()
@@ -149,11 +188,7 @@ final class FileCopies {
                 .describeOrCopy(file.getKey(), lease)
                 .ifPresent(entry -> found.put(file.getKey(), entry)));
     found.values().removeIf(Location.Entry::isFolder);
-    lease.fetch(
-        found.size() == 1
-            ? found.values().iterator().next().location().name()
-            : found.size() + " files",
-        found);
+    lease.fetch(subject(found), found);
     for (Map.Entry<Path, Location.Entry> file : found.entrySet()) {
       // read_text and read_blob report it.
       Files.setLastModifiedTime(file.getKey(), FileTime.from(file.getValue().modified()));

@@ -11,6 +11,7 @@ import io.tealrun.internal.formats.FileFormat;
 import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.formats.FileRead;
 import io.tealrun.internal.formats.InputFile;
+import io.tealrun.internal.formats.ParquetFormat;
 import io.tealrun.internal.formats.ReadOptions;
 import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.formats.TargetTypes;
@@ -25,6 +26,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +42,13 @@ import java.util.stream.Stream;
 public final class FileReads {
   private static final int MAX_NOTES = 10;
 
+  /**
+   * What a format has made of some files.
+   *
+   * @param hive whether their folders add columns
+   */
+  record Examined(ReadPlan plan, boolean hive, List<String> notes) {}
+
   /** Enough to tell that a file has been written since. */
   private record Stamp(long size, FileTime modified) {
     static Stamp of(Path file) throws IOException {
@@ -51,7 +60,7 @@ public final class FileReads {
   private final Session session;
   private final StandIns standIns;
   private final Findings findings;
-  private final List<String> variables = new ArrayList<>();
+  private final Set<String> variables = new HashSet<>();
   private final Map<InputFile, Stamp> stamps = new HashMap<>();
   private boolean convertedNumbers;
   private Supplier<TargetTypes> targetTypes = () -> TargetTypes.NONE;
@@ -93,26 +102,39 @@ public final class FileReads {
     return patterns;
   }
 
+  static FileFormat format(JsonNode request) {
+    return FileFormats.readBy(request.path("function").asText()).orElseThrow();
+  }
+
   /**
-   * Answers a request.
+   * The files of a request.
    *
    * @param patterns its paths, with local ones in place of URLs
    * @param shown gives the name by which the user knows a local file
    */
-  void plan(JsonNode request, List<String> patterns, UnaryOperator<String> shown)
+  List<InputFile> find(JsonNode request, List<String> patterns, UnaryOperator<String> shown)
       throws IOException {
-    String function = request.path("function").asText();
-    FileFormat format = FileFormats.readBy(function).orElseThrow();
-    var options = new ReadOptions(request.path("options"));
-    boolean allowEmpty = options.flag("allow_empty").orElse(false);
+    boolean allowEmpty = new ReadOptions(request.path("options")).flag("allow_empty").orElse(false);
     if (patterns.isEmpty() && !allowEmpty) {
-      throw new NoFilesException(function + " was given no file to read.");
+      throw new NoFilesException(request.path("function").asText() + " was given no file to read.");
     }
     List<InputFile> files =
-        new FileFinder(session, standIns, shown).find(patterns, format.extensions(), allowEmpty);
+        new FileFinder(session, standIns, shown)
+            .find(patterns, format(request).extensions(), allowEmpty);
     for (InputFile file : files) {
       stamps.put(file, Stamp.of(file.path()));
     }
+    return files;
+  }
+
+  /** Answers a request with all of its files. */
+  void plan(JsonNode request, List<InputFile> files) throws IOException {
+    publish(request, examine(request, format(request), files));
+  }
+
+  Examined examine(JsonNode request, FileFormat format, List<InputFile> files) throws IOException {
+    String function = request.path("function").asText();
+    var options = new ReadOptions(request.path("options"));
     Set<String> notes = new ConcurrentSkipListSet<>();
     ReadPlan plan =
         format.plan(
@@ -120,37 +142,62 @@ public final class FileReads {
                 new FileRead(
                     function, files, options, targetTypes.get(), session, standIns, notes::add),
                 format));
+    convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
+    // DuckDB's option schema leaves no room for Hive columns.
+    boolean detected = !options.values().has("schema") && HiveFolders.addColumns(plan);
     boolean hive =
-        options
-            .flag(CheckedCalls.HIVE)
-            .orElseGet(
-                () -> HiveFolders.addColumns(plan) || request.path("options").has("hive_types"));
-    List<String> paths = new ArrayList<>();
-    for (InputFile file : plan.files()) {
+        options.flag(CheckedCalls.HIVE).orElse(detected || options.values().has("hive_types"));
+    return new Examined(plan, hive, shortened(List.copyOf(notes)));
+  }
+
+  /** Answers a request with a plan by which its rows are read. */
+  void publish(JsonNode request, Examined examined) throws IOException {
+    List<InputFile> files = new ArrayList<>();
+    for (InputFile file : examined.plan().files()) {
       boolean misleading =
-          hive && !HiveFolders.all(file.path().toString()).equals(file.partitions());
-      paths.add(RelativePaths.escape((misleading ? standIns.link(file) : file).path().toString()));
+          examined.hive() && !HiveFolders.all(file.path().toString()).equals(file.partitions());
+      files.add(misleading ? standIns.link(file) : file);
     }
-    boolean standsIn = paths.stream().anyMatch(path -> path.contains(StandIns.MARK));
+    boolean standsIn =
+        files.stream().anyMatch(file -> file.path().toString().contains(StandIns.MARK));
     if (standsIn && request.path("need").asText().equals(FileCopies.Need.JOIN_KEY.name())) {
       throw new QueryException(
           "USING (filename) on these files needs the reader's option filename = true. Add it, or join with ON.");
     }
     standIns.publish(session);
-    store(CheckedCalls.VARIABLE + request.path("key").asText(), paths, hive, plan.options());
-    convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
-    findings.found(plan.columns(), shortened(List.copyOf(notes)));
+    store(request, files, examined.hive(), examined.plan().options());
+    findings.found(examined.plan().columns(), examined.notes());
   }
 
-  private void store(
-      String variable, List<String> paths, boolean hive, Map<String, String> options) {
+  void store(JsonNode request, List<InputFile> files, boolean hive, Map<String, String> options) {
+    List<String> paths =
+        files.stream().map(file -> RelativePaths.escape(file.path().toString())).toList();
     var value =
         new StringBuilder(
             "{'files': " + Quote.list(paths) + ", '" + CheckedCalls.HIVE + "': " + hive);
     options.forEach(
         (name, sql) -> value.append(", ").append(string(name)).append(": ").append(sql));
-    session.execute("SET VARIABLE " + variable + " = " + value + "}");
-    variables.add(variable);
+    session.execute("SET VARIABLE " + variable(request) + " = " + value + "}");
+    variables.add(variable(request));
+  }
+
+  boolean hasPlan(JsonNode request) {
+    return variables.contains(variable(request));
+  }
+
+  private static String variable(JsonNode request) {
+    return CheckedCalls.VARIABLE + request.path("key").asText();
+  }
+
+  /** A link to a file from other Hive folders. */
+  InputFile link(InputFile file, List<String> partitions) throws IOException {
+    return standIns.link(new InputFile(file.path(), file.name(), partitions));
+  }
+
+  /** A plan for a Parquet file with the same columns and no rows. */
+  ReadPlan withoutRows(ReadPlan plan) throws IOException {
+    InputFile first = plan.files().get(0);
+    return ParquetFormat.withoutRows(plan, standIns.newCopy(first, first.name()), session);
   }
 
   private static List<String> shortened(List<String> notes) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.sql.Names;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -19,6 +20,8 @@ final class HiveFolders {
 
   private static final Pattern SEPARATOR = Pattern.compile("[/\\\\]");
   private static final Pattern PARTITION = Pattern.compile("[^=?\\n]+=[^=?\\n]*");
+
+  private static final Pattern NOT_IN_A_VALUE = Pattern.compile("[^\\w-]+");
 
   private HiveFolders() {}
 
@@ -52,9 +55,34 @@ final class HiveFolders {
     return keys.size() == 1 && !columns.containsAll(keys.iterator().next());
   }
 
-  private static Set<String> keys(InputFile file) {
-    return file.partitions().stream()
-        .map(folder -> Names.fold(folder.substring(0, folder.indexOf('='))))
-        .collect(toSet());
+  /** Whether all the files have the same keys, in one order. */
+  static boolean haveOneLayout(List<InputFile> files) {
+    return files.stream().map(file -> keysInOrder(file.partitions())).distinct().count() == 1;
+  }
+
+  /** The last of the folders of which the most values are words of the statement. */
+  static List<String> likeliest(List<List<String>> folders, String statement) {
+    Set<String> words = new HashSet<>(List.of(NOT_IN_A_VALUE.split(statement)));
+    List<String> best = List.of();
+    long most = 0;
+    for (List<String> folder : folders) {
+      long named =
+          folder.stream()
+              .filter(part -> words.contains(part.substring(part.indexOf('=') + 1)))
+              .count();
+      if (named >= most) {
+        best = folder;
+        most = named;
+      }
+    }
+    return best;
+  }
+
+  private static List<String> keysInOrder(List<String> folders) {
+    return folders.stream().map(folder -> folder.substring(0, folder.indexOf('='))).toList();
+  }
+
+  static Set<String> keys(InputFile file) {
+    return keysInOrder(file.partitions()).stream().map(Names::fold).collect(toSet());
   }
 }

@@ -46,7 +46,7 @@ final class ReaderCalls {
     Reader call = argument.reader().orElseThrow();
     Optional<String> column = pathColumn(call);
     Need need = call.function().equals("glob") ? Need.NAMES : Need.CONTENT;
-    Need wanted = column.isEmpty() ? needWithoutPathColumn() : need;
+    Need wanted = column.isEmpty() ? needWithoutPathColumn(call) : need;
     Optional<FileFormat> format = formatOf(call);
     if (format.isEmpty() && call.function().equals("read_xlsx")) {
       // DuckDB would look for an extension before it saw what is wrong.
@@ -108,7 +108,7 @@ final class ReaderCalls {
                             + ": The name of "
                             + path
                             + " does not tell its format. Use read_csv, read_json, read_parquet or read_xlsx."));
-    Need need = needWithoutPathColumn();
+    Need need = needWithoutPathColumn(argument.reader().orElseThrow());
     String call =
         FileFormats.readBy(function)
             .map(format -> CheckedCalls.of(format, function, need, string(url), true, List.of()))
@@ -154,8 +154,21 @@ final class ReaderCalls {
     }
   }
 
-  private Need needWithoutPathColumn() {
-    return filename.isJoinKey() ? Need.JOIN_KEY : Need.CONTENT;
+  private Need needWithoutPathColumn(Reader reader) {
+    if (filename.isJoinKey()) {
+      return Need.JOIN_KEY;
+    }
+    return renamesColumns(reader) ? Need.RENAMED : Need.CONTENT;
+  }
+
+  /** Whether its alias has a list of names, as in {@code AS t(a, b)}. */
+  private boolean renamesColumns(Reader reader) {
+    return reader.aliased()
+        && statement.tokens().stream()
+            .dropWhile(token -> token.offset() < reader.end() || token.is("AS"))
+            .skip(1)
+            .limit(1)
+            .anyMatch(token -> token.is("("));
   }
 
   private static String lookUp(Need need) {

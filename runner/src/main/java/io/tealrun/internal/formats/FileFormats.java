@@ -13,6 +13,7 @@ public final class FileFormats {
       case "read_xlsx" -> Optional.of(new XlsxFormat());
       case "read_json", "read_json_auto", "read_ndjson", "read_ndjson_auto" ->
           Optional.of(new JsonFormat());
+      case "read_parquet", "parquet_scan" -> Optional.of(new ParquetFormat());
       default -> Optional.empty();
     };
   }

@@ -42,11 +42,15 @@ public final class ZipMembers {
     this.file = file;
   }
 
+  public static boolean isZip(InputFile file) {
+    return ZIP.matcher(file.name()).matches();
+  }
+
   /** The same read, of members in place of zip files. */
   public static FileRead unpack(FileRead read, FileFormat format) throws IOException {
     List<InputFile> files = new ArrayList<>();
     for (InputFile file : read.files()) {
-      if (ZIP.matcher(file.name()).matches()) {
+      if (isZip(file)) {
         files.addAll(new ZipMembers(read, format, file).unpack());
       } else if (read.options().get(OPTION).isPresent()) {
         throw file.error("It is not a zip file, which the reader's option member is for.");

@@ -142,6 +142,16 @@ public final class TableViews {
         .forEach(view -> define(view, List.of()));
   }
 
+  /** For explaining a statement, whose plan then holds whatever rows the tables have. */
+  public void prepareProbes(String statement) {
+    for (View view : views.values()) {
+      if (view.usedOnlyAs == null || statement.contains(view.usedOnlyAs)) {
+        view.files = null;
+        create(view, probe.standIn(session, view.source, 0));
+      }
+    }
+  }
+
   /** For a statement whose plan cannot be known. */
   public void prepareAllFiles() {
     views.values().forEach(this::readWhole);

@@ -87,14 +87,33 @@ public final class CacheLease implements AutoCloseable {
       fetch(subject, files);
       return;
     }
+    fill(
+        subject,
+        withFooters(subject, files),
+        copy -> ByteRange.all(copy.file()).minus(ParquetFooter.ofColumns(copy.link(), columns)));
+  }
+
+  /** As {@link #fetch}, for Parquet files, of which only the footers are sure to be there. */
+  public void fetchFooters(String subject, Map<Path, Location.Entry> files) throws IOException {
+    withFooters(subject, files);
+  }
+
+  /** Returns the copies that may still lack something. */
+  private List<Copy> withFooters(String subject, Map<Path, Location.Entry> files)
+      throws IOException {
     List<Copy> copies = open(files);
     fill(subject, copies, copy -> List.of(tail(copy)));
     List<Copy> large = copies.stream().filter(copy -> !isSmall(copy)).toList();
-    fill(subject, large, copy -> List.of(ParquetRanges.footer(copy.link())));
-    fill(
-        subject,
-        large,
-        copy -> ByteRange.all(copy.file()).minus(ParquetRanges.ofColumns(copy.link(), columns)));
+    fill(subject, large, copy -> List.of(footer(copy)));
+    return large;
+  }
+
+  private static ByteRange footer(Copy copy) throws IOException {
+    try {
+      return ParquetFooter.range(copy.link());
+    } catch (IOException e) {
+      throw new IOException(copy.file().location().url() + ": " + e.getMessage(), e);
+    }
   }
 
   private static ByteRange tail(Copy copy) {

@@ -2,6 +2,7 @@ package io.tealrun.internal.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tealrun.internal.util.Digest;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,22 +19,38 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
-/** Finds the parts of a Parquet file in a local copy that holds at least its end. */
-final class ParquetRanges {
+/** Reads the footer of a Parquet file, or of a local copy that holds at least its end. */
+public final class ParquetFooter {
   private static final int TRAILER_BYTES = 8;
 
-  private ParquetRanges() {}
+  private ParquetFooter() {}
 
   /** Needs the last 8 bytes. */
-  static ByteRange footer(Path copy) throws IOException {
+  static ByteRange range(Path copy) throws IOException {
     try (FileChannel file = FileChannel.open(copy)) {
-      ByteBuffer trailer = ByteBuffer.allocate(TRAILER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-      file.read(trailer, file.size() - TRAILER_BYTES);
-      long start = file.size() - TRAILER_BYTES - Integer.toUnsignedLong(trailer.getInt(0));
-      if (start < 0 || !new String(trailer.array(), 4, 4, UTF_8).equals("PAR1")) {
-        throw new IOException("a data file does not end as a Parquet file does");
-      }
-      return new ByteRange(start, file.size());
+      return range(file);
+    }
+  }
+
+  private static ByteRange range(FileChannel file) throws IOException {
+    ByteBuffer trailer = ByteBuffer.allocate(TRAILER_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    file.read(trailer, Math.max(0, file.size() - TRAILER_BYTES));
+    long start = file.size() - TRAILER_BYTES - Integer.toUnsignedLong(trailer.getInt(0));
+    if (start < 0 || !new String(trailer.array(), 4, 4, UTF_8).equals("PAR1")) {
+      throw new IOException("it does not end as a Parquet file does");
+    }
+    return new ByteRange(start, file.size());
+  }
+
+  private static InputStream open(FileChannel file) throws IOException {
+    return new BufferedInputStream(Channels.newInputStream(file.position(range(file).start())));
+  }
+
+  /** A text that is the same for files with the same schema, and only for those. */
+  public static String schemaDigest(Path path) throws IOException {
+    try (FileChannel file = FileChannel.open(path)) {
+      return Digest.of(
+          Util.readFileMetaData(open(file), /* skipRowGroups= */ true).getSchema().toString());
     }
   }
 
@@ -41,9 +58,7 @@ final class ParquetRanges {
   static List<ByteRange> ofColumns(Path copy, Set<String> columns) throws IOException {
     List<ByteRange> ranges = new ArrayList<>();
     try (FileChannel file = FileChannel.open(copy)) {
-      InputStream footer =
-          new BufferedInputStream(Channels.newInputStream(file.position(footer(copy).start())));
-      for (RowGroup group : Util.readFileMetaData(footer).getRow_groups()) {
+      for (RowGroup group : Util.readFileMetaData(open(file)).getRow_groups()) {
         for (ColumnChunk chunk : group.getColumns()) {
           ColumnMetaData column = chunk.getMeta_data();
           if (column != null && columns.contains(column.getPath_in_schema().get(0))) {
