@@ -9,6 +9,7 @@ import io.tealrun.internal.formats.JsonShape.Kind;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the values that a parser comes to into their shapes. This runs for each value of a file, so
@@ -38,7 +39,8 @@ final class JsonProfiler {
       case START_OBJECT -> addObject(shape);
       case START_ARRAY -> addArray(shape);
       case VALUE_STRING -> addString(shape);
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> addNumber(shape);
+      case VALUE_NUMBER_INT -> addInteger(shape);
+      case VALUE_NUMBER_FLOAT -> addNumber(shape);
       case VALUE_TRUE, VALUE_FALSE -> note(shape, Kind.BOOLEAN);
       default -> {}
     }
@@ -46,7 +48,7 @@ final class JsonProfiler {
 
   private void note(JsonShape shape, Kind kind) throws IOException {
     if (!shape.has(kind)) {
-      shape.firsts.put(
+      shape.note(
           kind,
           sample(kind == Kind.OBJECT ? "{…}" : kind == Kind.ARRAY ? "[…]" : parser.getText()));
     }
@@ -59,9 +61,24 @@ final class JsonProfiler {
   private void addObject(JsonShape shape) throws IOException {
     note(shape, Kind.OBJECT);
     Set<String> furtherKeys = null;
-    for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+    Field previous = null;
+    while (true) {
+      Field field = previous == null ? shape.firstField : previous.next;
+      boolean expected = advanceTo(field);
+      if (parser.hasToken(JsonToken.END_OBJECT)) {
+        break;
+      }
+      String key = parser.currentName();
+      if (!expected) {
+        field = shape.field(key, shape.objects);
+        if (previous == null) {
+          shape.firstField = field;
+        } else {
+          previous.next = field;
+        }
+      }
+      previous = field;
       JsonToken value = parser.nextToken();
-      Field field = shape.field(key, shape.objects);
       boolean repeated;
       if (field == null) {
         furtherKeys = furtherKeys == null ? new HashSet<>() : furtherKeys;
@@ -75,6 +92,15 @@ final class JsonProfiler {
       add(value, field == null ? shape.furtherFields() : field.values);
     }
     shape.objects++;
+  }
+
+  /** Moves to the next key or the object's end, and tells whether that is this field's key. */
+  private boolean advanceTo(@Nullable Field field) throws IOException {
+    if (field != null && field.encodedKey != null) {
+      return parser.nextFieldName(field.encodedKey);
+    }
+    parser.nextToken();
+    return false;
   }
 
   private void addArray(JsonShape shape) throws IOException {
@@ -108,6 +134,17 @@ final class JsonProfiler {
       String start = new String(text, offset, length) + (length < MAX_STRING ? "" : "…");
       byte[] encoded = start.getBytes(UTF_8);
       strings.add(file, parser.getTokenLineNr(), encoded, encoded.length);
+    }
+  }
+
+  /** Most are no longer than one before them, and so show nothing new. */
+  private void addInteger(JsonShape shape) throws IOException {
+    ColumnProfile numbers = shape.numbers();
+    if (shape.notABit == null
+        || !numbers.has(Spelling.INTEGER)
+        || parser.getTextLength() > Math.min(numbers.digits(), NumberText.SAFE_DIGITS)
+        || parser.getTextCharacters()[parser.getTextOffset()] == '-') {
+      addNumber(shape);
     }
   }
 

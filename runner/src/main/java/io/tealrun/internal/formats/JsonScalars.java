@@ -16,9 +16,6 @@ import java.util.stream.Stream;
 final class JsonScalars {
   private static final String JSON = "JSON";
 
-  /** A double gives back a decimal of up to so many digits. */
-  private static final int SAFE_DIGITS = 15;
-
   private final FileRead read;
   private final JsonOptions options;
 
@@ -87,7 +84,7 @@ final class JsonScalars {
       return new Plain(type);
     }
     int scale = Integer.parseInt(type.replaceAll(".*, ?|\\)", ""));
-    return numbers.digits() + scale <= SAFE_DIGITS ? new Plain(type) : new Quoted(type);
+    return numbers.digits() + scale <= NumberText.SAFE_DIGITS ? new Plain(type) : new Quoted(type);
   }
 
   private JsonType strings(String path, JsonStrings strings, TargetTypes target) {

@@ -1,5 +1,6 @@
 package io.tealrun.internal.formats;
 
+import com.fasterxml.jackson.core.io.SerializedString;
 import io.tealrun.internal.sql.Names;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -41,6 +42,12 @@ final class JsonShape {
     /** How many objects came before the first that has it. */
     final long objectsBefore;
 
+    /** Its key, for a parser to match without decoding. Null unless that is ASCII. */
+    final @Nullable SerializedString encodedKey;
+
+    /** The field that came after it in the last object, as it most likely does in the next. */
+    @Nullable Field next;
+
     /** The first field that has this key in any letter case, if that is another. */
     private final @Nullable Field elder;
 
@@ -49,6 +56,7 @@ final class JsonShape {
 
     private Field(String key, JsonShape values, long objectsBefore, @Nullable Field elder) {
       this.key = key;
+      this.encodedKey = key.chars().allMatch(c -> c < 0x80) ? new SerializedString(key) : null;
       this.values = values;
       this.objectsBefore = objectsBefore;
       this.elder = elder;
@@ -59,6 +67,9 @@ final class JsonShape {
   final Map<Kind, Sample> firsts = new EnumMap<>(Kind.class);
 
   final Map<String, Field> fields = new LinkedHashMap<>();
+
+  /** The one that the last object began with. */
+  @Nullable Field firstField;
 
   /** The number of values, with nulls. */
   long count;
@@ -74,6 +85,10 @@ final class JsonShape {
   private final JsonOptions options;
   private final Map<String, Field> eldest = new HashMap<>();
   private final Set<String> caseMatters = new HashSet<>();
+
+  /** The keys of {@link #firsts} as a mask, for speed. */
+  private int kinds;
+
   private @Nullable JsonShape furtherFields;
   private @Nullable JsonShape elements;
   private @Nullable JsonStrings strings;
@@ -84,7 +99,12 @@ final class JsonShape {
   }
 
   boolean has(Kind kind) {
-    return firsts.containsKey(kind);
+    return (kinds & 1 << kind.ordinal()) != 0;
+  }
+
+  void note(Kind kind, Sample sample) {
+    firsts.putIfAbsent(kind, sample);
+    kinds |= 1 << kind.ordinal();
   }
 
   boolean hasOnly(Kind kind) {
@@ -214,7 +234,7 @@ final class JsonShape {
 
   /** Takes in the values of a later part, whose lines were counted from so many lines on. */
   void addAll(JsonShape later, long lines) {
-    later.firsts.forEach((kind, sample) -> firsts.putIfAbsent(kind, sample.movedBy(lines)));
+    later.firsts.forEach((kind, sample) -> note(kind, sample.movedBy(lines)));
     for (Field laterField : later.fields.values()) {
       Field field = field(laterField.key, objects + laterField.objectsBefore);
       (field == null ? furtherFields() : field.values).addAll(laterField.values, lines);

@@ -1,6 +1,5 @@
 package io.tealrun.internal.formats;
 
-
 /**
  * The strings at one place in JSON records. Their quotes say that they are text, so DuckDB gives
  * them another type only if all have one of a few forms, and those are told apart here.

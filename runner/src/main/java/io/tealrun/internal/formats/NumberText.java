@@ -16,7 +16,7 @@ final class NumberText {
   static final int MAX_DIGITS = 38;
 
   /** A double tells apart all numbers of up to so many digits. */
-  private static final int SAFE_DIGITS = 15;
+  static final int SAFE_DIGITS = 15;
 
   private static final int LONG_DIGITS = 19;
   private static final int MAX_LENGTH = 100;
