@@ -113,6 +113,14 @@ class CopyFromTest {
   }
 
   @Test
+  void textInParquetLosesNoDigitOnItsWayToATime() {
+    String file = parquet("SELECT '2024-01-05 10:00:00.123456789' AS t");
+
+    assertThatThrownBy(() -> copied("t TIMESTAMP", "FROM " + file))
+        .hasMessageContaining("Column t");
+  }
+
+  @Test
   void aTaskCopiesIntoAnAttachedTable() throws IOException {
     String sql =
         """

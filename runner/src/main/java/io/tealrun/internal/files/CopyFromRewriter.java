@@ -23,6 +23,9 @@ import java.util.Optional;
  * any others. Columns are matched as COPY matches them: by name in JSON, and otherwise by position.
  */
 public final class CopyFromRewriter {
+  /** Text with more decimals than the types hold in which it is compared. */
+  private static final String TOO_FINE = "(\\.\\d{18}|:\\d\\d\\.\\d{6})\\d*[1-9]";
+
   private final Session session;
   private final String table;
   private final List<String> tableName;
@@ -45,15 +48,12 @@ public final class CopyFromRewriter {
     int start = in.position();
     if (in.at("(")) {
       in.skip();
-      path = "" + session.strings("SELECT " + textBetween(copy, start, in) + "::VARCHAR").get(0);
+      String expression = CheckedCalls.oneLine(copy.tokens().subList(start, in.position()));
+      path = session.strings("SELECT coalesce(" + expression + "::VARCHAR, '')").get(0);
     } else {
       path = String.join(".", in.dottedName());
     }
     options = CopyOptions.parse(in);
-  }
-
-  private static String textBetween(Statement copy, int start, TokenCursor in) {
-    return CheckedCalls.oneLine(copy.tokens().subList(start, in.position()));
   }
 
   /** The statement itself if it is malformed or has another format, which DuckDB then reports. */
@@ -90,8 +90,9 @@ public final class CopyFromRewriter {
           case "parquet" -> {
             // These say how a file was written, and COPY takes them when it reads one too.
             given.keySet().removeAll(List.of("codec", "compression", "row_group_size"));
-            yield exactRead(columns, given);
+            yield exactRead("read_parquet", columns, given);
           }
+          case "xlsx" -> exactRead("read_xlsx", columns, given);
           default -> "";
         };
     return query.isEmpty()
@@ -101,7 +102,7 @@ public final class CopyFromRewriter {
 
   private String formatByName() {
     String extension = BarePaths.extension(shownPath());
-    return extension.matches("parquet|json|jsonl|ndjson") ? extension : "csv";
+    return extension.matches("parquet|json|jsonl|ndjson|xlsx") ? extension : "csv";
   }
 
   /** Without a URL's query, which may hold a secret. */
@@ -147,13 +148,13 @@ public final class CopyFromRewriter {
   }
 
   /** The star keeps any further column of the file, for INSERT to refuse. */
-  private String exactRead(List<Column> columns, Map<String, String> given) {
+  private String exactRead(String reader, List<Column> columns, Map<String, String> given) {
     return "SELECT * REPLACE (%s) FROM %s AS copied(%s)"
         .formatted(
             columns.stream()
                 .map(column -> exactCast(column) + " AS " + identifier(column.name()))
                 .collect(joining(", ")),
-            call("read_parquet", given),
+            call(reader, given),
             names(columns));
   }
 
@@ -171,7 +172,8 @@ public final class CopyFromRewriter {
               .formatted(value, cast, exact));
     }
     return ("CASE WHEN cast_to_type(%2$s, %1$s) IS NOT DISTINCT FROM %1$s THEN %2$s"
-            + " WHEN typeof(%1$s) = 'VARCHAR' AND (%3$s) THEN %2$s"
+            + " WHEN typeof(%1$s) = 'VARCHAR' AND (%3$s)"
+            + " AND NOT regexp_matches(%1$s::VARCHAR, %6$s) THEN %2$s"
             + " ELSE error(%4$s || %1$s::VARCHAR || %5$s) END")
         .formatted(
             value,
@@ -179,7 +181,8 @@ public final class CopyFromRewriter {
             String.join(" OR ", sameText),
             string(shownPath() + ": Column " + column.name() + " has the value «"),
             string(
-                "», which %s cannot hold as it is. Give the column another type, or INSERT from read_parquet with a cast."
-                    .formatted(column.type())));
+                "», which %s cannot hold as it is. Give the column another type, or INSERT from the file with a cast."
+                    .formatted(column.type())),
+            string(TOO_FINE));
   }
 }
