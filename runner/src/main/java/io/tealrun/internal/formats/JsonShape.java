@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -86,8 +87,8 @@ final class JsonShape {
   private final Map<String, Field> eldest = new HashMap<>();
   private final Set<String> caseMatters = new HashSet<>();
 
-  /** The keys of {@link #firsts} as a mask, for speed. */
-  private int kinds;
+  /** The keys of {@link #firsts} as a set that is quicker to ask. */
+  private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
 
   private @Nullable JsonShape furtherFields;
   private @Nullable JsonShape elements;
@@ -99,12 +100,12 @@ final class JsonShape {
   }
 
   boolean has(Kind kind) {
-    return (kinds & 1 << kind.ordinal()) != 0;
+    return kinds.contains(kind);
   }
 
   void note(Kind kind, Sample sample) {
     firsts.putIfAbsent(kind, sample);
-    kinds |= 1 << kind.ordinal();
+    kinds.add(kind);
   }
 
   boolean hasOnly(Kind kind) {

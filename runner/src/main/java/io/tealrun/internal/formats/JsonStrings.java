@@ -1,5 +1,8 @@
 package io.tealrun.internal.formats;
 
+
+import org.jspecify.annotations.Nullable;
+
 /**
  * The strings at one place in JSON records. Their quotes say that they are text, so DuckDB gives
  * them another type only if all have one of a few forms, and those are told apart here.
@@ -18,11 +21,13 @@ final class JsonStrings {
   }
 
   final ColumnProfile values = new ColumnProfile();
-  private int forms;
+
+  /** The form that all have; null while there are none. */
+  private @Nullable Form common;
 
   /** Whether there are some, and all may be of this form. Their spellings tell whether they are. */
   boolean allSeem(Form form) {
-    return forms == 1 << form.ordinal();
+    return common == form;
   }
 
   /** Whether one of these spellings has shown that they stay text, whatever comes later. */
@@ -35,12 +40,18 @@ final class JsonStrings {
     if (form != Form.UUID || !allSeem(Form.UUID)) {
       values.add(file, line, text, 0, length);
     }
-    forms |= 1 << form.ordinal();
+    note(form);
+  }
+
+  private void note(Form form) {
+    common = common == null || common == form ? form : Form.OTHER;
   }
 
   void addAll(JsonStrings later, long lines) {
     values.addAll(later.values, lines);
-    forms |= later.forms;
+    if (later.common != null) {
+      note(later.common);
+    }
   }
 
   private static boolean isUuid(byte[] text, int length) {
