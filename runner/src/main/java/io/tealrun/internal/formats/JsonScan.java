@@ -75,7 +75,7 @@ final class JsonScan {
       } catch (JsonProcessingException e) {
         throw JsonSyntax.error(file, e, parser.currentLocation(), start);
       }
-      scan.lines = parser.currentLocation().getLineNr() - 1;
+      scan.lines = parser.currentLocation().getLineNr() - 1L;
     }
     return scan;
   }

@@ -1,6 +1,5 @@
 package io.tealrun.internal.formats;
 
-
 import org.jspecify.annotations.Nullable;
 
 /**

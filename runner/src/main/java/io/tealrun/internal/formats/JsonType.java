@@ -141,7 +141,8 @@ sealed interface JsonType {
   }
 
   /**
-   * @param keys how the files spell its name. DuckDB would find only the very same spelling
+   * A field, with the keys by which the files spell its name. DuckDB would find only the very same
+   * spelling.
    */
   record Member(String name, List<String> keys, JsonType type) {}
 
