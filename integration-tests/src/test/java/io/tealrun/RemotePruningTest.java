@@ -39,7 +39,7 @@ class RemotePruningTest {
     lake = new TestOneLake();
     try (Tealrun local = Tealrun.builder().workspace(scratch).lakehouse("Local").build()) {
       for (String format : FORMATS) {
-        for (String folder : ALL.split(" ")) {
+        for (String folder : ALL.split(" ", -1)) {
           put(
               local,
               "%s/y=%s/m=%s/part.%1$s".formatted(format, folder.charAt(0), folder.substring(1)),

@@ -16,6 +16,7 @@ import io.tealrun.internal.sql.Names;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * Hive folder, with which a statement can be bound and explained, but must not run.
  */
 final class DeferredRead {
+
+  /** DuckDB would answer from the statistics of a lone file, and show no scan. */
+  static final int COPIES = 2;
 
   /** Brings listed files to this machine, and gives them with the paths of their copies. */
   interface Fetcher {
@@ -149,14 +153,17 @@ final class DeferredRead {
   }
 
   /**
-   * Puts the stand-ins in place, with one more for each of these folders. Each is there at least
-   * twice, as DuckDB answers from the statistics of a lone file, with no scan.
+   * Puts in place enough stand-ins to type the Hive keys, and those of these folders. Each is there
+   * {@link #COPIES} times.
    */
   void standIn(Collection<List<String>> extra) {
+    List<List<String>> typing = folders.size() == 1 ? folders : withNewValues(new HashSet<>());
     List<InputFile> paths =
-        Stream.of(folders, folders, extra)
+        Stream.of(typing, extra)
             .flatMap(Collection::stream)
-            .map(folder -> requireNonNull(standIns.get(folder)))
+            .flatMap(
+                folder ->
+                    Collections.nCopies(COPIES, requireNonNull(standIns.get(folder))).stream())
             .toList();
     reads.store(
         request, paths, requireNonNull(outline).hive(), requireNonNull(standInPlan).options());
@@ -207,12 +214,23 @@ final class DeferredRead {
     List<InputFile> all = new ArrayList<>(plan.files());
     Set<String> values = new HashSet<>();
     chosen.forEach(file -> values.addAll(file.partitions()));
-    for (List<String> folder : folders) {
-      if (values.addAll(folder)) {
-        all.add(reads.link(all.get(0), folder));
-      }
+    for (List<String> folder : withNewValues(values)) {
+      all.add(reads.link(all.get(0), folder));
     }
     return new Examined(
         new ReadPlan(all, plan.options(), plan.columns()), examined.hive(), examined.notes());
+  }
+
+  /**
+   * Folders that between them have each partition value which {@code known} lacks, and then has.
+   */
+  private List<List<String>> withNewValues(Set<String> known) {
+    List<List<String>> found = new ArrayList<>();
+    for (List<String> folder : folders) {
+      if (known.addAll(folder)) {
+        found.add(folder);
+      }
+    }
+    return found;
   }
 }

@@ -137,7 +137,7 @@ final class DeferredReads {
     return reads.equals(OptionalInt.of(0));
   }
 
-  /** How many reads of these folders the statement makes, by what one more file in each adds. */
+  /** How many reads of these folders the statement makes, by what their stand-ins add. */
   private OptionalInt readsOf(
       List<List<String>> folders, DeferredRead read, FileScans before, String statement) {
     OptionalInt base = before.filesRead();
@@ -150,7 +150,9 @@ final class DeferredReads {
             .filter(after -> after.scans().size() == before.scans().size())
             .map(FileScans::filesRead)
             .orElse(OptionalInt.empty());
-    return with.isEmpty() ? with : OptionalInt.of(with.getAsInt() - base.getAsInt());
+    return with.isEmpty()
+        ? with
+        : OptionalInt.of((with.getAsInt() - base.getAsInt()) / DeferredRead.COPIES);
   }
 
   private Optional<FileScans> scansOf(DeferredRead read, String statement) {

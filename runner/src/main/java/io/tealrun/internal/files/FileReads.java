@@ -67,9 +67,7 @@ public final class FileReads {
 
   /** Hears what a plan has found. */
   public interface Findings {
-    /**
-     * @param notes what was skipped or assumed
-     */
+    /** Takes the files' columns, and notes on what was skipped or assumed. */
     void found(List<FileColumn> columns, List<String> notes);
   }
 

@@ -38,7 +38,7 @@ final class HiveFolders {
     List<String> folders = all(file);
     int unspelled = 0;
     int seen = 0;
-    for (String part : SEPARATOR.split(pattern)) {
+    for (String part : SEPARATOR.split(pattern, -1)) {
       seen += PARTITION.matcher(part).matches() ? 1 : 0;
       if (part.contains(UNSPELLED_EQUALS) || part.matches("(?is).*\\.(Lakehouse|Warehouse)")) {
         unspelled = seen;
@@ -62,7 +62,7 @@ final class HiveFolders {
 
   /** The last of the folders of which the most values are words of the statement. */
   static List<String> likeliest(List<List<String>> folders, String statement) {
-    Set<String> words = new HashSet<>(List.of(NOT_IN_A_VALUE.split(statement)));
+    Set<String> words = new HashSet<>(List.of(NOT_IN_A_VALUE.split(statement, -1)));
     List<String> best = List.of();
     long most = 0;
     for (List<String> folder : folders) {
