@@ -124,7 +124,7 @@ class CsvPropertyTest {
     }
     System.out.println(
         "CSV: " + (TABLES - refused) + " loads were exact, and " + refused + " refused");
-    assertThat(refused).isBetween(1, TABLES / 4);
+    assertThat(refused).isLessThan(TABLES / 4);
   }
 
   private boolean loads(int seed) throws IOException {

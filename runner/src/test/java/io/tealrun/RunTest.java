@@ -116,7 +116,7 @@ class RunTest {
         SELECT * EXCLUDE (filename), parse_filename(filename) AS file
         FROM read_csv(getvariable('fresh'), filename = true);
         """);
-    assertThat(lake.run(load).succeeded()).isFalse();
+    assertThat(lake.run(load).tasks().get(0).status()).isEqualTo(TaskResult.Status.SKIPPED);
     assertThatThrownBy(() -> lake.rows("FROM readings"))
         .isInstanceOf(TableNotFoundException.class)
         .hasMessageContaining("Table readings does not exist");

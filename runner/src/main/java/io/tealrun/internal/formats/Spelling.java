@@ -78,6 +78,7 @@ enum Spelling {
   static final int DATES =
       OTHER_DATES | mask(ISO_DATE, LOCAL, TIMED, TIME_OF_DAY, ZONED, OFFSET, NANOSECONDS);
 
+  @SuppressWarnings("EnumOrdinal") // Masks are never stored.
   final int bit = 1 << ordinal();
 
   static int mask(Spelling... spellings) {
