@@ -56,22 +56,23 @@ class SmallSamplesTest {
   }
 
   @Test
-  void anUnreadableExportFailsWithItsCause() throws IOException {
+  void anUntidyExportIsReadAndAnUnreadableOneFailsWithItsCause() throws IOException {
     copySample("deduplicate");
     Path export = copy.resolve("data/contacts.csv");
     String clean = Files.readString(export);
-    Map<String, String> byCause =
-        Map.of(
-            "a title row", "Contacts,,,\n,,,\n" + clean,
-            "mixes line ends", clean.replaceFirst("\n", "\r\n"),
-            "updated is not a date", clean.replaceAll("(2024)-(..)-(..)", "$3/$2/$1"));
+    run().result();
+    List<String> expected = csv("crm", "FROM contacts_checked ORDER BY ALL");
 
-    for (Map.Entry<String, String> variant : byCause.entrySet()) {
-      Files.writeString(export, variant.getValue());
-      Invocation run = run();
-      assertThat(run.status()).isOne();
-      assertThat(run.err()).contains(variant.getKey());
+    for (String untidy : List.of("Contacts,,,\n,,,\n" + clean, clean.replaceFirst("\n", "\r\n"))) {
+      Files.writeString(export, untidy);
+      run().result();
+      assertThat(csv("crm", "FROM contacts_checked ORDER BY ALL")).isEqualTo(expected);
     }
+
+    Files.writeString(export, clean.replaceAll("(2024)-(..)-(..)", "$3/$2/$1"));
+    Invocation run = run();
+    assertThat(run.status()).isOne();
+    assertThat(run.err()).contains("updated is not a date");
   }
 
   @Test

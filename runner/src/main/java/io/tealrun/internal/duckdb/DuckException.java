@@ -20,7 +20,7 @@ public final class DuckException extends QueryException {
           "Catalog Error: Table with name (?:\"(.+?)\" does not exist because|(.+?) does not exist!)");
 
   DuckException(SQLException cause) {
-    super(CsvAdvice.addTo(plainly(String.valueOf(cause.getMessage()))), cause);
+    super(plainly(String.valueOf(cause.getMessage())), cause);
   }
 
   /** DuckDB reports a disk too full to spill to as a lack of memory. */
