@@ -224,6 +224,15 @@ public final class ColumnProfile {
     return Math.max(scale.amount, ambiguousScale.amount);
   }
 
+  /** As {@link #scale}, leaving out the numbers whose mark may separate thousands. */
+  int certainScale() {
+    return scale.amount;
+  }
+
+  boolean hasUnusualSpelling() {
+    return unusuallySpelled.amount > 0;
+  }
+
   Optional<Sample> withMoreDecimalsThan(int limit) {
     Extreme finest = scale.amount >= ambiguousScale.amount ? scale : ambiguousScale;
     return finest.amount > limit ? Optional.ofNullable(finest.sample) : Optional.empty();

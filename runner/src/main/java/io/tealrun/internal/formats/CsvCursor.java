@@ -31,12 +31,14 @@ final class CsvCursor implements Closeable {
   private final InputStream in;
   private final CsvDialect dialect;
   private final byte[] delimiter;
-  private final boolean[] stops = new boolean[256];
+  private final FieldStops stops;
+  private final int comment;
+  private final int quote;
   private final CharsetDecoder decoder = UTF_8.newDecoder();
   private CharBuffer decoded = CharBuffer.allocate(0);
 
   /** A line feed always follows the last byte, so that loops need not test for the end. */
-  private byte[] buffer = new byte[FIRST_READ + LOOKAHEAD];
+  private byte[] buffer = new byte[FIRST_READ + FieldStops.BLOCK];
 
   private int position;
   private int limit;
@@ -61,10 +63,9 @@ final class CsvCursor implements Closeable {
     this.in = in;
     this.dialect = dialect;
     this.delimiter = dialect.delimiter().getBytes(UTF_8);
-    Arrays.fill(stops, 128, stops.length, true);
-    for (int stop : new int[] {'\n', '\r', delimiter[0], dialect.comment()}) {
-      stops[stop & 0xFF] = true;
-    }
+    this.stops = new FieldStops(delimiter[0], dialect.comment());
+    this.comment = dialect.comment();
+    this.quote = dialect.quote();
   }
 
   /** Moves to the next row; false if there is none. */
@@ -83,7 +84,8 @@ final class CsvCursor implements Closeable {
   /** Gives the index of the row's line end. */
   private int parseRow() {
     byte[] bytes = buffer;
-    boolean[] stop = stops;
+
+    int separator = delimiter.length == 1 ? delimiter[0] : CsvDialect.NONE;
     int i = position;
     size = 0;
     rowBreaks = 0;
@@ -91,25 +93,29 @@ final class CsvCursor implements Closeable {
     problem = null;
     while (true) {
       int start = i;
-      if ((bytes[i] == '"' || bytes[i] == ' ' || bytes[i] == dialect.quote()) && opensQuote(i)) {
+      if ((bytes[i] == '"' || bytes[i] == ' ' || bytes[i] == quote) && opensQuote(i)) {
         i = quotedField(i);
         if (problem != null) {
           // What follows may not have been read yet.
           return exhausted || i + LOOKAHEAD <= limit ? endOfLine(position) : limit;
         }
       } else {
-        while (!stop[bytes[i] & 0xFF] || !endsField(i)) {
-          i++;
+        i = stops.next(i);
+        while (bytes[i] != separator && !endsField(i)) {
+          i = stops.next(i + 1);
         }
         addField(start, i, false);
       }
-      if (bytes[i] == '\n' || bytes[i] == '\r') {
+      if (bytes[i] == separator) {
+        i++;
+      } else if (bytes[i] == '\n' || bytes[i] == '\r') {
         return i;
-      } else if (bytes[i] == dialect.comment()) {
+      } else if (bytes[i] == comment) {
         unusual = true;
         return endOfLine(i);
+      } else {
+        i += delimiter.length;
       }
-      i += delimiter.length;
     }
   }
 
@@ -127,12 +133,12 @@ final class CsvCursor implements Closeable {
       return true;
     }
     ascii &= at >= 0;
-    return at == '\n' || at == '\r' || at == dialect.comment();
+    return at == '\n' || at == '\r' || at == comment;
   }
 
   private boolean opensQuote(int i) {
     int first = skipSpaces(i);
-    boolean opens = buffer[first] == dialect.quote();
+    boolean opens = buffer[first] == quote;
     unusual |= opens ? first > i || !dialect.isStandard() : buffer[first] == '"';
     return opens;
   }
@@ -148,7 +154,6 @@ final class CsvCursor implements Closeable {
   /** Gives the index of what ends the field. */
   private int quotedField(int from) {
     int start = skipSpaces(from) + 1;
-    int quote = dialect.quote();
     int escape = dialect.escape();
     boolean broken = false;
     for (int i = start; i < limit; i++) {
@@ -232,15 +237,16 @@ final class CsvCursor implements Closeable {
           nextLine,
           "The row is over 128 MiB long, the limit. A quote in it may never be closed: see the reader's option quote.");
     }
-    int room = buffer.length - LOOKAHEAD;
+    int room = buffer.length - FieldStops.BLOCK;
     boolean grow = kept > room / 2 || (limit > 0 && room < FULL_READ);
-    byte[] target = grow ? new byte[2 * room + LOOKAHEAD] : buffer;
+    byte[] target = grow ? new byte[2 * room + FieldStops.BLOCK] : buffer;
     System.arraycopy(buffer, position, target, 0, kept);
     buffer = target;
+    stops.searchIn(buffer);
 
     position = 0;
-    limit = kept + in.readNBytes(buffer, kept, buffer.length - LOOKAHEAD - kept);
-    exhausted = limit < buffer.length - LOOKAHEAD;
+    limit = kept + in.readNBytes(buffer, kept, buffer.length - FieldStops.BLOCK - kept);
+    exhausted = limit < buffer.length - FieldStops.BLOCK;
     buffer[limit] = '\n';
   }
 
@@ -295,6 +301,11 @@ final class CsvCursor implements Closeable {
   /** Holds the row, with any escapes, until the next one is read. */
   byte[] bytes() {
     return buffer;
+  }
+
+  /** Eight of those bytes, the first as the lowest. */
+  long word(int offset) {
+    return stops.word(offset);
   }
 
   int start(int field) {

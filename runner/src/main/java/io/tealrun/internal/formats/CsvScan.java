@@ -65,8 +65,10 @@ final class CsvScan {
     var scan = new CsvScan(layout.columns());
     ColumnProfile[] profiles = scan.columns.toArray(ColumnProfile[]::new);
     boolean typesStated = options.statesTypes();
+    FamiliarValues[] familiar =
+        Stream.generate(FamiliarValues::new).limit(profiles.length).toArray(FamiliarValues[]::new);
     while (rows.next()) {
-      profile(file, rows, profiles, typesStated);
+      profile(file, rows, profiles, familiar, typesStated);
     }
     scan.lines = rows.row().linesRead();
     scan.lineEnds = rows.row().lineEnds();
@@ -78,13 +80,17 @@ final class CsvScan {
   }
 
   private static void profile(
-      InputFile file, CsvRows rows, ColumnProfile[] profiles, boolean typesStated) {
+      InputFile file,
+      CsvRows rows,
+      ColumnProfile[] profiles,
+      FamiliarValues[] familiar,
+      boolean typesStated) {
     CsvCursor row = rows.row();
-    for (int column = 0; column < profiles.length; column++) {
-      ColumnProfile profile = profiles[column];
-      // One value that is only text settles a column, unless it has to have another type.
-      if ((typesStated || !profile.has(Spelling.TEXT)) && !rows.isNull(column)) {
-        profile.add(file, row.line(), row.bytes(), row.start(column), row.end(column));
+    int fields = Math.min(profiles.length, row.size());
+    for (int column = 0; column < fields; column++) {
+      if (!familiar[column].include(row, column) && !rows.isNull(column)) {
+        profiles[column].add(file, row.line(), row.bytes(), row.start(column), row.end(column));
+        familiar[column].learn(profiles[column], typesStated);
       }
     }
   }

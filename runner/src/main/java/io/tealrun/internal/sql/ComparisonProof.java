@@ -47,7 +47,8 @@ public final class ComparisonProof {
 
   /** tealrun's own macros, which work on file names. */
   private static final Set<String> OWN_MACROS =
-      words("tealrun_path tealrun_url tealrun_copies tealrun_file_list tealrun_files");
+      words(
+          "tealrun_path tealrun_url tealrun_column_url tealrun_copies tealrun_file_list tealrun_files");
 
   private static final Set<String> COMPARISONS = words("= == <> != < <= > >= between");
   private static final Set<String> UNKNOWN_SYNTAX =
