@@ -55,8 +55,16 @@ class CsvLoadTest {
       Made,2024-01-05~By,Ann~~a,b,c~1,y,z            ¦  ¦ a BIGINT, b VARCHAR, c VARCHAR: 1|y|z
       Who,,What,~a,b,c,d~x,y,1,2                     ¦  ¦ a VARCHAR, b VARCHAR, c BIGINT, d BIGINT: x|y|1|2
       a, b, c~1, 2, true                             ¦  ¦ a BIGINT, b BIGINT, c VARCHAR: 1|2| true
-      a,b~"1,200",19.90                              ¦  ¦ a BIGINT, b DOUBLE: 1200|19.9
-      Staff,,~a,b,c~x,y,z                            ¦  ¦ a VARCHAR, b VARCHAR, c VARCHAR: x|y|z
+      a,b~"101,102",19.90                            ¦  ¦ a VARCHAR, b DOUBLE: 101,102|19.9
+      Report,Sales~a,b,c~1,x,2                       ¦  ¦ a BIGINT, b VARCHAR, c BIGINT: 1|x|2
+      Report:,Sales,~a,b,c~1,x,2                     ¦  ¦ a BIGINT, b VARCHAR, c BIGINT: 1|x|2
+      store,09:00,10:00~A,10,20                      ¦  ¦ store VARCHAR, 09:00 BIGINT, 10:00 BIGINT: A|10|20
+      land,2010,2020~A,10,20                         ¦  ¦ land VARCHAR, 2010 BIGINT, 2020 BIGINT: A|10|20
+      Last, First|Age~Lee, A|15                      ¦  ¦ Last, First VARCHAR, Age BIGINT: Lee, A|15
+      a;b~1,5E-03;2024-01-05T10:00Z                  ¦  ¦ a DOUBLE, b TIMESTAMP: 0.0015|2024-01-05 10:00:00+00
+      a,b~20240105,7                                 ¦ dateformat = '%Y%m%d' ¦ a DATE, b BIGINT: 2024-01-05|7
+      a,b~2024-01-05 10:00:00 Europe/Oslo,7          ¦ types = {a: 'TIMESTAMPTZ'} ¦ a TIMESTAMP, b BIGINT: 2024-01-05 09:00:00+00|7
+      Staff list,,~a,b,c~x,y,z                       ¦  ¦ a VARCHAR, b VARCHAR, c VARCHAR: x|y|z
       id,name^~1,Ann~2,Bo^3,Cy^~                     ¦  ¦ id BIGINT, name VARCHAR: 1|Ann~2|Bo~3|Cy
       \uFEFFid|name^~1|Ann^~                         ¦  ¦ id BIGINT, name VARCHAR: 1|Ann
       sep=;~id;name~1;Lee, Jr                        ¦  ¦ id BIGINT, name VARCHAR: 1|Lee, Jr
@@ -114,6 +122,17 @@ class CsvLoadTest {
       id,home~1,Apt #4~# exported today  ¦  ¦ in.csv:3: The row has 1 field ¦ comment = '#'
       name~Lee,Jr~Bo,Sr                  ¦  ¦ in.csv:1: The line has one field ¦ skip = 1
       Staff,~a,b~x,y                     ¦  ¦ in.csv:1: The line could be a title ¦ skip = 1
+      name,,,~Ann,x,y,z~Bo,p,q,r         ¦  ¦ in.csv:1: The line could be a title ¦ skip = 0
+      a,b,,~w,x,y,z~v,u,1,2              ¦  ¦ in.csv:1: The line could be a title ¦ skip = 1
+      a,b~w,x,y,z~1,2,3,4                ¦ null_padding = true ¦ in.csv:1: The line could be a title ¦ skip = 0
+      Ann,Oslo,~Bo,Rome,5                ¦  ¦ in.csv:1: The line could be a header ¦ header = false
+      land,2020~A,10.5                   ¦  ¦ in.csv:1: The line could be a header ¦ header = true
+      a|b~12.000|x~950|y                 ¦  ¦ in.csv:2: Column a ¦ decimal_separator
+      a,b~9007199254740993,1             ¦ types = {a: 'DOUBLE'} ¦ in.csv:2: Column a ¦ types
+      T~~a,b~1,2~3,n/a                   ¦ types = {b: 'INT'} ¦ in.csv:5: Column b ¦ nullstr
+      T~~a,b~3000000000,2                ¦ types = {a: 'INT'} ¦ in.csv:4: Column a ¦ types
+      a,b~05/01/24,1                     ¦ dateformat = '%d/%m/%Y' ¦ in.csv:2: Column a ¦ %y
+      a,b~05/01/2024 10:30,1             ¦ dateformat = '%d/%m/%Y %H:%M' ¦ in.csv:2: Column a ¦ timestampformat
       1,n/a~2,5~3,6                      ¦  ¦ in.csv:1: The line could be a header ¦ header = true
       Ann,Oslo~Bo,Rome                   ¦ names = ['a', 'b'] ¦ in.csv:1: The line could be a header ¦ header = false
       a,b;c~x,y;z                        ¦  ¦ in.csv: Its fields could be separated ¦ delim
@@ -261,6 +280,30 @@ class CsvLoadTest {
     lake.append("t", query);
 
     assertThat(lake.rows("FROM t")).containsExactly("19.9", "19.9");
+  }
+
+  @Test
+  void aCastInTheQueryDoesNotChangeHowTheFileIsParsed() throws IOException {
+    String from =
+        reader(
+            "d,n,code~05/01/24 10:00,5,1.10~06/01/24 10:00,n/a,2",
+            "timestampformat = '%d/%m/%y %H:%M'");
+
+    lake.overwrite(
+        "t", "SELECT d::DATE AS d, try_cast(n AS INT) AS n, code::VARCHAR AS code " + from);
+
+    assertThat(table("t"))
+        .isEqualTo("d DATE, n INTEGER, code VARCHAR: 2024-01-05|5|1.10~2024-01-06|NULL|2");
+  }
+
+  @Test
+  void filesThatDisagreeAreRefused() throws IOException {
+    String query = "FROM read_csv([" + file("a.csv", "id;n~1;1,5") + ", %s])";
+
+    assertThatThrownBy(() -> lake.rows(query.formatted(file("b.csv", "2;3~4;5"))))
+        .hasMessageContainingAll("b.csv", "shares no column");
+    assertThatThrownBy(() -> lake.rows(query.formatted(file("b.csv", "id|n~2|1.200"))))
+        .hasMessageContainingAll("b.csv:2", "decimal_separator");
   }
 
   @Test

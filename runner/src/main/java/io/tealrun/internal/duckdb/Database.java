@@ -18,6 +18,9 @@ import org.duckdb.DuckDBDriver;
 
 /** One in-memory DuckDB, whose sessions share its threads and memory. Threads may share it. */
 public final class Database implements AutoCloseable {
+  /** It has the CSV reader parse a column as the type of a cast, by other rules than the cast's. */
+  public static final String DISABLED_OPTIMIZERS = "type_pushdown";
+
   /** The options that users choose. */
   public record Settings(
       ZoneId timeZone, Optional<String> memoryLimit, Optional<Integer> threads) {}
@@ -42,6 +45,7 @@ public final class Database implements AutoCloseable {
     }
     var options = new Properties();
     options.setProperty("temp_directory", scratch.path().resolve("spill").toString());
+    options.setProperty("disabled_optimizers", DISABLED_OPTIMIZERS);
     options.setProperty("autoinstall_known_extensions", "false");
     settings.memoryLimit().ifPresent(limit -> options.setProperty("memory_limit", limit));
     settings.threads().ifPresent(threads -> options.setProperty("threads", threads.toString()));

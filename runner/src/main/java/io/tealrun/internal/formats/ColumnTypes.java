@@ -144,6 +144,18 @@ final class ColumnTypes {
         .or(() -> values.first(keepsOffset ? 0 : Spelling.OFFSET.bit));
   }
 
+  /** A number that a floating-point type would give other digits. */
+  static Optional<Sample> roundedBy(ColumnProfile values, String type) {
+    return switch (type) {
+      case "DOUBLE" -> values.tooFineForDouble();
+      case "FLOAT" ->
+          values
+              .tooFineForDouble()
+              .or(() -> values.hasFractions() ? Optional.empty() : values.withMoreDigitsThan(7));
+      default -> Optional.empty();
+    };
+  }
+
   /** A value that a column of this type cannot hold as it was typed. */
   static Optional<Sample> misfit(ColumnProfile values, String type) {
     int fitting =
@@ -167,8 +179,7 @@ final class ColumnTypes {
       case "SMALLINT" -> values.withMoreDigitsThan(4);
       case "INTEGER" -> values.withMoreDigitsThan(9);
       case "BIGINT" -> values.withMoreDigitsThan(LONG_DIGITS);
-      case "FLOAT", "DOUBLE" -> values.tooFineForDouble();
-      default -> Optional.empty();
+      default -> roundedBy(values, type);
     };
   }
 }

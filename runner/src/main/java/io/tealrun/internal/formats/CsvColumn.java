@@ -1,5 +1,8 @@
 package io.tealrun.internal.formats;
 
+import static io.tealrun.internal.sql.Quote.string;
+
+import io.tealrun.internal.duckdb.Session;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -14,6 +17,10 @@ final class CsvColumn {
   private boolean numbersKnown = true;
 
   private @Nullable Sample unprovenMark;
+
+  /** A number such as 1.200 that only its file's delimiter has made a fraction. */
+  private @Nullable Sample assumedPoint;
+
   private boolean hasDecimalComma;
   private boolean respellsNumbers;
   private boolean typed;
@@ -31,6 +38,9 @@ final class CsvColumn {
     values.addAll(inFile, 0);
     numbersKnown &= mark != DecimalMark.TEXT;
     hasDecimalComma |= mark == DecimalMark.COMMA;
+    if (mark == DecimalMark.AS_IT_IS && !inFile.has(Spelling.DECIMAL) && assumedPoint == null) {
+      assumedPoint = inFile.first(Spelling.AMBIGUOUS_POINT.bit).orElse(null);
+    }
     if (mark == DecimalMark.UNPROVEN && unprovenMark == null) {
       unprovenMark =
           inFile.first(Spelling.AMBIGUOUS_POINT.bit | Spelling.AMBIGUOUS_COMMA.bit).orElse(null);
@@ -56,6 +66,7 @@ final class CsvColumn {
     }
     Optional<String> formatted = formats.typeOf(name, values, stated);
     if (formatted.isPresent()) {
+      formats.checkKeepsAll(name, values, formatted.get());
       return new FileColumn(shownAs, formatted.get(), new ColumnProfile());
     }
     boolean readable = settleNumbers(read) && settleDates(all, read);
@@ -71,10 +82,11 @@ final class CsvColumn {
 
   /** False if it has numbers that DuckDB would misread. */
   private boolean settleNumbers(FileRead read) {
+    Sample unproven = unprovenMark == null && hasDecimalComma ? assumedPoint : unprovenMark;
     if (!values.hasOnly(Spelling.NUMBERS)) {
       return true;
-    } else if (numbersKnown && unprovenMark != null) {
-      throw unprovenMark.error(
+    } else if (numbersKnown && unproven != null) {
+      throw unproven.error(
           name,
           ", and nothing shows whether its mark is a decimal one or separates thousands. Give the reader the option decimal_separator = '.' or ',', or read the column as VARCHAR.");
     }
@@ -97,25 +109,51 @@ final class CsvColumn {
   }
 
   /** Fails if DuckDB would change or misread a value to make it the type that an option states. */
-  void checkStated(FileColumn settled, boolean ignoresErrors) {
+  void checkStated(FileColumn settled, boolean ignoresErrors, Session session) {
     String type = settled.type();
     ColumnProfile judged = settled.profile();
     int misread = 0;
     if (ColumnTypes.isDated(type)) {
       misread =
-          (dateOrder == null ? Spelling.OTHER_DATES : 0) | (ignoresErrors ? 0 : ~Spelling.DATES);
+          (dateOrder == null ? Spelling.OTHER_DATES : 0)
+              | (ignoresErrors ? 0 : ~Spelling.DATES & ~Spelling.TEXT.bit);
     } else if (ColumnTypes.isNumeric(type) && !respellsNumbers && !ignoresErrors) {
       misread = Spelling.NUMBERS & ~Spelling.PLAIN_NUMBERS;
     }
-    Optional<Sample> value = judged.first(misread).or(() -> ColumnTypes.changedBy(judged, type));
+    Optional<Sample> value =
+        judged
+            .first(misread)
+            .or(() -> ColumnTypes.changedBy(judged, type))
+            .or(() -> ColumnTypes.roundedBy(judged, type))
+            .or(() -> ignoresErrors ? Optional.empty() : unreadable(judged, type, session));
     if (value.isPresent()) {
       throw value
           .get()
           .error(
               name,
-              ", which %s cannot hold as it is. Give it another type in the reader's option types, or read it as VARCHAR and convert it in the query."
+              ", which %s cannot hold as it is. Give the reader the option nullstr or another type in types, or read it as VARCHAR and convert it in the query."
                   .formatted(type));
     }
+  }
+
+  /** DuckDB would name a line of the copy for such a value, or take only a part of it. */
+  private static Optional<Sample> unreadable(ColumnProfile values, String type, Session session) {
+    Optional<Sample> text = values.first(Spelling.TEXT.bit);
+    if (ColumnTypes.isDated(type) || type.equals("TIME")) {
+      String zoned = type.endsWith("ZONE") ? "|\\d{4}-\\d\\d-\\d\\d[ T].*" : "";
+      return text.filter(value -> !value.text().matches("-?infinity" + zoned));
+    } else if (!ColumnTypes.isNumeric(type)) {
+      return Optional.empty();
+    }
+    Optional<Sample> widest =
+        values.hasOnly(Spelling.PLAIN_NUMBERS) ? values.withMoreDigitsThan(0) : Optional.empty();
+    return text.or(() -> widest)
+        .filter(
+            value ->
+                session
+                    .strings(
+                        "SELECT TRY_CAST(%s AS %s)::VARCHAR".formatted(string(value.text()), type))
+                    .contains(null));
   }
 
   /** How one thread is to respell its values in a file; null if they stay as they are. */

@@ -30,10 +30,7 @@ record CsvHeaders(
     this(file, head, options, target, line -> "skip = " + (line - 1));
   }
 
-  /**
-   * How many rows stand above the header. They fill at most half as many cells, or fewer and are
-   * set off by a blank row.
-   */
+  /** How many rows stand above the header. They fill fewer cells than it does. */
   int titleRows() {
     if (options.skip().isPresent() || !options.header().orElse(true)) {
       return 0;
@@ -43,20 +40,35 @@ record CsvHeaders(
       Row above = row(index - 1);
       widestAbove = Math.max(widestAbove, above.width() == 0 ? 1 : above.filled());
       Row row = row(index);
-      if (row.filled() <= widestAbove
-          || !(row.afterBlank() || widestAbove * 2 <= row.filled())
-          || !hasOnlyWords(row)) {
-        continue;
-      }
-      boolean plainlyApart =
-          widestAbove == 1
-              && (row.afterBlank() || (above.width() == row.width() && row.filled() > 2));
-      if (!hasKnownNames(row(0))
-          && (plainlyApart || hasKnownNames(row) || hasWordOverValues(index))) {
+      if (row.filled() > widestAbove
+          && hasOnlyWords(row)
+          && !hasKnownNames(row(0))
+          && standsApart(index, widestAbove)) {
         return index;
       }
     }
     return 0;
+  }
+
+  /** Whether something shows that a row of words is the header, and those above it are not. */
+  private boolean standsApart(int index, long widestAbove) {
+    Row above = row(index - 1);
+    Row row = row(index);
+    if (hasKnownNames(row)) {
+      return true;
+    }
+    boolean padded = above.width() == row.width();
+    if (widestAbove == 1) {
+      boolean phrase = padded && row.filled() > 2 && above.cell(0).contains(" ");
+      return row.afterBlank() || phrase || hasWordOverValues(index);
+    }
+    // A header may leave its last columns unnamed, but has no gaps, values or labels.
+    boolean unlikeHeader =
+        (!padded && !options.padsRows())
+            || above.filled() < above.usedWidth()
+            || !hasOnlyWords(above)
+            || above.cell(0).endsWith(":");
+    return (row.afterBlank() || unlikeHeader) && hasWordOverValues(index);
   }
 
   /** Whether a row names the columns. It fails if the row could as well hold values, or a title. */
@@ -72,11 +84,17 @@ record CsvHeaders(
             .toList();
     if (values.isEmpty()) {
       refusePossibleTitle(index);
-      if (options.names().isEmpty() || hasWordOverValues(index)) {
+      boolean lacksValue =
+          IntStream.range(1, row.width())
+              .anyMatch(
+                  column -> isNull(row.cell(column)) && mostlyBelow(index, column, this::isValue));
+      if ((options.names().isEmpty() && !lacksValue) || hasWordOverValues(index)) {
         return true;
       }
-    } else if (namesPeriods(index, values)) {
-      return true;
+    } else if (headsAmounts(index, values)) {
+      if (values.size() > 1 || hasWordOverValues(index) || !isYear(row.cell(values.get(0)))) {
+        return true;
+      }
     } else if (!hasWordOverValues(index)) {
       return false;
     }
@@ -91,13 +109,21 @@ record CsvHeaders(
     }
     Row row = row(index);
     Row next = row(index + 1);
-    boolean lone = row.width() > 1 && row.usedWidth() == 1 && next.filled() > 1;
+    boolean lone =
+        row.usedWidth() < next.usedWidth()
+            && row.width() == next.width()
+            && (row.usedWidth() == 1 || hasOnlyWords(next));
+    boolean padded =
+        options.padsRows()
+            && row.width() < next.width()
+            && hasOnlyWords(next)
+            && hasWordOverValues(index + 1);
     boolean overAnotherHeader =
         next.afterBlank()
             && hasOnlyWords(next)
             && hasWordOverValues(index + 1)
             && !row(index + 2).afterBlank();
-    if (lone || overAnotherHeader) {
+    if (lone || padded || overAnotherHeader) {
       throw file.error(
           row.line(),
           "The line could be a title, or the header. Say which with the reader's option %s or %s."
@@ -105,25 +131,18 @@ record CsvHeaders(
     }
   }
 
-  /** Whether the row's values are years or days that head columns of amounts. */
-  private boolean namesPeriods(int index, List<Integer> columns) {
-    List<String> cells = columns.stream().map(row(index)::cell).toList();
-    if (cells.stream().allMatch(this::isDate)) {
-      return columns.stream()
-          .allMatch(column -> mostlyBelow(index, column, cell -> isValue(cell) && !isDate(cell)));
-    }
-    return cells.stream().allMatch(YEAR.asMatchPredicate())
-        && (hasWordOverValues(index)
-            || (cells.size() > 1
-                && IntStream.range(1, cells.size())
-                    .allMatch(
-                        i ->
-                            Math.abs(
-                                    Integer.parseInt(cells.get(i))
-                                        - Integer.parseInt(cells.get(i - 1)))
-                                == 1)))
-        && columns.stream()
-            .allMatch(column -> mostlyBelow(index, column, YEAR.asMatchPredicate().negate()));
+  /** Whether the row's values are all years, days or times, with other numbers below them. */
+  private boolean headsAmounts(int index, List<Integer> columns) {
+    Predicate<String> period = cell -> isYear(cell) || isDate(cell);
+    return columns.stream()
+        .allMatch(
+            column ->
+                period.test(row(index).cell(column))
+                    && mostlyBelow(index, column, cell -> isValue(cell) && !period.test(cell)));
+  }
+
+  private static boolean isYear(String cell) {
+    return YEAR.matcher(cell).matches();
   }
 
   private boolean hasKnownNames(Row row) {
@@ -138,11 +157,11 @@ record CsvHeaders(
     return known * 2 > Math.max(row.filled(), head.usualWidth() - 1);
   }
 
-  private boolean hasOnlyWords(Row row) {
+  boolean hasOnlyWords(Row row) {
     return row.filled() > 0 && row.cells().stream().map(String::strip).noneMatch(this::isValue);
   }
 
-  private boolean hasWordOverValues(int index) {
+  boolean hasWordOverValues(int index) {
     Row row = row(index);
     return IntStream.range(0, row.width())
         .anyMatch(
@@ -167,7 +186,7 @@ record CsvHeaders(
   }
 
   private boolean isDate(String cell) {
-    return (ColumnProfile.spellingOf(file, cell) & Spelling.DATES) != 0;
+    return (ColumnProfile.spellingOf(file, cell) & (Spelling.DATES | Spelling.TIME.bit)) != 0;
   }
 
   private boolean isNull(String cell) {

@@ -97,6 +97,9 @@ final class CsvLayoutFinder {
     if (tied.size() > 1 && tied.get(0).delimiter().equals(",") && hasDecimalCommas(tied.get(1))) {
       tied.remove(0);
     }
+    if (tied.size() > 1 && tied.stream().anyMatch(this::hasHeaderOverValues)) {
+      tied.removeIf(head -> !hasHeaderOverValues(head));
+    }
     tied.sort(Comparator.comparingInt(CsvHead::usualWidth).reversed());
     CsvHead one = tied.get(0);
     if (tied.size() == 1 || one.support() == 0 || one.usualWidth() > tied.get(1).usualWidth()) {
@@ -107,6 +110,10 @@ final class CsvLayoutFinder {
         "Its fields could be separated by '%s' or by '%s'. Say which with the reader's option delim."
             .formatted(one.delimiter(), other.delimiter())
             .replace("\t", "\\t"));
+  }
+
+  private boolean hasHeaderOverValues(CsvHead head) {
+    return headers(head).hasWordOverValues(headers(head).titleRows());
   }
 
   /** Whether the table's first row has the width of the others, as a header does. */

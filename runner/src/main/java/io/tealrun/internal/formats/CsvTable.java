@@ -149,6 +149,7 @@ final class CsvTable {
 
   private void add(Scanned scanned) {
     CsvFile file = scanned.file();
+    checkBelongs(file);
     for (int position = 0; position < file.names().size(); position++) {
       column(file.names().get(position))
           .add(scanned.scan().columns.get(position), file.marks().get(position));
@@ -157,6 +158,18 @@ final class CsvTable {
     parallel &= !scanned.scan().rowLikeValues;
     blankRows += scanned.scan().blankRows;
     badRows += scanned.scan().badRows;
+  }
+
+  /** A file of another table, or one whose header is missing, would add columns of NULLs. */
+  private void checkBelongs(CsvFile file) {
+    if (!files.isEmpty()
+        && !read.options().flag("union_by_name").orElse(false)
+        && file.names().stream().map(Names::fold).noneMatch(columns::containsKey)) {
+      throw file.file()
+          .error(
+              "It shares no column with %s. If it lacks a header, read it apart; to combine them all the same, give the reader the option union_by_name = true."
+                  .formatted(files.get(0).file().name()));
+    }
   }
 
   private CsvColumn column(String name) {
@@ -186,12 +199,17 @@ final class CsvTable {
     for (CsvColumn column : all) {
       String name = names.get(settled.size());
       String stated = options.statedType(name, settled.size()).map(types::canonical).orElse(null);
-      if (stated == null && candidates.isPresent()) {
+      if (stated == null
+          && options.isCastToText(name)
+          && column.values.unusuallySpelled().isPresent()) {
+        stated = ColumnTypes.TEXT;
+      } else if (stated == null && candidates.isPresent()) {
         stated = ColumnTypes.among(candidates.get(), column.values);
       }
       settled.add(column.settle(name, stated, profiles, formats, read));
       if (stated != null) {
-        column.checkStated(settled.get(settled.size() - 1), options.ignoresErrors());
+        column.checkStated(
+            settled.get(settled.size() - 1), options.ignoresErrors(), read.session());
       }
     }
     return settled;

@@ -147,11 +147,13 @@ final class DateText {
     return length > 0;
   }
 
-  /** DuckDB takes an offset only after the seconds. */
+  /** DuckDB takes any offset but Z only after the seconds. */
   private int zone() {
-    if (afterTime - afterHour <= ":00".length()) {
+    if (accept('Z')) {
+      return Spelling.ZONED.bit;
+    } else if (afterTime - afterHour <= ":00".length()) {
       return 0;
-    } else if (accept('Z') || acceptWord(" UTC")) {
+    } else if (acceptWord(" UTC")) {
       return Spelling.ZONED.bit;
     } else if (!accept('+') && !accept('-')) {
       return 0;

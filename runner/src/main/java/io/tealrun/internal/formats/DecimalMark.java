@@ -46,7 +46,7 @@ enum DecimalMark {
                   ? COMMA
                   : alone || values.has(Spelling.GROUPED_BY_COMMAS) ? POINT : UNPROVEN;
     } else {
-      mark = ofAmbiguous(values, inFile, delimiter.equals(";"), numeric);
+      mark = ofAmbiguous(values, inFile, delimiter, numeric);
     }
     if (mark == POINT && values.hasOnly(Spelling.PLAIN_NUMBERS)) {
       return AS_IT_IS;
@@ -58,19 +58,21 @@ enum DecimalMark {
     return contradicted ? TEXT : mark;
   }
 
-  /**
-   * Other columns can show what a comma is, and that a point is decimal. No point vanishes for
-   * them.
-   */
+  /** Other columns can show that a mark is the decimal one. They alone never make it vanish. */
   private static DecimalMark ofAmbiguous(
-      ColumnProfile values, int inFile, boolean semicolons, boolean numeric) {
+      ColumnProfile values, int inFile, String delimiter, boolean numeric) {
+    boolean semicolons = delimiter.equals(";");
     boolean point = (inFile & PROVES_POINT) != 0;
     boolean comma = (inFile & Spelling.DECIMAL_COMMA.bit) != 0;
     if (!values.has(Spelling.AMBIGUOUS_COMMA)) {
-      return comma || (semicolons && !point) ? UNPROVEN : POINT;
+      // Those who write 12.000 for decimals write 950.000 too.
+      boolean seemsGrouped =
+          !delimiter.equals(",")
+              && (values.has(Spelling.INTEGER) || (numeric && values.scale() == 0));
+      return comma || ((semicolons || seemsGrouped) && !point) ? UNPROVEN : POINT;
     } else if (comma && !point && !values.has(Spelling.AMBIGUOUS_POINT)) {
       return COMMA;
-    } else if (point && !comma && !semicolons) {
+    } else if (point && !comma && numeric) {
       return POINT;
     }
     return semicolons || numeric ? UNPROVEN : TEXT;

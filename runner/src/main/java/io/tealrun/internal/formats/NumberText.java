@@ -34,7 +34,11 @@ final class NumberText {
       List.of(
           new Form(GROUPS + ",\\d{3}", Spelling.AMBIGUOUS_COMMA, ','),
           new Form(
-              "-?(0|[1-9]\\d*),\\d+|" + GROUPS + "((\\.|" + SPACES + ")\\d{3})+,\\d+",
+              "-?(0|[1-9]\\d*),\\d+([eE][+-]\\d\\d?)?|"
+                  + GROUPS
+                  + "((\\.|"
+                  + SPACES
+                  + ")\\d{3})+,\\d+",
               Spelling.DECIMAL_COMMA,
               ','),
           new Form("-?(0|[1-9]\\d*)(\\.\\d+[eE][+-]?|[eE][+-])\\d{1,3}", Spelling.SCIENTIFIC, '.'),

@@ -34,7 +34,9 @@ record StatedFormats(Optional<String> date, Optional<String> timestamp, Session 
               ? date.isPresent()
               : stated.startsWith("TIMESTAMP") && timestamp.isPresent();
       return formatted ? Optional.of(stated) : Optional.empty();
-    } else if (values.isEmpty() || values.hasOnly(Spelling.PLAIN_NUMBERS)) {
+    } else if (values.isEmpty()
+        || (values.hasOnly(Spelling.PLAIN_NUMBERS)
+            && (values.hasFractions() || values.digits() < "yymmdd".length()))) {
       return Optional.empty();
     }
     Optional<String> matched = matchedBy(values);
@@ -56,13 +58,30 @@ record StatedFormats(Optional<String> date, Optional<String> timestamp, Session 
     return Optional.empty();
   }
 
+  /** Fails if the format would drop a time of day, or take 24 for the year 24. */
+  void checkKeepsAll(String column, ColumnProfile values, String type) {
+    boolean dates = type.equals("DATE");
+    Optional<Sample> changed =
+        values.first(
+            (dates ? Spelling.TIME_OF_DAY.bit : 0)
+                | ((dates ? date : timestamp).orElse("").contains("%Y")
+                    ? Spelling.SHORT_YEAR.bit
+                    : 0));
+    if (changed.isPresent()) {
+      throw changed
+          .get()
+          .error(
+              column,
+              ", which the reader's format would change. Use timestampformat for a time of day, and %y for a year of two digits.");
+    }
+  }
+
   /** The type that the format gives which these values match, if they match either. */
   Optional<String> matchedBy(ColumnProfile values) {
     if (date.isPresent() && firstMismatch(values, date.get()).isEmpty()) {
       return Optional.of("DATE");
     } else if (timestamp.isPresent() && firstMismatch(values, timestamp.get()).isEmpty()) {
-      return Optional.of(
-          timestamp.get().matches("(?s).*%[zZ].*") ? "TIMESTAMP WITH TIME ZONE" : "TIMESTAMP");
+      return Optional.of(hasZone() ? "TIMESTAMP WITH TIME ZONE" : "TIMESTAMP");
     }
     return Optional.empty();
   }
@@ -82,8 +101,14 @@ record StatedFormats(Optional<String> date, Optional<String> timestamp, Session 
   /** The type for a column of ISO dates or times, to which neither format may then apply. */
   String besides(String type) {
     String unformatted = type.equals("DATE") && date.isPresent() ? "TIMESTAMP" : type;
-    return unformatted.startsWith("TIMESTAMP") && timestamp.isPresent()
-        ? ColumnTypes.TEXT
-        : unformatted;
+    if (!unformatted.startsWith("TIMESTAMP") || timestamp.isEmpty()) {
+      return unformatted;
+    }
+    return hasZone() ? ColumnTypes.TEXT : "TIMESTAMP WITH TIME ZONE";
+  }
+
+  /** Only then does DuckDB apply the format to columns that have a time zone. */
+  private boolean hasZone() {
+    return timestamp.orElse("").matches("(?s).*%[zZ].*");
   }
 }

@@ -36,6 +36,12 @@ record XlsxLayout(XlsxRange values, Optional<List<String>> header) {
             line -> "range = '" + XlsxRange.letters(used[0]) + line + "'");
     int top = headers.titleRows();
     XlsxSheet.Line first = lines.get(top);
+    boolean mayBeTall = !placed && top + 1 < lines.size();
+    if (mayBeTall && csv.header().isEmpty() && headers.hasOnlyWords(head.rows().get(top))) {
+      // A merged cell explains a doubtful header better than its words do.
+      refuseTallHeader(
+          sheet, block(sheet, first.number(), used[0]), lines.get(top + 1), all.left());
+    }
     boolean hasHeader = csv.header().orElseGet(() -> headers.isHeader(top));
     if (top > 0) {
       read.notes()
@@ -49,7 +55,7 @@ record XlsxLayout(XlsxRange values, Optional<List<String>> header) {
     XlsxRange table = block(sheet, first.number(), left);
     if (!hasHeader) {
       return new XlsxLayout(table, Optional.empty());
-    } else if (!placed && top + 1 < lines.size()) {
+    } else if (mayBeTall) {
       refuseTallHeader(sheet, table, lines.get(top + 1), all.left());
     }
     List<String> names = new ArrayList<>();

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.util.Json;
@@ -138,7 +139,8 @@ public final class ScanProbe {
   private static boolean isOptimized(Session session) {
     return session
         .strings(
-            "SELECT (current_setting('enable_optimizer') AND current_setting('disabled_optimizers') = '')::VARCHAR")
+            "SELECT (current_setting('enable_optimizer') AND current_setting('disabled_optimizers') IN ('', '%s'))::VARCHAR"
+                .formatted(Database.DISABLED_OPTIMIZERS))
         .equals(List.of("true"));
   }
 
