@@ -14,7 +14,9 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.CopyFromRewriter;
 import io.tealrun.internal.files.FileRedirects;
 import io.tealrun.internal.files.FileRequests;
+import io.tealrun.internal.files.InsertFromFiles;
 import io.tealrun.internal.files.RelativePaths;
+import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.TargetTypes;
 import io.tealrun.internal.scan.LocalCopies;
 import io.tealrun.internal.scan.ScanFilter;
@@ -36,6 +38,7 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.CacheLease;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -62,6 +65,11 @@ public final class LakehouseSession implements AutoCloseable {
   private final StatementClock clock;
   private final Optional<Path> baseFolder;
 
+  /** The columns of the files that the latest statement reads. */
+  private final List<FileColumn> fileColumns = new ArrayList<>();
+
+  private Supplier<TargetTypes> expected = () -> TargetTypes.NONE;
+
   LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
     this.session = session;
     this.lakehouse = sessions.lakehouse();
@@ -72,7 +80,7 @@ public final class LakehouseSession implements AutoCloseable {
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
     session.atClose(() -> snapshots.finish(views.filters()));
-    this.files = new FileRequests(session, lakehouse.stores(), lease, snapshots::noteFiles);
+    this.files = new FileRequests(session, lakehouse.stores(), lease, this::noteFiles);
     this.parser = new DuckParser(session);
     this.clock = new StatementClock(session);
     this.baseFolder = baseFolder;
@@ -97,7 +105,13 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Says which columns the rows of files may go to, which settles what the files leave open. */
   public void expect(Supplier<TargetTypes> types) {
+    expected = types;
     files.reads().expect(types);
+  }
+
+  private void noteFiles(List<FileColumn> columns, List<String> notes) {
+    fileColumns.addAll(columns);
+    snapshots.noteFiles(columns, notes);
   }
 
   /** Runs a statement of a task. What it makes ends with this session. */
@@ -201,6 +215,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
     clock.advanceFor(statement.references(parser));
+    fileColumns.clear();
     return files.during(statement, () -> bindAndRun(statement, base, action));
   }
 
@@ -214,6 +229,29 @@ public final class LakehouseSession implements AutoCloseable {
     }
     snapshots.notePathsIn(written, references);
     Statement statement = bind(written, references, base);
+    // COPY has become an INSERT that is exact already.
+    InsertFromFiles insert =
+        written.parsed() instanceof ParsedStatement.CopyFrom
+            ? null
+            : InsertFromFiles.of(statement, session).orElse(null);
+    if (insert == null) {
+      return runBound(written, statement, action);
+    }
+    files.reads().expect(insert::targetTypes);
+    try {
+      return runBound(
+          written,
+          statement,
+          sql ->
+              action.apply(
+                  fileColumns.isEmpty() ? sql : insert.exact(fileColumns, references.paths())));
+    } finally {
+      files.reads().expect(expected);
+    }
+  }
+
+  private <T> T runBound(Statement written, Statement statement, Function<String, T> action) {
+    References references = written.references(parser);
     while (true) {
       try {
         prepareViews(

@@ -42,6 +42,19 @@ public record FileColumn(String name, String type, ColumnProfile profile) {
             : ".");
   }
 
+  /** Says where it has a date that was left as text, and how to read it for a date column. */
+  public Optional<String> unreadDate(String tableType) {
+    if (!ColumnTypes.isDated(tableType) || !type.equals(ColumnTypes.TEXT)) {
+      return Optional.empty();
+    }
+    return profile
+        .first(Spelling.OTHER_DATES)
+        .map(
+            value ->
+                "%s. Give the reader the option types = {%s: %s}, or dateformat or timestampformat."
+                    .formatted(value.describe(name), string(name), string(tableType)));
+  }
+
   /** Whether this is one of the few values that it has kept. */
   public boolean hasSample(String value) {
     return profile.samples().stream().anyMatch(sample -> sample.text().equals(value));

@@ -91,12 +91,12 @@ record JsonFile(
    *
    * @return how many those were; 0 if the file does not seem to be JSON Lines
    */
-  static long copyValidLines(InputFile file, InputFile copy, JsonOptions options)
+  static long copyValidLines(InputStream text, InputFile copy, JsonOptions options)
       throws IOException {
     long malformed = 0;
     boolean knownToBeLines = options.layout == JsonLayout.LINES;
     // In this charset each byte is a character, and so comes through unchanged.
-    try (var in = new BufferedReader(new InputStreamReader(options.input.open(file), ISO_8859_1));
+    try (var in = new BufferedReader(new InputStreamReader(text, ISO_8859_1));
         Writer out = Files.newBufferedWriter(copy.path(), ISO_8859_1)) {
       for (String line = in.readLine(); line != null; line = in.readLine()) {
         if (JsonSyntax.isOneValue(line.getBytes(ISO_8859_1))) {

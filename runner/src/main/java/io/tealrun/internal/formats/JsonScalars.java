@@ -39,7 +39,8 @@ final class JsonScalars {
   JsonType infer(String path, JsonShape shape, String wanted) {
     var target = new TargetTypes(Map.of(Names.fold(path), wanted), false);
     if (shape.has(Kind.OBJECT) || shape.has(Kind.ARRAY)) {
-      return json(shape, wanted);
+      // As JSON, its strings would keep their quotes.
+      return shape.has(Kind.STRING) && !wanted.equals(JSON) ? text(shape) : json(shape, wanted);
     } else if (shape.firsts.size() > 1) {
       return text(shape);
     } else if (shape.has(Kind.BOOLEAN)) {
@@ -56,7 +57,10 @@ final class JsonScalars {
   /** The type for values that are kept as JSON. */
   static JsonType json(JsonShape shape, String wanted) {
     boolean changed =
-        losingDigits(shape).isPresent() || (wanted.equals(ColumnTypes.TEXT) && hasReals(shape));
+        losingDigits(shape).isPresent()
+            || shape.profilesWithin(Kind.NUMBER).stream()
+                .anyMatch(ColumnProfile::hasUnusualSpelling)
+            || (wanted.equals(ColumnTypes.TEXT) && hasReals(shape));
     return changed ? new JsonText() : new Plain(JSON);
   }
 
@@ -83,8 +87,9 @@ final class JsonScalars {
     if (!type.startsWith("DECIMAL") || !numbers.hasFractions()) {
       return new Plain(type);
     }
-    int scale = Integer.parseInt(type.replaceAll(".*, ?|\\)", ""));
-    return numbers.digits() + scale <= NumberText.SAFE_DIGITS ? new Plain(type) : new Quoted(type);
+    return numbers.digits() + scale(type) <= NumberText.SAFE_DIGITS
+        ? new Plain(type)
+        : new Quoted(type);
   }
 
   private JsonType strings(String path, JsonStrings strings, TargetTypes target) {
@@ -121,7 +126,8 @@ final class JsonScalars {
     if (order.isPresent()
         && values.hasAny(
             Spelling.mask(Spelling.DAY_FIRST, Spelling.MONTH_FIRST, Spelling.EITHER_FIRST))) {
-      read.notes().accept(order.get().note(path));
+      // Reports show notes, and a nested key may be data.
+      read.notes().accept(order.get().note(path.replaceFirst("(?s)\\..+", ".…")));
     }
     return order;
   }
@@ -130,6 +136,9 @@ final class JsonScalars {
   JsonType stated(String path, JsonShape shape, String type) {
     ColumnProfile strings = shape.strings().values;
     ColumnProfile numbers = shape.numbers();
+    if (!options.ignoresErrors) {
+      refuse(unconvertible(shape, type), path, type);
+    }
     if (type.equals(ColumnTypes.TEXT)) {
       return text(shape);
     } else if (type.equals(JSON)) {
@@ -149,6 +158,35 @@ final class JsonScalars {
       return statedTimes(path, strings, type);
     }
     return new Plain(type);
+  }
+
+  /** A value that DuckDB is sure to fail on, in words that name no option. */
+  private static Optional<Sample> unconvertible(JsonShape shape, String type) {
+    if (ColumnTypes.isDated(type)) {
+      return shape.firstBesides(Kind.STRING);
+    } else if (!ColumnTypes.isNumeric(type)) {
+      return Optional.empty();
+    }
+    int digits =
+        switch (type) {
+          case "TINYINT", "UTINYINT" -> 3;
+          case "SMALLINT", "USMALLINT" -> 5;
+          case "INTEGER", "UINTEGER" -> 10;
+          case "BIGINT" -> 19;
+          default ->
+              type.startsWith("DECIMAL")
+                  ? Integer.parseInt(type.replaceAll(".*\\(|,.*", "")) - scale(type)
+                  : Integer.MAX_VALUE;
+        };
+    return Stream.of(Kind.OBJECT, Kind.ARRAY)
+        .filter(shape::has)
+        .findFirst()
+        .map(shape.firsts::get)
+        .or(() -> shape.numbers().withMoreDigitsThan(Math.max(1, digits)));
+  }
+
+  private static int scale(String decimal) {
+    return Integer.parseInt(decimal.replaceAll(".*, ?|\\)", ""));
   }
 
   private boolean isFormatted(String type) {

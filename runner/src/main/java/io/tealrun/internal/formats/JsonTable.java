@@ -25,6 +25,8 @@ final class JsonTable {
   /** DuckDB's name for the one column of records that are not taken apart. */
   private static final String WHOLE = "json";
 
+  private static final TextInput OF_COPY = new TextInput(Optional.empty(), UTF_8);
+
   private record Scanned(JsonFile file, JsonShape records) {}
 
   private final FileRead read;
@@ -58,7 +60,7 @@ final class JsonTable {
       String name = columns.isEmpty() ? WHOLE : columns.keySet().iterator().next();
       type = typeOfWhole(name, types);
       columns.putIfAbsent(name, type.sql());
-      types.noteFound(name, records, type.sql());
+      types.noteFound(name, records, type);
     }
     if (records.count > 0) {
       types.checkTypesNameFields();
@@ -112,21 +114,34 @@ final class JsonTable {
       try {
         return scan(file, options.input, ownThreads);
       } catch (QueryException error) {
-        if (!options.ignoresErrors
-            || (options.layout != null && options.layout != JsonLayout.LINES)) {
-          throw error;
-        }
         InputFile copy = read.newCopy(file);
-        long malformed = JsonFile.copyValidLines(file, copy, options);
-        if (malformed == 0) {
-          throw error;
+        if (!JsonNonFinite.copy(options.input.open(file), copy.path())) {
+          return scanValidLines(file, options.input, ownThreads, error);
         }
-        malformedLines.addAndGet(malformed);
-        return scan(copy, new TextInput(Optional.empty(), UTF_8), ownThreads);
+        try {
+          return scan(copy, OF_COPY, ownThreads);
+        } catch (QueryException remaining) {
+          return scanValidLines(copy, OF_COPY, ownThreads, remaining);
+        }
       }
     } catch (IOException e) {
       throw options.input.unreadable(file, e);
     }
+  }
+
+  /** Throws the file's error, unless the options say to skip the lines that cause it. */
+  private Scanned scanValidLines(
+      InputFile file, TextInput input, int ownThreads, QueryException error) throws IOException {
+    if (!options.ignoresErrors || (options.layout != null && options.layout != JsonLayout.LINES)) {
+      throw error;
+    }
+    InputFile copy = read.newCopy(file);
+    long malformed = JsonFile.copyValidLines(input.open(file), copy, options);
+    if (malformed == 0) {
+      throw error;
+    }
+    malformedLines.addAndGet(malformed);
+    return scan(copy, OF_COPY, ownThreads);
   }
 
   private Scanned scan(InputFile file, TextInput input, int ownThreads) throws IOException {

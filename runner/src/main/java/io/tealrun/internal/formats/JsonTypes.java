@@ -150,12 +150,20 @@ final class JsonTypes {
   private Member member(
       String prefix, String name, List<Field> fields, JsonShape values, JsonType type) {
     if (!fields.isEmpty()) {
-      noteFound(prefix + name, values, type.sql());
+      noteFound(prefix + name, values, type);
     }
     return new Member(name, fields.stream().map(field -> field.key).toList(), type);
   }
 
-  void noteFound(String path, JsonShape values, String type) {
+  /** A list or a map has the profile of the values inside it. */
+  void noteFound(String path, JsonShape shape, JsonType whole) {
+    JsonShape values = shape;
+    JsonType inner = whole;
+    while (inner instanceof ListOf || inner instanceof MapOf) {
+      values = inner instanceof ListOf ? values.elements() : values.allValues();
+      inner = inner instanceof ListOf list ? list.element() : ((MapOf) inner).value();
+    }
+    String type = inner.sql();
     var profile = new ColumnProfile();
     // Where what is only text has become a UUID or a date, its spelling would mislead.
     boolean readAsSpelled =
@@ -164,10 +172,10 @@ final class JsonTypes {
       profile.addAll(values.strings().values, 0);
       profile.addAll(values.numbers(), 0);
     }
-    if (values.count == 0 && options.columns.isEmpty()) {
+    if (shape.count == 0 && options.columns.isEmpty()) {
       profile.markUntyped();
     }
-    found.add(new FileColumn(path, type, profile));
+    found.add(new FileColumn(path, whole.sql(), profile));
   }
 
   /** Fails if the option {@code types} names what no record has. */

@@ -2,6 +2,7 @@ package io.tealrun.internal.report;
 
 import io.tealrun.CheckFailedException;
 import io.tealrun.TealrunException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -57,9 +58,29 @@ final class Errors {
               "(?<=IO Error: )No files found that match the pattern \"[^\\n]+\"",
               "(?<=Out of Memory Error: )(?:could not|failed to) [a-z ]+ of size [\\w. ]+\\([\\w./ ]+\\)"));
 
+  /** The ways in which a message names the keys inside a column, which may be data. */
+  private static final List<Pattern> NESTED_KEYS =
+      Stream.of(
+              "(?s)(Column [^.\\n]+\\.)\\S.*?(?= has a value| is [A-Z][\\w(), ]+, which| is NOT NULL)",
+              "(?s)(text column [^.\\n]+\\.)\\S.*?(?= as it was typed)",
+              "([Cc]olumn [^.\\s\"]+\\.)\\S+",
+              "(?s)(types = \\{'[^.}]+\\.).*(?=': ')",
+              "(STRUCT\\().*(?=\\))",
+              "(?s)(no key of the records\\. ).+")
+          .map(Pattern::compile)
+          .toList();
+
   private Errors() {}
 
   static String withoutData(TealrunException error) {
+    String text = withoutValues(error);
+    for (Pattern keys : NESTED_KEYS) {
+      text = keys.matcher(text).replaceAll("$1…");
+    }
+    return text;
+  }
+
+  private static String withoutValues(TealrunException error) {
     String message = String.valueOf(error.getMessage());
     String withoutRows =
         badRows(error)

@@ -1,17 +1,17 @@
 package io.tealrun.internal.write;
 
-import static io.tealrun.internal.sql.Quote.string;
-
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.delta.DeltaType;
-import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.FileOrigins;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.TargetTypes;
+import io.tealrun.internal.sql.Names;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -29,14 +29,16 @@ final class FileValues {
   /** What {@link ExactCast} raises through DuckDB. */
   private static final Pattern MISFIT =
       Pattern.compile(
-          "(?s)([^\\n]*?: )Invalid Input Error: (Column (.+?) is .+?, which cannot hold (.*) exactly\\. .*)");
+          "(?s)([^\\n]*?: )Invalid Input Error: (Column (.+?) is (.+?), which cannot hold (.*) exactly\\. .*)");
 
   private final WriteRequest request;
+  private final Session duckdb;
   private final ReadSet reads = new ReadSet("a write");
   private @Nullable QuerySchema query;
 
   FileValues(WriteRequest request, LakehouseSession session, TargetDefinition target) {
     this.request = request;
+    this.duckdb = session.duckdb();
     session.snapshots().reportTo(reads);
     session.expect(() -> targetTypes(target));
   }
@@ -61,32 +63,20 @@ final class FileValues {
     return new TargetTypes(types, target.overwrites(), /* wantsText= */ false, names);
   }
 
-  /**
-   * Refuses to make text of a number, date or boolean that a file may have spelled in another way.
-   * A column that keeps its name is read as text in the first place.
-   */
+  /** Refuses to make text of a value that a file has spelled in another way. */
   void check(QuerySchema fitted) {
     query = fitted;
-    List<FileColumn> inFiles = reads.fileColumns();
-    for (DuckType.Member member :
-        inFiles.isEmpty() ? List.<DuckType.Member>of() : fitted.source().members()) {
-      Optional<Field> column = fitted.definition().schema().field(member.name());
-      if (member.type() instanceof DuckType.Scalar type
-          && column.isPresent()
-          && column.get().type() == Primitive.STRING) {
-        List<FileColumn> namesakes =
-            inFiles.stream().filter(file -> file.name().equalsIgnoreCase(member.name())).toList();
-        for (FileColumn file : namesakes.isEmpty() ? inFiles : namesakes) {
-          if (file.type().equals(type.sql()) && file.lostSpelling().isPresent()) {
-            throw new QueryException(
-                "%s, which is read as %s and would not reach the text column %s as it was typed. Give the reader the option types = {%s: 'VARCHAR'}, or cast it in the query."
-                    .formatted(
-                        file.lostSpelling().get(),
-                        file.type(),
-                        member.name(),
-                        string(file.name())));
-          }
-        }
+    if (reads.fileColumns().isEmpty()) {
+      return;
+    }
+    var origins = new FileOrigins(duckdb, fitted.query(), reads.fileColumns());
+    List<DuckType.Member> members = fitted.source().members();
+    for (int position = 0; position < members.size(); position++) {
+      DuckType.Member member = members.get(position);
+      Field column = fitted.definition().schema().field(member.name()).orElse(null);
+      if (column != null && !VoidColumns.isVoid(column)) {
+        origins.checkSpelling(
+            position, member.type(), member.name(), DuckType.parse(TableColumns.type(column)));
       }
     }
   }
@@ -111,18 +101,27 @@ final class FileValues {
             .map(DuckType.Member::type)
             .findFirst()
             .orElse(null);
-    if (column == null
-        || !(given instanceof DuckType.Scalar type)
-        || SchemaFit.natural(type, name).equals(column.type())) {
+    if (column != null
+        && given instanceof DuckType.Scalar type
+        && SchemaFit.natural(type, name).equals(column.type())) {
       return error;
     }
-    String tableType = TableColumns.type(column);
-    Optional<FileColumn> source =
+    String tableType =
+        column == null
+            ? misfit.group(4).replace("TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE")
+            : TableColumns.type(column);
+    List<FileColumn> candidates =
         reads.fileColumns().stream()
-            .filter(file -> file.name().equalsIgnoreCase(name) || file.hasSample(misfit.group(4)))
-            .filter(file -> file.misfit(tableType).isPresent())
-            .findFirst();
+            .filter(file -> isNamed(file, name) || file.hasSample(misfit.group(5)))
+            .toList();
+    Optional<FileColumn> source =
+        candidates.stream().filter(file -> file.misfit(tableType).isPresent()).findFirst();
     var message = new StringBuilder(misfit.group(1) + misfit.group(2));
+    Optional<String> unread =
+        candidates.stream().flatMap(file -> file.unreadDate(tableType).stream()).findFirst();
+    if (source.isEmpty() && unread.isPresent()) {
+      return error.withMessage(message + " " + unread.get(), error);
+    }
     source.ifPresent(
         file ->
             message
@@ -130,6 +129,9 @@ final class FileValues {
                 .append(file.misfit(tableType).orElseThrow())
                 .append('.')
                 .append(file.readerAdvice(tableType)));
+    if (column == null || !(given instanceof DuckType.Scalar type)) {
+      return source.isEmpty() ? error : error.withMessage(message.toString(), error);
+    }
     Widening.of(column, type, source.map(FileColumn::scale).orElse(0))
         .ifPresent(
             wider ->
@@ -137,5 +139,10 @@ final class FileValues {
                     .append(" To widen the column, run: ")
                     .append(Widening.statement(request.table(), column, wider)));
     return error.withMessage(message.toString(), error);
+  }
+
+  /** A field may have become a column of its own. */
+  private static boolean isNamed(FileColumn file, String name) {
+    return ("." + Names.fold(file.name())).endsWith("." + Names.fold(name));
   }
 }
