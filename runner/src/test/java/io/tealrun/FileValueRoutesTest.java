@@ -53,6 +53,16 @@ class FileValueRoutesTest {
   }
 
   @Test
+  void anAttachedTableRoundsNoValueOfAFileBehindAView() throws IOException {
+    sql("CREATE TEMP VIEW v AS FROM " + file("in.csv", "n~19.99"));
+    sql("ATTACH '" + lake.folder().resolve("other.duckdb") + "' AS other");
+    sql("CREATE TABLE other.stg (n INT)");
+    assertThatThrownBy(() -> sql("INSERT INTO other.stg FROM v"))
+        .hasMessageContainingAll("in.csv:2", "19.99");
+    assertThat(lake.rows("FROM other.stg")).isEmpty();
+  }
+
+  @Test
   void aTaskFailsAtTheLineThatItsTemporaryTableWouldCut() throws IOException {
     String script =
         "CREATE TEMP TABLE stg (d DATE); INSERT INTO stg FROM %s; FROM stg"
