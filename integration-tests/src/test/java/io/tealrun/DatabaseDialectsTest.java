@@ -24,6 +24,7 @@ class DatabaseDialectsTest {
       delimiter = '|',
       value = {
         "TIMESTAMP(9) | UTC | seen > $last",
+        "TIMESTAMP(7) | UTC | seen > (SELECT CAST($last AS TIMESTAMP(9))) AND id >= 0",
         "TIMESTAMP(7) | Europe/Oslo | $last < seen",
         "TIMESTAMP(7) WITH TIME ZONE | Asia/Tokyo | id >= 0 AND NOT (seen <= $last)",
         "TIMESTAMP(7) | Asia/Tokyo | seen > (SELECT CAST($last AS TIMESTAMP(9)))"
@@ -34,6 +35,63 @@ class DatabaseDialectsTest {
       db.execute("CREATE TABLE src (id INT, seen " + type + ")");
       db.assertEachRowLoadsOnce(
           condition, "'2024-01-01 10:00:00.1234567'", "'2024-01-01 10:00:00.123457'");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "TIMESTAMP | (seen, id) > ($last, 1)",
+        "TIMESTAMP(9) | (seen, id) > ($last, 1)",
+        "TIMESTAMP | seen > $last OR (seen = $last AND id > 1)",
+        "TIMESTAMP(9) | seen > $last OR (seen = $last AND id > 1)"
+      })
+  void aKeysetLoadsTheRowThatTies(String type, String condition) throws SQLException {
+    try (var db = new DatabaseLoads(h2(), folder)) {
+      db.execute("CREATE TABLE src (id INT, seen " + type + ")");
+      for (int id = 1; id <= 2; id++) {
+        db.execute("INSERT INTO src VALUES (" + id + ", '2024-01-01 10:00:00.123456189')");
+        db.loadNew(condition);
+      }
+
+      assertThat(db.column("id")).isEqualTo("INTEGER: 1, 2");
+    }
+  }
+
+  @Test
+  void aWatermarkWhoseLostDigitsMatterAndCannotBeFoundIsRefused() throws SQLException {
+    try (var db = new DatabaseLoads(h2(), folder)) {
+      db.execute(
+          "CREATE TABLE src (id INT, seen TIMESTAMP(9))",
+          "INSERT INTO src VALUES (1, '2024-01-01 10:00:00.0000001'), (2, '2024-01-01 10:00:00.0000002')");
+      db.loadNew("seen > $last");
+
+      assertThatThrownBy(() -> db.loadNew("seen = $last")).hasMessageContaining("BETWEEN $last");
+      assertThatThrownBy(() -> db.loadNew("(seen, id) > ($last, 2)"))
+          .hasMessageContaining("several times");
+    }
+  }
+
+  @Test
+  void aWatermarkOnMicrosecondsIsNotMoved() throws SQLException {
+    try (var db = new DatabaseLoads(h2(), folder)) {
+      db.execute("CREATE TABLE src (id INT, seen TIMESTAMP(6))");
+      db.assertEachRowLoadsOnce(
+          "seen > CAST($last AS TIMESTAMP(6))",
+          "'2024-01-01 10:00:00.123456'",
+          "'2024-01-01 10:00:00.123457'");
+    }
+  }
+
+  @Test
+  void standardArraysAreLists() {
+    try (var db = new DatabaseLoads(h2(), folder)) {
+      db.load("SELECT 1 id, ARRAY[1, 2] n, ARRAY['a'] s, ARRAY[10.25] d");
+
+      assertThat(db.column("n")).isEqualTo("INTEGER[]: [1, 2]");
+      assertThat(db.column("s")).isEqualTo("VARCHAR[]: [a]");
+      assertThat(db.column("d[1]::DOUBLE")).isEqualTo("DOUBLE: 10.25");
     }
   }
 

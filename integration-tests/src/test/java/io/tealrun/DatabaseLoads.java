@@ -67,10 +67,14 @@ final class DatabaseLoads implements AutoCloseable {
         .get(0);
   }
 
-  /** Appends the rows of {@code src} that a condition on the latest {@code seen} selects. */
+  /**
+   * Appends the rows of {@code src} that a condition or query on the latest {@code seen} selects.
+   */
   void loadNew(String condition) {
+    String query =
+        condition.matches("(SELECT|WITH) .*") ? condition : "SELECT * FROM src WHERE " + condition;
     JdbcSource source =
-        JdbcSource.of(url, "SELECT * FROM src WHERE " + condition)
+        JdbcSource.of(url, query)
             .paramFrom(
                 "last",
                 "CREATE VIEW IF NOT EXISTS t(seen) AS SELECT TIMESTAMP '2000-01-01'; SELECT max(seen) FROM t");

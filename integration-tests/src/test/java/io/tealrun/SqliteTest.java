@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -123,12 +125,58 @@ class SqliteTest {
         "'2024-01-01 10:00:01.0000012'");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        "'2024-01-31T10:00:00' | '2024-01-31T10:00:30' | seen > $last",
+        "'2024-01-31T10:00:00Z' | '2024-01-31T10:00:30Z' | coalesce(seen, c) > $last",
+        "'2024-01-31T10:00:00' | '2024-01-31T11:00:00' | SELECT id, c AS seen FROM (SELECT id, seen c FROM src s WHERE s.seen > $last)",
+        "'2024-01-31T10:00:00' | '2024-01-31T11:00:00' | SELECT id, u AS seen FROM (SELECT id, seen u FROM src) WHERE u > $last",
+        "'2024-01-31 10:00:00.000' | '2024-01-31 10:00:00.001' | WITH p(w) AS (SELECT $last) SELECT src.* FROM src, p WHERE seen > p.w AND id >= 0",
+        "'2024-01-31T10:00' | '2024-01-31T10:01' | (seen, id) > ($last, 9)",
+        "1706695200000 | 1706695200001 | seen > $last"
+      })
+  void soDoesOneOnAnySpelling(String first, String second, String condition) throws SQLException {
+    db.execute("CREATE TABLE src (id INTEGER, seen TIMESTAMP, c TIMESTAMP)");
+    db.assertEachRowLoadsOnce(condition, first, second);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2024-01-31 00:00", "2024-01-31", "2024-01-31 00:00:00", "2024-01-31T00:00:00.000"})
+  void aTimeOrDayEqualsItsOtherSpellings(String midnight) throws SQLException {
+    db.execute(
+        "CREATE TABLE src (id INTEGER, d DATE)",
+        "INSERT INTO src VALUES (1, '" + midnight + "'), (2, '2024-02-01')");
+
+    db.run(
+        db.task("SELECT id FROM src WHERE d >= $time AND NOT (d > $day)", Mode.OVERWRITE)
+            .param("time", LocalDateTime.of(2024, 1, 31, 0, 0))
+            .param("day", LocalDate.of(2024, 1, 31)));
+
+    assertThat(db.column("id")).isEqualTo("BIGINT: 1");
+  }
+
   @Test
-  void aTimeIsNotComparedWithTextOfAnotherSpelling() throws SQLException {
-    db.execute("CREATE TABLE src (seen TEXT)", "INSERT INTO src VALUES ('2024-01-01T10:00:00')");
+  void textThatIsNotUtf8IsRefused() {
+    assertThatThrownBy(() -> db.load("SELECT CAST(x'4a6ff8' AS TEXT) AS odd"))
+        .hasMessageContainingAll("row 1", "UTF-8", "CAST(odd AS BLOB)");
+
+    db.load("SELECT 1 id, char(65533) AS sent");
+    assertThat(db.column("unicode(sent)")).isEqualTo("INTEGER: 65533");
+  }
+
+  @Test
+  void aTimeIsNotComparedWithTextThatSortsOtherwise() throws SQLException {
+    db.execute(
+        "CREATE TABLE src (seen TEXT, n INTEGER)",
+        "INSERT INTO src VALUES ('1999-12-31T23:00:00-09:00', 1704103200), ('2000-01-01T00:00:00+14:00', 1)");
 
     assertThatThrownBy(() -> db.loadNew("seen > $last"))
         .hasMessageContainingAll("Column seen", "strftime");
+    assertThatThrownBy(() -> db.loadNew("SELECT seen FROM src WHERE n > $last"))
+        .hasMessageContainingAll("Column n", "unixepoch");
   }
 
   @Test

@@ -69,6 +69,6 @@ class HttpFailuresTest {
     load("[{\"n\": 1e999999, \"zero\": 0e999999}]");
 
     assertThat(con.sql("SELECT n || ' ' || (zero = 0) FROM t").value(String.class))
-        .isEqualTo("1E+999999 true");
+        .isEqualTo("1e999999 true");
   }
 }

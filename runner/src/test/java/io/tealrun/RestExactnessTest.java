@@ -60,6 +60,9 @@ class RestExactnessTest {
             "'truncated':true",
             "'per_page':2",
             "'links':[{'href':'/2','rel':'next'}]",
+            "'offset':'itrABC/recXYZ'",
+            "'data':{'after':'t3_x'}",
+            "'has_more':1",
             "'scroll_id':'x'")) {
       assertThatThrownBy(() -> append(api.records("r"), "{'r':[1,2]," + sign + "}"), sign)
           .hasMessageContainingAll("suggests one", "paging");
@@ -87,7 +90,7 @@ class RestExactnessTest {
         new MockResponse.Builder()
             .body(
                 json(
-                    "{'r':[1,2],'page':1,'total_pages':1,'total':2,'limit':2,'total_amount':90,'done':true,'next':null,'took':17,'links':[{'rel':'self'}]}"))
+                    "{'r':[1,2],'page':1,'total_pages':1,'total':2,'limit':2,'total_amount':90,'done':true,'next':null,'has_more':0,'next_page':0,'offset':0,'took':17,'links':[{'rel':'self'}]}"))
             .addHeader("X-RateLimit-Total: 60")
             .addHeader("X-Next-Page: ")
             .addHeader("X-Nextjs-Cache: HIT")
@@ -103,6 +106,60 @@ class RestExactnessTest {
 
     assertThat(append(api.records("r").paging(Paging.page("p", 1)), "{'r':[]}"))
         .contains("ended after 1 records", "'total'");
+  }
+
+  @Test
+  void pagingThatEndsWhileTheApiSaysThereIsMoreFails() {
+    RestSource cursor = api.records("r").paging(Paging.cursor("next", "c"));
+    assertEndsEarly(cursor, "{'r':[1],'next':null,'has_more':true}");
+    assertEndsEarly(cursor, "{'r':[1],'next':null,'total_pages':3}");
+    assertEndsEarly(cursor, "{'r':[1],'next':'a'}", "{'r':[2],'has_more':true}");
+    assertEndsEarly(
+        api.records("r").paging(Paging.page("p", 1)), "{'r':[1],'total_pages':3}", "{'r':[]}");
+    reply("{'r':[1],'next':'a','has_more':true}");
+    server.enqueue(new MockResponse.Builder().code(204).build());
+    assertEndsEarly(cursor);
+    assertThat(con.tables()).isEmpty();
+
+    reply("{'r':[1],'next':'a','has_more':true,'total_pages':2}");
+    append(cursor, "{'r':[2],'next':null,'prev_cursor':'a','total_pages':2}");
+    reply("{'r':[3],'total_pages':3}");
+    append(api.records("r").paging(Paging.page("p", 3)), "{'r':[],'total_pages':3}");
+    assertThat(values("value")).containsExactly("1", "2", "3");
+  }
+
+  private void assertEndsEarly(RestSource source, String... pages) {
+    List.of(pages).forEach(this::reply);
+    assertThatThrownBy(() -> run(Task.load("t", source, Mode.OVERWRITE)))
+        .hasMessageContaining("says that there is more");
+  }
+
+  @Test
+  void numbersAmongTextKeepTheirSpelling() {
+    append(
+        api.column("d", "VARCHAR").column("n", "INTEGER"),
+        "[{'v':'x'},{'v':12E3,'d':1e-2,'n':12E3},{'v':-0.0,'j':[1E2,-0]},{'v':-0,'j':1}]");
+
+    assertThat(values("concat_ws(' ', v, d, n, j)"))
+        .containsExactlyInAnyOrder("x", "12E3 1e-2 12000", "-0.0 [1E2,-0]", "-0 1");
+  }
+
+  @Test
+  void midnightInAnyZoneIsADayAndAnOffsetMayFollowASpace() {
+    append(
+        api.column("d", "DATE").column("s", "TIMESTAMP"),
+        "[{'d':'2024-01-01T00:00:00Z','s':'2024-01-01 10:00:00 +02:00'}]");
+
+    assertThat(values("concat_ws(' ', d, s)")).containsExactly("2024-01-01 2024-01-01 09:00:00+01");
+  }
+
+  @Test
+  void errorsNameTheFieldAndNoFileOfOurs() {
+    assertThatThrownBy(() -> append(api, "[{'odd':'\\ud83d'}]"))
+        .hasMessageContainingAll("Page 1", "/0/odd", "surrogate");
+    assertThatThrownBy(() -> append(api.column("odd", "TIMESTAMP"), "[{'odd':'soon'}]"))
+        .hasMessageContaining("under columns")
+        .hasMessageNotContainingAny(".json", "nullstr");
   }
 
   @Test

@@ -10,6 +10,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.write.ExactValues;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,6 +23,12 @@ import java.util.regex.Pattern;
  */
 final class DeclaredColumn {
   private static final Pattern ZONE = Pattern.compile(":\\d\\d(\\.\\d+)?(Z|[+-]\\d| [A-Za-z])");
+  private static final Pattern SPACE_BEFORE_OFFSET =
+      Pattern.compile("(?<=:\\d\\d(\\.\\d{1,9})?) (?=[+-]\\d)");
+  private static final Pattern MIDNIGHT =
+      Pattern.compile(
+          "(?<=^\\d{4}-\\d\\d-\\d\\d)[T ]00:00(:00(\\.0+)?)? ?(Z|UTC|[+-]\\d\\d(:?\\d\\d)?)?$");
+  private static final int MOST_PLAIN_PLACES = 100;
   private static final Pattern BELOW_MICROS = Pattern.compile("(?<=:\\d\\d\\.\\d{6})0*[1-9]\\d*");
 
   /** No table has these, so they are for temporary ones only, and have no exact conversion. */
@@ -118,7 +125,14 @@ final class DeclaredColumn {
     String text = JsonRows.text(value);
     if (type.name().equals("BOOLEAN") && value.isNumber() && text.matches("[01]")) {
       return Boolean.toString(text.equals("1"));
+    } else if (value.isNumber() && !type.name().matches("VARCHAR|JSON|DOUBLE|FLOAT")) {
+      BigDecimal number = value.decimalValue();
+      return Math.abs((long) number.scale()) <= MOST_PLAIN_PLACES ? number.toPlainString() : text;
+    } else if (type.name().equals("DATE")) {
+      // Midnight in the sender's own zone is how many APIs spell a day.
+      return MIDNIGHT.matcher(text).replaceFirst("");
     } else if (type.name().startsWith("TIMESTAMP")) {
+      text = SPACE_BEFORE_OFFSET.matcher(text).replaceFirst("");
       hasZones |= ZONE.matcher(text).find();
       Matcher finer = BELOW_MICROS.matcher(text);
       if (finer.find()) {

@@ -104,6 +104,16 @@ class Dialect {
     return Duration.ofNanos(999);
   }
 
+  /** A column's time as the database compares it with a parameter. */
+  LocalDateTime asCompared(LocalDateTime read, String databaseType) {
+    return read;
+  }
+
+  /** The query's parameters, with values that the database compares as they are meant. */
+  List<Placeholder> comparable(Connection connection, JdbcQuery query) throws SQLException {
+    return query.placeholders();
+  }
+
   final void bind(PreparedStatement statement, int index, Placeholder placeholder)
       throws SQLException {
     Object value = placeholder.value();
@@ -111,18 +121,11 @@ class Dialect {
     if (value == null) {
       statement.setNull(index, Types.NULL);
     } else if (instant != null) {
-      OffsetDateTime time = instant.atZone(zone).toOffsetDateTime();
-      bindInstant(statement, index, time.plus(margin(placeholder, time.toLocalDateTime())));
-    } else if (value instanceof LocalDateTime time) {
-      bindValue(statement, index, time.plus(margin(placeholder, time)));
+      bindInstant(statement, index, instant.atZone(zone).toOffsetDateTime());
     } else {
       bindValue(
           statement, index, value instanceof BigInteger number ? new BigDecimal(number) : value);
     }
-  }
-
-  private Duration margin(Placeholder placeholder, LocalDateTime time) {
-    return placeholder.coversCutDigits() ? cutAway(time) : Duration.ZERO;
   }
 
   void bindValue(PreparedStatement statement, int index, Object value) throws SQLException {

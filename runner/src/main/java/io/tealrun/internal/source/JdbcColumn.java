@@ -47,7 +47,7 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type, Di
       return type.read(row, index);
     } catch (UnloadableValueException e) {
       throw new TealrunException(
-          unloadable(number) + ": " + e.getMessage() + ". " + remedy(name, dialect));
+          unloadable(number) + ": " + e.getMessage() + ". " + remedy(e.conversion(name, dialect)));
     } catch (SQLException | ArithmeticException | DateTimeException e) {
       // Reports leave out what follows "Error: ", since a driver may quote the value.
       throw new TealrunException(
@@ -74,6 +74,10 @@ record JdbcColumn(int index, String name, String databaseType, JdbcType type, Di
   }
 
   private static String remedy(String name, Dialect dialect) {
-    return "Convert it in the query, as in " + dialect.asText(name) + ".";
+    return remedy(dialect.asText(name));
+  }
+
+  private static String remedy(String conversion) {
+    return "Convert it in the query, as in " + conversion + ".";
   }
 }

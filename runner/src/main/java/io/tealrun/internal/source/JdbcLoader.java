@@ -95,18 +95,25 @@ final class JdbcLoader implements SourceLoader {
   public String load(LakehouseSession session, String table) {
     Dialect dialect = Dialect.of(source.url(), zoneOf(session.duckdb()));
     JdbcQuery query = query(dialect, script -> valueOf(script, session));
-    List<Placeholder> placeholders = query.placeholders();
+
     var canceller = new JdbcCanceller(session.duckdb());
     try (Connection connection = JdbcDrivers.connect(source, dialect, drivers)) {
-      dialect.begin(connection, placeholders);
+      dialect.begin(connection, query.placeholders());
       try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
         canceller.watch(connection, statement);
         statement.setFetchSize(dialect.firstFetchSize());
-        for (int i = 0; i < placeholders.size(); i++) {
-          dialect.bind(statement, i + 1, placeholders.get(i));
-        }
-        try (ResultSet rows = statement.executeQuery()) {
-          return copy(rows, dialect, session.duckdb(), table, canceller);
+        var times = new CutTimes(dialect.comparable(connection, query), statement, dialect);
+        while (true) {
+          for (int i = 0; i < times.placeholders().size(); i++) {
+            dialect.bind(statement, i + 1, times.placeholders().get(i));
+          }
+          try (ResultSet rows = statement.executeQuery()) {
+            String loaded = copy(rows, dialect, session.duckdb(), table, canceller, times);
+            if (!times.restore()) {
+              return loaded;
+            }
+          }
+          session.duckdb().execute("DROP TABLE temp.main." + identifier(table));
         }
       } catch (SQLException e) {
         throw marked(e);
@@ -171,7 +178,12 @@ final class JdbcLoader implements SourceLoader {
   }
 
   private String copy(
-      ResultSet rows, Dialect dialect, Session session, String table, JdbcCanceller canceller)
+      ResultSet rows,
+      Dialect dialect,
+      Session session,
+      String table,
+      JdbcCanceller canceller,
+      CutTimes times)
       throws SQLException {
     List<JdbcColumn> columns = JdbcColumn.all(rows.getMetaData(), dialect);
     session.execute(
@@ -186,6 +198,7 @@ final class JdbcLoader implements SourceLoader {
         long width = 0;
         for (int i = 0; i < row.length; i++) {
           row[i] = columns.get(i).read(rows, number);
+          times.see(columns.get(i));
           width += size(row[i]);
         }
         appender.add(row);

@@ -21,6 +21,7 @@ final class JdbcQuery {
   private static final Pattern REFERENCE = Pattern.compile("(?<!\\$)\\$\\{?([A-Za-z_]\\w*)");
 
   private final StringBuilder sql = new StringBuilder();
+  private final List<Token> significant = new ArrayList<>();
   private final List<Placeholder> placeholders = new ArrayList<>();
 
   /**
@@ -33,15 +34,15 @@ final class JdbcQuery {
       return;
     }
     List<Token> tokens = Tokenizer.tokenize(PLACE, query, dialect.syntax());
-    List<Token> significant = tokens.stream().filter(Token::significant).toList();
+    tokens.stream().filter(Token::significant).forEach(significant::add);
     for (Token token : tokens) {
       switch (token.kind()) {
         case PARAMETER -> {
           String name = token.text().replaceAll("[${}]", "");
           Comparison comparison = Comparison.at(significant, significant.indexOf(token));
-          boolean coversCutDigits = watermarks.contains(name) && comparison.groupsWithLower();
+
           for (Object value : appendMarks(name, params)) {
-            placeholders.add(new Placeholder(value, coversCutDigits, comparison.column()));
+            placeholders.add(new Placeholder(name, value, watermarks.contains(name), comparison));
           }
         }
         case STRING, ESCAPE_STRING, QUOTED_NAME -> sql.append(withoutParameters(token, params));
@@ -53,6 +54,11 @@ final class JdbcQuery {
 
   List<Placeholder> placeholders() {
     return Collections.unmodifiableList(placeholders);
+  }
+
+  /** Its significant tokens, if it has parameters. */
+  List<Token> tokens() {
+    return Collections.unmodifiableList(significant);
   }
 
   String sql() {

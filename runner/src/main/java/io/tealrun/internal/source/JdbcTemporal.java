@@ -32,6 +32,7 @@ final class JdbcTemporal implements JdbcType {
   private final Class<? extends Temporal> javaType;
   private final Getter getter;
   private boolean cut;
+  private @Nullable Temporal last;
 
   private JdbcTemporal(String type, Class<? extends Temporal> javaType, Getter getter) {
     this.type = type;
@@ -59,6 +60,7 @@ final class JdbcTemporal implements JdbcType {
   @Override
   public @Nullable Object read(ResultSet row, int index) throws SQLException {
     Temporal value = getter.get(row, index, javaType);
+    last = value;
     if (value == null) {
       if (!row.wasNull()) {
         throw new UnloadableValueException("the driver cannot give it as a date");
@@ -71,6 +73,11 @@ final class JdbcTemporal implements JdbcType {
     }
     cut = true;
     return value.with(ChronoField.MICRO_OF_SECOND, value.get(ChronoField.MICRO_OF_SECOND));
+  }
+
+  @Override
+  public @Nullable Temporal lastUncut() {
+    return last;
   }
 
   @Override

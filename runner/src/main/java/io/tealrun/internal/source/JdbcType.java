@@ -2,6 +2,7 @@ package io.tealrun.internal.source;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.temporal.Temporal;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a database's values as those of one DuckDB type. */
@@ -20,6 +21,11 @@ interface JdbcType {
   }
 
   @Nullable Object read(ResultSet row, int index) throws SQLException;
+
+  /** The time that was last read, with all of its digits. */
+  default @Nullable Temporal lastUncut() {
+    return null;
+  }
 
   /** What was cut or assumed in the values read, as words to follow the column's name. */
   default @Nullable String notice() {

@@ -43,7 +43,11 @@ final class JdbcTypes {
     int scale = result.getScale(index);
     int code = result.getColumnType(index);
     if (code == Types.ARRAY) {
-      JdbcType element = element(name.replaceFirst("^_|\\[]$", ""), precision, scale, times);
+      // With the standard's spelling, INTEGER ARRAY, the precision counts elements.
+      JdbcType element =
+          name.endsWith(" array")
+              ? element(name.replaceAll("\\([^)]*\\)| array$", ""), 0, 0, times)
+              : element(name.replaceFirst("^_|\\[]$", ""), precision, scale, times);
       return element == null ? null : new ListOf(element);
     }
     // Drivers give these the code of a type that would change their values.
@@ -84,17 +88,17 @@ final class JdbcTypes {
       String name, int precision, int scale, JdbcTemporal.Getter times) {
     return switch (name) {
       case "bool", "boolean" -> BOOLEAN;
-      case "int2", "smallint" -> SMALLINT;
+      case "int2", "smallint", "tinyint" -> SMALLINT;
       case "int4", "integer" -> INTEGER;
       case "int8", "bigint" -> BIGINT;
-      case "float4" -> FLOAT;
-      case "float8", "double" -> DOUBLE;
-      case "numeric" -> decimal(precision, scale);
-      case "text", "varchar", "bpchar", "json", "jsonb" -> TEXT;
+      case "float4", "real" -> FLOAT;
+      case "float8", "double", "double precision" -> DOUBLE;
+      case "numeric", "decimal" -> decimal(precision, scale);
+      case "text", "varchar", "bpchar", "character", "character varying", "json", "jsonb" -> TEXT;
       case "uuid" -> GUID;
       case "date" -> JdbcTemporal.date(times);
       case "timestamp" -> JdbcTemporal.wallClock(times);
-      case "timestamptz" -> JdbcTemporal.instant(times);
+      case "timestamptz", "timestamp with time zone" -> JdbcTemporal.instant(times);
       default -> null;
     };
   }

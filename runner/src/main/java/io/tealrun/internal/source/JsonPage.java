@@ -92,7 +92,7 @@ final class JsonPage {
     } else if (token == JsonToken.START_ARRAY && path.equals(recordsPath)) {
       hasRecords = true;
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        records.accept(RecordSpool.READER.readTree(parser));
+        records.accept(SentJson.read(parser));
       }
     } else if (token == JsonToken.START_ARRAY) {
       if (lists.size() < MOST_LISTS_NAMED) {

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class JsonRows {
   static final Shape.Rules RULES = new Shape.Rules(2_000, 9, "VARCHAR");
 
-  private static final int MOST_PLAIN_PLACES = 100;
-
   private JsonRows() {}
 
   static void add(Shape shape, JsonNode value) {
@@ -88,14 +86,8 @@ final class JsonRows {
     }
   }
 
-  /** A string's content, and any other value in JSON. Jackson would spell 0.0000001 as 1E-7. */
+  /** A string's content, and any other value in JSON. */
   static String text(JsonNode value) {
-    if (value.isBigDecimal()) {
-      int places = value.decimalValue().scale();
-      if (places >= 0 && places <= MOST_PLAIN_PLACES) {
-        return value.decimalValue().toPlainString();
-      }
-    }
     return value.isContainerNode() ? value.toString() : value.asText();
   }
 

@@ -29,6 +29,11 @@ final class PagingSigns {
   private static final Pattern TOKEN =
       Pattern.compile(
           ".*(next(page|cursor|token|link|url|offset)|continuation|pagetoken|scrollid|resumptiontoken|lastevaluatedkey).*");
+
+  /** A cursor if it is opaque. As a number or a time, it more likely repeats the request. */
+  private static final Pattern POSITION = Pattern.compile("offset|after|marker|bookmark");
+
+  private static final Pattern NUMBER_OR_TIME = Pattern.compile("[-+\\d:.TZ ]*");
   private static final Pattern PAGES =
       Pattern.compile(
           ".*(totalpages?|pages?count|pagestotal)|(num|nb|max|numberof)?pages|(last|max)page(number)?");
@@ -46,6 +51,10 @@ final class PagingSigns {
       Pattern.compile(".*perpage|.*pagesize|(page)?limit|maxresults");
 
   private @Nullable String lead;
+  private @Nullable String moreFlag;
+  private boolean endFlag;
+  private @Nullable String pagesPlace;
+  private long pages;
   private @Nullable String totalPlace;
   private long total = -1;
   private @Nullable String sizePlace;
@@ -57,11 +66,12 @@ final class PagingSigns {
     String place = "'" + path + "'";
     // Elasticsearch gives a total as {value, relation}.
     String name = letters(path.replaceFirst("(?<=total)\\.value$", "").replaceFirst(".*\\.", ""));
-    if (NEXT_PATH.matcher(path).matches() && !value.isEmpty() && !value.equals("false")) {
-      lead = place;
-    } else {
-      endStated |= NEXT_PATH.matcher(path).matches() && value.equals("false");
+    if (!NEXT_PATH.matcher(path).matches()) {
       take(place, name, value);
+    } else if (value.matches("true|false") || (name.startsWith("has") && value.matches("[01]"))) {
+      flag(place, isTrue(value));
+    } else if (!value.isEmpty()) {
+      note(place, !value.equals("0"));
     }
   }
 
@@ -90,13 +100,13 @@ final class PagingSigns {
   }
 
   private void take(String place, String name, String value) {
-    if (value.equals("true") || value.equals("false")) {
-      boolean more = MORE.matcher(name).matches();
-      if (more || LAST.matcher(name).matches()) {
-        note(place, more == Boolean.parseBoolean(value));
-      }
-    } else if (TOKEN.matcher(name).matches()) {
-      note(place, !value.isEmpty() && !value.equals("null"));
+    if (MORE.matcher(name).matches() && value.matches("true|false|[01]")) {
+      flag(place, isTrue(value));
+    } else if (LAST.matcher(name).matches() && value.matches("true|false")) {
+      flag(place, !isTrue(value));
+    } else if (TOKEN.matcher(name).matches()
+        || (POSITION.matcher(name).matches() && !NUMBER_OR_TIME.matcher(value).matches())) {
+      note(place, !value.matches("|null|false|0"));
     } else if (COUNT.matcher(value).matches()) {
       takeCount(place, name, Long.parseLong(value));
     }
@@ -105,8 +115,10 @@ final class PagingSigns {
   private void takeCount(String place, String name, long count) {
     if (PAGES.matcher(name).matches()) {
       note(place, count > 1);
+      pagesPlace = place;
+      pages = count;
     } else if (REMAINING.matcher(name).matches()) {
-      note(place, count > 0);
+      flag(place, count > 0);
     } else if (PAGE_SIZE.matcher(name).matches()) {
       sizePlace = place;
       pageSize = count;
@@ -117,6 +129,19 @@ final class PagingSigns {
         totalPlace = place;
         total = count;
       }
+    }
+  }
+
+  private static boolean isTrue(String value) {
+    return value.equals("true") || value.equals("1");
+  }
+
+  private void flag(String place, boolean saysMore) {
+    note(place, saysMore);
+    if (saysMore) {
+      moreFlag = place;
+    } else {
+      endFlag = true;
     }
   }
 
@@ -135,6 +160,23 @@ final class PagingSigns {
     }
     boolean full = pageSize > 0 && records == pageSize && !endStated;
     return full ? Optional.ofNullable(sizePlace) : totalAbove(records);
+  }
+
+  /** The place that says outright that more follows this page. */
+  Optional<String> moreFlag() {
+    return Optional.ofNullable(moreFlag);
+  }
+
+  /** Whether the page has a flag or a count of pages that tells where the end is. */
+  boolean tellsEnd() {
+    return endFlag || pagesPlace != null;
+  }
+
+  /** The place that counts more pages than {@code fetched}, unless a flag says that none follow. */
+  Optional<String> pagesAbove(long fetched) {
+    return pages > Math.max(fetched, 1) && !endFlag
+        ? Optional.ofNullable(pagesPlace)
+        : Optional.empty();
   }
 
   /** The place that gives a total above {@code records}. */

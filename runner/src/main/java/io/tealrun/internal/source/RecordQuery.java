@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The query of spooled records, in the types that they, {@code columns} and the table call for. */
 final class RecordQuery {
   private static final int LARGEST_RECORD = 64 << 20;
+  private static final String VIEW = "tealrun_records";
 
   private final RecordSpool spool;
   private final Session session;
@@ -97,16 +98,21 @@ final class RecordQuery {
     if (omitted != null) {
       types.put(OmittedFields.NULLS, "VARCHAR[]");
     }
-    var exact = new ExactValues(session);
-    String rows =
-        "SELECT %s FROM read_json([{filename: %s}], format = 'newline_delimited', records = true, hive_partitioning = false, maximum_object_size = %d, columns = {%s})"
+    // Made in DuckDB itself, since the checks that a user's files get have nothing to find here.
+    session.execute(
+        "CREATE OR REPLACE TEMP VIEW %s AS FROM read_json([{filename: %s}], format = 'newline_delimited', records = true, hive_partitioning = false, maximum_object_size = %d, columns = {%s})"
             .formatted(
-                types.keySet().stream().map(name -> selection(name, exact)).collect(joining(", ")),
+                VIEW,
                 string(file.toString()),
                 LARGEST_RECORD,
                 types.entrySet().stream()
                     .map(column -> identifier(column.getKey()) + ": " + string(column.getValue()))
-                    .collect(joining(", ")));
+                    .collect(joining(", "))));
+    var exact = new ExactValues(session);
+    String rows =
+        types.keySet().stream()
+            .map(name -> selection(name, exact))
+            .collect(joining(", ", "SELECT ", " FROM temp.main." + VIEW));
     declared.values().forEach(column -> notices.addAll(column.notices()));
     return omitted == null ? rows : omitted.filled(rows, session);
   }

@@ -1,8 +1,8 @@
 package io.tealrun.internal.source;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import io.tealrun.internal.util.Json;
@@ -74,11 +74,11 @@ final class RecordSpool implements AutoCloseable {
   Path rewrite(Rewriter rewriter) throws IOException {
     out.close();
     Path typed = received.resolveSibling("typed.json");
-    try (MappingIterator<JsonNode> records = READER.readValues(received.toFile());
+    try (JsonParser records = READER.createParser(received.toFile());
         JsonGenerator rows = WRITER.createGenerator(Files.newOutputStream(typed))) {
       rows.setRootValueSeparator(null);
-      while (records.hasNextValue()) {
-        rewriter.write(records.nextValue(), rows);
+      while (records.nextToken() != null) {
+        rewriter.write(SentJson.read(records), rows);
         rows.writeRaw('\n');
       }
     }

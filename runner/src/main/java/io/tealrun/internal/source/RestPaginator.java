@@ -37,6 +37,10 @@ final class RestPaginator {
   private long pages;
   private @Nullable String stopped;
   private PagingSigns firstPage = new PagingSigns();
+  private PagingSigns previousPage = new PagingSigns();
+
+  /** Of the latest page that tells where the end is. */
+  private PagingSigns end = new PagingSigns();
 
   RestPaginator(RestSource source, ApiEndpoint api, RecordSpool spool) {
     this.source = source;
@@ -113,19 +117,40 @@ final class RestPaginator {
     if (!reply.noContent()) {
       page.read(file);
     }
+    PagingSigns signs = page.signs();
+    signs.headers(reply.headers());
     if (pages == 1) {
-      firstPage = page.signs();
-      firstPage.headers(reply.headers());
+      firstPage = signs;
+    }
+    if (signs.tellsEnd()) {
+      end = signs;
     }
     long records = spool.count() - before;
     if (records > 0 && !contents.add(new Content(records, crc32.getValue(), crc32c.getValue()))) {
       throw new TealrunException(
           "The paging loops: an earlier page had the same records. Check the paging parameter's name.");
     }
-    if (counted) {
-      return records == 0 ? Optional.empty() : countedAddress();
+    Optional<WebAddress> next =
+        counted ? countedAddress().filter(any -> records > 0) : linkedAddress(reply, page);
+    if (next.isEmpty() && stopped == null && !(source.paging() instanceof Paging.None)) {
+      // A reply without content says nothing, so what the page before it said still stands.
+      checkEnd(
+          reply.noContent() ? previousPage : signs,
+          counted || reply.noContent() ? pages - 1 : pages);
     }
-    return linkedAddress(reply, page);
+    previousPage = signs;
+    return next;
+  }
+
+  private void checkEnd(PagingSigns lastPage, long fetched) {
+    long skipped = source.paging() instanceof Paging.Page page ? Math.max(page.first() - 1, 0) : 0;
+    Optional<String> more = lastPage.moreFlag().or(() -> end.pagesAbove(skipped + fetched));
+    if (more.isPresent()) {
+      throw new TealrunException(
+          "The paging ends here, but "
+              + more.get()
+              + " says that there is more. Run the task again if the API's data was changing, or else correct paging. To keep only the first pages, set stop_after_pages.");
+    }
   }
 
   private void take(JsonNode record) {

@@ -41,8 +41,18 @@ final class SqlServerDialect extends Dialect {
    */
   @Override
   Duration cutAway(LocalDateTime loaded) {
-    return Duration.ofNanos(
-        loaded.get(ChronoField.NANO_OF_SECOND) % 10_000_000 == 3_000_000 ? 333_400 : 900);
+    return Duration.ofNanos(endsInAThird(loaded) ? 333_400 : 900);
+  }
+
+  @Override
+  LocalDateTime asCompared(LocalDateTime read, String databaseType) {
+    return databaseType.equalsIgnoreCase("datetime") && endsInAThird(read)
+        ? read.plusNanos(333_300)
+        : read;
+  }
+
+  private static boolean endsInAThird(LocalDateTime time) {
+    return time.get(ChronoField.NANO_OF_SECOND) % 10_000_000 == 3_000_000;
   }
 
   @Override

@@ -3,11 +3,13 @@ package io.tealrun.internal.source;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -31,12 +33,14 @@ final class SqliteTimes implements JdbcType {
           .withResolverStyle(ResolverStyle.STRICT);
 
   private final ZoneId zone;
+  private final boolean declaredAsDate;
   private boolean onlyDays;
   private boolean hasOffsets;
   private boolean hasSkippedTimes;
   private boolean cut;
 
   SqliteTimes(boolean declaredAsDate, ZoneId zone) {
+    this.declaredAsDate = declaredAsDate;
     this.onlyDays = declaredAsDate;
     this.zone = zone;
   }
@@ -60,9 +64,12 @@ final class SqliteTimes implements JdbcType {
     if (value == null) {
       return null;
     }
-    TemporalAccessor time = parse(value);
-    LocalDateTime clock =
-        time instanceof LocalDate day ? day.atStartOfDay() : LocalDateTime.from(time);
+    // A day's milliseconds are those of its midnight in a zone that we do not know.
+    TemporalAccessor time =
+        !declaredAsDate && isMillis(value)
+            ? Instant.ofEpochMilli(((Number) value).longValue()).atOffset(ZoneOffset.UTC)
+            : parse(value);
+    LocalDateTime clock = clock(time);
     LocalDateTime kept = clock.truncatedTo(ChronoUnit.MICROS);
     cut |= !kept.equals(clock);
     onlyDays &= clock.toLocalTime().equals(LocalTime.MIDNIGHT);
@@ -80,7 +87,19 @@ final class SqliteTimes implements JdbcType {
     return text;
   }
 
-  private static TemporalAccessor parse(Object value) {
+  /**
+   * Whether it counts milliseconds since 1970, as SQLite's JDBC driver stores a timestamp. These
+   * are the years 1973 to 2286, which no other unit gives a likely time for.
+   */
+  static boolean isMillis(Object value) {
+    return value instanceof Long count && count >= 100_000_000_000L && count < 10_000_000_000_000L;
+  }
+
+  static LocalDateTime clock(TemporalAccessor time) {
+    return time instanceof LocalDate day ? day.atStartOfDay() : LocalDateTime.from(time);
+  }
+
+  static TemporalAccessor parse(Object value) {
     if (!(value instanceof String text)) {
       throw new UnloadableValueException(
           "it is not text, and a number may count seconds, milliseconds or days. datetime(…, 'unixepoch') reads seconds");

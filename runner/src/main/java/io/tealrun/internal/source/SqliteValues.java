@@ -1,10 +1,12 @@
 package io.tealrun.internal.source;
 
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -88,6 +90,11 @@ final class SqliteValues implements JdbcType {
       return null;
     }
     String text = spell(value);
+    // The driver puts this character in place of bytes that it cannot decode.
+    if (text.indexOf('\uFFFD') >= 0
+        && !Arrays.equals(row.getBytes(index), text.getBytes(StandardCharsets.UTF_8))) {
+      throw new UnloadableValueException("its text is not UTF-8", "BLOB");
+    }
     boolean hasNumbers = seen.contains(Seen.INTEGER) || seen.contains(Seen.REAL);
     if (seen.contains(Seen.BLOB) && seen.size() > 1) {
       throw new UnloadableValueException("the column has both bytes and other values");
