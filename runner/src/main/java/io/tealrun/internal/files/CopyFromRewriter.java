@@ -16,6 +16,7 @@ import io.tealrun.internal.sql.TokenCursor;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Turns {@code COPY t FROM 'file'} into an INSERT from a reader, whose files are then checked like
@@ -66,12 +67,15 @@ public final class CopyFromRewriter {
     }
     List<Column> columns = table.columns();
     Map<String, String> given = options.get().forReader();
+    String format = options.get().format().orElseGet(this::formatByName);
+    boolean keyIsColumn =
+        columns.stream().anyMatch(column -> path.matches(inFolder(column.name())));
+    if (format.equals("csv") || !keyIsColumn) {
+      given.putIfAbsent(CheckedCalls.HIVE, "false");
+    }
     String query =
-        switch (options.get().format().orElseGet(this::formatByName)) {
-          case "csv" -> {
-            given.putIfAbsent(CheckedCalls.HIVE, "false");
-            yield typedRead("read_csv", columns, given);
-          }
+        switch (format) {
+          case "csv" -> typedRead("read_csv", columns, given);
           case "json", "jsonl", "ndjson" -> {
             given.put("records", "true");
             yield typedRead("read_json", columns, given);
@@ -87,6 +91,11 @@ public final class CopyFromRewriter {
     return query.isEmpty()
         ? Optional.empty()
         : Optional.of("INSERT INTO %s (%s) %s".formatted(table.sql(), names(columns), query));
+  }
+
+  /** Matches a path that has a Hive folder with this key. */
+  private static String inFolder(String key) {
+    return "(?is)(.*/)?" + Pattern.quote(key) + "=.*/.*";
   }
 
   private String formatByName() {

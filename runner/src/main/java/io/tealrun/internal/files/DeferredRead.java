@@ -36,6 +36,8 @@ final class DeferredRead {
   /** DuckDB would answer from the statistics of a lone file, and show no scan. */
   static final int COPIES = 2;
 
+  private static final int MAX_SAMPLES = 20;
+
   /** Brings listed files to this machine, and gives them with the paths of their copies. */
   interface Fetcher {
     List<InputFile> fetch(List<InputFile> files, FileCopies.Download download) throws IOException;
@@ -111,7 +113,37 @@ final class DeferredRead {
   /** Takes its columns from one file, which the statement's text suggests will be needed anyway. */
   void chooseSample(String statement) throws IOException {
     List<String> folder = HiveFolders.likeliest(folders, statement);
-    choose(files.stream().filter(file -> file.partitions().equals(folder)).limit(1).toList());
+    try {
+      choose(firstIn(folder));
+    } catch (QueryException e) {
+      chooseAnyReadable(e);
+    }
+  }
+
+  /** A damaged file is no fault of a statement that does not read it. */
+  private void chooseAnyReadable(QueryException failure) throws IOException {
+    for (List<String> folder :
+        isParquet()
+            ? folders.subList(0, Math.min(folders.size(), MAX_SAMPLES))
+            : List.<List<String>>of()) {
+      try {
+        choose(firstIn(folder));
+        return;
+      } catch (QueryException e) {
+        failure.addSuppressed(e);
+      }
+    }
+    throw failure;
+  }
+
+  private List<InputFile> firstIn(List<String> folder) {
+    return files.stream().filter(file -> file.partitions().equals(folder)).limit(1).toList();
+  }
+
+  /** Whether the chosen files or their folders give a column of this name, in lower case. */
+  boolean hasColumn(String name) {
+    return HiveFolders.keys(files.get(0)).contains(name)
+        || columns().map(Names::fold).anyMatch(name::equals);
   }
 
   void chooseFolders(Set<List<String>> wanted) throws IOException {
@@ -132,10 +164,11 @@ final class DeferredRead {
               ? reads.examine(
                   request,
                   new ParquetFormat(column -> false),
-                  fetcher.fetch(some, (lease, subject, all) -> lease.fetchFooters(subject, all)))
-              : reads.examine(request, format, fetcher.fetch(some, FileCopies.WHOLE));
+                  fetcher.fetch(some, (lease, subject, all) -> lease.fetchFooters(subject, all)),
+                  files)
+              : reads.examine(request, format, fetcher.fetch(some, FileCopies.WHOLE), files);
     } catch (QueryException e) {
-      if (some.size() == files.size()) {
+      if (some.size() == files.size() || isParquet()) {
         throw e;
       }
       // The other files may settle what these leave open, such as the order of day and month.
@@ -147,7 +180,7 @@ final class DeferredRead {
     standInPlan = isParquet() ? reads.withoutRows(outline.plan()) : outline.plan();
     standIns.clear();
     for (List<String> folder : folders) {
-      standIns.put(folder, reads.link(standInPlan.files().get(0), folder));
+      standIns.put(folder, reads.link(standInPlan.files().get(0), outline.hive().among(folder)));
     }
     standIn(List.of());
   }
@@ -202,7 +235,8 @@ final class DeferredRead {
     return reads.examine(
         request,
         new ParquetFormat(isUsed),
-        fetcher.fetch(chosen, (lease, subject, all) -> lease.fetchWithout(unused, subject, all)));
+        fetcher.fetch(chosen, (lease, subject, all) -> lease.fetchWithout(unused, subject, all)),
+        files);
   }
 
   /**

@@ -74,6 +74,9 @@ final class DeferredReads {
       if (!read.hasAllFiles()) {
         chooseFolders(read, statement);
       }
+      if (!read.hasAllFiles() && OpenNames.areIn(statement, read::hasColumn)) {
+        read.chooseAll();
+      }
     }
     // The chosen files may have other columns than the sample had, and so give another plan.
     if (!all.stream().allMatch(read -> hasWhatIsRead(read, statement))) {

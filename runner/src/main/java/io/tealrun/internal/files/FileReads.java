@@ -45,9 +45,9 @@ public final class FileReads {
   /**
    * What a format has made of some files.
    *
-   * @param hive whether their folders add columns
+   * @param hive the columns that their folders add
    */
-  record Examined(ReadPlan plan, boolean hive, List<String> notes) {}
+  record Examined(ReadPlan plan, HiveColumns hive, List<String> notes) {}
 
   /** Enough to tell that a file has been written since. */
   private record Stamp(long size, FileTime modified) {
@@ -127,24 +127,26 @@ public final class FileReads {
 
   /** Answers a request with all of its files. */
   void plan(JsonNode request, List<InputFile> files) throws IOException {
-    publish(request, examine(request, format(request), files));
+    publish(request, examine(request, format(request), files, files));
   }
 
-  Examined examine(JsonNode request, FileFormat format, List<InputFile> files) throws IOException {
+  /** Looks at some files, out of all that the request lists. */
+  Examined examine(
+      JsonNode request, FileFormat format, List<InputFile> files, List<InputFile> listed)
+      throws IOException {
     String function = request.path("function").asText();
     var options = new ReadOptions(request.path("options"));
     Set<String> notes = new ConcurrentSkipListSet<>();
-    ReadPlan plan =
-        format.plan(
-            ZipMembers.unpack(
-                new FileRead(
-                    function, files, options, targetTypes.get(), session, standIns, notes::add),
-                format));
+    FileRead read =
+        ZipMembers.unpack(
+            new FileRead(
+                function, files, options, targetTypes.get(), session, standIns, notes::add),
+            format);
+    ReadPlan plan = format.plan(read);
     convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
-    // DuckDB's option schema leaves no room for Hive columns.
-    boolean detected = !options.values().has("schema") && HiveFolders.addColumns(plan);
-    boolean hive =
-        options.flag(CheckedCalls.HIVE).orElse(detected || options.values().has("hive_types"));
+    // Only unpacked zip files show the folders that they hold.
+    HiveColumns hive =
+        HiveColumns.of(read, format, plan, files.size() == listed.size() ? read.files() : listed);
     return new Examined(plan, hive, shortened(List.copyOf(notes)));
   }
 
@@ -152,9 +154,10 @@ public final class FileReads {
   void publish(JsonNode request, Examined examined) throws IOException {
     List<InputFile> files = new ArrayList<>();
     for (InputFile file : examined.plan().files()) {
+      List<String> folders = examined.hive().among(file.partitions());
       boolean misleading =
-          examined.hive() && !HiveFolders.all(file.path().toString()).equals(file.partitions());
-      files.add(misleading ? standIns.link(file) : file);
+          examined.hive().added() && !HiveFolders.all(file.path().toString()).equals(folders);
+      files.add(misleading ? link(file, folders) : file);
     }
     boolean standsIn =
         files.stream().anyMatch(file -> file.path().toString().contains(StandIns.MARK));
@@ -167,12 +170,14 @@ public final class FileReads {
     findings.found(examined.plan().columns(), examined.notes());
   }
 
-  void store(JsonNode request, List<InputFile> files, boolean hive, Map<String, String> options) {
+  void store(
+      JsonNode request, List<InputFile> files, HiveColumns hive, Map<String, String> options) {
     List<String> paths =
         files.stream().map(file -> RelativePaths.escape(file.path().toString())).toList();
     var value =
         new StringBuilder(
-            "{'files': " + Quote.list(paths) + ", '" + CheckedCalls.HIVE + "': " + hive);
+            "{'files': " + Quote.list(paths) + ", '" + CheckedCalls.HIVE + "': " + hive.added());
+
     options.forEach(
         (name, sql) -> value.append(", ").append(string(name)).append(": ").append(sql));
     session.execute("SET VARIABLE " + variable(request) + " = " + value + "}");

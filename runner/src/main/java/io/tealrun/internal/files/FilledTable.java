@@ -84,6 +84,9 @@ final class FilledTable {
     }
     sameText.add(
         "replace(%s::VARCHAR, ' ', '') = replace(%s::VARCHAR, ' ', '')".formatted(value, cast));
+    if (column.type().equals("BOOLEAN")) {
+      sameText.add(cast + " IS NOT NULL");
+    }
     return ("CASE WHEN cast_to_type(%2$s, %1$s) IS NOT DISTINCT FROM %1$s THEN %2$s"
             + " WHEN %2$s::VARCHAR = %1$s::VARCHAR THEN %2$s"
             + " WHEN typeof(%1$s) = 'VARCHAR' AND (%3$s)"

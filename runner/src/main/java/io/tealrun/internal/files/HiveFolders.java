@@ -3,7 +3,6 @@ package io.tealrun.internal.files;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.internal.formats.InputFile;
-import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.sql.Names;
 import java.util.HashSet;
 import java.util.List;
@@ -45,14 +44,6 @@ final class HiveFolders {
       }
     }
     return folders.subList(Math.min(unspelled, folders.size()), folders.size());
-  }
-
-  /** Whether all the files have the same keys, of which one is not a column that they hold. */
-  static boolean addColumns(ReadPlan plan) {
-    Set<Set<String>> keys = plan.files().stream().map(HiveFolders::keys).collect(toSet());
-    Set<String> columns =
-        plan.columns().stream().map(column -> Names.fold(column.name())).collect(toSet());
-    return keys.size() == 1 && !columns.containsAll(keys.iterator().next());
   }
 
   /** Whether all the files have the same keys, in one order. */

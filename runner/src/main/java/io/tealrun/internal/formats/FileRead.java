@@ -35,6 +35,11 @@ public record FileRead(
     return copies.newCopy(original, original.name());
   }
 
+  /** The same call for one of its files, with no notes taken. */
+  public FileRead quietlyOf(InputFile file) {
+    return new FileRead(function, List.of(file), options, targetTypes, session, copies, note -> {});
+  }
+
   FileRead with(List<InputFile> otherFiles, ReadOptions otherOptions) {
     return new FileRead(function, otherFiles, otherOptions, targetTypes, session, copies, notes);
   }

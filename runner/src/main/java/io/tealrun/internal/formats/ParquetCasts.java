@@ -67,7 +67,8 @@ final class ParquetCasts {
   }
 
   /** Spells the test of whether a value changes; empty if none can. */
-  static Optional<UnaryOperator<String>> changedValues(DuckType stored, Scalar to) {
+  static Optional<UnaryOperator<String>> changedValues(
+      DuckType stored, Scalar to, boolean decimalsMayFloat) {
     if (stored.equals(to) || to.name().equals("VARIANT")) {
       return Optional.empty();
     }
@@ -77,6 +78,11 @@ final class ParquetCasts {
       return Optional.empty();
     } else if (INTEGER_DIGITS.containsKey(from.name()) && to.equals(DOUBLE)) {
       return Optional.of(value -> "(%1$s > %2$s OR %1$s < -%2$s)".formatted(value, DOUBLE_LIMIT));
+    } else if (decimalsMayFloat && digits(from).isPresent() && to.equals(DOUBLE)) {
+      return Optional.of(
+          value ->
+              "try_cast(%1$s::DOUBLE::VARCHAR AS %2$s) IS DISTINCT FROM %1$s"
+                  .formatted(value, from.sql()));
     } else if ((digits(from).isPresent() && digits(to).isPresent()) || isOneClock(from, to)) {
       return Optional.of(
           value ->

@@ -55,6 +55,9 @@ public final class ParquetFormat implements FileFormat {
     List<InputFile> files = read.files();
     boolean stated = read.options().get(UNION).isPresent();
     boolean union = read.options().flag(UNION).orElse(false);
+    if (!files.isEmpty() && read.options().get("schema").isPresent()) {
+      ParquetSchemaOption.check(read, read.options().values().path("schema"));
+    }
     if (files.isEmpty() || read.options().get("schema").isPresent()) {
       return plan(files, union, List.of());
     }
@@ -75,7 +78,9 @@ public final class ParquetFormat implements FileFormat {
       throws IOException {
     List<InputFile> files = new ArrayList<>(read.files());
     List<Column> columns = reader.columns(groups.stream().map(ParquetGroup::first).toList());
-    List<Column> exact = new ParquetUnion(reader, groups).exactTypes(columns, isUsed);
+    List<Column> exact =
+        new ParquetUnion(reader, groups, read.options().flag(UNION).orElse(false))
+            .exactTypes(columns, isUsed);
     List<Column> widened = exact.stream().filter(column -> !columns.contains(column)).toList();
     if (!widened.isEmpty()) {
       // DuckDB takes no types beside union_by_name, but does take them from a file with no rows.
@@ -84,6 +89,11 @@ public final class ParquetFormat implements FileFormat {
       files.add(types);
     }
     return plan(files, true, exact);
+  }
+
+  /** Whether this is a plan for Parquet files that are all read with the same columns. */
+  public static boolean hasOneSchema(FileFormat format, ReadPlan plan) {
+    return format instanceof ParquetFormat && "false".equals(plan.options().get(UNION));
   }
 
   /** A plan for one new file that has the columns of another plan, but no rows or statistics. */

@@ -57,9 +57,12 @@ final class ParquetUnion {
   }
 
   private final ParquetReader reader;
+  private final boolean askedFor;
   private final Map<String, List<Part>> columns = new HashMap<>();
 
-  ParquetUnion(ParquetReader reader, List<ParquetGroup> groups) {
+  /** {@code askedFor} is whether the user stated union_by_name. */
+  ParquetUnion(ParquetReader reader, List<ParquetGroup> groups, boolean askedFor) {
+    this.askedFor = askedFor;
     this.reader = reader;
     for (ParquetGroup group : groups) {
       for (Column column : group.columns()) {
@@ -130,7 +133,7 @@ final class ParquetUnion {
   private Scalar exactScalar(String path, Scalar united, List<Part> parts) {
     Scalar wanted = ParquetCasts.widened(united, each(parts, Part::type));
     for (Part part : parts) {
-      ParquetCasts.changedValues(part.type(), wanted)
+      ParquetCasts.changedValues(part.type(), wanted, askedFor)
           .ifPresent(test -> refuseIfAny(test, part, path, united, parts));
     }
     return wanted;
