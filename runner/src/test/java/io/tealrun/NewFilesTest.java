@@ -35,6 +35,10 @@ class NewFilesTest {
     return load("t", Mode.APPEND, "in/*.csv");
   }
 
+  private SqlTask from(String folder) {
+    return append().newFiles("$dir/*.csv").param("dir", lake.folder() + "/" + folder);
+  }
+
   private TaskResult run(Task task) {
     return lake.run(task).orThrow().tasks().get(0);
   }
@@ -78,19 +82,61 @@ class NewFilesTest {
   }
 
   @Test
-  void aFileThatIsTouchedOrCopiedElsewhereIsNotNew() throws IOException {
+  void aFileThatIsTouchedOrMovedIsNotNew() throws IOException {
     Path file = save("in/a.csv", "1,a");
-    run(append());
+    run(from("in"));
     Files.setLastModifiedTime(file, FileTime.fromMillis(1));
-    assertThat(run(append()).status()).isEqualTo(Status.SKIPPED);
+    assertThat(run(from("in")).status()).isEqualTo(Status.SKIPPED);
 
-    save("mnt/copy/a.csv", "1,a");
-    save("mnt/copy/b.csv", "1,a");
-    run(load("t", Mode.APPEND, "mnt/copy/*.csv"));
-    save("in/b.csv", "1,a");
+    Files.move(lake.folder().resolve("in"), lake.folder().resolve("mnt"));
+    save("mnt/b.csv", "1,a");
+    run(from("mnt"));
+    Files.move(lake.folder().resolve("mnt"), lake.folder().resolve("in"));
 
-    assertThat(run(append()).status()).isEqualTo(Status.SKIPPED);
+    assertThat(run(from("in")).status()).isEqualTo(Status.SKIPPED);
     assertThat(rows()).containsExactly("1|a", "1|a");
+  }
+
+  @Test
+  void filesWithOneNameAndContentInFoldersThatThePatternNamesAreAllLoaded() throws IOException {
+    for (String folder : List.of("in_north", "in_south", "in/2024", "in/2025")) {
+      save(folder + "/s.csv", "1,a");
+    }
+    String yaml =
+        "tasks: [{sql: t, mode: append, query: "
+            + READ
+            + ", new_files: %s/*.csv, params: {region: %s}}]";
+    for (String region : List.of("north", "south")) {
+      lake.con().run(pipeline("p.yaml", yaml.formatted("in_$region", region))).orThrow();
+    }
+    run(load("t", Mode.APPEND, "in/2024/*.csv"));
+    run(load("t", Mode.APPEND, "in/2025/*.csv"));
+
+    assertThat(rows()).hasSize(4);
+  }
+
+  @Test
+  void aFileThatMayBeACopyIsRefusedWhileTheEarlierFolderIsThere() throws IOException {
+    Path north = save("north/s.csv", "1,a");
+    save("south/s.csv", "1,a");
+    run(from("north"));
+
+    assertThatThrownBy(() -> run(from("south"))).hasMessageContaining("a copy or another file");
+    Files.delete(north);
+    assertThatThrownBy(() -> run(from("south"))).hasMessageContaining("a copy or another file");
+  }
+
+  @Test
+  void aFileIsKnownThroughANewPatternAMoveAndALink() throws IOException {
+    save("in/x/a.csv", "1,a");
+    run(from("in/x"));
+    run(from("in").newFiles("$dir/*/*.csv"));
+    Path moved = Files.move(lake.folder().resolve("in"), lake.folder().resolve("in2"));
+    run(from("in2").newFiles("$dir/*/*.csv"));
+    Files.createSymbolicLink(lake.folder().resolve("link"), moved);
+    run(load("t__linked", Mode.APPEND, "link/x/a*.csv"));
+
+    assertThat(rows()).containsExactly("1|a");
   }
 
   @Test
@@ -113,12 +159,12 @@ class NewFilesTest {
   @Test
   void aChangedFileFailsAnAppendWhereverItsFolderIs() throws IOException {
     Path file = save("in/a.csv", "1,a");
-    run(append());
+    run(from("in"));
     Files.setLastModifiedTime(save("in/a.csv", "1,b"), FileTime.fromMillis(1));
     save("copy/a.csv", "1,a", "2,b");
 
     assertThatThrownBy(() -> run(append())).hasMessageContainingAll(file + " has changed", "merge");
-    assertThatThrownBy(() -> run(load("t", Mode.APPEND, "copy/*.csv")))
+    assertThatThrownBy(() -> run(from("copy")))
         .hasMessageContainingAll("has changed", "from " + file);
     assertThat(rows()).containsExactly("1|a");
   }
@@ -165,6 +211,49 @@ class NewFilesTest {
     lake.con().run(parent).orThrow();
 
     assertThat(rows()).hasSize(4);
+  }
+
+  @Test
+  void aMergeOfFilesWithDifferentColumnsIsRefused() throws IOException {
+    SqlTask merge = load("t", Mode.MERGE, "in/*.csv").key("id");
+    Files.writeString(save("in/a.csv"), "id,v,w\n1,a,x\n");
+    run(merge);
+    save("in/b.csv", "1,b");
+    Files.writeString(save("in/c.csv"), "id,v,w\n3,c,z\n");
+
+    assertThatThrownBy(() -> run(merge)).hasMessageContainingAll("c.csv has the column w", "b.csv");
+    run(merge.query("SELECT id, v " + READ));
+    assertThat(rows()).hasSize(2).startsWith("1|b|x");
+  }
+
+  @Test
+  void aMergeOfFilesThatShareAKeySaysHowToLetTheLastWin() throws IOException {
+    SqlTask merge = load("t", Mode.MERGE, "in/*.csv").key("id");
+    save("in/a.csv", "1,a");
+    save("in/b.csv", "1,b");
+
+    assertThatThrownBy(() -> run(merge)).hasMessageContainingAll("filename = true", "QUALIFY");
+    run(
+        merge.query(
+            "SELECT * EXCLUDE (filename) FROM read_csv($new_files, filename = true) QUALIFY rank() OVER (PARTITION BY id ORDER BY filename DESC) = 1"));
+    assertThat(rows()).containsExactly("1|b");
+  }
+
+  @Test
+  void filesThatWereNotReadOrHadNoRowsOrWhoseRowsAreGoneAreLoadedLater() throws IOException {
+    save("in/a.csv", "1,a");
+    Files.writeString(save("in/b.csv"), "id,v\n");
+    assertThatThrownBy(() -> run(append().query("FROM read_csv($new_files[1:1])")))
+        .hasMessageContainingAll("only some", "b.csv");
+    run(append());
+    assertThat(run(append()).status()).isEqualTo(Status.SKIPPED);
+    save("in/b.csv", "2,b");
+    run(append());
+
+    lake.con().sql("CREATE OR REPLACE TABLE t AS FROM t AT (VERSION => 0)");
+    run(append());
+
+    assertThat(rows()).containsExactly("1|a", "2|b");
   }
 
   @Test
@@ -305,6 +394,8 @@ class NewFilesTest {
         .hasMessageContaining("does not use $new_files");
     assertThatThrownBy(() -> run(append().query("FROM read_csv('$new_files')")))
         .hasMessageContaining("without quotes");
+    assertThatThrownBy(() -> run(append().query("FROM $new_files")))
+        .hasMessageContaining("read_csv($new_files)");
     assertThatThrownBy(() -> run(load("t", Mode.APPEND, "in"))).hasMessageContaining("wildcard");
     assertThatThrownBy(() -> lake.run(append(), append().query(READ + " WHERE id > 1")))
         .isInstanceOf(InvalidPipelineException.class)

@@ -14,6 +14,7 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.CopyFromRewriter;
 import io.tealrun.internal.files.FileRedirects;
 import io.tealrun.internal.files.FileRequests;
+import io.tealrun.internal.files.FilesSeen;
 import io.tealrun.internal.files.InsertFromFiles;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.formats.FileColumn;
@@ -107,6 +108,10 @@ public final class LakehouseSession implements AutoCloseable {
   public void expect(Supplier<TargetTypes> types) {
     expected = types;
     files.reads().expect(types);
+  }
+
+  public FilesSeen filesSeen() {
+    return files.reads().seen();
   }
 
   private void noteFiles(List<FileColumn> columns, List<String> notes) {

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class Snapshots {
   private final Lakehouse lakehouse;
   private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
+  private final Map<String, TableSnapshot> newestShown = new HashMap<>();
   private final Map<String, Long> pinned = new HashMap<>();
   private final Map<String, ReadSet.Scan> read = new HashMap<>();
   private final List<ReadSet> reports = new ArrayList<>();
@@ -51,6 +52,10 @@ public final class Snapshots {
   }
 
   TableScan files(TableSnapshot snapshot) {
+    newestShown.merge(
+        snapshot.table().location().url(),
+        snapshot,
+        (one, other) -> one.version() >= other.version() ? one : other);
     return !catalog.isPlan()
         ? TableScan.of(snapshot)
         : new TableScan(
@@ -159,6 +164,11 @@ public final class Snapshots {
   /** Whether the session's SQL may have read the table's rows, by its name or its files' paths. */
   public boolean hasRead(TableName name) {
     return read.containsKey(table(name).location().url()) || hasReadByPath(name);
+  }
+
+  /** The newest version of a table that a view has shown to the session's SQL. */
+  public Optional<TableSnapshot> newestShown(TableName name) {
+    return Optional.ofNullable(newestShown.get(table(name).location().url()));
   }
 
   /** Whether its SQL, or a value that it uses, mentions the table's folder. */

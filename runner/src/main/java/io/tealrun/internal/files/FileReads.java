@@ -10,6 +10,7 @@ import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.FileFormat;
 import io.tealrun.internal.formats.FileFormats;
 import io.tealrun.internal.formats.FileRead;
+import io.tealrun.internal.formats.FileShape;
 import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.formats.ParquetFormat;
 import io.tealrun.internal.formats.ReadOptions;
@@ -62,6 +63,7 @@ public final class FileReads {
   private final Findings findings;
   private final Set<String> variables = new HashSet<>();
   private final Map<InputFile, Stamp> stamps = new HashMap<>();
+  private final FilesSeen seen = new FilesSeen();
   private boolean convertedNumbers;
   private Supplier<TargetTypes> targetTypes = () -> TargetTypes.NONE;
 
@@ -80,6 +82,10 @@ public final class FileReads {
   /** Says which columns the rows of files may go to from now on. */
   public void expect(Supplier<TargetTypes> types) {
     targetTypes = types;
+  }
+
+  public FilesSeen seen() {
+    return seen;
   }
 
   /** The paths and wildcards of a request. */
@@ -116,6 +122,7 @@ public final class FileReads {
     if (patterns.isEmpty() && !allowEmpty) {
       throw new NoFilesException(request.path("function").asText() + " was given no file to read.");
     }
+    seen.notePaths(paths(request));
     List<InputFile> files =
         new FileFinder(session, standIns, shown)
             .find(patterns, format(request).extensions(), allowEmpty);
@@ -137,12 +144,21 @@ public final class FileReads {
     String function = request.path("function").asText();
     var options = new ReadOptions(request.path("options"));
     Set<String> notes = new ConcurrentSkipListSet<>();
+    List<FileShape> shapes = new ArrayList<>();
     FileRead read =
         ZipMembers.unpack(
             new FileRead(
-                function, files, options, targetTypes.get(), session, standIns, notes::add),
+                function,
+                files,
+                options,
+                targetTypes.get(),
+                session,
+                standIns,
+                notes::add,
+                shapes::add),
             format);
     ReadPlan plan = format.plan(read);
+    seen.noteCall(shapes);
     convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
     // Only unpacked zip files show the folders that they hold.
     HiveColumns hive =

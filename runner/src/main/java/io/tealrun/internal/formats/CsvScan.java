@@ -15,6 +15,10 @@ final class CsvScan {
 
   long blankRows;
   long badRows;
+
+  /** Whether it is known that there is no row. */
+  boolean rowless;
+
   boolean rowLikeValues;
   private long lines;
   private int lineEnds;
@@ -67,7 +71,9 @@ final class CsvScan {
     boolean typesStated = options.statesTypes();
     FamiliarValues[] familiar =
         Stream.generate(FamiliarValues::new).limit(profiles.length).toArray(FamiliarValues[]::new);
+    boolean rowless = true;
     while (rows.next()) {
+      rowless = false;
       profile(file, rows, profiles, familiar, typesStated);
     }
     scan.lines = rows.row().linesRead();
@@ -75,6 +81,7 @@ final class CsvScan {
     scan.rowLikeValues = rows.row().hasRowLikeValues();
     scan.blankRows = rows.blankRows();
     scan.badRows = rows.badRows();
+    scan.rowless = rowless;
     scan.differs = rows.differFromFile();
     return scan;
   }

@@ -155,6 +155,7 @@ final class CsvTable {
           .add(scanned.scan().columns.get(position), file.marks().get(position));
     }
     files.add(file);
+    read.shapes().accept(new FileShape(file.file().name(), file.names(), !scanned.scan().rowless));
     parallel &= !scanned.scan().rowLikeValues;
     blankRows += scanned.scan().blankRows;
     badRows += scanned.scan().badRows;

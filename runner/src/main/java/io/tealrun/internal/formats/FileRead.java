@@ -11,6 +11,7 @@ import java.util.function.Consumer;
  * @param function the reader that the user called, in lower case
  * @param files none only if the option allow_empty permits it
  * @param notes takes a sentence on what was skipped or assumed, which must quote no value
+ * @param shapes takes what each file turned out to hold
  */
 public record FileRead(
     String function,
@@ -19,7 +20,8 @@ public record FileRead(
     TargetTypes targetTypes,
     Session session,
     Copies copies,
-    Consumer<String> notes) {
+    Consumer<String> notes,
+    Consumer<FileShape> shapes) {
   /** Makes room for files that stand in for others until the session ends. Threads may share it. */
   public interface Copies {
     /** A file that does not exist yet, has the original's Hive folders, and goes by this name. */
@@ -37,10 +39,12 @@ public record FileRead(
 
   /** The same call for one of its files, with no notes taken. */
   public FileRead quietlyOf(InputFile file) {
-    return new FileRead(function, List.of(file), options, targetTypes, session, copies, note -> {});
+    return new FileRead(
+        function, List.of(file), options, targetTypes, session, copies, note -> {}, shape -> {});
   }
 
   FileRead with(List<InputFile> otherFiles, ReadOptions otherOptions) {
-    return new FileRead(function, otherFiles, otherOptions, targetTypes, session, copies, notes);
+    return new FileRead(
+        function, otherFiles, otherOptions, targetTypes, session, copies, notes, shapes);
   }
 }

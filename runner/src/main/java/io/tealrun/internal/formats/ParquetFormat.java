@@ -68,6 +68,10 @@ public final class ParquetFormat implements FileFormat {
     List<ParquetGroup> groups = ParquetGroup.of(read, reader);
     for (ParquetGroup group : groups) {
       reader.checkDecimals(group, isUsed);
+      read.shapes()
+          .accept(
+              new FileShape(
+                  group.first().name(), group.columns().stream().map(Column::name).toList(), true));
     }
     return groups.stream().map(ParquetGroup::columns).distinct().count() == 1
         ? plan(files, union, groups.get(0).columns())

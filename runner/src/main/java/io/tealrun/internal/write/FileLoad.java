@@ -28,10 +28,13 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.commons.io.function.IORunnable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One transaction's load of {@link NewFiles}: picks the files that its table has not taken, hands
@@ -42,6 +45,12 @@ final class FileLoad {
   private static final int COSTLY_FILES = 1_000;
 
   private static final long COSTLY_BYTES = 256 << 20;
+
+  /** In place of the digest of a file that gave no rows, and so has none to repeat. */
+  private static final String NO_ROWS = "";
+
+  private static final String IF_DIFFERENT =
+      " If the two are different files, give each folder a task of its own, or name the folder by a wildcard or by a parameter that does not begin the pattern, as in landing/$day/*.csv.";
 
   private final WriteRequest request;
   private final NewFiles source;
@@ -54,6 +63,13 @@ final class FileLoad {
   private final Map<Found, String> digests = new ConcurrentHashMap<>();
 
   private final List<Found> reread = new ArrayList<>();
+
+  /** What is noted of each file that the table has taken, or may have. */
+  private final Map<Found, Loaded> earlier = new HashMap<>();
+
+  /** Those whose namesake may as well be another file. */
+  private final Set<Found> doubtful = new HashSet<>();
+
   private int matches;
 
   private FileLoad(WriteRequest request, NewFiles source, Transaction transaction) {
@@ -78,21 +94,34 @@ final class FileLoad {
   private void pick() throws IOException {
     List<Found> listed = source.list();
     matches = listed.size();
-    // A pattern may reach one file in two ways.
-    for (Found file : new HashSet<>(loaded.withoutSettled(listed))) {
-      Loaded untouched = loaded.untouched(file);
-      if (untouched != null) {
-        digests.put(file, untouched.digest()); // The task or its pattern has another name now.
-      } else if (loaded.latest(file).map(Loaded::size).orElse(-1L) == file.entry().size()) {
-        reread.add(file);
-      } else {
+    for (Found file : loaded.withoutSettled(listed)) {
+      Loaded here = loaded.atPlace(file);
+      if (here != null && here.isUntouched(file.entry())) {
+        digests.put(file, here.digest()); // The task or its pattern has another name now.
+        continue;
+      }
+      Loaded before = lastNoted(file, here);
+      if (before == null || before.digest().equals(NO_ROWS)) {
         pending.add(file);
+      } else {
+        earlier.put(file, before);
+        (before.size() == file.entry().size() ? reread : pending).add(file);
       }
     }
     Parallel.forEach(reread, file -> digests.put(file, digest(file.entry().location())));
     for (Found file : reread) {
-      if (!loaded.latest(file).orElseThrow().digest().equals(digests.get(file))) {
+      Loaded before = Objects.requireNonNull(earlier.get(file));
+      if (!before.digest().equals(digests.get(file))) {
         pending.add(file);
+      } else if (doubtful.contains(file)) {
+        throw new TealrunException(
+            "%s: %s has the name and bytes of %s, which %s has taken and whose folder is still there, so it may be a copy or another file. Nothing was loaded. If it is a copy, remove or rename the earlier folder.%s"
+                .formatted(
+                    request.author().task(),
+                    file.url(),
+                    before.place(),
+                    request.table(),
+                    IF_DIFFERENT));
       }
     }
     pending.sort(Comparator.comparing(Found::url));
@@ -101,13 +130,27 @@ final class FileLoad {
     }
   }
 
+  /** The last that is noted of a file, here or where its folder was before. */
+  private @Nullable Loaded lastNoted(Found file, @Nullable Loaded here) throws IOException {
+    Loaded namesake = loaded.namesake(file);
+    if (namesake == null || (here != null && here.noted() >= namesake.noted())) {
+      return here;
+    } else if (source.mayHaveMoved(namesake.place(), file)) {
+      return namesake;
+    } else if (here != null) {
+      return here;
+    }
+    doubtful.add(file);
+    return namesake;
+  }
+
   private void refuseChanged() {
-    List<Found> changed = pending.stream().filter(file -> loaded.latest(file).isPresent()).toList();
+    List<Found> changed = pending.stream().filter(earlier::containsKey).toList();
     if (changed.isEmpty()) {
       return;
     }
     Found first = changed.get(0);
-    String before = loaded.latest(first).orElseThrow().place();
+    String before = Objects.requireNonNull(earlier.get(first)).place();
     throw new TealrunException(
         "%s: %s has changed since %s took it%s, so appending it again would repeat rows. Nothing was loaded. Put the earlier file back, move this one away, use mode merge, or restore the table to a version from before the file.%s"
             .formatted(
@@ -116,9 +159,7 @@ final class FileLoad {
                     + (changed.size() > 1 ? ", like " + (changed.size() - 1) + " more," : ""),
                 request.table(),
                 before.equals(first.place()) ? "" : " from " + before,
-                before.equals(first.place())
-                    ? ""
-                    : " If the two are different files, give each folder a task of its own, or name the folder by a wildcard or a parameter, as in landing/$day/*.csv."));
+                before.equals(first.place()) ? "" : IF_DIFFERENT));
   }
 
   private void setVariable() {
@@ -140,7 +181,9 @@ final class FileLoad {
 
   /** How a write ends that has nothing to load. {@code result} is given the table afterwards. */
   <R> TableOperation.Prepared<R> withoutRows(Function<Optional<TableSnapshot>, R> result) {
-    if (reread.size() < COSTLY_FILES
+    // A new place or name is always noted, as the next move is recognized by it.
+    if (digests.keySet().stream().allMatch(loaded::knowsAsItIs)
+        && reread.size() < COSTLY_FILES
         && reread.stream().mapToLong(file -> file.entry().size()).sum() < COSTLY_BYTES) {
       return new TableOperation.Unchanged<>(result.apply(base));
     }
@@ -149,7 +192,7 @@ final class FileLoad {
         new CommitNote(
             Operation.OPTIMIZE,
             Map.of(),
-            Map.of("numUnchangedSourceFiles", (long) reread.size()),
+            Map.of("numUnchangedSourceFiles", (long) digests.size()),
             /* blindAppend= */ false);
     return new TableOperation.Ready<>(
         parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
@@ -158,12 +201,29 @@ final class FileLoad {
 
   /** Stages the files as taken. Call it once the SQL has read them. */
   void finish() {
+    checkAllRead();
     reading(
         () -> {
           digestPending();
           Parallel.forEach(pending, this::checkUntouched);
         });
+    pending.stream()
+        .filter(file -> session.filesSeen().gaveNoRows(file.url()))
+        .forEach(file -> digests.put(file, NO_ROWS));
     loaded.note(digests);
+  }
+
+  /** Only checked readers tell what they were given, so a task that uses none is trusted. */
+  private void checkAllRead() {
+    List<Found> unread =
+        pending.stream()
+            .filter(file -> !session.filesSeen().wasGiven(source.patternOf(file)))
+            .toList();
+    if (!unread.isEmpty() && unread.size() < pending.size()) {
+      throw new TealrunException(
+          "%s: Its SQL read only some of $new_files, and not %s, which would count as taken. Nothing was loaded. Give the reader the whole list, and narrow the pattern or filter the rows instead."
+              .formatted(request.author().task(), unread.get(0).url()));
+    }
   }
 
   /** A remote file is read from the cache, where the SQL has just put it. */

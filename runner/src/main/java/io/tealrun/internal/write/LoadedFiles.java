@@ -13,11 +13,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +51,7 @@ final class LoadedFiles {
   private final long version;
   private final Map<String, Loaded> byPlace = new HashMap<>();
   private final Map<String, Loaded> byOwnName = new HashMap<>();
+  private final Set<List<String>> ownPlacesAndNames = new HashSet<>();
 
   LoadedFiles(Transaction transaction, String task) {
     this.duckdb = transaction.session().duckdb();
@@ -113,6 +112,7 @@ final class LoadedFiles {
       byPlace.merge(row.file().place(), row.file(), newer);
       if (row.ownName() != null) {
         byOwnName.merge(row.ownName(), row.file(), newer);
+        ownPlacesAndNames.add(List.of(row.file().place(), row.ownName()));
       }
     }
   }
@@ -122,17 +122,19 @@ final class LoadedFiles {
     return file.tag().isEmpty() ? modified.getEpochSecond() + ":" + modified.getNano() : file.tag();
   }
 
-  /** What is noted of a file that has not been written since; null for any other. */
-  @Nullable Loaded untouched(NewFiles.Found file) {
-    Loaded known = byPlace.get(file.place());
-    return known != null && known.isUntouched(file.entry()) ? known : null;
+  /** The last that is noted of a file at its present place. */
+  @Nullable Loaded atPlace(NewFiles.Found file) {
+    return byPlace.get(file.place());
   }
 
-  /** The last that is noted of a file, here or where its folder was before. */
-  Optional<Loaded> latest(NewFiles.Found file) {
-    return Stream.of(byPlace.get(file.place()), byOwnName.get(file.name()))
-        .filter(Objects::nonNull)
-        .max(OLDEST_FIRST);
+  /** The last file that the task took under the same name, wherever that was. */
+  @Nullable Loaded namesake(NewFiles.Found file) {
+    return byOwnName.get(file.name());
+  }
+
+  /** Whether the task has noted the file with both its present place and its present name. */
+  boolean knowsAsItIs(NewFiles.Found file) {
+    return ownPlacesAndNames.contains(List.of(file.place(), file.name()));
   }
 
   /** Stages these files as taken, each with the digest of its content. */

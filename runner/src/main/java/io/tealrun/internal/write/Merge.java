@@ -1,10 +1,12 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.files.FilesSeen;
 import io.tealrun.internal.util.Json;
 import java.util.List;
 import java.util.Map;
@@ -47,13 +49,38 @@ final class Merge extends QueryWrite {
         new MergeJoin(
             transaction.writer(query.definition()),
             request.atQuery(() -> keys(query)),
-            query.given());
+            query.given(),
+            request.newFiles().isPresent());
     transaction
         .session()
         .duckdb()
         .execute(request.atQuery(() -> join.keepSource(query.query(), query.source())));
+    if (request.newFiles().isPresent() && !request.options().insertOnly()) {
+      transaction
+          .base()
+          .ifPresent(
+              base ->
+                  checkSameColumns(
+                      transaction.session().filesSeen(),
+                      base.definition().schema(),
+                      query.given()));
+    }
     return () ->
         join.stage(transaction.readFiles(), query.sortBy(), request.options().insertOnly());
+  }
+
+  /**
+   * A file that lacks a column leaves it alone, so it must not clear it for arriving with others.
+   */
+  private void checkSameColumns(FilesSeen files, Struct table, Struct given) {
+    for (Field column : table.fields()) {
+      FilesSeen.Gap gap = files.gapIn(column.name()).orElse(null);
+      if (gap != null && given.field(column.name()).isPresent()) {
+        throw new TealrunException(
+            "%s: %s has the column %s and %s lacks it, so merging them together would set it to NULL. Nothing was loaded. Select only the columns that all the files have, or move some away and merge each kind of file in a run of its own."
+                .formatted(request.author().task(), gap.having(), gap.column(), gap.lacking()));
+      }
+    }
   }
 
   private List<Field> keys(QuerySchema query) {

@@ -18,8 +18,9 @@ import java.util.function.UnaryOperator;
  * The SQL of a merge, which matches a query's rows with a table's in DuckDB.
  *
  * @param given the columns that the query gives values for
+ * @param ofNewFiles whether the rows are those of all the files that were waiting
  */
-record MergeJoin(RowWriter writer, List<Field> keys, Struct given) {
+record MergeJoin(RowWriter writer, List<Field> keys, Struct given, boolean ofNewFiles) {
   private static final String SOURCE = "tealrun_source";
 
   /**
@@ -95,7 +96,12 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given) {
             + " HAVING count(*) > 1",
         "The query returns a key ("
             + names
-            + ") more than once, so it is not clear which row should win. The repeated keys make ");
+            + ") more than once, so it is not clear which row should win. "
+            + (ofNewFiles
+                ? "To let the last file win, write SELECT * EXCLUDE (filename) FROM read_csv($new_files, filename = true) QUALIFY rank() OVER (PARTITION BY %s ORDER BY filename DESC) = 1. "
+                    .formatted(columns)
+                : "")
+            + "The repeated keys make ");
   }
 
   private void refuse(String badRows, String problem) {

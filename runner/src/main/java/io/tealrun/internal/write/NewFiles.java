@@ -14,8 +14,9 @@ import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,10 +30,16 @@ import org.jspecify.annotations.Nullable;
  * @param pattern as the task gives it, with its parameters in place
  * @param glob the same, as a reader needs it
  * @param unspelled the folder at its start that the user has not spelled out; empty if none
- * @param root the folder that may be elsewhere on another machine, with its final slash
+ * @param root the folder before its first wildcard, with its final slash
+ * @param rootName the part of the root that stays the same when the files are moved
  */
 public record NewFiles(
-    String pattern, String glob, String unspelled, String root, Lakehouse lakehouse) {
+    String pattern,
+    String glob,
+    String unspelled,
+    String root,
+    String rootName,
+    Lakehouse lakehouse) {
   public static final String PARAMETER = "new_files";
   static final String VARIABLE = "tealrun_new_files";
 
@@ -40,14 +47,21 @@ public record NewFiles(
   public static final RawSql LIST = new RawSql("getvariable(" + string(VARIABLE) + ")");
 
   /** A parameter at the start says where the folder is. A later one tells files apart. */
-  private static final Pattern FIXED_FOLDER = Pattern.compile("[^/]*/([^$]*/)?");
+  private static final Pattern LEADING_PARAMETER = Pattern.compile("\\$(\\w+|\\{\\w+})(/|$)");
+
+  private static final String FILES = "Files/";
+
+  private static final Pattern AS_TABLE =
+      Pattern.compile(
+          "(?i)(?<!DISTINCT\\s)\\b(FROM|JOIN)\\s+" + Pattern.quote(LIST.sql()) + "(?!\\s*\\[)");
 
   /**
    * A file that the pattern matches.
    *
    * @param url its whole path or URL
-   * @param place its URL, or its path from the lakehouse's Files on, wherever that is
-   * @param name its path below the root
+   * @param place its URL without links to folders, or its path from the lakehouse's Files on,
+   *     wherever that is
+   * @param name its path below the leading parameter, or else as the pattern spells it
    */
   record Found(String url, String place, String name, Location.Entry entry) {}
 
@@ -72,18 +86,20 @@ public record NewFiles(
     if (literal.isEmpty() && !RelativePaths.isAbsolute(pattern)) {
       literal = new LocalLocation(write.author().baseFolder().orElse(Path.of(""))).url() + "/";
     }
-    Matcher fixed = FIXED_FOLDER.matcher(template);
-    int variable =
-        !fixed.lookingAt() || template.indexOf('$', fixed.end()) < 0
-            ? 0
-            : pattern.length() - text.plain(source, fixed.group()).length();
-    String start =
-        rest.substring(0, Math.max(0, rest.length() - variable)).replaceFirst("(?s)[*?\\[].*", "");
+    Matcher leading = LEADING_PARAMETER.matcher(template);
+    int movable =
+        literal.length()
+            + rest.length()
+            - pattern.length()
+            + (leading.lookingAt() ? text.plain(source, leading.group()).length() : 0);
+    String start = rest.replaceFirst("(?s)[*?\\[].*", "");
+    String root = literal + start.substring(0, start.lastIndexOf('/') + 1);
     return new NewFiles(
         pattern,
         RelativePaths.escape(literal) + rest,
         literal,
-        literal + start.substring(0, start.lastIndexOf('/') + 1),
+        root,
+        root.substring(Math.min(movable, root.length())),
         lakehouse);
   }
 
@@ -99,6 +115,11 @@ public record NewFiles(
       throw new TealrunException(
           task
               + " has new_files, but its SQL does not use $new_files, so it would not read them. Write read_csv($new_files), without quotes.");
+    } else if (write.script().stream()
+        .anyMatch(parsed -> AS_TABLE.matcher(parsed.statement().text()).find())) {
+      throw new TealrunException(
+          task
+              + ": $new_files is a list of paths, not a table. Give it to a reader, as in FROM read_csv($new_files).");
     }
   }
 
@@ -110,8 +131,10 @@ public record NewFiles(
   List<Found> list() throws IOException {
     boolean remote = Stores.isRemote(glob);
     String folder = remote ? root : new LocalLocation(localRoot()).url() + "/";
-    String files = filesFolder(lakehouse).orElse("");
-    List<Found> found = new ArrayList<>();
+    var links = new FolderLinks();
+    String files = links.resolve(filesFolder(lakehouse).orElse(""));
+    // A pattern may reach one file in two ways.
+    Map<String, Found> found = new LinkedHashMap<>();
     for (RemoteGlob.Match match : remote ? listRemote() : listLocal()) {
       String url = match.url();
       if (match.entry().isFolder() && !RemoteGlob.hasWildcard(pattern)) {
@@ -119,18 +142,35 @@ public record NewFiles(
             "new_files names the folder %s. Add a wildcard, as in %s/*.csv."
                 .formatted(pattern, pattern.replaceFirst("/$", "")));
       } else if (!match.entry().isFolder() && match.entry().size() > 0) {
-        String stored = match.entry().location().url();
-        found.add(
-            new Found(
-                url,
-                !files.isEmpty() && stored.startsWith(files)
-                    ? "Files/" + stored.substring(files.length())
-                    : stored,
-                url.startsWith(folder) ? url.substring(folder.length()) : url,
-                match.entry()));
+        String stored = links.resolve(match.entry().location().url());
+        String place =
+            !files.isEmpty() && stored.startsWith(files)
+                ? FILES + stored.substring(files.length())
+                : stored;
+        String name = url.startsWith(folder) ? rootName + url.substring(folder.length()) : url;
+        found.putIfAbsent(place, new Found(url, place, name, match.entry()));
       }
     }
-    return found;
+    return List.copyOf(found.values());
+  }
+
+  /**
+   * Whether the file that was at an earlier place can now be {@code file}: that place is gone, or
+   * leads to it. A local folder that is merely without its file may have been cleared after a load.
+   */
+  boolean mayHaveMoved(String place, Found file) throws IOException {
+    String url =
+        place.startsWith(FILES)
+            ? filesFolder(lakehouse).orElse(FILES) + place.substring(FILES.length())
+            : place;
+    if (Stores.isRemote(url)) {
+      return lakehouse.stores().locate(url).status().isEmpty();
+    }
+    Path before = Stores.localPath(url);
+    if (Files.exists(before)) {
+      return !Stores.isRemote(file.url()) && Files.isSameFile(before, Stores.localPath(file.url()));
+    }
+    return !Files.exists(before.resolveSibling("."));
   }
 
   /**

@@ -28,9 +28,16 @@ final class Overwrite extends QueryWrite {
     return parent.map(TableSnapshot::files).orElse(List.of());
   }
 
-  /** Rows that were made from the table's own may still be those of its batches. */
+  /**
+   * Rows that were made from the table's own may still be those of its batches, as of the version
+   * read.
+   */
   @Override
   Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
+    Optional<TableSnapshot> earlier = transaction.earlierVersionRead();
+    if (parent.isPresent() && earlier.isPresent()) {
+      return Batches.of(earlier.get()).recordedAfter(parent.get());
+    }
     return parent.isEmpty() || transaction.dependsOnOwnRows()
         ? Batches.unchanged(parent)
         : Batches.freeingAll(parent.get());

@@ -150,9 +150,23 @@ public final class Transaction implements AutoCloseable {
 
   /** Whether what it stages may have been made from the table's own rows. */
   boolean dependsOnOwnRows() {
-    return session.snapshots().hasRead(name)
-        || session.snapshots().inherited().stream()
-            .anyMatch(reads -> reads.versions().containsKey(table.location().url()));
+    return session.snapshots().hasRead(name) || inheritsOwnRows();
+  }
+
+  /** The newest version of the table that its SQL read, if that is an earlier one than the base. */
+  Optional<TableSnapshot> earlierVersionRead() {
+    if (base.isEmpty() || inheritsOwnRows() || session.snapshots().hasReadByPath(name)) {
+      return Optional.empty();
+    }
+    return session
+        .snapshots()
+        .newestShown(name)
+        .filter(shown -> shown.version() < base.get().version());
+  }
+
+  private boolean inheritsOwnRows() {
+    return session.snapshots().inherited().stream()
+        .anyMatch(reads -> reads.versions().containsKey(table.location().url()));
   }
 
   private <R> R commit(TableOperation.Prepared<R> prepared) {
