@@ -126,6 +126,24 @@ class NewFilesTest {
     assertThatThrownBy(() -> run(from("south"))).hasMessageContaining("a copy or another file");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"in/done/a.csv", "in/b.csv", "other/a.csv"})
+  void aFileThatSeemsRenamedIsRefusedUntilItIsTouched(String path) throws IOException {
+    Path before = save("in/a.csv", "1,a");
+    run(append());
+    Path after = lake.folder().resolve(path);
+    Files.createDirectories(after.getParent());
+    Files.move(before, after);
+    Task elsewhere = load("t__renamed", Mode.APPEND, "[io]*/**/*.csv");
+
+    assertThatThrownBy(() -> run(elsewhere))
+        .hasMessageContainingAll(after.toString(), before.toString(), "moved or renamed");
+    assertThat(rows()).hasSize(1);
+
+    Files.setLastModifiedTime(after, FileTime.fromMillis(1));
+    assertThat(run(elsewhere).rowsWritten()).isOne();
+  }
+
   @Test
   void aFileIsKnownThroughANewPatternAMoveAndALink() throws IOException {
     save("in/x/a.csv", "1,a");

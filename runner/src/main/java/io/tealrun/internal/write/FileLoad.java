@@ -16,6 +16,7 @@ import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Parallel;
+import io.tealrun.internal.write.LoadedFiles.Likeness;
 import io.tealrun.internal.write.LoadedFiles.Loaded;
 import io.tealrun.internal.write.NewFiles.Found;
 import java.io.IOException;
@@ -206,11 +207,33 @@ final class FileLoad {
         () -> {
           digestPending();
           Parallel.forEach(pending, this::checkUntouched);
+          refuseRenamed();
         });
     pending.stream()
         .filter(file -> session.filesSeen().gaveNoRows(file.url()))
         .forEach(file -> digests.put(file, NO_ROWS));
     loaded.note(digests);
+  }
+
+  /** A copy that was made in the same instant looks just the same, so neither is assumed. */
+  private void refuseRenamed() throws IOException {
+    Set<Likeness> checked = new HashSet<>();
+    for (Found file : pending) {
+      var likeness =
+          new Likeness(
+              LoadedFiles.stampOf(file.entry()), Objects.requireNonNull(digests.get(file)));
+      // S3's tags follow from the bytes, so they say nothing of where a file came from.
+      if (earlier.containsKey(file) || file.url().startsWith("s3") || !checked.add(likeness)) {
+        continue;
+      }
+      for (String place : loaded.placesOf(likeness)) {
+        if (source.isGone(place)) {
+          throw new TealrunException(
+              "%s: %s has the time and bytes of %s, which %s has taken and which is gone, so it seems to have been moved or renamed. Nothing was loaded. If so, move it back or out of the pattern's reach. If it is another file, give it a new time, as touch does."
+                  .formatted(request.author().task(), file.url(), place, request.table()));
+        }
+      }
+    }
   }
 
   /** Only checked readers tell what they were given, so a task that uses none is trusted. */

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,9 @@ final class LoadedFiles {
     }
   }
 
+  /** What a file keeps when it is renamed. */
+  record Likeness(String stamp, String digest) {}
+
   private final Session duckdb;
   private final TaskState state;
   private final String task;
@@ -52,6 +56,7 @@ final class LoadedFiles {
   private final Map<String, Loaded> byPlace = new HashMap<>();
   private final Map<String, Loaded> byOwnName = new HashMap<>();
   private final Set<List<String>> ownPlacesAndNames = new HashSet<>();
+  private final Map<Likeness, Set<String>> placesByLikeness = new HashMap<>();
 
   LoadedFiles(Transaction transaction, String task) {
     this.duckdb = transaction.session().duckdb();
@@ -88,15 +93,15 @@ final class LoadedFiles {
   }
 
   private void read(String query, List<NewFiles.Found> files) {
-    duckdb.execute("CREATE TEMP TABLE " + WANTED + " (place VARCHAR, name VARCHAR)");
+    duckdb.execute("CREATE TEMP TABLE " + WANTED + " (place VARCHAR, name VARCHAR, stamp VARCHAR)");
     try (RowAppender wanted = duckdb.appendTo(WANTED)) {
-      files.forEach(file -> wanted.add(file.place(), file.name()));
+      files.forEach(file -> wanted.add(file.place(), file.name(), stampOf(file.entry())));
       wanted.flush();
     }
     record Row(Loaded file, @Nullable String ownName) {}
     List<Row> rows =
         duckdb.list(
-            "SELECT place, size, stamp, digest, noted, CASE WHEN task = %s THEN name END FROM (%s) WHERE place IN (SELECT place FROM %3$s) OR name IN (SELECT name FROM %3$s)"
+            "SELECT place, size, stamp, digest, noted, CASE WHEN task = %s THEN name END FROM (%s) WHERE place IN (SELECT place FROM %3$s) OR name IN (SELECT name FROM %3$s) OR stamp IN (SELECT stamp FROM %3$s)"
                 .formatted(string(task), query, WANTED),
             row ->
                 new Row(
@@ -110,6 +115,10 @@ final class LoadedFiles {
     BinaryOperator<Loaded> newer = BinaryOperator.maxBy(OLDEST_FIRST);
     for (Row row : rows) {
       byPlace.merge(row.file().place(), row.file(), newer);
+      placesByLikeness
+          .computeIfAbsent(
+              new Likeness(row.file().stamp(), row.file().digest()), unused -> new TreeSet<>())
+          .add(row.file().place());
       if (row.ownName() != null) {
         byOwnName.merge(row.ownName(), row.file(), newer);
         ownPlacesAndNames.add(List.of(row.file().place(), row.ownName()));
@@ -130,6 +139,11 @@ final class LoadedFiles {
   /** The last file that the task took under the same name, wherever that was. */
   @Nullable Loaded namesake(NewFiles.Found file) {
     return byOwnName.get(file.name());
+  }
+
+  /** Where the table has taken such files. */
+  Set<String> placesOf(Likeness likeness) {
+    return placesByLikeness.getOrDefault(likeness, Set.of());
   }
 
   /** Whether the task has noted the file with both its present place and its present name. */

@@ -159,18 +159,25 @@ public record NewFiles(
    * leads to it. A local folder that is merely without its file may have been cleared after a load.
    */
   boolean mayHaveMoved(String place, Found file) throws IOException {
-    String url =
-        place.startsWith(FILES)
-            ? filesFolder(lakehouse).orElse(FILES) + place.substring(FILES.length())
-            : place;
+    String url = urlOf(place);
     if (Stores.isRemote(url)) {
-      return lakehouse.stores().locate(url).status().isEmpty();
+      return isGone(place);
     }
     Path before = Stores.localPath(url);
     if (Files.exists(before)) {
       return !Stores.isRemote(file.url()) && Files.isSameFile(before, Stores.localPath(file.url()));
     }
     return !Files.exists(before.resolveSibling("."));
+  }
+
+  boolean isGone(String place) throws IOException {
+    return lakehouse.stores().locate(urlOf(place)).status().isEmpty();
+  }
+
+  private String urlOf(String place) {
+    return place.startsWith(FILES)
+        ? filesFolder(lakehouse).orElse(FILES) + place.substring(FILES.length())
+        : place;
   }
 
   /**
