@@ -1,22 +1,17 @@
 package io.tealrun.internal.catalog;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Rows;
 import io.tealrun.TableNotFoundException;
-import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.files.CopyFromRewriter;
-import io.tealrun.internal.files.FileRedirects;
 import io.tealrun.internal.files.FileRequests;
 import io.tealrun.internal.files.FilesSeen;
 import io.tealrun.internal.files.InsertFromFiles;
-import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.TargetTypes;
 import io.tealrun.internal.scan.LocalCopies;
@@ -25,7 +20,6 @@ import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Effect;
-import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Call;
 import io.tealrun.internal.sql.ParsedStatement.Create;
@@ -33,7 +27,6 @@ import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.ParsedStatement.Explain;
 import io.tealrun.internal.sql.ParsedStatement.Insert;
-import io.tealrun.internal.sql.Positions;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
@@ -62,7 +55,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final FileRequests files;
 
   private final TableViews views;
-  private final NameRewriter names;
+  private final StatementRewriter rewriter;
   private final StatementClock clock;
   private final Optional<Path> baseFolder;
 
@@ -87,7 +80,9 @@ public final class LakehouseSession implements AutoCloseable {
     this.baseFolder = baseFolder;
     this.catalog = new SessionCatalog(session, sessions, snapshots, views, this::define);
     this.effects = new SessionEffects(session, sessions, catalog, snapshots, views);
-    this.names = new NameRewriter(session, lakehouse, snapshots, views, catalog, baseFolder);
+    var names = new NameRewriter(session, lakehouse, snapshots, views, catalog, baseFolder);
+    this.rewriter =
+        new StatementRewriter(session, parser, lakehouse, connection, catalog, names, files);
   }
 
   /** The session itself, for SQL that tealrun writes. */
@@ -153,7 +148,7 @@ public final class LakehouseSession implements AutoCloseable {
     Statement lasting = SessionEffects.lasting(statement);
     if (statement.executed() instanceof CreateView || statement.executed() instanceof CreateMacro) {
       // It has to find its files from whichever folder it is used in.
-      Statement definition = resolvePaths(lasting, baseFolder, new Edits(lasting));
+      Statement definition = rewriter.resolvePaths(lasting, baseFolder, new Edits(lasting));
       return effects.runShared(
           definition.parsed(), () -> start(definition, Optional.empty(), session::keep));
     }
@@ -233,7 +228,7 @@ public final class LakehouseSession implements AutoCloseable {
       clock.release(macro.targetName());
     }
     snapshots.notePathsIn(written, references);
-    Statement statement = bind(written, references, base);
+    Statement statement = rewriter.bind(written, references, base);
     // COPY has become an INSERT that is exact already.
     InsertFromFiles insert =
         written.parsed() instanceof ParsedStatement.CopyFrom
@@ -285,52 +280,6 @@ public final class LakehouseSession implements AutoCloseable {
         }
       }
     }
-  }
-
-  /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
-  private Statement bind(Statement written, References references, Optional<Path> base) {
-    Statement quoted = names.quoteFileNames(written, references);
-    if (!quoted.equals(written)) {
-      return bind(quoted, quoted.references(parser), base);
-    }
-    catalog.loadFunctions(references);
-    catalog.loadTypes(written);
-    var edits = new Edits(written);
-    names.rewrite(written, references, edits);
-    for (Positions.Listing listing : references.positions().listings()) {
-      edits.replace(
-          listing.start(), listing.end(), ShowTables.answer(listing, lakehouse, connection));
-    }
-    for (Positions.EmbeddedQuery embedded : references.positions().queries()) {
-      Statement inner = bind(embedded.query(), embedded.query().references(parser), base);
-      if (!inner.equals(embedded.query())) {
-        edits.replace(embedded.start(), embedded.end(), " query(" + string(inner.text()) + ")");
-      }
-    }
-    if (written.parsed() instanceof ParsedStatement.CopyFrom) {
-      Statement insert = CopyFromRewriter.rewrite(edits.apply(), session);
-      return bindFiles(insert, base, new Edits(insert));
-    }
-    return bindFiles(written, base, edits);
-  }
-
-  private Statement bindFiles(Statement written, Optional<Path> base, Edits edits) {
-    Statement local = resolvePaths(written, base, edits);
-    boolean redirected =
-        filesOf(written).stream().anyMatch(file -> FileRedirects.isRedirected(file, written));
-    return redirected ? files.redirects().redirect(local, filesOf(local)) : local;
-  }
-
-  private Statement resolvePaths(Statement statement, Optional<Path> base, Edits edits) {
-    base.ifPresent(folder -> RelativePaths.resolve(statement, filesOf(statement), folder, edits));
-    return edits.apply();
-  }
-
-  /** A macro that has taken a reader's name may mean anything by its first argument. */
-  private List<FileArgument> filesOf(Statement statement) {
-    return statement.references(parser).positions().files().stream()
-        .filter(file -> catalog.names().find(TableMacro.class, file.function()).isEmpty())
-        .toList();
   }
 
   private void prepareViews(ParsedStatement statement, References references) {
