@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqliteTest {
   @TempDir Path folder;
@@ -136,6 +137,9 @@ class SqliteTest {
         "'2024-01-31T10:00:00' | '2024-01-31T11:00:00' | SELECT id, u AS seen FROM (SELECT id, seen u FROM src) WHERE u > $last",
         "'2024-01-31 10:00:00.000' | '2024-01-31 10:00:00.001' | WITH p(w) AS (SELECT $last) SELECT src.* FROM src, p WHERE seen > p.w AND id >= 0",
         "'2024-01-31T10:00' | '2024-01-31T10:01' | (seen, id) > ($last, 9)",
+        "'2024-01-05T10:00:00' | '2024-01-05T10:00:30' | seen > coalesce($last, date('now'))",
+        "'2024-01-05 10:00:00.500' | '2024-01-05 10:00:00.700' | seen > $last AND date(seen) > '2000'",
+        "'2024-01-05T10:00:00.500' | '2024-01-05 10:00:00.700' | replace(seen, 'T', ' ') > $last",
         "1706695200000 | 1706695200001 | seen > $last"
       })
   void soDoesOneOnAnySpelling(String first, String second, String condition) throws SQLException {
@@ -174,9 +178,66 @@ class SqliteTest {
         "INSERT INTO src VALUES ('1999-12-31T23:00:00-09:00', 1704103200), ('2000-01-01T00:00:00+14:00', 1)");
 
     assertThatThrownBy(() -> db.loadNew("seen > $last"))
-        .hasMessageContainingAll("Column seen", "strftime");
+        .hasMessageContainingAll("Column seen", "julianday(seen)");
     assertThatThrownBy(() -> db.loadNew("SELECT seen FROM src WHERE n > $last"))
-        .hasMessageContainingAll("Column n", "unixepoch");
+        .hasMessageContainingAll("Column n", "itself if it holds numbers");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "seen > datetime($last)",
+        "seen > coalesce(date($last), '')",
+        "seen > CAST($last AS DATETIME)",
+        "seen > $last || 'Z'",
+        "datetime(seen) > $last",
+        "julianday(seen) > julianday($last)",
+        "SELECT id, seen FROM (SELECT *, datetime(seen) d FROM src) WHERE d > $last",
+        "WITH p(w) AS (SELECT $last) SELECT src.* FROM src, p WHERE seen > datetime(w)"
+      })
+  void aWatermarkAndItsColumnAreNotConverted(String condition) throws SQLException {
+    db.execute(
+        "CREATE TABLE src (id INTEGER, seen DATETIME)",
+        "INSERT INTO src VALUES (1, '2024-01-05 10:00:00.500')");
+
+    assertThatThrownBy(() -> db.loadNew(condition))
+        .hasMessageContainingAll("converts", "column itself with $last itself");
+  }
+
+  @Test
+  void norIsAWatermarkThatIsText() throws SQLException {
+    db.execute(
+        "CREATE TABLE src (id INTEGER, seen TEXT, n INTEGER)",
+        "INSERT INTO src VALUES (1, '2024-01-05 10:00:00.500', 1704448801)");
+    String last = "SELECT '2024-01-05 10:00:00.500'";
+
+    assertThatThrownBy(() -> append("SELECT id FROM src WHERE seen > datetime($last)", last))
+        .hasMessageContaining("converts");
+    append("SELECT id FROM src WHERE datetime(n, 'unixepoch') > $last", last);
+    assertThat(db.column("id")).isEqualTo("BIGINT: 1");
+  }
+
+  @Test
+  void theRecommendedNumberLoadsMixedOffsetsOnce() throws SQLException {
+    String query = "SELECT id, julianday(seen) AS mark FROM src";
+    db.execute(
+        "CREATE TABLE src (id INTEGER, seen DATETIME)",
+        "INSERT INTO src VALUES (1, '2024-01-05T12:00:00.500+02:00')");
+    db.load(query);
+    db.execute("INSERT INTO src VALUES (2, '2024-01-05 10:00:00.700Z')");
+
+    for (int run = 0; run < 2; run++) {
+      append(query + " WHERE julianday(seen) > $last", "SELECT max(mark) FROM t");
+      assertThat(db.column("id")).isEqualTo("BIGINT: 1, 2");
+    }
+  }
+
+  private void append(String query, String last) {
+    db.run(
+        Task.load(
+            "t",
+            JdbcSource.of("jdbc:sqlite:" + folder.resolve("db"), query).paramFrom("last", last),
+            Mode.APPEND));
   }
 
   @Test
@@ -184,7 +245,7 @@ class SqliteTest {
     db.execute("CREATE TABLE src (seen DATETIME)", "INSERT INTO src VALUES (1704103200)");
 
     assertThatThrownBy(() -> db.loadNew("seen > $last"))
-        .hasMessageContainingAll("Column seen", "unixepoch");
+        .hasMessageContainingAll("Column seen", "itself if it holds numbers");
   }
 
   @Test

@@ -101,11 +101,69 @@ class RestExactnessTest {
   }
 
   @Test
-  void pagesThatEndShortOfTheirTotalAreReported() {
-    reply("{'r':[1],'total':5}");
+  void pagesThatEndShortOfTheirTotalFailUnlessItIsIgnored() {
+    RestSource paged = api.records("r").paging(Paging.page("p", 1));
+    for (String end :
+        List.of(
+            "", ",'total':3,'error':'rate limited'", ",'total':0", ",'total':2", ",'count':1")) {
+      reply("{'r':[1],'total':3}");
+      assertThatThrownBy(() -> append(paged, "{'r':[]" + end + "}"), end)
+          .hasMessageContainingAll("ended after 1 records", "'total'", "ignore_total: true");
+    }
+    reply("{'r':[1]}");
+    assertThatThrownBy(() -> append(paged, "{'r':[],'total':3}"))
+        .hasMessageContaining("higher total");
+    assertThat(con.tables()).isEmpty();
 
-    assertThat(append(api.records("r").paging(Paging.page("p", 1)), "{'r':[]}"))
+    reply("{'r':[1],'total':5,'total_pages':5}");
+    assertThat(append(paged.ignoreTotal(), "{'r':[]}"))
         .contains("ended after 1 records", "'total'");
+  }
+
+  @Test
+  void aNextPageNamedAtTheEndFails() {
+    RestSource paged = api.records("r").paging(Paging.page("p", 1));
+    RestSource cursor = api.records("r").paging(Paging.cursor("c", "c"));
+    for (String sign :
+        List.of(
+            "'next_page':3",
+            "'next_url':'/3','incomplete_results':false",
+            "'_links':{'next':{'href':'/3'}}",
+            "'links':[{'rel':'next'}]",
+            "'is_last_page':false",
+            "'meta':{'done':false}")) {
+      assertEndsEarly(paged, "{'r':[1]}", "{'r':[]," + sign + "}");
+      assertEndsEarly(cursor, "{'r':[1],'c':'a'}", "{'r':[2],'c':null," + sign + "}");
+    }
+    assertEndsEarly(paged, "{'r':[1],'count':1}", "{'r':[],'count':0,'next_page':3}");
+    for (String header : List.of("X-Next-Page: 3", "Link: </3>; rel=next")) {
+      reply("{'r':[1]}");
+      server.enqueue(new MockResponse.Builder().body(json("{'r':[]}")).addHeader(header).build());
+      assertEndsEarly(paged);
+    }
+    assertEndsEarly(api.records("d.r").paging(Paging.page("p", 1)), "{'d':{'r':[],'done':false}}");
+    assertThat(con.tables()).isEmpty();
+  }
+
+  @Test
+  void completePagesLoadWhateverElseTheySay() {
+    String[][] cases = {
+      {"'filter':{'completed':false}", "'filter':{'completed':false}"},
+      {"'filters':{'done':false,'total':9}", "'meta':{'filters':{'done':false}}"},
+      {"'is_last_page':true", "'is_last_page':false"},
+      {"'total':1", "'total':1,'is_last_page':false,'next_page':3"},
+      {"'next_page':null", "'next_page':3"},
+      {"'next_page':2", "'next_page':2,'prev_cursor':'a','next_sync_token':'b'"},
+      {"'has_more':true", "'has_more':false,'next_cursor':'a'"},
+      {"'total':2", "'total':1"}
+    };
+    for (String[] each : cases) {
+      reply("{'r':[1]," + each[0] + "}");
+      assertThat(append(api.records("r").paging(Paging.page("p", 1)), "{'r':[]," + each[1] + "}"))
+          .isEmpty();
+    }
+    append(api.records("r"), "{'r':[1],'filter':{'completed':false}}");
+    assertThat(values("value")).hasSize(cases.length + 1);
   }
 
   @Test

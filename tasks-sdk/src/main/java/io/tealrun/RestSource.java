@@ -38,6 +38,8 @@ public final class RestSource extends ImmutableValue<RestSource> implements Sour
   private static final Attribute<Limit> RECORD_LIMIT =
       new Attribute<>("recordLimit", new Limit(1_000_000_000, Beyond.FAIL));
 
+  private static final Attribute<Boolean> IGNORES_TOTAL = new Attribute<>("ignoresTotal", false);
+
   private RestSource(Map<Attribute<?>, Object> values) {
     super(values, RestSource::new);
   }
@@ -128,6 +130,15 @@ public final class RestSource extends ImmutableValue<RestSource> implements Sour
 
   public Limit recordLimit() {
     return get(RECORD_LIMIT);
+  }
+
+  /** Loads the pages even if they end below the total of records or pages that the API states. */
+  public RestSource ignoreTotal() {
+    return with(IGNORES_TOTAL, true);
+  }
+
+  public boolean ignoresTotal() {
+    return get(IGNORES_TOTAL);
   }
 
   @Override

@@ -17,6 +17,7 @@ final class RestReader {
           "url",
           "records",
           "paging",
+          "ignore_total",
           "headers",
           "query",
           "secret_query",
@@ -34,6 +35,7 @@ final class RestReader {
         RestSource.of(task.require("url", "Give the address of the first page.").template());
     api = task.get("records").map(YamlValue::freeText).map(api::records).orElse(api);
     api = task.get("paging").map(RestReader::paging).map(api::paging).orElse(api);
+    api = task.flag("ignore_total") ? api.ignoreTotal() : api;
     api = task.addEntries("headers", YamlValue::template, api, RestSource::header);
     api = task.addEntries("query", YamlValue::template, api, RestSource::query);
     api = task.addEntries("secret_query", YamlValue::template, api, RestSource::secretQuery);

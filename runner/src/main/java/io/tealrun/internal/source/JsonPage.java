@@ -23,7 +23,7 @@ final class JsonPage {
   private final @Nullable String nextPath;
   private final Consumer<JsonNode> records;
   private final List<String> lists = new ArrayList<>();
-  private final PagingSigns signs = new PagingSigns();
+  private final PagingSigns signs;
   private boolean hasRecords;
   private boolean hasNextField;
   private @Nullable String next;
@@ -32,6 +32,7 @@ final class JsonPage {
     this.recordsPath = plain(recordsPath);
     this.nextPath = nextPath == null ? null : plain(nextPath);
     this.records = records;
+    signs = new PagingSigns(this.recordsPath);
   }
 
   private static String plain(String path) {

@@ -1,8 +1,10 @@
 package io.tealrun.internal.source;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +28,25 @@ final class PagingSigns {
               + "|pages)?(available)?|exceeded.*limit");
   private static final Pattern LAST =
       Pattern.compile("(is)?(last|final)(page|batch)?|(is)?(done|complete|completed)|endof.+");
+
+  /** When false, these say that the page is whole, and not that it is the last. */
+  private static final Pattern CUT = Pattern.compile("(is)?(truncated|partial|incomplete).*");
+
+  /** Words that an echoed filter or any other object may use too. */
+  private static final Pattern GENERIC =
+      Pattern.compile(
+          "(is)?(last|final|done|completed?|more|truncated|partial|incomplete)|endof.+|next");
+
+  private static final Pattern PAGING_OBJECT =
+      Pattern.compile(
+          ".*(paging|pagination|pager|pageinfo|meta|metadata)|pages?|cursors?|links?|info");
+  private static final Pattern FILTER_PATH =
+      Pattern.compile("(?i)(.*\\.)?(filters?|params|parameters|facets|aggregations)\\..*");
+
+  /** Narrower than NEXT_PATH, since a last page may well have its own cursor, or the previous. */
+  private static final Pattern NEXT =
+      Pattern.compile(".*next(page|records)?(cursor|token|link|url|uri|href|offset|number|after)?");
+
   private static final Pattern TOKEN =
       Pattern.compile(
           ".*(next(page|cursor|token|link|url|offset)|continuation|pagetoken|scrollid|resumptiontoken|lastevaluatedkey).*");
@@ -50,7 +71,11 @@ final class PagingSigns {
   private static final Pattern PAGE_SIZE =
       Pattern.compile(".*perpage|.*pagesize|(page)?limit|maxresults");
 
+  private final String recordsPath;
+  private final Map<String, String> nextByPlace = new LinkedHashMap<>();
   private @Nullable String lead;
+  private @Nullable String notLast;
+  private boolean nextIsNull;
   private @Nullable String moreFlag;
   private boolean endFlag;
   private @Nullable String pagesPlace;
@@ -61,11 +86,20 @@ final class PagingSigns {
   private long pageSize;
   private boolean endStated;
 
+  PagingSigns(String recordsPath) {
+    this.recordsPath = recordsPath;
+  }
+
   /** Takes a single value of the reply, outside its records, that is not null. */
   void field(String path, String value) {
     String place = "'" + path + "'";
     // Elasticsearch gives a total as {value, relation}.
     String name = letters(path.replaceFirst("(?<=total)\\.value$", "").replaceFirst(".*\\.", ""));
+    if ((GENERIC.matcher(name).matches() && !isAboutPaging(path))
+        || (TOTAL.matcher(name).matches() && FILTER_PATH.matcher(path).matches())) {
+      return;
+    }
+    takeNext(place, letters(path), value);
     if (!NEXT_PATH.matcher(path).matches()) {
       take(place, name, value);
     } else if (value.matches("true|false") || (name.startsWith("has") && value.matches("[01]"))) {
@@ -75,14 +109,29 @@ final class PagingSigns {
     }
   }
 
+  /** Whether the field is at the top, in an object around the records, or in a paging object. */
+  private boolean isAboutPaging(String path) {
+    String parent = path.substring(0, path.lastIndexOf('.') + 1);
+    return recordsPath.startsWith(parent)
+        || PAGING_OBJECT.matcher(letters(parent.replaceFirst(".*\\.(?=.)", ""))).matches();
+  }
+
+  private void takeNext(String place, String name, String value) {
+    if (NEXT.matcher(name).matches() && !value.matches("|null|true|false|0|-1")) {
+      nextByPlace.put(place, value);
+    }
+  }
+
   /** Takes a field of the reply that is null. */
   void nothingAt(String path) {
     endStated |= NEXT_PATH.matcher(path).matches();
+    nextIsNull |= NEXT.matcher(letters(path)).matches();
   }
 
   /** Takes a list of links, one of which has the relation "next". */
   void nextLinkIn(String path) {
     lead = "'" + path + "'";
+    nextByPlace.put(lead, "");
   }
 
   void headers(Map<String, List<String>> headers) {
@@ -94,14 +143,20 @@ final class PagingSigns {
           if (name.equals("contentrange") && !values.get(0).startsWith("bytes") && range.find()) {
             take(place, "total", range.group(1));
           } else if (!name.matches(".*(ratelimit|quota|usage|request).*")) {
+            takeNext(place, name, values.get(0));
             take(place, name.equals("hasmore") ? "more" : name, values.get(0));
           }
         });
   }
 
   private void take(String place, String name, String value) {
-    if (MORE.matcher(name).matches() && value.matches("true|false|[01]")) {
+    if (CUT.matcher(name).matches() && value.matches("false|0")) {
+      note(place, false);
+    } else if (MORE.matcher(name).matches() && value.matches("true|false|[01]")) {
       flag(place, isTrue(value));
+    } else if (LAST.matcher(name).matches() && name.contains("last") && value.equals("false")) {
+      note(place, true);
+      notLast = place;
     } else if (LAST.matcher(name).matches() && value.matches("true|false")) {
       flag(place, !isTrue(value));
     } else if (TOKEN.matcher(name).matches()
@@ -153,13 +208,52 @@ final class PagingSigns {
     }
   }
 
-  /** The place that suggests more than a first page's {@code records}. */
+  /** The place, other than a total, that suggests more than a first page's {@code records}. */
   Optional<String> beyond(long records) {
     if (lead != null) {
       return Optional.of(lead);
     }
     boolean full = pageSize > 0 && records == pageSize && !endStated;
-    return full ? Optional.ofNullable(sizePlace) : totalAbove(records);
+    return full ? Optional.ofNullable(sizePlace) : Optional.empty();
+  }
+
+  /** The place that names a next page, unless that is a number up to {@code position}. */
+  Optional<String> nextAfter(long position) {
+    return nextByPlace.entrySet().stream()
+        .filter(
+            next ->
+                !COUNT.matcher(next.getValue()).matches()
+                    || Long.parseLong(next.getValue()) > position)
+        .map(Map.Entry::getKey)
+        .findFirst();
+  }
+
+  /** The place that denies that this is the last page, as a page after the last may do too. */
+  Optional<String> notLast() {
+    return Optional.ofNullable(notLast);
+  }
+
+  boolean hasEndFlag() {
+    return endFlag;
+  }
+
+  /** Whether the page says that it is the last, and nothing in it says otherwise. */
+  boolean isLast() {
+    return (endFlag || (nextIsNull && nextByPlace.isEmpty()))
+        && moreFlag == null
+        && notLast == null;
+  }
+
+  /** Whether its total, or else its count of pages, is just what was fetched. */
+  boolean isMetBy(long records, long fetched) {
+    // A plain count may be that of the page alone.
+    boolean isTotal = totalPlace != null && letters(totalPlace).contains("total");
+    return pagesPlace == null ? isTotal && total == records : pages == fetched;
+  }
+
+  /** Whether its total replaces an earlier page's. Many APIs give 0 on any page that is empty. */
+  boolean updatesTotalOf(PagingSigns earlier) {
+    return total > earlier.total || (total > 0 && Objects.equals(totalPlace, earlier.totalPlace));
   }
 
   /** The place that says outright that more follows this page. */

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** Fetches a REST API's pages in turn, and adds their records to a spool. */
 final class RestPaginator {
   private static final long LARGEST_PAGE = 1L << 30;
+  private static final String IGNORE_TOTAL =
+      " If the API's totals are unreliable, set ignore_total: true.";
 
   /** Tells pages apart. Two checksums, so that 100,000 pages do not collide by chance. */
   private record Content(long records, long crc32, long crc32c) {}
@@ -36,11 +38,13 @@ final class RestPaginator {
   private final CRC32C crc32c = new CRC32C();
   private long pages;
   private @Nullable String stopped;
-  private PagingSigns firstPage = new PagingSigns();
-  private PagingSigns previousPage = new PagingSigns();
+  private PagingSigns previousPage = new PagingSigns("");
+
+  /** Of the page whose total stands. */
+  private PagingSigns total = new PagingSigns("");
 
   /** Of the latest page that tells where the end is. */
-  private PagingSigns end = new PagingSigns();
+  private PagingSigns end = new PagingSigns("");
 
   RestPaginator(RestSource source, ApiEndpoint api, RecordSpool spool) {
     this.source = source;
@@ -71,16 +75,24 @@ final class RestPaginator {
     if (stopped != null || source.paging() instanceof Paging.None) {
       return Optional.ofNullable(stopped);
     }
-    // No error, since totals are often estimates, and records come and go between requests.
-    return firstPage
-        .totalAbove(spool.count())
-        .map(
-            total ->
-                "The pages ended after "
-                    + spool.count()
-                    + " records, though the first gave a higher total in "
-                    + total
-                    + ".");
+    Optional<String> shortfall =
+        total
+            .totalAbove(spool.count())
+            .map(
+                place ->
+                    "The pages ended after "
+                        + spool.count()
+                        + " records, but "
+                        + place
+                        + " gives a higher total.");
+    if (shortfall.isPresent() && !source.ignoresTotal()) {
+      throw new TealrunException(
+          place()
+              + shortfall.get()
+              + " Run the task again if the API was failing or its data was changing, or else correct paging."
+              + IGNORE_TOTAL);
+    }
+    return shortfall;
   }
 
   private String place() {
@@ -119,8 +131,8 @@ final class RestPaginator {
     }
     PagingSigns signs = page.signs();
     signs.headers(reply.headers());
-    if (pages == 1) {
-      firstPage = signs;
+    if (signs.updatesTotalOf(total)) {
+      total = signs;
     }
     if (signs.tellsEnd()) {
       end = signs;
@@ -133,23 +145,53 @@ final class RestPaginator {
     Optional<WebAddress> next =
         counted ? countedAddress().filter(any -> records > 0) : linkedAddress(reply, page);
     if (next.isEmpty() && stopped == null && !(source.paging() instanceof Paging.None)) {
-      // A reply without content says nothing, so what the page before it said still stands.
-      checkEnd(
-          reply.noContent() ? previousPage : signs,
-          counted || reply.noContent() ? pages - 1 : pages);
+      checkEnd(reply, signs, records == 0, counted || reply.noContent() ? pages - 1 : pages);
     }
     previousPage = signs;
     return next;
   }
 
-  private void checkEnd(PagingSigns lastPage, long fetched) {
-    long skipped = source.paging() instanceof Paging.Page page ? Math.max(page.first() - 1, 0) : 0;
-    Optional<String> more = lastPage.moreFlag().or(() -> end.pagesAbove(skipped + fetched));
-    if (more.isPresent()) {
+  private void checkEnd(ApiPage reply, PagingSigns last, boolean empty, long fetched) {
+    long reached =
+        fetched + (source.paging() instanceof Paging.Page page ? Math.max(page.first() - 1, 0) : 0);
+    // What a page after the last one says is of no account.
+    if (!(empty && previousPage.isLast())) {
+      // A reply without content says nothing, so what the page before it said still stands.
+      PagingSigns flags = reply.noContent() ? previousPage : last;
+      boolean counted =
+          total.isMetBy(spool.count(), reached) || end.isMetBy(spool.count(), reached);
+      boolean complete = counted && !source.ignoresTotal();
+      refuseMore(flags.moreFlag(), "");
+      if (!(empty && complete)) {
+        refuseMore(flags.notLast(), "");
+      }
+      // Some APIs name a next page whether or not there is one.
+      if (!complete && !last.hasEndFlag()) {
+        refuseMore(
+            last.nextAfter(position()).or(() -> reply.nextLink().map(link -> "its Link header")),
+            "");
+      }
+    }
+    if (!source.ignoresTotal()) {
+      refuseMore(end.pagesAbove(reached), IGNORE_TOTAL);
+    }
+  }
+
+  /** The page number or offset of the last request, which was for an empty page, or else 0. */
+  private long position() {
+    if (source.paging() instanceof Paging.Page page) {
+      return page.first() + pages - 1;
+    }
+    return source.paging() instanceof Paging.Offset ? spool.count() : 0;
+  }
+
+  private static void refuseMore(Optional<String> sign, String advice) {
+    if (sign.isPresent()) {
       throw new TealrunException(
           "The paging ends here, but "
-              + more.get()
-              + " says that there is more. Run the task again if the API's data was changing, or else correct paging. To keep only the first pages, set stop_after_pages.");
+              + sign.get()
+              + " says that there is more. Run the task again if the API's data was changing, or else correct paging. To keep only the first pages, set stop_after_pages."
+              + advice);
     }
   }
 
@@ -189,14 +231,21 @@ final class RestPaginator {
     }
     Optional<String> next = paging instanceof Paging.LinkHeader ? reply.nextLink() : page.next();
     if (next.isEmpty() && pages == 1 && stopped == null) {
+      PagingSigns signs = page.signs();
+      Optional<String> higher =
+          signs.totalAbove(spool.count()).filter(any -> !source.ignoresTotal());
       Optional<String> overlooked =
-          (page.hasNextField() ? Optional.<String>empty() : firstPage.beyond(spool.count()))
+          signs
+              .beyond(spool.count())
+              .or(() -> higher)
+              .filter(any -> !page.hasNextField())
               .or(() -> reply.nextLink().map(link -> "its Link header"));
       if (overlooked.isPresent()) {
         throw new TealrunException(
             "The paging finds no next page, but "
                 + overlooked.get()
-                + " suggests one. Say how the API pages under paging, or set that to none.");
+                + " suggests one. Say how the API pages under paging, or set that to none."
+                + (overlooked.equals(higher) ? IGNORE_TOTAL : ""));
       }
     }
     return next.map(

@@ -28,7 +28,8 @@ final class SqliteDialect extends Dialect {
 
   @Override
   List<Placeholder> comparable(Connection connection, JdbcQuery query) throws SQLException {
-    if (query.placeholders().stream().noneMatch(SqliteDialect::isTime)) {
+    if (query.placeholders().stream()
+        .noneMatch(mark -> isTime(mark) || SqliteWatermarks.applyTo(mark))) {
       return query.placeholders();
     }
     connection.setAutoCommit(
@@ -36,6 +37,9 @@ final class SqliteDialect extends Dialect {
     var operands = new SqliteOperands(connection, query.tokens());
     List<Placeholder> spelled = new ArrayList<>();
     for (Placeholder mark : query.placeholders()) {
+      if (SqliteWatermarks.applyTo(mark)) {
+        SqliteWatermarks.check(mark, operands);
+      }
       spelled.add(
           isTime(mark)
               ? mark.with(new SqliteTimeParameter(connection, mark, zone).value(operands))

@@ -56,6 +56,11 @@ final class SqliteOperands {
     return perRow && operand.stream().anyMatch(Token::isName) ? resolve(operand) : List.of();
   }
 
+  /** The part of the query that makes the other side's values: all of it, if that is not known. */
+  List<Token> origin(Comparison comparison) {
+    return columnsIn(comparison.other()).isEmpty() ? tokens : comparison.other();
+  }
+
   /** The columns among which the other side's must be. */
   List<Operand> possible(Comparison comparison) {
     List<Token> mentions =

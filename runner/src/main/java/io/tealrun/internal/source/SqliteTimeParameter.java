@@ -56,8 +56,7 @@ final class SqliteTimeParameter {
   /** The text or number to bind. */
   Object value(SqliteOperands operands) throws SQLException {
     Comparison comparison = mark.comparison();
-    if (calls(
-        "date", "time", "strftime", "julianday", "unixepoch", "timediff", "replace", "substr")) {
+    if ((calls(SqliteWatermarks.CONVERSIONS) && !calls("datetime")) || calls("replace")) {
       return usual(); // The query spells it itself.
     }
     List<Operand> compared = operands.certain(comparison);
@@ -77,13 +76,7 @@ final class SqliteTimeParameter {
   }
 
   private boolean calls(String... functions) {
-    var side = mark.comparison().own();
-    for (int i = 1; i < side.size(); i++) {
-      if (side.get(i).is("(") && side.get(i - 1).isAny(functions)) {
-        return true;
-      }
-    }
-    return false;
+    return SqliteWatermarks.callsAround(mark).stream().anyMatch(call -> call.isAny(functions));
   }
 
   /** Those that hold times, or all if none does. */
@@ -200,8 +193,12 @@ final class SqliteTimeParameter {
   }
 
   private TealrunException refusal(Operand operand, String reason) {
+    String remedy =
+        mark.isWatermark()
+            ? "Take the watermark from a number that the query both selects and compares: the column itself if it holds numbers, or else julianday(%1$s), which tells milliseconds apart."
+            : "Convert the column to text such as 2024-01-31 10:00:00.000, or spell the parameter with strftime.";
     return new TealrunException(
-        "Column %1$s is compared with the time $%2$s, but %3$s. Compare datetime(%1$s) instead, or datetime(%1$s, 'unixepoch') for seconds, or spell the parameter with strftime."
+        ("Column %1$s is compared with the time $%2$s, but %3$s. " + remedy)
             .formatted(operand.name(), mark.name(), reason));
   }
 }
