@@ -121,6 +121,20 @@ class RestExactnessTest {
   }
 
   @Test
+  void anErrorOrANextPageAtTheEndFailsUnlessTheApiAlwaysEndsSo() {
+    RestSource paged = api.records("r").paging(Paging.page("p", 1));
+    for (String sign :
+        List.of("'error':'rate limited'", "'error':{'message':'down'}", "'next_page':3")) {
+      reply("{'r':[1]}");
+      assertThatThrownBy(() -> append(paged, "{'r':[]," + sign + "}"), sign)
+          .hasMessageContainingAll("paging ends here", "ignore_total: true");
+      reply("{'r':[1]}");
+      append(paged.ignoreTotal(), "{'r':[]," + sign + "}");
+    }
+    assertThat(values("value")).containsExactly("1", "1", "1");
+  }
+
+  @Test
   void aNextPageNamedAtTheEndFails() {
     RestSource paged = api.records("r").paging(Paging.page("p", 1));
     RestSource cursor = api.records("r").paging(Paging.cursor("c", "c"));

@@ -16,6 +16,7 @@ final class PagingSigns {
       Pattern.compile(
           "(?i).*(next(?!.?(update|run|sync|refresh))|cursor|continuation|has.?more)[^.]*(\\.(href|url|after|link))?");
   private static final Pattern RANGE = Pattern.compile("\\d+-\\d+/(\\d{1,18})");
+  private static final Pattern ERROR = Pattern.compile("(?i)errors?(\\.message|.?message)?");
   private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
 
   // These match a name in lower case, without anything but its letters.
@@ -85,6 +86,7 @@ final class PagingSigns {
   private @Nullable String sizePlace;
   private long pageSize;
   private boolean endStated;
+  private @Nullable String error;
 
   PagingSigns(String recordsPath) {
     this.recordsPath = recordsPath;
@@ -98,6 +100,9 @@ final class PagingSigns {
     if ((GENERIC.matcher(name).matches() && !isAboutPaging(path))
         || (TOTAL.matcher(name).matches() && FILTER_PATH.matcher(path).matches())) {
       return;
+    }
+    if (ERROR.matcher(path).matches() && !value.matches("(?i)|0|false|none|null|ok")) {
+      error = place;
     }
     takeNext(place, letters(path), value);
     if (!NEXT_PATH.matcher(path).matches()) {
@@ -231,6 +236,11 @@ final class PagingSigns {
   /** The place that denies that this is the last page, as a page after the last may do too. */
   Optional<String> notLast() {
     return Optional.ofNullable(notLast);
+  }
+
+  /** The place where the reply reports an error. */
+  Optional<String> error() {
+    return Optional.ofNullable(error);
   }
 
   boolean hasEndFlag() {

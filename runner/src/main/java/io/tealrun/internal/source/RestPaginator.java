@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class RestPaginator {
   private static final long LARGEST_PAGE = 1L << 30;
   private static final String IGNORE_TOTAL =
-      " If the API's totals are unreliable, set ignore_total: true.";
+      " If the API's totals or next pages are unreliable, set ignore_total: true.";
 
   /** Tells pages apart. Two checksums, so that 100,000 pages do not collide by chance. */
   private record Content(long records, long crc32, long crc32c) {}
@@ -38,6 +38,10 @@ final class RestPaginator {
   private final CRC32C crc32c = new CRC32C();
   private long pages;
   private @Nullable String stopped;
+
+  /** Where the last page reports an error, if nothing shows that the load is complete. */
+  private Optional<String> endError = Optional.empty();
+
   private PagingSigns previousPage = new PagingSigns("");
 
   /** Of the page whose total stands. */
@@ -91,6 +95,10 @@ final class RestPaginator {
               + shortfall.get()
               + " Run the task again if the API was failing or its data was changing, or else correct paging."
               + IGNORE_TOTAL);
+    } else if (endError.isPresent()) {
+      throw new TealrunException(
+          "%sThe paging ends here, but %s reports an error. Run the task again, or set ignore_total: true if the API always ends so."
+              .formatted(place(), endError.get()));
     }
     return shortfall;
   }
@@ -166,11 +174,12 @@ final class RestPaginator {
         refuseMore(flags.notLast(), "");
       }
       // Some APIs name a next page whether or not there is one.
-      if (!complete && !last.hasEndFlag()) {
+      if (!complete && !last.hasEndFlag() && !source.ignoresTotal()) {
         refuseMore(
             last.nextAfter(position()).or(() -> reply.nextLink().map(link -> "its Link header")),
-            "");
+            IGNORE_TOTAL);
       }
+      endError = complete || source.ignoresTotal() ? Optional.empty() : last.error();
     }
     if (!source.ignoresTotal()) {
       refuseMore(end.pagesAbove(reached), IGNORE_TOTAL);
