@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -46,6 +48,8 @@ class RemotePruningTest {
               "SELECT " + folder + " AS n" + (folder.equals("109") ? ", 'old' AS note" : ""));
         }
       }
+      put(local, "named/y=1/part.parquet", "SELECT 1 AS n, 'old' AS note, 'Bo' AS user");
+      put(local, "named/y=2/part.parquet", "SELECT 2 AS n");
       put(local, "names.csv", "SELECT 210 AS id, 'Ann' AS name");
       for (int y = 1; y <= 2; y++) {
         wideBytes =
@@ -195,5 +199,45 @@ class RemotePruningTest {
     lake.lakehouse.put("Files/bad.parquet", new byte[100_000]);
     assertThatThrownBy(() -> value("FROM '" + FILES + "bad.parquet'"))
         .hasMessageContainingAll(FILES + "bad.parquet", "does not end as a Parquet file does");
+  }
+
+  /** Only the first folder has {@code note} and {@code user}, which are NULL in the other. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '¦',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      ¦ SELECT note FROM (SELECT *, 'new' AS note FROM @ WHERE y = 2)
+      ¦ SELECT max(seen) FROM (SELECT 'new' note, lower(note) seen FROM @ WHERE y = 2)
+      ¦ SELECT max(user) FROM @ WHERE y = 2
+      ¦ SELECT note FROM @ note WHERE y = 2
+      ¦ SELECT (SELECT max(note) FROM @ WHERE y = 2) FROM (SELECT 'new' AS note), range(1)
+      ¦ SELECT seen FROM (SELECT 'new' AS note), (SELECT note AS seen FROM @ WHERE y = 2)
+      ¦ SELECT note FROM (FROM @, notes WHERE y = 2)
+      ¦ SELECT max(n) FROM @ NATURAL JOIN notes WHERE y = 2
+      ¦ SELECT max(b) FROM (FROM @ WHERE y = 2) t(a, b)
+      ¦ FROM query('SELECT max(user) FROM named WHERE y = 2')
+      VIEW v AS SELECT 'new' AS note, lower(note) AS seen, y FROM @ ¦ SELECT seen FROM v WHERE y = 2
+      VIEW v AS FROM @ NATURAL JOIN notes                           ¦ SELECT max(n) FROM v WHERE y = 2
+      MACRO m() AS TABLE SELECT note AS seen FROM @ WHERE y = 2     ¦ SELECT seen FROM notes, m()
+      MACRO m() AS (SELECT max(note) FROM @ WHERE y = 2)            ¦ SELECT m() FROM notes
+      MACRO m(c) AS TABLE SELECT 'new' AS note, c AS seen FROM @ WHERE y = 2 ¦ SELECT seen FROM m(note)
+      """)
+  void aNameMeansWhatItWouldWithEveryFolder(@Nullable String definition, String query) {
+    String reader = "read_parquet('" + FILES + "named/*/*')";
+    con.sql("CREATE TEMP TABLE notes AS SELECT 'new' AS note");
+    con.sql("CREATE VIEW named AS FROM " + reader);
+    if (definition != null) {
+      con.sql("CREATE " + definition.replace("@", reader));
+    }
+    assertThat(value(query.replace("@", reader))).isEqualTo("null");
+  }
+
+  @Test
+  void copyTakesColumnsFromFolders() {
+    con.sql("CREATE TEMP TABLE copied (y INT, n INT, m TEXT)");
+    con.sql("COPY copied FROM '" + FILES + "parquet/y=2/*/*.parquet'");
+    assertThat(value("SELECT max(concat_ws(' ', y, n, m)) FROM copied")).isEqualTo("2 210 10");
   }
 }

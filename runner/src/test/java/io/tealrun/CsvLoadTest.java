@@ -403,4 +403,63 @@ class CsvLoadTest {
                 .value(String.class))
         .isEqualToIgnoringCase("none");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '¦',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      INT[]                      ¦ [1.0, NULL]       ¦ [1, NULL]          ¦ [2, 1.5]              ¦ 1.5
+      DECIMAL(4,1)[2][]          ¦ [[1.50, 2]]       ¦ [[1.5, 2.0]]       ¦ [[1, '1.55']]         ¦ 1.55
+      DOUBLE[]                   ¦ [1.10]            ¦ [1.1]              ¦ [9007199254740993]    ¦ 9007199254740993
+      STRUCT(n INT, s VARCHAR)   ¦ {s: 1.5, n: 1}    ¦ {'n': 1, 's': 1.5} ¦ {n: 0.4}              ¦ 0.4
+      MAP(INT, VARCHAR)          ¦ {1=1.5}           ¦ {1=1.5}            ¦ {1.5=x}               ¦ 1.5
+      MAP(VARCHAR, DATE[])       ¦ {k=[2024-1-5]}    ¦ {k=[2024-01-05]}   ¦ {k=[2024-01-05T10:00:00]} ¦ 2024-01-05T10:00:00
+      DATE[]                     ¦ []                ¦ []                 ¦ [05-01-24]            ¦ 05-01-24
+      """)
+  void aStatedNestedTypeRoundsNothing(
+      String type, String good, String read, String bad, String value) throws IOException {
+    String types = "types = {a: '" + type + "'}";
+    String first = file("first.csv", "a;b~" + good + ";1");
+    assertThat(lake.rows("SELECT a FROM read_csv(" + first + ", delim = ';', " + types + ")"))
+        .containsExactly(read);
+
+    String second = file("second.csv", "b;a~1;" + good + "~2;" + bad);
+    assertThatThrownBy(
+            () ->
+                lake.rows(
+                    "FROM read_csv([%s, %s], delim = ';', %s)".formatted(first, second, types)))
+        .hasMessageContainingAll("second.csv: Column a", "«" + value + "»", "cannot hold");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "query('FROM ' || $$@$$)",
+        "query('FROM READ_CSV(' || $$@)$$)",
+        "query_table(@ || '')",
+        "query_table([@])",
+        "through(@)",
+        "query('FROM query_table(' || $$@)$$)"
+      })
+  void computedSqlMayReadNoFile(String table) throws IOException {
+    String file = file("in.csv", "a~12345678901234567890.123");
+    lake.con().sql("CREATE MACRO through(name) AS TABLE FROM query_table(name)");
+    assertThatThrownBy(() -> lake.overwrite("t", "FROM " + table.replace("@", file)))
+        .hasMessageContainingAll("cannot be read exactly", "read_csv(path)");
+  }
+
+  @Test
+  void computedSqlMayUseAReaderOutsideIt() throws IOException {
+    lake.con().sql("CREATE VIEW csv AS FROM " + file("in.csv", "a~12345678901234567890.123"));
+    lake.con().sql("CREATE MACRO through(name) AS TABLE FROM query_table(name)");
+    for (String table :
+        List.of(
+            "through(csv)",
+            "query_table(['csv'])",
+            "query('FROM csv WHERE ' || $$'a.csv' IN ('b.csv', 'a.csv')$$)")) {
+      assertThat(lake.rows("FROM " + table)).containsExactly("12345678901234567890.123");
+    }
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,5 +73,29 @@ class HiveLoadTest {
     String files = file("a.parquet", "1.10 AS a") + ", " + file("b.parquet", "2.5::DOUBLE AS a");
     assertThat(rows("FROM read_parquet([" + files + "], union_by_name = true)"))
         .isEqualTo("1.1 ~ 2.5");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"json", "parquet"})
+  void copyFillsColumnsFromFoldersByName(String format) throws IOException {
+    String file = file("h/y=1/m=2/a." + format, "7 AS id, 'x' AS v");
+    for (String path : List.of(file, file.replace("y=1/m=2", "*/*"))) {
+      lake.con().sql("CREATE OR REPLACE TEMP TABLE two (Y INT, id INT, v TEXT, m INT)");
+      lake.con().sql("CREATE OR REPLACE TEMP TABLE one (id INT, v TEXT, y INT)");
+      lake.con().sql("COPY two FROM " + path);
+      lake.con().sql("COPY one FROM " + path);
+      assertThat(lake.rows("FROM two, one")).containsExactly("1|7|x|2|7|x|1");
+    }
+    String fraction = file("f/y=1.5/a." + format, "7 AS id, 'x' AS v");
+    assertThatThrownBy(() -> lake.con().sql("COPY one FROM " + fraction))
+        .hasMessageContaining("«1.5»");
+  }
+
+  @Test
+  void copyRefusesAParquetFileWithOtherColumns() throws IOException {
+    String file = file("y=1/m=2/a.parquet", "7 AS id");
+    lake.con().sql("CREATE TEMP TABLE t (id INT, v INT, y INT)");
+    assertThatThrownBy(() -> lake.con().sql("COPY t FROM " + file))
+        .hasMessageContaining("a.parquet: COPY needs 2 of its columns, and it has 1");
   }
 }

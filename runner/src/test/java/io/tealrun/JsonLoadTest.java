@@ -285,4 +285,50 @@ class JsonLoadTest {
             () -> con.sql("FROM read_json(" + file + ", types = {n: 'INT'})").list(String.class))
         .hasMessageContaining("in.jsonl:9001");
   }
+
+  @Test
+  void theWordsForInfinityAreNotRespelledInText() throws IOException {
+    assertThat(shown(reader("{`a`:`x`,`b`:1}~{`a`:`inf`,`b`:inf}", "")))
+        .isEqualTo("a VARCHAR, b DOUBLE: x|1.0~inf|inf");
+    assertThat(shown(reader("{`a`:`x`}~{`a`:Infinity}", ""))).isEqualTo("a VARCHAR: x~Infinity");
+    assertThatThrownBy(() -> shown(reader("{`a`:`x`}~{`a`:inf}", "")))
+        .hasMessageContainingAll("in.json:2: Column a", "in quotes");
+  }
+
+  private static String feature(String x, String properties) {
+    return "{`type`:`Feature`,`id`:1,`geometry`:{`type`:`Point`,`coordinates`:[%s,2]},`properties`:{%s}}"
+        .formatted(x, properties);
+  }
+
+  @Test
+  void thePropertiesOfGeoJsonAreStoredAsTyped() throws IOException {
+    String one = feature("1.5", "`a`:1.12345678901234567891,`b`:123456789012345678901234,`c`:1.10");
+    String other = feature("1", "`c`:`x`");
+    for (String file :
+        List.of(
+            file(
+                "in.geojson",
+                "{`type`:`FeatureCollection`,`features`:[" + one + "," + other + "]}"),
+            file("in.geojsonl", one + "~" + other))) {
+      assertThat(lake.rows("FROM " + file))
+          .containsExactly(
+              "POINT (1.5 2)|1|1.12345678901234567891|123456789012345678901234|1.10",
+              "POINT (1 2)|1|NULL|NULL|x");
+    }
+    assertThatThrownBy(() -> shown(reader(one, "geojson = true, columns = {a: 'INT'}")))
+        .hasMessageContaining("INTEGER cannot hold");
+    assertThatThrownBy(() -> shown(reader(feature("1.12345678901234567891", ""), "geojson = true")))
+        .hasMessageContainingAll("GEOMETRY would round", "geojson = false");
+    assertThat(
+            lake.rows(
+                "SELECT properties.a "
+                    + reader(
+                        feature("1", "`id`:`p`,`a`:0.12345678901234567891"), "geojson = true")))
+        .containsExactly("0.12345678901234567891");
+    assertThatThrownBy(
+            () ->
+                shown(
+                    reader(feature("1", "`a`:1") + "~" + feature("1", "`A`:2"), "geojson = true")))
+        .hasMessageContaining("letter case");
+  }
 }

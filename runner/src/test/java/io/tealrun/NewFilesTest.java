@@ -425,4 +425,36 @@ class NewFilesTest {
     assertThat(lake.run(Task.sql("t", Mode.OVERWRITE).query(script)).succeeded()).isFalse();
     assertThat(rows()).containsExactly("1|a.csv");
   }
+
+  @Test
+  void aMergeOfJsonFilesWithDifferentKeysIsRefused() throws IOException {
+    SqlTask merge =
+        load("t", Mode.MERGE, "in/*.json").query("FROM read_json($new_files)").key("id");
+    Files.writeString(save("in/a.json"), "{\"id\": 1, \"v\": 1, \"w\": 1}");
+    Files.writeString(save("in/none.json"), "[]");
+    run(merge);
+    Files.writeString(save("in/b.json"), "{\"id\": 1, \"v\": 2}");
+    Files.writeString(save("in/c.json"), "[{\"id\": 3, \"v\": 3, \"w\": 3}]");
+
+    assertThatThrownBy(() -> run(merge))
+        .hasMessageContainingAll("c.json has the column w", "b.json");
+    assertThat(rows()).containsExactly("1|1|1");
+  }
+
+  @Test
+  void aMergeOfWorkbooksWithDifferentColumnsIsRefused() throws IOException {
+    SqlTask merge =
+        load("t", Mode.MERGE, "in/*.xlsx").query("FROM read_xlsx($new_files)").key("id");
+    new Workbook().row("id", "v", "w").row(1, 1, 1).save(save("in/a.xlsx"));
+    run(merge);
+    new Workbook().row("id", "v", "w").row(2, 2, 2).save(save("in/b.xlsx"));
+    new Workbook().row("id", "v").save(save("in/rowless.xlsx"));
+    run(merge);
+    new Workbook().row("id", "v").row(1, 3).save(save("in/c.xlsx"));
+    new Workbook().row("id", "v", "w").row(4, 4, 4).save(save("in/d.xlsx"));
+
+    assertThatThrownBy(() -> run(merge))
+        .hasMessageContainingAll("d.xlsx has the column w", "c.xlsx");
+    assertThat(rows()).containsExactly("1|1|1", "2|2|2");
+  }
 }

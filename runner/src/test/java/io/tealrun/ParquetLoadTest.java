@@ -163,4 +163,22 @@ class ParquetLoadTest {
     Files.writeString(lake.folder().resolve("in/b.parquet"), "");
     assertThatThrownBy(() -> rows("FROM " + reader("in/*", ""))).hasMessageContaining("b.parquet");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '¦',
+      textBlock =
+          """
+      INT           ¦ 1.0::DOUBLE   ¦ 1.5::DOUBLE
+      STRUCT(n INT) ¦ {n: 1.0}      ¦ {n: 1.5}
+      """)
+  void aValueThatDoesNotFitItsTableIsTracedToItsFile(String type, String good, String bad)
+      throws IOException {
+    file("in/a.parquet", "1.5::DOUBLE AS other, " + good + " AS price");
+    file("in/b.parquet", "1.5::DOUBLE AS other, " + bad + " AS price");
+    lake.con().sql("CREATE TABLE t (c " + type + ")");
+    assertThatThrownBy(
+            () -> lake.con().sql("INSERT INTO t SELECT price FROM " + reader("in/*.parquet", "")))
+        .hasMessageContaining("b.parquet: Column price has the value «1.5»");
+  }
 }

@@ -12,6 +12,7 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.ComputedQueries;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.BarePaths;
 import io.tealrun.internal.sql.Edits;
@@ -73,6 +74,9 @@ record NameRewriter(
       requalify(column, qualifiers, edits);
     }
 
+    references.positions().computed().stream()
+        .filter(call -> catalog.names().find(TableMacro.class, call.function()).isEmpty())
+        .forEach(call -> ComputedQueries.guard(call, edits));
     references.relations().stream()
         .filter(name -> kept.contains(name) || !replaced.contains(name))
         .forEach(catalog::load);

@@ -62,6 +62,7 @@ final class CheckedCalls {
     for (Option option : options) {
       if (format.passesOn(option.name())
           && !option.name().equals(HIVE)
+          && !option.name().equals(CopiedColumns.OPTION)
           && !option.name().equals(ZipMembers.OPTION)) {
         sql.append(", ")
             .append(identifier(option.name()))

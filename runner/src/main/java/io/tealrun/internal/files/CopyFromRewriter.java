@@ -10,19 +10,25 @@ import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.BarePaths;
 import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 
 /**
  * Turns {@code COPY t FROM 'file'} into an INSERT from a reader, whose files are then checked like
  * any others. Columns are matched as COPY matches them: by name in JSON, and otherwise by position.
+ * A Hive folder fills the column of its name.
  */
 public final class CopyFromRewriter {
+  /** The options by which a reader has other columns than its files and their folders. */
+  private static final Set<String> SHAPING = Set.of("filename", "file_row_number", "schema");
+
   private final FilledTable table;
 
   private final String path;
@@ -68,9 +74,7 @@ public final class CopyFromRewriter {
     List<Column> columns = table.columns();
     Map<String, String> given = options.get().forReader();
     String format = options.get().format().orElseGet(this::formatByName);
-    boolean keyIsColumn =
-        columns.stream().anyMatch(column -> path.matches(inFolder(column.name())));
-    if (format.equals("csv") || !keyIsColumn) {
+    if (format.equals("csv")) {
       given.putIfAbsent(CheckedCalls.HIVE, "false");
     }
     String query =
@@ -93,11 +97,6 @@ public final class CopyFromRewriter {
         : Optional.of("INSERT INTO %s (%s) %s".formatted(table.sql(), names(columns), query));
   }
 
-  /** Matches a path that has a Hive folder with this key. */
-  private static String inFolder(String key) {
-    return "(?is)(.*/)?" + Pattern.quote(key) + "=.*/.*";
-  }
-
   private String formatByName() {
     String extension = BarePaths.extension(FilledTable.shownPath(path));
     return extension.matches("parquet|json|jsonl|ndjson|xlsx") ? extension : "csv";
@@ -115,18 +114,32 @@ public final class CopyFromRewriter {
         columns.stream()
             .map(column -> string(column.name()) + ": " + string(column.type()))
             .collect(joining(", ", "{", "}")));
-    return "SELECT " + names(columns) + " FROM " + call(reader, given);
+    // The reader checks the files' values against these types, but not those of folders.
+    boolean folders = !"false".equals(given.get(CheckedCalls.HIVE));
+    return "SELECT %s FROM %s AS copied"
+        .formatted(folders ? exactCasts(columns) : names(columns), call(reader, given));
   }
 
-  /** The star keeps any further column of the file, for INSERT to refuse. */
   private String exactRead(String reader, List<Column> columns, Map<String, String> given) {
-    return "SELECT * REPLACE (%s) FROM %s AS copied(%s)"
+    if (!Collections.disjoint(given.keySet(), SHAPING)) {
+      given.putIfAbsent(CheckedCalls.HIVE, "false");
+      // The star keeps any further column of the file, for INSERT to refuse.
+      return "SELECT * REPLACE (%s) FROM %s AS copied(%s)"
+          .formatted(exactCasts(columns), call(reader, given), names(columns));
+    }
+    given.put(CopiedColumns.OPTION, Quote.list(columns.stream().map(Column::name).toList()));
+    return "SELECT %s FROM (SELECT %s FROM %s) AS copied(%s)"
         .formatted(
-            columns.stream()
-                .map(column -> exactCast(column) + " AS " + identifier(column.name()))
-                .collect(joining(", ")),
+            exactCasts(columns),
+            CopiedColumns.selectList(columns),
             call(reader, given),
             names(columns));
+  }
+
+  private String exactCasts(List<Column> columns) {
+    return columns.stream()
+        .map(column -> exactCast(column) + " AS " + identifier(column.name()))
+        .collect(joining(", "));
   }
 
   private String exactCast(Column column) {

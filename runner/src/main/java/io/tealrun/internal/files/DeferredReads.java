@@ -1,9 +1,12 @@
 package io.tealrun.internal.files;
 
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.Statement;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +64,9 @@ final class DeferredReads {
   }
 
   /** Reads what this statement needs, beside what those that it runs within did. */
-  void settleFor(String statement, TableViews views) throws IOException {
+  void settleFor(Statement query, Collection<Statement> definitions, TableViews views)
+      throws IOException {
+    String statement = query.text();
     if (dropForgotten().isEmpty()) {
       return;
     } else if (plansDependOnRows()) {
@@ -74,7 +79,8 @@ final class DeferredReads {
       if (!read.hasAllFiles()) {
         chooseFolders(read, statement);
       }
-      if (!read.hasAllFiles() && OpenNames.areIn(statement, read::hasColumn)) {
+      if (!read.hasAllFiles()
+          && new OpenNames(query, definitions, new DuckParser(session)).exist(read::hasColumn)) {
         read.chooseAll();
       }
     }

@@ -88,7 +88,7 @@ public final class FileOrigins {
     if (suspects.isEmpty()) {
       return;
     }
-    List<FileColumn> origins = origins(session.describe(query).get(position).name());
+    List<FileColumn> origins = origins(position);
     if (column.contains(".")) {
       String field = Names.fold(column.substring(column.lastIndexOf('.')));
       List<FileColumn> namesakes =
@@ -114,6 +114,11 @@ public final class FileOrigins {
       return innermost(list.element());
     }
     return type instanceof DuckType.MapOf map ? innermost(map.value()) : type;
+  }
+
+  /** The files' columns that the query's column at a position may come from; in doubt, all. */
+  public List<FileColumn> origins(int position) {
+    return origins(session.describe(query).get(position).name());
   }
 
   /** The files' columns that the query's column of this name may come from; in doubt, all. */

@@ -142,7 +142,7 @@ public final class FileReads {
       JsonNode request, FileFormat format, List<InputFile> files, List<InputFile> listed)
       throws IOException {
     String function = request.path("function").asText();
-    var options = new ReadOptions(request.path("options"));
+    ReadOptions options = CopiedColumns.otherOptions(request);
     Set<String> notes = new ConcurrentSkipListSet<>();
     List<FileShape> shapes = new ArrayList<>();
     FileRead read =
@@ -182,6 +182,7 @@ public final class FileReads {
           "USING (filename) on these files needs the reader's option filename = true. Add it, or join with ON.");
     }
     standIns.publish(session);
+    CopiedColumns.publish(request, examined, session);
     store(request, files, examined.hive(), examined.plan().options());
     findings.found(examined.plan().columns(), examined.notes());
   }

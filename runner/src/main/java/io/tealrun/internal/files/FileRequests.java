@@ -10,6 +10,7 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.formats.ParquetFormat;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.CacheLease;
@@ -19,7 +20,9 @@ import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,6 +46,9 @@ public final class FileRequests {
   private final FileReads reads;
   private final DeferredReads deferred;
 
+  /** The statements that have made the session's views and macros. */
+  private final Set<Statement> definitions = new LinkedHashSet<>();
+
   /** The text of the outermost statement. */
   private String outermost = "";
 
@@ -63,6 +69,10 @@ public final class FileRequests {
 
   /** Runs one statement, with the views it defines on the way, on the files as they are now. */
   public <T> T during(Statement statement, Supplier<T> run) {
+    if (statement.parsed() instanceof ParsedStatement.CreateView
+        || statement.parsed() instanceof ParsedStatement.CreateMacro) {
+      definitions.add(statement);
+    }
     if (depth == 0) {
       outermost = statement.text();
     }
@@ -124,7 +134,7 @@ public final class FileRequests {
       }
     }
     mayDefer = false;
-    reading(query, () -> deferred.settleFor(query.text(), views));
+    reading(query, () -> deferred.settleFor(query, definitions, views));
   }
 
   /** Fetches the files that the error asks for, if it does, and tells whether to try again. */
@@ -175,6 +185,7 @@ public final class FileRequests {
     boolean deferrable =
         mayDefer
             && need == FileCopies.Need.CONTENT
+            && !options.has(CopiedColumns.OPTION)
             && !options.has("schema")
             && !options.has("encryption_config");
     if (paths.stream().noneMatch(Stores::isRemote)) {

@@ -69,7 +69,7 @@ final class HiveFolders {
     return best;
   }
 
-  private static List<String> keysInOrder(List<String> folders) {
+  static List<String> keysInOrder(List<String> folders) {
     return folders.stream().map(folder -> folder.substring(0, folder.indexOf('='))).toList();
   }
 

@@ -137,7 +137,7 @@ final class CsvColumn {
   }
 
   /** DuckDB would name a line of the copy for such a value, or take only a part of it. */
-  private static Optional<Sample> unreadable(ColumnProfile values, String type, Session session) {
+  static Optional<Sample> unreadable(ColumnProfile values, String type, Session session) {
     Optional<Sample> text = values.first(Spelling.TEXT.bit);
     if (ColumnTypes.isDated(type) || type.equals("TIME")) {
       String zoned = type.endsWith("ZONE") ? "|\\d{4}-\\d\\d-\\d\\d[ T].*" : "";

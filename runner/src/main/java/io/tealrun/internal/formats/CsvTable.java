@@ -70,11 +70,14 @@ final class CsvTable {
     note(badRows, "malformed");
     List<FileColumn> settled = settle();
     CsvLayout layout = files.get(0).layout();
-    return plan(
-        Parallel.map(files, threads, file -> readable(file, layout)),
-        settled,
-        layout.dialect().delimiter(),
-        layout.header().isPresent());
+    ReadPlan plan =
+        plan(
+            Parallel.map(files, threads, file -> readable(file, layout)),
+            settled,
+            layout.dialect().delimiter(),
+            layout.header().isPresent());
+    new NestedTexts(read, options.ignoresErrors(), plan).check();
+    return plan;
   }
 
   private ReadPlan plan(

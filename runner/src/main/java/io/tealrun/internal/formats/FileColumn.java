@@ -3,6 +3,7 @@ package io.tealrun.internal.formats;
 import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import java.util.Optional;
 
@@ -10,8 +11,23 @@ import java.util.Optional;
  * A column of the files that a statement has read.
  *
  * @param type the one that it is read as
+ * @param locator finds its values where the profile has none, as in Parquet
  */
-public record FileColumn(String name, String type, ColumnProfile profile) {
+public record FileColumn(String name, String type, ColumnProfile profile, Locator locator) {
+  /** Looks for a value in the files again. */
+  interface Locator {
+    Optional<InputFile> fileWith(String value, Session session);
+  }
+
+  FileColumn(String name, String type, ColumnProfile profile) {
+    this(name, type, profile, (value, session) -> Optional.empty());
+  }
+
+  /** A sentence that says which file has this value, if it takes a search and that finds one. */
+  public Optional<String> find(String value, Session session) {
+    return locator.fileWith(value, session).map(file -> new Sample(file, 0, value).describe(name));
+  }
+
   /** The SQL of the option {@code columns} that gives these. */
   static String option(List<FileColumn> columns) {
     return columns.stream()

@@ -3,6 +3,7 @@ package io.tealrun.internal.formats;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.util.Failures;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,9 +38,16 @@ public record InputFile(Path path, String name, List<String> partitions, String 
     return new InputFile(path, name, partitions, ", cell " + letters);
   }
 
-  /** Where a line is, as a message says it. */
+  /** The SQL of these files as a reader's argument. As plain text, a path would be a wildcard. */
+  static String listOf(List<InputFile> files) {
+    return "list_transform("
+        + Quote.list(files.stream().map(file -> file.path().toString()).toList())
+        + ", lambda path: {filename: path})";
+  }
+
+  /** Where a line is, as a message says it. Line 0 is one that is not known. */
   String place(long line) {
-    return name + beforeLine + line;
+    return line == 0 ? name : name + beforeLine + line;
   }
 
   /** The compression that its name shows, as DuckDB's option {@code compression} spells it. */

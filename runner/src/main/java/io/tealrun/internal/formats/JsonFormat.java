@@ -12,7 +12,7 @@ final class JsonFormat implements FileFormat {
 
   @Override
   public List<String> plannedOptions() {
-    return List.of("columns", "format", "records");
+    return List.of("columns", "format", "geojson", "records");
   }
 
   @Override

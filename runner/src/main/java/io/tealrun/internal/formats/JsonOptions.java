@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class JsonOptions {
           "nullstr",
           "format",
           "array",
+          "geojson",
           "records",
           "auto_detect",
           "sample_size",
@@ -59,6 +61,11 @@ final class JsonOptions {
 
   /** The names of stated columns, and of the fields inside them, in lower case. */
   final Set<String> statedKeys = new HashSet<>();
+
+  /**
+   * Whether a file has had a word such as {@code inf}, and is read from a copy that respells it.
+   */
+  final AtomicBoolean respelledNonFinite = new AtomicBoolean();
 
   final boolean ignoresErrors;
   final boolean allowsEmptyFiles;

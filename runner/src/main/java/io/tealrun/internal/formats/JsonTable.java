@@ -2,7 +2,6 @@ package io.tealrun.internal.formats;
 
 import static io.tealrun.internal.sql.Quote.string;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.DuckType;
@@ -32,6 +31,7 @@ final class JsonTable {
   private final FileRead read;
   private final JsonOptions options;
   private final int threads;
+  private final boolean geoJson;
   private final JsonShape records;
   private final List<JsonFile> files = new ArrayList<>();
   private final AtomicLong malformedLines = new AtomicLong();
@@ -40,15 +40,16 @@ final class JsonTable {
     this.read = read;
     this.options = new JsonOptions(read);
     this.threads = read.threads();
+    this.geoJson = GeoJsonTable.isFor(read);
     this.records = new JsonShape(options);
   }
 
   ReadPlan plan() throws IOException {
-    if (isGeoJson()) {
-      return planGeoJson();
-    }
     scanFiles();
     var types = new JsonTypes(read, options, records);
+    if (geoJson) {
+      return planGeoJson(types);
+    }
     Map<String, String> columns = new LinkedHashMap<>(options.columns);
     boolean keysAreColumns = keysAreColumns(types);
     JsonType type;
@@ -79,7 +80,7 @@ final class JsonTable {
         types.found());
   }
 
-  private static Map<String, String> plannedOptions(
+  private Map<String, String> plannedOptions(
       Map<String, String> types, String format, String records) {
     List<FileColumn> columns = new ArrayList<>();
     types.forEach((name, type) -> columns.add(new FileColumn(name, type, new ColumnProfile())));
@@ -89,7 +90,9 @@ final class JsonTable {
         "format",
         string(format),
         "records",
-        string(records));
+        string(records),
+        "geojson",
+        String.valueOf(geoJson));
   }
 
   private void scanFiles() throws IOException {
@@ -100,6 +103,14 @@ final class JsonTable {
       for (Scanned scanned : Parallel.map(batch, threads, file -> scan(file, ownThreads))) {
         files.add(scanned.file());
         records.addAll(scanned.records(), 0);
+        read.shapes()
+            .accept(
+                new FileShape(
+                    scanned.file().file().name(),
+                    geoJson
+                        ? GeoJsonTable.properties(scanned.records())
+                        : List.copyOf(scanned.records().fields.keySet()),
+                    scanned.records().count > 0));
       }
     }
     long skipped = malformedLines.get();
@@ -118,6 +129,7 @@ final class JsonTable {
         if (!JsonNonFinite.copy(options.input.open(file), copy.path())) {
           return scanValidLines(file, options.input, ownThreads, error);
         }
+        options.respelledNonFinite.set(true);
         try {
           return scan(copy, OF_COPY, ownThreads);
         } catch (QueryException remaining) {
@@ -230,27 +242,18 @@ final class JsonTable {
         : JsonLayout.LINES;
   }
 
-  private boolean isGeoJson() {
-    return !read.files().isEmpty()
-        && read.options()
-            .flag("geojson")
-            .orElseGet(() -> read.files().get(0).path().toString().matches("(?is).*\\.geojsonl?"));
-  }
-
-  /** Only DuckDB knows how features become columns, so it is made to look at every one itself. */
-  private ReadPlan planGeoJson() {
-    Map<String, String> columns = new LinkedHashMap<>(options.columns);
-    if (columns.isEmpty()) {
-      String files =
-          read.files().stream()
-              .map(file -> "{filename: " + string(file.path().toString()) + "}")
-              .collect(joining(", ", "[", "]"));
-      read.session()
-          .describe(
-              "FROM read_json(%s, geojson = true, sample_size = -1, maximum_sample_files = -1, hive_partitioning = false)"
-                  .formatted(files))
-          .forEach(column -> columns.put(column.name(), column.type()));
-    }
-    return new ReadPlan(read.files(), plannedOptions(columns, "auto", "auto"), List.of());
+  private ReadPlan planGeoJson(JsonTypes types) throws IOException {
+    var table = new GeoJsonTable(read, options, records, types);
+    JsonType type = table.settle();
+    return new ReadPlan(
+        Parallel.map(
+            files,
+            threads,
+            file ->
+                !type.needsCopy() && file.isReadAs(file.layout())
+                    ? file.file()
+                    : file.copy(type, file.layout(), read, 1)),
+        plannedOptions(table.columns(), "auto", "auto"),
+        types.found());
   }
 }

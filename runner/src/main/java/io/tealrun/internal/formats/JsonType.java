@@ -140,6 +140,25 @@ sealed interface JsonType {
     }
   }
 
+  /** Objects of which only some keys' values have a type. The others are left as they are. */
+  record Partly(Map<String, JsonType> byKey) implements Keyed {
+    @Override
+    public String sql() {
+      return "JSON";
+    }
+
+    @Override
+    public boolean needsCopy() {
+      return byKey.values().stream().anyMatch(JsonType::needsCopy);
+    }
+
+    @Override
+    public void copyEntry(String key, JsonParser in, JsonGenerator out) throws IOException {
+      out.writeFieldName(key);
+      byKey.getOrDefault(key, new Plain("JSON")).copy(in, out);
+    }
+  }
+
   /**
    * A field, with the keys by which the files spell its name. DuckDB would find only the very same
    * spelling.

@@ -164,6 +164,10 @@ final class JsonTypes {
       inner = inner instanceof ListOf list ? list.element() : ((MapOf) inner).value();
     }
     String type = inner.sql();
+    if (options.respelledNonFinite.get()
+        && (type.equals(ColumnTypes.TEXT) || type.equals("JSON"))) {
+      refuseNonFinite(path, values);
+    }
     var profile = new ColumnProfile();
     // Where what is only text has become a UUID or a date, its spelling would mislead.
     boolean readAsSpelled =
@@ -176,6 +180,18 @@ final class JsonTypes {
       profile.markUntyped();
     }
     found.add(new FileColumn(path, whole.sql(), profile));
+  }
+
+  /** Only the copy's spelling of such a number is known, which will not do for text. */
+  private static void refuseNonFinite(String path, JsonShape values) {
+    for (ColumnProfile numbers : values.profilesWithin(Kind.NUMBER)) {
+      Sample number = numbers.first(Spelling.NOT_FINITE.bit).orElse(null);
+      if (number != null) {
+        throw number.error(
+            path,
+            " among text, and a word such as inf or nan would be respelled there. Put it in quotes, or write Infinity or NaN throughout the file.");
+      }
+    }
   }
 
   /** Fails if the option {@code types} names what no record has. */

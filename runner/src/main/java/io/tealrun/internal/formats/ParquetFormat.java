@@ -59,11 +59,11 @@ public final class ParquetFormat implements FileFormat {
       ParquetSchemaOption.check(read, read.options().values().path("schema"));
     }
     if (files.isEmpty() || read.options().get("schema").isPresent()) {
-      return plan(files, union, List.of());
+      return new ReadPlan(files, Map.of(UNION, String.valueOf(union)), List.of());
     }
     var reader = new ParquetReader(read);
     if (stated && !union) {
-      return plan(files, false, reader.columns(files.subList(0, 1)));
+      return plan(reader, files, false, reader.columns(files.subList(0, 1)));
     }
     List<ParquetGroup> groups = ParquetGroup.of(read, reader);
     for (ParquetGroup group : groups) {
@@ -74,7 +74,7 @@ public final class ParquetFormat implements FileFormat {
                   group.first().name(), group.columns().stream().map(Column::name).toList(), true));
     }
     return groups.stream().map(ParquetGroup::columns).distinct().count() == 1
-        ? plan(files, union, groups.get(0).columns())
+        ? plan(reader, files, union, groups.get(0).columns())
         : unite(read, reader, groups);
   }
 
@@ -92,7 +92,7 @@ public final class ParquetFormat implements FileFormat {
       read.session().execute(copyOfNoRows(widened, types));
       files.add(types);
     }
-    return plan(files, true, exact);
+    return plan(reader, files, true, exact);
   }
 
   /** Whether this is a plan for Parquet files that are all read with the same columns. */
@@ -105,7 +105,7 @@ public final class ParquetFormat implements FileFormat {
     List<Column> columns =
         plan.columns().stream().map(column -> new Column(column.name(), column.type())).toList();
     session.execute(copyOfNoRows(columns, file));
-    return plan(List.of(file), false, columns);
+    return new ReadPlan(List.of(file), Map.of(UNION, "false"), plan.columns());
   }
 
   private static String copyOfNoRows(List<Column> columns, InputFile file) {
@@ -118,12 +118,19 @@ public final class ParquetFormat implements FileFormat {
                 " LIMIT 0) TO " + string(file.path().toString()) + " (FORMAT parquet)"));
   }
 
-  private static ReadPlan plan(List<InputFile> files, boolean union, List<Column> columns) {
+  private static ReadPlan plan(
+      ParquetReader reader, List<InputFile> files, boolean union, List<Column> columns) {
     return new ReadPlan(
         files,
         Map.of(UNION, String.valueOf(union)),
         columns.stream()
-            .map(column -> new FileColumn(column.name(), column.type(), new ColumnProfile()))
+            .map(
+                column ->
+                    new FileColumn(
+                        column.name(),
+                        column.type(),
+                        new ColumnProfile(),
+                        reader.locator(files, column)))
             .toList());
   }
 }

@@ -1,10 +1,13 @@
 package io.tealrun.internal.formats;
 
+import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.Column;
-import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.duckdb.Session;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -31,10 +34,30 @@ final class ParquetReader {
 
   /** One of these files, which are alike, that has a row which meets the condition. */
   Optional<InputFile> fileWhere(List<InputFile> files, String condition) {
+    return fileWhere(files, "", condition, read.session());
+  }
+
+  /** Finds the file that has a value in this column, at any depth. */
+  FileColumn.Locator locator(List<InputFile> files, Column column) {
+    return (value, session) -> {
+      boolean scalar = DuckType.parse(column.type()) instanceof DuckType.Scalar;
+      String condition =
+          (scalar ? "%s::VARCHAR = %s" : "contains(%s::VARCHAR, %s)")
+              .formatted(identifier(column.name()), string(value));
+      try {
+        return fileWhere(files, ", union_by_name = true", condition, session);
+      } catch (DuckException goneOrNotFetched) {
+        return Optional.empty();
+      }
+    };
+  }
+
+  private Optional<InputFile> fileWhere(
+      List<InputFile> files, String options, String condition, Session session) {
     String query =
         "SELECT tealrun_file FROM %s WHERE %s LIMIT 1"
-            .formatted(call(files, ", filename = 'tealrun_file'"), condition);
-    List<String> found = read.session().strings(query);
+            .formatted(call(files, options + ", filename = 'tealrun_file'"), condition);
+    List<String> found = session.strings(query);
     return found.isEmpty()
         ? Optional.empty()
         : files.stream()
@@ -53,7 +76,7 @@ final class ParquetReader {
         read.session()
             .list(
                 "SELECT name, num_children, if(duckdb_type = 'DOUBLE', precision, 0) FROM parquet_schema("
-                    + list(List.of(group.first()))
+                    + InputFile.listOf(List.of(group.first()))
                     + ") WHERE column_id > 0 ORDER BY column_id ASC",
                 row -> new Node(row.getString(1), row.getInt(2), row.getInt(3)))
             .iterator();
@@ -79,7 +102,9 @@ final class ParquetReader {
   }
 
   private String call(List<InputFile> files, String moreOptions) {
-    var call = new StringBuilder("read_parquet(" + list(files) + ", hive_partitioning = false");
+    var call =
+        new StringBuilder(
+            "read_parquet(" + InputFile.listOf(files) + ", hive_partitioning = false");
     read.options()
         .flag("binary_as_string")
         .ifPresent(flag -> call.append(", binary_as_string = ").append(flag));
@@ -91,12 +116,5 @@ final class ParquetReader {
       call.append(", encryption_config = {").append(String.join(", ", entries)).append('}');
     }
     return call + moreOptions + ")";
-  }
-
-  /** As plain text, a path would be taken for a wildcard. */
-  private static String list(List<InputFile> files) {
-    return "list_transform("
-        + Quote.list(files.stream().map(file -> file.path().toString()).toList())
-        + ", lambda path: {filename: path})";
   }
 }

@@ -143,6 +143,7 @@ final class XlsxTable {
     var inCopy = new CsvLayout(csv.dialect(), 0, Optional.of(header), width, width);
     var scan = new CsvScan(width);
     scan.rowLikeValues = hasLineBreaks;
+    scan.rowless = rows == 0;
     scan.blankRows = lastRow - layout.values().top() + 1 - rows;
     for (int i = 0; i < width; i++) {
       scan.columns.get(i).addAll(columns.get(i).typed(), 0);

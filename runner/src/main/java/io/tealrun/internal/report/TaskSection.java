@@ -8,6 +8,7 @@ import io.tealrun.Column;
 import io.tealrun.PlannedTask;
 import io.tealrun.TaskResult;
 import io.tealrun.WriteOptions;
+import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.util.Redaction;
 import java.util.LinkedHashMap;
@@ -134,8 +135,18 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, boolean
       html.add(
           "<tr><td><code>{}</code></td><td class=\"quiet\"><code>{}</code></td></tr>",
           column.name(),
-          column.type());
+          withRows ? column.type() : withoutKeys(DuckType.parse(column.type())));
     }
     return html.add("</table></details>");
+  }
+
+  /** The fields of a struct may be named by data, as when they were the keys of JSON objects. */
+  private static String withoutKeys(DuckType type) {
+    if (type instanceof DuckType.ListOf list) {
+      return withoutKeys(list.element()) + "[]";
+    } else if (type instanceof DuckType.MapOf map) {
+      return "MAP(" + withoutKeys(map.key()) + ", " + withoutKeys(map.value()) + ")";
+    }
+    return type instanceof DuckType.Scalar scalar ? scalar.sql() : "STRUCT(…)";
   }
 }

@@ -11,7 +11,7 @@ public final class BarePaths {
   public static Optional<String> functionFor(String name) {
     return switch (extension(name)) {
       case "csv", "tsv" -> Optional.of("read_csv_auto");
-      case "json", "jsonl", "ndjson" -> Optional.of("read_json_auto");
+      case "json", "jsonl", "ndjson", "geojson", "geojsonl" -> Optional.of("read_json_auto");
       case "parquet" -> Optional.of("read_parquet");
       case "xlsx", "xlsm", "xls" -> Optional.of("read_xlsx");
       case "zip" ->

@@ -36,6 +36,7 @@ final class PositionFinder {
   private final List<List<Token>> columns = new ArrayList<>();
 
   private final List<Positions.EmbeddedQuery> queries = new ArrayList<>();
+  private final List<Positions.ComputedQuery> computed = new ArrayList<>();
   private boolean mayList;
   private boolean guessed;
 
@@ -99,7 +100,7 @@ final class PositionFinder {
     }
     files.sort(Comparator.comparingInt(FileArgument::start));
     return new Positions(
-        tables, files, columns, mayList || guessed ? listings() : List.of(), queries);
+        tables, files, columns, mayList || guessed ? listings() : List.of(), queries, computed);
   }
 
   private void read(boolean aliased) {
@@ -123,16 +124,28 @@ final class PositionFinder {
       }
     } else if (last.equals("delta_scan")) {
       tables.add(deltaScan(first, aliased));
-    } else if (last.matches("query(_table)?") && in.atString()) {
-      String sql = (last.equals("query") ? "" : "FROM ") + in.next().unquoted();
+    } else if (last.matches("query(_table)?") && !in.atEnd() && !in.atAny(",", ")")) {
+      queryCall(last, first);
+    } else if (FileArgument.readsFiles(last) && !in.atEnd() && !in.atAny(",", ")")) {
+      files.add(readerCall(last, before, first, aliased));
+    }
+  }
+
+  private void queryCall(String function, Token first) {
+    int open = in.position();
+    if (in.atString()) {
+      String sql = (function.equals("query") ? "" : "FROM ") + in.next().unquoted();
       if (in.at(")")) {
         queries.add(
             new Positions.EmbeddedQuery(
                 statement.from(first.offset()).withText(sql), first.offset(), close()));
+        return;
       }
-    } else if (FileArgument.readsFiles(last) && !in.atEnd() && !in.atAny(",", ")")) {
-      files.add(readerCall(last, before, first, aliased));
+      in.moveTo(open);
     }
+    int start = in.peek().offset();
+    computed.add(new Positions.ComputedQuery(function, start, start + argument().length()));
+    in.moveTo(open);
   }
 
   /** It moves nowhere, because the arguments may read tables and files of their own. */

@@ -12,7 +12,11 @@ public record Positions(
     List<FileArgument> files,
     List<List<Token>> columns,
     List<Listing> listings,
-    List<EmbeddedQuery> queries) {
+    List<EmbeddedQuery> queries,
+    List<ComputedQuery> computed) {
+  /** The first argument of any other call of {@code query} or {@code query_table}. */
+  public record ComputedQuery(String function, int start, int end) {}
+
   /** A call of {@code query} or {@code query_table} whose one argument is a plain string. */
   public record EmbeddedQuery(Statement query, int start, int end) {}
 

@@ -6,6 +6,7 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.FileOrigins;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,8 +131,13 @@ final class FileValues {
                 .append(file.misfit(tableType).orElseThrow())
                 .append('.')
                 .append(file.readerAdvice(tableType)));
+    Optional<String> found =
+        source.isPresent() ? Optional.empty() : find(query, name, misfit.group(5));
+    found.ifPresent(sentence -> message.append(' ').append(sentence).append('.'));
     if (column == null || !(given instanceof DuckType.Scalar type)) {
-      return source.isEmpty() ? error : error.withMessage(message.toString(), error);
+      return source.isEmpty() && found.isEmpty()
+          ? error
+          : error.withMessage(message.toString(), error);
     }
     Widening.of(column, type, source.map(FileColumn::scale).orElse(0))
         .ifPresent(
@@ -139,6 +146,24 @@ final class FileValues {
                     .append(" To widen the column, run: ")
                     .append(Widening.statement(request.table(), column, wider)));
     return error.withMessage(message.toString(), error);
+  }
+
+  /** Says which Parquet file has a value that was meant for this column or field. */
+  private Optional<String> find(QuerySchema fitted, String name, String value) {
+    var origins = new FileOrigins(duckdb, fitted.query(), reads.fileColumns());
+    List<DuckType.Member> members = fitted.source().members();
+    try {
+      return IntStream.range(0, reads.fileColumns().isEmpty() ? 0 : members.size())
+          .filter(
+              position ->
+                  Names.fold(name + ".").startsWith(Names.fold(members.get(position).name() + ".")))
+          .mapToObj(origins::origins)
+          .flatMap(List::stream)
+          .flatMap(file -> file.find(value, duckdb).stream())
+          .findFirst();
+    } catch (DuckException mustNotHideTheMisfit) {
+      return Optional.empty();
+    }
   }
 
   /** A field may have become a column of its own. */
