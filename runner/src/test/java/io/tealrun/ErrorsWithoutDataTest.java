@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import mockwebserver3.MockResponse;
 import mockwebserver3.MockWebServer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,5 +52,18 @@ class ErrorsWithoutDataTest {
       assertThat(Files.readString(report)).contains(kept).doesNotContain("Lovelace");
       assertThat(server.takeRequest().getBody().utf8()).contains(kept).doesNotContain("Lovelace");
     }
+  }
+
+  @Test
+  void aSchemaShowsTheKeysOfJsonOnlyAlongWithRows() throws Exception {
+    Path file =
+        Files.writeString(lake.folder().resolve("in.json"), "{\"scores\": [{\"Lovelace\": 1}]}");
+    RunResult result = lake.run(lake.task("t", Mode.APPEND, "FROM '" + file + "'")).orThrow();
+    Path report = lake.folder().resolve("report.html");
+
+    RunReport.to(report).write(result);
+    assertThat(Files.readString(report)).contains("STRUCT(…)[]").doesNotContain("Lovelace");
+    RunReport.to(report).withRows().write(result);
+    assertThat(Files.readString(report)).contains("Lovelace");
   }
 }

@@ -319,16 +319,29 @@ class JsonLoadTest {
         .hasMessageContaining("INTEGER cannot hold");
     assertThatThrownBy(() -> shown(reader(feature("1.12345678901234567891", ""), "geojson = true")))
         .hasMessageContainingAll("GEOMETRY would round", "geojson = false");
-    assertThat(
-            lake.rows(
-                "SELECT properties.a "
-                    + reader(
-                        feature("1", "`id`:`p`,`a`:0.12345678901234567891"), "geojson = true")))
-        .containsExactly("0.12345678901234567891");
-    assertThatThrownBy(
-            () ->
-                shown(
-                    reader(feature("1", "`a`:1") + "~" + feature("1", "`A`:2"), "geojson = true")))
-        .hasMessageContaining("letter case");
+    String taken =
+        feature("1", "`id`:`p`,`a`:1") + "~" + feature("1", "`A`:0.12345678901234567891");
+    assertThat(lake.rows(reader(taken, "geojson = true")))
+        .containsExactly(
+            "POINT (1 2)|1|p|1|NULL", "POINT (1 2)|1|NULL|NULL|0.12345678901234567891");
+    assertThatThrownBy(() -> shown(reader(feature("1", "`id`:2,`id_1`:3"), "geojson = true")))
+        .hasMessageContaining("column of its own");
+    String further = one.replace("`id`", "`further`");
+    assertThat(lake.rows("SELECT properties.a " + reader(further, "geojson = true")))
+        .containsExactly("1.12345678901234567891");
+  }
+
+  @Test
+  void aStatedFloatingPointTypeLosesNoDigit() throws IOException {
+    for (String[] row :
+        cases(
+            """
+        9007199254740993         ¦ DOUBLE
+        `1.12345678901234567891` ¦ DOUBLE
+        [16777217]               ¦ FLOAT[]
+        """)) {
+      String query = reader("{`a`:" + row[0] + "}", "types = {a: '" + row[1] + "'}");
+      assertThatThrownBy(() -> shown(query)).hasMessageContainingAll("in.json:1", "cannot hold");
+    }
   }
 }

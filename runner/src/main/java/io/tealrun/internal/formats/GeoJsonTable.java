@@ -2,6 +2,7 @@ package io.tealrun.internal.formats;
 
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.formats.JsonShape.Kind;
+import io.tealrun.internal.formats.JsonType.Member;
 import io.tealrun.internal.formats.JsonType.Partly;
 import io.tealrun.internal.sql.Names;
 import java.util.HashMap;
@@ -15,8 +16,9 @@ import java.util.stream.Stream;
  * the properties are typed like any other JSON.
  */
 final class GeoJsonTable {
+  private static final String AS_PLAIN_JSON =
+      " Give the reader the option geojson = false, which reads it as plain JSON.";
   private static final String PROPERTIES = "properties";
-  private static final String PLAIN = "the option geojson = false, which reads it as plain JSON.";
 
   private final FileRead read;
   private final JsonOptions options;
@@ -71,30 +73,44 @@ final class GeoJsonTable {
     for (String key : List.of("geometries", "coordinates")) {
       checkCoordinates("geometry", field(features, key));
     }
-    // DuckDB leaves the properties in one column if one of them is named like a feature's member.
-    JsonShape properties =
-        columns.containsKey(PROPERTIES) ? new JsonShape(options) : field(features, PROPERTIES);
-    Map<String, JsonType> ofProperties = new HashMap<>();
-    Map<String, JsonType> ofFeature = new HashMap<>(Map.of(PROPERTIES, new Partly(ofProperties)));
+    JsonShape properties = field(features, PROPERTIES);
+    if (columns.containsKey(PROPERTIES) && !properties.fields.containsKey(PROPERTIES)) {
+      // DuckDB leaves them in one column, as it does if features have further members.
+      properties = new JsonShape(options);
+    }
+    Map<String, Member> ofProperties = new HashMap<>();
+    Map<String, Member> ofFeature = new HashMap<>();
+    put(ofFeature, PROPERTIES, PROPERTIES, new Partly(ofProperties));
     for (Map.Entry<String, String> column : columns.entrySet()) {
       String name = column.getKey();
-      boolean isProperty = properties.fields.containsKey(name);
-      boolean isMember = !isProperty || name.equals("id") || name.equals("geometry");
-      var values = new JsonShape(options);
-      values.addAll(field(properties, name), 0);
-      if (isMember) {
-        values.addAll(field(features, name), 0);
-      }
-      JsonType type = typeOf(name, values, column.getValue());
+      // DuckDB numbers a property whose name is taken, but does not find it under that name.
+      String key =
+          properties.fields.containsKey(name) || !options.columns.isEmpty()
+              ? name
+              : name.replaceFirst("_\\d+$", "");
+      boolean isMember =
+          !properties.fields.containsKey(key)
+              || (name.matches("id|geometry") && features.fields.containsKey(name));
+      JsonType type =
+          typeOf(
+              name, isMember ? field(features, name) : field(properties, key), column.getValue());
       column.setValue(type.sql());
-      ofProperties.put(name, type);
-      if (isMember) {
-        ofFeature.put(name, type);
-      }
+      put(isMember ? ofFeature : ofProperties, isMember ? name : key, name, type);
     }
-    Map<String, JsonType> ofRecord = new HashMap<>(ofFeature);
-    ofRecord.putIfAbsent("features", new JsonType.ListOf(new Partly(ofFeature)));
+    if (options.columns.isEmpty()
+        && !ofProperties.keySet().containsAll(properties.fields.keySet())) {
+      throw read.files()
+          .get(0)
+          .error(
+              "Not every property of its features can have a column of its own." + AS_PLAIN_JSON);
+    }
+    Map<String, Member> ofRecord = new HashMap<>(ofFeature);
+    put(ofRecord, "features", "features", new JsonType.ListOf(new Partly(ofFeature)));
     return new Partly(ofRecord);
+  }
+
+  private static void put(Map<String, Member> members, String key, String name, JsonType type) {
+    members.put(key, new Member(name, List.of(key), type));
   }
 
   private JsonType typeOf(String name, JsonShape values, String given) {
@@ -102,12 +118,8 @@ final class GeoJsonTable {
     if (given.contains("GEOMETRY")) {
       checkCoordinates(name, values);
       stated = given;
-    } else if (values.count == 0 && options.columns.isEmpty()) {
-      throw read.files()
-          .get(0)
-          .error(
-              "Its features have keys that differ only in letter case, one of which would be lost. Give the reader "
-                  + PLAIN);
+    } else if (values.count == 0 && stated == null) {
+      stated = given;
     }
     String target = read.targetTypes().of(name);
     JsonType type =
@@ -122,7 +134,7 @@ final class GeoJsonTable {
     for (ColumnProfile numbers : geometries.profilesWithin(Kind.NUMBER)) {
       Sample tooFine = numbers.tooFineForDouble().orElse(null);
       if (tooFine != null) {
-        throw tooFine.error(column, ", which GEOMETRY would round. Give the reader " + PLAIN);
+        throw tooFine.error(column, ", which GEOMETRY would round." + AS_PLAIN_JSON);
       }
     }
   }

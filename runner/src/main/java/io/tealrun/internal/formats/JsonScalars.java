@@ -150,6 +150,8 @@ final class JsonScalars {
       refuse(strings.first(unreadable(Spelling.PLAIN_NUMBERS | Spelling.CODE.bit)), path, type);
       refuse(ColumnTypes.changedBy(strings, type), path, type);
       refuse(ColumnTypes.changedBy(numbers, type), path, type);
+      refuse(ColumnTypes.roundedBy(strings, type), path, type);
+      refuse(ColumnTypes.roundedBy(numbers, type), path, type);
       if (!type.matches("DECIMAL.*|FLOAT|DOUBLE")) {
         refuse(losingDigits(shape), path, type);
       }

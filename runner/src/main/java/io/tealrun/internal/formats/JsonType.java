@@ -141,7 +141,7 @@ sealed interface JsonType {
   }
 
   /** Objects of which only some keys' values have a type. The others are left as they are. */
-  record Partly(Map<String, JsonType> byKey) implements Keyed {
+  record Partly(Map<String, Member> byKey) implements Keyed {
     @Override
     public String sql() {
       return "JSON";
@@ -149,13 +149,15 @@ sealed interface JsonType {
 
     @Override
     public boolean needsCopy() {
-      return byKey.values().stream().anyMatch(JsonType::needsCopy);
+      return byKey.values().stream()
+          .anyMatch(member -> !member.keys().contains(member.name()) || member.type().needsCopy());
     }
 
     @Override
     public void copyEntry(String key, JsonParser in, JsonGenerator out) throws IOException {
-      out.writeFieldName(key);
-      byKey.getOrDefault(key, new Plain("JSON")).copy(in, out);
+      Member member = byKey.get(key);
+      out.writeFieldName(member == null ? key : member.name());
+      (member == null ? new Plain("JSON") : member.type()).copy(in, out);
     }
   }
 
