@@ -72,6 +72,7 @@ class CatalogTest {
                   Optional.of("Append"),
                   OptionalLong.of(2),
                   Optional.empty(),
+                  Optional.empty(),
                   Optional.empty()),
               new ImmutableHistoryEntry(
                   0,
@@ -79,6 +80,7 @@ class CatalogTest {
                   Optional.of("WRITE"),
                   Optional.of("Overwrite"),
                   OptionalLong.of(3),
+                  Optional.empty(),
                   Optional.of("t"),
                   Optional.of(run.runId())));
       assertThatThrownBy(() -> con.history("absent"))

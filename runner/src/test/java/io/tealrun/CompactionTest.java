@@ -138,8 +138,11 @@ class CompactionTest {
         .saveAsTable("t");
     append(con, "SELECT 2 AS n");
 
-    assertThat(files()).isEqualTo(2);
-    assertThatThrownBy(() -> con.optimize("t")).hasMessageContaining("would change their ids");
+    assertThat(files()).isOne();
+    String file = lake.actions("t", 2, "add").get(0).get("path").asText();
+    assertThat(lake.rows("FROM '" + lake.tableFolder("t").resolve(file) + "'"))
+        .as("n, the row's id and its commit")
+        .containsExactlyInAnyOrder("1|0|0", "2|1|1");
   }
 
   @Test

@@ -105,11 +105,13 @@ class ForeignTableWriteTest {
     assertRefused(() -> lake.overwrite("t", FAILS), reason);
   }
 
-  @ParameterizedTest
-  @CsvSource({"appendOnly, delta.appendOnly", "changeDataFeed, delta.enableChangeDataFeed"})
-  void someTablesTakeOnlyAppends(String feature, String property) throws IOException {
-    create(feature, Map.of(property, "true"), "{}");
+  @Test
+  void someTablesTakeOnlyAppends() throws IOException {
+    String property = "delta.appendOnly";
+    create("appendOnly", Map.of(property, "true"), "{}");
+
     assertRefused(() -> lake.overwrite("t", FAILS), property);
+    assertRefused(() -> lake.con().sql("DELETE FROM t"), property);
     lake.append("t", ROW);
     assertThat(lake.rows("FROM t")).hasSize(2);
   }
@@ -240,7 +242,7 @@ class ForeignTableWriteTest {
 
   @ParameterizedTest
   @CsvSource({"'', true", "false, false"})
-  void theOlderNameOfTheChangeFeedCountsUnlessTheNewerIsSet(String newer, boolean refused)
+  void theOlderNameOfTheChangeFeedCountsUnlessTheNewerIsSet(String newer, boolean feeds)
       throws IOException {
     Map<String, String> properties = new HashMap<>(Map.of("delta.enableChangeDataCapture", "true"));
     if (!newer.isEmpty()) {
@@ -250,12 +252,10 @@ class ForeignTableWriteTest {
     ResultWriter merge =
         lake.con().sql("SELECT 1 AS a, 'y' AS p").write().mode(Mode.MERGE).key("a");
 
-    if (refused) {
-      assertRefused(() -> merge.saveAsTable("t"), "change data feed");
-    } else {
-      merge.saveAsTable("t");
-    }
-    assertThat(lake.rows("FROM t")).containsExactly(refused ? "1|x" : "1|y");
+    merge.saveAsTable("t");
+
+    assertThat(lake.rows("FROM t")).containsExactly("1|y");
+    assertThat(lake.actions("t", 1, "cdc")).hasSize(feeds ? 1 : 0);
   }
 
   @Test

@@ -83,10 +83,6 @@ class ScriptTest {
       quoteCharacter = '`',
       textBlock =
           """
-      UPDATE t SET n = 2                                           | mode merge
-      DELETE FROM t                                                | replace_where
-      TRUNCATE t                                                   | mode overwrite
-      MERGE INTO t USING t s ON true WHEN MATCHED THEN DELETE      | mode merge
       INSERT INTO t VALUES (1) ON CONFLICT DO NOTHING              | mode merge
       INSERT OR REPLACE INTO t VALUES (1)                          | mode merge
       INSERT INTO t VALUES (1) RETURNING n                         | RETURNING

@@ -19,6 +19,9 @@ public interface HistoryEntry {
   /** How many rows were added, updated or deleted; an overwrite counts only the new ones. */
   OptionalLong rows();
 
+  /** The same apart, for a commit that changed single rows. */
+  Optional<ChangedRows> changedRows();
+
   Optional<String> task();
 
   /** The id of the run that {@link #task} was part of. */

@@ -21,6 +21,9 @@ public interface TaskResult {
 
   long bytesWritten();
 
+  /** What it did to single rows of that table, as a merge, replace_where, UPDATE or DELETE does. */
+  Optional<ChangedRows> changedRows();
+
   /** That table's columns after the task. */
   List<Column> columns();
 

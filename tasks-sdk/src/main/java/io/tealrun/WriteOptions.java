@@ -26,6 +26,8 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
       declare(WriteOption.columns("key").requiredBy(Mode.MERGE));
   static final WriteOption<Boolean> INSERT_ONLY =
       declare(WriteOption.flag("insert_only").onlyFor(Mode.MERGE));
+  static final WriteOption<Boolean> DELETE_MISSING =
+      declare(WriteOption.flag("delete_missing").onlyFor(Mode.MERGE));
   static final WriteOption<String> WHERE =
       declare(WriteOption.template("where").requiredBy(Mode.REPLACE_WHERE));
   static final WriteOption<String> BATCH_ID =
@@ -85,6 +87,10 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
 
   public boolean insertOnly() {
     return get(INSERT_ONLY).orElse(false);
+  }
+
+  public boolean deleteMissing() {
+    return get(DELETE_MISSING).orElse(false);
   }
 
   public Optional<String> where() {

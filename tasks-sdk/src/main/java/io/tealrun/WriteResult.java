@@ -15,6 +15,11 @@ public interface WriteResult {
 
   long bytesWritten();
 
+  /**
+   * What a merge or replace_where did to the table's rows; empty for other modes, or if skipped.
+   */
+  Optional<ChangedRows> changedRows();
+
   /** The table's columns afterwards. */
   List<Column> columns();
 

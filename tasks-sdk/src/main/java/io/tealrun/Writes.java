@@ -29,6 +29,11 @@ public interface Writes<T> {
     return with(WriteOptions.INSERT_ONLY, true);
   }
 
+  /** Makes a merge delete the rows whose key the query lacks, for a query that gives every row. */
+  default T deleteMissing() {
+    return with(WriteOptions.DELETE_MISSING, true);
+  }
+
   /** The SQL condition for the rows that replace_where replaces. It may use a task's parameters. */
   default T where(String predicate) {
     return with(WriteOptions.WHERE, predicate);

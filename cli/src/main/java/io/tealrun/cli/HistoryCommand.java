@@ -1,5 +1,6 @@
 package io.tealrun.cli;
 
+import io.tealrun.ChangedRows;
 import io.tealrun.HistoryEntry;
 import io.tealrun.Tealrun;
 import java.io.IOException;
@@ -20,7 +21,10 @@ final class HistoryCommand extends LakehouseCommand {
           .column("mode", "VARCHAR", HistoryEntry::mode)
           .column("rows", "BIGINT", HistoryEntry::rows)
           .column("task", "VARCHAR", HistoryEntry::task)
-          .column("run", "VARCHAR", HistoryEntry::run);
+          .column("run", "VARCHAR", HistoryEntry::run)
+          .column("inserted", "BIGINT", entry -> entry.changedRows().map(ChangedRows::inserted))
+          .column("updated", "BIGINT", entry -> entry.changedRows().map(ChangedRows::updated))
+          .column("deleted", "BIGINT", entry -> entry.changedRows().map(ChangedRows::deleted));
 
   @Parameters(paramLabel = "TABLE", description = "A table, or schema.table.")
   String table = "";

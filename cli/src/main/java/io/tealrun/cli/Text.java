@@ -1,5 +1,6 @@
 package io.tealrun.cli;
 
+import io.tealrun.ChangedRows;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import java.math.BigDecimal;
@@ -65,7 +66,11 @@ final class Text {
     boolean succeeded = task.status() == TaskResult.Status.SUCCEEDED;
     String rows = count(task.rowsWritten(), "row");
     if (succeeded && task.table().isPresent() && task.version().isPresent()) {
-      return "%s to %s, version %s".formatted(rows, task.table().get(), task.version().getAsLong())
+      return "%s %s, version %s"
+              .formatted(
+                  task.changedRows().map(changed -> changes(changed) + " in").orElse(rows + " to"),
+                  task.table().get(),
+                  task.version().getAsLong())
           + task.reason().map(reason -> "; " + printable(reason)).orElse("");
     } else if (succeeded && task.bytesWritten() > 0) {
       return rows + " exported";
@@ -74,6 +79,15 @@ final class Text {
   }
 
   /** How a run ended, such as {@code Done in 1.2 s: 3 succeeded, 1 skipped.} */
+  private static String changes(ChangedRows rows) {
+    return String.format(
+        Locale.ROOT,
+        "%s inserted, %,d updated and %,d deleted",
+        count(rows.inserted(), "row"),
+        rows.updated(),
+        rows.deleted());
+  }
+
   static String summary(RunResult run) {
     Map<TaskResult.Status, Integer> counts = new TreeMap<>();
     run.tasks().forEach(task -> counts.merge(task.status(), 1, Integer::sum));

@@ -7,7 +7,10 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 
-/** Shows transfers in lines of their own. Small ones are over too soon to be worth a line. */
+/**
+ * Shows transfers and advice in lines of their own, outside a run. Small transfers are over too
+ * soon to be worth a line.
+ */
 final class TransferLines implements RunListener {
   private static final long WORTH_A_LINE_BYTES = 1_000_000;
   private static final long STEP_BYTES = 100_000_000;
@@ -33,6 +36,11 @@ final class TransferLines implements RunListener {
         Text.printable(transfer.subject()).replace('\n', ' '),
         transfer.bytesDone() / 1e6,
         transfer.bytesTotal() / 1e6);
+  }
+
+  @Override
+  public synchronized void warning(String text) {
+    err.println("note: " + Text.printable(text));
   }
 
   @Override

@@ -4,6 +4,7 @@ import static io.tealrun.internal.sql.Quote.identifier;
 
 import io.tealrun.Rows;
 import io.tealrun.TableNotFoundException;
+import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckParser;
@@ -35,6 +36,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -44,6 +46,8 @@ import java.util.function.Supplier;
  * needs, and then it runs. For one thread.
  */
 public final class LakehouseSession implements AutoCloseable {
+  private static final String PROBED = "tealrun_probed";
+
   private final Session session;
   private final Lakehouse lakehouse;
   private final Catalog connection;
@@ -192,6 +196,44 @@ public final class LakehouseSession implements AutoCloseable {
     return views.addApart(source);
   }
 
+  /**
+   * The files of a scan that could hold a row of a query, judged by the log alone.
+   *
+   * @param query makes the query from the name of a view of the scan
+   */
+  public List<DataFile> filesFor(TableScan source, Function<String, Statement> query) {
+    // The plan of a query that reads more might hold only for the rows that are there.
+    References references = query.apply(PROBED).references(parser);
+    boolean readsMore =
+        !references.relations().equals(Set.of(List.of(PROBED)))
+            || references.mayReadFiles()
+            || !references.tableFunctions().isEmpty();
+    if (source.files().isEmpty() || readsMore || references.has(Effect.Kind.UNREPEATABLE)) {
+      return source.files();
+    }
+    clock.holdFor(references);
+    catalog.loadFunctions(references);
+    return views.select(source, view -> query.apply(view).text());
+  }
+
+  /** Has DuckDB bind a statement, and so throw what is wrong with it, without reading a row. */
+  public void bindOnly(Statement statement) {
+    clock.advanceFor(statement.references(parser));
+    files.during(
+        statement,
+        () ->
+            runBound(
+                statement,
+                rewriter.bind(statement, statement.references(parser), baseFolder),
+                /* readsRows= */ false,
+                sql -> session.keep("EXPLAIN " + sql)));
+  }
+
+  /** What the connection holds or, in a plan, will hold. */
+  public Catalog connectionCatalog() {
+    return connection;
+  }
+
   /** The rows of a table that its statements so far could have used, if they were worked out. */
   public Optional<ScanFilter> scanFilter(DeltaTable table) {
     return Optional.ofNullable(views.filters().get(table.location().url()));
@@ -235,13 +277,14 @@ public final class LakehouseSession implements AutoCloseable {
             ? null
             : InsertFromFiles.of(statement, session).orElse(null);
     if (insert == null) {
-      return runBound(written, statement, action);
+      return runBound(written, statement, /* readsRows= */ true, action);
     }
     files.reads().expect(insert::targetTypes);
     try {
       return runBound(
           written,
           statement,
+          /* readsRows= */ true,
           sql ->
               action.apply(
                   fileColumns.isEmpty() ? sql : insert.exact(fileColumns, references.paths())));
@@ -250,12 +293,14 @@ public final class LakehouseSession implements AutoCloseable {
     }
   }
 
-  private <T> T runBound(Statement written, Statement statement, Function<String, T> action) {
+  private <T> T runBound(
+      Statement written, Statement statement, boolean readsRows, Function<String, T> action) {
     References references = written.references(parser);
     while (true) {
       try {
         prepareViews(
             statement.parsed(),
+            readsRows,
             references.has(Effect.Kind.UNPARSED) ? statement.references(parser) : references);
         T result = action.apply(statement.text());
         if (!(written.parsed().executed() instanceof ParsedStatement.CopyTo)) {
@@ -282,8 +327,8 @@ public final class LakehouseSession implements AutoCloseable {
     }
   }
 
-  private void prepareViews(ParsedStatement statement, References references) {
-    if (statement instanceof CreateView || statement instanceof CreateMacro) {
+  private void prepareViews(ParsedStatement statement, boolean readsRows, References references) {
+    if (!readsRows || statement instanceof CreateView || statement instanceof CreateMacro) {
       files.prepareColumns();
       views.prepareColumns();
     } else if (statement.query().isEmpty()

@@ -127,4 +127,9 @@ public final class ReadSet {
       made.addAll(more);
     }
   }
+
+  /** Adds a remark to {@link #fileNotes}, which the result of a task shows. */
+  public void noteForResult(String note) {
+    noteFiles(List.of(), List.of(note));
+  }
 }

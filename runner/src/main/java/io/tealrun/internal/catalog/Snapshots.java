@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.formats.FileColumn;
@@ -49,6 +50,11 @@ public final class Snapshots {
         .foreseen(name)
         .map(definition -> new TableScan(name.toString(), table(name), definition, List.of()))
         .or(() -> read(name).map(this::files));
+  }
+
+  /** What a table is, or in a plan will be, without listing its files. */
+  public Optional<TableDefinition> definition(TableName name) {
+    return catalog.foreseen(name).or(() -> snapshot(name).map(TableSnapshot::definition));
   }
 
   TableScan files(TableSnapshot snapshot) {

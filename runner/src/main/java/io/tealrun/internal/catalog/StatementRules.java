@@ -9,16 +9,14 @@ import io.tealrun.internal.sql.ParsedStatement.CopyFrom;
 import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
-import io.tealrun.internal.sql.ParsedStatement.Delete;
 import io.tealrun.internal.sql.ParsedStatement.Drop;
 import io.tealrun.internal.sql.ParsedStatement.DropObject;
 import io.tealrun.internal.sql.ParsedStatement.ImportDatabase;
 import io.tealrun.internal.sql.ParsedStatement.Insert;
-import io.tealrun.internal.sql.ParsedStatement.Merge;
 import io.tealrun.internal.sql.ParsedStatement.OnConflict;
 import io.tealrun.internal.sql.ParsedStatement.TransactionControl;
-import io.tealrun.internal.sql.ParsedStatement.Update;
 import io.tealrun.internal.sql.ParsedStatement.Use;
+import io.tealrun.internal.sql.RowStatement;
 import java.util.List;
 import java.util.Optional;
 
@@ -133,12 +131,8 @@ public final class StatementRules {
       return "Write it with a task or saveAsTable in mode append.";
     } else if (statement instanceof CopyFrom) {
       return "Load the file in mode append, or with INSERT INTO … FROM 'file'.";
-    } else if (statement instanceof Update) {
-      return "Write the changed rows in mode merge.";
-    } else if (statement instanceof Merge) {
-      return "Write the rows in mode merge, with a key.";
-    } else if (statement instanceof Delete) {
-      return "Write the rows that stay in mode replace_where or overwrite.";
+    } else if (RowStatement.isOne(statement)) {
+      return "A SQL task makes one commit, of its last query. Put this statement in a script.";
     } else if (statement instanceof Alter) {
       return "Add columns in mode append with merge_schema, or change them in mode overwrite.";
     } else if (statement instanceof Drop) {

@@ -93,6 +93,11 @@ public final class Batches {
         : OptionalLong.of(loaded);
   }
 
+  /** Whether any batch or task state counts as loaded. */
+  public boolean holdsAny() {
+    return versions.keySet().stream().anyMatch(id -> isLoad(id) && loadedAt(id).isPresent());
+  }
+
   /** The newest file of a task state, unless the rows that it tells of are known to be gone. */
   public Optional<StateFile> state(String name) {
     return loadedAt(STATE + name).isPresent()

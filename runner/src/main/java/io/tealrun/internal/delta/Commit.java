@@ -161,7 +161,7 @@ final class Commit {
       var actions =
           CloseableIterable.inMemoryIterable(
               Utils.toCloseableIterator(
-                  change.actions().stream().map(Action::toKernel).iterator()));
+                  change.kernelActions().stream().map(Action::toKernel).iterator()));
       var committed =
           (SnapshotImpl)
               transaction.commit(table.engine(), actions).getPostCommitSnapshot().orElseThrow();

@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.ChangedRows;
 import io.tealrun.HistoryEntry;
 import io.tealrun.internal.result.ImmutableHistoryEntry;
 import io.tealrun.internal.storage.Location;
@@ -118,25 +119,32 @@ public final class CommitInfo {
                         ? "ReplaceWhere"
                         : mode),
         rows(),
+        changedRows(),
         parameter("task"),
         parameter("runId"));
   }
 
-  /** Spark has {@code "numOutputRows": "3"} where delta-rs has {@code "num_output_rows": 3}. */
   private OptionalLong rows() {
-    for (Set<String> group : ROW_METRICS) {
-      OptionalLong sum =
-          info.path("operationMetrics").properties().stream()
-              .filter(
-                  metric ->
-                      group.contains(metric.getKey().replace("_", "").toLowerCase(Locale.ROOT)))
-              .mapToLong(metric -> metric.getValue().asLong(-1))
-              .filter(count -> count >= 0)
-              .reduce(Long::sum);
-      if (sum.isPresent()) {
-        return sum;
-      }
-    }
-    return OptionalLong.empty();
+    return ROW_METRICS.stream().map(this::sum).flatMapToLong(OptionalLong::stream).findFirst();
+  }
+
+  private Optional<ChangedRows> changedRows() {
+    OptionalLong updated = sum(Set.of("numtargetrowsupdated", "numupdatedrows"));
+    OptionalLong deleted = sum(Set.of("numtargetrowsdeleted", "numdeletedrows"));
+    OptionalLong inserted =
+        sum(Set.of(is(Operation.MERGE) ? "numtargetrowsinserted" : "numoutputrows"));
+    return updated.isEmpty() && deleted.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new ChangedRows(inserted.orElse(0), updated.orElse(0), deleted.orElse(0)));
+  }
+
+  /** Spark has {@code "numOutputRows": "3"} where delta-rs has {@code "num_output_rows": 3}. */
+  private OptionalLong sum(Set<String> metrics) {
+    return info.path("operationMetrics").properties().stream()
+        .filter(
+            metric -> metrics.contains(metric.getKey().replace("_", "").toLowerCase(Locale.ROOT)))
+        .mapToLong(metric -> metric.getValue().asLong(-1))
+        .filter(count -> count >= 0)
+        .reduce(Long::sum);
   }
 }

@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Json;
 import java.io.UncheckedIOException;
@@ -68,6 +69,25 @@ public record DataFile(
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(relativePath, e);
     }
+  }
+
+  /** The same file with other deleted rows, for which its bounds may be too wide. */
+  DataFile with(DeletionVector vector) {
+    Optional<String> widened =
+        parsedStats() instanceof ObjectNode parsed && !parsed.isEmpty()
+            ? Optional.of(Json.print(parsed.put("tightBounds", false)))
+            : stats;
+    return new DataFile(
+        path,
+        partitionValues,
+        size,
+        modificationTime,
+        widened,
+        Optional.of(vector),
+        baseRowId,
+        defaultRowCommitVersion,
+        tags,
+        clusteringProvider);
   }
 
   public static long bytesIn(List<DataFile> files) {

@@ -1,6 +1,7 @@
 package io.tealrun.internal.delta;
 
 import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.tealrun.StorageException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
@@ -11,12 +12,13 @@ import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
+import java.util.Optional;
 import java.util.zip.CRC32;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Reads which rows of a data file have been deleted. Kernel would give them only as an array, which
- * can be thousands of times as large as the bitmap.
+ * Reads and encodes which rows of a data file have been deleted. Kernel would give them only as an
+ * array, which can be thousands of times as large as the bitmap.
  */
 public final class DeletionVectors {
   private static final int PORTABLE_FORMAT = 1681511377;
@@ -30,6 +32,34 @@ public final class DeletionVectors {
         .filter(vector -> vector.cardinality() != 0)
         .map(vector -> table.reading(() -> load(table, file, vector)))
         .orElseGet(RoaringBitmap::new);
+  }
+
+  /** The file, for a scan, with these rows deleted in place of those that are. */
+  public static DataFile without(DataFile file, RoaringBitmap deleted) {
+    byte[] bytes = serialize(deleted);
+    return file.with(
+        new DataFile.DeletionVector(
+            "i",
+            Base85Codec.encodeBytes(bytes),
+            Optional.empty(),
+            bytes.length,
+            deleted.getLongCardinality()));
+  }
+
+  /** The file, for a scan, with no rows but these. */
+  public static DataFile only(DataFile file, RoaringBitmap rows) {
+    return without(
+        file, RoaringBitmap.flip(rows, 0L, file.storedRows().orElse(1L << Integer.SIZE)));
+  }
+
+  static byte[] serialize(RoaringBitmap positions) {
+    RoaringBitmap packed = positions.clone();
+    packed.runOptimize();
+    ByteBuffer bytes =
+        ByteBuffer.allocate(2 * Integer.BYTES + Long.BYTES + packed.serializedSizeInBytes())
+            .order(ByteOrder.LITTLE_ENDIAN);
+    packed.serialize(bytes.putInt(PORTABLE_FORMAT).putLong(1).putInt(0));
+    return bytes.array();
   }
 
   private static RoaringBitmap load(

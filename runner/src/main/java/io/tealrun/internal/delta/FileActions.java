@@ -65,6 +65,11 @@ final class FileActions {
             .put("extendedFileMetadata", true));
   }
 
+  /** The body of a cdc action. */
+  static ObjectNode changeFile(DataFile file) {
+    return describe(file, /* dataChange= */ false);
+  }
+
   /**
    * What add and remove share. Path and deletion vector are a file's identity, so both are exact.
    */

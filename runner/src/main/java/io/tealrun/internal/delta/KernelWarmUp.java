@@ -47,6 +47,6 @@ public final class KernelWarmUp {
             List.of(DataFile.written("none", Map.of(), 0, Json.print(Map.of()))),
             List.of(),
             new CommitNote(Operation.WRITE, Map.of(), Map.of(), true));
-    change.actions().forEach(action -> JsonUtils.rowToJson(action.toKernel()));
+    change.kernelActions().forEach(action -> JsonUtils.rowToJson(action.toKernel()));
   }
 }

@@ -93,13 +93,14 @@ final class LogCommitter implements Committer {
   }
 
   /**
-   * Kernel's actions, with two things put right: it drops the fields of an add that it does not
-   * know, and it assigns row ids even while that is suspended.
+   * Kernel's actions and those that it was not given. Two things are put right: it drops the fields
+   * of an add that it does not know, and it assigns row ids even while that is suspended.
    */
   private List<String> lines(Iterator<Row> actions) {
     boolean assignsRowIds = !change.definition().enables(TableProperties.ROW_TRACKING_SUSPENDED);
     Iterator<DataFile> added = change.added().iterator();
     List<String> lines = new ArrayList<>();
+    List<String> adds = new ArrayList<>();
     while (actions.hasNext()) {
       Row action = actions.next();
       if (!action.isNullAt(SingleAction.ADD_FILE_ORDINAL)) {
@@ -111,12 +112,21 @@ final class LogCommitter implements Committer {
               .getDefaultRowCommitVersion()
               .ifPresent(version -> add.put("defaultRowCommitVersion", version));
         }
-        lines.add(Json.print(Map.of("add", add)));
+        adds.add(Json.print(Map.of("add", add)));
       } else if (assignsRowIds
           || action.isNullAt(SingleAction.FULL_SCHEMA.indexOf("domainMetadata"))) {
         lines.add(JsonUtils.rowToJson(action));
       }
     }
+    long now = System.currentTimeMillis();
+    for (DataFile file : change.removed()) {
+      lines.add(
+          Json.print(Map.of("remove", FileActions.remove(file, change.changesData(), now).body())));
+    }
+    lines.addAll(adds);
+    change
+        .changeFiles()
+        .forEach(file -> lines.add(Json.print(Map.of("cdc", FileActions.changeFile(file)))));
     return lines;
   }
 

@@ -4,6 +4,9 @@ package io.tealrun.internal.delta;
 public enum Operation {
   WRITE,
   MERGE,
+  UPDATE,
+  DELETE,
+  TRUNCATE,
   OPTIMIZE,
   RESTORE,
   VACUUM_START;

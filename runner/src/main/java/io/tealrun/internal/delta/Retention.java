@@ -5,6 +5,7 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.tealrun.TealrunException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -43,9 +44,12 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
    * Refuses new files that have waited so long that a vacuum could take them for a killed run's.
    */
   static void checkNotAbandoned(DeltaTable table, Change change) {
+    // A file with a deletion vector is an old one, which is added anew.
+    List<DataFile> written =
+        change.added().stream().filter(file -> file.deletionVector().isEmpty()).toList();
     if (change.note().operation() != Operation.RESTORE
-        && !change.added().isEmpty()
-        && change.added().stream().allMatch(file -> atRisk(file.modificationTime()))) {
+        && !written.isEmpty()
+        && written.stream().allMatch(file -> atRisk(file.modificationTime()))) {
       throw new TealrunException(
           "Cannot write table "
               + table.name()

@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * All that a table is apart from its rows.
@@ -87,6 +88,12 @@ public record TableDefinition(
     List<Field> partitions = partitionFields();
     return new Struct(
         schema.fields().stream().filter(field -> !partitions.contains(field)).toList());
+  }
+
+  /** The definition by which files are read or written that hold these columns too, unmapped. */
+  public TableDefinition withHidden(List<Field> columns) {
+    var all = new Struct(Stream.concat(schema.fields().stream(), columns.stream()).toList());
+    return new TableDefinition(all, partitionColumns, properties, clusteringColumns);
   }
 
   public TableDefinition withPartitionColumns(List<String> columns) {

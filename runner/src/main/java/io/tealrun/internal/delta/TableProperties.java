@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 /** The table properties that a user may set, and what else has to change with them. */
 public final class TableProperties {
   public static final String ROW_TRACKING = "delta.enableRowTracking";
+  public static final String ROW_ID_COLUMN = "delta.rowTracking.materializedRowIdColumnName";
+  public static final String ROW_COMMIT_VERSION_COLUMN =
+      "delta.rowTracking.materializedRowCommitVersionColumnName";
+  public static final String DELETION_VECTORS = "delta.enableDeletionVectors";
   public static final String ROW_TRACKING_SUSPENDED = "delta.rowTrackingSuspended";
   private static final Pattern PROTOCOL =
       Pattern.compile("(?i)delta\\.(feature\\..*|min(Reader|Writer)Version)");
@@ -109,11 +113,8 @@ public final class TableProperties {
             ROW_TRACKING,
             "The rows already in the table have no ids. Set it when a table is created.");
       }
-      changes.put(
-          "delta.rowTracking.materializedRowIdColumnName", "_row-id-col-" + UUID.randomUUID());
-      changes.put(
-          "delta.rowTracking.materializedRowCommitVersionColumnName",
-          "_row-commit-version-col-" + UUID.randomUUID());
+      changes.put(ROW_ID_COLUMN, "_row-id-col-" + UUID.randomUUID());
+      changes.put(ROW_COMMIT_VERSION_COLUMN, "_row-commit-version-col-" + UUID.randomUUID());
     }
     return before.withProperties(changes);
   }

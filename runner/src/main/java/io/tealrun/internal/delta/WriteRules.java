@@ -46,10 +46,6 @@ public final class WriteRules {
     String table = base.table().name();
     if (definition.enables("delta.appendOnly") && !base.files().isEmpty()) {
       throw refusal(table, "It only takes appends (delta.appendOnly).");
-    } else if (definition.hasChangeFeed() && !base.files().isEmpty()) {
-      throw refusal(
-          table,
-          "It has a change data feed (delta.enableChangeDataFeed), and tealrun can only append to such a table.");
     }
   }
 

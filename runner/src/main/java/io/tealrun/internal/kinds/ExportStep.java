@@ -13,7 +13,6 @@ import io.tealrun.internal.write.Author;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.UnaryOperator;
 
 /**
@@ -69,8 +68,7 @@ record ExportStep(Task task, Export export) implements Step {
   public Ending run(UnaryOperator<Author> tracked) {
     Author author = tracked.apply(Author.ofTask(name(), baseFolder()));
     Export.Written written = export.run(author.supervisor()::beforeReading);
-    var result =
-        new Step.Output(written.rows(), written.bytes(), written.columns(), OptionalLong.empty());
+    var result = new Step.Output(written.rows(), written.bytes(), written.columns());
     return new Ending(TaskResult.Status.SUCCEEDED, Optional.empty(), Optional.of(result));
   }
 }

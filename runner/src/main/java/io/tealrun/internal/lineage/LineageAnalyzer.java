@@ -37,6 +37,12 @@ public final class LineageAnalyzer implements AutoCloseable {
     return builder.build(writes);
   }
 
+  /** A statement that changes a lakehouse table in place. */
+  public TaskLineage ofChange(ParsedStatement statement, TableName table) {
+    script.expectWrite(table);
+    return builder().add(statement).build(Optional.of(table));
+  }
+
   /**
    * A script's statement whose effect later steps see, which makes it a barrier. Later calls know
    * what it defines.

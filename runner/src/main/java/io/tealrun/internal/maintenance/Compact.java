@@ -1,9 +1,6 @@
 package io.tealrun.internal.maintenance;
 
-import static io.tealrun.internal.delta.TableProperties.ROW_TRACKING;
-
 import io.tealrun.OptimizeResult;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
@@ -35,8 +32,7 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
   }
 
   static boolean isDue(TableSnapshot snapshot, int smallFiles) {
-    return !snapshot.definition().enables(ROW_TRACKING)
-        && snapshot.isWorthListing()
+    return snapshot.isWorthListing()
         && !CompactionPlan.afterAppend(snapshot.files(), smallFiles).isEmpty();
   }
 
@@ -47,13 +43,9 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
     List<List<DataFile>> bins = planner.apply(base.files());
     if (bins.isEmpty()) {
       return new Unchanged<>(new ImmutableOptimizeResult(table, base.version(), 0, 0));
-    } else if (base.definition().enables(ROW_TRACKING)) {
-      throw new TealrunException(
-          "Cannot optimize table %s. It tracks rows (%s), and rewriting its files here would change their ids. Optimize it with Spark."
-              .formatted(table, ROW_TRACKING));
     }
     RowWriter writer = transaction.writer(base.definition());
-    CompactionPlan.batches(bins).forEach(writer::copy);
+    CompactionPlan.batches(bins).forEach(batch -> writer.copy(batch, List.of()));
     List<DataFile> removed = bins.stream().flatMap(List::stream).toList();
     List<DataFile> added = transaction.staged();
     var note =

@@ -22,19 +22,27 @@ public final class ResultJson {
             .put("time_ms", run.time().toMillis());
     ArrayNode tasks = json.putArray("tasks");
     for (TaskResult task : run.tasks()) {
-      tasks
-          .addObject()
-          .put("name", task.name())
-          .put("status", task.status().name().toLowerCase(Locale.ROOT))
-          .put("table", task.table().orElse(null))
-          .put(
-              "version",
-              task.version().isPresent() ? Long.valueOf(task.version().getAsLong()) : null)
-          .put("rows_written", task.rowsWritten())
-          .put("bytes_written", task.bytesWritten())
-          .put("time_ms", task.time().toMillis())
-          .put("reason", task.reason().orElse(null))
-          .put("error", task.error().map(error).orElse(null));
+      ObjectNode entry =
+          tasks
+              .addObject()
+              .put("name", task.name())
+              .put("status", task.status().name().toLowerCase(Locale.ROOT))
+              .put("table", task.table().orElse(null))
+              .put(
+                  "version",
+                  task.version().isPresent() ? Long.valueOf(task.version().getAsLong()) : null)
+              .put("rows_written", task.rowsWritten())
+              .put("bytes_written", task.bytesWritten())
+              .put("time_ms", task.time().toMillis())
+              .put("reason", task.reason().orElse(null))
+              .put("error", task.error().map(error).orElse(null));
+      task.changedRows()
+          .ifPresent(
+              rows ->
+                  entry
+                      .put("rows_inserted", rows.inserted())
+                      .put("rows_updated", rows.updated())
+                      .put("rows_deleted", rows.deleted()));
     }
     return json;
   }

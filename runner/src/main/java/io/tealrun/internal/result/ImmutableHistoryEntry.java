@@ -1,5 +1,6 @@
 package io.tealrun.internal.result;
 
+import io.tealrun.ChangedRows;
 import io.tealrun.HistoryEntry;
 import java.time.Instant;
 import java.util.Optional;
@@ -12,6 +13,7 @@ public record ImmutableHistoryEntry(
     Optional<String> operation,
     Optional<String> mode,
     OptionalLong rows,
+    Optional<ChangedRows> changedRows,
     Optional<String> task,
     Optional<String> run)
     implements HistoryEntry {}

@@ -1,5 +1,6 @@
 package io.tealrun.internal.result;
 
+import io.tealrun.ChangedRows;
 import io.tealrun.Column;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
@@ -16,6 +17,7 @@ public record ImmutableTaskResult(
     OptionalLong version,
     long rowsWritten,
     long bytesWritten,
+    Optional<ChangedRows> changedRows,
     List<Column> columns,
     Duration startedAfter,
     Duration time,

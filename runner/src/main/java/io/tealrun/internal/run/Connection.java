@@ -43,7 +43,7 @@ public final class Connection implements Tealrun {
   private final Sessions sessions;
   private final TaskFolder taskFolder;
   private final Progress progress;
-  private final Author direct = Author.direct();
+  private final Author direct;
   private final RunningSteps running = new RunningSteps();
 
   public Connection(
@@ -55,6 +55,7 @@ public final class Connection implements Tealrun {
     this.sessions = KernelWarmUp.alongside(() -> Sessions.start(settings, lakehouse, compactAfter));
     this.taskFolder = taskFolder;
     this.progress = new Progress(listener);
+    this.direct = Author.direct(advice -> progress.tell(told -> told.warning(advice)));
   }
 
   @Override

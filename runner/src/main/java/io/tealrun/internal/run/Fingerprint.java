@@ -77,7 +77,10 @@ final class Fingerprint {
   static Fingerprint of(Step step, String owner, TaskLineage lineage, Sessions sessions) {
     Optional<String> unrepeatable = lineage.unknown().or(lineage::unrepeatable);
     if (unrepeatable.isPresent() || step.request().isEmpty()) {
-      return none(unrepeatable.orElse("it writes no table"), sessions);
+      return none(
+          unrepeatable.orElse(
+              step.table().isEmpty() ? "it writes no table" : "it changes a table in place"),
+          sessions);
     }
     WriteRequest write = step.request().get();
     var definition = new WriteDefinition(write);

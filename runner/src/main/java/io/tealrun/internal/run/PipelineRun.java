@@ -178,7 +178,8 @@ final class PipelineRun {
             recorder,
             sessions.lakehouse(),
             inputs,
-            write -> guarded(position, write, inputs));
+            resumption,
+            write -> guarded(write, inputs));
     Step.Ending ending = running.run(step, supervisor::supervise);
     if (ending.status() != Status.NOTHING_TO_DO) {
       supervisor.recordEnd(ending);
@@ -186,13 +187,11 @@ final class PipelineRun {
     return ending.noting(change).notingFiles(supervisor.reads());
   }
 
-  private WriteRequest guarded(int position, WriteRequest write, Fingerprint inputs) {
-    WriteRequest request =
-        resumption.map(resumed -> resumed.exclusive(position, write)).orElse(write);
+  private WriteRequest guarded(WriteRequest write, Fingerprint inputs) {
     if (!options.skipsUnchanged()) {
-      return request;
+      return write;
     }
-    return request.skippedIf(
+    return write.skippedIf(
         target ->
             inputs.change(write, target, commits).isEmpty()
                 ? Optional.of(UNCHANGED)
@@ -234,6 +233,7 @@ final class PipelineRun {
         output.version(),
         output.rows(),
         output.bytes(),
+        output.changed(),
         output.columns(),
         started,
         ending.status() == Status.NOT_RUN ? Duration.ZERO : elapsed().minus(started),

@@ -2,7 +2,9 @@ package io.tealrun.internal.run;
 
 import io.tealrun.ConcurrentWriteException;
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
@@ -173,7 +175,7 @@ final class Resumption {
   private boolean canRunAgain(int position, BitSet behind) {
     Optional<WriteRequest> write = steps.get(position).request();
     if (write.isEmpty()) {
-      return !steps.get(position).runsCode();
+      return !steps.get(position).runsCode() && steps.get(position).table().isEmpty();
     }
     return QueryWrite.of(write.get()).replacesTable()
         && IntStream.rangeClosed(0, position)
@@ -217,20 +219,19 @@ final class Resumption {
     return earlier;
   }
 
-  /** Makes a step's write fail if another process that resumes the run has got there first. */
-  WriteRequest exclusive(int position, WriteRequest write) {
-    return write
-        .from(write.author().noting(Map.of(ATTEMPT, attempt)))
-        .skippedIf(
-            snapshot -> {
-              if (commits
-                  .madeSince(run().id(), position, write.table().toString(), snapshot)
-                  .anyMatch(commit -> !commit.parameter(ATTEMPT).equals(Optional.of(attempt)))) {
-                throw new ConcurrentWriteException(
-                    "Another process is continuing this run, and has done %s. This one stops without writing."
-                        .formatted(steps.get(position).name()));
-              }
-              return Optional.empty();
-            });
+  /** What this process's commits say of themselves, for {@link #checkExclusive}. */
+  Map<String, String> notes() {
+    return Map.of(ATTEMPT, attempt);
+  }
+
+  /** Fails if a version shows that another process that resumes the run has got to a step first. */
+  void checkExclusive(int position, TableName table, TableSnapshot snapshot) {
+    if (commits
+        .madeSince(run().id(), position, table.toString(), snapshot)
+        .anyMatch(commit -> !commit.parameter(ATTEMPT).equals(Optional.of(attempt)))) {
+      throw new ConcurrentWriteException(
+          "Another process is continuing this run, and has done %s. This one stops without writing."
+              .formatted(steps.get(position).name()));
+    }
   }
 }

@@ -118,7 +118,10 @@ public final class ScriptPlanner implements AutoCloseable {
       ParsedStatement statement, @Nullable TableName target) {
     var context =
         new StatementType.Context(
-            lakehouse, Optional.ofNullable(target), dropped.containsKey(target));
+            lakehouse,
+            Optional.ofNullable(target),
+            () -> target != null && exists(target),
+            dropped.containsKey(target));
     Optional<ScriptPart.Command> command =
         StatementType.ALL.stream()
             .flatMap(type -> type.read(statement, context).stream())

@@ -6,6 +6,7 @@ import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.util.Services;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * One kind of statement that tealrun carries out on a lakehouse table, in place of DuckDB. It is
@@ -19,9 +20,11 @@ public interface StatementType {
    * What a script has established before a statement.
    *
    * @param target the lakehouse table that the statement writes, if DuckDB's syntax names one
+   * @param exists whether that table exists, or will by then
    * @param dropped whether the script has dropped that table, to create it anew
    */
-  record Context(Lakehouse lakehouse, Optional<TableName> target, boolean dropped) {}
+  record Context(
+      Lakehouse lakehouse, Optional<TableName> target, BooleanSupplier exists, boolean dropped) {}
 
   /** Empty unless the statement is of this kind. */
   Optional<ScriptPart.Command> read(ParsedStatement statement, Context context);

@@ -1,5 +1,6 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.ChangedRows;
 import io.tealrun.Column;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
@@ -116,8 +117,19 @@ public interface Step {
   Ending run(UnaryOperator<Author> tracked);
 
   /** The rows that a step wrote, and the version of its table afterwards, if it has one. */
-  record Output(long rows, long bytes, List<Column> columns, OptionalLong version) {
-    static final Output NONE = new Output(0, 0, List.of(), OptionalLong.empty());
+  record Output(
+      long rows,
+      long bytes,
+      List<Column> columns,
+      OptionalLong version,
+      Optional<ChangedRows> changed) {
+
+    static final Output NONE = new Output(0, 0, List.of());
+
+    /** Of a step that writes no table. */
+    public Output(long rows, long bytes, List<Column> columns) {
+      this(rows, bytes, columns, OptionalLong.empty(), Optional.empty());
+    }
   }
 
   /** How a step ended, other than by failing. */
@@ -131,9 +143,8 @@ public interface Step {
                   written.rowsWritten(),
                   written.bytesWritten(),
                   written.columns(),
-                  written.version() < 0
-                      ? OptionalLong.empty()
-                      : OptionalLong.of(written.version()))));
+                  written.version() < 0 ? OptionalLong.empty() : OptionalLong.of(written.version()),
+                  written.changedRows())));
     }
 
     public static Ending of(TaskResult.Status status) {

@@ -4,10 +4,12 @@ import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -22,6 +24,7 @@ final class StepSupervisor implements Author.Supervisor {
   private final RunRecorder recorder;
   private final Lakehouse lakehouse;
   private final Fingerprint inputs;
+  private final Optional<Resumption> resumption;
   private final UnaryOperator<WriteRequest> guard;
   private final ReadSet reads;
   private final Set<TableName> written = ConcurrentHashMap.newKeySet();
@@ -34,12 +37,14 @@ final class StepSupervisor implements Author.Supervisor {
       RunRecorder recorder,
       Lakehouse lakehouse,
       Fingerprint inputs,
+      Optional<Resumption> resumption,
       UnaryOperator<WriteRequest> guard) {
     this.position = position;
     this.step = step;
     this.recorder = recorder;
     this.lakehouse = lakehouse;
     this.inputs = inputs;
+    this.resumption = resumption;
     this.guard = guard;
     this.reads = new ReadSet(step.name());
   }
@@ -47,6 +52,7 @@ final class StepSupervisor implements Author.Supervisor {
   Author supervise(Author author) {
     return author
         .noting(Map.of(Author.RUN, recorder.runId(), RunCommits.STEP, String.valueOf(position)))
+        .noting(resumption.map(Resumption::notes).orElse(Map.of()))
         .under(this);
   }
 
@@ -68,6 +74,25 @@ final class StepSupervisor implements Author.Supervisor {
       announce(write, hasRead(before, write));
     }
     return guard.apply(write);
+  }
+
+  @Override
+  public Author beforeChange(TableName table, Author author) {
+    if (step.table().isEmpty()) {
+      written.add(table);
+      recorder.writing(position, table, JavaWrite.CHANGES_ITS_INPUT);
+    }
+    return author;
+  }
+
+  @Override
+  public void checkParent(TableName table, TableSnapshot parent) {
+    resumption.ifPresent(resumed -> resumed.checkExclusive(position, table, parent));
+  }
+
+  @Override
+  public void advise(String advice) {
+    reads.noteForResult(advice);
   }
 
   @Override

@@ -7,13 +7,15 @@ import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.Transaction;
 import io.tealrun.internal.write.WriteRequest;
 
-/** Carries out a write in a transaction, and then the compaction that an append may call for. */
+/**
+ * Carries out a write in a transaction, and then the compaction that its new files may call for.
+ */
 public record TableWriter(Sessions sessions) {
   public WriteResult write(WriteRequest planned) {
     WriteRequest request = planned.author().supervisor().beforeWrite(planned);
     QueryWrite write = QueryWrite.of(request);
     WriteResult result = Transaction.run(sessions, request.table(), request.author(), write);
-    if (result.committed() && write.onlyAdds()) {
+    if (result.committed() && !write.replacesTable()) {
       new Maintenance(sessions, request.author()).compactIfDue(request.table());
     }
     return result;

@@ -11,6 +11,7 @@ import io.tealrun.internal.sql.Tokenizer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -31,6 +32,11 @@ final class SkippingPredicate {
   private static final Pattern LITERAL =
       Pattern.compile("(?s)(-?\\d[\\d.e+-]*)|'((?:[^']++|'')*+)'(?:::[A-Z ]+)?");
 
+  private static final Pattern NEVER_NULL =
+      Pattern.compile(
+          "(?s)[(),<>=!:]|'.*'|\\d[\\d.e+-]*|AND|OR|NOT|IN|BETWEEN|CAST|AS|DATE|TIMESTAMP|WITH|TIME|ZONE|DECIMAL|BIGINT|INTEGER");
+  private static final Map<String, String> OPPOSITES =
+      Map.of("IN", "!=", "=", "!=", "!=", "=", "<", ">=", "<=", ">", ">", "<=", ">=", "<");
   private static final Set<DeltaType> UNORDERED = Set.of(Primitive.VARIANT, Primitive.BINARY);
 
   /** A leaf, perhaps cast to a type that keeps its order. */
@@ -60,32 +66,46 @@ final class SkippingPredicate {
         line.add(token);
       } else if (token.text().contains("\n") && !line.isEmpty()) {
         // The plan drops empty lines, even from inside a string.
-        conditions.add(sql(line).contains("\n") ? ALWAYS : condition(line));
+        conditions.add(sql(line).contains("\n") ? ALWAYS : condition(line, /* negated= */ false));
         line = new ArrayList<>();
       }
     }
     return conditions;
   }
 
-  private String condition(List<Token> filter) {
+  /** If {@code negated}, the rows that pass are those for which the filter is false. */
+  private String condition(List<Token> filter, boolean negated) {
     List<Token> tokens =
         unbracketed(
             new TokenCursor(filter).at("optional", ":")
                 ? filter.subList(2, filter.size())
                 : filter);
     if (tokens.size() < filter.size()) {
-      return condition(tokens);
+      return condition(tokens, negated);
     } else if (readsPartitionsOnly(tokens)) {
       tokens.forEach(token -> ScanProbe.columnPosition(token).ifPresent(facts::addPartition));
-      return "((" + sql(tokens) + ") IS TRUE)";
-    } else if (split(tokens, "OR").size() > 1) {
-      return or(split(tokens, "OR").stream().map(this::condition).toList());
-    } else if (split(tokens, "AND").size() > 1 && split(tokens, "BETWEEN").size() == 1) {
-      return and(split(tokens, "AND").stream().map(this::condition).toList());
+      return "((" + sql(tokens) + (negated ? ") IS FALSE)" : ") IS TRUE)");
+    }
+    for (String connective : List.of("OR", "AND")) {
+      List<List<Token>> terms = split(tokens, connective);
+      if (terms.size() > 1 && split(tokens, "BETWEEN").size() == 1) {
+        List<String> conditions = terms.stream().map(term -> condition(term, negated)).toList();
+        return connective.equals("OR") == negated ? and(conditions) : or(conditions);
+      }
+    }
+    var whole = new TokenCursor(tokens);
+    if (whole.accept("NOT")) {
+      return condition(tokens.subList(1, tokens.size()), !negated);
+    } else if (!negated
+        && whole.at("(")
+        && whole.skip().is(")")
+        && whole.accept("IS", "NULL")
+        && whole.atEnd()) {
+      return mayBeNull(new TokenCursor(tokens.subList(0, tokens.size() - 2)));
     }
     var in = new TokenCursor(tokens);
     return operand(in)
-        .map(operand -> test(operand, tokens.subList(in.position(), tokens.size())))
+        .map(operand -> test(operand, tokens.subList(in.position(), tokens.size()), negated))
         .orElse(ALWAYS);
   }
 
@@ -115,6 +135,29 @@ final class SkippingPredicate {
                     facts.isPartition(column)
                         && facts.column(column).type() != Primitive.FLOAT
                         && facts.column(column).type() != Primitive.DOUBLE);
+  }
+
+  /** Comparisons of columns with constants are NULL only where one of those columns is. */
+  private String mayBeNull(TokenCursor in) {
+    List<String> any = new ArrayList<>();
+    while (!in.atEnd()) {
+      OptionalInt position = ScanProbe.columnPosition(in.peek());
+      if (position.isPresent() && facts.isPartition(position.getAsInt())) {
+        facts.addPartition(position.getAsInt());
+        any.add("(" + in.next().text() + " IS NULL)");
+      } else if (position.isPresent()) {
+        ColumnPath leaf = leaf(in).orElse(null);
+        if (leaf == null) {
+          return ALWAYS;
+        }
+        any.add("(" + facts.nulls(leaf) + " > 0)");
+      } else if (!in.accept("IS", "NULL")
+          && !in.accept("IS", "NOT", "NULL")
+          && !NEVER_NULL.matcher(in.next().text()).matches()) {
+        return ALWAYS;
+      }
+    }
+    return any.isEmpty() ? ALWAYS : or(any);
   }
 
   private Optional<Operand> operand(TokenCursor in) {
@@ -167,15 +210,15 @@ final class SkippingPredicate {
     return found;
   }
 
-  private String test(Operand operand, List<Token> rest) {
+  private String test(Operand operand, List<Token> rest, boolean negated) {
     if (rest.isEmpty()) {
       return ALWAYS;
-    } else if (sql(rest).equals("IS NULL")) {
+    } else if (sql(rest).equals(negated ? "IS NOT NULL" : "IS NULL")) {
       return "(" + facts.nulls(operand.leaf()) + " > 0)";
     }
     String bounds = ALWAYS;
-    if (!sql(rest).equals("IS NOT NULL")) {
-      bounds = compare(operand, rest);
+    if (!sql(rest).equals(negated ? "IS NULL" : "IS NOT NULL")) {
+      bounds = compare(operand, rest, negated);
       if (bounds.equals(ALWAYS)) {
         return ALWAYS;
       }
@@ -183,15 +226,17 @@ final class SkippingPredicate {
     return and(List.of("(" + facts.nulls(operand.leaf()) + " < " + facts.rows() + ")", bounds));
   }
 
-  private String compare(Operand operand, List<Token> rest) {
+  private String compare(Operand operand, List<Token> rest, boolean negated) {
     int operatorLength = rest.size() > 1 && rest.get(1).is("=") ? 2 : 1;
-    String operator = sql(rest.subList(0, operatorLength));
-    if (!Set.of("IN", "=", "<", "<=", ">", ">=").contains(operator)) {
+    String written = sql(rest.subList(0, operatorLength));
+    String opposite = OPPOSITES.get(written);
+    if (opposite == null) {
       return ALWAYS;
     }
+    String operator = negated ? opposite : written;
     List<Token> right = rest.subList(operatorLength, rest.size());
     List<List<Token>> values =
-        operator.equals("IN") ? split(unbracketed(right), ",") : List.of(right);
+        written.equals("IN") ? split(unbracketed(right), ",") : List.of(right);
     String min = "TRY_CAST(" + facts.min(operand.leaf()) + " AS " + operand.type() + ")";
     String max = "TRY_CAST(" + facts.max(operand.leaf()) + " AS " + operand.type() + ")";
     List<String> any = new ArrayList<>();
@@ -207,10 +252,11 @@ final class SkippingPredicate {
           switch (operator) {
             case "<", "<=" -> "(" + min + " " + operator + " " + constant + ")";
             case ">", ">=" -> "(" + max + " " + operator + " " + constant + ")";
+            case "!=" -> "(NOT (%s >= %s AND %s <= %2$s))".formatted(min, constant, max);
             default -> "(" + constant + " BETWEEN " + min + " AND " + max + ")";
           });
     }
-    return or(any);
+    return negated ? and(any) : or(any);
   }
 
   private static List<Token> unbracketed(List<Token> tokens) {

@@ -65,19 +65,25 @@ record StoredValue(
   /** Looks fields up among a node's children, of which there may be thousands. */
   private static Function<Field, Optional<ParquetNode>> finder(
       Mapping mapping, ParquetNode parent) {
-    if (mapping == Mapping.ID) {
-      Map<OptionalInt, ParquetNode> byId = new HashMap<>();
-      parent.children().forEach(child -> byId.putIfAbsent(child.id(), child));
-      return field -> Optional.ofNullable(byId.get(field.id()));
-    }
+    Map<OptionalInt, ParquetNode> byId = new HashMap<>();
     Map<String, ParquetNode> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    parent.children().forEach(child -> byName.putIfAbsent(child.name(), child));
-    return field -> Optional.ofNullable(byName.get(field.physicalName()));
+    for (ParquetNode child : parent.children()) {
+      byId.putIfAbsent(child.id(), child);
+      byName.putIfAbsent(child.name(), child);
+    }
+    return field ->
+        Optional.ofNullable(
+            goesById(field, mapping) ? byId.get(field.id()) : byName.get(field.physicalName()));
+  }
+
+  /** A hidden column, such as that of row ids, has no id. */
+  private static boolean goesById(Field field, Mapping mapping) {
+    return mapping == Mapping.ID && field.id().isPresent();
   }
 
   /** Under mapping by id, the file may use the field's physical name for another field. */
   private static StoredValue absent(Field field, Mapping mapping) {
-    return mapping == Mapping.ID
+    return goesById(field, mapping)
         ? new StoredValue(
             "absent " + field.id().orElseThrow(), field.name(), field.type(), List.of())
         : plain(field);

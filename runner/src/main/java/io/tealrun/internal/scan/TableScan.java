@@ -61,6 +61,11 @@ public record TableScan(
     return new TableScan(label, table, definition, files, kind, /* hasPositions= */ true);
   }
 
+  /** In a scan with positions, the SQL for the value that belongs to the current row's file. */
+  public static String byFile(List<Long> values) {
+    return SqlLists.of(values, "BIGINT") + "[" + FILE_NUMBER + " + 1]";
+  }
+
   /** The names of the columns that follow the table's own. Each is a BIGINT. */
   List<String> positionColumns() {
     return hasPositions ? List.of(FILE_NUMBER, ROW_POSITION) : List.of();

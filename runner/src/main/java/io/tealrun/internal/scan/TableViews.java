@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -199,6 +200,31 @@ public final class TableViews {
         view,
         FileSkipping.select(session, definition, view.source.files(), alternatives),
         unusedColumns(definition, scans));
+  }
+
+  /**
+   * The files of a scan that could hold a row which a statement uses. None is opened, and nothing
+   * is recorded as read.
+   *
+   * @param statement gives the statement's text, from the name of a view of the scan
+   */
+  public List<DataFile> select(TableScan source, UnaryOperator<String> statement) {
+    String schema = schemaApart("set " + schemasApart.size());
+    List<View> probed = new ArrayList<>(List.of(new View(createSchema(schema) + ".files", source)));
+    String text = statement.apply(identifier(schema) + ".files");
+    views.values().stream().filter(view -> view.usedOnlyAs == null).forEach(probed::add);
+    return scans(text, probed)
+        .map(
+            scans ->
+                FileSkipping.select(
+                    session,
+                    source.definition(),
+                    source.files(),
+                    scans.stream()
+                        .filter(scan -> scan.tag() == 0)
+                        .map(ScanProbe.Scan::filters)
+                        .toList()))
+        .orElse(source.files());
   }
 
   private Optional<List<ScanProbe.Scan>> scans(String statement, List<View> probed) {

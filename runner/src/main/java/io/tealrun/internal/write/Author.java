@@ -2,12 +2,15 @@ package io.tealrun.internal.write;
 
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Snapshots;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.TableSnapshot;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -44,6 +47,19 @@ public record Author(
       return write;
     }
 
+    /**
+     * Hears of any other change to a table before it starts, and gives the author to make it as.
+     */
+    default Author beforeChange(TableName table, Author author) {
+      return author;
+    }
+
+    /** Throws if a version of a table shows that no commit of theirs may follow it. */
+    default void checkParent(TableName table, TableSnapshot parent) {}
+
+    /** Passes on how a write that has succeeded could have cost less. */
+    default void advise(String advice) {}
+
     /** What a commit says besides the author's notes, once its rows are staged. */
     default Map<String, String> commitNotes(WriteRequest write) {
       return Map.of();
@@ -51,14 +67,24 @@ public record Author(
   }
 
   /** Code that uses a connection directly. */
-  public static Author direct() {
+  public static Author direct(Consumer<String> advisee) {
     String connection = UUID.randomUUID().toString();
     var sequencer =
         new Supervisor() {
           @Override
           public WriteRequest beforeWrite(WriteRequest write) {
-            String sequence = connection + "/" + Thread.currentThread().getId();
-            return write.from(write.author().noting(Map.of(SEQUENCE, sequence)));
+            return write.from(beforeChange(write.table(), write.author()));
+          }
+
+          @Override
+          public Author beforeChange(TableName table, Author author) {
+            return author.noting(
+                Map.of(SEQUENCE, connection + "/" + Thread.currentThread().getId()));
+          }
+
+          @Override
+          public void advise(String advice) {
+            advisee.accept(advice);
           }
         };
     return new Author(Map.of(), Optional.empty(), Optional.empty(), sequencer);

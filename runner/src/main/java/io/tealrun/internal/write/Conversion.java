@@ -38,8 +38,6 @@ final class Conversion {
    */
   static String select(Session session, String query, DuckType.Struct source, Struct schema) {
     VoidColumns.checkWritable(schema);
-    boolean hasInstants = schema.leaves().anyMatch(Primitive.TIMESTAMP::equals);
-    var conversion = new Conversion(hasInstants ? WallClocks.of(session) : WallClocks.UTC);
     String aliases =
         IntStream.range(0, source.members().size())
             .mapToObj(position -> "c" + position)
@@ -49,9 +47,19 @@ final class Conversion {
         + "\n) AS source("
         + aliases
         + ") SELECT "
-        + conversion.fields(source, schema, position -> "c" + position, "").entrySet().stream()
+        + values(session, source, schema, position -> "c" + position).entrySet().stream()
             .map(column -> column.getValue() + " AS " + identifier(column.getKey()))
             .collect(joining(", "));
+  }
+
+  /**
+   * As {@link #select}, for values that {@code valueAt} spells: each column's, by physical name.
+   */
+  static Map<String, String> values(
+      Session session, DuckType.Struct source, Struct schema, IntFunction<String> valueAt) {
+    boolean hasInstants = schema.leaves().anyMatch(Primitive.TIMESTAMP::equals);
+    return new Conversion(hasInstants ? WallClocks.of(session) : WallClocks.UTC)
+        .fields(source, schema, valueAt, "");
   }
 
   /** The value of each field that is stored, by its physical name. */
@@ -91,7 +99,9 @@ final class Conversion {
                   .collect(joining(", "))
               + ". Leave it out of the query, add it with merge_schema, or overwrite the table.");
     }
-    if (!voidChecks.isEmpty()) {
+    if (!voidChecks.isEmpty() && values.isEmpty()) {
+      throw new QueryException("A void column can hold nothing but NULL. Give it a type first.");
+    } else if (!voidChecks.isEmpty()) {
       // DuckDB works out only what is stored, so the checks go with a value that is.
       String first = values.keySet().iterator().next();
       values.put(first, "CASE" + voidChecks + " ELSE " + values.get(first) + " END");

@@ -20,12 +20,12 @@ final class Merge extends QueryWrite {
 
   @Override
   boolean removesRows() {
-    return !request.options().insertOnly();
+    return !request.options().insertOnly() || request.options().deleteMissing();
   }
 
   @Override
   boolean mayHaveNoFiles() {
-    return true;
+    return !request.options().deleteMissing();
   }
 
   @Override
@@ -50,7 +50,7 @@ final class Merge extends QueryWrite {
             transaction.writer(query.definition()),
             request.atQuery(() -> keys(query)),
             query.given(),
-            request.newFiles().isPresent());
+            request);
     transaction
         .session()
         .duckdb()
@@ -65,8 +65,7 @@ final class Merge extends QueryWrite {
                       base.definition().schema(),
                       query.given()));
     }
-    return () ->
-        join.stage(transaction.readFiles(), query.sortBy(), request.options().insertOnly());
+    return () -> join.stage(transaction, query.sortBy());
   }
 
   /**

@@ -1,27 +1,41 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DataFile;
-import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.write.RowChanges.Action;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The SQL of a merge, which matches a query's rows with a table's in DuckDB.
+ * The SQL of mode merge, which matches a query's rows with a table's by a key.
  *
  * @param given the columns that the query gives values for
- * @param ofNewFiles whether the rows are those of all the files that were waiting
  */
-record MergeJoin(RowWriter writer, List<Field> keys, Struct given, boolean ofNewFiles) {
+record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest request) {
   private static final String SOURCE = "tealrun_source";
+  private static final String MATCHES = "tealrun_matches";
+  private static final String DIFFERS = "tealrun_differs";
+
+  /** In a smaller table, comparing every column at once costs less than another statement. */
+  private static final long LARGE_TABLE_BYTES = 20_000_000;
+
+  private static final int SAMPLE_ROWS = 16;
 
   /**
    * The statement that keeps the query's rows, converted to the table's types, for {@link #stage}.
@@ -31,77 +45,194 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, boolean ofNew
         + SOURCE
         + " AS "
         + Conversion.select(
-            writer.session().duckdb(),
-            query,
-            columns,
-            (Struct) given.declared().mapFields(Field::unmapped));
+            duckdb(), query, columns, (Struct) given.declared().mapFields(Field::unmapped));
   }
 
-  StagedRows stage(List<DataFile> files, List<Field> sortBy, boolean insertOnly) {
-    checkKeys();
-    long sourceRows =
-        writer.list(writer.sql("SELECT count(*) FROM " + SOURCE), row -> row.getLong(1)).get(0);
-    Map<DataFile, Long> matches = sourceRows == 0 ? Map.of() : matchesByFile(files);
-    List<DataFile> touched = List.copyOf(matches.keySet());
-    String target = writer.view(touched);
-    long updated = insertOnly ? 0 : matches.values().stream().mapToLong(Long::longValue).sum();
-    String inserts = "FROM " + SOURCE + " s ANTI JOIN " + target + " t ON " + sameKey();
-    // A column that the query leaves out keeps its value in an updated row.
-    String updates =
-        writer.definition().schema().fields().stream()
-            .filter(field -> !VoidColumns.isVoid(field))
-            .map(field -> (given.fields().contains(field) ? "s." : "t.") + identifier(field.name()))
-            .collect(
-                joining(
-                    ", ",
-                    "SELECT ",
-                    " FROM " + target + " t JOIN " + SOURCE + " s ON " + sameKey()));
-    writer.stage(
-        writer.sql(updated == 0 ? inserts : updates + " UNION ALL BY NAME " + inserts), sortBy);
-    List<DataFile> result = writer.staging().files();
-    if (updated > 0) {
-      writer.stage(
-          writer.sql("FROM " + target + " t ANTI JOIN " + SOURCE + " s ON " + sameKey()), sortBy);
+  StagedRows stage(Transaction transaction, List<Field> sortBy) {
+    long sourceRows = checkKeys();
+    var changes = new RowChanges(writer, transaction.readFiles());
+    WriteOptions options = request.options();
+    if (sourceRows > 0) {
+      match(changes);
+      changes.add(
+          writer.sql(
+              "SELECT %s* FROM %s s ANTI JOIN %s t ON %s"
+                  .formatted(RowChanges.having(Action.INSERT), SOURCE, MATCHES, sameKey())));
+      if (!options.insertOnly()) {
+        addUpdates(changes);
+      }
     }
-    long written = StagedRows.rowsIn(result);
-    return new StagedRows(
-        writer.definition(),
-        result,
-        updated > 0 ? touched : List.of(),
-        sourceRows,
-        Map.of(
-            "numSourceRows",
-            sourceRows,
-            "numTargetRowsUpdated",
-            updated,
-            "numTargetRowsInserted",
-            written - updated,
-            "numTargetRowsCopied",
-            StagedRows.rowsIn(writer.staging().files()) - written));
+    if (options.deleteMissing()) {
+      changes.add(
+          writer.sql(
+              "SELECT %s%s FROM %s t ANTI JOIN %s s ON %s"
+                  .formatted(
+                      RowChanges.having(Action.DELETE),
+                      RowChanges.POSITION,
+                      changes.target(),
+                      SOURCE,
+                      sameKey())));
+    }
+    return new RowChangeWriter(transaction, changes, sortBy)
+        .stage()
+        .ofQuery(
+            sourceRows, Optional.of(changes.values(Action.INSERT, Action.UPDATE, Action.KEEP)));
   }
 
-  private void checkKeys() {
+  /**
+   * Notes the rows that match, and whether each would change. One column that differs is enough to
+   * tell, so the others are read only if some rows are still in doubt.
+   */
+  private void match(RowChanges changes) {
+    Map<Field, String> names = new LinkedHashMap<>();
+    keys.forEach(key -> names.put(key, key.name()));
+    String join =
+        " FROM %s t JOIN %s s ON %s"
+            .formatted(KeyRange.of(duckdb(), changes.target(), SOURCE, names), SOURCE, sameKey());
+    List<Field> compared =
+        request.options().insertOnly()
+            ? List.of()
+            : ofQuery(changes, true).filter(this::mayDiffer).toList();
+    List<Field> first =
+        DataFile.bytesIn(changes.files()) < LARGE_TABLE_BYTES
+            ? compared
+            : likeliestToDiffer(compared, join);
+    String omitted =
+        request.options().insertOnly()
+            ? ""
+            : ofQuery(changes, false)
+                .map(column -> ", t." + identifier(column.name()))
+                .collect(joining());
+    run(
+        "CREATE TEMP TABLE " + MATCHES + " AS ",
+        "SELECT %s, %s, %s AS %s%s%s"
+            .formatted(
+                RowChanges.POSITION,
+                each(key -> "t." + key, ", "),
+                differences(first),
+                DIFFERS,
+                omitted,
+                join),
+        "");
+    List<Field> rest = compared.stream().filter(column -> !first.contains(column)).toList();
+    if (!rest.isEmpty()
+        && !duckdb()
+            .strings("SELECT 1 FROM %s WHERE NOT %s LIMIT 1".formatted(MATCHES, DIFFERS))
+            .isEmpty()) {
+      run(
+          "UPDATE %s SET %s = true WHERE NOT %2$s AND (%s) IN ("
+              .formatted(MATCHES, DIFFERS, RowChanges.POSITION),
+          "SELECT " + RowChanges.POSITION + join + " WHERE " + differences(rest),
+          ")");
+    }
+  }
+
+  /** Equal keys are the same, unless they hold 0.0 and -0.0. */
+  private boolean mayDiffer(Field column) {
+    return keys.stream().noneMatch(key -> key.name().equals(column.name()))
+        || column
+            .type()
+            .leaves()
+            .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
+  }
+
+  /**
+   * A column that differs in all of the first few matches, or else all. Text is too costly to try.
+   */
+  private List<Field> likeliestToDiffer(List<Field> columns, String join) {
+    List<Field> narrow =
+        columns.stream()
+            .filter(
+                column ->
+                    !column.type().isNested()
+                        && column.type() != Primitive.STRING
+                        && column.type() != Primitive.BINARY)
+            .toList();
+    if (narrow.isEmpty() || columns.size() == 1) {
+      return columns;
+    }
+    String sample =
+        narrow.stream()
+            .map(column -> differences(List.of(column)))
+            .collect(joining(", ", "SELECT ", join + " LIMIT " + SAMPLE_ROWS));
+    List<Field> always = new ArrayList<>(narrow);
+    for (List<@Nullable Object> row :
+        writer.session().followUp(writer.sql(sample), duckdb()::keep).rows()) {
+      IntStream.range(0, narrow.size())
+          .filter(i -> !Objects.equals(row.get(i), true))
+          .mapToObj(narrow::get)
+          .forEach(always::remove);
+    }
+    return always.isEmpty() ? columns : always.subList(0, 1);
+  }
+
+  /** A column that the query leaves out keeps its value. Checks also see the rows left alone. */
+  private void addUpdates(RowChanges changes) {
+    changes.add(
+        writer.sql(
+            "SELECT CASE WHEN %s THEN %s ELSE %s END AS %s, %s, s.*%s FROM %s t JOIN %s s ON %s%s"
+                .formatted(
+                    DIFFERS,
+                    Action.UPDATE.sql(),
+                    Action.KEEP.sql(),
+                    RowChanges.ACTION,
+                    RowChanges.POSITION,
+                    ofQuery(changes, false)
+                        .map(column -> ", t." + identifier(column.name()))
+                        .collect(joining()),
+                    MATCHES,
+                    SOURCE,
+                    sameKey(),
+                    request.options().checks().isEmpty() ? " WHERE " + DIFFERS : "")));
+  }
+
+  /** The stored columns that the query gives, or those that it does not. */
+  private Stream<Field> ofQuery(RowChanges changes, boolean isGiven) {
+    return changes.columns().fields().stream()
+        .filter(column -> given.field(column.name()).isPresent() == isGiven);
+  }
+
+  private static String differences(List<Field> columns) {
+    return Differences.in(
+        columns,
+        column -> "CAST(t." + identifier(column.name()) + " AS " + column.type().sql() + ")",
+        column -> "s." + identifier(column.name()));
+  }
+
+  private void run(String before, String query, String after) {
+    writer.session().followUp(writer.sql(query), sql -> duckdb().keep(before + sql + after));
+  }
+
+  /** Refuses keys that are NULL or repeated, and gives the number of rows. */
+  private long checkKeys() {
     String columns = each(key -> key, ", ");
+    String isNull = each(key -> key + " IS NULL", " OR ");
+    String grouped =
+        "SELECT %1$s, count(*) AS tealrun_times FROM %2$s GROUP BY %1$s".formatted(columns, SOURCE);
+    long rows =
+        duckdb()
+            .list(
+                "SELECT CASE WHEN bool_or(tealrun_times > 1 OR %s) THEN -1 ELSE coalesce(sum(tealrun_times), 0) END::BIGINT FROM (%s)"
+                    .formatted(isNull, grouped),
+                row -> row.getLong(1))
+            .get(0);
+    if (rows >= 0) {
+      return rows;
+    }
     String names = keys.stream().map(Field::name).collect(joining(", "));
+    refuse("FROM " + SOURCE + " WHERE " + isNull, "The key (" + names + ") is NULL in ");
     refuse(
-        "FROM " + SOURCE + " WHERE " + each(key -> key + " IS NULL", " OR "),
-        "The key (" + names + ") is NULL in ");
-    refuse(
-        "SELECT "
-            + columns
-            + ", count(*) AS times FROM "
-            + SOURCE
-            + " GROUP BY "
-            + columns
-            + " HAVING count(*) > 1",
+        "SELECT %s, tealrun_times AS times FROM (%s) WHERE tealrun_times > 1"
+            .formatted(columns, grouped),
         "The query returns a key ("
             + names
             + ") more than once, so it is not clear which row should win. "
-            + (ofNewFiles
+            + (request.newFiles().isPresent()
                 ? "To let the last file win, write SELECT * EXCLUDE (filename) FROM read_csv($new_files, filename = true) QUALIFY rank() OVER (PARTITION BY %s ORDER BY filename DESC) = 1. "
                     .formatted(columns)
                 : "")
             + "The repeated keys make ");
+    throw new IllegalStateException("A bad key was counted, but not found.");
   }
 
   private void refuse(String badRows, String problem) {
@@ -109,44 +240,8 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, boolean ofNew
         writer.sql(badRows), "Cannot merge into " + writer.table().name() + ". " + problem);
   }
 
-  /** Reads the key columns alone, and only of files whose bounds overlap the source's keys. */
-  private Map<DataFile, Long> matchesByFile(List<DataFile> files) {
-    return writer.matchesByFile(
-        files,
-        table ->
-            writer.sql(
-                "FROM (FROM %s WHERE %s) t SEMI JOIN %s s ON %s"
-                    .formatted(table, keyRange(), SOURCE, sameKey())));
-  }
-
-  private String keyRange() {
-    return keys.stream()
-        .filter(key -> !key.type().isNested())
-        .map(this::between)
-        .collect(joining("", "true", ""));
-  }
-
-  private String between(Field key) {
-    String column = identifier(key.name());
-    // In a local zone the text of an instant would lose the seconds of old offsets.
-    String asText =
-        key.type() == DeltaType.Primitive.TIMESTAMP
-            ? "make_timestamp(epoch_us(%s))::VARCHAR || '+00'"
-            : "%s::VARCHAR";
-    String min = asText.formatted("min(" + column + ")");
-    String max = asText.formatted("max(" + column + ")");
-    String query = "SELECT " + min + ", " + max + " FROM " + SOURCE;
-    Session.RowReader<String> range =
-        row ->
-            row.getString(1) == null || row.getString(2) == null
-                ? ""
-                : " AND %1$s BETWEEN %2$s::%4$s AND %3$s::%4$s"
-                    .formatted(
-                        column,
-                        string(row.getString(1)),
-                        string(row.getString(2)),
-                        key.type().sql());
-    return writer.session().duckdb().list(query, range).get(0);
+  private Session duckdb() {
+    return writer.session().duckdb();
   }
 
   private String sameKey() {

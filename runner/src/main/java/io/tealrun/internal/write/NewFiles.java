@@ -110,6 +110,10 @@ public record NewFiles(
       throw new TealrunException(
           "%s: new_files does not go with mode %s, which would delete the rows of earlier files. Use append or merge, or read all the files by their wildcard."
               .formatted(task, mode.label()));
+    } else if (write.options().deleteMissing()) {
+      throw new TealrunException(
+          task
+              + ": new_files does not go with delete_missing, which would delete the rows of earlier files. Read the one file that holds every row.");
     } else if (write.script().stream()
         .noneMatch(parsed -> parsed.statement().text().contains(LIST.sql()))) {
       throw new TealrunException(

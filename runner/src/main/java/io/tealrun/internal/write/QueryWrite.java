@@ -88,7 +88,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   /** Runs the user's query, once. What it returns does the rest, after that statement has ended. */
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
     String converted = request.atQuery(() -> query.converted(transaction.session().duckdb()));
-    transaction.staging().write(converted, query.definition(), query.sortBy());
+    transaction.staging().write(converted, query.definition(), List.of(), query.sortBy());
     return () -> StagedRows.of(query.definition(), transaction.staged());
   }
 
@@ -144,7 +144,9 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       String reason =
           staged.queryRows() == 0
               ? "the query returned no rows"
-              : "the table has every key already";
+              : request.options().insertOnly()
+                  ? "the table has every key already"
+                  : "the table has these rows already";
       return new Unchanged<>(skipped(transaction, base, reason));
     }
     return new Ready<>(write::changeAfter, write::resultAt);
@@ -255,12 +257,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   private static WriteResult skipped(
       Transaction transaction, Optional<TableSnapshot> snapshot, String reason) {
-    return new ImmutableWriteResult(
+    return ImmutableWriteResult.skipped(
         transaction.table().name(),
         snapshot.map(TableSnapshot::version).orElse(ReadSet.ABSENT),
-        0,
-        0,
         snapshot.map(present -> present.definition().columns()).orElse(List.of()),
-        Optional.of(reason));
+        reason);
   }
 }

@@ -11,9 +11,10 @@ import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Secrets;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -39,7 +40,7 @@ final class ReplaceWhere extends QueryWrite {
     transaction
         .session()
         .query(
-            where.withText(ReplacePredicate.QUERY_START + where.text()),
+            where.withText(SparkStrings.QUERY_START + where.text()),
             transaction.session().duckdb()::describe);
   }
 
@@ -47,64 +48,49 @@ final class ReplaceWhere extends QueryWrite {
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
     Statement where = predicate(transaction, query);
     Supplier<StagedRows> newRows = super.stage(transaction, query);
-    return () ->
-        replace(
-            transaction.writer(query.definition()),
-            where,
-            newRows.get().result(),
-            transaction.readFiles(),
-            query.sortBy());
+    return () -> replace(transaction, where, newRows.get(), query.sortBy());
   }
 
   private Statement predicate(Transaction transaction, QuerySchema query) {
-    return ReplacePredicate.on(
+    return SparkStrings.inPredicate(
         query.definition().schema(),
         request.where().orElseThrow(),
         new DuckParser(transaction.session().duckdb()));
   }
 
   private static StagedRows replace(
-      RowWriter writer,
-      Statement where,
-      List<DataFile> result,
-      List<DataFile> files,
-      List<Field> sortBy) {
+      Transaction transaction, Statement where, StagedRows newRows, List<Field> sortBy) {
+    RowWriter writer = transaction.writer(newRows.definition());
+    List<DataFile> result = newRows.result();
 
     writer.refuse(
         outside(writer, where, result),
         "Cannot write "
             + writer.table().name()
             + ". Every new row must match where, or the next run would not replace it. It fails for ");
-    Map<DataFile, Long> matches =
-        writer.matchesByFile(
-            files, table -> where.withText("FROM " + table + " WHERE " + where.text()));
-    List<DataFile> touched = List.copyOf(matches.keySet());
-    refuseConflatedText(writer, where, Stream.concat(result.stream(), touched.stream()).toList());
-    List<DataFile> partly =
-        matches.entrySet().stream()
-            .filter(match -> !match.getKey().liveRows().equals(OptionalLong.of(match.getValue())))
-            .map(Map.Entry::getKey)
-            .toList();
-    if (!partly.isEmpty()) {
-      writer.stage(outside(writer, where, partly), sortBy);
-    }
-    long written = StagedRows.rowsIn(result);
-    return new StagedRows(
-        writer.definition(),
-        result,
-        touched,
-        written,
-        Map.of(
-            "numOutputRows",
-            written,
-            "numDeletedRows",
-            matches.values().stream().mapToLong(Long::longValue).sum(),
-            "numCopiedRows",
-            StagedRows.rowsIn(writer.staging().files()) - written));
+    RowChanges changes =
+        RowChanges.deleting(
+            writer,
+            transaction.readFiles(),
+            where.text(),
+            (columns, view, condition) ->
+                where.withText("SELECT %s FROM %s WHERE %s".formatted(columns, view, condition)));
+    refuseConflatedText(
+        writer,
+        where,
+        () ->
+            Stream.of(
+                    result, changes.dropped(), changes.positions(RowChanges.Action.DELETE).keySet())
+                .flatMap(Collection::stream)
+                .toList());
+    return new RowChangeWriter(transaction, changes, sortBy)
+        .stage()
+        .ofQuery(newRows.queryRows(), Optional.empty());
   }
 
   /** Compared with the number 7, the codes 7 and 007 are one, and both would be replaced. */
-  private static void refuseConflatedText(RowWriter writer, Statement where, List<DataFile> files) {
+  private static void refuseConflatedText(
+      RowWriter writer, Statement where, Supplier<List<DataFile>> files) {
     Statement probe =
         where.withText(
             "SELECT " + where.text() + " FROM (" + writer.definition().emptyQuery() + ")");
@@ -117,7 +103,7 @@ final class ReplaceWhere extends QueryWrite {
       String column = name.stream().map(Quote::identifier).collect(joining("."));
       String conflated =
           "SELECT list(DISTINCT %1$s) AS texts FROM %2$s WHERE %3$s GROUP BY TRY_CAST(%1$s AS DECIMAL(38, 10)) HAVING count(DISTINCT %1$s) > 1 AND any_value(TRY_CAST(%1$s AS DECIMAL(38, 10))) IS NOT NULL"
-              .formatted(column, writer.view(files), where.text());
+              .formatted(column, writer.view(files.get()), where.text());
       writer.refuse(
           where.withText(conflated),
           "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. Such texts make "

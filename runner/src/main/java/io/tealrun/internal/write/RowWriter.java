@@ -1,42 +1,72 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.RowIds;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Statement;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Consumer;
 
 /** Runs tealrun's own SQL over a table's files, and stages the rows that it gives. */
 public record RowWriter(
     LakehouseSession session, Staging staging, DeltaTable table, TableDefinition definition) {
-  /** Stages the live rows of these files anew. */
-  public void copy(List<DataFile> files) {
-    stage(sql("FROM " + session.view(scan(files).as(TableScan.Kind.COPY))), List.of());
+
+  /** Stages the live rows of these files anew, with their ids if the table tracks rows. */
+  public void copy(List<DataFile> files, List<Field> sortBy) {
+    RowIds ids = RowIds.of(definition).orElse(null);
+    if (ids == null) {
+      stage(rowsOf(files), List.of(), sortBy);
+    } else {
+      stage(
+          "SELECT * EXCLUDE (%s) FROM (%s)".formatted(RowChanges.POSITION, withRowIds(ids, files)),
+          ids.columns(),
+          sortBy);
+    }
+  }
+
+  /** A query of all the live rows of these files. */
+  String rowsOf(List<DataFile> files) {
+    return "FROM " + session.view(scan(files).as(TableScan.Kind.COPY));
+  }
+
+  /** As {@link #rowsOf}, with each row's id, commit version and position. */
+  String withRowIds(RowIds ids, List<DataFile> files) {
+    var scan = new TableScan(table.name(), table, definition.withHidden(ids.columns()), files);
+    return ids.filledIn(session.view(scan.as(TableScan.Kind.COPY).withPositions()), files);
   }
 
   /**
-   * Stages a query whose columns are the table's, by name. Its strings are taken as they are, so
-   * that one stored too long does not hold up a change to other rows.
+   * Stages a query whose columns are the table's and some hidden ones, by name. Its strings are
+   * taken as they are, so that one stored too long does not hold up a change to other rows.
    */
-  void stage(Statement query, List<Field> sortBy) {
-    session.followUp(
+  void stage(String query, List<Field> hidden, List<Field> sortBy) {
+    write(query, hidden, physical -> staging.write(physical, definition, hidden, sortBy));
+  }
+
+  /** Stages a query of the table's columns and {@code _change_type} as change files. */
+  void stageChangeFeed(String query) {
+    write(
         query,
+        List.of(Change.CHANGE_TYPE),
+        physical -> staging.writeChangeFeed(physical, definition));
+  }
+
+  private void write(String query, List<Field> hidden, Consumer<String> write) {
+    Session duckdb = session.duckdb();
+    session.followUp(
+        sql(query),
         text -> {
-          Session duckdb = session.duckdb();
-          staging.write(
-              Conversion.select(
-                  duckdb, text, DuckType.of(duckdb.describe(text)), definition.schema()),
-              definition,
-              sortBy);
+          DuckType.Struct columns = DuckType.of(duckdb.describe(text));
+          write.accept(
+              Conversion.select(duckdb, text, columns, definition.withHidden(hidden).schema()));
           return text;
         });
   }
@@ -46,30 +76,8 @@ public record RowWriter(
     return session.view(scan(files).as(TableScan.Kind.FILES));
   }
 
-  private TableScan scan(List<DataFile> files) {
+  TableScan scan(List<DataFile> files) {
     return new TableScan(table.name(), table, definition, files);
-  }
-
-  /**
-   * The files that hold matching rows, and how many each holds.
-   *
-   * @param files all of the table's
-   * @param matching gives a FROM clause for those rows, given the name of a view of the table
-   */
-  Map<DataFile, Long> matchesByFile(List<DataFile> files, Function<String, Statement> matching) {
-    Statement rows = matching.apply(session.view(scan(files).withPositions()));
-    Statement query =
-        rows.withText(
-            "SELECT %s, count(*) %s GROUP BY 1 ORDER BY 1 ASC"
-                .formatted(TableScan.FILE_NUMBER, rows.text()));
-    Map<DataFile, Long> counts = new LinkedHashMap<>();
-    list(query, row -> Map.entry(files.get(row.getInt(1)), row.getLong(2)))
-        .forEach(count -> counts.put(count.getKey(), count.getValue()));
-    return counts;
-  }
-
-  <T> List<T> list(Statement query, Session.RowReader<T> reader) {
-    return session.followUp(query, text -> session.duckdb().list(text, reader));
   }
 
   Statement sql(String text) {

@@ -5,8 +5,8 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.result.ImmutableWriteResult;
 import io.tealrun.internal.util.Json;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +26,10 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
     LakehouseSession session = transaction.session();
     session.followUp(
         writer.sql(
-            "CREATE TEMP VIEW " + RowChecks.RESULT + " AS FROM " + writer.view(staged.result())),
+            "CREATE TEMP VIEW "
+                + RowChecks.RESULT
+                + " AS "
+                + staged.checkedRows().orElseGet(() -> "FROM " + writer.view(staged.result()))),
         session.duckdb()::keep);
     var subject =
         new RowChecks.Subject(
@@ -46,15 +49,14 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
         write.replacesTable()
             ? Stream.empty()
             : transaction.readAllRows().stream().filter(file -> !removed.contains(file));
-    return Stream.concat(staying, transaction.staged().stream()).toList();
+    return Stream.concat(staying, transaction.staging().added().stream()).toList();
   }
 
+  /** A batch that changes no row is still recorded, or loading it again could undo a later one. */
   boolean changesNothing() {
-    return transaction.base().isPresent()
-        && !write.replacesTable()
-        && transaction.staged().isEmpty()
-        && staged.removed().isEmpty()
-        && staged.definition().equals(transaction.base().get().definition());
+    return !write.replacesTable()
+        && staged.changesNothing(transaction)
+        && (write.request.batch().isEmpty() || staged.queryRows() == 0);
   }
 
   Change changeAfter(Optional<TableSnapshot> parent) {
@@ -62,22 +64,11 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
       throw new ConflictException(transaction.table().name());
     }
     List<DataFile> removed = write.removed(parent, staged);
-    return new Change(
-        staged.definition(),
-        transaction.staged(),
-        removed,
-        note(removed),
-        write.batches(parent, transaction));
+    return staged.change(transaction, note(removed), removed, write.batches(parent, transaction));
   }
 
   WriteResult resultAt(TableSnapshot committed) {
-    return new ImmutableWriteResult(
-        transaction.table().name(),
-        committed.version(),
-        StagedRows.rowsIn(staged.result()),
-        DataFile.bytesIn(transaction.staged()),
-        committed.definition().columns(),
-        Optional.empty());
+    return staged.resultAt(transaction, committed);
   }
 
   private CommitNote note(List<DataFile> removed) {
@@ -85,13 +76,10 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
     parameters.putAll(write.request.author().supervisor().commitNotes(write.request));
     parameters.putAll(write.parameters());
     parameters.put("partitionBy", Json.print(staged.definition().partitionColumns()));
-    List<DataFile> added = transaction.staged();
-    Map<String, Long> metrics = new HashMap<>();
-    metrics.put("numFiles", (long) added.size());
-    metrics.put("numOutputRows", StagedRows.rowsIn(added));
-    metrics.put("numOutputBytes", DataFile.bytesIn(added));
-    metrics.put("numRemovedFiles", (long) removed.size());
-    metrics.putAll(staged.metrics());
+    Map<String, Long> metrics = staged.metrics(transaction, write.operation(), removed);
+    if (write.operation() == Operation.MERGE) {
+      metrics.put("numSourceRows", staged.queryRows());
+    }
     return new CommitNote(
         write.operation(),
         parameters,

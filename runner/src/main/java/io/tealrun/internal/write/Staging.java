@@ -2,7 +2,9 @@ package io.tealrun.internal.write;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeletionVectorFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
@@ -15,6 +17,7 @@ import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.ParquetCopy.Written;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,6 +28,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +45,11 @@ final class Staging implements AutoCloseable {
   private final String id = UUID.randomUUID().toString();
   private final StagingArea area;
   private final List<DataFile> files = new ArrayList<>();
+  private final List<DataFile> changeFiles = new ArrayList<>();
+  private final List<DataFile> withVectors = new ArrayList<>();
+
+  /** Every file that it has put in the table's folder. */
+  private final List<DataFile> placed = new ArrayList<>();
 
   /** Those that may have been made for this write. Innermost first, the order to delete them in. */
   private final Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
@@ -54,46 +64,118 @@ final class Staging implements AutoCloseable {
 
   /**
    * Has DuckDB write a query whose columns are the table's physical ones, with the rows of each
-   * partition sorted. Calls add up.
+   * partition sorted. Its {@code hidden} columns are stored too, but are no part of the table.
+   * Calls add up.
    */
-  void write(String query, TableDefinition definition, List<Field> sortBy) {
+  void write(String query, TableDefinition definition, List<Field> hidden, List<Field> sortBy) {
+    files.addAll(write(query, definition, hidden, sortBy, "", "part"));
+  }
+
+  /** As {@link #write}, for rows of the change data feed. */
+  void writeChangeFeed(String query, TableDefinition definition) {
+    changeFiles.addAll(
+        write(
+            query,
+            definition,
+            List.of(Change.CHANGE_TYPE),
+            List.of(),
+            Change.FEED_FOLDER + "/",
+            "cdc"));
+  }
+
+  /** Writes the deletion vectors of some of the table's files. Call it once at most. */
+  void writeVectors(Map<DataFile, RoaringBitmap> deleted) {
+    var vectors = new DeletionVectorFile(UUID.fromString(id));
+    deleted.forEach((file, positions) -> withVectors.add(vectors.add(file, positions)));
+    try {
+      Path local = Files.write(area.newWorkFolder().resolve(vectors.name()), vectors.content());
+      DataFile file = DataFile.written(vectors.name(), Map.of(), Files.size(local), "{}");
+      placed.add(file);
+      area.place(Map.of(local, file));
+      area.clearWork();
+    } catch (IOException e) {
+      throw cannotWrite(e);
+    }
+  }
+
+  private List<DataFile> write(
+      String query,
+      TableDefinition definition,
+      List<Field> hidden,
+      List<Field> sortBy,
+      String root,
+      String kind) {
     WriteRules.checkFileFormat(table.name(), definition);
     boolean materialized =
         !definition.partitionColumns().isEmpty()
             && table.latest().filter(WriteRules::materializesPartitions).isPresent();
     Struct stored = materialized ? definition.schema() : definition.dataSchema();
     VoidColumns.checkWritable(stored);
-    var copy = new ParquetCopy(definition, VoidColumns.omit(stored), sortBy);
+    var columns =
+        new Struct(
+            Stream.concat(VoidColumns.omit(stored).fields().stream(), hidden.stream()).toList());
+    var copy = new ParquetCopy(definition, columns, sortBy);
     folders.add("");
     try {
-      place(copy.run(session, query, area.newWorkFolder()), ParquetLayout.codec(definition));
+      List<DataFile> added =
+          place(
+              copy.run(session, query, area.newWorkFolder()),
+              root,
+              kind,
+              ParquetLayout.codec(definition));
       area.clearWork();
+      return added;
     } catch (IOException e) {
-      throw new TealrunException("Cannot write the files of table " + table.name() + ": " + e, e);
+      throw cannotWrite(e);
     }
   }
 
-  private void place(List<Written> written, String codec) throws IOException {
-    Map<Path, DataFile> placed = new LinkedHashMap<>();
+  private TealrunException cannotWrite(IOException cause) {
+    return new TealrunException(
+        "Cannot write the files of table " + table.name() + ": " + cause, cause);
+  }
+
+  private List<DataFile> place(List<Written> written, String root, String kind, String codec)
+      throws IOException {
+    Map<Path, DataFile> targets = new LinkedHashMap<>();
     for (Written file : written) {
-      String folder =
-          file.partitionValues().isEmpty()
-              ? ""
-              : area.partitionFolder(PartitionFolder.of(file.partitionValues()));
+      String wanted =
+          root
+              + (file.partitionValues().isEmpty()
+                  ? ""
+                  : PartitionFolder.of(file.partitionValues()));
+      String folder = wanted.isEmpty() ? "" : area.partitionFolder(wanted);
       for (int slash = folder.indexOf('/'); slash >= 0; slash = folder.indexOf('/', slash + 1)) {
         folders.add(folder.substring(0, slash));
       }
       String name =
-          folder + String.format(Locale.ROOT, "part-%05d-%s.%s.parquet", files.size(), id, codec);
+          folder
+              + String.format(Locale.ROOT, "%s-%05d-%s.%s.parquet", kind, placed.size(), id, codec);
       DataFile added = DataFile.written(name, file.partitionValues(), file.bytes(), file.stats());
-      files.add(added);
-      placed.put(file.path(), added);
+      placed.add(added);
+      targets.put(file.path(), added);
     }
-    area.place(placed);
+    area.place(targets);
+    return List.copyOf(targets.values());
   }
 
+  /** The new data files. */
   List<DataFile> files() {
     return List.copyOf(files);
+  }
+
+  /** The table's earlier files that have a new deletion vector. */
+  List<DataFile> withVectors() {
+    return List.copyOf(withVectors);
+  }
+
+  /** All that a commit has an add action for. */
+  List<DataFile> added() {
+    return Stream.concat(withVectors.stream(), files.stream()).toList();
+  }
+
+  List<DataFile> changeFiles() {
+    return List.copyOf(changeFiles);
   }
 
   /** A commit names the files, or may do. */
@@ -111,7 +193,7 @@ final class Staging implements AutoCloseable {
     try {
       area.clearWork();
       if (!kept) {
-        Parallel.forEach(files, file -> file.locate(table.location()).delete());
+        Parallel.forEach(placed, file -> file.locate(table.location()).delete());
         folders.forEach(this::deleteIfEmpty);
       }
     } catch (IOException | TealrunException e) {
@@ -124,7 +206,7 @@ final class Staging implements AutoCloseable {
     try {
       // Deleting a link or a shortcut would succeed whatever it holds.
       if (!location.isLink()
-          && (!table.isRemote() || (!files.isEmpty() && location.list().isEmpty()))) {
+          && (!table.isRemote() || (!placed.isEmpty() && location.list().isEmpty()))) {
         location.delete();
       }
     } catch (IOException inUse) {

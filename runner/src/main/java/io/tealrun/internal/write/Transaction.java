@@ -84,6 +84,7 @@ public final class Transaction implements AutoCloseable {
       Sessions sessions, TableName name, Author author, TableOperation<R> operation) {
     try (Transaction transaction =
         begin(sessions, name, sessions.lakehouse().tableToWrite(name), author)) {
+      transaction.base.ifPresent(base -> author.supervisor().checkParent(name, base));
       return transaction.commit(operation.prepare(transaction));
     }
   }
@@ -107,11 +108,15 @@ public final class Transaction implements AutoCloseable {
     return base;
   }
 
+  public Author author() {
+    return author;
+  }
+
   Staging staging() {
     return staging;
   }
 
-  LakehouseSession session() {
+  public LakehouseSession session() {
     return session;
   }
 
@@ -223,6 +228,7 @@ public final class Transaction implements AutoCloseable {
   /** The latest version, if the work that was valid on {@code parent} is valid on it too. */
   private TableSnapshot rebase() {
     TableSnapshot latest = table.latest().orElseThrow(() -> new ConflictException(table.name()));
+    author.supervisor().checkParent(name, latest);
     checkInheritedReads(latest);
     if (parent.isEmpty()
         || !latest.acceptsFilesOf(parent.get())

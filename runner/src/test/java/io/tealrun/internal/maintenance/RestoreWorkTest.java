@@ -49,7 +49,7 @@ class RestoreWorkTest {
 
     var restore =
         (TableOperation.Ready<RestoreResult>)
-            new Restore(latest.orElseThrow(), 0, Author.direct()).prepare();
+            new Restore(latest.orElseThrow(), 0, Author.direct(advice -> {})).prepare();
     assertThat(table.commit(latest, restore.changeAfter().apply(latest))).isPresent();
 
     assertThat(lake.rows("FROM " + name)).containsExactly("0");

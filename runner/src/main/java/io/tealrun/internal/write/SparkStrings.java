@@ -14,43 +14,78 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fits the predicate of replace_where to the strings of a table that Spark made, so that it does
- * not delete other rows than Spark would.
+ * Fits the conditions of a write to the strings of a table that Spark made, so that it does not
+ * change other rows than Spark would.
  */
-final class ReplacePredicate {
+final class SparkStrings {
   /** Makes a predicate a query. Binding it parses the same text, so DuckDB is asked once. */
   static final String QUERY_START = "FROM " + RowChecks.RESULT + " WHERE ";
 
-  private ReplacePredicate() {}
+  private SparkStrings() {}
 
   /**
    * The predicate, with the literals that it compares to a CHAR(n) column padded as that column's
    * values are. A collated column is refused, unless the predicate gives it a collation itself.
    */
-  static Statement on(Struct schema, Statement where, QueryParser parser) {
+  static Statement inPredicate(Struct schema, Statement where, QueryParser parser) {
     Statement query = where.withText(QUERY_START + where.text());
+    return fit(name -> field(schema, name), query, where.place() + ": where", parser)
+        .from(QUERY_START.length());
+  }
+
+  /** As {@link #inPredicate}, for a statement that calls its table {@code alias}. */
+  static Statement inStatement(
+      Struct schema, Statement statement, String alias, QueryParser parser) {
+    boolean isOrdinary =
+        schema.allFields().allMatch(field -> field.equals(field.withPlainStrings()));
+    return isOrdinary
+        ? statement
+        : fit(
+            name ->
+                name.size() < 2
+                        || name.get(0).equalsIgnoreCase(alias)
+                        || schema.field(name.get(0)).isPresent()
+                    ? field(schema, name)
+                    : null,
+            statement,
+            statement.place() + ": The statement",
+            parser);
+  }
+
+  private static Statement fit(
+      Function<List<String>, @Nullable Field> columns,
+      Statement query,
+      String subject,
+      QueryParser parser) {
     SyntaxTree tree = query.syntaxTree(parser).orElse(null);
     if (tree == null) {
-      return where; // Binding it reports the syntax error.
+      return query; // Binding it reports the syntax error.
     }
     Set<JsonNode> collated = new HashSet<>();
     Map<JsonNode, BoundedString> literals = new HashMap<>();
     for (JsonNode node : tree.nodes()) {
-      Field field = field(schema, columnUsedBy(node));
+      node.path("using_columns")
+          .valueStream()
+          .map(name -> columns.apply(List.of(name.asText())))
+          .filter(Objects::nonNull)
+          .forEach(
+              key ->
+                  Collations.checkComparable(key, subject, "Join with ON, and say COLLATE there."));
+      Field field = columns.apply(columnUsedBy(node));
       if (node.has("collation")) {
         collated.add(node.path("child"));
       } else if (field != null && !collated.contains(node)) {
         Collations.checkComparable(
-            field,
-            where.place() + ": where",
-            "Say how to compare it, as in " + field.name() + " COLLATE NOCASE.");
+            field, subject, "Say how to compare it, as in " + field.name() + " COLLATE NOCASE.");
       }
       for (List<JsonNode> operands : comparisons(node)) {
-        Field column = field(schema, SyntaxTree.columnName(operands.get(0)));
+        Field column = columns.apply(SyntaxTree.columnName(operands.get(0)));
         if (column != null
             && column.declaredType() instanceof BoundedString type
             && type.padded()) {
@@ -68,7 +103,7 @@ final class ReplacePredicate {
             edits.replace(tree.startOf(literal), tree.endOf(literal), Quote.string(type.pad(text)));
           }
         });
-    return edits.apply().from(QUERY_START.length());
+    return edits.apply();
   }
 
   /** The name in a column reference, or before a chained call such as {@code city.lower()}. */

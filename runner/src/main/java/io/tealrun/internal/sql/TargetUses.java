@@ -1,0 +1,54 @@
+package io.tealrun.internal.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+
+/** Finds the ways in which a {@link RowStatement} names its target, other than by plain columns. */
+public final class TargetUses {
+  private TargetUses() {}
+
+  /**
+   * The statement with {@code t.a} for {@code dbo.t.a}, as an alias has no schema. If anything else
+   * in it is called {@code t}, it is left for DuckDB to refuse.
+   */
+  public static Statement withoutSchema(Statement statement, String schema, String table) {
+    List<Token> tokens = statement.tokens();
+    var edits = new Edits(statement);
+    int others = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      if (!isNamed(tokens.get(i), table)) {
+        continue;
+      } else if (Token.at(tokens, i + 1).is(".")
+          && Token.at(tokens, i - 1).is(".")
+          && isNamed(Token.at(tokens, i - 2), schema)
+          && !Token.at(tokens, i - 3).is(".")) {
+        edits.replace(tokens.get(i - 2).offset(), tokens.get(i).offset(), " ");
+      } else if (!Token.at(tokens, i + 1).is(".")) {
+        others++;
+      }
+    }
+    return others == 1 ? edits.apply() : statement;
+  }
+
+  private static boolean isNamed(Token token, String name) {
+    return token.isName() && token.unquoted().equalsIgnoreCase(name);
+  }
+
+  /** Whether it may use a row of the target as one value, as {@code hash(t)} does. */
+  public static boolean includeWholeRow(RowStatement statement, QueryParser parser) {
+    return statement
+        .parsed()
+        .statement()
+        .syntaxTree(parser)
+        .map(tree -> tree.nodes().stream().anyMatch(node -> isWholeRow(node, statement.alias())))
+        .orElse(true);
+  }
+
+  private static boolean isWholeRow(JsonNode node, String alias) {
+    List<String> call = node.has("function_name") ? SyntaxTree.name(node) : List.of();
+    List<String> name =
+        call.isEmpty() ? SyntaxTree.columnName(node) : call.subList(0, call.size() - 1);
+    return Names.key(name).equals(Names.fold(alias))
+        || node.path("relation_name").asText().equalsIgnoreCase(alias);
+  }
+}

@@ -1,0 +1,159 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+
+import io.tealrun.ChangedRows;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeletionVectorFile;
+import io.tealrun.internal.delta.DeletionVectors;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.scan.RowIds;
+import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.write.RowChanges.Action;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Turns {@link RowChanges} into the files of a commit: new rows, deletion vectors or copies of the
+ * rows that stay, and change files where the table has a change data feed.
+ */
+final class RowChangeWriter {
+  private final Transaction transaction;
+  private final RowChanges changes;
+  private final RowWriter writer;
+  private final List<Field> sortBy;
+
+  RowChangeWriter(Transaction transaction, RowChanges changes, List<Field> sortBy) {
+    this.transaction = transaction;
+    this.changes = changes;
+    this.writer = changes.writer();
+    this.sortBy = sortBy;
+  }
+
+  /** Any rows that the transaction has staged already count as inserted. */
+  StagedRows stage() {
+    List<DataFile> earlier = transaction.staged();
+    Map<Action, Long> counts = changes.counts();
+    long inserted = counts.getOrDefault(Action.INSERT, 0L);
+    var changed =
+        new ChangedRows(
+            inserted + StagedRows.rowsIn(earlier),
+            counts.getOrDefault(Action.UPDATE, 0L),
+            counts.getOrDefault(Action.DELETE, 0L));
+    Map<DataFile, RoaringBitmap> going =
+        changed.updated() + changed.deleted() == 0
+            ? Map.of()
+            : changes.positions(Action.UPDATE, Action.DELETE);
+    if (inserted + changed.updated() > 0) {
+      stageNewRows(List.copyOf(going.keySet()));
+    }
+    List<DataFile> result = transaction.staged();
+    boolean partly = takeOut(going);
+    // Without change files, readers take whole files for inserted or deleted.
+    if (writer.definition().hasChangeFeed() && (partly || changed.updated() > 0)) {
+      writer.stageChangeFeed(changeFeed(earlier));
+    }
+    List<DataFile> removed =
+        Stream.concat(changes.dropped().stream(), going.keySet().stream()).toList();
+    return new StagedRows(
+        writer.definition(),
+        result,
+        removed,
+        changed.total() + counts.getOrDefault(Action.KEEP, 0L),
+        Optional.of(changed),
+        Optional.empty());
+  }
+
+  /** An updated row keeps its id, and gets the new commit's version. */
+  private void stageNewRows(List<DataFile> touched) {
+    RowIds ids = RowIds.of(writer.definition()).orElse(null);
+    if (ids == null || touched.isEmpty()) {
+      writer.stage(changes.values(Action.INSERT, Action.UPDATE), List.of(), sortBy);
+      return;
+    }
+    Map<DataFile, Long> numbers = new HashMap<>();
+    changes.files().forEach(file -> numbers.put(file, (long) numbers.size()));
+    String id = identifier(ids.id().name());
+    String oldIds =
+        "SELECT %s AS %s, %s, %s FROM (%s)"
+            .formatted(
+                TableScan.byFile(touched.stream().map(numbers::get).toList()),
+                TableScan.FILE_NUMBER,
+                TableScan.ROW_POSITION,
+                id,
+                writer.withRowIds(ids, touched));
+    writer.stage(
+        "SELECT * EXCLUDE (%1$s, %2$s) FROM %3$s LEFT JOIN (%4$s) USING (%2$s) WHERE %5$s"
+            .formatted(
+                RowChanges.ACTION,
+                RowChanges.POSITION,
+                RowChanges.TABLE,
+                oldIds,
+                RowChanges.are(Action.INSERT, Action.UPDATE)),
+        ids.columns(),
+        sortBy);
+  }
+
+  /** Stages what is left of files that lose these rows, and tells whether any may be left. */
+  private boolean takeOut(Map<DataFile, RoaringBitmap> going) {
+    boolean vectors =
+        transaction
+            .base()
+            .filter(base -> DeletionVectorFile.isAllowed(base, writer.definition()))
+            .isPresent();
+    Map<DataFile, RoaringBitmap> marked = new LinkedHashMap<>();
+    List<DataFile> copied = new ArrayList<>();
+    going.forEach(
+        (file, positions) -> {
+          var deleted =
+              RoaringBitmap.or(positions, DeletionVectors.positions(writer.table(), file));
+          // A file whose rows the log does not count cannot have a vector.
+          long stored = file.storedRows().orElse(0);
+          if (vectors && 2 * deleted.getLongCardinality() <= stored) {
+            marked.put(file, deleted);
+          } else if (deleted.getLongCardinality() != stored) {
+            copied.add(DeletionVectors.without(file, deleted));
+          }
+        });
+    if (!marked.isEmpty()) {
+      writer.staging().writeVectors(marked);
+    }
+    if (!copied.isEmpty()) {
+      writer.copy(copied, sortBy);
+    }
+    return !marked.isEmpty() || !copied.isEmpty();
+  }
+
+  private String changeFeed(List<DataFile> inserted) {
+    List<String> parts = new ArrayList<>();
+    parts.add(typed(changes.values(Action.INSERT), "insert"));
+    parts.add(typed(changes.values(Action.UPDATE), "update_postimage"));
+    Map.of(
+            "insert", inserted,
+            "update_preimage", rowsAt(Action.UPDATE).toList(),
+            "delete", Stream.concat(changes.dropped().stream(), rowsAt(Action.DELETE)).toList())
+        .forEach(
+            (type, files) -> {
+              if (!files.isEmpty()) {
+                parts.add(typed(writer.rowsOf(files), type));
+              }
+            });
+    return String.join(" UNION ALL BY NAME ", parts);
+  }
+
+  private Stream<DataFile> rowsAt(Action action) {
+    return changes.positions(action).entrySet().stream()
+        .map(rows -> DeletionVectors.only(rows.getKey(), rows.getValue()));
+  }
+
+  private static String typed(String rows, String changeType) {
+    return "SELECT *, '%s' AS %s FROM (%s)".formatted(changeType, Change.CHANGE_TYPE.name(), rows);
+  }
+}

@@ -1,0 +1,244 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.Statement;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The rows that one transaction inserts, updates and deletes, gathered in a DuckDB table. Every
+ * operation that changes single rows fills one, and {@link RowChangeWriter} turns it into files.
+ *
+ * <p>Each change has an {@link #ACTION}, the position in {@link #target} of the row that it is for,
+ * and the values that the row is to have.
+ */
+final class RowChanges {
+  static final String TABLE = "tealrun_changes";
+  static final String ACTION = "tealrun_action";
+  static final String POSITION = TableScan.FILE_NUMBER + ", " + TableScan.ROW_POSITION;
+
+  private static final int BLOCK_ROWS = 1 << 16;
+
+  /** What becomes of a row. */
+  enum Action {
+    INSERT,
+    UPDATE,
+    DELETE,
+    /** An update that would change no value. */
+    KEEP;
+
+    String sql() {
+      return String.valueOf(code());
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The number lasts no longer than the transaction.
+    private int code() {
+      return ordinal();
+    }
+  }
+
+  private final RowWriter writer;
+  private final List<DataFile> files;
+  private final List<DataFile> dropped;
+  private final String target;
+
+  /** For a table that consists of these files. */
+  RowChanges(RowWriter writer, List<DataFile> files) {
+    this(writer, files, List.of());
+  }
+
+  private RowChanges(RowWriter writer, List<DataFile> files, List<DataFile> dropped) {
+    this.writer = writer;
+    this.files = files;
+    this.dropped = dropped;
+    this.target = writer.session().view(writer.scan(files).withPositions());
+    writer
+        .session()
+        .duckdb()
+        .execute(
+            columns().fields().stream()
+                .map(field -> identifier(field.name()) + " " + field.type().sql())
+                .collect(
+                    joining(
+                        ", ",
+                        "CREATE TEMP TABLE %s (%s TINYINT, %s BIGINT, %s BIGINT, "
+                            .formatted(
+                                TABLE, ACTION, TableScan.FILE_NUMBER, TableScan.ROW_POSITION),
+                        ")")));
+  }
+
+  /**
+   * Deletes the rows that meet a condition. A file is not opened if the log shows that all its rows
+   * do.
+   *
+   * @param select makes a query of a select list, a view and a condition
+   */
+  static RowChanges deleting(
+      RowWriter writer, List<DataFile> files, String condition, Select select) {
+    Set<DataFile> mayStay = new HashSet<>();
+    for (String stays : List.of("NOT (%s)", "(%s) IS NULL")) {
+      mayStay.addAll(
+          writer
+              .session()
+              .filesFor(
+                  writer.scan(files).withPositions(),
+                  view -> select.of(POSITION, view, stays.formatted(condition))));
+    }
+    Map<Boolean, List<DataFile>> byGoing =
+        files.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    file -> !mayStay.contains(file) && file.liveRows().isPresent()));
+    var changes =
+        new RowChanges(
+            writer, requireNonNull(byGoing.get(false)), requireNonNull(byGoing.get(true)));
+    changes.add(select.of(having(Action.DELETE) + POSITION, changes.target(), condition));
+    return changes;
+  }
+
+  /** Makes the query of some rows of a view. */
+  interface Select {
+    Statement of(String columns, String view, String condition);
+  }
+
+  /** The start of a select list for changes of one kind. */
+  static String having(Action action) {
+    return action.sql() + " AS " + ACTION + ", ";
+  }
+
+  /** A condition that holds for changes of these kinds. */
+  static String are(Action... actions) {
+    return Stream.of(actions).map(Action::sql).collect(joining(", ", ACTION + " IN (", ")"));
+  }
+
+  RowWriter writer() {
+    return writer;
+  }
+
+  /** The table's columns that can hold a value, under the names that SQL knows them by. */
+  Struct columns() {
+    return VoidColumns.omit((Struct) writer.definition().schema().mapFields(Field::unmapped));
+  }
+
+  /**
+   * A view of the table with its rows' positions. The transaction depends on what is read of it.
+   */
+  String target() {
+    return target;
+  }
+
+  /** The files of {@link #target}, in the order of their numbers. */
+  List<DataFile> files() {
+    return files;
+  }
+
+  /** The files that are deleted whole, without a change for each row. */
+  List<DataFile> dropped() {
+    return dropped;
+  }
+
+  /** Adds a query's rows, whose columns are matched by name. */
+  void add(Statement query) {
+    add(query, sql -> sql);
+  }
+
+  /** As {@link #add}, for the query that {@code wrap} puts around a user's. */
+  void add(Statement query, UnaryOperator<String> wrap) {
+    writer
+        .session()
+        .followUp(
+            query,
+            sql ->
+                writer
+                    .session()
+                    .duckdb()
+                    .keep("INSERT INTO " + TABLE + " BY NAME " + wrap.apply(sql)));
+  }
+
+  /** A query of the values of the changes of these kinds. */
+  String values(Action... actions) {
+    return "SELECT * EXCLUDE (%s, %s) FROM %s WHERE %s"
+        .formatted(ACTION, POSITION, TABLE, are(actions));
+  }
+
+  /** How many changes of each kind there are. */
+  Map<Action, Long> counts() {
+    Map<Action, Long> counts = new EnumMap<>(Action.class);
+    Stream.of(Action.values()).forEach(action -> counts.put(action, 0L));
+    counts.put(
+        Action.DELETE, dropped.stream().mapToLong(file -> file.liveRows().orElseThrow()).sum());
+    writer
+        .session()
+        .duckdb()
+        .list(
+            "SELECT %s, count(*) FROM %s GROUP BY 1".formatted(ACTION, TABLE),
+            row -> Map.entry(Action.values()[row.getInt(1)], row.getLong(2)))
+        .forEach(count -> counts.merge(count.getKey(), count.getValue(), Long::sum));
+    return counts;
+  }
+
+  /** Fails if two changes are for one row. */
+  void checkOneEach(String place) {
+    String repeated =
+        "SELECT %1$s FROM %2$s WHERE NOT %3$s GROUP BY %1$s HAVING count(*) > 1"
+            .formatted(POSITION, TABLE, are(Action.INSERT));
+    if (!writer.session().duckdb().strings(repeated + " LIMIT 1").isEmpty()) {
+      writer.refuse(
+          writer.sql(
+              "SELECT * EXCLUDE (%1$s) FROM %2$s SEMI JOIN (%3$s) USING (%1$s)"
+                  .formatted(POSITION, target, repeated)),
+          "%s: Cannot write %s, as it is not clear which source row should win. Leave one for each row of the table. More than one source row would change "
+              .formatted(place, writer.table().name()));
+    }
+  }
+
+  /** The positions of the rows that changes of these kinds are for, in each file that has any. */
+  Map<DataFile, RoaringBitmap> positions(Action... actions) {
+    Map<DataFile, RoaringBitmap> positions = new LinkedHashMap<>();
+    writer
+        .session()
+        .duckdb()
+        .list(
+            "SELECT %1$s, %2$s // %3$s, bitstring_agg(%2$s %% %3$s, 0, %4$s)::BLOB FROM %5$s WHERE %6$s GROUP BY 1, 2 ORDER BY 1 ASC, 2 ASC"
+                .formatted(
+                    TableScan.FILE_NUMBER,
+                    TableScan.ROW_POSITION,
+                    BLOCK_ROWS,
+                    BLOCK_ROWS - 1,
+                    TABLE,
+                    are(actions)),
+            row -> Map.entry(files.get(row.getInt(1)), block(row.getLong(2), row.getBytes(3))))
+        .forEach(
+            block ->
+                positions
+                    .computeIfAbsent(block.getKey(), file -> new RoaringBitmap())
+                    .or(block.getValue()));
+    return positions;
+  }
+
+  /** DuckDB's first bit is the highest of the first byte. */
+  private static RoaringBitmap block(long number, byte[] bits) {
+    long[] words = new long[bits.length / Long.BYTES];
+    ByteBuffer.wrap(bits).asLongBuffer().get(words);
+    Arrays.setAll(words, i -> Long.reverse(words[i]));
+    return RoaringBitmap.addOffset(BitSetUtil.bitmapOf(words), number * BLOCK_ROWS);
+  }
+}
