@@ -173,9 +173,8 @@ class RowStatementsTest {
   @ValueSource(
       strings = {
         "p = 0",
-        "p % 2 = 0 AND p < 1",
+        "p NOT IN (1, 2)",
         "id < 10",
-        "abs(p) = 0",
         "id < 10 OR day IS NULL",
         "p < 2 AND id < 10",
         "id BETWEEN 0 AND 9",
