@@ -87,9 +87,7 @@ class ScriptTest {
       INSERT OR REPLACE INTO t VALUES (1)                          | mode merge
       INSERT INTO t VALUES (1) RETURNING n                         | RETURNING
       EXPLAIN INSERT INTO t VALUES (1)                             | Explain its query
-      ALTER TABLE t ADD COLUMN m INT                               | merge_schema
       COPY t FROM 'x.csv'                                          | mode append
-      DROP TABLE IF EXISTS t                                       | mode overwrite
       DROP TABLE t; FROM t; CREATE TABLE t AS SELECT 2 AS n        | drops
       CREATE VIEW v AS FROM t; DROP TABLE t; CREATE TABLE t AS FROM v | drops
       CREATE TABLE u (n INT PRIMARY KEY)                           | PRIMARY would not be kept

@@ -186,7 +186,8 @@ final class RowStatementReader {
     for (int cases = 0; !in.atEnd(); in.skip()) {
       if (in.previous().is(".") && in.peek().isName()) {
         continue;
-      } else if (in.at("CASE")) {
+      }
+      if (in.at("CASE")) {
         cases++;
       } else if (cases > 0) {
         cases -= in.at("END") ? 1 : 0;
