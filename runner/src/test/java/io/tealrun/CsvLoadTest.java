@@ -53,10 +53,16 @@ class CsvLoadTest {
       Sales,~,~id,name~1,Ann~,~2,Bo~,~               ¦  ¦ id BIGINT, name VARCHAR: 1|Ann~2|Bo
       Made,2024-01-05~By,Ann~~a,b,c~x,y,z            ¦ skip = 3 ¦ a VARCHAR, b VARCHAR, c VARCHAR: x|y|z
       Made,2024-01-05~By,Ann~~a,b,c~1,y,z            ¦  ¦ a BIGINT, b VARCHAR, c VARCHAR: 1|y|z
-      Who,,What,~a,b,c,d~x,y,1,2                     ¦  ¦ a VARCHAR, b VARCHAR, c BIGINT, d BIGINT: x|y|1|2
-      a, b, c~1, 2, true                             ¦  ¦ a BIGINT, b BIGINT, c VARCHAR: 1|2| true
+      Who,,What,~a,b,c,d~x,y,1,2                     ¦ skip = 1 ¦ a VARCHAR, b VARCHAR, c BIGINT, d BIGINT: x|y|1|2
+      a, b, c~1, 2, true                             ¦  ¦ a BIGINT, b BIGINT, c BOOLEAN: 1|2|true
+      a,b~ no ,1                                     ¦ types = {a: 'BOOLEAN'} ¦ a BOOLEAN, b BIGINT: false|1
+      a;b;c~−42.1;−7;−1,5~3;1;2                      ¦  ¦ a DOUBLE, b BIGINT, c DOUBLE: -42.1|-7|-1.5~3.0|1|2.0
+      a,b~1234.567,0.000012345                       ¦ types = [FLOAT, FLOAT] ¦ a FLOAT, b FLOAT: 1234.567|1.2345e-05
+      ,name,score~a,Ann,NA~b,Bo,3~c,Cy,4             ¦  ¦ column0 VARCHAR, name VARCHAR, score VARCHAR: a|Ann|NA~b|Bo|3~c|Cy|4
+      ,name,score~a,Ann,NaN~b,Bo,3                   ¦ header = true ¦ column0 VARCHAR, name VARCHAR, score DOUBLE: a|Ann|nan~b|Bo|3.0
+      ,score~a,n/a~b,3                               ¦  ¦ column0 VARCHAR, score VARCHAR: a|n/a~b|3
       a,b~"101,102",19.90                            ¦  ¦ a VARCHAR, b DOUBLE: 101,102|19.9
-      Report,Sales~a,b,c~1,x,2                       ¦  ¦ a BIGINT, b VARCHAR, c BIGINT: 1|x|2
+      Report,Sales~a,b,c~1,x,2                       ¦ skip = 1 ¦ a BIGINT, b VARCHAR, c BIGINT: 1|x|2
       Report:,Sales,~a,b,c~1,x,2                     ¦  ¦ a BIGINT, b VARCHAR, c BIGINT: 1|x|2
       store,09:00,10:00~A,10,20                      ¦  ¦ store VARCHAR, 09:00 BIGINT, 10:00 BIGINT: A|10|20
       land,2010,2020~A,10,20                         ¦  ¦ land VARCHAR, 2010 BIGINT, 2020 BIGINT: A|10|20
@@ -121,6 +127,14 @@ class CsvLoadTest {
       id,name~1,"A~nn"~2,"Bo             ¦  ¦ in.csv:4: A field starts with a quote ¦ quote = ''
       id,home~1,Apt #4~# exported today  ¦  ¦ in.csv:3: The row has 1 field ¦ comment = '#'
       name~Lee,Jr~Bo,Sr                  ¦  ¦ in.csv:1: The line has one field ¦ skip = 1
+      ,name,score~a,Ann,ill~b,Bo,3       ¦ header = true ¦ in.csv:1: The line could be a title ¦ skip = 0
+      ,score~a,ill~b,3                   ¦  ¦ in.csv:1: The line could be a title ¦ skip = 0
+      ,2023,2024~a,ill,ill~b,3,4         ¦  ¦ in.csv:1: The line could be a title ¦ skip = 0
+      name,score~Ann,NA,late~Bo,3,x      ¦  ¦ in.csv:2: The row has 3 fields ¦ skip
+      name,score~Ann,ill,late~Bo,3,x     ¦  ¦ in.csv:1: The line could be a title ¦ skip = 1
+      Who,,What,~a,b,c,d~x,y,1,2         ¦  ¦ in.csv:1: The line could be a title ¦ skip = 1
+      Ann,NA~Bo,3~Cy,4                   ¦  ¦ in.csv:1: The line could be a header ¦ header = false
+      a,b~1.1234567891,1                 ¦ types = {a: 'FLOAT'} ¦ in.csv:2: Column a ¦ types
       Staff,~a,b~x,y                     ¦  ¦ in.csv:1: The line could be a title ¦ skip = 1
       name,,,~Ann,x,y,z~Bo,p,q,r         ¦  ¦ in.csv:1: The line could be a title ¦ skip = 0
       a,b,,~w,x,y,z~v,u,1,2              ¦  ¦ in.csv:1: The line could be a title ¦ skip = 1
@@ -461,5 +475,22 @@ class CsvLoadTest {
             "query('FROM csv WHERE ' || $$'a.csv' IN ('b.csv', 'a.csv')$$)")) {
       assertThat(lake.rows("FROM " + table)).containsExactly("12345678901234567890.123");
     }
+  }
+
+  @Test
+  void aFileWithOnlyAHeaderCreatesATableOnlyWithStatedTypes() throws IOException {
+    String bare = reader("id,n~", null);
+    assertThatThrownBy(() -> lake.overwrite("t", bare))
+        .hasMessageContainingAll("column id", "types", "all_varchar");
+    assertThatThrownBy(() -> lake.con().sql("CREATE TABLE t AS " + bare))
+        .hasMessageContaining("all_varchar");
+
+    lake.overwrite("a", reader("id,n~", "all_varchar = true"));
+    lake.overwrite("b", reader("id,n~", "types = [INT, DATE]"));
+    lake.overwrite("c", "SELECT id::INT AS id, n::TEXT AS n " + bare);
+
+    assertThat(table("a")).isEqualTo("id VARCHAR, n VARCHAR: ");
+    assertThat(table("b")).isEqualTo("id INTEGER, n DATE: ");
+    assertThat(table("c")).isEqualTo("id INTEGER, n VARCHAR: ");
   }
 }

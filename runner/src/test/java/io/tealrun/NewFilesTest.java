@@ -475,4 +475,32 @@ class NewFilesTest {
         .hasMessageContainingAll("d.xlsx has the column w", "c.xlsx");
     assertThat(rows()).containsExactly("1|1|1", "2|2|2");
   }
+
+  @Test
+  void foldersOfAnotherLayoutAreRefused() throws IOException {
+    SqlTask task = load("t", Mode.APPEND, "d/**/*.csv");
+    save("d/y=2024/a.csv", "1,a");
+    run(task);
+    save("d/y=2025/a.csv", "2,b");
+    save("d/y=2025/h=1/a.csv", "3,c");
+
+    assertThatThrownBy(() -> run(task))
+        .hasMessageContainingAll("key h", "hive_partitioning = false");
+    assertThat(rows()).containsExactly("1|a|2024");
+    String all = "FROM read_csv('" + lake.folder() + "/d/**/*.csv'";
+    assertThatThrownBy(() -> lake.rows(all + ")")).hasMessageContaining("key h");
+    assertThat(lake.rows(all + ", hive_partitioning = false)")).hasSize(3);
+  }
+
+  @Test
+  void aFolderWithALeadingZeroFillsAColumnOfNumbers() throws IOException {
+    SqlTask task = load("t", Mode.APPEND, "d/*/*.csv");
+    save("d/m=10/a.csv", "1,a");
+    run(task);
+    save("d/m=01/a.csv", "2,b");
+    save("d/m=00/a.csv", "3,c");
+    run(task);
+
+    assertThat(rows()).containsExactly("1|a|10", "2|b|1", "3|c|0");
+  }
 }

@@ -128,8 +128,8 @@ class WebFilesTest {
           """
       FROM '@/a.csv?sig=secret' # 1 x
       SELECT trim('v' FROM '@/a.csv') # @/a.cs
-      SELECT n FROM read_csv(['@/y=7/b.csv', '@/a.csv']) ORDER BY filename # 1; 2
-      SELECT -n AS filename FROM read_csv(['@/a.csv', '@/y=7/b.csv']) ORDER BY filename # -2; -1
+      SELECT n FROM read_csv(['@/y=7/b.csv', '@/a.csv'], hive_partitioning = false) ORDER BY filename # 1; 2
+      SELECT -n AS filename FROM read_csv(['@/a.csv', '@/y=7/b.csv'], hive_partitioning = false) ORDER BY filename # -2; -1
       SELECT DISTINCT filename FROM '@/a.csv' UNION SELECT 'z' ORDER BY filename # @/a.csv; z
       SELECT n FROM '@/a.csv' a JOIN (SELECT '@/a.csv' AS filename) b ON a.filename = b.filename # 1
       SELECT count(*) FROM read_csv([]::VARCHAR[], allow_empty = true, columns = {a: 'INT'}) # 0
@@ -139,7 +139,7 @@ class WebFilesTest {
       SELECT a.n, other.s FROM '@/a.csv' other, (SELECT 5 AS n) a # 5 x
       SELECT system.n FROM system.main.read_csv('@/a.csv', filename => true) system # 1
       SELECT filename FROM read_csv('@/a.csv', filename = 0, header = true) # @/a.csv
-      FROM read_csv(['@/a.csv?sig=secret', '@/y=7/b.csv'], filename = true) # 1 x @/a.csv; 2 y @/y=7/b.csv
+      FROM read_csv(['@/a.csv?sig=secret', '@/y=7/b.csv'], hive_partitioning = false, filename = true) # 1 x @/a.csv; 2 y @/y=7/b.csv
       SELECT src FROM read_csv('@' || '/a.csv', filename := 'src') # @/a.csv
       SELECT read_csv.filename FROM read_csv('@/a.csv', filename = true) # @/a.csv
       SELECT 'é', *, filename FROM '@/a.csv' WHERE filename = '@/a.csv' ORDER BY filename # é 1 x @/a.csv

@@ -231,4 +231,11 @@ class WorkbookTablesTest {
     String path = save(people().row(3, inline("x".repeat(17 << 20))));
     assertThatThrownBy(() -> lake.rows("FROM " + path)).hasMessageContaining("16 MiB, the limit");
   }
+
+  @Test
+  void aHeaderWithAGapIsNoTitle() throws IOException {
+    String path =
+        save(new Workbook().row("", "name", "score").row("a", "Ann", "NA").row("b", "Bo", 3));
+    assertThat(lake.rows("SELECT name FROM " + path)).containsExactly("Ann", "Bo");
+  }
 }

@@ -98,7 +98,7 @@ public final class FileOrigins {
     for (FileColumn file : suspects) {
       if (origins.contains(file)) {
         throw new QueryException(
-            "%s, which is read as %s and would not reach the text column %s as it was typed. Give the reader the option types = {%s: %s}, or cast it in the query."
+            "%s, which is read as %s and would not reach the text column %s as it was typed. Give the reader the option types = {%s: %s}, or cast it in the query. As text it also sorts as text, so convert it wherever the query compares it."
                 .formatted(
                     file.lostSpelling().orElseThrow(),
                     type.sql(),

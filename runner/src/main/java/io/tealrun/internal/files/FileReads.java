@@ -17,6 +17,8 @@ import io.tealrun.internal.formats.ReadOptions;
 import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.formats.TargetTypes;
 import io.tealrun.internal.formats.ZipMembers;
+import io.tealrun.internal.sql.ColumnUses;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.util.Failures;
@@ -61,6 +63,11 @@ public final class FileReads {
   private final Session session;
   private final StandIns standIns;
   private final Findings findings;
+  private final Supplier<ColumnUses> uses;
+
+  /** The latest column of each name, which a temporary table may still hold. */
+  private final Map<String, FileColumn> columnsRead = new HashMap<>();
+
   private final Set<String> variables = new HashSet<>();
   private final Map<InputFile, Stamp> stamps = new HashMap<>();
   private final FilesSeen seen = new FilesSeen();
@@ -73,7 +80,9 @@ public final class FileReads {
     void found(List<FileColumn> columns, List<String> notes);
   }
 
-  FileReads(Session session, CacheLease lease, Findings findings) {
+  /** {@code uses} are those of the statement that is being bound. */
+  FileReads(Session session, CacheLease lease, Supplier<ColumnUses> uses, Findings findings) {
+    this.uses = uses;
     this.session = session;
     this.standIns = new StandIns(lease);
     this.findings = findings;
@@ -82,6 +91,13 @@ public final class FileReads {
   /** Says which columns the rows of files may go to from now on. */
   public void expect(Supplier<TargetTypes> types) {
     targetTypes = types;
+  }
+
+  /** Checks the statement that is being bound against the columns that earlier ones have read. */
+  void checkEarlierColumns() {
+    if (!columnsRead.isEmpty()) {
+      UsedSpellings.check(uses.get(), columnsRead.values());
+    }
   }
 
   public FilesSeen seen() {
@@ -151,7 +167,7 @@ public final class FileReads {
                 function,
                 files,
                 options,
-                targetTypes.get(),
+                targetTypes.get().with(uses.get()),
                 session,
                 standIns,
                 notes::add,
@@ -181,6 +197,8 @@ public final class FileReads {
       throw new QueryException(
           "USING (filename) on these files needs the reader's option filename = true. Add it, or join with ON.");
     }
+    UsedSpellings.check(uses.get(), examined.plan().columns());
+    examined.plan().columns().forEach(column -> columnsRead.put(Names.fold(column.name()), column));
     standIns.publish(session);
     CopiedColumns.publish(request, examined, session);
     store(request, files, examined.hive(), examined.plan().options());

@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.formats.ParquetFormat;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.ColumnUses;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
@@ -49,8 +51,7 @@ public final class FileRequests {
   /** The statements that have made the session's views and macros. */
   private final Set<Statement> definitions = new LinkedHashSet<>();
 
-  /** The text of the outermost statement. */
-  private String outermost = "";
+  private Statement outermost = new Statement("", 1, "");
 
   /** Whether no rows will be read before the deferred reads are settled. */
   private boolean mayDefer;
@@ -60,7 +61,7 @@ public final class FileRequests {
 
   public FileRequests(
       Session session, Stores stores, CacheLease lease, FileReads.Findings findings) {
-    this.reads = new FileReads(session, lease, findings);
+    this.reads = new FileReads(session, lease, this::uses, findings);
     this.session = session;
     this.remote = new RemoteFiles(stores, lease);
     this.redirects = new FileRedirects(session, remote);
@@ -74,7 +75,11 @@ public final class FileRequests {
       definitions.add(statement);
     }
     if (depth == 0) {
-      outermost = statement.text();
+      outermost = statement;
+      if (statement.parsed() instanceof ParsedStatement.Create
+          && !statement.references(new DuckParser(session)).mayReadFiles()) {
+        reading(statement, reads::checkEarlierColumns);
+      }
     }
     if (depth == 0 && requests > 0) {
       session.execute("RESET VARIABLE tealrun_copies");
@@ -89,6 +94,10 @@ public final class FileRequests {
     } finally {
       depth--;
     }
+  }
+
+  private ColumnUses uses() {
+    return ColumnUses.of(outermost, definitions, new DuckParser(session));
   }
 
   public FileRedirects redirects() {
@@ -209,7 +218,7 @@ public final class FileRequests {
         throw e;
       }
       // What is wrong may be in a column or a folder that the statement does not read.
-      deferred.add(read, outermost);
+      deferred.add(read, outermost.text());
     }
   }
 
@@ -217,7 +226,7 @@ public final class FileRequests {
     List<InputFile> files = reads.find(request, listing.patterns(), remote::shown);
     var read = new DeferredRead(reads, request, files, listing.fetcher());
     if (read.isWorthDeferring()) {
-      deferred.add(read, outermost);
+      deferred.add(read, outermost.text());
     } else {
       reads.plan(request, listing.fetcher().fetch(files, FileCopies.WHOLE));
     }

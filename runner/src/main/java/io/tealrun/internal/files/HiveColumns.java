@@ -12,10 +12,13 @@ import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.sql.Names;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * The columns that the Hive folders of one call add.
@@ -23,23 +26,23 @@ import java.util.Set;
  * @param added whether there are any
  * @param ownKeys the keys, in lower case, that add none because the files hold such a column
  * @param textKeys the keys, in lower case, whose values DuckDB must not take for numbers or dates
+ * @param numberKeys the keys, in lower case, whose values such as 01 go to a column of numbers
  */
-record HiveColumns(boolean added, Set<String> ownKeys, Set<String> textKeys) {
+record HiveColumns(
+    boolean added, Set<String> ownKeys, Set<String> textKeys, Set<String> numberKeys) {
   /** {@code listed} are all the files of the call, of which the plan may cover only some. */
   static HiveColumns of(FileRead read, FileFormat format, ReadPlan plan, List<InputFile> listed)
       throws IOException {
     Optional<Boolean> stated = read.options().flag(CheckedCalls.HIVE);
     boolean typed = read.options().values().has(HiveTypes.OPTION);
     if (stated.isPresent() || typed) {
-      boolean added = stated.orElse(true);
-      return new HiveColumns(added, Set.of(), HiveTypes.textKeys(read, added ? listed : List.of()));
+      return of(stated.orElse(true), Set.of(), read, listed);
+    } else if (read.options().values().has("schema")) {
+      // DuckDB's option schema leaves no room for Hive columns.
+      return of(false, Set.of(), read, listed);
     }
-    Set<Set<String>> layouts = plan.files().stream().map(HiveFolders::keys).collect(toSet());
-    // DuckDB's option schema leaves no room for Hive columns.
-    if (layouts.size() != 1 || read.options().values().has("schema")) {
-      return new HiveColumns(false, Set.of(), Set.of());
-    }
-    Set<String> keys = layouts.iterator().next();
+    Set<String> keys = new TreeSet<>();
+    plan.files().forEach(file -> keys.addAll(HiveFolders.keys(file)));
     Set<String> own = new HashSet<>(keys);
     own.retainAll(names(plan));
     if (!own.isEmpty() && read.files().size() > 1 && !ParquetFormat.hasOneSchema(format, plan)) {
@@ -47,14 +50,37 @@ record HiveColumns(boolean added, Set<String> ownKeys, Set<String> textKeys) {
         checkHolds(own, file, namesIn(file, read, format), plan);
       }
     }
-    boolean added = own.size() < keys.size();
-    return new HiveColumns(added, own, HiveTypes.textKeys(read, added ? listed : List.of()));
+    keys.removeAll(own);
+    keys.forEach(key -> checkShared(key, plan.files()));
+    return of(!keys.isEmpty(), own, read, listed);
+  }
+
+  private static HiveColumns of(
+      boolean added, Set<String> own, FileRead read, List<InputFile> listed) {
+    List<InputFile> files = added ? listed : List.of();
+    return new HiveColumns(
+        added, own, HiveTypes.textKeys(read, files), HiveTypes.numberKeys(read, files));
+  }
+
+  /** DuckDB would leave out every key's column. */
+  private static void checkShared(String key, List<InputFile> files) {
+    Map<Boolean, InputFile> byHaving = new HashMap<>();
+    files.forEach(file -> byHaving.putIfAbsent(HiveFolders.keys(file).contains(key), file));
+    InputFile having = byHaving.get(true);
+    InputFile lacking = byHaving.get(false);
+    if (having != null && lacking != null) {
+      throw new QueryException(
+          "%s is in a folder of the key %s, and %s is not. Read each layout of folders with a pattern of its own, or add hive_partitioning = false and take the values from filename."
+              .formatted(having.name(), key, lacking.name()));
+    }
   }
 
   private static void checkHolds(Set<String> own, InputFile file, Set<String> held, ReadPlan plan) {
     for (String key : own) {
       // A file that is empty or has no header names none of the columns.
-      if (!held.contains(key) && !Collections.disjoint(held, names(plan))) {
+      if (!held.contains(key)
+          && HiveFolders.keys(file).contains(key)
+          && !Collections.disjoint(held, names(plan))) {
         throw new QueryException(
             "%s: Column %s is only in this file's folder name, but other files hold it themselves. Add hive_partitioning = true to take it from the folders, or hive_partitioning = false to take it from the files."
                 .formatted(file.name(), key));
@@ -79,6 +105,9 @@ record HiveColumns(boolean added, Set<String> ownKeys, Set<String> textKeys) {
   List<String> among(List<String> folders) {
     return folders.stream()
         .filter(folder -> !ownKeys.contains(key(folder)))
+        .map(
+            folder ->
+                numberKeys.contains(key(folder)) ? folder.replaceFirst("=0+(?=\\d)", "=") : folder)
         .map(folder -> textKeys.contains(key(folder)) ? asText(folder) : folder)
         .toList();
   }

@@ -14,11 +14,8 @@ import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.FileArgument.Reader;
 import io.tealrun.internal.sql.NameUses;
 import io.tealrun.internal.sql.QueryParser;
-import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.TextCasts;
 import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.sql.Tokenizer;
 import io.tealrun.internal.storage.Stores;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -65,12 +62,7 @@ final class ReaderCalls {
           call.close(),
           " "
               + CheckedCalls.of(
-                  format.get(),
-                  call.function(),
-                  wanted,
-                  paths,
-                  constant,
-                  optionsFor(call.function(), call.options())));
+                  format.get(), call.function(), wanted, paths, constant, call.options()));
     } else {
       edits.insert(argument.start(), lookUp(wanted)).insert(argument.end(), ")");
     }
@@ -119,10 +111,7 @@ final class ReaderCalls {
     Need need = needWithoutPathColumn(argument.reader().orElseThrow());
     String call =
         FileFormats.readBy(function)
-            .map(
-                format ->
-                    CheckedCalls.of(
-                        format, function, need, string(url), true, optionsFor(function, List.of())))
+            .map(format -> CheckedCalls.of(format, function, need, string(url), true, List.of()))
             .orElseGet(() -> function + "(" + lookUp(need) + string(url) + "))");
     Reader table = argument.reader().orElseThrow();
     edits.replace(
@@ -163,18 +152,6 @@ final class ReaderCalls {
             .insert(column.name().end(), ")" + around.get(1));
       }
     }
-  }
-
-  /** With the columns that are only cast to text, for which 1.10 has to stay as it is. */
-  private List<FileArgument.Option> optionsFor(String function, List<FileArgument.Option> given) {
-    List<String> asText = function.startsWith("read_csv") ? TextCasts.in(statement) : List.of();
-    if (asText.isEmpty()) {
-      return given;
-    }
-    var option =
-        new FileArgument.Option(
-            FileFormats.CAST_TO_TEXT, Tokenizer.significant("SQL", Quote.list(asText)));
-    return Stream.concat(given.stream(), Stream.of(option)).toList();
   }
 
   private Need needWithoutPathColumn(Reader reader) {

@@ -18,6 +18,16 @@ public final class ColumnProfile {
   private static final int AMBIGUOUS =
       Spelling.mask(Spelling.AMBIGUOUS_POINT, Spelling.AMBIGUOUS_COMMA);
 
+  /** What a column's type rests on. */
+  enum Basis {
+    VALUES,
+    /** It has no value, and is text for want of a type. */
+    NOTHING,
+    OPTION,
+    /** It is text only so that its values keep their spelling. */
+    SPELLING
+  }
+
   /** The value with the most of something, such as decimals. */
   private static final class Extreme {
     int amount;
@@ -45,9 +55,10 @@ public final class ColumnProfile {
   private final Extreme ambiguousScale = new Extreme();
 
   private final Extreme tooFineForDouble = new Extreme();
+  private final Extreme tooFineForFloat = new Extreme();
   private final Extreme unusuallySpelled = new Extreme();
   private int seen;
-  private boolean untyped;
+  private Basis basis = Basis.VALUES;
   private boolean ambiguousAreFractions;
 
   /** The spellings of one value. */
@@ -87,6 +98,12 @@ public final class ColumnProfile {
         digits.offer(number.digits, sample);
         tooFineForDouble.offer(number.fitsDouble ? 0 : 1, sample);
       }
+      if (tooFineForFloat.amount == 0
+          && number.digits + decimals > NumberText.FLOAT_DIGITS
+          && (number.digits > NumberText.FLOAT_DIGITS
+              || NumberText.significantDigits(bytes, start, end) > NumberText.FLOAT_DIGITS)) {
+        tooFineForFloat.offer(1, sample(file, line, bytes, from, to));
+      }
     } else {
       spelling = date.read(bytes, start, end);
       // DuckDB reads not every time with a space after it.
@@ -94,9 +111,9 @@ public final class ColumnProfile {
           end < to && (spelling & (Spelling.TIME.bit | Spelling.TIMED.bit)) != 0 ? 0 : spelling;
       decimals = spelling == 0 ? 0 : date.scale;
       if (spelling == 0) {
-        // DuckDB reads no boolean with spaces around it.
-        String word = new String(bytes, from, Math.min(to - from, "false ".length()), UTF_8);
+        String word = new String(bytes, start, Math.min(end - start, "false ".length()), UTF_8);
         spelling = word(word).bit;
+        spelling |= usual || spelling == Spelling.TEXT.bit ? 0 : Spelling.PADDED.bit;
         usual &= word.equals("true") || word.equals("false");
       } else {
         usual &= spelling == (Spelling.ISO_DATE.bit | Spelling.LOCAL.bit);
@@ -146,6 +163,7 @@ public final class ColumnProfile {
     scale.addAll(later.scale, lines);
     ambiguousScale.addAll(later.ambiguousScale, lines);
     tooFineForDouble.addAll(later.tooFineForDouble, lines);
+    tooFineForFloat.addAll(later.tooFineForFloat, lines);
     unusuallySpelled.addAll(later.unusuallySpelled, lines);
   }
 
@@ -156,12 +174,12 @@ public final class ColumnProfile {
     ambiguousAreFractions = false;
   }
 
-  void markUntyped() {
-    untyped = true;
+  void restOn(Basis chosen) {
+    basis = chosen;
   }
 
-  boolean isUntyped() {
-    return untyped;
+  Basis basis() {
+    return basis;
   }
 
   int spellings() {
@@ -240,6 +258,10 @@ public final class ColumnProfile {
 
   Optional<Sample> tooFineForDouble() {
     return Optional.ofNullable(tooFineForDouble.sample);
+  }
+
+  Optional<Sample> tooFineForFloat() {
+    return Optional.ofNullable(tooFineForFloat.sample).or(this::tooFineForDouble);
   }
 
   /** A value that its type prints in another way, as 1.10 and TRUE are. */

@@ -30,7 +30,7 @@ final class ColumnTypes {
   static String infer(String column, ColumnProfile values, TargetTypes target) {
     String wanted = target.binding(column);
     if (values.isEmpty() && target.of(column).isEmpty()) {
-      values.markUntyped();
+      values.restOn(ColumnProfile.Basis.NOTHING);
       return TEXT;
     } else if (values.isEmpty()) {
       return target.of(column);
@@ -148,10 +148,7 @@ final class ColumnTypes {
   static Optional<Sample> roundedBy(ColumnProfile values, String type) {
     return switch (type) {
       case "DOUBLE" -> values.tooFineForDouble();
-      case "FLOAT" ->
-          values
-              .tooFineForDouble()
-              .or(() -> values.hasFractions() ? Optional.empty() : values.withMoreDigitsThan(7));
+      case "FLOAT" -> values.tooFineForFloat();
       default -> Optional.empty();
     };
   }

@@ -24,6 +24,7 @@ final class CsvColumn {
   private boolean hasDecimalComma;
   private boolean respellsNumbers;
   private boolean typed;
+  private boolean isBoolean;
   private @Nullable DateOrder dateOrder;
 
   CsvColumn(String name) {
@@ -59,10 +60,18 @@ final class CsvColumn {
       Collection<ColumnProfile> all,
       StatedFormats formats,
       FileRead read) {
-    if (stated == null
-        ? ColumnTypes.staysText(shownAs, values, read.targetTypes())
-        : !ColumnTypes.isNumeric(stated) && !ColumnTypes.isDated(stated)) {
-      return new FileColumn(shownAs, stated == null ? ColumnTypes.TEXT : stated, values);
+    if (stated != null) {
+      values.restOn(ColumnProfile.Basis.OPTION);
+      if (!ColumnTypes.isNumeric(stated) && !ColumnTypes.isDated(stated)) {
+        isBoolean = stated.equals("BOOLEAN");
+        return new FileColumn(shownAs, stated, values);
+      }
+    } else if (ColumnTypes.staysText(shownAs, values, read.targetTypes())) {
+      if (numbersKnown
+          && !ColumnTypes.infer(shownAs, values, TargetTypes.NONE).equals(ColumnTypes.TEXT)) {
+        values.restOn(ColumnProfile.Basis.SPELLING);
+      }
+      return new FileColumn(shownAs, ColumnTypes.TEXT, values);
     }
     Optional<String> formatted = formats.typeOf(name, values, stated);
     if (formatted.isPresent()) {
@@ -77,6 +86,7 @@ final class CsvColumn {
                 ? formats.besides(ColumnTypes.infer(shownAs, values, read.targetTypes()))
                 : ColumnTypes.TEXT;
     typed = !type.equals(ColumnTypes.TEXT);
+    isBoolean = type.equals("BOOLEAN");
     return new FileColumn(shownAs, type, values);
   }
 
@@ -158,10 +168,17 @@ final class CsvColumn {
 
   /** How one thread is to respell its values in a file; null if they stay as they are. */
   @Nullable UnaryOperator<String> respelling(DecimalMark mark) {
-    if (!typed) {
+    if (isBoolean && values.has(Spelling.PADDED)) {
+      return String::strip;
+    } else if (!typed) {
       return null;
     } else if (dateOrder != null) {
       return dateOrder.respelling();
+    } else if (respellsNumbers && values.has(Spelling.TYPESET_MINUS)) {
+      return number -> {
+        String signed = number.replace(NumberText.MINUS, '-');
+        return mark.respells() ? mark.respell(signed) : signed;
+      };
     }
     return respellsNumbers && mark.respells() ? mark::respell : null;
   }

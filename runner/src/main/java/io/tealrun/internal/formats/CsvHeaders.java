@@ -1,5 +1,6 @@
 package io.tealrun.internal.formats;
 
+import io.tealrun.QueryException;
 import io.tealrun.internal.formats.CsvHead.Row;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -24,14 +25,29 @@ record CsvHeaders(
 
   static final int MAX_TITLE_ROWS = 20;
 
+  /** What programs and people write where a value is missing. */
+  private static final Pattern MISSING =
+      Pattern.compile(
+          "(?i)[#<]?n[./]?a[.>]?|na[nt]|[+-]?inf(inity)?|n\\.?d\\.?|\\(?(null|none|nil|missing|unknown|blank)\\)?"
+              + "|tb[acd]|\\\\N|[-–—?.*]+|#[\\w/]+[!?]");
+
   private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
   CsvHeaders(InputFile file, CsvHead head, CsvOptions options, TargetTypes target) {
     this(file, head, options, target, line -> "skip = " + (line - 1));
   }
 
-  /** How many rows stand above the header. They fill fewer cells than it does. */
+  /** How many rows stand above the header. It fails if one of them could be the header itself. */
   int titleRows() {
+    int top = likelyTitleRows();
+    if (top > 0 && !standsApart(top)) {
+      throw titleOrHeader(row(0), row(top));
+    }
+    return top;
+  }
+
+  /** How many rows seem to stand above the header. They fill fewer cells than it does. */
+  int likelyTitleRows() {
     if (options.skip().isPresent() || !options.header().orElse(true)) {
       return 0;
     }
@@ -43,32 +59,36 @@ record CsvHeaders(
       if (row.filled() > widestAbove
           && hasOnlyWords(row)
           && !hasKnownNames(row(0))
-          && standsApart(index, widestAbove)) {
+          && seemsHeader(index, widestAbove)) {
         return index;
       }
     }
     return 0;
   }
 
-  /** Whether something shows that a row of words is the header, and those above it are not. */
-  private boolean standsApart(int index, long widestAbove) {
+  private boolean seemsHeader(int index, long widestAbove) {
     Row above = row(index - 1);
     Row row = row(index);
-    if (hasKnownNames(row)) {
-      return true;
-    }
-    boolean padded = above.width() == row.width();
-    if (widestAbove == 1) {
-      boolean phrase = padded && row.filled() > 2 && above.cell(0).contains(" ");
-      return row.afterBlank() || phrase || hasWordOverValues(index);
-    }
-    // A header may leave its last columns unnamed, but has no gaps, values or labels.
-    boolean unlikeHeader =
-        (!padded && !options.padsRows())
-            || above.filled() < above.usedWidth()
-            || !hasOnlyWords(above)
-            || above.cell(0).endsWith(":");
-    return (row.afterBlank() || unlikeHeader) && hasWordOverValues(index);
+    boolean phrase =
+        above.width() == row.width() && row.filled() > 2 && above.cell(0).contains(" ");
+    return hasKnownNames(row)
+        || hasWordOverValues(index)
+        || (widestAbove == 1 && (row.afterBlank() || phrase));
+  }
+
+  /** Whether something shows that no row above this one is the header. */
+  private boolean standsApart(int index) {
+    Row row = row(index);
+    List<Row> above = head.rows().subList(0, index);
+    boolean spaced = index + 1 < head.rows().size() && row(index + 1).afterBlank();
+    boolean parted = !spaced && row.afterBlank();
+    return hasKnownNames(row) || parted || above.stream().allMatch(line -> isCaption(line, row));
+  }
+
+  /** A lone cell or a label. A header may have gaps, but then it names the last column. */
+  private static boolean isCaption(Row line, Row header) {
+    return line.usedWidth() < header.usedWidth()
+        && (line.filled() <= 1 || line.cell(0).endsWith(":"));
   }
 
   /** Whether a row names the columns. It fails if the row could as well hold values, or a title. */
@@ -85,9 +105,7 @@ record CsvHeaders(
     if (values.isEmpty()) {
       refusePossibleTitle(index);
       boolean lacksValue =
-          IntStream.range(1, row.width())
-              .anyMatch(
-                  column -> isNull(row.cell(column)) && mostlyBelow(index, column, this::isValue));
+          overValues(index, 1, this::isNull) || overValues(index, 0, CsvHeaders::isMissing);
       if ((options.names().isEmpty() && !lacksValue) || hasWordOverValues(index)) {
         return true;
       }
@@ -95,7 +113,7 @@ record CsvHeaders(
       if (values.size() > 1 || hasWordOverValues(index) || !isYear(row.cell(values.get(0)))) {
         return true;
       }
-    } else if (!hasWordOverValues(index)) {
+    } else if (!hasWordOverValues(index) && !overValues(index, 0, CsvHeaders::isMissing)) {
       return false;
     }
     throw file.error(
@@ -124,11 +142,15 @@ record CsvHeaders(
             && hasWordOverValues(index + 1)
             && !row(index + 2).afterBlank();
     if (lone || padded || overAnotherHeader) {
-      throw file.error(
-          row.line(),
-          "The line could be a title, or the header. Say which with the reader's option %s or %s."
-              .formatted(startAt.apply(next.line()), startAt.apply(row.line())));
+      throw titleOrHeader(row, next);
     }
+  }
+
+  private QueryException titleOrHeader(Row row, Row later) {
+    return file.error(
+        row.line(),
+        "The line could be a title, or the header. Say which with the reader's option %s or %s."
+            .formatted(startAt.apply(later.line()), startAt.apply(row.line())));
   }
 
   /** Whether the row's values are all years, days or times, with other numbers below them. */
@@ -162,13 +184,19 @@ record CsvHeaders(
   }
 
   boolean hasWordOverValues(int index) {
+    return overValues(index, 0, cell -> !isNull(cell) && !isValue(cell) && !isMissing(cell));
+  }
+
+  /** Whether a row has such a cell, from a column on, with mostly values below it. */
+  private boolean overValues(int index, int firstColumn, Predicate<String> kind) {
     Row row = row(index);
-    return IntStream.range(0, row.width())
+    return IntStream.range(firstColumn, row.width())
         .anyMatch(
-            column ->
-                !isNull(row.cell(column))
-                    && !isValue(row.cell(column))
-                    && mostlyBelow(index, column, this::isValue));
+            column -> kind.test(row.cell(column)) && mostlyBelow(index, column, this::isValue));
+  }
+
+  private static boolean isMissing(String cell) {
+    return MISSING.matcher(cell).matches();
   }
 
   private boolean mostlyBelow(int index, int column, Predicate<String> condition) {
@@ -176,7 +204,7 @@ record CsvHeaders(
         head.rows().stream()
             .skip(index + 1L)
             .map(row -> row.cell(column))
-            .filter(cell -> !isNull(cell))
+            .filter(cell -> !isNull(cell) && !isMissing(cell))
             .toList();
     return cells.stream().filter(condition).count() * 2 > cells.size();
   }

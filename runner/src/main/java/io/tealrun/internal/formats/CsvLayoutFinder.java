@@ -87,7 +87,7 @@ final class CsvLayoutFinder {
     Comparator<CsvHead> byFit =
         Comparator.comparing(this::cutsTop)
             .thenComparingLong(CsvHead::support)
-            .thenComparingInt(head -> -headers(head).titleRows());
+            .thenComparingInt(head -> -headers(head).likelyTitleRows());
     CsvHead best = Collections.max(candidates, byFit);
     List<CsvHead> tied =
         new ArrayList<>(
@@ -113,7 +113,7 @@ final class CsvLayoutFinder {
   }
 
   private boolean hasHeaderOverValues(CsvHead head) {
-    return headers(head).hasWordOverValues(headers(head).titleRows());
+    return headers(head).hasWordOverValues(headers(head).likelyTitleRows());
   }
 
   /** Whether the table's first row has the width of the others, as a header does. */
@@ -122,7 +122,7 @@ final class CsvLayoutFinder {
     if (width == 1 || head.rows().isEmpty()) {
       return false;
     }
-    Row top = head.rows().get(headers(head).titleRows());
+    Row top = head.rows().get(headers(head).likelyTitleRows());
     return top.width() > 1
         && Math.abs(top.width() - width) <= 1
         && head.support() * 2 >= head.rows().size() - CsvHeaders.MAX_TITLE_ROWS;
@@ -146,7 +146,7 @@ final class CsvLayoutFinder {
     if (rows.get(0).width() != 1
         || options.names().size() > 1
         || options.padsRows()
-        || headers(head).titleRows() > 0) {
+        || headers(head).likelyTitleRows() > 0) {
       return false;
     } else if (options.statesColumns()
         || rows.stream().filter(row -> row.width() > 1).count() * 2 < rows.size()) {

@@ -47,7 +47,6 @@ final class CsvOptions {
           "strict_mode",
           "decimal_separator",
           "thousands",
-          FileFormats.CAST_TO_TEXT,
           "parallel",
           "encoding",
           "compression");
@@ -226,11 +225,6 @@ final class CsvOptions {
 
   boolean allowsQuotedNulls() {
     return options.flag("allow_quoted_nulls").orElse(true);
-  }
-
-  /** Whether the query uses the column only as text. */
-  boolean isCastToText(String column) {
-    return options.texts(FileFormats.CAST_TO_TEXT).orElse(List.of()).contains(Names.fold(column));
   }
 
   boolean padsRows() {

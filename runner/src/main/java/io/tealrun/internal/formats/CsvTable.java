@@ -203,11 +203,7 @@ final class CsvTable {
     for (CsvColumn column : all) {
       String name = names.get(settled.size());
       String stated = options.statedType(name, settled.size()).map(types::canonical).orElse(null);
-      if (stated == null
-          && options.isCastToText(name)
-          && column.values.unusuallySpelled().isPresent()) {
-        stated = ColumnTypes.TEXT;
-      } else if (stated == null && candidates.isPresent()) {
+      if (stated == null && candidates.isPresent()) {
         stated = ColumnTypes.among(candidates.get(), column.values);
       }
       settled.add(column.settle(name, stated, profiles, formats, read));

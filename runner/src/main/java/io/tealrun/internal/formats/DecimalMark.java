@@ -23,7 +23,8 @@ enum DecimalMark {
   static DecimalMark of(
       ColumnProfile values, int inFile, String delimiter, CsvOptions options, boolean numeric) {
     if (!values.hasOnly(Spelling.NUMBERS)
-        || values.hasOnly(Spelling.INTEGER.bit | Spelling.NOT_FINITE.bit)) {
+        || values.hasOnly(
+            Spelling.INTEGER.bit | Spelling.NOT_FINITE.bit | Spelling.TYPESET_MINUS.bit)) {
       return AS_IT_IS;
     }
     boolean point = values.hasAny(PROVES_POINT);
@@ -48,7 +49,7 @@ enum DecimalMark {
     } else {
       mark = ofAmbiguous(values, inFile, delimiter, numeric);
     }
-    if (mark == POINT && values.hasOnly(Spelling.PLAIN_NUMBERS)) {
+    if (mark == POINT && values.hasOnly(Spelling.PLAIN_NUMBERS | Spelling.TYPESET_MINUS.bit)) {
       return AS_IT_IS;
     }
     boolean contradicted =

@@ -89,6 +89,18 @@ public record FileColumn(String name, String type, ColumnProfile profile, Locato
 
   /** Whether it is read as text only because nothing has shown its type. */
   public boolean isUntyped() {
-    return profile.isUntyped();
+    return profile.basis() == ColumnProfile.Basis.NOTHING;
+  }
+
+  /** Whether an option of its reader gives its type. */
+  public boolean isStated() {
+    return profile.basis() == ColumnProfile.Basis.OPTION;
+  }
+
+  /** A sentence that says where it has a value for whose spelling alone it is read as text. */
+  public Optional<String> keptSpelling() {
+    return profile.basis() == ColumnProfile.Basis.SPELLING
+        ? profile.unusuallySpelled().map(value -> value.describe(name))
+        : Optional.empty();
   }
 }

@@ -4,8 +4,6 @@ import java.util.Optional;
 
 /** Tells a file's format from the function that reads it. */
 public final class FileFormats {
-  /** The option by which a CSV reader learns which columns its statement only casts to text. */
-  public static final String CAST_TO_TEXT = "tealrun_cast_to_text";
 
   private FileFormats() {}
 

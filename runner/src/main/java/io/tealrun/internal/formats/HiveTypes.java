@@ -1,10 +1,12 @@
 package io.tealrun.internal.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.sql.Names;
 import java.net.URLDecoder;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,9 @@ public final class HiveTypes {
   /** One value of another form makes its key text for DuckDB too. */
   private static final Pattern MAY_BE_GUESSED =
       Pattern.compile("(?is)(?!0\\d+$)\\s*([-+.\\d].*|(inf|infinity|epoch)\\s*)");
+
+  private static final Pattern NO_VALUE = Pattern.compile("(?i:null)|__HIVE_DEFAULT_PARTITION__|");
+  private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
 
   private HiveTypes() {}
 
@@ -52,13 +57,37 @@ public final class HiveTypes {
     return text;
   }
 
+  /** The keys, in lower case, that have only digits and whose column in the table has numbers. */
+  public static Set<String> numberKeys(FileRead read, List<InputFile> files) {
+    TargetTypes target = read.targetTypes();
+    Map<String, Boolean> numeric = new HashMap<>();
+    for (InputFile file : files) {
+      for (String folder : file.partitions()) {
+        String[] parts = folder.split("=", 2);
+        if (!NO_VALUE.matcher(parts[1]).matches()) {
+          numeric.merge(
+              Names.fold(parts[0]), DIGITS.matcher(parts[1]).matches(), Boolean::logicalAnd);
+        }
+      }
+    }
+    read.options()
+        .values()
+        .path(OPTION)
+        .fieldNames()
+        .forEachRemaining(key -> numeric.remove(Names.fold(key)));
+    numeric.values().removeIf(digits -> !digits);
+    return numeric.keySet().stream()
+        .filter(key -> ColumnTypes.isNumeric(target.binding(key)) && !target.uses().makesText(key))
+        .collect(toSet());
+  }
+
   private static Map<String, ColumnProfile> profiles(List<InputFile> files) {
     Map<String, ColumnProfile> keys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     for (InputFile file : files) {
       for (String folder : file.partitions()) {
         int equals = folder.indexOf('=');
         String value = folder.substring(equals + 1);
-        if (!value.matches("(?i:null)|__HIVE_DEFAULT_PARTITION__|")) {
+        if (!NO_VALUE.matcher(value).matches()) {
           keys.computeIfAbsent(folder.substring(0, equals), unused -> new ColumnProfile())
               .add(file, 0, decoded(value));
         }

@@ -28,8 +28,7 @@ final class JsonTypes {
   private final JsonScalars scalars;
   private final JsonMaps maps;
 
-  /** Whether the table's types only serve places that have no value. */
-  private final boolean targetIsReplaced;
+  private final TargetTypes targets;
 
   private final List<FileColumn> found = new ArrayList<>();
 
@@ -37,7 +36,7 @@ final class JsonTypes {
     this.options = options;
     this.scalars = new JsonScalars(read, options, records);
     this.maps = new JsonMaps(options);
-    this.targetIsReplaced = read.targetTypes().replaced();
+    this.targets = read.targetTypes();
   }
 
   /** The columns, and the fields inside them, that have been given a type and that a file has. */
@@ -50,7 +49,7 @@ final class JsonTypes {
    * @param target the type of the place that the values may go to in a table
    */
   JsonType infer(String path, JsonShape shape, @Nullable DuckType target, int depth) {
-    DuckType wanted = targetIsReplaced ? null : target;
+    DuckType wanted = targets.replaced() ? null : target;
     String wantedScalar = wanted instanceof DuckType.Scalar scalar ? scalar.sql() : "";
     if (depth >= options.maximumDepth) {
       return JsonScalars.json(shape, wantedScalar);
@@ -62,7 +61,7 @@ final class JsonTypes {
       DuckType element = target instanceof DuckType.ListOf list ? list.element() : null;
       return new ListOf(infer(path, shape.elements(), element, depth + 1));
     } else if (!shape.hasOnly(Kind.OBJECT)) {
-      return scalars.infer(path, shape, wantedScalar);
+      return scalars.infer(path, shape, targets.binding(path, wantedScalar));
     } else if (shape.fields.isEmpty() && target instanceof DuckType.Struct) {
       return stated(path, shape, target);
     } else if (shape.fields.isEmpty() && options.mapThreshold == JsonOptions.UNLIMITED) {
@@ -84,9 +83,9 @@ final class JsonTypes {
   /** {@code prefix} is what errors put before a key. */
   Struct struct(String prefix, JsonShape objects, @Nullable DuckType target, int depth) {
     checkKeys(objects);
-    Map<String, DuckType> targets = new HashMap<>();
+    Map<String, DuckType> inTable = new HashMap<>();
     if (target instanceof DuckType.Struct struct) {
-      struct.members().forEach(member -> targets.put(Names.fold(member.name()), member.type()));
+      struct.members().forEach(member -> inTable.put(Names.fold(member.name()), member.type()));
     }
     Set<String> taken = new HashSet<>();
     List<Member> members = new ArrayList<>();
@@ -100,7 +99,7 @@ final class JsonTypes {
       JsonType type =
           stated != null
               ? stated(prefix + name, values, DuckType.parse(stated))
-              : infer(prefix + name, values, targets.get(Names.fold(name)), depth + 1);
+              : infer(prefix + name, values, inTable.get(Names.fold(name)), depth + 1);
       members.add(member(prefix, name, fields, values, type));
     }
     return Struct.of(members);
@@ -177,9 +176,23 @@ final class JsonTypes {
       profile.addAll(values.numbers(), 0);
     }
     if (shape.count == 0 && options.columns.isEmpty()) {
-      profile.markUntyped();
+      profile.restOn(ColumnProfile.Basis.NOTHING);
+    } else if (isStated(path)) {
+      profile.restOn(ColumnProfile.Basis.OPTION);
+    } else if (type.equals(ColumnTypes.TEXT)
+        && (values.hasOnly(Kind.NUMBER)
+            || (values.hasOnly(Kind.STRING)
+                && values.strings().allSeem(JsonStrings.Form.TIMESTAMP)))
+        && !ColumnTypes.infer(path, profile, TargetTypes.NONE).equals(ColumnTypes.TEXT)) {
+      profile.restOn(ColumnProfile.Basis.SPELLING);
     }
     found.add(new FileColumn(path, whole.sql(), profile));
+  }
+
+  private boolean isStated(String path) {
+    return !options.columns.isEmpty()
+        || options.types.keySet().stream()
+            .anyMatch(stated -> Names.fold(path + ".").startsWith(stated + "."));
   }
 
   /** Only the copy's spelling of such a number is known, which will not do for text. */

@@ -14,9 +14,13 @@ import java.util.regex.Pattern;
 /** Tells how a number is spelled, and measures it. Each call overwrites the last one's measures. */
 final class NumberText {
   static final int MAX_DIGITS = 38;
+  static final char MINUS = '−';
 
   /** A double tells apart all numbers of up to so many digits. */
   static final int SAFE_DIGITS = 15;
+
+  /** As {@link #SAFE_DIGITS}, for a float. */
+  static final int FLOAT_DIGITS = 7;
 
   private static final int LONG_DIGITS = 19;
   private static final int MAX_LENGTH = 100;
@@ -94,6 +98,20 @@ final class NumberText {
     return (ambiguous ? Spelling.AMBIGUOUS_POINT : Spelling.DECIMAL).bit;
   }
 
+  /** How many digits a number has from the first to the last that is not zero. */
+  static int significantDigits(byte[] text, int from, int to) {
+    int count = 0;
+    int significant = 0;
+    for (int i = from; i < to && text[i] != 'e' && text[i] != 'E'; i++) {
+      if (text[i] >= '1' && text[i] <= '9') {
+        significant = ++count;
+      } else if (text[i] == '0' && count > 0) {
+        count++;
+      }
+    }
+    return significant;
+  }
+
   static int skipDigits(byte[] text, int from, int to) {
     int i = from;
     while (i < to && text[i] >= '0' && text[i] <= '9') {
@@ -111,6 +129,12 @@ final class NumberText {
   }
 
   private int readOther(String text) {
+    if (text.length() > 1 && text.charAt(0) == MINUS && Character.isDigit(text.charAt(1))) {
+      byte[] plain = text.replace(MINUS, '-').getBytes(UTF_8);
+      int spelling = text.lastIndexOf(MINUS) > 0 ? 0 : read(plain, 0, plain.length);
+      printsBack = false;
+      return spelling == 0 ? 0 : spelling | Spelling.TYPESET_MINUS.bit;
+    }
     printsBack = false;
     for (Form form : OTHER_FORMS) {
       if (form.pattern().matcher(text).matches()) {

@@ -22,13 +22,16 @@ enum Spelling {
   GROUPED_BY_POINTS,
   GROUPED_BY_COMMAS,
   GROUPED_BY_SPACES,
-
+  /** Beside a number's spelling: its sign is U+2212, and not a hyphen. */
+  TYPESET_MINUS,
   TRUE_OR_FALSE,
   /** Also {@code T}. */
   YES,
   /** Also {@code F}. */
   NO,
 
+  /** Beside a boolean's spelling: spaces around it. */
+  PADDED,
   /** {@code 2024-01-05}. */
   ISO_DATE,
   /** {@code 2024/1/5}. */
@@ -71,14 +74,15 @@ enum Spelling {
               AMBIGUOUS_COMMA,
               GROUPED_BY_POINTS,
               GROUPED_BY_COMMAS,
-              GROUPED_BY_SPACES);
-  static final int BOOLEANS = mask(TRUE_OR_FALSE, YES, NO);
+              GROUPED_BY_SPACES,
+              TYPESET_MINUS);
+  static final int BOOLEANS = mask(TRUE_OR_FALSE, YES, NO, PADDED);
   static final int OTHER_DATES =
       mask(YEAR_FIRST, DAY_FIRST, MONTH_FIRST, EITHER_FIRST, DAY_EQUALS_MONTH, SHORT_YEAR);
   static final int DATES =
       OTHER_DATES | mask(ISO_DATE, LOCAL, TIMED, TIME_OF_DAY, ZONED, OFFSET, NANOSECONDS);
 
-  @SuppressWarnings("EnumOrdinal") // Masks are never stored.
+  @SuppressWarnings("EnumOrdinal") // Masks are never stored. An int has room for 32 spellings.
   final int bit = 1 << ordinal();
 
   static int mask(Spelling... spellings) {

@@ -7,11 +7,14 @@ import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.FileOrigins;
+import io.tealrun.internal.files.UsedSpellings;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.TargetTypes;
+import io.tealrun.internal.sql.ColumnUses;
 import io.tealrun.internal.sql.Names;
 import java.util.HashMap;
 import java.util.List;
@@ -71,6 +74,7 @@ final class FileValues {
     if (reads.fileColumns().isEmpty()) {
       return;
     }
+    UsedSpellings.checkWritten(uses(), reads.fileColumns());
     var origins = new FileOrigins(duckdb, fitted.query(), reads.fileColumns());
     List<DuckType.Member> members = fitted.source().members();
     for (int position = 0; position < members.size(); position++) {
@@ -87,6 +91,31 @@ final class FileValues {
   boolean areUntyped() {
     List<FileColumn> columns = reads.fileColumns();
     return !columns.isEmpty() && columns.stream().allMatch(FileColumn::isUntyped);
+  }
+
+  /** Refuses to create a table whose columns are text only because its files have no rows. */
+  void checkTypesAreKnown() {
+    if (query == null || !areUntyped()) {
+      return;
+    }
+    var origins = new FileOrigins(duckdb, query.query(), reads.fileColumns());
+    ColumnUses uses = uses();
+    List<DuckType.Member> members = query.source().members();
+    for (int position = 0; position < members.size(); position++) {
+      DuckType.Member member = members.get(position);
+      if (member.type() instanceof DuckType.Scalar type
+          && type.name().matches("VARCHAR|JSON")
+          && !uses.castsUnnamedToText()
+          && !origins.origins(position).stream().allMatch(file -> uses.castsToText(file.name()))) {
+        throw new QueryException(
+            "%s: The files have no rows to take the type of column %s from, so the new table would keep it as text. Give the reader the option types or all_varchar = true; for JSON, columns."
+                .formatted(request.query().place(), member.name()));
+      }
+    }
+  }
+
+  private ColumnUses uses() {
+    return ColumnUses.of(request.query(), List.of(), new DuckParser(duckdb));
   }
 
   /** The error of a value that does not fit, with where it is and how to make room for it. */

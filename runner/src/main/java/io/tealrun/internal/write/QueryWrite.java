@@ -135,6 +135,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     if (base.isEmpty() && !replacesTable() && staged.queryRows() == 0 && values.areUntyped()) {
       return new Unchanged<>(
           skipped(transaction, base, "its files have no rows to take the columns' types from"));
+    } else if (base.isEmpty() && staged.queryRows() == 0) {
+      values.checkTypesAreKnown();
     }
     var write = new StagedWrite(this, transaction, staged);
     write.check();
