@@ -18,7 +18,8 @@ public final class TargetUses {
     for (int i = 0; i < tokens.size(); i++) {
       if (!isNamed(tokens.get(i), table)) {
         continue;
-      } else if (Token.at(tokens, i + 1).is(".")
+      }
+      if (Token.at(tokens, i + 1).is(".")
           && Token.at(tokens, i - 1).is(".")
           && isNamed(Token.at(tokens, i - 2), schema)
           && !Token.at(tokens, i - 3).is(".")) {
