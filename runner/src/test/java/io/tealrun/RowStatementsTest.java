@@ -217,7 +217,7 @@ class RowStatementsTest {
   void truncateFreesBatchesAndDeleteDoesNot() {
     Supplier<WriteResult> load =
         () -> sql("SELECT 3 AS id").write().mode(Mode.APPEND).batchId("b").saveAsTable("t");
-    load.get();
+    assertThat(load.get().committed()).isTrue();
     sql("DELETE FROM t");
     assertThat(load.get().committed()).isFalse();
     sql("TRUNCATE t");
