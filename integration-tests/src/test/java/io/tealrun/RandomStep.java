@@ -2,6 +2,9 @@ package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,6 +35,12 @@ record RandomStep(Kind kind, long first, long stamp) {
     INSERT_ONLY(3),
     REPLACE_WHERE(10),
     OVERWRITE(4),
+    UPDATE(12),
+    DELETE(8),
+    MERGE_STATEMENT(10),
+    DELETE_MISSING(1),
+    TRUNCATE(1),
+    ALTER(3),
     FAILING_CHECK(4),
     OPTIMIZE(5),
     VACUUM(3);
@@ -62,7 +71,7 @@ record RandomStep(Kind kind, long first, long stamp) {
   }
 
   /** Returns the outcome and the version that it speaks of. */
-  Report runOn(Tealrun con) {
+  Report runOn(Tealrun con, Path script) throws IOException {
     ResultWriter rows =
         con.sql("SELECT range AS id, ? AS stamp FROM range(?, ?)", stamp, first, first + SPAN)
             .write();
@@ -71,7 +80,9 @@ record RandomStep(Kind kind, long first, long stamp) {
       case BATCH -> save(rows.mode(Mode.APPEND).batchId("batch-" + stamp));
       case WATERMARK ->
           save(
-              con.sql("SELECT max(id) + 1 AS id, (sum(stamp) % ?)::BIGINT AS stamp FROM t", MODULUS)
+              con.sql(
+                      "SELECT coalesce(max(id), 0) + 1 AS id, (coalesce(sum(stamp), 0) % ?)::BIGINT AS stamp FROM t",
+                      MODULUS)
                   .write()
                   .mode(Mode.APPEND));
       case MERGE -> save(rows.mode(Mode.MERGE).key("id"));
@@ -81,6 +92,29 @@ record RandomStep(Kind kind, long first, long stamp) {
               rows.mode(Mode.REPLACE_WHERE)
                   .where("id >= " + first + " AND id < " + (first + 2 * SPAN)));
       case OVERWRITE -> save(rows.mode(Mode.OVERWRITE));
+      case DELETE_MISSING -> save(rows.mode(Mode.MERGE).key("id").deleteMissing());
+      case UPDATE ->
+          run(
+              con,
+              script,
+              "UPDATE t SET stamp = (stamp * 31 + $stamp) % $modulus WHERE id >= $first AND id < $end");
+      case DELETE -> run(con, script, "DELETE FROM t WHERE id >= $first AND id < $end");
+      case MERGE_STATEMENT ->
+          run(
+              con,
+              script,
+              """
+    MERGE INTO t USING range($first, $end) AS s(id) USING (id)
+    WHEN MATCHED AND t.stamp % 3 = 0 THEN DELETE
+    WHEN MATCHED THEN UPDATE SET stamp = (t.stamp * 31 + $stamp) % $modulus
+    WHEN NOT MATCHED THEN INSERT VALUES (s.id, $stamp)""");
+      case TRUNCATE -> run(con, script, "TRUNCATE t");
+      case ALTER ->
+          run(
+              con,
+              script,
+              "ALTER TABLE t SET TBLPROPERTIES ('delta.enableDeletionVectors' = '%s', 'delta.enableChangeDataFeed' = '%s')"
+                  .formatted(first % 4 != 0, stamp % 2 == 0));
       case FAILING_CHECK -> {
         ResultWriter doomed = rows.mode(Mode.APPEND).check(Check.sql("FROM $result"));
         assertThatThrownBy(() -> doomed.saveAsTable("t")).hasMessageFindingMatch("(?i)check");
@@ -95,6 +129,25 @@ record RandomStep(Kind kind, long first, long stamp) {
         yield Report.of(Ending.UPKEEP);
       }
     };
+  }
+
+  /** As a script, whose result tells the version. */
+  private Report run(Tealrun con, Path script, String statement) throws IOException {
+    Task task =
+        Task.script(Files.writeString(script, statement))
+            .param("first", first)
+            .param("end", first + SPAN)
+            .param("stamp", stamp)
+            .param("modulus", MODULUS);
+    TaskResult result = con.run(List.of(task)).orThrow().tasks().get(0);
+    return new Report(
+        result.status() == TaskResult.Status.SUCCEEDED ? Ending.COMMITTED : Ending.SKIPPED,
+        result.version().orElseThrow(),
+        OptionalInt.empty());
+  }
+
+  private Row mixed(Row row) {
+    return within(row, SPAN) ? new Row(row.id(), (row.stamp() * 31 + stamp) % MODULUS) : row;
   }
 
   private static Report save(ResultWriter write) {
@@ -114,19 +167,28 @@ record RandomStep(Kind kind, long first, long stamp) {
           case MERGE ->
               before.stream().map(row -> within(row, SPAN) ? new Row(row.id(), stamp) : row);
           case REPLACE_WHERE -> before.stream().filter(row -> !within(row, 2 * SPAN));
-          case OVERWRITE -> Stream.empty();
+          case OVERWRITE, TRUNCATE -> Stream.empty();
+          case DELETE_MISSING ->
+              before.stream().filter(row -> within(row, SPAN)).map(row -> new Row(row.id(), stamp));
+          case UPDATE -> before.stream().map(this::mixed);
+          case DELETE -> before.stream().filter(row -> !within(row, SPAN));
+          case MERGE_STATEMENT ->
+              before.stream()
+                  .filter(row -> !within(row, SPAN) || row.stamp() % 3 != 0)
+                  .map(this::mixed);
           default -> before.stream();
         };
     Stream<Row> added =
         switch (kind) {
           case APPEND, BATCH, REPLACE_WHERE, OVERWRITE -> own;
-          case MERGE, INSERT_ONLY -> own.filter(row -> !ids.contains(row.id()));
+          case MERGE, INSERT_ONLY, MERGE_STATEMENT, DELETE_MISSING ->
+              own.filter(row -> !ids.contains(row.id()));
           case WATERMARK ->
               Stream.of(
                   new Row(
-                      Collections.max(ids) + 1,
+                      ids.stream().max(Long::compare).orElse(0L) + 1,
                       before.stream().mapToLong(Row::stamp).sum() % MODULUS));
-          case FAILING_CHECK, OPTIMIZE, VACUUM -> Stream.empty();
+          case UPDATE, DELETE, TRUNCATE, ALTER, FAILING_CHECK, OPTIMIZE, VACUUM -> Stream.empty();
         };
     return Stream.concat(kept, added).toList();
   }

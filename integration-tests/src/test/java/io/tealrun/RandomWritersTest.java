@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.tealrun.RandomStep.Ending;
 import io.tealrun.RandomStep.Kind;
 import io.tealrun.RandomStep.Report;
@@ -45,7 +46,8 @@ class RandomWritersTest {
   /** What the table should hold at one version. */
   private record State(List<Row> rows, Set<Long> batches) {
     State after(RandomStep step) {
-      Set<Long> held = new HashSet<>(step.kind() == Kind.OVERWRITE ? Set.of() : batches);
+      boolean frees = step.kind() == Kind.OVERWRITE || step.kind() == Kind.TRUNCATE;
+      Set<Long> held = new HashSet<>(frees ? Set.of() : batches);
       if (step.kind() == Kind.BATCH) {
         assertThat(held.add(step.stamp())).as("%s is a new batch", step).isTrue();
       }
@@ -71,6 +73,7 @@ class RandomWritersTest {
       con.sql("SELECT 0::BIGINT AS id, 0::BIGINT AS stamp")
           .write()
           .mode(Mode.OVERWRITE)
+          .property("delta.enableDeletionVectors", "true")
           .saveAsTable("t");
       states.add(new State(List.of(new Row(0, 0)), Set.of()));
       var seeds = new SplittableRandom(SEED);
@@ -133,6 +136,15 @@ class RandomWritersTest {
             con.sql("SELECT p, 0 AS id, max(n) + 1 AS n FROM t WHERE p = ? GROUP BY p", partition)
                 .write();
         try {
+          if (random.nextBoolean()) {
+            con.sql(
+                random.nextBoolean()
+                    ? "UPDATE t SET n = n + 1 WHERE p = ?"
+                    : "MERGE INTO t USING (SELECT ? AS p) s USING (p) WHEN MATCHED THEN UPDATE SET n = n + 1",
+                partition);
+            counts[partition]++;
+            continue;
+          }
           (switch (random.nextInt(3)) {
                 case 0 -> next.mode(Mode.APPEND);
                 case 1 -> next.mode(Mode.MERGE).key("p", "id");
@@ -184,7 +196,10 @@ class RandomWritersTest {
       assertThat(entry.version()).isEqualTo(version);
       assertThat(entry.operation().orElseThrow())
           .as("%s by %s", entry, step)
-          .matches(step == null ? "OPTIMIZE|VACUUM START" : "WRITE|MERGE");
+          .matches(
+              step == null
+                  ? "OPTIMIZE|VACUUM START"
+                  : "WRITE|MERGE|UPDATE|DELETE|TRUNCATE|SET TBLPROPERTIES");
       State before = states.get(version - 1);
       states.add(step == null ? before : before.after(step));
     }
@@ -236,7 +251,7 @@ class RandomWritersTest {
 
   private void assertOnlyCommittedFilesAreLeft() throws IOException {
     Path table = workspace.resolve("race.Lakehouse/Tables/dbo/t");
-    Set<String> expected = new HashSet<>(Set.of("_delta_log"));
+    Set<String> expected = new HashSet<>(Set.of("_delta_log", "_change_data"));
     var json = new ObjectMapper();
     for (int version = 0; version < states.size(); version++) {
       for (String line :
@@ -244,11 +259,18 @@ class RandomWritersTest {
               table.resolve(String.format(Locale.ROOT, "_delta_log/%020d.json", version)))) {
         JsonNode action = json.readTree(line);
         expected.add(action.at("/add/path").asText());
+        expected.add(action.at("/cdc/path").asText().replace("_change_data/", ""));
+        JsonNode vector = action.at("/add/deletionVector/pathOrInlineDv");
+        if (vector.isTextual()) {
+          expected.add("deletion_vector_" + Base85Codec.decodeUUID(vector.asText()) + ".bin");
+        }
       }
     }
-    try (Stream<Path> left = Files.list(table)) {
+    try (Stream<Path> left = Files.walk(table)) {
       assertThat(
-              left.map(path -> path.getFileName().toString())
+              left.skip(1)
+                  .filter(path -> !path.startsWith(table.resolve("_delta_log")))
+                  .map(path -> path.getFileName().toString())
                   .filter(name -> !expected.contains(name)))
           .as("files that no commit added")
           .isEmpty();
@@ -267,23 +289,24 @@ class RandomWritersTest {
   /** Runs the script of one seed, and prints how each step ended. */
   static final class Child {
     private static final Pattern MISSING_FILE =
-        Pattern.compile("(?i)No such file|No files found|may have been vacuumed");
+        Pattern.compile("(?i)No such file|No files found|may have been vacuumed|\\.bin is missing");
 
     private Child() {}
 
     public static void main(String[] args) throws IOException {
       try (Tealrun con = connect(Path.of(args[0]))) {
+        Path script = Path.of(args[0], args[1] + ".sql");
         ChildJvm.awaitRelease();
         for (RandomStep step :
             RandomStep.script(Long.parseLong(args[1]), Integer.parseInt(args[2]))) {
-          System.out.println(readBack(run(step, con), con).line());
+          System.out.println(readBack(run(step, con, script), con).line());
         }
       }
     }
 
-    private static Report run(RandomStep step, Tealrun con) {
+    private static Report run(RandomStep step, Tealrun con, Path script) throws IOException {
       try {
-        return step.runOn(con);
+        return step.runOn(con, script);
       } catch (TealrunException e) {
         boolean blind = Set.of(Kind.APPEND, Kind.BATCH, Kind.OVERWRITE).contains(step.kind());
         if (!blind && String.valueOf(e.getMessage()).contains("Other writers changed")) {

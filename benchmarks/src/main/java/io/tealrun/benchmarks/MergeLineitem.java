@@ -27,7 +27,7 @@ final class MergeLineitem implements Comparison {
         new Row.Maker(
             "Merge 1% of lineitem, " + bench.scale(1),
             timings(bench, scratch, bench.tpch().data("lineitem"), bench.options().rounds));
-    return List.of(rows.faster(TEALRUN, SPARK, 5), rows.beside(TEALRUN, REWRITE));
+    return List.of(rows.faster(TEALRUN, SPARK, 5), rows.within(TEALRUN, REWRITE, 1.2));
   }
 
   static void merge(Tealrun con, Path changes, String table) {
@@ -81,15 +81,17 @@ final class MergeLineitem implements Comparison {
     return seconds;
   }
 
-  private static double spark(Spark spark, Scratch scratch, Changes changes) throws Exception {
-    String sql =
-        """
+  static String sparkMerge(Scratch scratch, Changes changes) {
+    return """
         MERGE INTO %s t USING parquet.`%s` s
         ON t.l_orderkey = s.l_orderkey AND t.l_linenumber = s.l_linenumber
         WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *
         """
-            .formatted(Spark.table(scratch.tableFolder("spark")), changes.file());
-    double seconds = time(() -> spark.sql(sql));
+        .formatted(Spark.table(scratch.tableFolder("spark")), changes.file());
+  }
+
+  private static double spark(Spark spark, Scratch scratch, Changes changes) throws Exception {
+    double seconds = time(() -> spark.sql(sparkMerge(scratch, changes)));
     scratch.requireTable("spark", changes.merged());
     return seconds;
   }

@@ -23,6 +23,8 @@ import java.util.List;
 final class Scratch implements AutoCloseable {
   static final String LAKEHOUSE = "benchmark";
 
+  static final String VECTORS = "delta.enableDeletionVectors";
+
   private final Path folder;
   private final Connection duckdb;
   private final Tealrun tealrun;
@@ -58,6 +60,15 @@ final class Scratch implements AutoCloseable {
 
   void write(String query, Mode mode, String table) {
     tealrun.sql(query).write().mode(mode).saveAsTable(table);
+  }
+
+  void writeWithVectors(Path source, String table) {
+    tealrun
+        .sql("FROM " + scan(source))
+        .write()
+        .mode(Mode.OVERWRITE)
+        .property(VECTORS, "true")
+        .saveAsTable(table);
   }
 
   /** Requires a table's rows, and its version: a write that did nothing leaves the rows right. */

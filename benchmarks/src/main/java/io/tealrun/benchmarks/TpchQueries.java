@@ -19,31 +19,24 @@ import java.util.Map;
 final class TpchQueries implements Comparison {
   private static final String DUCKDB = "DuckDB on the same files";
 
-  private interface Engine {
+  interface Engine {
     List<? extends Collection<?>> rows(String query) throws SQLException;
   }
 
   @Override
   public List<Row> measure(Bench bench, Scratch scratch) throws Exception {
     TpchFolder tpch = bench.tpch();
-    List<String> queries = new ArrayList<>();
-    for (TpchQuery query : TpchQuery.all()) {
-      queries.add(query.sql());
-    }
+    List<String> queries = queries();
     for (String table : TpchFolder.tables()) {
       scratch.write("FROM " + scan(tpch.data(table)), Mode.OVERWRITE, table);
       scratch.execute("CREATE VIEW " + table + " AS FROM " + scan(tpch.data(table)));
     }
-    List<List<String>> expected = new ArrayList<>();
-    for (String query : queries) {
-      expected.add(sorted(scratch.rows(query)));
-    }
+    List<List<String>> expected = answers(scratch, queries);
     for (String table : TpchFolder.tables()) {
       scratch.execute(
           "CREATE OR REPLACE VIEW " + table + " AS FROM " + scan(scratch.tableFolder(table)));
     }
-    Engine tealrun =
-        query -> scratch.tealrun().sql(query).maps().stream().map(Map::values).toList();
+    Engine tealrun = tealrun(scratch);
     List<Contender> contenders =
         List.of(
             new Contender(TEALRUN, run -> answer(tealrun, queries, expected)),
@@ -55,7 +48,28 @@ final class TpchQueries implements Comparison {
     return List.of(rows.within(TEALRUN, DUCKDB, 1.1));
   }
 
-  private static double answer(Engine engine, List<String> queries, List<List<String>> expected)
+  static List<String> queries() throws Exception {
+    List<String> queries = new ArrayList<>();
+    for (TpchQuery query : TpchQuery.all()) {
+      queries.add(query.sql());
+    }
+    return queries;
+  }
+
+  /** What the bare DuckDB answers. */
+  static List<List<String>> answers(Scratch scratch, List<String> queries) throws SQLException {
+    List<List<String>> answers = new ArrayList<>();
+    for (String query : queries) {
+      answers.add(sorted(scratch.rows(query)));
+    }
+    return answers;
+  }
+
+  static Engine tealrun(Scratch scratch) {
+    return query -> scratch.tealrun().sql(query).maps().stream().map(Map::values).toList();
+  }
+
+  static double answer(Engine engine, List<String> queries, List<List<String>> expected)
       throws Exception {
     List<List<? extends Collection<?>>> answers = new ArrayList<>();
     double seconds =

@@ -10,7 +10,9 @@ enum Work {
   APPENDS,
   HISTORY,
   MERGE,
+  VECTORS,
   QUERIES,
+  DELETED,
   SHOW,
   PARTITION,
   NEW_FILES,
@@ -26,7 +28,9 @@ enum Work {
       case APPENDS -> new SmallAppends();
       case HISTORY -> new LongHistory();
       case MERGE -> new MergeLineitem();
+      case VECTORS -> new ChangesByVectors();
       case QUERIES -> new TpchQueries();
+      case DELETED -> new QueriesAfterDeletes();
       case SHOW -> new ShowLineitem();
       case PARTITION -> new OnePartition();
       case NEW_FILES -> new QuietNewFiles();
