@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the SQL that reads some of a {@link TableScan}'s files as rows of their table. */
 final class ScanQuery {
-  private static final String FILE_INDEX = "scan.file_index::BIGINT";
-  private static final String ROW_NUMBER = "scan.file_row_number";
+  static final String FILE_INDEX = "scan.file_index::BIGINT";
+  static final String ROW_NUMBER = "scan.file_row_number";
   private static final Pattern VIRTUAL_COLUMN =
       Pattern.compile("_*(file_index|file_row_number)", Pattern.CASE_INSENSITIVE);
   private static final int TOLERABLE_MISJUDGEMENT = 4;
@@ -167,13 +167,15 @@ final class ScanQuery {
     // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
     boolean canHaveNan =
         dataColumns.leaves().anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
-    return String.format(
-        "SELECT %s FROM read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan%s",
-        String.join(", ", outputs),
-        SqlLists.files(sources.stream().map(LocalFile::path).toList()),
-        canHaveNan,
-        direct ? "union_by_name = " + openAll : "schema = MAP {" + String.join(", ", schema) + "}",
-        DeletedRows.antiJoin(session, table, files, FILE_INDEX, ROW_NUMBER));
+    String reader =
+        String.format(
+            "read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan",
+            SqlLists.files(sources.stream().map(LocalFile::path).toList()),
+            canHaveNan,
+            direct
+                ? "union_by_name = " + openAll
+                : "schema = MAP {" + String.join(", ", schema) + "}");
+    return DeletedRows.select(session, table, files, String.join(", ", outputs), reader);
   }
 
   private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {
