@@ -107,8 +107,8 @@ class QueryTest {
   }
 
   @Test
-  void aViewHasNoSchema() {
-    assertThatThrownBy(() -> lake.con().sql("CREATE VIEW audit.v AS SELECT 1"))
+  void aTemporaryViewHasNoSchema() {
+    assertThatThrownBy(() -> lake.con().sql("CREATE TEMP VIEW audit.v AS SELECT 1"))
         .hasMessageContaining("Name it v.");
   }
 

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,7 +33,8 @@ class RunEquivalencePropertyTest {
   @ValueSource(longs = {1, 2, 3, 4, 5, 6})
   void parallelAndResumedRuns(long seed) {
     var random = new Random(seed);
-    Pipeline pipeline = randomPipeline(random, List.of(Mode.values()));
+    Pipeline pipeline =
+        randomPipeline(random, List.copyOf(EnumSet.complementOf(EnumSet.of(Mode.VIEW))));
     Tealrun plain = lakehouse("plain", -1);
     Tealrun parallel = lakehouse("parallel", -1);
     Tealrun killed = lakehouse("killed", 1 + random.nextInt(TASKS));

@@ -13,7 +13,9 @@ public enum Mode {
   /** Updates the rows that have the same {@link Writes#key} as a new one, and inserts the rest. */
   MERGE,
   /** Replaces the rows that match {@link Writes#where}, in one commit. */
-  REPLACE_WHERE;
+  REPLACE_WHERE,
+  /** Stores the query itself as a view, and writes no rows. Other engines do not see it. */
+  VIEW;
 
   /** The mode as a pipeline file spells it. */
   public String label() {

@@ -10,6 +10,11 @@ public interface TableSummary {
 
   String name();
 
+  /** Whether it is a stored view, which has no version, rows or files of its own. */
+  default boolean isView() {
+    return false;
+  }
+
   /** Its newest version. This and the other numbers are empty if the table cannot be opened. */
   OptionalLong version();
 

@@ -106,7 +106,9 @@ public final class WriteOption<T> {
 
   /** Why it may not be set, or left out, in this mode. */
   Optional<String> mismatch(Mode mode, boolean isSet) {
-    if (isSet && !modes.contains(mode)) {
+    if (isSet && mode == Mode.VIEW && kind != Kind.CHECKS) {
+      return Optional.of(name() + " does not apply to mode view, which writes no table.");
+    } else if (isSet && !modes.contains(mode)) {
       String allowed = modes.stream().map(Mode::label).collect(joining(" or "));
       return Optional.of(name() + " is for mode " + allowed + ", not " + mode.label() + ".");
     } else if (!isSet && required && modes.contains(mode)) {

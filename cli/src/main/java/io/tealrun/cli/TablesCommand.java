@@ -8,12 +8,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "tables", description = "List the tables of every schema.")
+@Command(name = "tables", description = "List the tables and views of every schema.")
 final class TablesCommand extends LakehouseCommand {
   private static final Listing<TableSummary> LISTING =
       new Listing<TableSummary>()
           .column("schema", "VARCHAR", TableSummary::schema)
           .column("name", "VARCHAR", TableSummary::name)
+          .column("type", "VARCHAR", table -> table.isView() ? "view" : "table")
           .column("version", "BIGINT", TableSummary::version)
           .column("rows", "BIGINT", TableSummary::rows)
           .column("files", "BIGINT", TableSummary::files)

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,9 @@ public final class Catalog {
 
   /** The lakehouse tables that will have been written, each with its columns if they are known. */
   private final Map<TableName, Optional<TableDefinition>> written = new HashMap<>();
+
+  /** The stored views that a plan has worked out. One that will have been dropped is empty. */
+  private final Map<TableName, Optional<StoredView>> views = new HashMap<>();
 
   /** The catalog of a new connection. */
   Catalog(Lakehouse lakehouse) {
@@ -157,16 +161,30 @@ public final class Catalog {
     return found.stream().skip(absent ? 1 : 0).findFirst();
   }
 
-  /** The lakehouse table that a statement would make, change or drop, whether or not it exists. */
+  /**
+   * The lakehouse table or view that a statement would make, change or drop, whether or not it
+   * exists.
+   */
   public Optional<TableName> tableWrittenBy(
       ParsedStatement statement, Predicate<TableName> exists) {
     List<String> name = statement.target();
     boolean writes =
         statement.createsPersistentTable()
+            || (namesStoredView(statement) && databaseOf(name).isEmpty())
             || ((statement instanceof Change || statement.dropsTable())
                 && (name.size() > 1
                     || resolve(name, exists).orElse(null) instanceof LakehouseTable));
     return writes ? lakehouse.qualify(name) : Optional.empty();
+  }
+
+  /** Whether a statement makes or drops a view under a schema that could be a lakehouse's. */
+  public static boolean namesStoredView(ParsedStatement statement) {
+    boolean ofView =
+        statement instanceof ParsedStatement.CreateView create
+            ? !create.temporary()
+            : statement instanceof ParsedStatement.Drop drop
+                && drop.type() == ParsedStatement.ObjectType.VIEW;
+    return ofView && !isLocal(statement.target());
   }
 
   /** Whether a bare name is that of a temporary table or view from outside any task. */
@@ -272,6 +290,21 @@ public final class Catalog {
     return written
         .getOrDefault(table, Optional.empty())
         .or(() -> parent == null ? Optional.empty() : parent.foreseen(table));
+  }
+
+  /** Notes what a stored view will be; empty if it will have been dropped. */
+  public synchronized void foreseeView(TableName name, Optional<StoredView> view) {
+    views.put(name, view);
+  }
+
+  /** The view that is foreseen under a name, or else the one that is {@code stored}. */
+  Optional<StoredView> view(TableName name, Supplier<Optional<StoredView>> stored) {
+    synchronized (this) {
+      if (views.containsKey(name)) {
+        return views.get(name);
+      }
+    }
+    return parent == null ? stored.get() : parent.view(name, stored);
   }
 
   public synchronized boolean isWritten(TableName table) {

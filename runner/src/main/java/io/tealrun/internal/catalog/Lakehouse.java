@@ -196,7 +196,7 @@ public final class Lakehouse {
     return own.isPresent() && own.get().address().name().equalsIgnoreCase(name);
   }
 
-  private LakehouseFolder folderOf(TableName name) {
+  LakehouseFolder folderOf(TableName name) {
     String wanted = shortest(name).lakehouse().orElse(null);
     if (wanted == null) {
       return own();

@@ -2,6 +2,7 @@ package io.tealrun.internal.catalog;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 
+import io.tealrun.Column;
 import io.tealrun.Rows;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.internal.delta.DataFile;
@@ -30,7 +31,6 @@ import io.tealrun.internal.sql.ParsedStatement.Explain;
 import io.tealrun.internal.sql.ParsedStatement.Insert;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.CacheLease;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -229,6 +229,15 @@ public final class LakehouseSession implements AutoCloseable {
                 sql -> session.keep("EXPLAIN " + sql)));
   }
 
+  /** Binds the query of a view that is to be stored, and refuses one that cannot be. */
+  public BoundView bindView(TableName name, Statement query, List<String> columns) {
+    return catalog.storedViews().bind(name, query, columns, baseFolder.orElse(Path.of("")));
+  }
+
+  Optional<List<Column>> columnsOfView(TableName name) {
+    return catalog.storedView(name).map(view -> session.describe("FROM " + view));
+  }
+
   /** What the connection holds or, in a plan, will hold. */
   public Catalog connectionCatalog() {
     return connection;
@@ -298,6 +307,7 @@ public final class LakehouseSession implements AutoCloseable {
     References references = written.references(parser);
     while (true) {
       try {
+        catalog.checkStoredViews();
         prepareViews(
             statement.parsed(),
             readsRows,
@@ -320,7 +330,7 @@ public final class LakehouseSession implements AutoCloseable {
               "Table "
                   + missing
                   + " does not exist."
-                  + Suggestions.didYouMean(missing, lakehouse.tables(lakehouse.schema()));
+                  + new TableListing(lakehouse).didYouMean(missing, references.relations());
           throw new TableNotFoundException(String.valueOf(e.at(statement, problem).getMessage()));
         }
       }

@@ -141,7 +141,8 @@ record NameRewriter(
       }
     }
     return snapshot(table)
-        .map(found -> views.addApart(lastPart(table), found, snapshots.files(found)));
+        .map(found -> views.addApart(lastPart(table), found, snapshots.files(found)))
+        .or(() -> lakehouse.name(name).flatMap(catalog::storedView));
   }
 
   /**

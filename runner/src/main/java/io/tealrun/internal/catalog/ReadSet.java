@@ -82,6 +82,11 @@ public final class ReadSet {
     add(table, version, Set.of(scan));
   }
 
+  /** Notes the version of a stored view, by the URL of its folder, among the direct ones. */
+  synchronized void noteView(String view, long version) {
+    direct.put(view, version);
+  }
+
   /** The columns of the files that the values may have come from, the latest of each name. */
   public synchronized List<FileColumn> fileColumns() {
     return List.copyOf(fileColumns.values());

@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
+import io.tealrun.QueryException;
 import io.tealrun.internal.catalog.CatalogEntry.Definition;
 import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
 import io.tealrun.internal.catalog.CatalogEntry.Materialized;
@@ -26,9 +27,9 @@ import java.util.stream.Stream;
 
 /**
  * Makes what a statement's names resolve to exist in one DuckDB session. A lakehouse table becomes
- * a view over the session's snapshot. The connection's views and macros are made anew, so that they
- * read those snapshots. Its temporary tables, variables and types are there already, and pass on
- * what they were read from.
+ * a view over the session's snapshot, and {@link SessionViews} makes the stored views. The
+ * connection's views and macros are made anew, so that they read those snapshots. Its temporary
+ * tables, variables and types are there already, and pass on what they were read from.
  */
 final class SessionCatalog {
   /** Holds the connection's temporary tables, and is on every session's search path. */
@@ -44,6 +45,11 @@ final class SessionCatalog {
   private final Snapshots snapshots;
   private final TableViews views;
   private final Consumer<Statement> define;
+  private final SessionViews stored;
+  private final InformationSchema informationSchema;
+
+  /** While a stored view is being made, which uses none of the connection's objects. */
+  private boolean inStoredView;
 
   /** The connection's views and macros that have been made here, by type and name. */
   private final Set<List<?>> defined = new HashSet<>();
@@ -61,6 +67,10 @@ final class SessionCatalog {
     this.snapshots = snapshots;
     this.views = views;
     this.define = define;
+    this.stored =
+        new SessionViews(
+            new ViewRules(session, lakehouse, this), snapshots, views, this::defineStored);
+    this.informationSchema = new InformationSchema(session, sessions, views);
 
     // New objects go to the first schema. Both come before the lakehouse's tables.
     session.execute(
@@ -78,17 +88,69 @@ final class SessionCatalog {
     return task.resolve(name, this::exists);
   }
 
-  /** Whether the name means a lakehouse table that exists. */
+  /** Whether the name means a lakehouse table or a stored view that exists. */
   boolean isLakehouseTable(List<String> name) {
     return resolve(name).orElse(null) instanceof LakehouseTable table && exists(table.name());
   }
 
-  private boolean exists(TableName table) {
+  private boolean exists(TableName name) {
+    return isTable(name) || snapshots.view(name).isPresent();
+  }
+
+  private boolean isTable(TableName table) {
     return lakehouse.name(table.parts()).isPresent() && snapshots.exists(table);
+  }
+
+  /** The stored view that a name means, if it means one. */
+  Optional<TableName> storedViewCalled(List<String> name) {
+    return resolve(name).orElse(null) instanceof LakehouseTable entry
+            && !isTable(entry.name())
+            && exists(entry.name())
+        ? Optional.of(entry.name())
+        : Optional.empty();
+  }
+
+  /** Makes the stored view of that name, if there is one, and gives DuckDB's name for it. */
+  Optional<String> storedView(TableName name) {
+    return stored.load(name);
+  }
+
+  SessionViews storedViews() {
+    return stored;
+  }
+
+  private void defineStored(Statement view) {
+    inStoredView = true;
+    try {
+      define.accept(view);
+    } finally {
+      inStoredView = false;
+    }
+  }
+
+  /** DuckDB lets a session's macro take the place of a function, even inside a view. */
+  void checkStoredViews() {
+    stored
+        .callers()
+        .forEach(
+            (function, view) -> {
+              for (Definition macro : task.macros(function)) {
+                if (macro instanceof CatalogEntry.TableMacro
+                    || macro.layer() == Catalog.Layer.TASK
+                    || defined.contains(List.of(macro.getClass(), function))) {
+                  throw new QueryException(
+                      "The macro %s would take the place of the function that view %s calls. Give the macro another name."
+                          .formatted(function, view));
+                }
+              }
+            });
   }
 
   /** Loads the macros that a statement calls, and inherits the reads behind its variables. */
   void loadFunctions(References references) {
+    if (inStoredView) {
+      return;
+    }
     references.calls().forEach(this::loadMacro);
     if (references.mayReadUnnamedVariables()) {
       task.all(Variable.class).values().forEach(this::inherit);
@@ -118,19 +180,22 @@ final class SessionCatalog {
   /** As {@link #loadMissing}, for a macro that computed SQL or a column's default calls. */
   boolean loadMissingMacro(DuckException error) {
     Matcher missing = MISSING_FUNCTION.matcher(String.valueOf(error.getMessage()));
-    return missing.find() && loadMacro(missing.group(1));
+    return !inStoredView && missing.find() && loadMacro(missing.group(1));
   }
 
   /** Loads a table or a view, and tells whether that made anything new. */
   boolean load(List<String> name) {
-    if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
+    if (inStoredView) {
+      return false;
+    } else if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
       for (String schema : lakehouse.schemas()) {
         lakehouse.tables(schema).forEach(table -> load(List.of(schema, table)));
       }
+      informationSchema.addStoredViews();
       return false;
     }
     CatalogEntry entry = resolve(name).orElse(null);
-    if (entry instanceof LakehouseTable table && name.size() <= 2 && exists(table.name())) {
+    if (entry instanceof LakehouseTable table && name.size() <= 2 && isTable(table.name())) {
       boolean fresh =
           !views.has(table.name().parts())
               && views.add(
@@ -138,12 +203,27 @@ final class SessionCatalog {
                   table.name().table(),
                   snapshots.files(table.name()).orElseThrow());
       return aliasSpelling(name, table.name()) || fresh;
+    } else if (entry instanceof LakehouseTable view && name.size() <= 2 && exists(view.name())) {
+      boolean fresh = loadStoredView(view.name());
+      return aliasSpelling(name, view.name()) || fresh;
     } else if (entry instanceof TemporaryTable table) {
       inherit(table);
     } else {
       new PossibleUses(task).tablesElsewhere(name).forEach(this::inherit);
     }
     return entry instanceof View view && define(view);
+  }
+
+  private boolean loadStoredView(TableName name) {
+    String relation = stored.load(name).orElseThrow();
+    boolean fresh = defined.add(List.of(StoredView.class, name));
+    if (fresh) {
+      String alias = views.createSchema(name.schema()) + "." + identifier(name.table());
+      defineStored(
+          new Statement(
+              "view " + name, 1, "CREATE OR REPLACE VIEW " + alias + " AS FROM " + relation));
+    }
+    return fresh;
   }
 
   /** Tables' names ignore the case of every letter, and DuckDB's only that of A to Z. */

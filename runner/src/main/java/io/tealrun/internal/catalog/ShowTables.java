@@ -19,18 +19,19 @@ final class ShowTables {
 
   /** A plain query that gives the listing. */
   static String answer(Positions.Listing listing, Lakehouse lakehouse, Catalog connection) {
+    var views = new StoredViews(lakehouse);
     if (listing.all()) {
       List<String> schemas = new ArrayList<>();
       List<String> tables = new ArrayList<>();
-      for (String schema : lakehouse.schemas()) {
-        tables.addAll(lakehouse.tables(schema));
+      for (String schema : views.allSchemas()) {
+        tables.addAll(views.withTables(List.of(schema)));
         schemas.addAll(Collections.nCopies(tables.size() - schemas.size(), schema));
       }
       return query(column("schema", schemas) + ", " + column("name", tables));
     } else if (!listing.schema().isEmpty()) {
       return query(column("name", tablesOf(listing.schema(), lakehouse)));
     }
-    Set<String> names = new HashSet<>(lakehouse.tables(lakehouse.schema()));
+    Set<String> names = new HashSet<>(views.withTables(List.of(lakehouse.schema())));
     names.addAll(connection.all(View.class).keySet());
     names.addAll(connection.all(TemporaryTable.class).keySet());
     return query(column("name", names));
@@ -38,7 +39,7 @@ final class ShowTables {
 
   /** Another schema than the connection's is named to be read, so it has to be there. */
   private static List<String> tablesOf(List<String> schema, Lakehouse lakehouse) {
-    List<String> tables = lakehouse.tables(schema);
+    List<String> tables = new StoredViews(lakehouse).withTables(schema);
     if (tables.isEmpty() && !String.join(".", schema).equalsIgnoreCase(lakehouse.schema())) {
       lakehouse.name(Lakehouse.anyTableIn(schema)).ifPresent(lakehouse::requireSchemaOf);
     }

@@ -36,6 +36,7 @@ public final class Snapshots {
 
   private final Set<TableName> folders = new HashSet<>();
   private final Set<TableName> readByPath = new HashSet<>();
+  private final Map<String, Optional<StoredView>> views = new HashMap<>();
   private boolean readsFiles;
   private final Catalog catalog;
 
@@ -71,6 +72,28 @@ public final class Snapshots {
   /** As {@link #read}, telling only whether there is such a table. */
   boolean exists(TableName name) {
     return catalog.foreseen(name).isPresent() || read(name).isPresent();
+  }
+
+  /** The stored view as this session first saw it, or in a plan as it will be. */
+  public Optional<StoredView> view(TableName name) {
+    return catalog.view(
+        name,
+        () ->
+            new StoredViews(lakehouse)
+                .log(name)
+                .flatMap(log -> views.computeIfAbsent(log.folder().url(), url -> load(log))));
+  }
+
+  /** Its version is noted and pinned like a table's, by its folder. */
+  private Optional<StoredView> load(ViewLog log) {
+    String url = log.folder().url();
+    Long version = pinned.get(url);
+    if (version == null && pinned.containsKey(table(log.name()).location().url())) {
+      return Optional.empty();
+    }
+    Optional<ViewLog.Version> found = version == null ? log.latest() : Optional.of(log.at(version));
+    found.ifPresent(seen -> reports.forEach(reads -> reads.noteView(url, seen.number())));
+    return found.flatMap(ViewLog.Version::view);
   }
 
   /** The table as this session first saw it; empty if it was absent. */

@@ -63,14 +63,23 @@ public final class StatementRules {
                 table ->
                     table.schema().equals(member.get().schema())
                         && table.lakehouse().equals(member.get().lakehouse()))
-            || !lakehouse.tables(schema).isEmpty());
+            || !new StoredViews(lakehouse).withTables(schema).isEmpty());
   }
 
   /** Checks a statement that DuckDB is about to run, and which therefore writes no Delta table. */
   static void checkTarget(ParsedStatement statement, SessionCatalog catalog) {
     boolean changes =
         statement instanceof Change || (statement instanceof Drop drop && !drop.type().isMacro());
-    if (changes && catalog.isLakehouseTable(statement.target())) {
+    Optional<TableName> view =
+        changes ? catalog.storedViewCalled(statement.target()) : Optional.empty();
+    if (view.isPresent()) {
+      throw refusal(
+          statement,
+          statement instanceof Drop drop && drop.type() == ParsedStatement.ObjectType.VIEW
+              ? "%s is a stored view. Say DROP VIEW %s, in a script or in con.sql."
+                  .formatted(name(statement), view.get())
+              : String.valueOf(StoredViews.notATable(view.get()).getMessage()));
+    } else if (changes && catalog.isLakehouseTable(statement.target())) {
       throw cannotChange(statement);
     }
   }
@@ -90,6 +99,11 @@ public final class StatementRules {
           "Table "
               + name(statement)
               + " would be lost at close, because that is no name for a table in this connection's lakehouses. Choose another, or say CREATE TEMP TABLE.");
+    } else if (makesView && catalog.storedViewCalled(statement.target()).isPresent()) {
+      throw refusal(
+          statement,
+          name(statement)
+              + " is a stored view. Name it with its schema to replace it, or give this view another name.");
     } else if (makesView && catalog.isLakehouseTable(statement.target())) {
       throw refusal(
           statement, name(statement) + " is a lakehouse table. Give the view another name.");

@@ -1,9 +1,11 @@
 package io.tealrun.internal.kinds;
 
 import io.tealrun.LoadTask;
+import io.tealrun.Mode;
 import io.tealrun.RegisterTask;
 import io.tealrun.Source;
 import io.tealrun.Task;
+import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.config.TaskEntry;
 import io.tealrun.internal.config.TaskSyntax;
@@ -53,6 +55,10 @@ public final class LoadTaskType extends TaskType<LoadTask> {
 
   @Override
   protected void resolve(LoadTask task, TaskResolver resolver) {
+    if (task.options().mode() == Mode.VIEW) {
+      throw new TealrunException(
+          task.name() + ": Mode view is for a SQL task. A source's rows need a table.");
+    }
     resolver.parameterNames().add(task.source());
     resolver.add(LoadStep.of(task, resolver));
   }

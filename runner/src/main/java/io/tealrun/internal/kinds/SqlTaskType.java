@@ -2,8 +2,10 @@ package io.tealrun.internal.kinds;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.Mode;
 import io.tealrun.SqlTask;
 import io.tealrun.Task;
+import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.config.TaskEntry;
@@ -52,6 +54,12 @@ public final class SqlTaskType extends TaskType<SqlTask> {
 
   @Override
   protected void resolve(SqlTask task, TaskResolver resolver) {
+    boolean view = task.options().mode() == Mode.VIEW;
+    if (view && (task.newFiles().isPresent() || !task.inputs().isEmpty())) {
+      throw new TealrunException(
+          "%s: %s does not apply to mode view, whose query has to stand by itself."
+              .formatted(task.name(), task.inputs().isEmpty() ? NewFiles.PARAMETER : "inputs"));
+    }
     TableName table = resolver.table(task.table());
     List<ParsedStatement> script = new ArrayList<>();
     task.inputs()
@@ -70,7 +78,10 @@ public final class SqlTaskType extends TaskType<SqlTask> {
       resolver.parameterNames().addSql(pattern);
       write = write.ofNewFiles(pattern, resolver.params(), resolver.sessions().lakehouse());
     }
-    resolver.add(new WriteStep(resolver.inRun(), write, resolver.sessions()));
+    resolver.add(
+        view
+            ? ViewStep.of(resolver.inRun(), write, resolver.sessions())
+            : new WriteStep(resolver.inRun(), write, resolver.sessions()));
   }
 
   /** The view names its table in full, so that no input is taken for another. */

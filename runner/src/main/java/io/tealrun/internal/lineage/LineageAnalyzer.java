@@ -9,24 +9,28 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.Statement;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Works out the lineage of tasks from their SQL, in the order in which they will run. It needs no
- * data. One thread uses it, and closes it.
+ * data, only the definitions of stored views. One thread uses it, and closes it.
  */
 public final class LineageAnalyzer implements AutoCloseable {
   private final Lakehouse lakehouse;
   private final Catalog script;
   private final DuckParser parser;
+  private final ViewSources views;
 
   public LineageAnalyzer(Sessions sessions) {
     this.lakehouse = sessions.lakehouse();
     this.script = sessions.catalog().overlay(Catalog.Layer.SCRIPT);
     this.parser = new DuckParser(sessions.database());
+    this.views = new ViewSources(lakehouse, parser);
   }
 
   /** A task's statements, whose own objects end with it. */
@@ -35,6 +39,15 @@ public final class LineageAnalyzer implements AutoCloseable {
     statements.forEach(statement -> builder.addOwn(statement.parsed()));
     writes.ifPresent(script::expectWrite);
     return builder.build(writes);
+  }
+
+  /** A step that stores a view of a query, or without one drops it. Its readers read its tables. */
+  public TaskLineage ofView(
+      TableName view, Optional<Statement> query, List<Statement> checks, Optional<Path> base) {
+    TaskLineage lineage =
+        ofTask(Stream.concat(query.stream(), checks.stream()).toList(), Optional.of(view));
+    query.ifPresent(definition -> views.expect(view, definition, base));
+    return lineage;
   }
 
   /** A statement that changes a lakehouse table in place. */
@@ -98,6 +111,8 @@ public final class LineageAnalyzer implements AutoCloseable {
       return readByShared(written);
     } else if (statement instanceof Change) {
       return builder().add(statement).build(target);
+    } else if (Catalog.namesStoredView(statement)) {
+      return ofView(target.get(), statement.query(), List.of(), Optional.empty());
     }
     return ofTask(statement.query().stream().toList(), target);
   }
@@ -109,7 +124,7 @@ public final class LineageAnalyzer implements AutoCloseable {
   }
 
   private LineageBuilder builder() {
-    return new LineageBuilder(script.overlay(Catalog.Layer.TASK), lakehouse, parser);
+    return new LineageBuilder(script.overlay(Catalog.Layer.TASK), lakehouse, parser, views);
   }
 
   @Override

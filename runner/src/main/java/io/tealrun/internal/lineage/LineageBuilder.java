@@ -1,5 +1,7 @@
 package io.tealrun.internal.lineage;
 
+import io.tealrun.QueryException;
+import io.tealrun.StorageException;
 import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.CatalogEntry;
 import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
@@ -30,6 +32,7 @@ import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
@@ -55,6 +58,8 @@ final class LineageBuilder {
   private final Catalog catalog;
   private final Lakehouse lakehouse;
   private final DuckParser parser;
+  private final ViewSources views;
+
   private final Set<ParsedStatement> followed = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<ParsedStatement> waiting = new ArrayDeque<>();
   private final Set<TableName> reads = new LinkedHashSet<>();
@@ -67,7 +72,8 @@ final class LineageBuilder {
   private final List<String> unrepeatable = new ArrayList<>();
 
   /** {@code catalog} is the task's own, empty layer. */
-  LineageBuilder(Catalog catalog, Lakehouse lakehouse, DuckParser parser) {
+  LineageBuilder(Catalog catalog, Lakehouse lakehouse, DuckParser parser, ViewSources views) {
+    this.views = views;
     this.catalog = catalog;
     this.lakehouse = lakehouse;
     this.parser = parser;
@@ -169,10 +175,7 @@ final class LineageBuilder {
         case DYNAMIC_PIVOT -> {}
       }
     }
-    files.addAll(references.paths());
-    if (references.paths().stream().anyMatch(TABLE_FOLDER.asMatchPredicate())) {
-      unknown.add("it reads a table's files directly");
-    }
+    addFiles(references.paths());
     references.relations().forEach(this::followRelation);
     for (String name : references.calls()) {
       catalog.macros(name).forEach(this::followDefinition);
@@ -218,13 +221,39 @@ final class LineageBuilder {
     for (CatalogEntry entry : candidates) {
       if (entry instanceof LakehouseTable table
           && (!temporary || catalog.isWritten(table.name()))) {
-        reads.add(table.name());
+        read(table.name());
       } else if (entry instanceof TemporaryTable table && temporary) {
         unrepeatable.add("it reads the temporary table " + table.name());
         reads.addAll(table.sources());
       } else if (entry instanceof View view) {
         followDefinition(view);
       }
+    }
+  }
+
+  private void addFiles(Collection<String> paths) {
+    files.addAll(paths);
+    if (paths.stream().anyMatch(TABLE_FOLDER.asMatchPredicate())) {
+      unknown.add("it reads a table's files directly");
+    }
+  }
+
+  /** To read a stored view is to read its definition, and all that this names. */
+  private void read(TableName first) {
+    reads.add(first);
+    try {
+      for (TableName name : views.reachedFrom(first)) {
+        reads.add(name);
+        for (ViewSources.Reads view : views.definitionsOf(name)) {
+          addFiles(view.files());
+          view.unrepeatable().ifPresent(why -> unrepeatable.add(why + " in view " + name));
+          if (view.opaque()) {
+            unknown.add("it reads a table by its path, in view " + name);
+          }
+        }
+      }
+    } catch (QueryException | StorageException e) {
+      unknown.add("what lies behind " + first + " cannot be told: " + e.getMessage());
     }
   }
 

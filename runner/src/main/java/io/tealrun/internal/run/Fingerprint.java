@@ -60,23 +60,27 @@ final class Fingerprint {
   private final Optional<String> alwaysRuns;
 
   private final Lakehouse lakehouse;
+  private final ViewStamps views;
 
   private Fingerprint(
       String owner,
       Map<String, String> digests,
       Set<TableName> tables,
       Optional<String> alwaysRuns,
-      Lakehouse lakehouse) {
+      ViewStamps views) {
     this.owner = owner;
     this.digests = digests;
     this.tables = tables;
     this.alwaysRuns = alwaysRuns;
-    this.lakehouse = lakehouse;
+    this.lakehouse = views.sessions().lakehouse();
+    this.views = views;
   }
 
   static Fingerprint of(Step step, String owner, TaskLineage lineage, Sessions sessions) {
     Optional<String> unrepeatable = lineage.unknown().or(lineage::unrepeatable);
-    if (unrepeatable.isPresent() || step.request().isEmpty()) {
+    if (step.changesView()) {
+      return none("it stores or drops a view", sessions);
+    } else if (unrepeatable.isPresent() || step.request().isEmpty()) {
       return none(
           unrepeatable.orElse(
               step.table().isEmpty() ? "it writes no table" : "it changes a table in place"),
@@ -97,7 +101,8 @@ final class Fingerprint {
     } catch (TealrunException e) {
       return none(unreadable(e), sessions);
     }
-    return new Fingerprint(owner, digests, lineage.reads(), Optional.empty(), sessions.lakehouse());
+    return new Fingerprint(
+        owner, digests, lineage.reads(), Optional.empty(), new ViewStamps(sessions, lineage));
   }
 
   /** What tells each step from those of its name, in its own pipeline and in others. */
@@ -110,7 +115,12 @@ final class Fingerprint {
   }
 
   private static Fingerprint none(String why, Sessions sessions) {
-    return new Fingerprint("", Map.of(), Set.of(), Optional.of(why), sessions.lakehouse());
+    return new Fingerprint(
+        "",
+        Map.of(),
+        Set.of(),
+        Optional.of(why),
+        new ViewStamps(sessions, TaskLineage.opaque(why)));
   }
 
   /** If the task needs that input, it will fail with the right error. */
@@ -127,7 +137,13 @@ final class Fingerprint {
     stored.put(FORMAT, CURRENT_FORMAT);
     stored.put(OWNER, owner);
     try {
-      tables.forEach(name -> stored.put(TABLE + name, versionRead(lakehouse.table(name), reads)));
+      tables.forEach(
+          name ->
+              stored.put(
+                  TABLE + name,
+                  views
+                      .asRead(name, reads)
+                      .orElseGet(() -> versionRead(lakehouse.table(name), reads))));
     } catch (TealrunException unreadAndUnreadable) {
       return Map.of();
     }
@@ -190,7 +206,11 @@ final class Fingerprint {
     try {
       tables.stream()
           .filter(name -> hasChanged(name, then.path(TABLE + name).asText(), commits))
-          .forEach(name -> changed.add(TABLE + name));
+          .forEach(
+              name ->
+                  changed.add(
+                      (ViewStamps.isOne(then.path(TABLE + name).asText()) ? "view " : TABLE)
+                          + name));
     } catch (TealrunException e) {
       return Optional.of(unreadable(e));
     }
@@ -219,7 +239,7 @@ final class Fingerprint {
     Optional<TableSnapshot> now =
         latest.computeIfAbsent(name, table -> lakehouse.table(table).latest());
     if (now.isEmpty()) {
-      return !then.equals(ABSENT);
+      return !then.equals(views.now(name).orElse(ABSENT));
     } else if (!then.startsWith(now.get().id() + "@")) {
       return true;
     }

@@ -138,7 +138,8 @@ final class PlanChecker {
     } else if (step.fetches().isPresent()) {
       return Optional.of("its columns are not known until its source is read");
     }
-    Stream<TableName> keptTarget = overwrites(step) ? Stream.empty() : step.table().stream();
+    Stream<TableName> keptTarget =
+        overwrites(step) || step.changesView() ? Stream.empty() : step.table().stream();
     return lineage
         .unknown()
         .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(TaskLineage.WRITES_FILES))
@@ -171,7 +172,9 @@ final class PlanChecker {
     try (LakehouseSession session = sessions.open(step.baseFolder())) {
       step.plan(session, statements);
     }
-    if (step.writesFiles()) {
+    if (step.changesView()) {
+      step.table().ifPresent(unforeseen::remove);
+    } else if (step.writesFiles()) {
       lastExport = Optional.of("the files that " + step.name() + " writes");
     } else {
       valuesMissing = statements.valuesMissing();
@@ -250,6 +253,9 @@ final class PlanChecker {
     if (lineage.unknown().isPresent() || (step.table().isEmpty() && step.statements().isEmpty())) {
       lastUnknownChange = Optional.of("what " + step.name() + " does");
       settled.clear();
+    }
+    if (step.changesView()) {
+      step.table().ifPresent(view -> unforeseen.put(view, step.name()));
     }
     step.request()
         .filter(

@@ -20,6 +20,7 @@ import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.TableColumns;
+import io.tealrun.internal.write.ViewChange;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -212,14 +213,16 @@ public record Queries(
             "Say how to write " + table + ", as in write().mode(Mode.APPEND).");
       }
       unused.remove(query.get(query.size() - 1).statement());
-      return new TableWriter(sessions)
-          .write(
-              WriteRequest.of(
-                  TableName.parse(table, sessions.lakehouse().schema()),
-                  options,
-                  query,
-                  new HashMap<>(sessions.lakehouse().parameters()),
-                  author));
+      WriteRequest write =
+          WriteRequest.of(
+              TableName.parse(table, sessions.lakehouse().schema()),
+              options,
+              query,
+              new HashMap<>(sessions.lakehouse().parameters()),
+              author);
+      return options.mode() == Mode.VIEW
+          ? ViewChange.of(write).run(sessions, author)
+          : new TableWriter(sessions).write(write);
     }
   }
 }

@@ -14,7 +14,6 @@ import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TemporaryObjects;
-import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -75,7 +74,7 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
         step.name(),
         step.kind(),
         step.table().map(TableName::toString),
-        step.request().map(WriteRequest::options),
+        step.options(),
         lineage.reads().stream().map(TableName::toString).sorted().toList(),
         graph.after(position),
         graph.stage(position),

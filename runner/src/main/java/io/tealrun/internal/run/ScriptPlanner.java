@@ -10,6 +10,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.StatementRules;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.lineage.ViewSources;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
@@ -35,6 +36,7 @@ public final class ScriptPlanner implements AutoCloseable {
   private final Lakehouse lakehouse;
   private final Catalog catalog;
   private final DuckParser parser;
+  private final ViewSources views;
 
   /** The DROP of each table that a later CREATE TABLE will replace. */
   private final Map<TableName, ParsedStatement> dropped = new LinkedHashMap<>();
@@ -43,6 +45,7 @@ public final class ScriptPlanner implements AutoCloseable {
     this.lakehouse = sessions.lakehouse();
     this.catalog = sessions.catalog().overlay(Catalog.Layer.SCRIPT);
     this.parser = new DuckParser(sessions.database());
+    this.views = new ViewSources(lakehouse, parser);
   }
 
   public List<ScriptPart> read(List<Statement> script) {
@@ -67,6 +70,9 @@ public final class ScriptPlanner implements AutoCloseable {
       Optional<ScriptPart.Command> command = command(written, table);
       if (command.isPresent()) {
         parts.add(command.get());
+        if (statement instanceof CreateView view && view.query().isPresent()) {
+          views.expect(command.get().table(), view.query().get(), Optional.empty());
+        }
       } else if (table != null && exists(table)) {
         throw StatementRules.cannotChange(statement);
       } else {
@@ -166,7 +172,7 @@ public final class ScriptPlanner implements AutoCloseable {
     Set<TableName> tables = new HashSet<>();
     for (CatalogEntry entry : entries) {
       if (entry instanceof LakehouseTable table) {
-        tables.add(table.name());
+        tables.addAll(views.reachedFrom(table.name()));
       } else if (entry instanceof Definition definition && seen.add(entry)) {
         tables.addAll(tablesReadBy(definition.definition(), seen));
       }

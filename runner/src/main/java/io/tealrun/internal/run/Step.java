@@ -4,6 +4,7 @@ import io.tealrun.ChangedRows;
 import io.tealrun.Column;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
+import io.tealrun.WriteOptions;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
@@ -37,6 +38,16 @@ public interface Step {
   /** Its write, if that is known beforehand. */
   default Optional<WriteRequest> request() {
     return Optional.empty();
+  }
+
+  /** How it writes its table or view, if a mode says so. */
+  default Optional<WriteOptions> options() {
+    return request().map(WriteRequest::options);
+  }
+
+  /** Whether {@link #table} is a view that it stores or drops. */
+  default boolean changesView() {
+    return false;
   }
 
   default Optional<TableName> table() {

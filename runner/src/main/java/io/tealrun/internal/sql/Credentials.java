@@ -37,6 +37,18 @@ public final class Credentials {
             .collect(joining()));
   }
 
+  /** Whether a string or comment of a query holds a signed URL, a password or the like. */
+  public static boolean appearInQuery(Statement query) {
+    return Tokenizer.tokenize(query.source(), query.text()).stream()
+        .map(Token::text)
+        .filter(
+            text ->
+                text.contains("://")
+                    || text.contains("Bearer ")
+                    || Redaction.TELLING_NAME.matcher(text).find())
+        .anyMatch(text -> !Redaction.hideCredentials(text).equals(text));
+  }
+
   /** Whether a script holds anything that would be hidden, also in a comment or as a bare word. */
   public static boolean appearIn(String script) {
     try {

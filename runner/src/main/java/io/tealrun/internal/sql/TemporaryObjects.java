@@ -37,9 +37,13 @@ public final class TemporaryObjects {
    */
   public List<String> inScript(List<Statement> statements, Predicate<Statement> shared) {
     return warnings(
-        statements,
-        create -> shared.test(create.statement()) && !(create instanceof CreateTable),
-        "connection");
+        statements, create -> shared.test(create.statement()) && !isStored(create), "connection");
+  }
+
+  /** In a script, so is a view that is named with its schema. */
+  private static boolean isStored(Create create) {
+    return create instanceof CreateTable
+        || (create instanceof CreateView && create.target().size() > 1);
   }
 
   /** A warning for each such object among the statements of one task. */

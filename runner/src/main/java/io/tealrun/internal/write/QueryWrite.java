@@ -44,6 +44,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       case IGNORE -> new CreateIfAbsent(request);
       case MERGE -> new Merge(request);
       case REPLACE_WHERE -> new ReplaceWhere(request);
+      case VIEW -> throw new IllegalArgumentException("A view is stored by a ViewChange.");
     };
   }
 

@@ -5,6 +5,7 @@ import io.tealrun.ConcurrentWriteException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.StoredViews;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitInfo;
@@ -49,6 +50,7 @@ public final class Transaction implements AutoCloseable {
   private final List<TaskState> states = new ArrayList<>();
   private final Optional<TableSnapshot> base;
   private final TableName name;
+  private final StoredViews views;
   private boolean readsAllRows;
   private boolean lostRace;
 
@@ -68,6 +70,10 @@ public final class Transaction implements AutoCloseable {
     author.supervisor().beforeReading(session.snapshots());
     this.base = session.snapshots().snapshot(name);
     this.parent = base;
+    if (base.isEmpty() && session.snapshots().view(name).isPresent()) {
+      throw StoredViews.notATable(name);
+    }
+    this.views = new StoredViews(sessions.lakehouse());
     this.transfers = sessions.lakehouse().stores().transfers();
     this.staging = new Staging(table, session, transfers);
     author.reads().ifPresent(session.snapshots()::inherit);
@@ -202,6 +208,9 @@ public final class Transaction implements AutoCloseable {
   private Optional<TableSnapshot> tryToCommit(Change ofRows) {
     if (!parent.equals(base) && !parent.orElseThrow().holds(ofRows.removed())) {
       throw new ConflictException(table.name());
+    }
+    if (parent.isEmpty() && views.current(name).isPresent()) {
+      throw StoredViews.notATable(name);
     }
     Change change = ofRows;
     for (TaskState state : states) {
