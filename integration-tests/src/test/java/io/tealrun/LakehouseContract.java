@@ -61,6 +61,18 @@ abstract class LakehouseContract {
   }
 
   @Test
+  void aViewIsStoredReplacedAndDropped() {
+    write("t", OVERWRITE, "SELECT 1 AS n");
+    write("v", Mode.VIEW, "SELECT n + 1 AS n FROM t");
+    assertThat(connect().sql("FROM v").list(Integer.class)).containsExactly(2);
+    connect().sql("CREATE OR REPLACE VIEW " + schema() + ".v AS SELECT n + 2 AS n FROM t");
+    assertThat(rows("FROM v")).containsExactly("3");
+    assertThat(rows("SHOW TABLES")).contains("t", "v");
+    connect().sql("DROP VIEW " + schema() + ".v");
+    assertThatThrownBy(() -> rows("FROM v")).isInstanceOf(TableNotFoundException.class);
+  }
+
+  @Test
   void aMergeUpdatesMovesAndInsertsRows() {
     con.sql("SELECT range AS id, id % 2 AS part, 'old' AS v FROM range(3)")
         .write()

@@ -72,6 +72,19 @@ class OneLakeTrafficTest {
   }
 
   @Test
+  void aTableThatExistsIsNotLookedForAmongTheViews() {
+    try (Tealrun writer = lake.builder().build()) {
+      writer.sql("CREATE TABLE t AS SELECT 1 AS n; CREATE VIEW dbo.v AS FROM t");
+    }
+    assertThat(lake.server.takeTraffic().paths()).anyMatch(path -> path.contains(".tealrun/views"));
+    try (Tealrun con = lake.builder().build()) {
+      con.sql("INSERT INTO t SELECT n + 1 FROM t");
+      assertThat(con.sql("SELECT sum(n)::INT FROM t").value(Integer.class)).isEqualTo(3);
+    }
+    assertThat(lake.server.takeTraffic().paths()).noneMatch(path -> path.contains(".tealrun"));
+  }
+
+  @Test
   void skippingAnOldBatchTakesAFewRequests() {
     Function<Tealrun, WriteResult> load =
         con -> con.sql("SELECT 0 AS n").write().mode(Mode.APPEND).batchId("old").saveAsTable("t");
