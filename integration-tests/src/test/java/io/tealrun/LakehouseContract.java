@@ -91,6 +91,20 @@ abstract class LakehouseContract {
   }
 
   @Test
+  void changesAreFoundInOneFileThatLosesRowsTwice() {
+    con.sql("SELECT range AS n FROM range(5)")
+        .write()
+        .mode(OVERWRITE)
+        .property("delta.enableDeletionVectors", "true")
+        .saveAsTable("t");
+    con.sql("DELETE FROM t WHERE n = 1; DELETE FROM t WHERE n = 2; UPDATE t SET n = 9 WHERE n = 3")
+        .toTable(1);
+
+    assertThat(rows("SELECT _commit_version, _change_type, n FROM table_changes('t', 1)"))
+        .containsExactlyInAnyOrder("1|delete|1", "2|delete|2", "3|delete|3", "3|insert|9");
+  }
+
+  @Test
   void aBatchIsLoadedOnceWhoeverSendsIt() {
     for (String batch : List.of("b", "a", "b", "a")) {
       connect()

@@ -15,7 +15,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random statements on random tables leave the rows that they leave in a table of DuckDB's own. */
+/**
+ * Random statements on random tables leave the rows that they leave in a table of DuckDB's own, and
+ * their changes replay to those rows.
+ */
 class RowStatementPropertyTest {
   private static final int STATEMENTS = Integer.getInteger("tealrun.statements", 16);
 
@@ -47,14 +50,23 @@ class RowStatementPropertyTest {
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
         Statement model = connection.createStatement()) {
       model.execute("CREATE TABLE t (" + RandomRowStatement.COLUMNS + "); INSERT INTO t " + first);
+      long affected = 0;
       for (int i = 0; i < STATEMENTS; i++) {
         String sql = i % 5 == 0 ? "INSERT INTO t " + statements.rows() : statements.next();
         long expected = model.executeLargeUpdate(sql);
+        affected += expected;
         Object count = lake.con().sql(sql).maps().get(0).get("Count");
 
         assertThat(lake.con().sql(ROWS).list(String.class)).as(sql).isEqualTo(rows(model));
         assertThat(count).as(sql).isEqualTo(expected);
       }
+    }
+    ChangeReplay replay = new ChangeReplay(lake.con(), "t", 0).assertGivesLatest();
+    if ((seed & 2) == 0) {
+      replay.assertNothingCarriedOver();
+    } else {
+      // As in Spark, change files also have the rows that an UPDATE set to what they were.
+      replay.assertAtMost(affected);
     }
   }
 

@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Change;
+import io.tealrun.internal.sql.References;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -186,6 +187,13 @@ public final class Catalog {
     return Stream.<Definition>concat(
             find(Macro.class, name).stream(), find(TableMacro.class, name).stream())
         .toList();
+  }
+
+  /** The tables whose changes a statement reads, unless a macro has taken the function's name. */
+  public Set<List<String>> feedsReadBy(References references) {
+    return find(TableMacro.class, References.TABLE_CHANGES).isPresent()
+        ? Set.of()
+        : references.feeds();
   }
 
   /** The topmost entry of that type and name. */

@@ -85,8 +85,10 @@ public final class LakehouseSession implements AutoCloseable {
     this.catalog = new SessionCatalog(session, sessions, snapshots, views, this::define);
     this.effects = new SessionEffects(session, sessions, catalog, snapshots, views);
     var names = new NameRewriter(session, lakehouse, snapshots, views, catalog, baseFolder);
+    var changes = new TableChanges(session, lakehouse, snapshots, views, catalog, baseFolder);
     this.rewriter =
-        new StatementRewriter(session, parser, lakehouse, connection, catalog, names, files);
+        new StatementRewriter(
+            session, parser, lakehouse, connection, catalog, names, changes, files);
   }
 
   /** The session itself, for SQL that tealrun writes. */
@@ -206,6 +208,7 @@ public final class LakehouseSession implements AutoCloseable {
     References references = query.apply(PROBED).references(parser);
     boolean readsMore =
         !references.relations().equals(Set.of(List.of(PROBED)))
+            || !references.feeds().isEmpty()
             || references.mayReadFiles()
             || !references.tableFunctions().isEmpty();
     if (source.files().isEmpty() || readsMore || references.has(Effect.Kind.UNREPEATABLE)) {
@@ -310,6 +313,7 @@ public final class LakehouseSession implements AutoCloseable {
         return result;
       } catch (DuckException e) {
         if (files.supply(e, statement)
+            || rewriter.changes().supply(e, statement)
             || catalog.loadMissingMacro(e)
             || files.reads().replanWithoutTargets(e)) {
           continue;

@@ -27,6 +27,7 @@ record StatementRewriter(
     Catalog connection,
     SessionCatalog catalog,
     NameRewriter names,
+    TableChanges changes,
     FileRequests files) {
   /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
   Statement bind(Statement written, References references, Optional<Path> base) {
@@ -35,6 +36,7 @@ record StatementRewriter(
       return bind(quoted, quoted.references(parser), base);
     }
     catalog.loadFunctions(references);
+    changes.define(written, references);
     catalog.loadTypes(written);
     var edits = new Edits(written);
     names.rewrite(written, references, edits);

@@ -11,7 +11,8 @@ import java.util.List;
 public final class TimeTravel {
   private TimeTravel() {}
 
-  public static TableSnapshot toVersion(TableSnapshot latest, long version) {
+  /** Throws unless the table has reached that version. */
+  public static void requireVersion(TableSnapshot latest, long version) {
     DeltaTable table = latest.table();
     if (version < 0 || version > latest.version()) {
       throw new TealrunException(
@@ -23,6 +24,11 @@ public final class TimeTravel {
               + latest.version()
               + ".");
     }
+  }
+
+  public static TableSnapshot toVersion(TableSnapshot latest, long version) {
+    requireVersion(latest, version);
+    DeltaTable table = latest.table();
     return version == latest.version()
         ? latest
         : table.reading(

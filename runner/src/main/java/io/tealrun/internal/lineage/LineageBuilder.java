@@ -174,6 +174,7 @@ final class LineageBuilder {
       unknown.add("it reads a table's files directly");
     }
     references.relations().forEach(this::followRelation);
+    catalog.feedsReadBy(references).forEach(this::followRelation);
     for (String name : references.calls()) {
       catalog.macros(name).forEach(this::followDefinition);
       // A CREATE OR REPLACE of the task's may call the macro that it hides.

@@ -157,6 +157,7 @@ public final class ScriptPlanner implements AutoCloseable {
   private Set<TableName> tablesReadBy(ParsedStatement statement, Set<CatalogEntry> seen) {
     References references = statement.statement().references(parser);
     Set<List<String>> names = new HashSet<>(references.relations());
+    names.addAll(catalog.feedsReadBy(references));
     if (references.mayReadUnnamedTables()) {
       names.addAll(statement.query().orElse(statement.statement()).dottedNames());
     }

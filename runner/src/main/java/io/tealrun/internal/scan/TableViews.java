@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -127,6 +128,11 @@ public final class TableViews {
     }
   }
 
+  /** Notes that any commit which changes the table's rows could change what was read. */
+  void dependOnAllRows(DeltaTable table) {
+    filters.put(table.location().url(), ScanFilter.ALL);
+  }
+
   /** Makes sure that the session has a schema, and returns its full name. */
   public String createSchema(String schema) {
     String qualified = session.catalog() + "." + identifier(schema);
@@ -180,7 +186,7 @@ public final class TableViews {
     if (probed.isEmpty()) {
       return;
     }
-    Optional<List<ScanProbe.Scan>> scans = scans(statement, probed);
+    Optional<List<ScanProbe.Scan>> scans = scans(statement, probed, /* isRetried= */ true);
     for (int i = 0; i < probed.size(); i++) {
       View view = probed.get(i);
       int tag = i;
@@ -213,7 +219,7 @@ public final class TableViews {
     List<View> probed = new ArrayList<>(List.of(new View(createSchema(schema) + ".files", source)));
     String text = statement.apply(identifier(schema) + ".files");
     views.values().stream().filter(view -> view.usedOnlyAs == null).forEach(probed::add);
-    return scans(text, probed)
+    return scans(text, probed, /* isRetried= */ false)
         .map(
             scans ->
                 FileSkipping.select(
@@ -227,7 +233,8 @@ public final class TableViews {
         .orElse(source.files());
   }
 
-  private Optional<List<ScanProbe.Scan>> scans(String statement, List<View> probed) {
+  private Optional<List<ScanProbe.Scan>> scans(
+      String statement, List<View> probed, boolean isRetried) {
     try {
       for (int tag = 0; tag < probed.size(); tag++) {
         View view = probed.get(tag);
@@ -236,6 +243,9 @@ public final class TableViews {
       }
       return ScanProbe.scans(session, statement);
     } catch (DuckException failsAgainWhenItRuns) {
+      if (isRetried && ChangeScan.missingView(failsAgainWhenItRuns).isPresent()) {
+        throw failsAgainWhenItRuns; // Before every file is fetched for a try that cannot succeed.
+      }
       return Optional.empty();
     }
   }

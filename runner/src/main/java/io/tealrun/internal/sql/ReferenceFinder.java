@@ -32,6 +32,7 @@ final class ReferenceFinder {
 
   private final QueryParser parser;
   private final Set<List<String>> relations = new LinkedHashSet<>();
+  private final Set<List<String>> feeds = new LinkedHashSet<>();
   private final Set<List<String>> changed = new LinkedHashSet<>();
   private final Set<String> calls = new LinkedHashSet<>();
   private final Set<String> tableFunctions = new LinkedHashSet<>();
@@ -59,7 +60,15 @@ final class ReferenceFinder {
       giveUp(statement, positions);
     }
     return new References(
-        relations, changed, calls, tableFunctions, variables, paths, effects, positions.found());
+        relations,
+        feeds,
+        changed,
+        calls,
+        tableFunctions,
+        variables,
+        paths,
+        effects,
+        positions.found());
   }
 
   private void read(Statement statement, PositionFinder positions) {
@@ -161,6 +170,8 @@ final class ReferenceFinder {
         Statement.split(name + "()", name.equals("query") ? text : "FROM " + text)
             .forEach(inner -> read(inner, new PositionFinder(inner)));
       }
+    } else if (name.equals(References.TABLE_CHANGES) && literals.isPresent()) {
+      literals.get().forEach(table -> feeds.add(References.tableIn(table)));
     } else if (!GENERATORS.contains(name)) {
       tableFunctions.add(name);
     }

@@ -9,6 +9,7 @@ import java.util.Set;
  * once. Names of functions and variables are in lower case.
  *
  * @param relations the dotted names of the tables and views that it reads, CTEs aside
+ * @param feeds the dotted names that it spells out for {@code table_changes}
  * @param changed the dotted names of the tables that it changes
  * @param calls every name that a bracket follows, and so every macro that it may call
  * @param tableFunctions the table functions whose input the other components do not describe. Each
@@ -18,6 +19,7 @@ import java.util.Set;
  */
 public record References(
     Set<List<String>> relations,
+    Set<List<String>> feeds,
     Set<List<String>> changed,
     Set<String> calls,
     Set<String> tableFunctions,
@@ -25,10 +27,25 @@ public record References(
     Set<String> paths,
     List<Effect> effects,
     Positions positions) {
+  public static final String TABLE_CHANGES = "table_changes";
+  public static final String TABLE_CHANGES_BY_PATH = "table_changes_by_path";
+
   /** These take a table's name, or SQL, as a value. */
   private static final Set<String> DYNAMIC =
       Set.of(
-          "query", "query_table", "histogram", "histogram_values", "json_execute_serialized_sql");
+          "query",
+          "query_table",
+          "histogram",
+          "histogram_values",
+          "json_execute_serialized_sql",
+          TABLE_CHANGES);
+
+  /**
+   * The parts of a table's name that is given as text, in which no name can hold a dot or a quote.
+   */
+  public static List<String> tableIn(String text) {
+    return List.of(text.replaceAll("[\"`]", "").split("\\.", -1));
+  }
 
   public boolean has(Effect.Kind kind) {
     return effects.stream().anyMatch(effect -> effect.kind() == kind);

@@ -24,9 +24,12 @@ public final class Statement {
   private volatile @Nullable ParsedStatement parsed;
   private volatile @Nullable References references;
 
-  /** {@code source} is the file that it came from, and {@code line} where it starts there. */
+  /**
+   * {@code source} is the file that it came from, and {@code line} where it starts there. Spark's
+   * time travel is turned into DuckDB's.
+   */
   public Statement(String source, int line, String text) {
-    this(source, line, text, 0);
+    this(source, line, AsOfClauses.translate(new Statement(source, line, text, 0)), 0);
   }
 
   private Statement(String source, int line, String text, int start) {
