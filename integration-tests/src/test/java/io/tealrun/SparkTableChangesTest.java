@@ -16,9 +16,10 @@ class SparkTableChangesTest {
   void aChangeFeedIsWhatSparkReads() {
     lake.sparkScript(
         """
-        CREATE TABLE $t USING delta PARTITIONED BY (p) TBLPROPERTIES (delta.enableChangeDataFeed = true,
-            delta.enableDeletionVectors = true, delta.enableInCommitTimestamps = true, delta.columnMapping.mode = 'id')
-          AS SELECT id, 'old' AS v, IF(id < 4, 'a b/c%é+', NULL) AS p FROM range(0, 8, 1, 1);
+        CREATE TABLE $t (id BIGINT, v STRING, p STRING) USING delta PARTITIONED BY (p)
+          TBLPROPERTIES (delta.enableChangeDataFeed = true,
+            delta.enableDeletionVectors = true, delta.enableInCommitTimestamps = true, delta.columnMapping.mode = 'id');
+        INSERT INTO $t SELECT id, 'old' AS v, IF(id < 4, 'a b/c%é+', NULL) AS p FROM range(0, 8, 1, 1);
         DELETE FROM $t WHERE id IN (0, 5);
         MERGE INTO $t t USING (SELECT explode(array(1, 9)) AS id) s ON t.id = s.id
           WHEN MATCHED THEN UPDATE SET p = 'moved'
@@ -32,7 +33,7 @@ class SparkTableChangesTest {
             lake.con()
                 .sql("SELECT DISTINCT _commit_version FROM table_changes('t', ?, ?)", time, time)
                 .list(Long.class))
-        .containsExactly(2L);
+        .containsExactly(3L);
   }
 
   @Test

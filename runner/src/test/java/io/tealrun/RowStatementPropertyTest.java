@@ -47,10 +47,11 @@ class RowStatementPropertyTest {
             .property("delta.enableRowTracking", String.valueOf(seed % 3 == 0));
     ((seed & 8) != 0 ? writer.partitionBy("p") : writer).saveAsTable("t");
 
+    long affected = 0;
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
         Statement model = connection.createStatement()) {
       model.execute("CREATE TABLE t (" + RandomRowStatement.COLUMNS + "); INSERT INTO t " + first);
-      long affected = 0;
+
       for (int i = 0; i < STATEMENTS; i++) {
         String sql = i % 5 == 0 ? "INSERT INTO t " + statements.rows() : statements.next();
         long expected = model.executeLargeUpdate(sql);

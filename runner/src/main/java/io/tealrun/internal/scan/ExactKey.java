@@ -55,7 +55,9 @@ final class ExactKey {
       return "encode(" + value + ")";
     } else if (type == Primitive.VARIANT) {
       return "CASE WHEN %1$s IS NOT NULL THEN %2$s['metadata'] || %2$s['value'] END"
-          .formatted(value, "variant_to_parquet_variant(" + value + ")");
+          .formatted(
+              value,
+              "(variant_to_parquet_variant(" + value + ")::STRUCT(metadata BLOB, value BLOB))");
     }
     return "{number: %1$s, minus_zero: %1$s = 0 AND signbit(%1$s)}".formatted(value);
   }
