@@ -37,7 +37,7 @@ class ExploringTest {
         .matches(
             "schema,name,type,version,rows,files,bytes,partition_columns,error\ndbo,sales,table,1,5,2,\\d+,\\[],\n");
     assertThat(tealrun("history", "sales", "--limit=1", "--format=csv").result())
-        .matches("version,time,operation,mode,rows,task,run\n1,20[-\\dT:.]+Z,WRITE,Append,2,,\n");
+        .matches("version,time,operation,mode,rows,task,run,inserted,updated,deleted\n1,20[-\\dT:.]+Z,WRITE,Append,2,,,,,\n");
     assertThat(tealrun("history", "sales").result()).contains("Overwrite", "2 rows");
     assertThat(tealrun("history", "sale").err()).contains("does not exist", "sales");
     assertThat(tealrun("history", "sales", "--limit=0").status()).isEqualTo(2);
