@@ -81,7 +81,7 @@ class VacuumTest {
     lake.overwrite("t", "SELECT 1 AS n");
     for (String file :
         List.of(
-            "_change_data/c.parquet",
+            "_other/c.parquet",
             "ab/deletion_vector_1.bin",
             ".hidden/a.parquet",
             "notes.txt",

@@ -83,8 +83,19 @@ public interface Tealrun extends LakehouseAccess, AutoCloseable {
   /** As {@link #history(String)}, but reads no more than the newest {@code limit} commits. */
   List<HistoryEntry> history(String table, int limit);
 
-  /** Merges a table's small files and drops its deleted rows from storage. No row changes. */
-  OptimizeResult optimize(String table);
+  /**
+   * Merges a table's small files, drops its deleted rows from storage, and sorts it by any
+   * clustering columns. No row changes.
+   */
+  default OptimizeResult optimize(String table) {
+    return optimize(table, List.of());
+  }
+
+  /**
+   * As {@link #optimize(String)}, sorting each partition by these columns, so that filters on them
+   * read less.
+   */
+  OptimizeResult optimize(String table, List<String> sortBy);
 
   /** Commits a new version with the rows, columns and properties of an earlier one. */
   RestoreResult restore(String table, long version);

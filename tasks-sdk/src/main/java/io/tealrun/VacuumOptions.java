@@ -11,6 +11,8 @@ public final class VacuumOptions extends ImmutableValue<VacuumOptions> {
   private static final Attribute<Boolean> ALLOW_SHORT =
       new Attribute<>("allowShortRetention", false);
 
+  private static final Attribute<Boolean> ERASE = new Attribute<>("eraseHistory", false);
+
   private VacuumOptions(Map<Attribute<?>, Object> values) {
     super(values, VacuumOptions::new);
   }
@@ -36,6 +38,19 @@ public final class VacuumOptions extends ImmutableValue<VacuumOptions> {
   /** Accepts a retention below the table's, though queries of older versions may then fail. */
   public VacuumOptions allowShortRetention() {
     return with(ALLOW_SHORT, true);
+  }
+
+  /**
+   * Destroys every version but the newest, in the log too, so that the table's folder holds no
+   * value of a deleted row. It takes neither a retention nor a dry run.
+   */
+  public VacuumOptions eraseHistory() {
+    return with(ERASE, true);
+  }
+
+  /** See {@link #eraseHistory}. */
+  public boolean erasesHistory() {
+    return get(ERASE);
   }
 
   /** Whether the files are reported without being deleted. */

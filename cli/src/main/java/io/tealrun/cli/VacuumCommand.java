@@ -33,6 +33,11 @@ final class VacuumCommand extends LakehouseCommand {
       description = "Accept --retain-hours below the table's retention.")
   boolean allowShortRetention;
 
+  @Option(
+      names = "--erase-history",
+      description = "Destroy every version but the newest, and all trace of deleted rows.")
+  boolean eraseHistory;
+
   VacuumCommand(Host host) {
     super(host);
   }
@@ -63,6 +68,9 @@ final class VacuumCommand extends LakehouseCommand {
     VacuumOptions options = VacuumOptions.defaults();
     if (dryRun) {
       options = options.dryRun();
+    }
+    if (eraseHistory) {
+      options = options.eraseHistory();
     }
     if (retainHours != null) {
       options = options.retain(Duration.ofHours(retainHours));

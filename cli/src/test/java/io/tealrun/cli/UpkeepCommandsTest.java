@@ -40,6 +40,12 @@ class UpkeepCommandsTest {
         .startsWith("Deleted 2 files");
     assertThat(tealrun("sql", "SELECT count(*) n FROM t", "--format=csv").result())
         .isEqualTo("n\n3\n");
+    assertThat(tealrun("optimize", "t", "--sort-by", "range").result())
+        .startsWith("Rewrote 1 file");
+    assertThat(tealrun("vacuum", "t", "--erase-history").result()).startsWith("Deleted");
+    assertThat(tealrun("sql", "DESCRIBE HISTORY t", "--format=csv").result())
+        .hasLineCount(3)
+        .contains("VACUUM END");
   }
 
   @Test

@@ -19,8 +19,7 @@ import java.util.function.UnaryOperator;
 record RollBack(TableName table) implements ScriptPart.Command {
   @Override
   public KeptRows run(Sessions sessions, Author author) {
-    return KeptRows.changed(
-        new Maintenance(sessions, author).restore(table.toString(), 0).filesRemoved());
+    return KeptRows.changed(new Maintenance(sessions, author).restore(table, 0).filesRemoved());
   }
 
   @Override

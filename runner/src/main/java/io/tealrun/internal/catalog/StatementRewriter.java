@@ -30,6 +30,10 @@ record StatementRewriter(
     FileRequests files) {
   /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
   Statement bind(Statement written, References references, Optional<Path> base) {
+    Statement answered = DescribeHistory.answer(written, lakehouse, catalog.names());
+    if (!answered.equals(written)) {
+      return bind(answered, answered.references(parser), base);
+    }
     Statement quoted = names.quoteFileNames(written, references);
     if (!quoted.equals(written)) {
       return bind(quoted, quoted.references(parser), base);

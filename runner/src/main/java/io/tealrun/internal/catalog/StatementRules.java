@@ -131,7 +131,7 @@ public final class StatementRules {
       return "Write it with a task or saveAsTable in mode append.";
     } else if (statement instanceof CopyFrom) {
       return "Load the file in mode append, or with INSERT INTO … FROM 'file'.";
-    } else if (RowStatement.isOne(statement)) {
+    } else if (RowStatement.isOne(statement) || statement instanceof ParsedStatement.Upkeep) {
       return "A SQL task makes one commit, of its last query. Put this statement in a script.";
     } else if (statement instanceof Alter) {
       return "Add columns in mode append with merge_schema, or change them in mode overwrite.";

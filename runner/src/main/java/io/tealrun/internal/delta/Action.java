@@ -16,7 +16,7 @@ import java.util.Set;
  * @param body its fields, including those that tealrun has no use for
  */
 record Action(Action.Type type, ObjectNode body) {
-  /** The actions that make up a table's state, and the one that points to more of them. */
+  /** The actions that make up a table's state, and those that point to other files. */
   enum Type {
     PROTOCOL("protocol", "minReaderVersion"),
     METADATA("metaData", "id"),
@@ -24,6 +24,7 @@ record Action(Action.Type type, ObjectNode body) {
     DOMAIN_METADATA("domainMetadata", "domain"),
     ADD("add", "path"),
     REMOVE("remove", "path"),
+    CDC("cdc", "path"),
     SIDECAR("sidecar", "path");
 
     /** Its key in a commit's line, and its column in a checkpoint. */
@@ -47,7 +48,7 @@ record Action(Action.Type type, ObjectNode body) {
   Object key() {
     return switch (type) {
       case PROTOCOL, METADATA -> type;
-      case TRANSACTION, DOMAIN_METADATA, SIDECAR ->
+      case TRANSACTION, DOMAIN_METADATA, CDC, SIDECAR ->
           Map.entry(type, body.required(type.keyField).asText());
       case ADD, REMOVE -> new LogicalFile(URI.create(path()), deletionVectorId());
     };

@@ -23,13 +23,13 @@ import org.apache.parquet.schema.MessageType;
  */
 final class CheckpointWriter {
   private static final Set<Action.Type> STATE =
-      EnumSet.complementOf(EnumSet.of(Action.Type.SIDECAR));
+      EnumSet.complementOf(EnumSet.of(Action.Type.CDC, Action.Type.SIDECAR));
 
   private final TableSnapshot snapshot;
   private final Location log;
   private final LogReplay replay;
 
-  private final long tombstonesAfter;
+  private long tombstonesAfter;
   private final long transactionsAfter;
   private long actions;
   private long files;
@@ -52,6 +52,17 @@ final class CheckpointWriter {
     } catch (FileAlreadyExistsException sameVersionByAnother) {
       return;
     }
+    pointTo();
+  }
+
+  /** Writes the checkpoint in place of any other, with no trace of a removed file. */
+  void replaceWithoutTombstones() throws IOException {
+    tombstonesAfter = Long.MAX_VALUE;
+    replace();
+    pointTo();
+  }
+
+  private void pointTo() throws IOException {
     ObjectNode pointer =
         Json.object()
             .put("version", snapshot.version())
@@ -65,7 +76,7 @@ final class CheckpointWriter {
     file().replace(this::writeTo);
   }
 
-  private Location file() {
+  Location file() {
     return log.resolve(String.format(Locale.ROOT, "%020d.checkpoint.parquet", snapshot.version()));
   }
 

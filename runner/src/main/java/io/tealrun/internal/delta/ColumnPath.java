@@ -16,7 +16,7 @@ public record ColumnPath(String name, List<String> physicalPath, Field field) {
   }
 
   /** All of a schema's, with each struct before its fields. */
-  static Stream<ColumnPath> allIn(Struct schema) {
+  public static Stream<ColumnPath> allIn(Struct schema) {
     return schema.fields().stream().flatMap(column -> of(column).withDescendants());
   }
 
@@ -31,7 +31,7 @@ public record ColumnPath(String name, List<String> physicalPath, Field field) {
         : Optional.empty();
   }
 
-  boolean isAt(List<String> path) {
+  public boolean isAt(List<String> path) {
     return String.join("\0", physicalPath).equalsIgnoreCase(String.join("\0", path));
   }
 

@@ -155,11 +155,10 @@ public final class DeltaTable {
 
   /**
    * Whether the next version only looks free. Kernel reads a remote log from memory, so it would
-   * not notice that the table was deleted, and any log may have been cleaned past an old version.
+   * not notice that the table was deleted, and any log may have been cut past that version.
    */
   private boolean isGone(TableSnapshot base) {
-    return (isRemote() || Retention.mayHaveExpired(base))
-        && reading(() -> commitFile(base.version()).status()).isEmpty();
+    return reading(() -> commitFile(base.version()).status()).isEmpty();
   }
 
   public boolean isRemote() {
@@ -174,6 +173,7 @@ public final class DeltaTable {
         new Commit(this, base, change.definition()).attempt(change);
     committed.ifPresent(
         tagged -> {
+          base.ifPresent(LogCut::checkNotCutAfter);
           remember(tagged);
           checkpoints.afterCommit(tagged.snapshot());
         });

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.internal.util.Json;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,14 @@ final class FileActions {
         optionalLong(body.path("defaultRowCommitVersion")),
         textMap(body.path("tags")),
         Optional.ofNullable(body.path("clusteringProvider").textValue()));
+  }
+
+  /** The paths of what an action needs: its file, and any that holds its deletion vector. */
+  static List<String> paths(Action action) {
+    JsonNode vector = action.body().path("deletionVector");
+    return DeletionVectorFile.withVector(
+        action.path(),
+        vector.hasNonNull("storageType") ? Optional.of(deletionVector(vector)) : Optional.empty());
   }
 
   private static DataFile.DeletionVector deletionVector(JsonNode vector) {

@@ -53,6 +53,24 @@ public final class History {
     return paths;
   }
 
+  /** As {@link #pathsChangedAfter}, with the commits' deletion vector files and change files. */
+  public static Set<String> pathsUsedAfter(long version, TableSnapshot latest) {
+    Set<String> paths = ConcurrentHashMap.newKeySet();
+    forEachAfter(
+        version,
+        latest,
+        Set.of(Action.Type.ADD, Action.Type.REMOVE, Action.Type.CDC),
+        action -> paths.addAll(FileActions.paths(action)));
+    return paths;
+  }
+
+  /** The paths of all that the versions from one on, and the changes between them, consist of. */
+  public static Set<String> pathsNeededFrom(long version, TableSnapshot latest) {
+    Set<String> paths = pathsUsedAfter(version, latest);
+    latest.files().forEach(file -> paths.addAll(DeletionVectorFile.pathsOf(file)));
+    return paths;
+  }
+
   /** Visits these actions of the commits after {@code version}, on several threads. */
   static void forEachAfter(
       long version, TableSnapshot latest, Set<Action.Type> types, LogFile.Visitor visitor) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -24,7 +25,7 @@ public final class LogListing {
   private static final String LOG = TableFileIo.ROOT + "/_delta_log/";
 
   private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
-  private static final Pattern VERSIONED =
+  static final Pattern VERSIONED =
       Pattern.compile("\\d{20}\\.(json|crc|checkpoint\\..+|\\d{20}\\.compacted\\.json)");
 
   private final TableSnapshot latest;
@@ -45,16 +46,27 @@ public final class LogListing {
    * The version before the first that the log shows to be newer than {@code time}; -1 before any.
    */
   public long versionAt(Instant time) {
+    long first = firstCommit();
     return commits()
-        .filter(commit -> commit.modified().isAfter(time))
+        .filter(commit -> version(commit) >= first && commit.modified().isAfter(time))
         .mapToLong(commit -> version(commit) - 1)
         .min()
         .orElse(latest.version());
   }
 
+  /** The version from which on no commit is missing. */
+  private long firstCommit() {
+    Set<Long> versions = commits().map(commit -> version(commit)).collect(Collectors.toSet());
+    long first = latest.version();
+    while (versions.contains(first - 1)) {
+      first--;
+    }
+    return first;
+  }
+
   /** The paths of the files removed after {@code time} by commits that the log has lost. */
   public Set<String> tombstonesAfter(Instant time) {
-    long first = commits().mapToLong(commit -> version(commit)).min().orElse(0);
+    long first = firstCommit();
     Set<String> paths = new HashSet<>();
     if (first == 0 || versionAt(time) >= first) {
       return paths;
@@ -68,7 +80,7 @@ public final class LogListing {
                     remove -> {
                       if (remove.body().path("deletionTimestamp").asLong(Long.MAX_VALUE)
                           > time.toEpochMilli()) {
-                        paths.add(remove.path());
+                        paths.addAll(FileActions.paths(remove));
                       }
                     });
           }
@@ -168,7 +180,7 @@ public final class LogListing {
     return names;
   }
 
-  private List<Entry> sidecars() throws IOException {
+  List<Entry> sidecars() throws IOException {
     Location folder = table.log().resolve(LogFile.SIDECARS);
     return folder.isLink()
         ? List.of()

@@ -17,7 +17,8 @@ public enum Operation {
   DROP_CONSTRAINT,
   OPTIMIZE,
   RESTORE,
-  VACUUM_START;
+  VACUUM_START,
+  VACUUM_END;
 
   /** As the log spells it. */
   String label() {
@@ -26,6 +27,6 @@ public enum Operation {
 
   /** False if it at most rearranges rows. */
   boolean changesRows() {
-    return this != OPTIMIZE && this != VACUUM_START;
+    return this != OPTIMIZE && this != VACUUM_START && this != VACUUM_END;
   }
 }

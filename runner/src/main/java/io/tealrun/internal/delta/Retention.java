@@ -5,8 +5,8 @@ import io.delta.kernel.internal.actions.Metadata;
 import io.tealrun.TealrunException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * How long a table keeps what it no longer needs.
@@ -44,12 +44,8 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
    * Refuses new files that have waited so long that a vacuum could take them for a killed run's.
    */
   static void checkNotAbandoned(DeltaTable table, Change change) {
-    // A file with a deletion vector is an old one, which is added anew.
-    List<DataFile> written =
-        change.added().stream().filter(file -> file.deletionVector().isEmpty()).toList();
     if (change.note().operation() != Operation.RESTORE
-        && !written.isEmpty()
-        && written.stream().allMatch(file -> atRisk(file.modificationTime()))) {
+        && lastWritten(table, change).filter(Retention::atRisk).isPresent()) {
       throw new TealrunException(
           "Cannot write table "
               + table.name()
@@ -59,9 +55,26 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
     }
   }
 
-  /** Whether a version is so old that the log could have been cleaned past it. */
-  static boolean mayHaveExpired(TableSnapshot base) {
-    return atRisk(base.kernel().getLogSegment().getDeltaFileAtEndVersion().getModificationTime());
+  /** When the newest of a change's own files was written, if it has any. */
+  private static Optional<Long> lastWritten(DeltaTable table, Change change) {
+    // A file with a deletion vector is an old one, which is added anew. Only its vector is new.
+    return Stream.concat(change.added().stream(), change.changeFiles().stream())
+        .filter(file -> file.deletionVector().isEmpty())
+        .map(DataFile::modificationTime)
+        .max(Long::compare)
+        .or(
+            () ->
+                change.added().stream()
+                    .findFirst()
+                    .flatMap(DataFile::deletionVector)
+                    .flatMap(DeletionVectorFile::path)
+                    .map(
+                        path ->
+                            table
+                                .reading(
+                                    () -> table.location().resolve(DataFile.decoded(path)).status())
+                                .map(file -> file.modified().toEpochMilli())
+                                .orElse(0L)));
   }
 
   private static boolean atRisk(long modifiedMillis) {

@@ -1,7 +1,9 @@
 package io.tealrun.internal.delta;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -22,17 +24,21 @@ public final class VacuumHorizon {
     this.readUpTo = earlier.version();
   }
 
-  /** The commit that announces a vacuum. */
-  public static Change announcing(TableSnapshot parent, long oldestKept, int files) {
+  /** The commit that announces a vacuum, and says {@code notes} besides. */
+  public static Change announcing(
+      TableSnapshot parent, long oldestKept, int files, Map<String, String> notes) {
+    Map<String, String> parameters = new HashMap<>(notes);
+    parameters.put(OLDEST_KEPT, String.valueOf(oldestKept));
     return new Change(
         parent.definition(),
         List.of(),
         List.of(),
         new CommitNote(
             Operation.VACUUM_START,
-            Map.of(OLDEST_KEPT, String.valueOf(oldestKept)),
+            parameters,
             Map.of("numFilesToDelete", (long) files),
-            /* blindAppend= */ false));
+            /* blindAppend= */ false),
+        Batches.unchanged(Optional.of(parent)));
   }
 
   /** Those of the earlier version's files that a vacuum up to {@code latest} deletes. */
@@ -45,8 +51,9 @@ public final class VacuumHorizon {
     if (oldestKept <= earlier.version()) {
       return List.of();
     }
-    Set<String> kept = History.pathsChangedAfter(oldestKept, latest);
-    latest.files().forEach(file -> kept.add(file.path()));
-    return files.stream().filter(file -> !kept.contains(file.path())).toList();
+    Set<String> kept = History.pathsNeededFrom(oldestKept, latest);
+    return files.stream()
+        .filter(file -> !kept.containsAll(DeletionVectorFile.pathsOf(file)))
+        .toList();
   }
 }

@@ -3,6 +3,8 @@ package io.tealrun.internal.duckdb;
 import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.sql.HistoryRequest;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.QueryParser;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
@@ -83,7 +85,11 @@ public final class DuckParser implements QueryParser, AutoCloseable {
   }
 
   /** What is wrong with the syntax of any statement, and where; empty if nothing is. */
-  public Optional<String> syntaxError(Statement statement) {
+  public Optional<String> syntaxError(Statement written) {
+    if (written.parsed() instanceof ParsedStatement.Upkeep) {
+      return Optional.empty(); // tealrun reads these itself.
+    }
+    Statement statement = HistoryRequest.parsable(written);
     return session()
         .list(
             "SELECT tree->>'error_message', (tree->>'position')::INTEGER FROM (SELECT json_serialize_sql("

@@ -8,6 +8,7 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.result.ImmutableOptimizeResult;
+import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.RowWriter;
 import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
@@ -20,15 +21,35 @@ import java.util.function.Function;
  * conflicts only with a commit that removes one of those files.
  *
  * @param planner groups a table's files into those to rewrite together
+ * @param notes what its commit says of itself
  */
-record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean auto)
+record Compact(
+    Function<List<DataFile>, List<List<DataFile>>> planner,
+    SortOrder order,
+    Map<String, String> notes)
     implements TableOperation<OptimizeResult> {
-  static Compact fully() {
-    return new Compact(CompactionPlan::full, /* auto= */ false);
+  static Compact fully(SortOrder order, Author author) {
+    return new Compact(
+        order.columns().isEmpty()
+            ? CompactionPlan::full
+            : files -> CompactionPlan.sorting(files, order),
+        order,
+        askedBy(author.noting(order.notes())));
+  }
+
+  static Compact purging(Author author) {
+    return new Compact(CompactionPlan::purging, SortOrder.NONE, askedBy(author));
+  }
+
+  private static Map<String, String> askedBy(Author author) {
+    return author.noting(Map.of("auto", "false")).notes();
   }
 
   static Compact afterAppend(int smallFiles) {
-    return new Compact(files -> CompactionPlan.afterAppend(files, smallFiles), /* auto= */ true);
+    return new Compact(
+        files -> CompactionPlan.afterAppend(files, smallFiles),
+        SortOrder.NONE,
+        Map.of("auto", "true"));
   }
 
   static boolean isDue(TableSnapshot snapshot, int smallFiles) {
@@ -45,13 +66,13 @@ record Compact(Function<List<DataFile>, List<List<DataFile>>> planner, boolean a
       return new Unchanged<>(new ImmutableOptimizeResult(table, base.version(), 0, 0));
     }
     RowWriter writer = transaction.writer(base.definition());
-    CompactionPlan.batches(bins).forEach(batch -> writer.copy(batch, List.of()));
+    CompactionPlan.batches(bins).forEach(batch -> writer.copy(batch, order.fields()));
     List<DataFile> removed = bins.stream().flatMap(List::stream).toList();
-    List<DataFile> added = transaction.staged();
+    List<DataFile> added = order.tagged(transaction.staged());
     var note =
         new CommitNote(
             Operation.OPTIMIZE,
-            Map.of("auto", String.valueOf(auto)),
+            notes,
             Map.of(
                 "numAddedFiles",
                 (long) added.size(),

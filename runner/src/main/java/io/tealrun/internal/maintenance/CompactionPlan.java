@@ -14,11 +14,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses which files to rewrite together. Each bin is of one partition, and becomes one file. */
+/**
+ * Chooses which files to rewrite together. Each bin is of one partition, and unless it is sorted
+ * becomes one file.
+ */
 final class CompactionPlan {
   private static final long BIN_BYTES = 256_000_000;
   private static final long SMALL_BYTES = 32_000_000;
   private static final long BYTES_AFTER_AN_APPEND = 1_000_000_000;
+  private static final long SETTLED_RUN_BYTES = 1_000_000_000;
   private static final int FILES_WORTH_MERGING = 4;
 
   // DuckDB sorts a batch by partition in memory, so only bins that cost less than a statement join.
@@ -30,11 +34,50 @@ final class CompactionPlan {
 
   /** All that is worth doing: every file under half a bin, and every file with deleted rows. */
   static List<List<DataFile>> full(List<DataFile> files) {
-    return partitions(
-            files, file -> file.size() < BIN_BYTES / 2 || file.deletionVector().isPresent())
-        .stream()
+    return partitions(files, file -> file.size() < BIN_BYTES / 2 || hasDeletedRows(file)).stream()
         .flatMap(CompactionPlan::pack)
         .toList();
+  }
+
+  /** Every file with deleted rows. */
+  static List<List<DataFile>> purging(List<DataFile> files) {
+    return partitions(files, CompactionPlan::hasDeletedRows).stream()
+        .flatMap(CompactionPlan::pack)
+        .toList();
+  }
+
+  /**
+   * For each partition, all that is out of order. A large set of files that were sorted together is
+   * left alone, so that new rows do not cost a rewrite of the table. So are the files that another
+   * engine has clustered, as the protocol demands. Of both, those with deleted rows are taken.
+   */
+  static List<List<DataFile>> sorting(List<DataFile> files, SortOrder order) {
+    List<List<DataFile>> bins = new ArrayList<>();
+    for (List<DataFile> partition :
+        partitions(files, file -> file.clusteringProvider().isEmpty() || hasDeletedRows(file))) {
+      Map<Boolean, List<DataFile>> bySorted =
+          partition.stream()
+              .collect(
+                  Collectors.partitioningBy(
+                      file -> order.runOf(file).isPresent() && !hasDeletedRows(file)));
+      List<List<DataFile>> smallRuns =
+          bySorted.getOrDefault(true, List.of()).stream()
+              .collect(Collectors.groupingBy(order::runOf))
+              .values()
+              .stream()
+              .filter(run -> DataFile.bytesIn(run) < SETTLED_RUN_BYTES)
+              .toList();
+      List<DataFile> bin = new ArrayList<>(bySorted.getOrDefault(false, List.of()));
+      if (!bin.isEmpty() || smallRuns.size() > 1) {
+        smallRuns.forEach(bin::addAll);
+        bins.add(bin);
+      }
+    }
+    return bins;
+  }
+
+  private static boolean hasDeletedRows(DataFile file) {
+    return file.deletionVector().isPresent();
   }
 
   /** A bounded amount of work, and none until more than {@code limit} small files can be merged. */
@@ -43,7 +86,7 @@ final class CompactionPlan {
       return List.of();
     }
     List<List<DataFile>> tiers =
-        partitions(files, file -> file.size() < SMALL_BYTES).stream()
+        partitions(files, file -> file.size() < SMALL_BYTES && !SortOrder.isOrdered(file)).stream()
             .map(CompactionPlan::lowestTier)
             .filter(tier -> tier.size() >= Math.min(FILES_WORTH_MERGING, limit + 1))
             .toList();
@@ -136,6 +179,6 @@ final class CompactionPlan {
       bins.get(bins.size() - 1).add(file);
       room -= file.size();
     }
-    return bins.stream().filter(bin -> bin.size() > 1 || bin.get(0).deletionVector().isPresent());
+    return bins.stream().filter(bin -> bin.size() > 1 || hasDeletedRows(bin.get(0)));
   }
 }

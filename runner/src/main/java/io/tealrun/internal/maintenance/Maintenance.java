@@ -7,11 +7,14 @@ import io.tealrun.VacuumResult;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.ConflictException;
 import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,26 +22,62 @@ import org.slf4j.LoggerFactory;
 public record Maintenance(Sessions sessions, Author author) {
   private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
 
-  public OptimizeResult optimize(String table) {
+  /** With no column to sort by, it goes by the table's clustering columns. */
+  public OptimizeResult optimize(TableName table, List<String> sortBy) {
     run(table, new RepairLog());
-    return run(table, Compact.fully());
-  }
-
-  public RestoreResult restore(String table, long version) {
-    return run(
-        table,
-        transaction -> new Restore(transaction.base().orElseThrow(), version, author).prepare());
-  }
-
-  public VacuumResult vacuum(String table, VacuumOptions options) {
     return run(
         table,
         transaction ->
-            new Vacuum(transaction.base().orElseThrow(), options)
+            Compact.fully(
+                    SortOrder.of(
+                        table.toString(), transaction.base().orElseThrow().definition(), sortBy),
+                    author)
+                .prepare(transaction));
+  }
+
+  /** Throws unless a table of that definition can be sorted by these columns. */
+  public static void checkSortable(
+      TableName table, TableDefinition definition, List<String> sortBy) {
+    SortOrder unused = SortOrder.of(table.toString(), definition, sortBy);
+  }
+
+  public RestoreResult restore(TableName table, long version) {
+    return restore(table, transaction -> version);
+  }
+
+  /** {@code version} tells which, once the table is open. */
+  public RestoreResult restore(TableName table, ToLongFunction<Transaction> version) {
+    return run(
+        table,
+        transaction ->
+            new Restore(transaction.base().orElseThrow(), version.applyAsLong(transaction), author)
+                .prepare());
+  }
+
+  public VacuumResult vacuum(TableName table, VacuumOptions options) {
+    if (options.erasesHistory()) {
+      return erase(table, options);
+    }
+    return run(
+        table,
+        transaction ->
+            new Vacuum(transaction.base().orElseThrow(), options, author.notes())
                 .prepare(transaction.stateReader()));
   }
 
-  /** Tries once, and never fails: the append has committed, and the next one will try again. */
+  private VacuumResult erase(TableName table, VacuumOptions options) {
+    run(
+        table,
+        transaction -> {
+          Erasure.check(transaction.base().orElseThrow(), options);
+          return Compact.purging(author).prepare(transaction);
+        });
+    var erasure = new Erasure(author.notes());
+    Erasure.Outcome outcome = run(table, erasure);
+    return outcome.checked(run(table, transaction -> erasure.end()));
+  }
+
+  /** Tries once, and never fails: the write has committed, and the next one will try again. */
   public void compactIfDue(TableName name) {
     OptionalInt limit = sessions.compactAfter();
     try {
@@ -54,13 +93,12 @@ public record Maintenance(Sessions sessions, Author author) {
     } catch (ConflictException anotherCompacted) {
       LOG.debug("Another writer compacted {} first", name);
     } catch (RuntimeException e) {
-      LOG.warn("The append to {} is committed, but compacting its small files failed", name, e);
+      LOG.warn("The write to {} is committed, but compacting its small files failed", name, e);
     }
   }
 
   /** The operation gets a table that exists, and that tealrun may commit to. */
-  private <R> R run(String table, TableOperation<R> operation) {
-    TableName name = TableName.parse(table, sessions.lakehouse().schema());
+  private <R> R run(TableName name, TableOperation<R> operation) {
     return Transaction.run(
         sessions,
         name,

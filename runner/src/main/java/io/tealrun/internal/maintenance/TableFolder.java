@@ -1,18 +1,22 @@
 package io.tealrun.internal.maintenance;
 
+import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeletionVectorFile;
 import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Location.Entry;
 import io.tealrun.internal.storage.TemporaryFiles;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,15 +31,18 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What a vacuum may consider in a table's folder: data files and what writes leave while they run.
- * Links, nested tables, hidden folders and every other kind of file are passed over.
+ * What a vacuum may consider in a table's folder: data files, deletion vectors, change files and
+ * what writes leave while they run. Links, nested tables, hidden folders and every other kind of
+ * file are passed over.
  */
 final class TableFolder {
   static final String LOG = "_delta_log";
+  private static final String CHECKSUM = ".crc";
   private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
   private static final Pattern WRITE_ID = Pattern.compile(UUID);
   private static final Pattern STAGING = Pattern.compile("_staging-[^/]+(/.*)?");
@@ -44,6 +51,9 @@ final class TableFolder {
   private final List<String> partitionPrefixes;
   private final NavigableMap<String, Entry> found = new TreeMap<>();
   private final Map<String, Instant> lastActivity = new HashMap<>();
+
+  /** What Hadoop keeps beside a local file, by that file's path. It would keep a folder alive. */
+  private final Map<String, Location> checksums = new HashMap<>();
 
   TableFolder(TableSnapshot snapshot) throws IOException {
     root = snapshot.table().location();
@@ -67,16 +77,20 @@ final class TableFolder {
         continue;
       }
       if (!child.isFolder()) {
-        if (staged
-            || TemporaryFiles.isTemporary(name)
-            || (!isHidden(name) && name.endsWith(".parquet") && !isRecord(folder))) {
+        if (staged || TemporaryFiles.isTemporary(name) || (isData(name) && !isRecord(folder))) {
           found.put(path, child);
+        } else if (name.startsWith(".")
+            && name.endsWith(CHECKSUM)
+            && name.length() > CHECKSUM.length()) {
+          checksums.put(
+              folder + name.substring(1, name.length() - CHECKSUM.length()), child.location());
         }
       } else if (path.equals(LOG) || path.equals(StateFile.FOLDER)) {
         walk(
             path + "/", child.location().list().stream().filter(file -> !file.isFolder()).toList());
       } else if (staged
           || !isHidden(name)
+          || path.equals(Change.FEED_FOLDER)
           || partitionPrefixes.stream().anyMatch(name::startsWith)) {
         List<Entry> inside = child.location().list();
         if (inside.stream().noneMatch(entry -> entry.location().name().equals(LOG))) {
@@ -85,6 +99,10 @@ final class TableFolder {
         }
       }
     }
+  }
+
+  private static boolean isData(String name) {
+    return DeletionVectorFile.isName(name) || (!isHidden(name) && name.endsWith(".parquet"));
   }
 
   /** Whether the Parquet files in a folder hold something other than rows. */
@@ -133,14 +151,31 @@ final class TableFolder {
     return lastActivity.getOrDefault(writeOf(path), Instant.MAX).isBefore(time);
   }
 
-  /** Deletes the folders that are empty and had been idle since {@code time}, innermost first. */
-  void deleteEmptyFolders(Set<String> deleted, Instant time) throws IOException {
+  /** Deletes the checksums of these files, and of data files that were gone already. */
+  void deleteChecksums(Set<String> deleted) throws IOException {
+    List<Location> unneeded = new ArrayList<>();
+    checksums.forEach(
+        (path, checksum) -> {
+          if (deleted.contains(path)
+              || (isData(name(path)) && !isRecord(path) && !found.containsKey(path))) {
+            unneeded.add(checksum);
+          }
+        });
+    Parallel.forEach(unneeded, Location::delete);
+  }
+
+  static boolean isStaging(String path) {
+    return STAGING.matcher(path).matches();
+  }
+
+  /** Deletes those of the empty folders that {@code unused} accepts, innermost first. */
+  void deleteEmptyFolders(Set<String> deleted, Predicate<String> unused) throws IOException {
     NavigableSet<String> left = new TreeSet<>(found.keySet());
     left.removeAll(deleted);
     for (Map.Entry<String, Entry> folder : found.descendingMap().entrySet()) {
       String path = folder.getKey();
       if (folder.getValue().isFolder()
-          && isIdleSince(path, time)
+          && unused.test(path)
           && left.subSet(path + "/", path + "0").isEmpty()) {
         try {
           folder.getValue().location().delete();

@@ -1,37 +1,30 @@
 package io.tealrun.internal.maintenance;
 
-import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
-import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.LogListing;
 import io.tealrun.internal.delta.Retention;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.VacuumHorizon;
-import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.storage.Location.Entry;
-import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.StateReader;
 import io.tealrun.internal.write.TableOperation;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** One vacuum: deletes the files that no retained version needs and no running write owns. */
 final class Vacuum {
   private final TableSnapshot snapshot;
   private final DeltaTable table;
-
   private final VacuumOptions options;
+  private final Map<String, String> notes;
   private final Instant now = Instant.now();
   private final Retention retention;
 
@@ -41,11 +34,12 @@ final class Vacuum {
   /** A write that has been silent since this is dead. */
   private final Instant abandonedSince;
 
-  Vacuum(TableSnapshot snapshot, VacuumOptions options) {
+  /** {@code notes} are what its commit says of its author. */
+  Vacuum(TableSnapshot snapshot, VacuumOptions options, Map<String, String> notes) {
     this.snapshot = snapshot;
     this.table = snapshot.table();
-
     this.options = options;
+    this.notes = notes;
     this.retention = Retention.of(snapshot);
     this.retainedSince = ago(options.retention().orElse(retention.files()));
     this.abandonedSince = earlier(retainedSince, ago(Retention.WRITE_IN_FLIGHT));
@@ -59,70 +53,33 @@ final class Vacuum {
               + table.name()
               + ". It retains versions for "
               + retention.files().toHours()
-              + " hours, and less would break queries that rely on that. To do so anyway, pass --allow-short-retention or call allowShortRetention().");
+              + " hours, and less would break queries that rely on that. To do so anyway, pass --allow-short-retention, call allowShortRetention() or say ALLOW SHORT RETENTION after HOURS.");
     }
-    var folder = attempt(() -> new TableFolder(snapshot));
     var log = new LogListing(snapshot);
     long oldestKept = log.versionAt(retainedSince);
-    Map<String, Entry> unneeded = attempt(() -> unneeded(folder, log, oldestKept));
+    // Commits are read, and not only tombstones, since checkpoints drop those as they expire.
+    Set<String> needed = History.pathsNeededFrom(oldestKept, snapshot);
+    needed.addAll(log.tombstonesAfter(retainedSince));
+    var sweep = new Sweep(snapshot, log, needed, abandonedSince);
     List<Entry> expired = new ArrayList<>(expired(log));
-    expired.addAll(attempt(() -> UnneededState.find(snapshot, log.oldestVersion(), states)));
-    if (options.isDryRun() || unneeded.isEmpty()) {
-      return new TableOperation.Unchanged<>(attempt(() -> delete(folder, unneeded, expired)));
+    expired.addAll(sweep.attempt(() -> UnneededState.find(snapshot, log.oldestVersion(), states)));
+    if (options.isDryRun() || sweep.size() == 0) {
+      return new TableOperation.Unchanged<>(delete(sweep, expired));
     }
     return new TableOperation.Ready<>(
-        parent -> VacuumHorizon.announcing(parent.orElseThrow(), oldestKept, unneeded.size()),
+        parent -> VacuumHorizon.announcing(parent.orElseThrow(), oldestKept, sweep.size(), notes),
         announced -> {
-          // Spare whatever the commits that came first have brought back.
-          Set<String> since = History.pathsChangedAfter(snapshot.version(), announced);
-          unneeded.keySet().retainAll(attempt(() -> folder.filesOtherThan(since)).keySet());
-          return attempt(() -> delete(folder, unneeded, expired));
+          sweep.spareUsedUpTo(announced);
+          return delete(sweep, expired);
         });
   }
 
-  private <T> T attempt(DeltaTable.LogReader<T> step) {
-    try {
-      return step.read();
-    } catch (IOException | IllegalArgumentException e) {
-      throw new StorageException("Cannot vacuum table " + table.name() + ": " + e, e);
-    }
-  }
-
-  private VacuumResult delete(TableFolder folder, Map<String, Entry> files, List<Entry> expired)
-      throws IOException {
+  private VacuumResult delete(Sweep sweep, List<Entry> expired) {
     if (!options.isDryRun()) {
-      Parallel.forEach(files.values(), file -> file.location().delete());
-      folder.deleteEmptyFolders(files.keySet(), abandonedSince);
-      Parallel.forEach(expired, file -> file.location().delete());
+      sweep.delete(/* recentFolders= */ false);
+      sweep.deleteRecords(expired);
     }
-    int prefix = table.location().url().length() + 1;
-    expired.forEach(file -> files.put(file.location().url().substring(prefix), file));
-    return new ImmutableVacuumResult(
-        table.name(),
-        options.isDryRun(),
-        List.copyOf(files.keySet()),
-        files.values().stream().mapToLong(Entry::size).sum());
-  }
-
-  private Map<String, Entry> unneeded(TableFolder folder, LogListing log, long oldestKept)
-      throws IOException {
-    // Commits are read, and not only tombstones, since checkpoints drop those as they expire.
-    Set<String> needed = new HashSet<>(History.pathsChangedAfter(oldestKept, snapshot));
-    needed.addAll(log.tombstonesAfter(retainedSince));
-    snapshot.files().forEach(file -> needed.add(file.path()));
-    Map<String, Entry> files = folder.filesOtherThan(needed);
-
-    // A recent file is known not to be in flight only if it has been committed.
-    if (!files.keySet().stream().allMatch(path -> folder.isIdleSince(path, abandonedSince))) {
-      Set<String> committed =
-          History.pathsChangedAfter(log.versionAt(abandonedSince), snapshot).stream()
-              .map(DataFile::decoded)
-              .collect(Collectors.toSet());
-      files
-          .keySet()
-          .removeIf(path -> !committed.contains(path) && !folder.isIdleSince(path, abandonedSince));
-    }
-    return files;
+    return sweep.result(options.isDryRun(), expired);
   }
 
   private List<Entry> expired(LogListing log) {

@@ -20,6 +20,7 @@ import io.tealrun.VacuumResult;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableListing;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.lineage.LineageAnalyzer;
@@ -148,18 +149,22 @@ public final class Connection implements Tealrun {
   }
 
   @Override
-  public OptimizeResult optimize(String table) {
-    return new Maintenance(sessions, direct).optimize(table);
+  public OptimizeResult optimize(String table, List<String> sortBy) {
+    return new Maintenance(sessions, direct).optimize(named(table), List.copyOf(sortBy));
   }
 
   @Override
   public RestoreResult restore(String table, long version) {
-    return new Maintenance(sessions, direct).restore(table, version);
+    return new Maintenance(sessions, direct).restore(named(table), version);
   }
 
   @Override
   public VacuumResult vacuum(String table, VacuumOptions options) {
-    return new Maintenance(sessions, direct).vacuum(table, options);
+    return new Maintenance(sessions, direct).vacuum(named(table), options);
+  }
+
+  private TableName named(String table) {
+    return TableName.parse(table, sessions.lakehouse().schema());
   }
 
   @Override

@@ -98,6 +98,7 @@ final class Resumption {
     // From the end, since a step can be run again only if none after it has been.
     for (int position = run.steps().size() - 1; position >= 0; position--) {
       RecordedStep step = run.steps().get(position);
+      checkNotErased(run, position, step);
       Optional<String> undone = undoneTable(id, position, step);
       boolean committed =
           step.table.isPresent() && !commits.made(id, position, step.table.get()).isEmpty();
@@ -114,6 +115,19 @@ final class Resumption {
       }
     }
     return found;
+  }
+
+  /** Only its commit would show that a step which has not been recorded as ended is done. */
+  private void checkNotErased(RecordedRun run, int position, RecordedStep step) {
+    for (String table : step.table.map(Set::of).orElse(step.written.keySet())) {
+      if (!step.ended
+          && commits.made(run.key().id(), position, table).isEmpty()
+          && commits.erasedSince(run.key(), table)) {
+        throw refusal(
+            "the history of %s has been erased, so it is not known whether task %s is done"
+                .formatted(table, step.name));
+      }
+    }
   }
 
   /** A table that has been restored to before the step's last commit to it. */

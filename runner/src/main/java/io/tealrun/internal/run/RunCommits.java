@@ -7,6 +7,8 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.LogCut;
+import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
 import java.util.List;
@@ -51,8 +53,31 @@ final class RunCommits {
     return found(table).made().getOrDefault(StepOfRun.of(run, position), List.of());
   }
 
+  /** A commit that a later RESTORE of its own run has undone counts, since the run meant that. */
   boolean isInEffect(CommitInfo commit, String table) {
-    return found(table).inEffect().contains(commit.version());
+    Found found = found(table);
+    return found.inEffect().contains(commit.version())
+        || found.made().values().stream()
+            .flatMap(List::stream)
+            .anyMatch(
+                later ->
+                    later.is(Operation.RESTORE)
+                        && later.version() > commit.version()
+                        && found.inEffect().contains(later.version())
+                        && later.parameter(Author.RUN).equals(commit.parameter(Author.RUN)));
+  }
+
+  /** Whether a table's history has been erased since a run began, perhaps with its commits. */
+  boolean erasedSince(RunLog.RunKey run, String table) {
+    return lakehouse.table(TableName.parse(table, lakehouse.schema())).latest().stream()
+        .flatMap(latest -> History.newestFirst(latest, cache))
+        .anyMatch(
+            commit ->
+                LogCut.isSince(
+                    commit,
+                    commit.parameter(Author.RUN).equals(Optional.of(run.id()))
+                        ? 0
+                        : run.started()));
   }
 
   /** Those of a step's commits in a snapshot that {@link #made} has not seen. */

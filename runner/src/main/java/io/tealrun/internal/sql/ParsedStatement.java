@@ -189,6 +189,9 @@ public sealed interface ParsedStatement {
 
   record Merge(Statement statement, List<String> target) implements Change {}
 
+  /** OPTIMIZE, VACUUM or RESTORE of a table. {@link UpkeepStatement} has its clauses. */
+  record Upkeep(Statement statement, List<String> target) implements Change {}
+
   /** {@code COPY t FROM 'file'}. */
   record CopyFrom(Statement statement, List<String> target, Optional<Token> file)
       implements Change {}

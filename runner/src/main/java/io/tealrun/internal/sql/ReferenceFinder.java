@@ -64,6 +64,9 @@ final class ReferenceFinder {
 
   private void read(Statement statement, PositionFinder positions) {
     readCalls(statement.tokens());
+    if (!HistoryRequest.in(statement).isEmpty()) {
+      note(Effect.Kind.UNREPEATABLE, "it reads a table's history");
+    }
     StatementAsQuery query = StatementAsQuery.of(statement).orElse(null);
     if (query == null) {
       return;

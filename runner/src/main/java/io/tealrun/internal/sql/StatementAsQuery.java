@@ -45,6 +45,7 @@ final class StatementAsQuery {
     this.statement = part;
     this.edits = new Edits(part);
     this.shift = part.offsetIn(whole);
+    HistoryRequest.asQueries(part, edits);
   }
 
   /** Empty if the statement holds no query. */

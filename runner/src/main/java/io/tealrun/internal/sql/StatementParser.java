@@ -82,6 +82,7 @@ final class StatementParser {
           new Delete(statement, nameAfter("FROM"), !statement.hasAny("WHERE", "USING"));
       case "TRUNCATE" -> new Truncate(statement, nameAfter("TABLE"));
       case "MERGE" -> new Merge(statement, nameAfter("INTO"));
+      case "OPTIMIZE", "VACUUM", "RESTORE" -> upkeep(keyword);
       case "COPY" -> copy();
       case "EXPORT" -> new ExportDatabase(statement);
       case "IMPORT" -> new ImportDatabase(statement);
@@ -199,6 +200,14 @@ final class StatementParser {
 
   private static boolean startsQuery(String word) {
     return OTHER_QUERIES.contains(word) || QUERIES_OF_A_TABLE.contains(word);
+  }
+
+  /** A VACUUM without a table, or with options before it, is DuckDB's own. */
+  private ParsedStatement upkeep(String keyword) {
+    List<String> name = UpkeepStatementReader.table(in);
+    return keyword.equals("VACUUM") && name.isEmpty()
+        ? new Other(statement)
+        : new ParsedStatement.Upkeep(statement, name);
   }
 
   private ParsedStatement copy() {

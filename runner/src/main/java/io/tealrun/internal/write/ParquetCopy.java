@@ -46,7 +46,8 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
     }
     if (!sortBy.isEmpty()) {
       // An ORDER BY in the query would be lost between the threads that write.
-      options.add("ORDER_BY (" + names(sortBy) + ")");
+      options.add(
+          "ORDER_BY (" + sortBy.stream().map(ParquetCopy::sortKey).collect(joining(", ")) + ")");
     }
     String rows = query;
     List<Field> partitions = definition.partitionFields();
@@ -85,6 +86,14 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
         .stream()
         .filter(file -> file.rows() > 0)
         .toList();
+  }
+
+  /** A struct that is given with one field stands for that field. */
+  private static String sortKey(Field column) {
+    return identifier(column.physicalName())
+        + (column.type() instanceof Struct struct && struct.fields().size() == 1
+            ? "." + sortKey(struct.fields().get(0))
+            : "");
   }
 
   private static String names(List<Field> columns) {

@@ -8,14 +8,17 @@ import io.tealrun.TestLake;
 import io.tealrun.internal.storage.LocalLocation;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.roaringbitmap.RoaringBitmap;
 
 class RetentionTest {
   private static final CommitNote NOTE = new CommitNote(Operation.WRITE, Map.of(), Map.of(), true);
@@ -68,6 +71,24 @@ class RetentionTest {
                     Optional.of(base), new Change(base.definition(), List.of(), List.of(), NOTE)))
         .isEmpty();
     assertThat(lake.commitFile("t", 1)).doesNotExist();
+  }
+
+  @Test
+  void aVectorThatAVacuumCouldTakeForAbandonedIsNotCommitted() throws IOException {
+    lake.append("t", "FROM range(3)");
+    TableSnapshot base = open();
+    var vectors = new DeletionVectorFile(UUID.randomUUID());
+    DataFile marked = vectors.add(base.files().get(0), RoaringBitmap.bitmapOf(0));
+    Path file = Files.write(lake.tableFolder("t").resolve(vectors.name()), vectors.content());
+    Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofHours(13))));
+
+    assertThatThrownBy(
+            () ->
+                base.table()
+                    .commit(
+                        Optional.of(base),
+                        new Change(base.definition(), List.of(marked), base.files(), NOTE)))
+        .hasMessageContaining("over 12 hours ago");
   }
 
   private TableSnapshot open() {
