@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.LocalLocation;
@@ -127,6 +128,8 @@ class ErasureTest {
                 base, new Change(base.orElseThrow().definition(), List.of(), List.of(), note)))
         .isEmpty();
     assertThat(lake.commitFile("t", 1)).doesNotExist();
+    assertThatThrownBy(() -> LogCut.checkNotCutAfter(base.orElseThrow(), System.nanoTime()))
+        .isInstanceOf(CommitOutcomeUnknownException.class);
   }
 
   @Test

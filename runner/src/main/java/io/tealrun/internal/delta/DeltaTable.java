@@ -173,7 +173,6 @@ public final class DeltaTable {
         new Commit(this, base, change.definition()).attempt(change);
     committed.ifPresent(
         tagged -> {
-          base.ifPresent(LogCut::checkNotCutAfter);
           remember(tagged);
           checkpoints.afterCommit(tagged.snapshot());
         });

@@ -1,11 +1,13 @@
 package io.tealrun.internal.delta;
 
+import io.tealrun.CancelledException;
 import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location.Entry;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,9 @@ import java.util.stream.Stream;
  */
 public final class LogCut {
   private static final String ERASED_AT = "historyErasedAt";
+
+  /** A remote log is cut this long after its commit, which spares quicker writes a request. */
+  private static final Duration NOTICE = Duration.ofSeconds(10);
 
   private LogCut() {}
 
@@ -33,6 +38,15 @@ public final class LogCut {
   /** Cuts the log, and gives the files that it deleted. The table is valid after each step. */
   public static List<Entry> at(TableSnapshot first) throws IOException {
     DeltaTable table = first.table();
+    if (table.isRemote()) {
+      try {
+        Thread.sleep(NOTICE.toMillis());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new CancelledException(
+            "Erasing the history of " + table.name() + " was interrupted. Run it again.");
+      }
+    }
     List<Entry> sidecars = new LogListing(first).sidecars();
     var checkpoint = new CheckpointWriter(first, LogReplay.of(first));
     checkpoint.replaceWithoutTombstones();
@@ -61,9 +75,16 @@ public final class LogCut {
         && (LogListing.version(name) < first || name.contains(".checkpoint."));
   }
 
-  /** Throws if a commit on this parent may have taken a version that a cut had just freed. */
-  static void checkNotCutAfter(TableSnapshot parent) {
+  /**
+   * Throws if a commit on this parent may have taken a version that a cut had just freed.
+   *
+   * @param begun a {@link System#nanoTime} from before the parent was found to be the latest
+   */
+  public static void checkNotCutAfter(TableSnapshot parent, long begun) {
     DeltaTable table = parent.table();
+    if (table.isRemote() && System.nanoTime() - begun < NOTICE.minusSeconds(1).toNanos()) {
+      return;
+    }
     try {
       if (table.commitFile(parent.version()).status().isPresent()) {
         return;
@@ -73,7 +94,7 @@ public final class LogCut {
     }
     table.forgetLog();
     throw new CommitOutcomeUnknownException(
-        "It is not known whether the write to %s counts, because the table's history was erased while it committed. Look at the table's rows before running the task again."
+        "It is not known whether the write to %s counts, because the table's history was erased, or the table moved, while it committed. Look at the table's rows before running the task again."
             .formatted(table.name()),
         new NoSuchFileException(table.commitFile(parent.version()).url()));
   }

@@ -12,6 +12,7 @@ import io.tealrun.internal.delta.ConcurrentChanges;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
@@ -49,6 +50,7 @@ public final class Transaction implements AutoCloseable {
   private final List<TaskState> states = new ArrayList<>();
   private final Optional<TableSnapshot> base;
   private final TableName name;
+  private final long begun = System.nanoTime();
   private boolean readsAllRows;
   private boolean lostRace;
 
@@ -210,6 +212,7 @@ public final class Transaction implements AutoCloseable {
     try {
       Optional<TableSnapshot> committed = table.commit(parent, change);
       if (committed.isPresent()) {
+        parent.ifPresent(snapshot -> LogCut.checkNotCutAfter(snapshot, begun));
         keepFiles();
         author.reads().ifPresent(ReadSet::noteCommit);
       }
