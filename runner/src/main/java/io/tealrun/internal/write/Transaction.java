@@ -13,6 +13,7 @@ import io.tealrun.internal.delta.ConcurrentChanges;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
@@ -51,6 +52,7 @@ public final class Transaction implements AutoCloseable {
   private final Optional<TableSnapshot> base;
   private final TableName name;
   private final StoredViews views;
+  private final long begun = System.nanoTime();
   private boolean readsAllRows;
   private boolean lostRace;
 
@@ -219,6 +221,7 @@ public final class Transaction implements AutoCloseable {
     try {
       Optional<TableSnapshot> committed = table.commit(parent, change);
       if (committed.isPresent()) {
+        parent.ifPresent(snapshot -> LogCut.checkNotCutAfter(snapshot, begun));
         keepFiles();
         author.reads().ifPresent(ReadSet::noteCommit);
       }
