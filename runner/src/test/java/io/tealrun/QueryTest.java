@@ -65,11 +65,8 @@ class QueryTest {
         "UPDATE t SET n = 2",
         "DELETE FROM dbo.t",
         "DROP TABLE IF EXISTS t",
-        "ALTER TABLE t ADD COLUMN m INT",
         "TRUNCATE t",
         "CREATE OR REPLACE VIEW t AS SELECT 2",
-        "COMMENT ON TABLE t IS 'kept'",
-        "COMMENT ON COLUMN dbo.t.n IS 'kept'",
         "BEGIN"
       })
   void refusesWhatWouldOnlySeemToChangeTheLakehouse(String sql) {

@@ -3,6 +3,7 @@ package io.tealrun;
 import io.tealrun.spi.ParameterMap;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +18,9 @@ public final class Pipeline extends ImmutableValue<Pipeline> {
   private static final Attribute<Path> BASE_FOLDER = new Attribute<>("baseFolder");
   private static final Attribute<String> NAME = new Attribute<>("name");
   private static final Attribute<List<Webhook>> WEBHOOKS = new Attribute<>("webhooks", List.of());
+
+  private static final Attribute<Map<String, String>> PROPERTIES =
+      new Attribute<>("properties", Map.of());
 
   private Pipeline(Map<Attribute<?>, Object> values) {
     super(values, Pipeline::new);
@@ -64,6 +68,21 @@ public final class Pipeline extends ImmutableValue<Pipeline> {
 
   public Map<String, @Nullable Object> params() {
     return get(PARAMS);
+  }
+
+  /**
+   * Sets a property of every table that this pipeline or a child of it creates, unless the write
+   * sets its own. A table that exists is left as it is.
+   */
+  public Pipeline property(String key, String value) {
+    Map<String, String> more = new HashMap<>(properties());
+    more.put(key, value);
+    return with(PROPERTIES, WriteOption.sortedProperties(more));
+  }
+
+  /** In the order of their names. */
+  public Map<String, String> properties() {
+    return get(PROPERTIES);
   }
 
   /** Starts relative file paths in SQL at {@code folder}, in place of the working folder. */

@@ -1,6 +1,7 @@
 package io.tealrun;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -21,6 +22,11 @@ public interface TableSummary {
   OptionalLong bytes();
 
   List<String> partitionColumns();
+
+  Optional<String> description();
+
+  /** The comment of each column that has one, and of each struct's field as {@code s.a}. */
+  Map<String, String> columnComments();
 
   /** Why the table cannot be opened. */
   Optional<String> error();

@@ -31,7 +31,11 @@ public final class WriteOption<T> {
     /** A {@code Map<String, String>} of table properties. */
     PROPERTIES,
     /** A {@code List<Check>}. */
-    CHECKS
+    CHECKS,
+    /** A {@code String} that is taken as it is. */
+    TEXT,
+    /** A {@code Map<String, String>} of comments, by the names of columns. */
+    COMMENTS
   }
 
   final Attribute<T> attribute;
@@ -74,6 +78,21 @@ public final class WriteOption<T> {
 
   static WriteOption<Map<String, String>> properties(String name) {
     return of(name, Kind.PROPERTIES, Map.of(), WriteOption::sortedProperties);
+  }
+
+  static WriteOption<String> text(String name) {
+    return of(name, Kind.TEXT, null, text -> text);
+  }
+
+  static WriteOption<Map<String, String>> comments(String name) {
+    return of(
+        name,
+        Kind.COMMENTS,
+        Map.of(),
+        comments -> {
+          distinct(name, List.copyOf(comments.keySet()));
+          return Collections.unmodifiableMap(new TreeMap<>(Map.copyOf(comments)));
+        });
   }
 
   static WriteOption<List<Check>> checks(String name) {
@@ -125,7 +144,7 @@ public final class WriteOption<T> {
     return List.copyOf(columns);
   }
 
-  private static Map<String, String> sortedProperties(Map<String, String> properties) {
+  static Map<String, String> sortedProperties(Map<String, String> properties) {
     if (properties.keySet().stream().anyMatch(String::isBlank)) {
       throw new InvalidPipelineException("A table property needs a name.");
     }

@@ -22,6 +22,8 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
   static final WriteOption<Boolean> MERGE_SCHEMA = declare(WriteOption.flag("merge_schema"));
   static final WriteOption<Map<String, String>> PROPERTIES =
       declare(WriteOption.properties("properties"));
+  static final WriteOption<String> DESCRIPTION = declare(WriteOption.text("description"));
+  static final WriteOption<Map<String, String>> COLUMNS = declare(WriteOption.comments("columns"));
   static final WriteOption<List<String>> KEY =
       declare(WriteOption.columns("key").requiredBy(Mode.MERGE));
   static final WriteOption<Boolean> INSERT_ONLY =
@@ -81,6 +83,16 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
     return get(PROPERTIES).orElse(Map.of());
   }
 
+  /** Absent to keep whatever description the table has. */
+  public Optional<String> description() {
+    return get(DESCRIPTION);
+  }
+
+  /** The comments on columns, in the order of their names. */
+  public Map<String, String> columns() {
+    return get(COLUMNS).orElse(Map.of());
+  }
+
   public List<String> key() {
     return get(KEY).orElse(List.of());
   }
@@ -120,7 +132,7 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
     return with(MODE, mode);
   }
 
-  /** The same options, with {@code change} applied to their SQL, batch id and accepted values. */
+  /** The same options, with {@code change} applied to their SQL, texts and accepted values. */
   public WriteOptions withText(UnaryOperator<String> change) {
     WriteOptions changed =
         with(CHECKS, checks().stream().map(check -> withText(check, change)).toList());

@@ -79,6 +79,20 @@ public interface Writes<T> {
     return with(WriteOptions.PROPERTIES, more);
   }
 
+  /** Stores the table's description, in the same commit as the rows. An empty one removes it. */
+  default T description(String text) {
+    return with(WriteOptions.DESCRIPTION, text);
+  }
+
+  /**
+   * Stores a comment on a column, or on a struct's field as {@code s.a}. An empty one removes it.
+   */
+  default T column(String name, String comment) {
+    Map<String, String> more = new HashMap<>(options().columns());
+    more.put(name, comment);
+    return with(WriteOptions.COLUMNS, more);
+  }
+
   /**
    * Stores new {@code TIMESTAMP} columns as Delta's {@code timestamp_ntz} instead of as instants.
    * Fabric's SQL endpoint leaves such columns out.

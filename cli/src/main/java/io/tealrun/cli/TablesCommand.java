@@ -19,7 +19,9 @@ final class TablesCommand extends LakehouseCommand {
           .column("files", "BIGINT", TableSummary::files)
           .column("bytes", "BIGINT", TableSummary::bytes)
           .column("partition_columns", "VARCHAR[]", TableSummary::partitionColumns)
-          .column("error", "VARCHAR", TableSummary::error);
+          .column("error", "VARCHAR", TableSummary::error)
+          .column("description", "VARCHAR", TableSummary::description)
+          .column("column_comments", "MAP(VARCHAR, VARCHAR)", TableSummary::columnComments);
 
   @Mixin final Output output;
 

@@ -35,7 +35,7 @@ class ExploringTest {
 
     assertThat(tealrun("tables", "--format=csv").result())
         .matches(
-            "schema,name,version,rows,files,bytes,partition_columns,error\ndbo,sales,1,5,2,\\d+,\\[],\n");
+            "schema,name,version,rows,files,bytes,partition_columns,error,description,column_comments\ndbo,sales,1,5,2,\\d+,\\[],,,\\{}\n");
     assertThat(tealrun("history", "sales", "--limit=1", "--format=csv").result())
         .matches("version,time,operation,mode,rows,task,run\n1,20[-\\dT:.]+Z,WRITE,Append,2,,\n");
     assertThat(tealrun("history", "sales").result()).contains("Overwrite", "2 rows");

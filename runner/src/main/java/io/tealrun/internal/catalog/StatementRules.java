@@ -133,8 +133,8 @@ public final class StatementRules {
       return "Load the file in mode append, or with INSERT INTO … FROM 'file'.";
     } else if (RowStatement.isOne(statement)) {
       return "A SQL task makes one commit, of its last query. Put this statement in a script.";
-    } else if (statement instanceof Alter) {
-      return "Add columns in mode append with merge_schema, or change them in mode overwrite.";
+    } else if (statement instanceof Alter || statement instanceof ParsedStatement.Comment) {
+      return "ALTER TABLE and COMMENT ON change a table in a script, not in a SQL task.";
     } else if (statement instanceof Drop) {
       return "To replace it use mode overwrite, CREATE OR REPLACE TABLE, or a CREATE TABLE later in the same script.";
     }

@@ -12,6 +12,7 @@ import io.tealrun.internal.result.ImmutableTableSummary;
 import io.tealrun.internal.sql.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
@@ -76,6 +77,8 @@ public record TableListing(Lakehouse lakehouse) {
         OptionalLong.of(files.size()),
         OptionalLong.of(files.stream().mapToLong(DataFile::size).sum()),
         snapshot.definition().partitionColumns(),
+        snapshot.definition().description(),
+        snapshot.definition().comments(),
         Optional.empty());
   }
 
@@ -89,6 +92,8 @@ public record TableListing(Lakehouse lakehouse) {
         unknown,
         unknown,
         List.of(),
+        Optional.empty(),
+        Map.of(),
         Optional.of(String.valueOf(error.getMessage())));
   }
 

@@ -52,7 +52,10 @@ final class PipelineReader {
 
   private PipelineSource pipeline(YamlValue root, Path path, Path folder, String defaultName) {
     root.map()
-        .allowOnly(concat(List.of("name", "tasks", "params", "notify"), ConnectionSettings.KEYS));
+        .allowOnly(
+            concat(
+                List.of("name", "tasks", "params", "properties", "notify"),
+                ConnectionSettings.KEYS));
     Map<String, @Nullable Object> params = params(root.map());
     interpolation = interpolation.with(inherited.defaults()).with(params);
     YamlMap file = root.using(interpolation.with(inherited.overrides())).map();
@@ -65,6 +68,10 @@ final class PipelineReader {
     }
     String name = file.get("name").map(YamlValue::text).orElse(defaultName);
     Pipeline pipeline = Pipeline.of(read).named(name).baseFolder(folder);
+    for (Map.Entry<String, String> property :
+        file.get("properties").map(WriteOptionsReader::properties).orElse(Map.of()).entrySet()) {
+      pipeline = pipeline.property(property.getKey(), property.getValue());
+    }
     Optional<YamlValue> notify = file.get("notify");
     if (notify.isPresent()) {
       pipeline = pipeline.notifying(notify.get().locating(() -> WebhookReader.read(notify.get())));

@@ -42,12 +42,20 @@ public final class WriteOptionsReader {
           case COLUMNS -> List.of(columns(yaml));
           case TEMPLATE -> yaml.template();
           case PROPERTIES -> properties(yaml);
+          case TEXT -> yaml.freeText();
+          case COMMENTS -> comments(yaml);
           case CHECKS -> ChecksReader.read(yaml);
         };
-    return options.with(option, (T) value);
+    return yaml.locating(() -> options.with(option, (T) value));
   }
 
-  private static Map<String, String> properties(YamlValue yaml) {
+  private static Map<String, String> comments(YamlValue yaml) {
+    Map<String, String> comments = new LinkedHashMap<>();
+    yaml.map().forEach((column, comment) -> comments.put(column, comment.freeText()));
+    return comments;
+  }
+
+  static Map<String, String> properties(YamlValue yaml) {
     Map<String, String> properties = new LinkedHashMap<>();
     yaml.map().forEach((key, value) -> properties.put(key, property(key, value)));
     return properties;

@@ -39,6 +39,14 @@ public final class YamlMap {
     return get(key).orElseThrow(() -> whole.error("'" + key + "' is missing. " + remedy));
   }
 
+  /** The same mapping, less these keys. */
+  public YamlMap without(List<String> keys) {
+    var rest = new YamlMap(whole);
+    rest.entries.putAll(entries);
+    keys.forEach(rest.entries::remove);
+    return rest;
+  }
+
   /** An option that is off unless stated. */
   public boolean flag(String key) {
     return get(key).map(YamlValue::bool).orElse(false);

@@ -45,7 +45,8 @@ final class Commit {
     this.base = base;
     try {
       boolean unchanged = base.isPresent() && base.get().definition().equals(definition);
-      newMetadata = unchanged ? Optional.empty() : Optional.of(metadata(definition));
+      newMetadata =
+          unchanged ? Optional.empty() : Optional.of(metadata(ReaderFeature.stored(definition)));
       newProtocol = protocolFor(definition);
     } catch (RuntimeException e) {
       throw table.failure("write", e);
@@ -62,7 +63,7 @@ final class Commit {
     return new Metadata(
         old.map(Metadata::getId).orElseGet(() -> UUID.randomUUID().toString()),
         old.flatMap(Metadata::getName),
-        old.flatMap(Metadata::getDescription),
+        definition.description(),
         old.map(Metadata::getFormat).orElseGet(Format::new),
         schema,
         KernelSchema.of(definition.schema()),
@@ -77,7 +78,8 @@ final class Commit {
     Protocol needed = current.orElseGet(() -> new Protocol(1, 2));
     if (newMetadata.isPresent()) {
       needed =
-          TableFeatures.autoUpgradeProtocolBasedOnMetadata(newMetadata.get(), Set.of(), needed)
+          TableFeatures.autoUpgradeProtocolBasedOnMetadata(
+                  newMetadata.get(), ReaderFeature.askedFor(definition), needed)
               .map(upgrade -> upgrade._1)
               .orElse(needed);
     }

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What a commit in the log says about itself. Every part is optional, and engines differ. */
 public final class CommitInfo {
@@ -75,6 +76,18 @@ public final class CommitInfo {
   /** False only if it is known to have rearranged rows and no more. */
   public boolean changesRows() {
     return !is(Operation.OPTIMIZE) && !operation().startsWith("VACUUM ");
+  }
+
+  /** Whether it says that it changed columns or properties, and so left every row in place. */
+  public boolean isAlteration() {
+    return Stream.of(
+            Operation.ADD_COLUMNS,
+            Operation.DROP_COLUMNS,
+            Operation.RENAME_COLUMN,
+            Operation.CHANGE_COLUMN,
+            Operation.SET_TBLPROPERTIES,
+            Operation.UNSET_TBLPROPERTIES)
+        .anyMatch(this::is);
   }
 
   /** Whether it says that it replaced the whole table. Spark says so of single partitions too. */

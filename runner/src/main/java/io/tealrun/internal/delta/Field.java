@@ -22,6 +22,7 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
   private static final String ID = "delta.columnMapping.id";
   private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
   private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
+  private static final String COMMENT = "comment";
   private static final String COLLATIONS = "__COLLATIONS";
 
   public Field {
@@ -83,6 +84,24 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
         : evolved;
   }
 
+  /** The field with no limit on the length of its strings. */
+  public Field withoutLength() {
+    return without(Set.of(DECLARED_TYPE));
+  }
+
+  public Optional<String> comment() {
+    return Optional.ofNullable(metadata.get(COMMENT)).map(JsonNode::textValue);
+  }
+
+  /** An empty text takes the comment away. */
+  public Field withComment(String text) {
+    return text.isEmpty() ? without(Set.of(COMMENT)) : with(COMMENT, TextNode.valueOf(text));
+  }
+
+  public Field withNullable(boolean mayBeNull) {
+    return new Field(name, type, mayBeNull, metadata);
+  }
+
   public Field withType(DeltaType newType) {
     return new Field(name, newType, nullable, metadata);
   }
@@ -111,7 +130,7 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
     return without(Set.of(ID, PHYSICAL_NAME));
   }
 
-  private Field with(String key, JsonNode value) {
+  Field with(String key, JsonNode value) {
     Map<String, JsonNode> more = new HashMap<>(metadata);
     more.put(key, value);
     return new Field(name, type, nullable, more);

@@ -2,9 +2,13 @@ package io.tealrun.internal.delta;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /** Which columns of a table get statistics. */
@@ -50,11 +54,40 @@ public final class IndexedColumns {
     }
   }
 
+  /** Whether two definitions choose their columns by the same list. */
+  static boolean haveSameList(TableDefinition one, TableDefinition other) {
+    return named(one).equals(named(other));
+  }
+
+  /** The definition whose list follows a column to its new name; without one, leaves it out. */
+  static TableDefinition renaming(
+      TableDefinition definition, List<String> column, Optional<String> newName) {
+    String list = definition.properties().get(NAMED);
+    if (list == null) {
+      return definition;
+    }
+    List<String> items = new ArrayList<>();
+    for (MatchResult item : LIST_ITEM.matcher(list).results().toList()) {
+      List<String> path = new ArrayList<>(SparkNames.parts(item.group()));
+      if (!FieldPath.isWithin(path, column)) {
+        items.add(item.group());
+      } else if (newName.isPresent()) {
+        path.set(column.size() - 1, newName.get());
+        items.add(SparkNames.dotted(path));
+      }
+    }
+    return definition.withProperties(Map.of(NAMED, String.join(",", items).strip()));
+  }
+
   private static List<String> named(TableDefinition definition) {
     return LIST_ITEM
         .matcher(definition.properties().getOrDefault(NAMED, ""))
         .results()
-        .map(item -> item.group().strip().replace("`", ""))
+        .map(
+            item ->
+                item.group().contains("`")
+                    ? String.join(".", SparkNames.parts(item.group()))
+                    : item.group().strip())
         .filter(name -> !name.isEmpty())
         .toList();
   }

@@ -112,11 +112,16 @@ final class JsonParquet {
     return value.isIntegralNumber() ? value.bigIntegerValue() : new BigInteger(value.asText());
   }
 
-  /** Statistics put a T before the time, and partition values a space. No offset means UTC. */
+  /**
+   * Statistics put a T before the time, and partition values a space. No offset means UTC. A date
+   * is from before its column was widened.
+   */
   private static Instant instant(String text) {
     TemporalAccessor time =
         DateTimeFormatter.ISO_DATE_TIME.parseBest(
-            text.replace(' ', 'T'), Instant::from, LocalDateTime::from);
+            text.contains(":") ? text.replace(' ', 'T') : text + "T00:00",
+            Instant::from,
+            LocalDateTime::from);
     return time instanceof LocalDateTime wallClock
         ? wallClock.toInstant(ZoneOffset.UTC)
         : Instant.from(time);

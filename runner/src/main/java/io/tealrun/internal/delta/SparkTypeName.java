@@ -123,7 +123,7 @@ final class SparkTypeName {
       return "map<" + of(map.key()) + "," + of(map.value()) + ">";
     } else if (type instanceof Struct struct) {
       return struct.fields().stream()
-          .map(field -> quoted(field.name()) + ":" + of(field.type()))
+          .map(field -> SparkNames.quoted(field.name()) + ":" + of(field.type()))
           .collect(joining(",", "struct<", ">"));
     } else if (type instanceof BoundedString bounded) {
       return bounded.spelling().toLowerCase(Locale.ROOT);
@@ -131,9 +131,5 @@ final class SparkTypeName {
     // Spark takes Delta's names for the other types as well as its own.
     return (type instanceof Primitive primitive ? primitive.name() : type.sql())
         .toLowerCase(Locale.ROOT);
-  }
-
-  private static String quoted(String name) {
-    return name.matches("[A-Za-z_]\\w*") ? name : "`" + name.replace("`", "``") + "`";
   }
 }

@@ -7,9 +7,11 @@ import io.tealrun.Column;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.sql.Quote;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,7 +28,8 @@ public record TableDefinition(
     Struct schema,
     List<String> partitionColumns,
     Map<String, String> properties,
-    List<List<String>> clusteringColumns) {
+    List<List<String>> clusteringColumns,
+    Optional<String> description) {
   static final String MAPPING_MODE = "delta.columnMapping.mode";
   public static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()=\\n\\t]");
@@ -46,7 +49,8 @@ public record TableDefinition(
 
   /** What a table is before it has been made. */
   public static TableDefinition empty() {
-    return new TableDefinition(new Struct(List.of()), List.of(), Map.of(), List.of());
+    return new TableDefinition(
+        new Struct(List.of()), List.of(), Map.of(), List.of(), Optional.empty());
   }
 
   /** The columns as a query of the table returns them. */
@@ -93,17 +97,47 @@ public record TableDefinition(
   /** The definition by which files are read or written that hold these columns too, unmapped. */
   public TableDefinition withHidden(List<Field> columns) {
     var all = new Struct(Stream.concat(schema.fields().stream(), columns.stream()).toList());
-    return new TableDefinition(all, partitionColumns, properties, clusteringColumns);
+    return new TableDefinition(all, partitionColumns, properties, clusteringColumns, description);
   }
 
   public TableDefinition withPartitionColumns(List<String> columns) {
-    return new TableDefinition(schema, columns, properties, clusteringColumns);
+    return new TableDefinition(schema, columns, properties, clusteringColumns, description);
+  }
+
+  /** An empty text takes the description away. */
+  public TableDefinition withDescription(String text) {
+    return new TableDefinition(
+        schema,
+        partitionColumns,
+        properties,
+        clusteringColumns,
+        text.isEmpty() ? Optional.empty() : Optional.of(text));
+  }
+
+  /** The comment of each column and struct's field that has one, by its dotted name. */
+  public Map<String, String> comments() {
+    Map<String, String> comments = new LinkedHashMap<>();
+    collectComments(schema, "", comments);
+    return comments;
+  }
+
+  private static void collectComments(DeltaType type, String prefix, Map<String, String> into) {
+    for (Field part : type.parts()) {
+      part.comment().ifPresent(text -> into.put(prefix + part.name(), text));
+      collectComments(part.type(), prefix + part.name() + ".", into);
+    }
+  }
+
+  TableDefinition withoutProperty(String key) {
+    Map<String, String> fewer = new HashMap<>(properties);
+    fewer.remove(key);
+    return new TableDefinition(schema, partitionColumns, fewer, clusteringColumns, description);
   }
 
   TableDefinition withProperties(Map<String, String> changes) {
     Map<String, String> changed = new HashMap<>(properties);
     changed.putAll(changes);
-    return new TableDefinition(schema, partitionColumns, changed, clusteringColumns);
+    return new TableDefinition(schema, partitionColumns, changed, clusteringColumns, description);
   }
 
   /**
@@ -121,7 +155,8 @@ public record TableDefinition(
     // match.
     return newSchema.allFields().map(Field::name).anyMatch(needsMapping)
         ? assigningIds(newSchema, needsMapping).withProperties(Map.of(MAPPING_MODE, "name"))
-        : new TableDefinition(newSchema, partitionColumns, properties, clusteringColumns);
+        : new TableDefinition(
+            newSchema, partitionColumns, properties, clusteringColumns, description);
   }
 
   /** This definition under column mapping, with its files still valid. */
@@ -145,7 +180,8 @@ public record TableDefinition(
                             getsPhysicalName.test(field.name())
                                 ? "col-" + UUID.randomUUID()
                                 : field.name()));
-    return new TableDefinition(assigned, partitionColumns, properties, clusteringColumns)
+    return new TableDefinition(
+            assigned, partitionColumns, properties, clusteringColumns, description)
         .withProperties(Map.of(MAX_COLUMN_ID, lastId.toString()));
   }
 
@@ -156,7 +192,8 @@ public record TableDefinition(
             (Struct) schema.mapFields(Field::unmapped),
             partitionColumns,
             properties,
-            clusteringColumns)
+            clusteringColumns,
+            description)
         : this;
   }
 }

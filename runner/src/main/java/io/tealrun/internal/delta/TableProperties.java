@@ -22,6 +22,18 @@ public final class TableProperties {
       "delta.rowTracking.materializedRowCommitVersionColumnName";
   public static final String DELETION_VECTORS = "delta.enableDeletionVectors";
   public static final String ROW_TRACKING_SUSPENDED = "delta.rowTrackingSuspended";
+
+  /** In ALTER TABLE this stands for the table's description, as it does in Spark. */
+  public static final String COMMENT = "comment";
+
+  private static final List<String> CHANGE_FEED_COLUMNS =
+      List.of("_change_type", "_commit_version", "_commit_timestamp");
+
+  /** What the table's files and log rest on. */
+  private static final Pattern PERMANENT =
+      Pattern.compile(
+          "(?i)delta\\.(columnMapping\\..*|rowTracking.*|inCommitTimestampEnablement\\w+)");
+
   private static final Pattern PROTOCOL =
       Pattern.compile("(?i)delta\\.(feature\\..*|min(Reader|Writer)Version)");
   private static final Pattern UNSUPPORTED =
@@ -94,8 +106,8 @@ public final class TableProperties {
   }
 
   /** The definition of a table, or of one yet to be made, once these properties are set. */
-  public static TableDefinition set(Optional<TableSnapshot> base, Map<String, String> asked) {
-    TableDefinition before = base.map(TableSnapshot::definition).orElseGet(TableDefinition::empty);
+  public static TableDefinition set(Optional<TableDefinition> base, Map<String, String> asked) {
+    TableDefinition before = base.orElseGet(TableDefinition::empty);
     Map<String, String> changes = validated(asked);
     String mode = changes.remove(TableDefinition.MAPPING_MODE);
     if (mode != null && !mode.equalsIgnoreCase(before.mapping().name())) {
@@ -117,6 +129,81 @@ public final class TableProperties {
       changes.put(ROW_COMMIT_VERSION_COLUMN, "_row-commit-version-col-" + UUID.randomUUID());
     }
     return before.withProperties(changes);
+  }
+
+  /**
+   * As {@link #set}, for SET TBLPROPERTIES, which can also describe the table and ask for the
+   * feature of a type.
+   *
+   * @param current differs from the definition of {@code base} only in a plan
+   */
+  public static TableDefinition alter(
+      Optional<TableSnapshot> base, TableDefinition current, Map<String, String> asked) {
+    Map<String, String> plain = new HashMap<>();
+    TableDefinition after = current;
+    for (Map.Entry<String, String> property : asked.entrySet()) {
+      Optional<ReaderFeature> feature =
+          ReaderFeature.ofType(property.getKey(), property.getValue());
+      if (property.getKey().equals(COMMENT)) {
+        after = after.withDescription(property.getValue());
+      } else if (feature.isEmpty()) {
+        plain.put(property.getKey(), property.getValue());
+      } else if (!feature.get().isOn(base, current)) {
+        after = after.withProperties(feature.get().property());
+      }
+    }
+    after = set(Optional.of(after), plain);
+    if (!IndexedColumns.haveSameList(current, after)) {
+      IndexedColumns.check(after);
+    }
+    return after;
+  }
+
+  /** The definition without these properties. Only Delta's own keys ignore case. */
+  public static TableDefinition unset(TableDefinition before, List<String> keys, boolean ifExists) {
+    TableDefinition after = before;
+    for (String asked : keys) {
+      Optional<String> key =
+          before.properties().keySet().stream()
+              .filter(
+                  name ->
+                      name.startsWith("delta.") ? name.equalsIgnoreCase(asked) : name.equals(asked))
+              .findFirst();
+      if (key.isPresent()) {
+        checkRemovable(key.get());
+        after = after.withoutProperty(key.get());
+      } else if (asked.equals(COMMENT)) {
+        after = after.withDescription("");
+      } else if (!ifExists) {
+        throw new TealrunException(
+            "It has no property "
+                + asked
+                + "."
+                + Suggestions.didYouMean(asked, before.properties().keySet()));
+      }
+    }
+    return after;
+  }
+
+  private static void checkRemovable(String key) {
+    if (key.startsWith("delta.constraints.")) {
+      throw new TealrunException("Property " + key + " is a constraint. Say DROP CONSTRAINT.");
+    } else if (PERMANENT.matcher(key).matches()) {
+      throw new TealrunException(
+          "Property " + key + " cannot be unset, because the table's files or log rest on it.");
+    }
+  }
+
+  /** Refuses a change data feed beside a column that has the name of one of the feed's own. */
+  public static void checkChangeFeed(TableDefinition definition) {
+    for (String name : CHANGE_FEED_COLUMNS) {
+      if (definition.hasChangeFeed() && definition.schema().field(name).isPresent()) {
+        throw new TealrunException(
+            "A table with a change data feed cannot have a column "
+                + name
+                + ", which the feed adds itself. Give the column another name.");
+      }
+    }
   }
 
   private static TealrunException refusal(String key, String reason) {

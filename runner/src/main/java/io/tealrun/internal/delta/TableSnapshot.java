@@ -36,7 +36,8 @@ public final class TableSnapshot {
                 SchemaJson.parse(kernel.getMetadata().getSchemaString()),
                 kernel.getPartitionColumnNames(),
                 kernel.getTableProperties(),
-                clusteringColumns(kernel))
+                clusteringColumns(kernel),
+                kernel.getMetadata().getDescription())
             .withoutStaleMapping();
     this.kernel = KernelSchema.usable(kernel, definition.schema(), table.engine());
   }

@@ -29,7 +29,7 @@ public final class LoadTaskType extends TaskType<LoadTask> {
     List<String> keys = Stream.concat(ownKeys.stream(), Stream.of("temp")).toList();
     return new TaskSyntax(
         kind,
-        Stream.concat(keys.stream(), WriteOptionsReader.KEYS.stream()).toList(),
+        Stream.concat(keys.stream(), WriteOptionsReader.KEYS.stream()).distinct().toList(),
         entry -> read(entry, keys, reader));
   }
 
@@ -47,7 +47,8 @@ public final class LoadTaskType extends TaskType<LoadTask> {
     if (temporary) {
       return Task.register(name, source);
     }
-    WriteOptions options = WriteOptionsReader.read(task);
+    // A REST source's columns are types, not comments.
+    WriteOptions options = WriteOptionsReader.read(task.without(sourceKeys));
     return Task.load(name, source, options.mode()).withOptions(options);
   }
 

@@ -5,6 +5,7 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
@@ -17,9 +18,10 @@ import java.util.Optional;
 public final class PlanLimits {
   private PlanLimits() {}
 
-  /** The first syntax error, with its place. */
+  /** The first syntax error, with its place. ALTER has forms that DuckDB does not know. */
   public static Optional<String> syntaxError(Session parser, List<Statement> statements) {
     return statements.stream()
+        .filter(statement -> !(statement.parsed() instanceof ParsedStatement.Alter))
         .flatMap(statement -> new DuckParser(parser).syntaxError(statement).stream())
         .findFirst();
   }

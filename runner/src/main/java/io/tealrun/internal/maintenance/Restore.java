@@ -113,7 +113,11 @@ final class Restore {
           BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong)));
     }
     return new TableDefinition(
-        old.schema(), old.partitionColumns(), properties, parent.definition().clusteringColumns());
+        old.schema(),
+        old.partitionColumns(),
+        properties,
+        parent.definition().clusteringColumns(),
+        old.description());
   }
 
   private void checkPresent(List<DataFile> files, TableSnapshot parent) {

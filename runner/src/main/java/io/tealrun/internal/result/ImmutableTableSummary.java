@@ -1,7 +1,10 @@
 package io.tealrun.internal.result;
 
 import io.tealrun.TableSummary;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -14,9 +17,12 @@ public record ImmutableTableSummary(
     OptionalLong files,
     OptionalLong bytes,
     List<String> partitionColumns,
+    Optional<String> description,
+    Map<String, String> columnComments,
     Optional<String> error)
     implements TableSummary {
   public ImmutableTableSummary {
     partitionColumns = List.copyOf(partitionColumns);
+    columnComments = Collections.unmodifiableMap(new LinkedHashMap<>(columnComments));
   }
 }

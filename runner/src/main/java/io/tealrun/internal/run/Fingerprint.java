@@ -209,7 +209,7 @@ final class Fingerprint {
         History.inEffect(target, cache)
             .filter(commit -> commit.changesRows() && !commit.is(Operation.RESTORE));
     return (QueryWrite.of(write).onlyAdds()
-            ? commits.takeWhile(CommitInfo::isAppend)
+            ? commits.filter(commit -> !commit.isAlteration()).takeWhile(CommitInfo::isAppend)
             : commits.limit(1))
         .filter(commit -> commit.parameter(Author.TASK).equals(Optional.of(write.author().task())))
         .map(commit -> Json.parse(commit.parameter(NOTE).orElse("{}")));

@@ -11,7 +11,9 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.config.ConnectionSettings;
 import io.tealrun.internal.config.PipelineSource;
 import io.tealrun.internal.config.SharedSettings;
+import io.tealrun.internal.delta.TableProperties;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.Descriptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeout for tasks that have none
  * @param files the pipeline files that led here, outermost first
  * @param settings what those files say of where data is
+ * @param properties those of the tables that it creates, with those of the pipelines around it
  */
 record Scope(
     Pipeline pipeline,
@@ -41,7 +44,8 @@ record Scope(
     Map<String, @Nullable Object> overrides,
     Optional<Duration> timeout,
     List<Path> files,
-    Map<String, String> settings) {
+    Map<String, String> settings,
+    Map<String, String> properties) {
   private static final int MAX_DEPTH = 20;
 
   static Scope of(Pipeline pipeline, Sessions sessions) {
@@ -52,7 +56,16 @@ record Scope(
         Map.of(),
         Optional.empty(),
         List.of(),
-        Map.of());
+        Map.of(),
+        propertiesOf(pipeline, Map.of()));
+  }
+
+  private static Map<String, String> propertiesOf(
+      Pipeline pipeline, Map<String, String> inherited) {
+    Descriptions.refuseSecrets(pipeline.properties());
+    Map<String, String> all = new HashMap<>(inherited);
+    all.putAll(TableProperties.validated(pipeline.properties()));
+    return all;
   }
 
   /** The scope of the tasks of {@code child}, which {@code task} runs under {@code name}. */
@@ -68,7 +81,8 @@ record Scope(
         inherited.overrides(),
         task.timeout().or(() -> timeout),
         chainTo(task),
-        stated);
+        stated,
+        propertiesOf(child.pipeline(), properties));
   }
 
   PipelineSource.Inherited passedOnBy(PipelineTask task) {
@@ -155,7 +169,7 @@ record Scope(
   }
 
   Author author(Task task) {
-    return Author.ofTask(task.name(), pipeline.baseFolder());
+    return Author.ofTask(task.name(), pipeline.baseFolder()).creatingTablesWith(properties);
   }
 
   private static Map<String, @Nullable Object> merged(

@@ -3,6 +3,7 @@ package io.tealrun.internal.run;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.maintenance.Maintenance;
+import io.tealrun.internal.write.Descriptions;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.Transaction;
 import io.tealrun.internal.write.WriteRequest;
@@ -18,6 +19,9 @@ public record TableWriter(Sessions sessions) {
     if (result.committed() && !write.replacesTable()) {
       new Maintenance(sessions, request.author()).compactIfDue(request.table());
     }
-    return result;
+    var descriptions = new Descriptions(request.options());
+    return !result.committed() && descriptions.areDue(sessions.lakehouse().table(request.table()))
+        ? Transaction.run(sessions, request.table(), request.author(), descriptions)
+        : result;
   }
 }

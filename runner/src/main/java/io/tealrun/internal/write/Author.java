@@ -19,12 +19,14 @@ import java.util.stream.Stream;
  * @param notes what a table's history says of them, such as the task and the run
  * @param baseFolder where relative paths in their SQL start
  * @param reads where all that they read is noted; their writes depend on it
+ * @param tableProperties those of every table that they create, as Delta spells them
  */
 public record Author(
     Map<String, String> notes,
     Optional<Path> baseFolder,
     Optional<ReadSet> reads,
-    Supervisor supervisor) {
+    Supervisor supervisor,
+    Map<String, String> tableProperties) {
   public static final String TASK = "task";
   public static final String RUN = "runId";
 
@@ -87,25 +89,29 @@ public record Author(
             advisee.accept(advice);
           }
         };
-    return new Author(Map.of(), Optional.empty(), Optional.empty(), sequencer);
+    return new Author(Map.of(), Optional.empty(), Optional.empty(), sequencer, Map.of());
   }
 
   public static Author ofTask(String task, Optional<Path> baseFolder) {
-    return new Author(Map.of(TASK, task), baseFolder, Optional.empty(), Supervisor.NONE);
+    return new Author(Map.of(TASK, task), baseFolder, Optional.empty(), Supervisor.NONE, Map.of());
   }
 
   public Author reading(ReadSet into) {
-    return new Author(notes, baseFolder, Optional.of(into), supervisor);
+    return new Author(notes, baseFolder, Optional.of(into), supervisor, tableProperties);
   }
 
   public Author noting(Map<String, String> more) {
     Map<String, String> all = new HashMap<>(notes);
     all.putAll(more);
-    return new Author(all, baseFolder, reads, supervisor);
+    return new Author(all, baseFolder, reads, supervisor, tableProperties);
   }
 
   public Author under(Supervisor other) {
-    return new Author(notes, baseFolder, reads, other);
+    return new Author(notes, baseFolder, reads, other, tableProperties);
+  }
+
+  public Author creatingTablesWith(Map<String, String> properties) {
+    return new Author(notes, baseFolder, reads, supervisor, Map.copyOf(properties));
   }
 
   /** Empty outside a task. */

@@ -173,7 +173,8 @@ final class FileValues {
             wider ->
                 message
                     .append(" To widen the column, run: ")
-                    .append(Widening.statement(request.table(), column, wider)));
+                    .append(
+                        Widening.statement(request.table(), query.definition(), column, wider)));
     return error.withMessage(message.toString(), error);
   }
 

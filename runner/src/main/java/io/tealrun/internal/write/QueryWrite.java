@@ -236,7 +236,12 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   private TargetDefinition writableTarget(
       Transaction transaction, Optional<TableDefinition> current) {
     var target =
-        new TargetDefinition(transaction.base(), current, request.options(), replacesTable());
+        new TargetDefinition(
+            transaction.base(),
+            current,
+            request.options(),
+            request.author().tableProperties(),
+            replacesTable());
     TableDefinition configured = target.withProperties();
     if (target.base().isPresent()) {
       TableSnapshot base = target.base().get();

@@ -9,26 +9,29 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableProperties;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.DuckType;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * Works out what a table will be after a write, from what it is, the options and the query.
  *
  * @param current differs from the definition of {@code base} only in a plan
+ * @param forNewTable the properties that it gets if it is created, unless the options differ
  */
 record TargetDefinition(
     Optional<TableSnapshot> base,
     Optional<TableDefinition> current,
     WriteOptions options,
+    Map<String, String> forNewTable,
     boolean overwrites) {
 
   /** All that is known before the query's columns are. */
   TableDefinition withProperties() {
-    TableDefinition configured = TableProperties.set(base, options.properties());
-    return current.equals(base.map(TableSnapshot::definition))
-        ? configured
-        : current.orElse(configured);
+    Map<String, String> asked = new HashMap<>(current.isEmpty() ? forNewTable : Map.of());
+    asked.putAll(TableProperties.validated(options.properties()));
+    return TableProperties.set(current, asked);
   }
 
   TableDefinition fitting(DuckType.Struct source) {
@@ -40,8 +43,10 @@ record TargetDefinition(
       definition = definition.withSchema(fit.merging(source, definition.schema()));
     }
     definition = definition.withPartitionColumns(partitionColumns(definition));
+    definition = new Descriptions(options).applyTo(definition);
     if (!current.equals(Optional.of(definition))) {
       IndexedColumns.check(definition);
+      TableProperties.checkChangeFeed(definition);
     }
     return definition;
   }

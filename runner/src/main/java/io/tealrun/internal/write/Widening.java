@@ -4,11 +4,17 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.ColumnChanges;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.FieldPath;
+import io.tealrun.internal.delta.ReaderFeature;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TypeWidening;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.sql.Quote;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -56,10 +62,29 @@ final class Widening {
         : Optional.of("VARCHAR");
   }
 
-  static String statement(TableName table, Field column, String type) {
-    String name = table.parts().stream().map(Quote::identifier).collect(joining("."));
+  /** ALTER TABLE where the table allows that as it is, since a rewrite loses no reader. */
+  static String statement(TableName table, TableDefinition definition, Field column, String type) {
+    DeltaType wanted = SchemaFit.natural((DuckType.Scalar) DuckType.parse(type), column.name());
+    boolean inPlace =
+        ReaderFeature.TYPE_WIDENING.isOn(Optional.empty(), definition)
+            && ReaderFeature.neededBy(wanted).isEmpty()
+            && TypeWidening.apply(column, wanted).isPresent()
+            && FieldPath.find(definition.schema(), List.of(column.name()))
+                .filter(path -> new ColumnChanges(definition).whyTypeIsFixed(path).isEmpty())
+                .isPresent();
+    return inPlace
+        ? "ALTER TABLE %s ALTER %s TYPE %s"
+            .formatted(quoted(table), identifier(column.name()), type)
+        : rewrite(table, column, type);
+  }
+
+  static String rewrite(TableName table, Field column, String type) {
     return "CREATE OR REPLACE TABLE %1$s AS SELECT * REPLACE (%2$s::%3$s AS %2$s) FROM %1$s"
-        .formatted(name, identifier(column.name()), type);
+        .formatted(quoted(table), identifier(column.name()), type);
+  }
+
+  static String quoted(TableName table) {
+    return table.parts().stream().map(Quote::identifier).collect(joining("."));
   }
 
   private static boolean isInteger(DeltaType type) {

@@ -11,7 +11,6 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
-import io.tealrun.internal.util.Secrets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,15 +56,7 @@ public record WriteRequest(
     if (mismatch.isPresent()) {
       throw new TealrunException(subject + ": " + mismatch.get());
     }
-    for (Map.Entry<String, String> property : options.properties().entrySet()) {
-      if (Secrets.appearIn(property.getValue())) {
-        throw new TealrunException(
-            subject
-                + ": Property "
-                + property.getKey()
-                + " would store a secret in the table's log.");
-      }
-    }
+    new Descriptions(options).refuseSecrets(subject);
     var text = new OptionText(script, params);
 
     return new WriteRequest(
