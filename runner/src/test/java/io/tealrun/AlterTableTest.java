@@ -394,7 +394,9 @@ class AlterTableTest {
         .allMatch(finding -> finding.kind() == Finding.Kind.NOTE);
     lake.run(task).orThrow();
 
-    assertThat(lake.rows("FROM u ORDER BY z")).containsExactly("1|NULL", "3|2024-01-01 00:00:00");
+    assertThat(lake.rows("FROM u ORDER BY z"))
+        .containsExactly("1|NULL", "3|2024-01-01 00:00:00+00");
+    assertThat(lake.columns("t")).containsExactly("z INTEGER", "b INTEGER", "w TIMESTAMP");
     assertThat(lake.con().tables().get(0).columnComments()).isEqualTo(Map.of("z", "it's z"));
     Files.writeString(script, "ALTER TABLE t DROP b; CREATE TABLE v AS SELECT b FROM t");
     assertThat(lake.con().plan(Pipeline.of(List.of(Task.script(script)))).tasks().get(1).findings())

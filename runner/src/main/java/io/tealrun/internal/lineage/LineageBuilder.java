@@ -130,13 +130,15 @@ final class LineageBuilder {
   }
 
   /** Whether it may have effects that its references do not show. A new kind of statement has. */
-  private static boolean isOpaque(ParsedStatement statement) {
+  private boolean isOpaque(ParsedStatement statement) {
     if (statement instanceof CreateObject create) {
       return create.query().isPresent()
           || create.type().endsWith("SECRET")
           || create.type().equals("TRIGGER");
     } else if (statement instanceof Alter alter) {
-      return alter.renames();
+      // To rename a lakehouse table's column is a write of that table like any other.
+      return alter.newName().isPresent()
+          || (alter.renames() && catalog.tableWrittenBy(alter, table -> false).isEmpty());
     }
     return Stream.of(
             Query.class,
