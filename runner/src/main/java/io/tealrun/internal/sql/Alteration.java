@@ -28,15 +28,16 @@ public sealed interface Alteration {
    * @param sql as DuckDB spells it
    * @param wallClocks whether it was written with Spark's TIMESTAMP_NTZ
    */
-  record Type(String sql, boolean wallClocks) {}
+  record ColumnType(String sql, boolean wallClocks) {}
 
-  record AddColumn(List<String> column, Type type, boolean ifNotExists) implements Alteration {}
+  record AddColumn(List<String> column, ColumnType type, boolean ifNotExists)
+      implements Alteration {}
 
   record DropColumn(List<String> column, boolean ifExists) implements Alteration {}
 
   record RenameColumn(List<String> column, String newName) implements Alteration {}
 
-  record SetType(List<String> column, Type type) implements Alteration {}
+  record SetType(List<String> column, ColumnType type) implements Alteration {}
 
   record SetNullable(List<String> column, boolean nullable) implements Alteration {}
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.sql.Alteration.AddColumn;
+import io.tealrun.internal.sql.Alteration.ColumnType;
 import io.tealrun.internal.sql.Alteration.CommentOnColumn;
 import io.tealrun.internal.sql.Alteration.CommentOnTable;
 import io.tealrun.internal.sql.Alteration.DropColumn;
@@ -11,7 +12,6 @@ import io.tealrun.internal.sql.Alteration.RenameColumn;
 import io.tealrun.internal.sql.Alteration.SetNullable;
 import io.tealrun.internal.sql.Alteration.SetProperties;
 import io.tealrun.internal.sql.Alteration.SetType;
-import io.tealrun.internal.sql.Alteration.Type;
 import io.tealrun.internal.sql.Alteration.UnsetProperties;
 import java.util.ArrayList;
 import java.util.List;
@@ -117,7 +117,7 @@ final class AlterationReader {
   private Alteration add() {
     boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
     List<String> column = column();
-    Type type = type(typeTokens());
+    ColumnType type = type(typeTokens());
     in.accept("NULL");
     in.accept("DEFAULT", "NULL");
     if (in.at("DEFAULT")) {
@@ -171,7 +171,7 @@ final class AlterationReader {
     return tokens;
   }
 
-  private static Type type(List<Token> tokens) {
+  private static ColumnType type(List<Token> tokens) {
     List<String> words = new ArrayList<>();
     boolean wallClocks = false;
     for (int i = 0; i < tokens.size(); i++) {
@@ -182,7 +182,7 @@ final class AlterationReader {
       words.add(sparks ? "TIMESTAMP" : tokens.get(i).text());
       wallClocks |= sparks;
     }
-    return new Type(String.join(" ", words), wallClocks);
+    return new ColumnType(String.join(" ", words), wallClocks);
   }
 
   private void list(Runnable item) {

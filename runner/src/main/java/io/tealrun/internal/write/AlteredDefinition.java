@@ -175,7 +175,8 @@ record AlteredDefinition(TableName table, LakehouseSession session, TableDefinit
   }
 
   /** As in CREATE TABLE, but a TIMESTAMP that was a date or a wall clock is a wall clock. */
-  private DeltaType typeOf(List<String> column, Alteration.Type type, Optional<DeltaType> old) {
+  private DeltaType typeOf(
+      List<String> column, Alteration.ColumnType type, Optional<DeltaType> old) {
     String name = dotted(column);
     String query = "SELECT CAST(NULL AS %s) AS %s".formatted(type.sql(), Quote.identifier(name));
     List<Column> described =

@@ -6,6 +6,7 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.DuckType;
@@ -168,13 +169,13 @@ final class FileValues {
           ? error
           : error.withMessage(message.toString(), error);
     }
+    TableDefinition definition = query.definition();
     Widening.of(column, type, source.map(FileColumn::scale).orElse(0))
         .ifPresent(
             wider ->
                 message
                     .append(" To widen the column, run: ")
-                    .append(
-                        Widening.statement(request.table(), query.definition(), column, wider)));
+                    .append(Widening.statement(request.table(), definition, column, wider)));
     return error.withMessage(message.toString(), error);
   }
 
