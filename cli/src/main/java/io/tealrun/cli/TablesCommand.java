@@ -14,13 +14,15 @@ final class TablesCommand extends LakehouseCommand {
       new Listing<TableSummary>()
           .column("schema", "VARCHAR", TableSummary::schema)
           .column("name", "VARCHAR", TableSummary::name)
-          .column("type", "VARCHAR", table -> table.isView() ? "view" : "table")
           .column("version", "BIGINT", TableSummary::version)
           .column("rows", "BIGINT", TableSummary::rows)
           .column("files", "BIGINT", TableSummary::files)
           .column("bytes", "BIGINT", TableSummary::bytes)
           .column("partition_columns", "VARCHAR[]", TableSummary::partitionColumns)
-          .column("error", "VARCHAR", TableSummary::error);
+          .column("error", "VARCHAR", TableSummary::error)
+          .column("description", "VARCHAR", TableSummary::description)
+          .column("column_comments", "MAP(VARCHAR, VARCHAR)", TableSummary::columnComments)
+          .column("type", "VARCHAR", table -> table.isView() ? "view" : "table");
 
   @Mixin final Output output;
 

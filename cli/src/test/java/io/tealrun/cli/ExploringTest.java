@@ -35,9 +35,10 @@ class ExploringTest {
 
     assertThat(tealrun("tables", "--format=csv").result())
         .matches(
-            "schema,name,type,version,rows,files,bytes,partition_columns,error\ndbo,sales,table,1,5,2,\\d+,\\[],\n");
+            "schema,name,version,rows,files,bytes,partition_columns,error,description,column_comments,type\ndbo,sales,1,5,2,\\d+,\\[],,,\\{},table\n");
     assertThat(tealrun("history", "sales", "--limit=1", "--format=csv").result())
-        .matches("version,time,operation,mode,rows,task,run,inserted,updated,deleted\n1,20[-\\dT:.]+Z,WRITE,Append,2,,,,,\n");
+        .matches(
+            "version,time,operation,mode,rows,task,run,inserted,updated,deleted\n1,20[-\\dT:.]+Z,WRITE,Append,2,,,,,\n");
     assertThat(tealrun("history", "sales").result()).contains("Overwrite", "2 rows");
     assertThat(tealrun("history", "sale").err()).contains("does not exist", "sales");
     assertThat(tealrun("history", "sales", "--limit=0").status()).isEqualTo(2);

@@ -16,6 +16,7 @@ import io.tealrun.internal.sql.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -118,6 +119,8 @@ public record TableListing(Lakehouse lakehouse) {
         OptionalLong.of(files.size()),
         OptionalLong.of(files.stream().mapToLong(DataFile::size).sum()),
         snapshot.definition().partitionColumns(),
+        snapshot.definition().description(),
+        snapshot.definition().comments(),
         Optional.empty());
   }
 
@@ -131,6 +134,8 @@ public record TableListing(Lakehouse lakehouse) {
         unknown,
         unknown,
         List.of(),
+        Optional.empty(),
+        Map.of(),
         Optional.of(String.valueOf(error.getMessage())));
   }
 

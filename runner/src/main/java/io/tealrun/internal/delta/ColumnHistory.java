@@ -64,7 +64,8 @@ final class ColumnHistory {
             schema,
             partitions,
             Map.of(TableDefinition.MAPPING_MODE, byId ? "id" : renames ? "name" : "none"),
-            List.of())
+            List.of(),
+            Optional.empty())
         .withoutStaleMapping();
   }
 

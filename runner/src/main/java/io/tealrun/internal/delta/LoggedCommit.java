@@ -64,7 +64,8 @@ record LoggedCommit(
             SchemaJson.parse(metadata.required("schemaString").asText()),
             metadata.path("partitionColumns").valueStream().map(JsonNode::asText).toList(),
             properties,
-            List.of())
+            List.of(),
+            Optional.empty())
         .withoutStaleMapping();
   }
 

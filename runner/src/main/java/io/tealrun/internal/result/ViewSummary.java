@@ -2,6 +2,7 @@ package io.tealrun.internal.result;
 
 import io.tealrun.TableSummary;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -40,5 +41,15 @@ public record ViewSummary(String schema, String name) implements TableSummary {
   @Override
   public Optional<String> error() {
     return Optional.empty();
+  }
+
+  @Override
+  public Optional<String> description() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Map<String, String> columnComments() {
+    return Map.of();
   }
 }
