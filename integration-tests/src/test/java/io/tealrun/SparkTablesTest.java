@@ -94,16 +94,6 @@ class SparkTablesTest {
   }
 
   @Test
-  void variantsAreReadButNotWritten() {
-    lake.spark("CREATE TABLE $t USING delta AS SELECT 1 AS id, parse_json('{\"a\": [1, 2]}') AS v");
-
-    assertThat(lake.con().sql("SELECT v::JSON::VARCHAR FROM t").list(String.class))
-        .containsExactly("{\"a\":[1,2]}");
-    assertThatThrownBy(() -> lake.write(Mode.APPEND, "SELECT 2 AS id"))
-        .hasMessageContaining("Column v is a variant");
-  }
-
-  @Test
   void clustering() {
     lake.spark("CREATE TABLE $t USING delta CLUSTER BY (id) AS SELECT id FROM range(0, 2, 1, 1)");
 
@@ -111,27 +101,6 @@ class SparkTablesTest {
     assertThat(lake.spark("DESCRIBE DETAIL $t").get(0).required("clusteringColumns"))
         .map(JsonNode::asText)
         .containsExactly("id");
-  }
-
-  @Test
-  void aCheckConstraintIsRefusedBeforeTheQueryRuns() {
-    lake.sparkScript(
-        """
-        CREATE TABLE $t USING delta AS SELECT 1 AS id;
-        ALTER TABLE $t ADD CONSTRAINT positive CHECK (id > 0);
-        """);
-
-    assertRefused(Mode.APPEND, "constraint");
-    assertRefused(Mode.OVERWRITE, "constraint");
-    lake.assertTealrunReads("SELECT 1 AS id");
-  }
-
-  @Test
-  void aGeneratedColumnIsRefusedBeforeTheQueryRuns() {
-    lake.spark("CREATE TABLE $t (id INT, twice INT GENERATED ALWAYS AS (id * 2)) USING delta");
-
-    assertRefused(Mode.APPEND, "generated");
-    assertRefused(Mode.OVERWRITE, "generated");
   }
 
   @Test

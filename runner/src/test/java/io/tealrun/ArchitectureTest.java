@@ -37,7 +37,7 @@ class ArchitectureTest {
           "write",
           "catalog",
           "files",
-          "scan formats",
+          "scan formats expression",
           "delta",
           "duckdb",
           "sql result",

@@ -91,11 +91,11 @@ class ForeignTableWriteTest {
       delimiter = '|',
       textBlock =
           """
-      checkConstraints | delta.constraints.c         | a > 0 | {}                                    | checkConstraints
-      generatedColumns | k                           | v     | {"delta.generationExpression": "1"}   | generatedColumns
-      invariants       | k                           | v     | {"delta.invariants": "{}"}            | invariants
-      identityColumns  | k                           | v     | {"delta.identity.start": 1, "delta.identity.step": 1, "delta.identity.allowExplicitInsert": false} | identityColumns
-      icebergCompatV2  | delta.enableIcebergCompatV2 | true  | {}                                    | Iceberg
+      checkConstraints | delta.constraints.c         | hash(a) > 0 | {}                              | function hash
+          generatedColumns | k                           | v     | {"delta.generationExpression": "hash(p)"} | function hash
+          invariants       | k                           | v     | {"delta.invariants": "{}"}            | invariant of a
+          identityColumns  | k                           | v     | {"delta.identity.start": 1, "delta.identity.step": 1, "delta.identity.allowExplicitInsert": false} | ALWAYS AS IDENTITY
+          icebergCompatV2  | delta.enableIcebergCompatV2 | true  | {}                                    | Iceberg
       futureFeature    | k                           | v     | {}                                    | futureFeature
       """)
   void whatCannotBeHonouredIsRefused(
@@ -118,22 +118,10 @@ class ForeignTableWriteTest {
 
   @Test
   void aDefaultIsNeverReplacedByNull() throws IOException {
-    create("allowColumnDefaults", Map.of(), "{\"CURRENT_DEFAULT\": \"7\"}");
-    assertRefused(() -> lake.append("t", "SELECT 'y' AS p"), "Column a has a default value");
+    create("allowColumnDefaults", Map.of(), "{\"CURRENT_DEFAULT\": \"current_user()\"}");
+    assertRefused(() -> lake.append("t", "SELECT 'y' AS p"), "a default for column a");
     lake.append("t", ROW);
     assertThat(lake.rows("FROM t")).hasSize(2);
-  }
-
-  @Test
-  void aVariantColumnIsRefused() throws IOException {
-    create("variantType", Map.of(), "{}");
-    edit(
-        "metaData",
-        metadata ->
-            metadata.put(
-                "schemaString",
-                metadata.get("schemaString").asText().replace("integer", "variant")));
-    assertRefused(() -> lake.append("t", "SELECT 1::VARIANT AS a"), "Column a is a variant");
   }
 
   @Test

@@ -92,17 +92,18 @@ class InsertValuesTest {
   }
 
   @Test
-  void defaultIsRefusedWhereItIsNotNull() throws IOException {
+  void defaultIsRefusedWhereItCannotBeEvaluated() throws IOException {
     lake.editCommit(
         "t",
         0,
         log ->
             log.replace(
-                "\\\"metadata\\\":{}", "\\\"metadata\\\":{\\\"CURRENT_DEFAULT\\\":\\\"5\\\"}"));
+                "\\\"metadata\\\":{}",
+                "\\\"metadata\\\":{\\\"CURRENT_DEFAULT\\\":\\\"rand()\\\"}"));
 
     assertThatThrownBy(
             () -> lake.connect(builder -> builder).sql("INSERT INTO t VALUES (1, 'a', DEFAULT)"))
-        .hasMessageContaining("Column d has a default value");
+        .hasMessageContaining("a default for column d");
   }
 
   @Test

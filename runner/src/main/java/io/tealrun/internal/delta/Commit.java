@@ -27,7 +27,9 @@ final class Commit {
   /** Ends each commit's engineInfo. The number tells this writer from that of the first release. */
   static final String ENGINE = "tealrun 2";
 
-  /** Features that only say what new rows must be like. */
+  /**
+   * Features that only say what new rows must be like. Kernel refuses them; writes enforce them.
+   */
   private static final Set<TableFeature> ROW_RULES =
       Set.of(
           TableFeatures.INVARIANTS_W_FEATURE,
@@ -103,13 +105,13 @@ final class Commit {
     return newProtocol.isPresent();
   }
 
-  /** Fails if the table has a feature that a commit, with or without new rows, cannot honour. */
-  void check(boolean writesRows) {
+  /** Fails if the table has a feature that a commit cannot honour. */
+  void check() {
     try {
       Protocol protocol = newProtocol.orElseGet(() -> kernelBase().orElseThrow().getProtocol());
       Metadata metadata = newMetadata.orElseGet(() -> kernelBase().orElseThrow().getMetadata());
       TableFeatures.validateKernelCanWriteToTable(
-          writesRows ? protocol : withoutRowRules(protocol), metadata, TableFileIo.ROOT);
+          withoutRowRules(protocol), metadata, TableFileIo.ROOT);
       if (TableFeatures.isCatalogManagedSupported(protocol)) {
         throw new UnsupportedOperationException("a catalog manages its commits (catalogManaged)");
       }
@@ -134,7 +136,7 @@ final class Commit {
 
   /** Empty if another writer took the version. */
   Optional<TaggedSnapshot> attempt(Change change) {
-    check(change.changesData() && !change.added().isEmpty());
+    check();
     var committer = new LogCommitter(table, change);
     try {
       var transaction =

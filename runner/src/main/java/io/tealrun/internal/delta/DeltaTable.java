@@ -182,12 +182,12 @@ public final class DeltaTable {
 
   /** Fails if rows could not be committed under that definition on top of {@code base}. */
   public void checkWritable(Optional<TableSnapshot> base, TableDefinition definition) {
-    new Commit(this, base, definition).check(/* writesRows= */ true);
+    new Commit(this, base, definition).check();
   }
 
   /** Fails if not even a commit that writes no new row, as of a compaction, could follow it. */
   public void checkMaintainable(TableSnapshot base) {
-    new Commit(this, Optional.of(base), base.definition()).check(/* writesRows= */ false);
+    new Commit(this, Optional.of(base), base.definition()).check();
   }
 
   public Checkpoints checkpoints() {

@@ -31,13 +31,17 @@ public final class TableSnapshot {
 
     this.files = knownFiles;
     this.bytesOfFiles = knownFiles == null ? 0 : HeapEstimate.of(knownFiles);
-    this.definition =
+    TableDefinition stored =
         new TableDefinition(
                 SchemaJson.parse(kernel.getMetadata().getSchemaString()),
                 kernel.getPartitionColumnNames(),
                 kernel.getTableProperties(),
                 clusteringColumns(kernel))
             .withoutStaleMapping();
+    this.definition =
+        kernel.getProtocol().supportsFeature(TableFeatures.GENERATED_COLUMNS_W_FEATURE)
+            ? stored
+            : ComputedColumn.Generated.ignoredIn(stored);
     this.kernel = KernelSchema.usable(kernel, definition.schema(), table.engine());
   }
 

@@ -27,18 +27,35 @@ public final class WriteRules {
             table, "It is kept readable as Iceberg (" + property + "), which tealrun does not do.");
       }
     }
-    for (Field field : definition.schema().allFields().toList()) {
-      if (holdsVariant(field.type())) {
+    for (Field column : definition.schema().fields()) {
+      if (column.type().isNested() && hasVariant(column.type())) {
         throw refusal(
-            table, "Column " + field.name() + " is a variant, which tealrun does not write.");
+            table,
+            "Column "
+                + column.name()
+                + " has a variant inside a struct, array or map, which tealrun does not write.");
+      } else if (hasVariant(column.type())
+          && definition.partitionColumns().contains(column.name())) {
+        throw refusal(
+            table,
+            "Column " + column.name() + " is a variant, which cannot be a partition column.");
       }
     }
   }
 
-  private static boolean holdsVariant(DeltaType type) {
-    return type == DeltaType.Primitive.VARIANT
-        || (type instanceof DeltaType.ArrayOf array && holdsVariant(array.element()))
-        || (type instanceof DeltaType.MapOf map && holdsVariant(map.value()));
+  private static boolean hasVariant(DeltaType type) {
+    return type.leaves().anyMatch(DeltaType.Primitive.VARIANT::equals);
+  }
+
+  /** Refuses a table's first variant column, with which some readers would lose the table. */
+  public static void checkVariantsAllowed(TableSnapshot base, TableDefinition definition) {
+    if (hasVariant(definition.schema())
+        && base.kernel().getProtocol().getReaderFeatures().stream()
+            .noneMatch(feature -> feature.startsWith("variantType"))) {
+      throw refusal(
+          base.table().name(),
+          "A VARIANT column needs the table feature variantType, which the table lacks and some readers do not know. Cast the column to JSON or VARCHAR, or write a new table.");
+    }
   }
 
   /** Refuses to replace rows of a table that, under that definition, does not allow it. */

@@ -5,6 +5,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.ComputedColumn;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
@@ -113,7 +114,10 @@ final class Restore {
           BinaryOperator.maxBy(Comparator.comparingLong(Long::parseLong)));
     }
     return new TableDefinition(
-        old.schema(), old.partitionColumns(), properties, parent.definition().clusteringColumns());
+        ComputedColumn.Identity.keepingMarks(old, parent.definition()).schema(),
+        old.partitionColumns(),
+        properties,
+        parent.definition().clusteringColumns());
   }
 
   private void checkPresent(List<DataFile> files, TableSnapshot parent) {

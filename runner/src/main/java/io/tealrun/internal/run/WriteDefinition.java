@@ -76,6 +76,10 @@ public record WriteDefinition(WriteRequest write) {
 
   private static String statement(TableStatement statement) {
     return StoredText.format(
-        "%s %s %s", statement.action(), statement.columns(), statement.notNull());
+            "%s %s %s", statement.action(), statement.columns(), statement.notNull())
+        + statement.checks().entrySet().stream()
+            .map(check -> " " + check.getKey() + " CHECK " + check.getValue().text())
+            .sorted()
+            .collect(joining());
   }
 }

@@ -63,6 +63,9 @@ final class ScanQuery {
       scan.files().forEach(file -> fileNumbers.put(file, fileNumbers.size()));
     }
     Map<String, ParquetNode> schemas = footers.of(session, scan, files);
+    if (scan.kind() == TableScan.Kind.COPY) {
+      VariantNulls.checkNone(session, scan, files, schemas);
+    }
     int weight = scan.footerWeight();
     boolean mayOpenAll =
         weight <= MAX_OPEN_WIDTH && (long) files.size() * weight <= MAX_OPEN_WEIGHT;

@@ -2,6 +2,7 @@ package io.tealrun.internal.sql;
 
 import io.tealrun.internal.sql.ParsedStatement.CreateTable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -9,9 +10,18 @@ import java.util.Optional;
  *
  * @param columns the names that it gives the query's columns; empty if it lists none
  * @param notNull for a list of column definitions, those that are NOT NULL
+ * @param checks the conditions of its CHECK constraints, by name
  */
 public record TableStatement(
-    Action action, List<String> columns, Optional<List<String>> notNull, Statement query) {
+    Action action,
+    List<String> columns,
+    Optional<List<String>> notNull,
+    Map<String, Statement> checks,
+    Statement query) {
+  TableStatement(Action action, List<String> columns, Statement query) {
+    this(action, columns, Optional.empty(), Map.of(), query);
+  }
+
   /** What becomes of the rows. */
   public enum Action {
     CREATE,
@@ -29,7 +39,7 @@ public record TableStatement(
 
   /** The same CREATE, after its table was dropped. */
   public TableStatement replacing() {
-    return new TableStatement(Action.REPLACE, columns, notNull, query);
+    return new TableStatement(Action.REPLACE, columns, notNull, checks, query);
   }
 
   public boolean inserts() {

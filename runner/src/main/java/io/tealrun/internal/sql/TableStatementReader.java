@@ -6,7 +6,10 @@ import io.tealrun.internal.sql.ParsedStatement.Explain;
 import io.tealrun.internal.sql.ParsedStatement.Query;
 import io.tealrun.internal.sql.TableStatement.Action;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -58,7 +61,7 @@ final class TableStatementReader {
     }
     List<String> columns = in.at("(") ? names() : List.of();
     expect("AS");
-    return new TableStatement(action, columns, Optional.empty(), query());
+    return new TableStatement(action, columns, query());
   }
 
   TableStatement insert() {
@@ -90,8 +93,7 @@ final class TableStatementReader {
               .apply();
     }
     refuseTrailingClauses();
-    return new TableStatement(
-        byName ? Action.INSERT_BY_NAME : Action.INSERT, columns, Optional.empty(), query);
+    return new TableStatement(byName ? Action.INSERT_BY_NAME : Action.INSERT, columns, query);
   }
 
   private void refuseTrailingClauses() {
@@ -114,14 +116,19 @@ final class TableStatementReader {
     List<String> values = new ArrayList<>();
     List<String> notNull = new ArrayList<>();
     expect("(");
+    Map<String, Statement> checks = new HashMap<>();
     do {
-      refuseConstraint();
-      String name = name();
-      values.add("CAST(NULL AS " + type(name) + ") AS " + Quote.identifier(name));
-      if (in.accept("NOT", "NULL")) {
-        notNull.add(name);
-      } else {
-        in.accept("NULL");
+      if (!acceptCheck("check", checks)) {
+        refuseConstraint();
+        String name = name();
+        values.add("CAST(NULL AS " + type(name) + ") AS " + Quote.identifier(name));
+        do {
+          if (in.accept("NOT", "NULL")) {
+            notNull.add(name);
+          } else {
+            in.accept("NULL");
+          }
+        } while (acceptCheck(name.toLowerCase(Locale.ROOT) + "_check", checks));
       }
       refuseConstraint();
     } while (in.accept(",") && !in.at(")"));
@@ -133,7 +140,26 @@ final class TableStatementReader {
         action,
         List.of(),
         Optional.of(List.copyOf(notNull)),
+        Map.copyOf(checks),
         statement.withText("SELECT " + String.join(", ", values) + " LIMIT 0"));
+  }
+
+  /** A CHECK without a name gets {@code fallback}, numbered if that is taken. */
+  private boolean acceptCheck(String fallback, Map<String, Statement> checks) {
+    if (!in.atAny("CONSTRAINT", "CHECK")) {
+      return false;
+    }
+    String name = fallback;
+    for (int number = 2; checks.containsKey(name); number++) {
+      name = fallback + number;
+    }
+    if (in.accept("CONSTRAINT")) {
+      name = ConstraintStatement.name(statement, in);
+    }
+    if (checks.put(name, ConstraintStatement.check(statement, in)) != null) {
+      throw refusal("Two constraints are named " + name + ".");
+    }
+    return true;
   }
 
   private String type(String column) {
@@ -151,7 +177,7 @@ final class TableStatementReader {
     if (in.atAny(CONSTRAINTS)) {
       throw refusal(
           in.peek().text()
-              + " would not be kept: a lakehouse table's columns take a type and NOT NULL only. Use a task's checks, or mode merge for a key.");
+              + " would not be kept: a lakehouse table's columns take a type, NOT NULL and CHECK only. Use a task's checks, or mode merge for a key.");
     }
   }
 

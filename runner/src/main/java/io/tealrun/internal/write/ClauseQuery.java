@@ -40,6 +40,17 @@ final class ClauseQuery {
       return clause.action() == action;
     }
 
+    /** An update keeps what it does not name, but for generated columns, as in Spark. */
+    boolean leavesOut(Field column) {
+      for (int i = 0; i < columns.size(); i++) {
+        if (columns.get(i).equalsIgnoreCase(column.name())) {
+          return values.get(i).equals(Expressions.DEFAULT);
+        }
+      }
+      return is(RowStatement.Action.INSERT)
+          || (is(RowStatement.Action.UPDATE) && ComputedValues.isGenerated(column));
+    }
+
     String member(int value) {
       return "v" + number + "_" + value;
     }
@@ -58,8 +69,7 @@ final class ClauseQuery {
       RowChanges changes) {
     this.statement = statement;
     this.changes = changes;
-    this.schema =
-        (Struct) changes.writer().definition().schema().declared().mapFields(Field::unmapped);
+    this.schema = ComputedValues.pending(changes.writer().definition().schema());
     this.hasTarget = written.get(0).match() != RowStatement.Match.NOT_MATCHED;
     written.forEach(clause -> clauses.add(bind(clause, source)));
   }
@@ -133,8 +143,12 @@ final class ClauseQuery {
     for (int i = 0; i < bound.values().size(); i++) {
       String value = bound.values().get(i);
       if (value.equals(Expressions.DEFAULT)) {
-        Conversion.checkOmittable(field(bound.columns().get(i)));
         value = "NULL";
+      } else if (bound.is(RowStatement.Action.INSERT)) {
+        schema.field(bound.columns().get(i)).ifPresent(ComputedValues::checkInsertable);
+      }
+      if (bound.is(RowStatement.Action.UPDATE)) {
+        schema.field(bound.columns().get(i)).ifPresent(ComputedValues::checkUpdatable);
       }
       struct.append(", ").append(bound.member(i)).append(": (").append(value).append(')');
     }
@@ -180,7 +194,22 @@ final class ClauseQuery {
     String rows =
         "FROM (%s\n) SELECT *, %s WHERE %s IS NOT NULL"
             .formatted(query, String.join(", ", outputs), CLAUSE);
-    return "FROM (" + rows + ") SELECT " + finalColumns(columns, cases);
+    String filled =
+        new ComputedValues(duckdb, changes.writer().definition())
+            .fill(rows, this::fresh, this::leftOut, /* onlyInserts= */ false);
+    return "FROM (" + filled + ") SELECT " + finalColumns(columns, cases);
+  }
+
+  /** The condition under which a computed column's value is to be worked out. */
+  private String leftOut(Field column) {
+    List<String> numbers =
+        clauses.stream()
+            .filter(bound -> bound.leavesOut(column))
+            .map(bound -> String.valueOf(bound.number()))
+            .toList();
+    return numbers.isEmpty()
+        ? ComputedValues.NEVER
+        : CLAUSE + " IN (" + String.join(", ", numbers) + ")";
   }
 
   private Map<String, String> newValues(Session duckdb, Bound bound, Map<String, DuckType> typeOf) {

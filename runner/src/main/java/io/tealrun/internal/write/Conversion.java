@@ -15,6 +15,7 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -40,16 +41,21 @@ final class Conversion {
     VoidColumns.checkWritable(schema);
     String aliases =
         IntStream.range(0, source.members().size())
-            .mapToObj(position -> "c" + position)
+            .mapToObj(Conversion::alias)
             .collect(joining(", "));
     return "FROM ("
         + query
         + "\n) AS source("
         + aliases
         + ") SELECT "
-        + values(session, source, schema, position -> "c" + position).entrySet().stream()
+        + values(session, source, schema, Conversion::alias).entrySet().stream()
             .map(column -> column.getValue() + " AS " + identifier(column.getKey()))
             .collect(joining(", "));
+  }
+
+  /** What more columns after those of {@link #select} call the query's own. */
+  static String alias(int position) {
+    return "c" + position;
   }
 
   /**
@@ -120,12 +126,13 @@ final class Conversion {
         + ")";
   }
 
-  static void checkOmittable(Field field) {
+  /** {@link ComputedValues} works out the defaults of columns, and Delta gives none to fields. */
+  private static void checkOmittable(Field field) {
     if (field.hasDefault()) {
       throw new QueryException(
-          "Column "
+          "Field "
               + field.name()
-              + " has a default value, which tealrun does not work out. Give the column a value in the query.");
+              + " has a default value, which tealrun does not work out. Give it a value in the query.");
     }
   }
 
@@ -133,9 +140,23 @@ final class Conversion {
     if (from instanceof DuckType.Scalar scalar && scalar.name().equals("NULL")) {
       return typedNull(to);
     } else if (from instanceof DuckType.Struct mixed && InsertedValues.isMixed(mixed)) {
-      return mixed.members().stream()
-          .map(member -> value(member.type(), to, member(value, member), column))
-          .collect(joining(", ", "coalesce(", ")"));
+      List<String> values =
+          InsertedValues.typed(mixed).stream()
+              .map(member -> value(member.type(), to, member(value, member), column))
+              .toList();
+      return values.isEmpty() ? typedNull(to) : "coalesce(" + String.join(", ", values) + ")";
+    } else if (to == Primitive.VARIANT) {
+      if (from instanceof DuckType.Scalar scalar && scalar.name().equals("VARIANT")) {
+        return value;
+      }
+      throw new QueryException(
+          "Column "
+              + column
+              + " is a VARIANT. Say what it is to hold, as in "
+              + column
+              + "::VARIANT, or "
+              + column
+              + "::JSON::VARIANT for the text of a document.");
     } else if (from instanceof DuckType.Struct source && to instanceof Struct target) {
       return "CASE WHEN "
           + value

@@ -30,6 +30,9 @@ final class Differences {
       sql = "encode(%1$s) IS DISTINCT FROM encode(%2$s)";
     } else if (type == Primitive.FLOAT || type == Primitive.DOUBLE) {
       sql += " OR signbit(%1$s) IS DISTINCT FROM signbit(%2$s)";
+    } else if (type == Primitive.VARIANT) {
+      sql =
+          "(%1$s IS NULL) IS DISTINCT FROM (%2$s IS NULL) OR encode(variant_to_parquet_variant(%1$s)::VARCHAR) IS DISTINCT FROM encode(variant_to_parquet_variant(%2$s)::VARCHAR)";
     } else if (type.leaves().anyMatch(Primitive.VARIANT::equals)) {
       sql = "%1$s IS NOT NULL OR %2$s IS NOT NULL";
     } else if (type.isNested()) {

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Edits;
@@ -18,8 +17,9 @@ import java.util.Optional;
  * to it. So where their types differ, each goes into a struct, in a field that is for its type, and
  * {@link Conversion} converts each field on its own.
  */
-record InsertedValues(TableStatementRules rules, Statement query, ValuesList list) {
+record InsertedValues(Statement query, ValuesList list) {
   private static final String FIELD = "tealrun_of_type_";
+  private static final String DEFAULT = FIELD + "default";
   private static final String UNTYPED = "\"NULL\"";
 
   /** Empty unless the write is an INSERT of a list. */
@@ -29,7 +29,7 @@ record InsertedValues(TableStatementRules rules, Statement query, ValuesList lis
       return Optional.empty();
     }
     Statement query = request.query().withText(text);
-    return ValuesList.of(query).map(list -> new InsertedValues(rules.get(), query, list));
+    return ValuesList.of(query).map(list -> new InsertedValues(query, list));
   }
 
   /** Whether a column holds values of several types, at most one field being set in each row. */
@@ -38,18 +38,40 @@ record InsertedValues(TableStatementRules rules, Statement query, ValuesList lis
         && column.members().stream().allMatch(member -> member.name().startsWith(FIELD));
   }
 
-  /** The query, with every value still of its own type, and NULL for DEFAULT. */
-  String keepingTypes(Session session) {
+  /** The fields of such a column that hold values. */
+  static List<DuckType.Member> typed(DuckType.Struct mixed) {
+    return mixed.members().stream().filter(member -> !member.name().equals(DEFAULT)).toList();
+  }
+
+  /** The condition that a value was written as DEFAULT; empty if none in its column was. */
+  static Optional<String> isDefault(DuckType column, String value) {
+    return column instanceof DuckType.Struct mixed
+            && isMixed(mixed)
+            && !typed(mixed).equals(mixed.members())
+        ? Optional.of(value + "." + DEFAULT + " IS NOT NULL")
+        : Optional.empty();
+  }
+
+  /**
+   * The query, with every value still of its own type. DEFAULT is NULL, unless the table has {@code
+   * computed} columns: then it gets a field of its own.
+   */
+  String keepingTypes(Session session, boolean computed) {
     List<List<String>> types = list.rows().size() > 1 ? types(session) : List.of();
     var edits = new Edits(query);
     for (int column = 0; column < width(); column++) {
       Map<String, String> fields = fieldsByType(types, column);
+      boolean marked = computed && hasDefault(column);
       for (int row = 0; row < list.rows().size(); row++) {
         Cell cell = list.rows().get(row).get(column);
         if (cell.is("DEFAULT")) {
 
-          edits.replace(cell.first().offset(), cell.last().end(), "NULL");
-        } else if (fields.size() > 1 && fields.containsKey(types.get(row).get(column))) {
+          edits.replace(
+              cell.first().offset(),
+              cell.last().end(),
+              marked ? "{" + DEFAULT + ": true}" : "NULL");
+        } else if (fields.size() > (marked ? 0 : 1)
+            && fields.containsKey(types.get(row).get(column))) {
           wrap(edits, cell, "{" + fields.get(types.get(row).get(column)) + ": (", ")}");
         }
       }
@@ -90,17 +112,8 @@ record InsertedValues(TableStatementRules rules, Statement query, ValuesList lis
         });
   }
 
-  /** Refuses DEFAULT for a column whose default is not NULL. */
-  void checkDefaults(TableDefinition table) {
-    List<String> listed = rules.columnNames(Optional.of(table));
-    List<String> names = listed.isEmpty() ? list.names() : listed;
-    for (List<Cell> row : list.rows()) {
-      for (int column = 0; column < Math.min(width(), names.size()); column++) {
-        if (row.get(column).is("DEFAULT")) {
-          table.schema().field(names.get(column)).ifPresent(Conversion::checkOmittable);
-        }
-      }
-    }
+  private boolean hasDefault(int column) {
+    return list.rows().stream().anyMatch(row -> row.get(column).is("DEFAULT"));
   }
 
   private static void wrap(Edits edits, Cell cell, String before, String after) {

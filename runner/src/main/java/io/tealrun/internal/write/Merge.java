@@ -6,6 +6,7 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.FilesSeen;
 import io.tealrun.internal.util.Json;
 import java.util.List;
@@ -40,7 +41,7 @@ final class Merge extends QueryWrite {
 
   @Override
   void bind(Transaction transaction, QuerySchema query) {
-    request.atQuery(() -> keys(query));
+    request.atQuery(() -> keys(transaction.session().duckdb(), query));
   }
 
   @Override
@@ -48,7 +49,7 @@ final class Merge extends QueryWrite {
     var join =
         new MergeJoin(
             transaction.writer(query.definition()),
-            request.atQuery(() -> keys(query)),
+            request.atQuery(() -> keys(transaction.session().duckdb(), query)),
             query.given(),
             request);
     transaction
@@ -82,11 +83,16 @@ final class Merge extends QueryWrite {
     }
   }
 
-  private List<Field> keys(QuerySchema query) {
+  private List<Field> keys(Session session, QuerySchema query) {
     Struct given = query.given();
-    query.definition().schema().fields().stream()
-        .filter(field -> given.field(field.name()).isEmpty())
-        .forEach(Conversion::checkOmittable);
+    if (!request.options().insertOnly()) {
+      given.fields().stream()
+          .filter(
+              column -> request.options().key().stream().noneMatch(column.name()::equalsIgnoreCase))
+          .forEach(ComputedValues::checkUpdatable);
+    }
+    // Making the SQL refuses a default that cannot be evaluated, before the query runs.
+    new ComputedValues(session, query.definition()).inserted("", given);
     return request.options().key().stream().map(name -> key(given, name)).toList();
   }
 

@@ -57,7 +57,8 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
       changes.add(
           writer.sql(
               "SELECT %s* FROM %s s ANTI JOIN %s t ON %s"
-                  .formatted(RowChanges.having(Action.INSERT), SOURCE, MATCHES, sameKey())));
+                  .formatted(RowChanges.having(Action.INSERT), SOURCE, MATCHES, sameKey())),
+          rows -> computed().inserted(rows, given));
       if (!options.insertOnly()) {
         addUpdates(changes);
       }
@@ -183,7 +184,8 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
                     MATCHES,
                     SOURCE,
                     sameKey(),
-                    request.options().checks().isEmpty() ? " WHERE " + DIFFERS : "")));
+                    request.options().checks().isEmpty() ? " WHERE " + DIFFERS : "")),
+        rows -> computed().updated(rows, given));
   }
 
   /** The stored columns that the query gives, or those that it does not. */
@@ -238,6 +240,10 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
   private void refuse(String badRows, String problem) {
     writer.refuse(
         writer.sql(badRows), "Cannot merge into " + writer.table().name() + ". " + problem);
+  }
+
+  private ComputedValues computed() {
+    return new ComputedValues(duckdb(), writer.definition());
   }
 
   private Session duckdb() {

@@ -44,6 +44,7 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
     if (!fieldIds.isEmpty()) {
       options.add("FIELD_IDS {" + String.join(", ", fieldIds) + "}");
     }
+    Variants.unshredded(stored).ifPresent(options::add);
     if (!sortBy.isEmpty()) {
       // An ORDER BY in the query would be lost between the threads that write.
       options.add("ORDER_BY (" + names(sortBy) + ")");

@@ -1,9 +1,11 @@
 package io.tealrun.internal.write;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.Check;
 import io.tealrun.Column;
+import io.tealrun.Mode;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
@@ -11,8 +13,10 @@ import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * A query's columns, and the table that writing them would give. Running and planning share it.
@@ -24,7 +28,13 @@ record QuerySchema(
   static QuerySchema of(
       WriteRequest request, Session session, String written, TargetDefinition target) {
     Optional<InsertedValues> values = InsertedValues.of(request, written);
-    String query = values.map(list -> list.keepingTypes(session)).orElse(written);
+    String query =
+        values
+            .map(
+                list ->
+                    list.keepingTypes(
+                        session, target.current().filter(ComputedValues::areIn).isPresent()))
+            .orElse(written);
     List<Column> described = session.describe(query);
     return request.atQuery(
         () -> {
@@ -36,13 +46,30 @@ record QuerySchema(
           ColumnNames.checkDistinct(columns);
           ColumnNames.checkAliased(session, query, columns);
           DuckType.Struct source = DuckType.of(columns);
-          TableDefinition fitted = target.fitting(source);
+          KeptColumns kept = KeptColumns.of(session, target);
+          if (request
+              .rules()
+              .filter(rules -> rules.statement().notNull().isPresent())
+              .isPresent()) {
+            kept.checkDeclared(source, new SchemaFit(request.options()));
+          } else if (request.options().mode() != Mode.MERGE) {
+            // A merge may find rows by such a column, and fails only if it has to insert one.
+            target.current().ifPresent(table -> checkInsertable(source, table));
+          }
+          TableDefinition fitted = kept.fitting(source, target);
           TableDefinition definition =
-              request.rules().map(rules -> rules.constrain(fitted)).orElse(fitted);
-          values.ifPresent(list -> list.checkDefaults(definition));
+              request.rules().map(rules -> rules.constrain(session, fitted)).orElse(fitted);
+          RowRules.checkEvaluable(session, definition);
           checkUniqueColumns(request, definition);
           return new QuerySchema(query, source, definition, target.sortColumns(definition));
         });
+  }
+
+  private static void checkInsertable(DuckType.Struct source, TableDefinition table) {
+    source.members().stream()
+        .filter(member -> InsertedValues.isDefault(member.type(), member.name()).isEmpty())
+        .flatMap(member -> table.schema().field(member.name()).stream())
+        .forEach(ComputedValues::checkInsertable);
   }
 
   private static void checkUniqueColumns(WriteRequest request, TableDefinition definition) {
@@ -60,8 +87,37 @@ record QuerySchema(
 
   /** The query, converted to the table's columns. */
   String converted(Session session) {
+    var declared = (DeltaType.Struct) definition.schema().declared();
+    if (!ComputedValues.areIn(definition)) {
+      return Conversion.select(session, query, source, declared);
+    }
+    Map<String, String> omitted = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    var markers = new StringBuilder();
+    for (int i = 0; i < source.members().size(); i++) {
+      DuckType.Member given = source.members().get(i);
+      Optional<String> isDefault = InsertedValues.isDefault(given.type(), Conversion.alias(i));
+      String marker = "tealrun_default_" + i;
+      isDefault.ifPresent(sql -> markers.append(", " + sql + " AS " + marker));
+      omitted.put(given.name(), isDefault.isPresent() ? marker : ComputedValues.NEVER);
+    }
+    String filled =
+        new ComputedValues(session, definition)
+            .fill(
+                Conversion.select(
+                        session, query, source, ComputedValues.pending(definition.schema()))
+                    + markers,
+                ComputedValues::nameOf,
+                column -> omitted.getOrDefault(column.name(), ComputedValues.ALWAYS),
+                /* onlyInserts= */ true);
+    DeltaType.Struct stored = VoidColumns.omit(definition.schema());
     return Conversion.select(
-        session, query, source, (DeltaType.Struct) definition.schema().declared());
+        session,
+        "FROM ("
+            + filled
+            + ") SELECT "
+            + stored.fields().stream().map(ComputedValues::nameOf).collect(joining(", ")),
+        (DuckType.Struct) DuckType.parse(stored.sql()),
+        declared);
   }
 
   /** The table's columns that the query gives values for. */

@@ -138,7 +138,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     } else if (base.isEmpty() && staged.queryRows() == 0) {
       values.checkTypesAreKnown();
     }
-    var write = new StagedWrite(this, transaction, staged);
+    var write = new StagedWrite(this, transaction, RowRules.enforce(transaction, staged));
     write.check();
     if (load.isPresent()) {
       load.get().finish();
@@ -254,6 +254,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     values.check(query);
     transaction.table().checkWritable(target.base(), query.definition());
     target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));
+    target.base().ifPresent(base -> WriteRules.checkVariantsAllowed(base, query.definition()));
+    WriteRules.checkFileFormat(transaction.table().name(), query.definition());
     return query;
   }
 

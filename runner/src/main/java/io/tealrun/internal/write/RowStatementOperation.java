@@ -56,12 +56,21 @@ public record RowStatementOperation(TableName name, Statement written)
       session.duckdb().execute("CREATE TEMP TABLE " + STAND_IN + " AS " + definition.emptyQuery());
       session.bindOnly(RowStatement.retargeted(statement, STAND_IN));
     }
-    return RowStatement.of(
-        SparkStrings.inStatement(
-            definition.schema(),
-            statement,
-            RowStatement.of(statement).alias(),
-            new DuckParser(session.duckdb())));
+    RowStatement parts =
+        RowStatement.of(
+            SparkStrings.inStatement(
+                definition.schema(),
+                statement,
+                RowStatement.of(statement).alias(),
+                new DuckParser(session.duckdb())));
+    if (parts.clauses().stream()
+        .map(Clause::action)
+        .anyMatch(
+            action ->
+                action == RowStatement.Action.INSERT || action == RowStatement.Action.UPDATE)) {
+      RowRules.checkEvaluable(session.duckdb(), definition);
+    }
+    return parts;
   }
 
   @Override
@@ -76,7 +85,8 @@ public record RowStatementOperation(TableName name, Statement written)
     Optional<KeptRows> returned =
         statement.returning().map(list -> returned(statement, changes, list));
     Collations.ignoreDefault(transaction.session().duckdb());
-    StagedRows staged = new RowChangeWriter(transaction, changes, List.of()).stage();
+    StagedRows staged =
+        RowRules.enforce(transaction, new RowChangeWriter(transaction, changes, List.of()).stage());
     KeptRows rows = returned.orElseGet(() -> counts(statement, staged));
     boolean truncates = statement.parsed() instanceof ParsedStatement.Truncate;
     // An empty table may still hold batches, which TRUNCATE frees.

@@ -100,7 +100,8 @@ record SchemaFit(WriteOptions options) {
     if (scalar.name().equals("NULL") && old != null) {
       return old;
     }
-    DeltaType natural = natural(scalar, column);
+    DeltaType natural =
+        scalar.name().equals("VARIANT") ? Primitive.VARIANT : natural(scalar, column);
     if (natural == Primitive.TIMESTAMP_NTZ
         && old != Primitive.TIMESTAMP_NTZ
         && !options.timestampNtz()) {
@@ -135,6 +136,11 @@ record SchemaFit(WriteOptions options) {
               "Column "
                   + column
                   + " is only ever NULL, so it has no type. Give it one, as in NULL::VARCHAR.");
+      case "VARIANT" ->
+          throw new TealrunException(
+              "Column "
+                  + column
+                  + " is a VARIANT in the query, and not in the table. Cast it to the table's type.");
       case "TUPLE" ->
           throw new TealrunException(
               "Column "

@@ -52,6 +52,10 @@ record StagedRows(
     return new StagedRows(definition, result, removed, rows, changed, checked);
   }
 
+  StagedRows withDefinition(TableDefinition newDefinition) {
+    return new StagedRows(newDefinition, result, removed, queryRows, changed, checkedRows);
+  }
+
   boolean changesNothing(Transaction transaction) {
     return transaction.staged().isEmpty()
         && removed.isEmpty()

@@ -5,13 +5,17 @@ import io.tealrun.Mode;
 import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.Constraint;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
 import io.tealrun.internal.sql.TableStatement.Action;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -66,9 +70,9 @@ record TableStatementRules(TableStatement statement) {
 
   /**
    * Column definitions say which columns are NOT NULL and what their strings are, whatever the
-   * table said before.
+   * table said before. Their CHECK constraints join those that it has.
    */
-  TableDefinition constrain(TableDefinition definition) {
+  TableDefinition constrain(Session session, TableDefinition definition) {
     if (statement.notNull().isEmpty()) {
       return definition;
     }
@@ -78,6 +82,14 @@ record TableStatementRules(TableStatement statement) {
       fields.add(
           new Field(field.name(), field.type(), nullable, field.withPlainStrings().metadata()));
     }
-    return definition.withSchema(new DeltaType.Struct(fields));
+    TableDefinition constrained = definition.withSchema(new DeltaType.Struct(fields));
+    for (Map.Entry<String, Statement> check : statement.checks().entrySet()) {
+      constrained =
+          Constraint.add(
+              constrained,
+              check.getKey(),
+              ConstraintOperation.inSpark(session, constrained, check.getValue()));
+    }
+    return constrained;
   }
 }
