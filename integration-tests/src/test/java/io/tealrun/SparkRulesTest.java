@@ -32,7 +32,9 @@ class SparkRulesTest {
 
   @Test
   void everyAllowedFormMeansTheSameInBoth(@TempDir Path folder) throws IOException {
-    lake.spark("CREATE TABLE $t USING delta AS " + resource("values.sql"));
+    lake.spark(
+        "CREATE TABLE $t USING delta TBLPROPERTIES (delta.columnMapping.mode = 'name') AS "
+            + resource("values.sql"));
     Struct schema = schema();
     Map<String, String> inUtc = new LinkedHashMap<>();
     Map<String, String> inParis = new LinkedHashMap<>();

@@ -47,12 +47,13 @@ final class Variants {
       // An update copies the values that it leaves alone, so its files must be fit for a copy.
       writer
           .session()
-          .followUp(writer.sql(writer.rowsOf(staged.removed()) + " LIMIT 1"), duckdb::keep);
+          .followUp(
+              writer.sql("SELECT 1 " + writer.rowsOf(staged.removed()) + " LIMIT 1"), duckdb::keep);
     }
     for (Field column : columns) {
-      // Only values whose text shows a time of day come to Java.
+      // Only values that have the first byte of such a type somewhere come to Java.
       String suspects =
-          "SELECT struct_extract(variant_to_parquet_variant(%s)::STRUCT(metadata BLOB, value BLOB), 'value') FROM %s WHERE regexp_matches(%1$s::VARCHAR, '\\d:\\d\\d:\\d')"
+          "FROM (SELECT struct_extract(variant_to_parquet_variant(%s)::STRUCT(metadata BLOB, value BLOB), 'value') AS bytes FROM %s) WHERE regexp_matches(hex(bytes), '^(..)*?4[48C]')"
               .formatted(identifier(column.name()), writer.view(staged.result()));
       if (writer
           .session()
