@@ -8,6 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -60,6 +63,24 @@ class ConstraintsTest {
         .isInstanceOf(CheckFailedException.class)
         .hasMessageContaining("-7");
     assertThat(lake.commitFile("t", 1)).doesNotExist();
+  }
+
+  @Test
+  void aConstraintAndARowThatBreaksItNeverBothWinARace() {
+    Tealrun rival = lake.connect(builder -> builder);
+    for (String table : List.of("t", "u", "v", "w")) {
+      lake.overwrite(table, "SELECT 1 AS id, 5 AS amount");
+      CompletableFuture<Throwable> insert =
+          CompletableFuture.supplyAsync(
+              () -> catchThrowable(() -> rival.sql("INSERT INTO " + table + " " + BAD)));
+      Throwable add =
+          catchThrowable(
+              () -> sql("ALTER TABLE " + table + " ADD CONSTRAINT c CHECK (amount > 0)"));
+
+      assertThat(Stream.of(add, insert.join()).filter(Objects::nonNull))
+          .singleElement()
+          .isInstanceOf(CheckFailedException.class);
+    }
   }
 
   @Test
