@@ -3,11 +3,11 @@ package io.tealrun.internal.expression;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.sql.Quote;
-import java.time.*;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -81,7 +81,8 @@ record Times(String zone) {
       if (offsets.size() != 1) {
         throw new UntranslatableException(problem + ", a time that clocks skip or repeat");
       }
-      long micros = time.toEpochSecond(offsets.get(0)) * 1_000_000 + time.getNano() / 1000;
+      long micros =
+          time.toEpochSecond(offsets.get(0)) * 1_000_000 + time.get(ChronoField.MICRO_OF_SECOND);
       return Term.of(
               type,
               "%s(%s::BIGINT)",
