@@ -146,6 +146,26 @@ class RowStatementsTest {
   }
 
   @Test
+  void aFilesValuesAreStoredAsTypedOrRefused() throws IOException {
+    Path same = Files.writeString(lake.folder().resolve("same.csv"), "id,v\n1,1.10\n");
+    Path other = Files.writeString(lake.folder().resolve("other.csv"), "id,ver\n2,2.20\n");
+
+    sql(
+        "MERGE INTO t USING '%s' ON same.id = t.id WHEN MATCHED THEN UPDATE BY NAME"
+            .formatted(same));
+    for (String statement :
+        List.of(
+            "UPDATE t SET v = s.ver FROM '%s' s WHERE s.id = t.id",
+            "MERGE INTO t USING '%s' s USING (id) WHEN MATCHED THEN UPDATE",
+            "CREATE TEMP TABLE s AS FROM '%s'; UPDATE t SET v = (SELECT ver FROM s) WHERE id = 2")) {
+      assertThatThrownBy(() -> sql(statement.formatted(other)), statement)
+          .hasMessageContainingAll("2.20", "types");
+    }
+
+    assertThat(rows()).containsExactly("1|1.10", "2|b");
+  }
+
+  @Test
   void aMergeReadsItsSourceOnce() {
     sql("INSERT INTO t SELECT range, 'old' FROM range(3, 500)");
     sql(

@@ -150,6 +150,7 @@ public sealed interface ComputedColumn {
         new Struct(definition.schema().fields().stream().map(change).toList()),
         definition.partitionColumns(),
         definition.properties(),
-        definition.clusteringColumns());
+        definition.clusteringColumns(),
+        definition.description());
   }
 }

@@ -84,6 +84,7 @@ public record Constraint(String subject, String condition) {
         definition.schema(),
         definition.partitionColumns(),
         properties,
-        definition.clusteringColumns());
+        definition.clusteringColumns(),
+        definition.description());
   }
 }

@@ -86,7 +86,7 @@ public final class ComparisonProof {
           read_parquet read_text read_xlsx sniff_csv unnest
 
           any_value approx_count_distinct approx_quantile arg_max arg_max_null arg_min
-          arg_min_null array_agg avg bit_and bit_or bit_xor bool_and bool_or corr count count_if
+          arg_min_null array_agg avg bitstring_agg bit_and bit_or bit_xor bool_and bool_or corr count count_if
           countif covar_pop covar_samp cume_dist dense_rank first first_value fsum group_concat
           kurtosis lag last last_value lead list listagg max max_by mean median min min_by mode
           nth_value ntile percent_rank percentile_cont percentile_disc product quantile
@@ -97,7 +97,7 @@ public final class ComparisonProof {
           least nextval random try typeof uuid uuidv4 uuidv7
 
           abs acos asin atan atan2 cbrt ceil ceiling cos degrees exp floor isfinite isinf isnan
-          ln log log10 log2 mod pi pow power radians round round_even sign sin sqrt tan trunc
+          ln log log10 log2 mod pi pow power radians round round_even sign signbit sin sqrt tan trunc
 
           ascii base64 char_length chr concat concat_ws contains decode encode ends_with format
           from_base64 hex instr jaro_winkler_similarity lcase left len length levenshtein lower

@@ -6,10 +6,14 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.tealrun.Column;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.files.FileOrigins;
+import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.RowStatement;
 import io.tealrun.internal.sql.RowStatement.Clause;
@@ -21,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -49,6 +54,20 @@ final class ClauseQuery {
       }
       return is(RowStatement.Action.INSERT)
           || (is(RowStatement.Action.UPDATE) && ComputedValues.isGenerated(column));
+    }
+
+    String value(int position) {
+      return values.get(position).equals(Expressions.DEFAULT)
+          ? "NULL"
+          : "(" + values.get(position) + ")";
+    }
+
+    /** Its columns, each with the type of its value. */
+    DuckType.Struct given(IntFunction<DuckType> typeAt) {
+      return new DuckType.Struct(
+          IntStream.range(0, columns.size())
+              .mapToObj(i -> new DuckType.Member(columns.get(i), typeAt.apply(i)))
+              .toList());
     }
 
     String member(int value) {
@@ -95,7 +114,7 @@ final class ClauseQuery {
   }
 
   /** Adds the changes for the rows of a FROM clause. */
-  void run(String from) {
+  void run(String from, ReadSet reads) {
     List<String> outputs = new ArrayList<>(List.of(choice() + " AS " + CHOSEN));
     if (hasTarget) {
       outputs.add(RowChanges.POSITION);
@@ -115,6 +134,30 @@ final class ClauseQuery {
           return mayRepeat
               ? "SELECT DISTINCT ON (%s) * FROM (%s)".formatted(RowChanges.POSITION, rows)
               : rows;
+        });
+    if (!reads.fileColumns().isEmpty()) {
+      clauses.stream()
+          .filter(bound -> !bound.columns().isEmpty())
+          .forEach(bound -> checkSpellings(bound, from, reads.fileColumns()));
+    }
+  }
+
+  /** Refuses to make text of a value that a file has spelled in another way. */
+  private void checkSpellings(Bound bound, String from, List<FileColumn> inFiles) {
+    LakehouseSession session = changes.writer().session();
+    String values =
+        IntStream.range(0, bound.values().size())
+            .mapToObj(i -> bound.value(i) + " AS tealrun_" + bound.member(i))
+            .collect(joining(", "));
+    session.followUp(
+        statement.query("SELECT " + values + " FROM " + from),
+        sql -> {
+          List<Column> described = session.duckdb().describe(sql);
+          FileValues.checkSpellings(
+              new FileOrigins(session.duckdb(), sql, inFiles),
+              bound.given(i -> DuckType.parse(described.get(i).type())).members(),
+              schema);
+          return sql;
         });
   }
 
@@ -141,16 +184,14 @@ final class ClauseQuery {
     }
     var struct = new StringBuilder("{clause: " + bound.number());
     for (int i = 0; i < bound.values().size(); i++) {
-      String value = bound.values().get(i);
-      if (value.equals(Expressions.DEFAULT)) {
-        value = "NULL";
-      } else if (bound.is(RowStatement.Action.INSERT)) {
+      if (bound.is(RowStatement.Action.INSERT)
+          && !bound.values().get(i).equals(Expressions.DEFAULT)) {
         schema.field(bound.columns().get(i)).ifPresent(ComputedValues::checkInsertable);
       }
       if (bound.is(RowStatement.Action.UPDATE)) {
         schema.field(bound.columns().get(i)).ifPresent(ComputedValues::checkUpdatable);
       }
-      struct.append(", ").append(bound.member(i)).append(": (").append(value).append(')');
+      struct.append(", ").append(bound.member(i)).append(": ").append(bound.value(i));
     }
     return struct + "}";
   }
@@ -213,14 +254,7 @@ final class ClauseQuery {
   }
 
   private Map<String, String> newValues(Session duckdb, Bound bound, Map<String, DuckType> typeOf) {
-    var given =
-        new DuckType.Struct(
-            IntStream.range(0, bound.columns().size())
-                .mapToObj(
-                    i ->
-                        new DuckType.Member(
-                            bound.columns().get(i), requireNonNull(typeOf.get(bound.member(i)))))
-                .toList());
+    DuckType.Struct given = bound.given(i -> requireNonNull(typeOf.get(bound.member(i))));
     Struct target =
         bound.is(RowStatement.Action.INSERT)
             ? schema

@@ -5,6 +5,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckException;
@@ -76,11 +77,17 @@ final class FileValues {
       return;
     }
     UsedSpellings.checkWritten(uses(), reads.fileColumns());
-    var origins = new FileOrigins(duckdb, fitted.query(), reads.fileColumns());
-    List<DuckType.Member> members = fitted.source().members();
+    checkSpellings(
+        new FileOrigins(duckdb, fitted.query(), reads.fileColumns()),
+        fitted.source().members(),
+        fitted.definition().schema());
+  }
+
+  /** {@code members} are a query's columns, under the names of those that they fill. */
+  static void checkSpellings(FileOrigins origins, List<DuckType.Member> members, Struct schema) {
     for (int position = 0; position < members.size(); position++) {
       DuckType.Member member = members.get(position);
-      Field column = fitted.definition().schema().field(member.name()).orElse(null);
+      Field column = schema.field(member.name()).orElse(null);
       if (column != null && !VoidColumns.isVoid(column)) {
         origins.checkSpelling(
             position, member.type(), member.name(), DuckType.parse(TableColumns.type(column)));

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stored the columns that go into the files
  */
-record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy) {
+record ParquetCopy(TableDefinition definition, Struct stored, FileLayout layout) {
   private static final String KEY = "_tealrun_partition_";
 
   /** A file that holds rows, with what the log needs to say of it. */
@@ -38,6 +38,7 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
       String stats) {}
 
   List<Written> run(Session session, String query, Path folder) {
+    List<Field> sortBy = layout.sortBy();
     List<String> options =
         new ArrayList<>(List.of(ParquetLayout.copyOptions(session, definition), "RETURN_STATS"));
     List<String> fieldIds = ParquetLayout.fieldIds(stored);
@@ -56,6 +57,10 @@ record ParquetCopy(TableDefinition definition, Struct stored, List<Field> sortBy
       // Each flush is sorted and written on its own, so several would mix the order and multiply
       // the files. A single one spills to disk when it has to.
       session.execute("SET SESSION partitioned_write_flush_threshold = " + Long.MAX_VALUE);
+    } else if (ParquetLayout.fillsAFileForEachThread(session, layout.copiedBytes())) {
+      // Row groups that have lost a few rows leave each thread with one that is nearly full, and
+      // DuckDB would write those one after the other into a shared file.
+      options.add("PER_THREAD_OUTPUT");
     }
     if (!partitions.isEmpty()) {
       List<String> keys = IntStream.range(0, partitions.size()).mapToObj(i -> KEY + i).toList();

@@ -15,6 +15,7 @@ import java.util.Locale;
 public final class ParquetLayout {
   private static final String DEFAULT_CODEC = "snappy";
   private static final long ROW_GROUP_BYTES = 256_000_000;
+  private static final long WORTH_A_FILE_BYTES = 64_000_000;
 
   /** A thread holds a row group as rows, then encoded, and the query needs memory too. */
   private static final int ROW_GROUPS_IN_A_THREADS_MEMORY = 8;
@@ -35,6 +36,12 @@ public final class ParquetLayout {
     return copyOptions(
         codec(definition),
         (long) Math.min(ROW_GROUP_BYTES, perThread / ROW_GROUPS_IN_A_THREADS_MEMORY));
+  }
+
+  static boolean fillsAFileForEachThread(Session session, long bytes) {
+    return bytes >= 2 * WORTH_A_FILE_BYTES
+        && bytes / session.list("SELECT current_setting('threads')", row -> row.getLong(1)).get(0)
+            >= WORTH_A_FILE_BYTES;
   }
 
   static String codec(TableDefinition definition) {

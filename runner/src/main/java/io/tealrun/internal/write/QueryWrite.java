@@ -89,7 +89,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   /** Runs the user's query, once. What it returns does the rest, after that statement has ended. */
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
     String converted = request.atQuery(() -> query.converted(transaction.session().duckdb()));
-    transaction.staging().write(converted, query.definition(), List.of(), query.sortBy());
+    transaction.staging().write(converted, query.definition(), FileLayout.sortedBy(query.sortBy()));
     return () -> StagedRows.of(query.definition(), transaction.staged());
   }
 

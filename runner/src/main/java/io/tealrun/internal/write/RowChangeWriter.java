@@ -75,7 +75,7 @@ final class RowChangeWriter {
   private void stageNewRows(List<DataFile> touched) {
     RowIds ids = RowIds.of(writer.definition()).orElse(null);
     if (ids == null || touched.isEmpty()) {
-      writer.stage(changes.values(Action.INSERT, Action.UPDATE), List.of(), sortBy);
+      writer.stage(changes.values(Action.INSERT, Action.UPDATE), FileLayout.sortedBy(sortBy));
       return;
     }
     Map<DataFile, Long> numbers = new HashMap<>();
@@ -97,8 +97,7 @@ final class RowChangeWriter {
                 RowChanges.TABLE,
                 oldIds,
                 RowChanges.are(Action.INSERT, Action.UPDATE)),
-        ids.columns(),
-        sortBy);
+        FileLayout.sortedBy(sortBy).hiding(ids.columns()));
   }
 
   /** Stages what is left of files that lose these rows, and tells whether any may be left. */
@@ -126,7 +125,7 @@ final class RowChangeWriter {
       writer.staging().writeVectors(marked);
     }
     if (!copied.isEmpty()) {
-      writer.copy(copied, sortBy);
+      writer.copy(copied, new FileLayout(List.of(), sortBy, DataFile.bytesIn(copied)));
     }
     return !marked.isEmpty() || !copied.isEmpty();
   }

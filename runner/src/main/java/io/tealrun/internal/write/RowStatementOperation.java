@@ -7,6 +7,7 @@ import io.tealrun.ChangedRows;
 import io.tealrun.Column;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.CommitNote;
@@ -139,13 +140,15 @@ public record RowStatementOperation(TableName name, Statement written)
                   "SELECT %s FROM %s WHERE %s".formatted(columns, target.of(view), condition)));
     }
     var changes = new RowChanges(writer, transaction.readFiles());
+    var reads = new ReadSet("a statement");
+    transaction.session().snapshots().reportTo(reads);
     if (statement.isMerge()) {
-      merge(statement, changes, target);
+      merge(statement, changes, target, reads);
     } else {
       String from =
           target.of(changes.target()) + statement.source().map(source -> ", " + source).orElse("");
       new ClauseQuery(statement, statement.clauses(), Optional.empty(), changes)
-          .run(from + " " + statement.condition());
+          .run(from + " " + statement.condition(), reads);
     }
     if (statement.source().isPresent()) {
       changes.checkOneEach(written.place());
@@ -154,7 +157,8 @@ public record RowStatementOperation(TableName name, Statement written)
   }
 
   /** Each kind of match has a query of its own, since each sees other names. */
-  private static void merge(RowStatement statement, RowChanges changes, TargetSql target) {
+  private static void merge(
+      RowStatement statement, RowChanges changes, TargetSql target, ReadSet reads) {
     RowWriter writer = changes.writer();
     var source = MergeSource.keep(writer.session(), statement);
     String candidates =
@@ -176,7 +180,7 @@ public record RowStatementOperation(TableName name, Statement written)
           };
       if (!clauses.isEmpty()) {
         new ClauseQuery(statement, clauses, Optional.of(source), changes)
-            .run(join + " " + statement.condition());
+            .run(join + " " + statement.condition(), reads);
       }
     }
   }

@@ -21,14 +21,17 @@ public record RowWriter(
 
   /** Stages the live rows of these files anew, with their ids if the table tracks rows. */
   public void copy(List<DataFile> files, List<Field> sortBy) {
+    copy(files, FileLayout.sortedBy(sortBy));
+  }
+
+  void copy(List<DataFile> files, FileLayout layout) {
     RowIds ids = RowIds.of(definition).orElse(null);
     if (ids == null) {
-      stage(rowsOf(files), List.of(), sortBy);
+      stage(rowsOf(files), layout);
     } else {
       stage(
           "SELECT * EXCLUDE (%s) FROM (%s)".formatted(RowChanges.POSITION, withRowIds(ids, files)),
-          ids.columns(),
-          sortBy);
+          layout.hiding(ids.columns()));
     }
   }
 
@@ -47,8 +50,8 @@ public record RowWriter(
    * Stages a query whose columns are the table's and some hidden ones, by name. Its strings are
    * taken as they are, so that one stored too long does not hold up a change to other rows.
    */
-  void stage(String query, List<Field> hidden, List<Field> sortBy) {
-    write(query, hidden, physical -> staging.write(physical, definition, hidden, sortBy));
+  void stage(String query, FileLayout layout) {
+    write(query, layout.hidden(), physical -> staging.write(physical, definition, layout));
   }
 
   /** Stages a query of the table's columns and {@code _change_type} as change files. */

@@ -7,7 +7,6 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectorFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
-import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.duckdb.Session;
@@ -64,11 +63,10 @@ final class Staging implements AutoCloseable {
 
   /**
    * Has DuckDB write a query whose columns are the table's physical ones, with the rows of each
-   * partition sorted. Its {@code hidden} columns are stored too, but are no part of the table.
-   * Calls add up.
+   * partition sorted. Calls add up.
    */
-  void write(String query, TableDefinition definition, List<Field> hidden, List<Field> sortBy) {
-    files.addAll(write(query, definition, hidden, sortBy, "", "part"));
+  void write(String query, TableDefinition definition, FileLayout layout) {
+    files.addAll(write(query, definition, layout, "", "part"));
   }
 
   /** As {@link #write}, for rows of the change data feed. */
@@ -77,8 +75,7 @@ final class Staging implements AutoCloseable {
         write(
             query,
             definition,
-            List.of(Change.CHANGE_TYPE),
-            List.of(),
+            FileLayout.sortedBy(List.of()).hiding(List.of(Change.CHANGE_TYPE)),
             Change.FEED_FOLDER + "/",
             "cdc"));
   }
@@ -99,12 +96,7 @@ final class Staging implements AutoCloseable {
   }
 
   private List<DataFile> write(
-      String query,
-      TableDefinition definition,
-      List<Field> hidden,
-      List<Field> sortBy,
-      String root,
-      String kind) {
+      String query, TableDefinition definition, FileLayout layout, String root, String kind) {
     WriteRules.checkFileFormat(table.name(), definition);
     boolean materialized =
         !definition.partitionColumns().isEmpty()
@@ -113,8 +105,9 @@ final class Staging implements AutoCloseable {
     VoidColumns.checkWritable(stored);
     var columns =
         new Struct(
-            Stream.concat(VoidColumns.omit(stored).fields().stream(), hidden.stream()).toList());
-    var copy = new ParquetCopy(definition, columns, sortBy);
+            Stream.concat(VoidColumns.omit(stored).fields().stream(), layout.hidden().stream())
+                .toList());
+    var copy = new ParquetCopy(definition, columns, layout);
     folders.add("");
     try {
       List<DataFile> added =
