@@ -64,7 +64,6 @@ class QueryTest {
         "CREATE TABLE memory.kept (n INT)",
         "UPDATE t SET n = 2",
         "DELETE FROM dbo.t",
-        "DROP TABLE IF EXISTS t",
         "ALTER TABLE t ADD COLUMN m INT",
         "TRUNCATE t",
         "CREATE OR REPLACE VIEW t AS SELECT 2",

@@ -42,7 +42,8 @@ final class DfsApi {
     return switch (operation) {
       case "HEAD", "HEAD getStatus" ->
           describe(new Reply(200), place.existing())
-              .with("Content-Length", place.existing().content().length);
+              .with("Content-Length", place.existing().content().length)
+              .with("x-ms-onelake-shortcut-path", place.item().isShortcut(place.names()));
       case "GET" -> read(request, place);
       case "PUT file" -> create(request, place.changeable(), Node.file(new byte[0]));
       case "PUT directory" -> create(request, place.changeable(), Node.folder());

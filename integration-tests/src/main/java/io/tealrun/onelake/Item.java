@@ -7,8 +7,10 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** A lakehouse or warehouse. Its methods reach its files directly, past every check and count. */
@@ -24,6 +26,7 @@ public final class Item {
   private final Kind kind;
   private final String id = UUID.randomUUID().toString();
   private final Node root = Node.folder();
+  private final Set<List<String>> shortcuts = ConcurrentHashMap.newKeySet();
 
   Item(String name, Kind kind) {
     this.name = name;
@@ -47,6 +50,15 @@ public final class Item {
     root.makeFolders(names.subList(0, names.size() - 1))
         .children()
         .put(names.get(names.size() - 1), Node.file(content));
+  }
+
+  /** Has a folder answer as a shortcut does. */
+  public void markShortcut(String folder) {
+    shortcuts.add(List.of(folder.split("/")));
+  }
+
+  boolean isShortcut(List<String> names) {
+    return shortcuts.contains(names);
   }
 
   /** The files at any depth under a folder, by their paths within it. */

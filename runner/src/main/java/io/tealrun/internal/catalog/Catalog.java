@@ -58,6 +58,9 @@ public final class Catalog {
   /** The lakehouse tables that will have been written, each with its columns if they are known. */
   private final Map<TableName, Optional<TableDefinition>> written = new HashMap<>();
 
+  /** The names whose stored tables will have left, each with any table that is dropped there. */
+  private final Map<TableName, Optional<TableDefinition>> vacated = new HashMap<>();
+
   /** The catalog of a new connection. */
   Catalog(Lakehouse lakehouse) {
     this(lakehouse, Layer.CONNECTION, null, false);
@@ -276,6 +279,20 @@ public final class Catalog {
 
   public synchronized boolean isWritten(TableName table) {
     return written.containsKey(table) || (parent != null && parent.isWritten(table));
+  }
+
+  /** Notes that a table will have been dropped or renamed. */
+  public synchronized void vacate(TableName table, Optional<TableDefinition> dropped) {
+    written.remove(table);
+    vacated.put(table, dropped.or(() -> foreseenDrop(table)));
+  }
+
+  public synchronized boolean isVacated(TableName table) {
+    return vacated.containsKey(table) || (parent != null && parent.isVacated(table));
+  }
+
+  public synchronized Optional<TableDefinition> foreseenDrop(TableName table) {
+    return vacated.getOrDefault(table, Optional.empty());
   }
 
   /** Whether any table that will have been written meets the condition. */

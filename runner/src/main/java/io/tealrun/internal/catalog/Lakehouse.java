@@ -150,6 +150,16 @@ public final class Lakehouse {
     return table(name);
   }
 
+  /** The dropped tables of the schema that a name is in. */
+  public DroppedTables dropped(TableName name) {
+    return new DroppedTables(folderOf(name).droppedFolder(), shortest(name));
+  }
+
+  /** As {@link #dropped(TableName)}, for the connection's schema if none is named. */
+  DroppedTables dropped(List<String> inSchema) {
+    return dropped(TableName.of(anyTableIn(inSchema), schema));
+  }
+
   /** A file or folder anywhere. A relative path starts at {@code base}. */
   Location locate(String path, Optional<Path> base) {
     if (Stores.isRemote(path)) {

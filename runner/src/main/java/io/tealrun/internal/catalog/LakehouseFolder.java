@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Parallel;
@@ -40,13 +41,22 @@ final class LakehouseFolder {
     return root.resolve("Files");
   }
 
+  /** Beside Files, out of reach of wildcards there, unless Fabric allows no other folder. */
+  Location droppedFolder() {
+    return inFabric ? files().resolve(FilesFolder.DROPPED_FOLDER) : root.resolve("Dropped");
+  }
+
   Location tablesFolder() {
     return root.resolve("Tables");
   }
 
   /** The table of that name, whether or not it exists. */
   DeltaTable table(TableName table) {
-    return opened.existing(table).orElseGet(() -> find(table));
+    // A table that is dropped and made anew gets a folder in lower case.
+    return opened
+        .existing(table)
+        .filter(known -> known.location().name().equals(table.table()) || exists(known.location()))
+        .orElseGet(() -> find(table));
   }
 
   private DeltaTable find(TableName table) {

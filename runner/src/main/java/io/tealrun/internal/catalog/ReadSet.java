@@ -1,5 +1,6 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.sql.Names;
@@ -9,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -28,9 +30,13 @@ public final class ReadSet {
     volatile ScanFilter filter = ScanFilter.ALL;
   }
 
+  /** A folder may hold one table after another. */
+  private record Identity(String url, String id) {}
+
   private volatile String holder;
   private final Map<String, Set<Scan>> scans = new HashMap<>();
   private final Map<String, Long> versions = new HashMap<>();
+  private final Set<Identity> identities = new HashSet<>();
   private final Map<String, Long> direct = new HashMap<>();
   private final Map<String, FileColumn> fileColumns = new LinkedHashMap<>();
   private final Set<String> fileNotes = new LinkedHashSet<>();
@@ -77,7 +83,14 @@ public final class ReadSet {
         : made.stream().map(scan -> scan.filter).reduce(ScanFilter.NONE, ScanFilter::or);
   }
 
-  synchronized void note(String table, long version, Scan scan) {
+  /** Whether another table than the one with that id was read at a URL. */
+  public synchronized boolean sawOtherThan(String table, String id) {
+    return identities.stream().anyMatch(seen -> seen.url().equals(table) && !seen.id().equals(id));
+  }
+
+  synchronized void note(String table, Optional<TableSnapshot> snapshot, Scan scan) {
+    long version = snapshot.map(TableSnapshot::version).orElse(ABSENT);
+    snapshot.ifPresent(read -> identities.add(new Identity(table, read.id())));
     direct.put(table, version);
     add(table, version, Set.of(scan));
   }
@@ -109,10 +122,15 @@ public final class ReadSet {
   /** Notes that the values also rest on all that others do. */
   void noteAll(ReadSet other) {
     Map<String, Long> itsVersions;
+    Set<Identity> itsIdentities;
     Map<String, Set<Scan>> itsScans = new HashMap<>();
     synchronized (other) {
       itsVersions = other.versions();
+      itsIdentities = Set.copyOf(other.identities);
       other.scans.forEach((table, made) -> itsScans.put(table, Set.copyOf(made)));
+    }
+    synchronized (this) {
+      identities.addAll(itsIdentities);
     }
     noteFiles(other.fileColumns(), List.of());
     noteFolders(other.folders());

@@ -19,7 +19,9 @@ final class ShowTables {
 
   /** A plain query that gives the listing. */
   static String answer(Positions.Listing listing, Lakehouse lakehouse, Catalog connection) {
-    if (listing.all()) {
+    if (listing.dropped()) {
+      return lakehouse.dropped(listing.schema()).query();
+    } else if (listing.all()) {
       List<String> schemas = new ArrayList<>();
       List<String> tables = new ArrayList<>();
       for (String schema : lakehouse.schemas()) {

@@ -75,7 +75,7 @@ public final class Snapshots {
 
   /** The table as this session first saw it; empty if it was absent. */
   public Optional<TableSnapshot> snapshot(TableName name) {
-    return snapshot(table(name));
+    return catalog.isVacated(name) ? Optional.empty() : snapshot(table(name));
   }
 
   private Optional<TableSnapshot> snapshot(DeltaTable table) {
@@ -98,15 +98,14 @@ public final class Snapshots {
 
   /** As {@link #snapshot}, noting that results may now depend on it, or on its absence. */
   public Optional<TableSnapshot> read(TableName name) {
-    return read(table(name));
+    return catalog.isVacated(name) ? Optional.empty() : read(table(name));
   }
 
   Optional<TableSnapshot> read(DeltaTable table) {
     String url = table.location().url();
     ReadSet.Scan scan = read.computeIfAbsent(url, unused -> new ReadSet.Scan());
     Optional<TableSnapshot> snapshot = snapshot(table);
-    long version = snapshot.map(TableSnapshot::version).orElse(ReadSet.ABSENT);
-    reports.forEach(reads -> reads.note(url, version, scan));
+    reports.forEach(reads -> reads.note(url, snapshot, scan));
     return snapshot;
   }
 
@@ -163,7 +162,7 @@ public final class Snapshots {
     }
     if (snapshot.isPresent()) {
       String url = table(name).location().url();
-      reports.forEach(reads -> reads.note(url, snapshot.get().version(), new ReadSet.Scan()));
+      reports.forEach(reads -> reads.note(url, snapshot, new ReadSet.Scan()));
     }
   }
 

@@ -136,7 +136,7 @@ public final class StatementRules {
     } else if (statement instanceof Alter) {
       return "Add columns in mode append with merge_schema, or change them in mode overwrite.";
     } else if (statement instanceof Drop) {
-      return "To replace it use mode overwrite, CREATE OR REPLACE TABLE, or a CREATE TABLE later in the same script.";
+      return "Drop it with DROP TABLE, in a script.";
     }
     return "Write it anew in mode overwrite, or with CREATE OR REPLACE TABLE.";
   }

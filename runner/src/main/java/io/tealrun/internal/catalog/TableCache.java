@@ -30,9 +30,7 @@ final class TableCache {
   /** An absent table is kept too, so that its first writer and later readers share a snapshot. */
   synchronized DeltaTable open(TableName name, Location folder, boolean folderExists) {
     Entry kept = entries.get(name).orElse(null);
-    if (kept != null && kept.folderExists()) {
-      return kept.table();
-    }
+
     DeltaTable table =
         kept != null && kept.table().location().url().equals(folder.url())
             ? kept.table()
@@ -44,7 +42,7 @@ final class TableCache {
   private synchronized void reweigh(TableName name, DeltaTable table) {
     Entry kept = entries.get(name).orElse(null);
     if (kept != null && kept.table() == table) {
-      put(name, table, kept.folderExists() || table.wasSeen());
+      put(name, table, !table.wasAbsent() && (kept.folderExists() || table.wasSeen()));
     }
   }
 

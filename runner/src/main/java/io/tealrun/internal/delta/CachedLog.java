@@ -2,6 +2,7 @@ package io.tealrun.internal.delta;
 
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Parallel;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
@@ -127,7 +128,10 @@ final class CachedLog {
     if (kept.isPresent()) {
       return kept.get();
     }
-    byte[] content = file.location().readAllBytes();
+    // Under its tag, since another table may have taken the folder's name since the listing.
+    var out = new ByteArrayOutputStream();
+    file.location().download(file, 0, file.size(), out);
+    byte[] content = out.toByteArray();
     cache.put(file, content);
     return content;
   }

@@ -48,7 +48,7 @@ final class CheckpointWriter {
   /** Writes the table's newest checkpoint, unless another writer has, and points readers to it. */
   void create() throws IOException {
     try {
-      file().create(this::writeTo);
+      file().create(this::writeTo, FolderIdentity.of(snapshot));
     } catch (FileAlreadyExistsException sameVersionByAnother) {
       return;
     }
@@ -57,12 +57,13 @@ final class CheckpointWriter {
             .put("version", snapshot.version())
             .put("size", actions)
             .put("numOfAddFiles", files);
-    log.resolve("_last_checkpoint").replace(out -> out.write((pointer + "\n").getBytes(UTF_8)));
+    log.resolve("_last_checkpoint")
+        .replace(out -> out.write((pointer + "\n").getBytes(UTF_8)), FolderIdentity.of(snapshot));
   }
 
   /** Writes an earlier checkpoint again. */
   void replace() throws IOException {
-    file().replace(this::writeTo);
+    file().replace(this::writeTo, FolderIdentity.of(snapshot));
   }
 
   private Location file() {

@@ -2,6 +2,7 @@ package io.tealrun.internal.delta;
 
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.utils.FileStatus;
+import io.tealrun.internal.storage.FolderMovedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +67,8 @@ public final class Checkpoints {
         table.forgetSnapshot();
         new CheckpointWriter(snapshot, LogReplay.of(snapshot)).create();
       }
+    } catch (FolderMovedException e) {
+      table.tidyAfterMove();
     } catch (IOException | RuntimeException e) {
       LOG.warn(
           "{} is committed at version {}, but its checkpoint failed",

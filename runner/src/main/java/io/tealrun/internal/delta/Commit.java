@@ -133,9 +133,9 @@ final class Commit {
   }
 
   /** Empty if another writer took the version. */
-  Optional<TaggedSnapshot> attempt(Change change) {
+  Optional<TableSnapshot> attempt(Change change) {
     check(change.changesData() && !change.added().isEmpty());
-    var committer = new LogCommitter(table, change);
+    var committer = new LogCommitter(table, base, change);
     try {
       var transaction =
           new TransactionImpl(
@@ -169,15 +169,14 @@ final class Commit {
       boolean filesKnown = !TableFeatures.isRowTrackingSupported(committed.getProtocol());
       List<DataFile> files = base.isPresent() ? base.get().filesAfter(change) : change.added();
       return Optional.of(
-          new TaggedSnapshot(
-              new TableSnapshot(table, committed, filesKnown ? files : null), committer.tag()));
+          new TableSnapshot(table, committed, filesKnown ? files : null, committer.tag()));
     } catch (RuntimeException e) {
       return switch (committer.state()) {
         case LOST_RACE -> Optional.empty();
         case NOT_WRITTEN -> throw table.failure("write", e);
         case MAY_BE_WRITTEN ->
             throw new CommitOutcomeUnknownException(
-                "It is not known whether version %s of %s was committed, because storage stopped answering: %s. Nothing was deleted. Look at the table's history before running the task again."
+                "It is not known whether version %s of %s was committed, because storage did not confirm it: %s. Nothing was deleted. Look at the table's history before running the task again."
                     .formatted(
                         base.map(TableSnapshot::version).orElse(-1L) + 1,
                         table.name(),

@@ -74,7 +74,9 @@ public final class CommitInfo {
 
   /** False only if it is known to have rearranged rows and no more. */
   public boolean changesRows() {
-    return !is(Operation.OPTIMIZE) && !operation().startsWith("VACUUM ");
+    return !is(Operation.OPTIMIZE)
+        && !is(Operation.UNDROP_TABLE)
+        && !operation().startsWith("VACUUM ");
   }
 
   /** Whether it says that it replaced the whole table. Spark says so of single partitions too. */

@@ -11,14 +11,17 @@ import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Retry;
 import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The Delta table in a folder, which need not exist yet. Threads may share it. */
 public final class DeltaTable {
@@ -32,8 +35,10 @@ public final class DeltaTable {
   private final TableFileIo fileIo;
   private final TableEngine engine;
   private final Consumer<DeltaTable> onResize;
-  private volatile @Nullable TaggedSnapshot lastSeen;
+  private volatile @Nullable TableSnapshot lastSeen;
 
+  private volatile boolean foundAbsent;
+  private volatile String lastId = "";
   private final Checkpoints checkpoints = new Checkpoints(this);
 
   /** A table that errors call {@code name}. */
@@ -67,20 +72,21 @@ public final class DeltaTable {
   public Optional<TableSnapshot> latest() {
     return reading(
         () -> {
-          TaggedSnapshot known = lastSeen;
-          if (known != null && known.isLatest()) {
-            return Optional.of(known.snapshot());
+          TableSnapshot known = lastSeen;
+          if (known != null && FolderIdentity.isLatest(known)) {
+            return Optional.of(known);
           }
-          Optional<TaggedSnapshot> loaded =
+          Optional<TableSnapshot> loaded =
               log().status().isEmpty() ? Optional.empty() : LISTINGS.call(this::load);
+          foundAbsent = loaded.isEmpty();
           remember(loaded.orElse(null));
-          return loaded.map(TaggedSnapshot::snapshot);
+          return loaded;
         });
   }
 
   /** The version last seen or committed here, if there is one, without asking for a newer. */
   public Optional<TableSnapshot> recent() {
-    return Optional.ofNullable(lastSeen).map(TaggedSnapshot::snapshot).or(this::latest);
+    return Optional.ofNullable(lastSeen).or(this::latest);
   }
 
   /** Whether a version has been seen or committed here. Asks the store nothing. */
@@ -88,16 +94,35 @@ public final class DeltaTable {
     return lastSeen != null;
   }
 
-  /** About how much heap this table's latest snapshot and listing take. Never waits for a lock. */
-  public long retainedBytes() {
-    TaggedSnapshot known = lastSeen;
-    return HeapEstimate.TABLE
-        + cachedLog.retainedBytes()
-        + (known == null ? 0 : known.snapshot().retainedBytes());
+  /** Whether there was no table at the last look. Asks the store nothing. */
+  public boolean wasAbsent() {
+    return foundAbsent;
   }
 
-  private void remember(@Nullable TaggedSnapshot snapshot) {
+  /**
+   * Throws if what has just been read of a snapshot's log may be another table's. A remote log is
+   * read under the tags of the last listing, so only a later load here can have brought in another.
+   */
+  void checkStillHolds(TableSnapshot snapshot) throws IOException {
+    if (isRemote() ? !lastId.equals(snapshot.id()) : !FolderIdentity.isInPlace(snapshot)) {
+      throw FolderIdentity.moved(this);
+    }
+  }
+
+  /** About how much heap this table's latest snapshot and listing take. Never waits for a lock. */
+  public long retainedBytes() {
+    TableSnapshot known = lastSeen;
+    return HeapEstimate.TABLE
+        + cachedLog.retainedBytes()
+        + (known == null ? 0 : known.retainedBytes());
+  }
+
+  private void remember(@Nullable TableSnapshot snapshot) {
     lastSeen = snapshot;
+    if (snapshot != null) {
+      lastId = snapshot.id();
+      foundAbsent = false;
+    }
     resized();
   }
 
@@ -105,7 +130,7 @@ public final class DeltaTable {
     onResize.accept(this);
   }
 
-  private Optional<TaggedSnapshot> load() throws IOException {
+  private Optional<TableSnapshot> load() throws IOException {
     Map<String, String> tags = new ConcurrentHashMap<>();
     var noting =
         new TableFileIo(location, cachedLog, file -> tags.put(file.location().name(), file.tag()));
@@ -113,7 +138,7 @@ public final class DeltaTable {
       var kernel =
           (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(new TableEngine(noting));
       String tag = tags.getOrDefault(commitFile(kernel.getVersion()).name(), "");
-      return Optional.of(new TaggedSnapshot(new TableSnapshot(this, kernel, null), tag));
+      return Optional.of(new TableSnapshot(this, kernel, null, tag));
     } catch (TableNotFoundException e) {
       if (!hasLog()) {
         return Optional.empty();
@@ -130,15 +155,51 @@ public final class DeltaTable {
   }
 
   private boolean hasLog() throws IOException {
-    return commitFile(0).status().isPresent()
-        || log().list().stream()
-            .anyMatch(entry -> !entry.isFolder() && !entry.location().name().startsWith("."));
+    return commitFile(0).status().isPresent() || logHasFiles();
+  }
+
+  boolean logHasFiles() throws IOException {
+    return log().list().stream()
+        .anyMatch(entry -> !entry.isFolder() && !entry.location().name().startsWith("."));
+  }
+
+  /** Deletes the folder if it holds no more than an empty log, and tells whether it is gone. */
+  boolean deleteIfEmpty() throws IOException {
+    for (Location folder : List.of(log(), location)) {
+      Optional<Location.Entry> found = folder.status();
+      // Deleting a link or a shortcut would succeed whatever it holds.
+      if (found.isPresent()
+          && (!found.get().isFolder()
+              || !folder.list().isEmpty()
+              || folder.whyUnmovable().isPresent())) {
+        return false;
+      }
+      try {
+        if (found.isPresent()) {
+          folder.delete();
+        }
+      } catch (DirectoryNotEmptyException inUse) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Removes the folders that a refused write to the log has made anew. */
+  void tidyAfterMove() {
+    try {
+      if (!exists()) {
+        deleteIfEmpty();
+      }
+    } catch (IOException | TealrunException e) {
+      LoggerFactory.getLogger(DeltaTable.class).debug("Cannot tidy {}", location.url(), e);
+    }
   }
 
   /**
    * Commits a change as the version after {@code base}. Once begun, no interrupt stops it.
    *
-   * @return the new version, or empty if another writer took that version first
+   * @return the new version, or empty if another writer took that version first, or moved the table
    * @throws CommitOutcomeUnknownException if the commit may or may not have happened
    */
   public Optional<TableSnapshot> commit(Optional<TableSnapshot> base, Change change) {
@@ -147,19 +208,10 @@ public final class DeltaTable {
           "The write to " + name + " was interrupted. Nothing was committed.");
     }
     Retention.checkNotAbandoned(this, change);
-    if (base.isPresent() && (isGone(base.get()) || !checkpoints.beforeCommit(base.get(), change))) {
+    if (base.isPresent() && !checkpoints.beforeCommit(base.get(), change)) {
       return Optional.empty();
     }
     return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
-  }
-
-  /**
-   * Whether the next version only looks free. Kernel reads a remote log from memory, so it would
-   * not notice that the table was deleted, and any log may have been cleaned past an old version.
-   */
-  private boolean isGone(TableSnapshot base) {
-    return (isRemote() || Retention.mayHaveExpired(base))
-        && reading(() -> commitFile(base.version()).status()).isEmpty();
   }
 
   public boolean isRemote() {
@@ -170,14 +222,13 @@ public final class DeltaTable {
     if (base.filter(parent -> parent.table() != this).isPresent()) {
       cachedLog.forget(); // That snapshot may rest on a later listing than the last one here.
     }
-    Optional<TaggedSnapshot> committed =
-        new Commit(this, base, change.definition()).attempt(change);
+    Optional<TableSnapshot> committed = new Commit(this, base, change.definition()).attempt(change);
     committed.ifPresent(
-        tagged -> {
-          remember(tagged);
-          checkpoints.afterCommit(tagged.snapshot());
+        snapshot -> {
+          remember(snapshot);
+          checkpoints.afterCommit(snapshot);
         });
-    return committed.map(TaggedSnapshot::snapshot);
+    return committed;
   }
 
   /** Fails if rows could not be committed under that definition on top of {@code base}. */

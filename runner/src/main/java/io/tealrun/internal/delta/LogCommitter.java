@@ -16,11 +16,14 @@ import io.delta.kernel.internal.files.ParsedPublishedDeltaData;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.FolderMovedException;
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,11 +43,13 @@ final class LogCommitter implements Committer {
   }
 
   private final DeltaTable table;
+  private final Optional<TableSnapshot> base;
   private final Change change;
   private State state = State.NOT_WRITTEN;
   private String tag = "";
 
-  LogCommitter(DeltaTable table, Change change) {
+  LogCommitter(DeltaTable table, Optional<TableSnapshot> base, Change change) {
+    this.base = base;
     this.table = table;
     this.change = change;
   }
@@ -67,13 +72,13 @@ final class LogCommitter implements Committer {
     try {
       Location file = table.commitFile(metadata.getVersion());
       byte[] content = text.toString().getBytes(UTF_8);
-      publish(file, content);
+      Optional<Location.Entry> published = publish(file, content);
       table.cachedLog().published(file, content);
       // Kernel would spell the version in the digits of the JVM's locale.
       String path = metadata.getDeltaLogDirPath() + "/" + file.name();
       return new CommitResponse(
           ParsedPublishedDeltaData.forFileStatus(
-              FileStatus.of(path, content.length, committedAt(file).toEpochMilli())));
+              FileStatus.of(path, content.length, committedAt(file, published).toEpochMilli())));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -82,9 +87,9 @@ final class LogCommitter implements Committer {
   /**
    * The commit stands whatever happens here. A wrong time only makes the next look reload the log.
    */
-  private Instant committedAt(Location file) {
+  private Instant committedAt(Location file, Optional<Location.Entry> published) {
     try {
-      Optional<Location.Entry> entry = file.status();
+      Optional<Location.Entry> entry = published.isPresent() ? published : file.status();
       tag = entry.map(Location.Entry::tag).orElse("");
       return entry.map(Location.Entry::modified).orElseGet(Instant::now);
     } catch (IOException | TealrunException e) {
@@ -143,19 +148,40 @@ final class LogCommitter implements Committer {
     return Json.print(action);
   }
 
-  private void publish(Location file, byte[] content) throws IOException {
-    state = State.MAY_BE_WRITTEN;
+  private Optional<Location.Entry> publish(Location file, byte[] content) throws IOException {
+    Location.Precondition sameFolder =
+        base.map(FolderIdentity::of).orElseGet(() -> FolderIdentity.ofNewTable(table, change));
     try {
-      file.create(out -> out.write(content));
+      return file.create(
+          out -> out.write(content),
+          () -> {
+            sameFolder.check();
+            state = State.MAY_BE_WRITTEN;
+          });
+    } catch (FolderMovedException | NoSuchFileException moved) {
+      state = State.LOST_RACE;
+      table.tidyAfterMove();
+      throw moved;
     } catch (IOException failure) {
-      // The error may have come after the write, so only the file itself can tell.
-      if (file.status().isEmpty()) {
-        state = failure instanceof InDoubtException ? State.MAY_BE_WRITTEN : State.NOT_WRITTEN;
-        throw failure;
-      } else if (!Arrays.equals(file.readAllBytes(), content)) {
-        state = State.LOST_RACE;
-        throw failure;
+      if (state == State.MAY_BE_WRITTEN && wasWritten(file, content, failure)) {
+        return Optional.empty();
       }
+      throw failure;
     }
+  }
+
+  /** The error may have come after the write, so only the file itself can tell. */
+  private boolean wasWritten(Location file, byte[] content, IOException failure)
+      throws IOException {
+    boolean taken = file.status().isPresent();
+    if (taken && Arrays.equals(file.readAllBytes(), content)) {
+      return true;
+    } else if (!(failure instanceof InDoubtException)) {
+      boolean beaten = taken || failure instanceof FileAlreadyExistsException;
+      state = beaten ? State.LOST_RACE : State.NOT_WRITTEN;
+    } else if (taken && base.isPresent() && FolderIdentity.isInPlace(base.get())) {
+      state = State.LOST_RACE; // In another table's log, that file would prove nothing.
+    }
+    return false;
   }
 }

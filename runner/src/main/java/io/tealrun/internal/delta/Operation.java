@@ -15,6 +15,8 @@ public enum Operation {
   UNSET_TBLPROPERTIES,
   ADD_CONSTRAINT,
   DROP_CONSTRAINT,
+  RENAME_TABLE,
+  UNDROP_TABLE,
   OPTIMIZE,
   RESTORE,
   VACUUM_START;
@@ -26,6 +28,6 @@ public enum Operation {
 
   /** False if it at most rearranges rows. */
   boolean changesRows() {
-    return this != OPTIMIZE && this != VACUUM_START;
+    return this != OPTIMIZE && this != VACUUM_START && this != UNDROP_TABLE;
   }
 }

@@ -59,11 +59,6 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
     }
   }
 
-  /** Whether a version is so old that the log could have been cleaned past it. */
-  static boolean mayHaveExpired(TableSnapshot base) {
-    return atRisk(base.kernel().getLogSegment().getDeltaFileAtEndVersion().getModificationTime());
-  }
-
   private static boolean atRisk(long modifiedMillis) {
     return Instant.ofEpochMilli(modifiedMillis).isBefore(Instant.now().minus(AT_RISK));
   }

@@ -21,12 +21,22 @@ public final class TableSnapshot {
 
   private final DeltaTable table;
   private final SnapshotImpl kernel;
+  private final String commitTag;
   private final TableDefinition definition;
   private @Nullable List<DataFile> files;
   private volatile long bytesOfFiles;
   private @Nullable Map<String, Long> transactions;
 
   TableSnapshot(DeltaTable table, SnapshotImpl kernel, @Nullable List<DataFile> knownFiles) {
+    this(table, kernel, knownFiles, "");
+  }
+
+  TableSnapshot(
+      DeltaTable table,
+      SnapshotImpl kernel,
+      @Nullable List<DataFile> knownFiles,
+      String commitTag) {
+    this.commitTag = commitTag;
     this.table = table;
 
     this.files = knownFiles;
@@ -129,6 +139,7 @@ public final class TableSnapshot {
     List<DataFile> found = new ArrayList<>();
     LogReplay.of(this)
         .forEach(Set.of(Action.Type.ADD), add -> found.add(FileActions.dataFile(add)));
+    table.checkStillHolds(this);
     // The log is replayed newest first, and people expect to see old rows first.
     found.sort(Comparator.comparingLong(DataFile::modificationTime).thenComparing(DataFile::path));
     return List.copyOf(found);
@@ -147,6 +158,11 @@ public final class TableSnapshot {
 
   long retainedBytes() {
     return HeapEstimate.ofMetadata(this) + bytesOfFiles;
+  }
+
+  /** The store's tag for its last commit file; empty if unknown. */
+  String commitTag() {
+    return commitTag;
   }
 
   SnapshotImpl kernel() {

@@ -1,6 +1,7 @@
 package io.tealrun.internal.files;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.util.Parallel;
@@ -86,6 +87,7 @@ public final class RemoteGlob {
                 .list()
                 .forEach(
                     entry -> found.add(new Match(folder + "/" + entry.location().name(), entry))));
+    found.removeIf(match -> match.url().endsWith("/" + FilesFolder.DROPPED_FOLDER));
     return List.copyOf(found);
   }
 

@@ -11,9 +11,7 @@ import io.tealrun.internal.run.ScriptPart;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.sql.ParsedStatement;
-import io.tealrun.internal.util.Secrets;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** A SQL script, each statement of which is a step. */
@@ -35,22 +33,19 @@ public final class ScriptTaskType extends TaskType<ScriptTask> {
     for (ScriptPart part : parts) {
       if (part instanceof ScriptPart.Command command) {
         String schema = "(?i)^" + Pattern.quote(sessions.lakehouse().schema()) + "\\.";
-        Task task = resolver.part(command.table().toString().replaceFirst(schema, ""));
+        Task task =
+            resolver.part(
+                command.stepName().orElse(command.table().toString().replaceFirst(schema, "")));
         resolver.add(command.step(task, sessions, resolver.author(task)));
       } else if (part instanceof ScriptPart.Plain plain) {
         ParsedStatement parsed = plain.statement();
-        String verb = parsed.returnsRows() ? "query" : parsed.keyword().toLowerCase(Locale.ROOT);
-        Task task = resolver.part((verb + " " + shown(parsed.target())).strip());
+        Task task =
+            resolver.part(
+                StatementStep.name(
+                    parsed.returnsRows() ? "query" : parsed.keyword(), parsed.target()));
         var queries = new Queries(sessions, resolver.author(task)).filling(filled);
         resolver.add(new StatementStep(task, parsed, queries, resolver.progress()));
       }
     }
-  }
-
-  /** A parameter may have put a secret in the name. */
-  private static String shown(List<String> target) {
-    return target.isEmpty()
-        ? ""
-        : Secrets.mask(target.get(target.size() - 1)).toLowerCase(Locale.ROOT);
   }
 }

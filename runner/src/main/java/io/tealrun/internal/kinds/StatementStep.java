@@ -16,6 +16,7 @@ import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -24,6 +25,12 @@ import java.util.stream.Collectors;
 record StatementStep(Task task, ParsedStatement parsed, Queries queries, Progress progress)
     implements Step {
   private static final int SHOWN_ROWS = 1000;
+
+  /** What a statement's step is called. A parameter may have put a secret in its target. */
+  static String name(String verb, List<String> target) {
+    String last = target.isEmpty() ? "" : Secrets.mask(target.get(target.size() - 1));
+    return (verb + " " + last).strip().toLowerCase(Locale.ROOT);
+  }
 
   @Override
   public String kind() {

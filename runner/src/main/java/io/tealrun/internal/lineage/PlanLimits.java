@@ -8,6 +8,7 @@ import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
+import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.write.NewFiles;
 import java.util.List;
@@ -20,6 +21,7 @@ public final class PlanLimits {
   /** The first syntax error, with its place. */
   public static Optional<String> syntaxError(Session parser, List<Statement> statements) {
     return statements.stream()
+        .filter(statement -> !new TokenCursor(statement.tokens()).at("SHOW", "TABLES", "DROPPED"))
         .flatMap(statement -> new DuckParser(parser).syntaxError(statement).stream())
         .findFirst();
   }

@@ -28,6 +28,9 @@ public record TaskLineage(
   /** Why a task that writes files is a barrier. */
   public static final String WRITES_FILES = "it writes files that other tasks may read";
 
+  /** Why a drop, rename or undrop is a barrier. */
+  public static final String MOVES_TABLE = "it changes which tables there are";
+
   /** A task of which nothing can be known. */
   public static TaskLineage opaque(String why) {
     return new TaskLineage(

@@ -8,6 +8,7 @@ import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.FolderMove;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableProperties;
@@ -100,6 +101,8 @@ final class Restore {
     Map<String, String> lasting = new HashMap<>(parent.definition().properties());
     lasting.keySet().removeIf(LASTING.asMatchPredicate().negate());
     properties.putAll(lasting);
+    properties.compute(
+        FolderMove.PROPERTY, (key, then) -> parent.definition().properties().get(key));
     if (parent.definition().enables(TableProperties.ROW_TRACKING_SUSPENDED)) {
       properties.remove(TableProperties.ROW_TRACKING); // Rows get no ids meanwhile.
     }

@@ -6,6 +6,7 @@ import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.FolderIdentity;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.LogListing;
 import io.tealrun.internal.delta.Retention;
@@ -13,7 +14,6 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.VacuumHorizon;
 import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.storage.Location.Entry;
-import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.StateReader;
 import io.tealrun.internal.write.TableOperation;
 import java.io.IOException;
@@ -91,9 +91,9 @@ final class Vacuum {
   private VacuumResult delete(TableFolder folder, Map<String, Entry> files, List<Entry> expired)
       throws IOException {
     if (!options.isDryRun()) {
-      Parallel.forEach(files.values(), file -> file.location().delete());
+      FolderIdentity.delete(snapshot, files.values());
       folder.deleteEmptyFolders(files.keySet(), abandonedSince);
-      Parallel.forEach(expired, file -> file.location().delete());
+      FolderIdentity.delete(snapshot, expired);
     }
     int prefix = table.location().url().length() + 1;
     expired.forEach(file -> files.put(file.location().url().substring(prefix), file));

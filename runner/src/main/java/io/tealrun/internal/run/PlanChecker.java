@@ -138,10 +138,14 @@ final class PlanChecker {
     } else if (step.fetches().isPresent()) {
       return Optional.of("its columns are not known until its source is read");
     }
-    Stream<TableName> keptTarget = overwrites(step) ? Stream.empty() : step.table().stream();
+    boolean moves = lineage.unknown().equals(Optional.of(TaskLineage.MOVES_TABLE));
+    Stream<TableName> keptTarget =
+        overwrites(step) || moves ? Stream.empty() : step.table().stream();
     return lineage
         .unknown()
-        .filter(why -> !why.equals(TaskLineage.SHARED) && !why.equals(TaskLineage.WRITES_FILES))
+        .filter(
+            why ->
+                !moves && !why.equals(TaskLineage.SHARED) && !why.equals(TaskLineage.WRITES_FILES))
         .or(
             () ->
                 Stream.concat(
@@ -159,7 +163,7 @@ final class PlanChecker {
         .or(() -> PlanLimits.needForData(parser, step.statements(), lineage))
         .or(
             () ->
-                step.statements().isEmpty()
+                step.statements().isEmpty() && !moves
                     ? Optional.of("its columns are not known until it runs")
                     : Optional.empty());
   }
@@ -260,7 +264,8 @@ final class PlanChecker {
 
   private boolean exists(TableName table) {
     return catalog.foreseen(table).isPresent()
-        || (sessions.lakehouse().exists()
+        || (!catalog.isVacated(table)
+            && sessions.lakehouse().exists()
             && sessions
                 .lakehouse()
                 .name(table.parts())

@@ -16,6 +16,9 @@ import java.util.TreeSet;
  * @param accountsUpTo the start of the last other run whose work its steps take into account
  */
 record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpTo) {
+  /** A {@link io.tealrun.internal.write.TableMove} that a step set out to make. */
+  record RecordedMove(Optional<String> from, Optional<String> to, String id) {}
+
   /** What is known of one step. */
   static final class RecordedStep {
     String name = "";
@@ -27,6 +30,8 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
 
     /** The tables that a Java task set out to write. */
     final Map<String, JavaWrite> written = new TreeMap<>();
+
+    final List<RecordedMove> moves = new ArrayList<>();
 
     /** The objects that a Java task left on its connection, and which one that was. */
     final Set<String> defined = new TreeSet<>();
@@ -81,6 +86,9 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
       step.table = Optional.ofNullable(entry.path("table").textValue());
       step.ended = entry.has("done");
       step.committed &= step.ended;
+      if (!step.ended) {
+        step.moves.clear();
+      }
       // Format 1 has this list and no other event.
       entry
           .path("wrote")
@@ -97,6 +105,12 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
         step.ended = true;
         step.committed = event.has("versionBefore");
       }
+      case RunRecorder.MOVING ->
+          step.moves.add(
+              new RecordedMove(
+                  Optional.ofNullable(event.path("from").textValue()),
+                  Optional.ofNullable(event.path("to").textValue()),
+                  event.path("id").asText()));
       case RunRecorder.PREPARED -> {
         step.prepared = true;
         step.reads = new HashMap<>();

@@ -94,13 +94,17 @@ final class Resumption {
 
   private BitSet doneIn(RecordedRun run) {
     String id = run.key().id();
+    if (!run.equals(broken) && run.steps().stream().anyMatch(step -> !step.moves.isEmpty())) {
+      throw refusal("a run of some of its tasks has dropped or renamed a table since");
+    }
+    RunMoves moves = commits.moves(run);
     var found = new BitSet();
     // From the end, since a step can be run again only if none after it has been.
     for (int position = run.steps().size() - 1; position >= 0; position--) {
       RecordedStep step = run.steps().get(position);
-      Optional<String> undone = undoneTable(id, position, step);
+      Optional<String> undone = undoneTable(id, position, step, moves);
       boolean committed =
-          step.table.isPresent() && !commits.made(id, position, step.table.get()).isEmpty();
+          step.moves.isEmpty() ? hasCommit(id, position, step, moves) : moves.madeBy(position);
       if (undone.isPresent() && !found.isEmpty()) {
         throw refusal(
             "%s no longer has the commit of task %s, and later tasks are done"
@@ -116,9 +120,21 @@ final class Resumption {
     return found;
   }
 
+  private boolean hasCommit(String run, int position, RecordedStep step, RunMoves moves) {
+    return step.table
+        .flatMap(table -> moves.nameNow(table, position))
+        .filter(table -> !commits.made(run, position, table).isEmpty())
+        .isPresent();
+  }
+
   /** A table that has been restored to before the step's last commit to it. */
-  private Optional<String> undoneTable(String run, int position, RecordedStep step) {
-    for (String table : step.table.map(Set::of).orElse(step.written.keySet())) {
+  private Optional<String> undoneTable(
+      String run, int position, RecordedStep step, RunMoves moves) {
+    List<String> tables =
+        step.table.map(Set::of).orElse(step.written.keySet()).stream()
+            .flatMap(table -> moves.nameNow(table, position).stream())
+            .toList();
+    for (String table : tables) {
       List<CommitInfo> made = commits.made(run, position, table);
       if (made.isEmpty() && step.committed) {
         throw refusal(
@@ -224,14 +240,25 @@ final class Resumption {
     return Map.of(ATTEMPT, attempt);
   }
 
+  /** Fails if the table that a step is about to move is one that a later step has put there. */
+  void checkNotOvertaken(int position, TableSnapshot snapshot) {
+    if (commits.madeAfter(run().id(), position, snapshot)) {
+      throw overtaken(position);
+    }
+  }
+
+  private ConcurrentWriteException overtaken(int position) {
+    return new ConcurrentWriteException(
+        "Another process is continuing this run, and has done %s. This one stops without writing."
+            .formatted(steps.get(position).name()));
+  }
+
   /** Fails if a version shows that another process that resumes the run has got to a step first. */
   void checkExclusive(int position, TableName table, TableSnapshot snapshot) {
     if (commits
         .madeSince(run().id(), position, table.toString(), snapshot)
         .anyMatch(commit -> !commit.parameter(ATTEMPT).equals(Optional.of(attempt)))) {
-      throw new ConcurrentWriteException(
-          "Another process is continuing this run, and has done %s. This one stops without writing."
-              .formatted(steps.get(position).name()));
+      throw overtaken(position);
     }
   }
 }

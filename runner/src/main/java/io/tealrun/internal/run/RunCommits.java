@@ -46,6 +46,17 @@ final class RunCommits {
     this.cache = cache;
   }
 
+  RunMoves moves(RecordedRun run) {
+    return new RunMoves(run, lakehouse);
+  }
+
+  /** Whether a step after this one has committed to a table. */
+  boolean madeAfter(String run, int position, TableSnapshot snapshot) {
+    return History.newestFirst(snapshot, cache)
+        .filter(commit -> commit.parameter(Author.RUN).equals(Optional.of(run)))
+        .anyMatch(commit -> commit.parameter(STEP).map(Integer::parseInt).orElse(-1) > position);
+  }
+
   /** A step's commits to a table, newest first. */
   List<CommitInfo> made(String run, int position, String table) {
     return found(table).made().getOrDefault(StepOfRun.of(run, position), List.of());

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.StorageException;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.util.Json;
+import io.tealrun.internal.write.TableMove;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -27,6 +28,7 @@ final class RunRecorder {
   static final String PREPARED = "prepared";
 
   static final String DONE = "done";
+  static final String MOVING = "moving";
 
   private final RunLog log;
   private final RunLog.RunKey run;
@@ -98,6 +100,16 @@ final class RunRecorder {
       held.add(event);
       flush();
     }
+  }
+
+  /** Announces a move, with all earlier events, since the commits behind those may go with it. */
+  synchronized void moving(int position, TableMove move) {
+    ObjectNode event =
+        Json.object().put("event", MOVING).put("step", position).put("id", move.id());
+    move.from().ifPresent(name -> event.put("from", name.toString()));
+    move.to().ifPresent(name -> event.put("to", name.toString()));
+    held.add(event);
+    flush();
   }
 
   synchronized void skipped(int position) {

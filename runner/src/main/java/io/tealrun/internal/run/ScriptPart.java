@@ -7,6 +7,7 @@ import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.write.Author;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A statement of a script, as {@link ScriptPlanner} has classified it. */
@@ -33,6 +34,16 @@ public sealed interface ScriptPart {
     /** Whether it puts rows into the columns that the table has. */
     default boolean fillsColumns() {
       return false;
+    }
+
+    /** The name that it leaves without a table. */
+    default Optional<TableName> vacates() {
+      return Optional.empty();
+    }
+
+    /** What its step is called, if not after its table. */
+    default Optional<String> stepName() {
+      return Optional.empty();
     }
 
     /** Carries it out, and gives the statement's result. */

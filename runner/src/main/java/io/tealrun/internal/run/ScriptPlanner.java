@@ -10,6 +10,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.StatementRules;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.sql.MoveStatement;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
@@ -18,7 +19,6 @@ import io.tealrun.internal.sql.ParsedStatement.Drop;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,21 +46,15 @@ public final class ScriptPlanner implements AutoCloseable {
   }
 
   public List<ScriptPart> read(List<Statement> script) {
-    Map<TableName, Integer> lastCreated = new HashMap<>();
-    for (int i = 0; i < script.size(); i++) {
-      int position = i;
-      ParsedStatement statement = script.get(i).parsed();
-      if (statement.createsPersistentTable()) {
-        lakehouse.qualify(statement.target()).ifPresent(name -> lastCreated.put(name, position));
-      }
-    }
     List<ScriptPart> parts = new ArrayList<>();
     for (int i = 0; i < script.size(); i++) {
       ParsedStatement written = script.get(i).parsed();
       ParsedStatement statement = written.unexplained();
       TableName table = target(statement).orElse(null);
       refuseReadsOfDropped(statement);
-      if (table != null && written.dropsTable() && lastCreated.getOrDefault(table, -1) > i) {
+      if (table != null
+          && written.dropsTable()
+          && isCreatedAnew(table, script.subList(i + 1, script.size()))) {
         dropped.put(table, statement);
         continue;
       }
@@ -83,6 +77,22 @@ public final class ScriptPlanner implements AutoCloseable {
     return parts;
   }
 
+  /** Whether the next of these statements to give a table that name is a CREATE TABLE. */
+  private boolean isCreatedAnew(TableName table, List<Statement> later) {
+    for (Statement statement : later) {
+      ParsedStatement parsed = statement.parsed();
+      boolean creates = parsed.createsPersistentTable();
+      List<String> name =
+          creates
+              ? parsed.target()
+              : MoveStatement.of(parsed).map(MoveStatement::nameAfter).orElse(List.of());
+      if (lakehouse.qualify(name).equals(Optional.of(table))) {
+        return creates;
+      }
+    }
+    return false;
+  }
+
   private Optional<TableName> target(ParsedStatement statement) {
     List<String> name = statement.target();
     if (catalog.databaseOf(name).isPresent()) {
@@ -102,7 +112,8 @@ public final class ScriptPlanner implements AutoCloseable {
   }
 
   private boolean exists(TableName table) {
-    return catalog.isWritten(table) || (lakehouse.exists() && lakehouse.table(table).exists());
+    return catalog.isWritten(table)
+        || (!catalog.isVacated(table) && lakehouse.exists() && lakehouse.table(table).exists());
   }
 
   private boolean isNeedlessStandIn(ParsedStatement statement) {
@@ -133,8 +144,17 @@ public final class ScriptPlanner implements AutoCloseable {
         throw usesDropped(statement, table, drop);
       }
       catalog.expectWrite(table);
+      command.get().vacates().ifPresent(old -> vacate(old, statement));
     }
     return command;
+  }
+
+  private void vacate(TableName table, ParsedStatement statement) {
+    ParsedStatement drop = dropped.get(table);
+    if (drop != null) {
+      throw usesDropped(statement, table, drop);
+    }
+    catalog.vacate(table, Optional.empty());
   }
 
   /** The table is still there, so such a statement would see rows that the script has dropped. */

@@ -7,6 +7,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.QueryWrite;
+import io.tealrun.internal.write.TableMove;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Map;
 import java.util.Optional;
@@ -83,6 +84,12 @@ final class StepSupervisor implements Author.Supervisor {
       recorder.writing(position, table, JavaWrite.CHANGES_ITS_INPUT);
     }
     return author;
+  }
+
+  @Override
+  public void beforeMove(TableMove move, TableSnapshot table) {
+    resumption.ifPresent(resumed -> resumed.checkNotOvertaken(position, table));
+    recorder.moving(position, move);
   }
 
   @Override

@@ -259,9 +259,12 @@ final class PositionFinder {
       in.moveTo(i);
       boolean all = in.accept("SHOW", "ALL", "TABLES");
       if (all || in.accept("SHOW", "TABLES")) {
-        List<String> schema = in.accept("FROM") ? in.dottedName() : List.of();
+        boolean dropped = !all && in.accept("DROPPED");
+        List<String> schema =
+            in.accept("FROM") || (dropped && in.accept("IN")) ? in.dottedName() : List.of();
         listings.add(
-            new Positions.Listing(all, schema, tokens.get(i).offset(), in.previous().end()));
+            new Positions.Listing(
+                all, dropped, schema, tokens.get(i).offset(), in.previous().end()));
       }
     }
     return listings;

@@ -20,6 +20,6 @@ public record Positions(
   /** A call of {@code query} or {@code query_table} whose one argument is a plain string. */
   public record EmbeddedQuery(Statement query, int start, int end) {}
 
-  /** {@code SHOW TABLES}, {@code SHOW ALL TABLES}, or {@code SHOW TABLES FROM schema}. */
-  public record Listing(boolean all, List<String> schema, int start, int end) {}
+  /** {@code SHOW TABLES}, {@code SHOW ALL TABLES}, or {@code SHOW TABLES [DROPPED] FROM schema}. */
+  public record Listing(boolean all, boolean dropped, List<String> schema, int start, int end) {}
 }

@@ -33,6 +33,9 @@ public final class FilesFolder implements LakehouseFiles {
   /** Holds tealrun's own files, and is left out of listings. */
   public static final String OWN_FOLDER = ".tealrun";
 
+  /** Holds dropped tables in OneLake, and is passed over by wildcards. */
+  public static final String DROPPED_FOLDER = OWN_FOLDER + "/dropped";
+
   private final Location root;
   private final Writing writing;
 

@@ -92,13 +92,44 @@ public record LocalLocation(Path path) implements Location {
 
   @Override
   public void create(Content content) throws IOException {
+    create(content, Precondition.NONE);
+  }
+
+  @Override
+  public Optional<Entry> create(Content content, Precondition condition) throws IOException {
     // Unlike a rename, a hard link fails if the name is taken.
-    publish(content, temporary -> Files.createLink(path, temporary));
+    return Optional.of(publish(content, condition, temporary -> Files.createLink(path, temporary)));
   }
 
   @Override
   public void replace(Content content) throws IOException {
-    publish(content, temporary -> Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE));
+    replace(content, Precondition.NONE);
+  }
+
+  @Override
+  public void replace(Content content, Precondition condition) throws IOException {
+    publish(
+        content,
+        condition,
+        temporary -> Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE));
+  }
+
+  @Override
+  public Optional<String> whyUnmovable() {
+    return isLink()
+        ? Optional.of(
+            url()
+                + " is a symbolic link. Remove or rename the link itself, or connect to the lakehouse that it leads to")
+        : Optional.empty();
+  }
+
+  @Override
+  public void moveFolderTo(Location destination) throws IOException {
+    Path target = destination.localPath().orElseThrow();
+    createFolders(requireNonNull(target.getParent()));
+    Files.move(path, target, StandardCopyOption.ATOMIC_MOVE);
+    force(target.getParent());
+    force(requireNonNull(path.getParent()));
   }
 
   @Override
@@ -106,18 +137,29 @@ public record LocalLocation(Path path) implements Location {
     Files.deleteIfExists(path);
   }
 
-  private void publish(Content content, IOConsumer<Path> publisher) throws IOException {
+  private Entry publish(Content content, Precondition condition, IOConsumer<Path> publisher)
+      throws IOException {
     Path folder = requireNonNull(path.getParent());
     createFolders(folder);
     Path temporary = folder.resolve(TemporaryFiles.newName());
     try {
       TemporaryFiles.write(content, temporary);
       force(temporary);
-      publisher.accept(temporary);
-    } finally {
+      BasicFileAttributes file = Files.readAttributes(temporary, BasicFileAttributes.class);
+      // Opened beforehand, since the folder may be moved as soon as the file is in it.
+      try (FileChannel names = WINDOWS ? null : FileChannel.open(folder)) {
+        condition.check();
+        publisher.accept(temporary);
+        Files.deleteIfExists(temporary);
+        if (names != null) {
+          names.force(true);
+        }
+      }
+      return new Entry(this, false, file.size(), file.lastModifiedTime().toInstant());
+    } catch (IOException | RuntimeException | Error e) {
       Files.deleteIfExists(temporary);
+      throw e;
     }
-    force(folder);
   }
 
   /** Makes a folder and its parents so that they survive a power cut. */

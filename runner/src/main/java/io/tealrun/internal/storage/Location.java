@@ -17,6 +17,9 @@ import java.util.Optional;
  * when the store says so: any other trouble is an {@link IOException}.
  */
 public interface Location {
+  String NO_ATOMIC_MOVE =
+      "its store cannot move a folder in one step. Use TRUNCATE or CREATE OR REPLACE TABLE, or stop all writers and move the folder with the store's own tools";
+
   /** The location at a relative path with {@code /} separators. */
   Location resolve(String path);
 
@@ -73,6 +76,39 @@ public interface Location {
   /** As {@link #create}, but takes the place of an existing file. */
   void replace(Content content) throws IOException;
 
+  /**
+   * As {@link #create(Content)}, if a condition holds. Where folders can move, it is checked while
+   * the content waits in the folder, so the file appears in the folder that was checked or nowhere.
+   *
+   * @return the new file, if the store told of it without being asked
+   */
+  default Optional<Entry> create(Content content, Precondition condition) throws IOException {
+    condition.check();
+    create(content);
+    return Optional.empty();
+  }
+
+  /** As {@link #create(Content, Precondition)}, but takes the place of an existing file. */
+  default void replace(Content content, Precondition condition) throws IOException {
+    condition.check();
+    replace(content);
+  }
+
+  /** Why a table cannot safely be moved to, from or with this folder, and what to do instead. */
+  default Optional<String> whyUnmovable() throws IOException {
+    return Optional.of(NO_ATOMIC_MOVE);
+  }
+
+  /**
+   * Moves this folder in one step, making the parents of its destination. Fails if that holds
+   * anything.
+   *
+   * @throws InDoubtException if it could yet move; after any other error it has or never will
+   */
+  default void moveFolderTo(Location destination) throws IOException {
+    throw new IOException(NO_ATOMIC_MOVE);
+  }
+
   /** Deletes a file or an empty folder, if it exists. */
   void delete() throws IOException;
 
@@ -114,6 +150,14 @@ public interface Location {
     public Entry(Location location, boolean isFolder, long size, Instant modified) {
       this(location, isFolder, size, modified, "");
     }
+  }
+
+  /** Throws if a file may not be published. */
+  @FunctionalInterface
+  interface Precondition {
+    Precondition NONE = () -> {};
+
+    void check() throws IOException;
   }
 
   /** Produces a file's bytes. If it throws, no file appears. */

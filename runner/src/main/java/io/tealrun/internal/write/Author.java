@@ -54,6 +54,9 @@ public record Author(
       return author;
     }
 
+    /** Hears of a drop, rename or undrop just before it is made, and may throw to stop it. */
+    default void beforeMove(TableMove move, TableSnapshot table) {}
+
     /** Throws if a version of a table shows that no commit of theirs may follow it. */
     default void checkParent(TableName table, TableSnapshot parent) {}
 

@@ -1,17 +1,22 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.CancelledException;
 import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.ConcurrentWriteException;
+import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.ConcurrentChanges;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.FolderIdentity;
 import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
@@ -85,7 +90,20 @@ public final class Transaction implements AutoCloseable {
     try (Transaction transaction =
         begin(sessions, name, sessions.lakehouse().tableToWrite(name), author)) {
       transaction.base.ifPresent(base -> author.supervisor().checkParent(name, base));
-      return transaction.commit(operation.prepare(transaction));
+      return transaction.commit(transaction.prepare(operation));
+    }
+  }
+
+  /** Files go missing under a write whose table is dropped or renamed, which is a conflict. */
+  private <R> TableOperation.Prepared<R> prepare(TableOperation<R> operation) {
+    try {
+      return operation.prepare(this);
+    } catch (TealrunException e) {
+      if (!(e instanceof CancelledException)
+          && base.filter(FolderIdentity::isKnownToBeGone).isPresent()) {
+        throw new ConflictException(table.name());
+      }
+      throw e;
     }
   }
 
@@ -263,6 +281,9 @@ public final class Transaction implements AutoCloseable {
 
   /** Whether a rival's commit since {@code seen} could have changed the rows that were used. */
   private boolean isStale(ReadSet reads, long seen, TableSnapshot now) {
+    if (reads.sawOtherThan(table.location().url(), now.id())) {
+      return !hasPutInPlace(now);
+    }
     List<CommitInfo> commits = History.after(seen, now);
     Set<Long> rivals = new HashSet<>();
     for (CommitInfo commit : commits) {
@@ -281,6 +302,19 @@ public final class Transaction implements AutoCloseable {
     TableSnapshot then = TimeTravel.toVersion(now, seen);
     return !now.acceptsFilesOf(then)
         || matches(used, now, ConcurrentChanges.between(then, now, rivals::contains));
+  }
+
+  /** Whether the author gave the table its name, and no rival has changed it since. */
+  private boolean hasPutInPlace(TableSnapshot now) {
+    return History.newestFirst(now, new CommitCache())
+        .takeWhile(commit -> author.made(commit) || !(commit.changesRows() || isArrival(commit)))
+        .anyMatch(Transaction::isArrival);
+  }
+
+  private static boolean isArrival(CommitInfo commit) {
+    return commit.version() == 0
+        || commit.is(Operation.RENAME_TABLE)
+        || commit.is(Operation.UNDROP_TABLE);
   }
 
   private boolean matches(ScanFilter filter, TableSnapshot snapshot, List<DataFile> files) {

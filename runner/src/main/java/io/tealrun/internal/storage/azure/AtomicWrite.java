@@ -1,5 +1,6 @@
 package io.tealrun.internal.storage.azure;
 
+import io.tealrun.internal.storage.FolderMovedException;
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.TemporaryFiles;
@@ -10,33 +11,51 @@ import java.nio.channels.Channels;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 
 /** Writes a file under a hidden name, renames it, and learns whether that took effect. */
-record AtomicWrite(AzureLocation target) {
+record AtomicWrite(AzureLocation target, Location.Precondition condition) {
   interface Move {
-    void run(ContainerClient container, String from, String to) throws IOException;
+    Optional<ContainerClient.Renamed> run(ContainerClient container, String from, String to)
+        throws IOException;
   }
 
   /** The content goes to a local file first, so that it can be sent again and compared. */
-  void publish(Location.Content content, Move move) throws IOException {
-    TemporaryFiles.spool(content, local -> uploadAndMove(local, move));
+  Optional<Location.Entry> publish(Location.Content content, Move move) throws IOException {
+    List<Location.Entry> published = new ArrayList<>();
+    TemporaryFiles.spool(content, local -> uploadAndMove(local, move).ifPresent(published::add));
+    return published.stream().findFirst();
   }
 
-  private void uploadAndMove(Path local, Move move) throws IOException {
+  private Optional<Location.Entry> uploadAndMove(Path local, Move move) throws IOException {
+    long size = Files.size(local);
     AzureLocation temporary = target.resolve("../" + TemporaryFiles.newName());
     AzureStore.Route from = target.store().route(temporary);
     String to = target.store().route(target).path();
     try {
-      temporary.upload(local);
-    } catch (IOException failure) {
+      upload(local, temporary);
+      condition.check();
+    } catch (IOException | RuntimeException failure) {
       discard(temporary, failure);
       throw failure;
     }
     try {
-      move.run(from.container(), from.path(), to);
+      return move.run(from.container(), from.path(), to)
+          .map(file -> new Location.Entry(target, false, size, file.modified(), file.tag()));
     } catch (IOException failure) {
       Interrupts.runCleared(() -> settle(temporary, local, failure));
+      return Optional.empty();
+    }
+  }
+
+  private static void upload(Path local, AzureLocation temporary) throws IOException {
+    try {
+      temporary.upload(local);
+    } catch (AzureException e) {
+      throw e.status() == 404 ? new FolderMovedException(e.toString()) : e;
     }
   }
 
@@ -45,10 +64,12 @@ record AtomicWrite(AzureLocation target) {
     boolean refused =
         failure instanceof AzureException e && (e.status() == 409 || e.status() == 412);
     boolean taken;
+    boolean withdrawn;
 
     try {
       boolean beaten = refused && temporary.status().isPresent();
-      temporary.delete(); // Without its source, a rename still on its way can only fail.
+      // Without its source, a rename still on its way can only fail.
+      withdrawn = temporary.deleteIfPresent() || beaten;
       taken = target.status().isPresent();
       if (taken && !beaten && holds(local)) {
         return;
@@ -56,6 +77,10 @@ record AtomicWrite(AzureLocation target) {
     } catch (IOException unknown) {
       throw new InDoubtException(
           "Cannot learn whether " + target.url() + " was written: " + unknown, failure);
+    }
+    if (!withdrawn) {
+      throw new InDoubtException(
+          "the folder of " + target.url() + " was moved as that file was being written", failure);
     }
     throw taken ? new FileAlreadyExistsException(target.url(), null, failure.toString()) : failure;
   }
@@ -67,7 +92,7 @@ record AtomicWrite(AzureLocation target) {
     }
   }
 
-  private static void discard(Location temporary, IOException failure) {
+  private static void discard(Location temporary, Exception failure) {
     try {
       temporary.delete();
     } catch (IOException leftBehind) {

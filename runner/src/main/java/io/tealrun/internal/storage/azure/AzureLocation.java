@@ -1,5 +1,6 @@
 package io.tealrun.internal.storage.azure;
 
+import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.RemoteLocation;
 import java.io.IOException;
@@ -145,26 +146,76 @@ record AzureLocation(
 
   @Override
   public void create(Content content) throws IOException {
-    new AtomicWrite(this).publish(content, ContainerClient::rename);
+    create(content, Precondition.NONE);
+  }
+
+  @Override
+  public Optional<Entry> create(Content content, Precondition condition) throws IOException {
+    return new AtomicWrite(this, condition).publish(content, ContainerClient::rename);
   }
 
   @Override
   public void replace(Content content) throws IOException {
+    replace(content, Precondition.NONE);
+  }
+
+  @Override
+  public void replace(Content content, Precondition condition) throws IOException {
     try {
-      new AtomicWrite(this).publish(content, ContainerClient::renameOver);
+      new AtomicWrite(this, condition)
+          .publish(
+              content,
+              (in, from, to) -> {
+                in.renameOver(from, to);
+                return Optional.empty();
+              });
     } catch (FileAlreadyExistsException e) {
       throw new AzureException("Cannot replace " + url() + ": " + e.getReason());
     }
   }
 
   @Override
-  public void delete() throws IOException {
+  public Optional<String> whyUnmovable() throws IOException {
+    if (!store.route(this).container().movesFolders(AzureStore.isOneLake(host))) {
+      return Optional.of(NO_ATOMIC_MOVE);
+    }
+    return ifPresent(ContainerClient::isShortcut).orElse(false)
+        ? Optional.of(
+            url()
+                + " is a shortcut. Delete or rename the shortcut in Fabric, or connect to the lakehouse that it leads to")
+        : Optional.empty();
+  }
+
+  @Override
+  public void moveFolderTo(Location destination) throws IOException {
+    var target = (AzureLocation) destination;
+    AzureLocation parent = target.resolve("..");
+    if (parent.status().isEmpty()) {
+      parent.send(ContainerClient::createFolders);
+    }
+    String to = store.route(target).path();
     try {
-      ifPresent(
-          (in, at) -> {
-            in.delete(at);
-            return at;
-          });
+      send((in, from) -> in.rename(from, to));
+    } catch (AzureException e) {
+      boolean answered = e.status() >= 400 && !AzureException.isTransient(e.status());
+      throw answered ? e : new InDoubtException(e.toString(), e);
+    }
+  }
+
+  @Override
+  public void delete() throws IOException {
+    deleteIfPresent();
+  }
+
+  /** False if there was nothing to delete. */
+  boolean deleteIfPresent() throws IOException {
+    try {
+      return ifPresent(
+              (in, at) -> {
+                in.delete(at);
+                return at;
+              })
+          .isPresent();
     } catch (AzureException e) {
       throw e.status() == 409 && !list().isEmpty() ? new DirectoryNotEmptyException(url()) : e;
     }

@@ -98,7 +98,7 @@ public final class AzureStore implements Store {
         .resolve(Objects.requireNonNullElse(parts.group(4), ""));
   }
 
-  private static boolean isOneLake(String host) {
+  static boolean isOneLake(String host) {
     return ONELAKE.matcher(host).matches();
   }
 

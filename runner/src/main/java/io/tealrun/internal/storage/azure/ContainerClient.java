@@ -12,6 +12,8 @@ import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
@@ -27,6 +29,8 @@ import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsDriverException;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
 import org.apache.hadoop.fs.azurebfs.services.AbfsClient;
 import org.apache.hadoop.fs.azurebfs.services.AbfsHttpOperation;
+import org.apache.hadoop.fs.azurebfs.services.AbfsRestOperation;
+import org.apache.hadoop.fs.azurebfs.utils.DateTimeUtils;
 import org.apache.hadoop.fs.azurebfs.utils.TracingContext;
 import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
 
@@ -113,16 +117,58 @@ final class ContainerClient implements AutoCloseable {
         });
   }
 
+  /** What the answer to a rename says of its destination. */
+  record Renamed(Instant modified, String tag) {}
+
   /** Fails if {@code to} exists. */
-  void rename(String from, String to) throws IOException {
-    call(
-        to,
-        () ->
-            requireSuccess(
-                client
-                    .renamePath(from, to, null, trace(FSOperationType.RENAME), null, false)
-                    .getOp()
-                    .getResult()));
+  Optional<Renamed> rename(String from, String to) throws IOException {
+    AbfsHttpOperation answer =
+        call(
+            to,
+            () ->
+                requireSuccess(
+                    client
+                        .renamePath(from, to, null, trace(FSOperationType.RENAME), null, false)
+                        .getOp()
+                        .getResult()));
+    if (AbfsDriver.speaksBlobApi(endpoint)) {
+      return Optional.empty();
+    }
+    String tag = answer.getResponseHeader("ETag");
+    String modified = answer.getResponseHeader("Last-Modified");
+    return tag == null || modified == null
+        ? Optional.empty()
+        : Optional.of(
+            new Renamed(
+                Instant.ofEpochMilli(DateTimeUtils.parseLastModifiedTime(modified)),
+                tag.replace("\"", "")));
+  }
+
+  /** Without a hierarchical namespace, a folder is renamed file by file. */
+  boolean movesFolders(boolean inOneLake) throws IOException {
+    return !AbfsDriver.speaksBlobApi(endpoint)
+        && (inOneLake
+            || says(
+                "/",
+                () -> client.getFilesystemProperties(trace(FSOperationType.GET_ATTR)),
+                "x-ms-namespace-enabled"));
+  }
+
+  boolean isShortcut(String path) throws IOException {
+    return says(
+        path,
+        () -> client.getPathStatus(path, false, trace(FSOperationType.GET_FILESTATUS), null),
+        "x-ms-onelake-shortcut-path");
+  }
+
+  private boolean says(String path, IOSupplier<AbfsRestOperation> request, String header)
+      throws IOException {
+    return Boolean.parseBoolean(
+        call(path, () -> requireSuccess(request.get().getResult())).getResponseHeader(header));
+  }
+
+  boolean createFolders(String path) throws IOException {
+    return call(path, () -> driver.mkdirs(hadoop(path)));
   }
 
   /** Replaces {@code to} in one step, which the service can do but the driver never asks for. */

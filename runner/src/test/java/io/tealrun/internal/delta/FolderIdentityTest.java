@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class TaggedSnapshotTest {
+class FolderIdentityTest {
   @RegisterExtension final TestLake lake = new TestLake();
 
   @Test

@@ -1,0 +1,171 @@
+package io.tealrun.internal.kinds;
+
+import io.tealrun.Task;
+import io.tealrun.TaskResult;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Catalog;
+import io.tealrun.internal.catalog.Lakehouse;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.StatementRules;
+import io.tealrun.internal.catalog.TableListing;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.KeptRows;
+import io.tealrun.internal.lineage.LineageAnalyzer;
+import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.maintenance.TableMover;
+import io.tealrun.internal.run.Queries;
+import io.tealrun.internal.run.ScriptPart;
+import io.tealrun.internal.run.StatementPlanner;
+import io.tealrun.internal.run.Step;
+import io.tealrun.internal.sql.MoveStatement;
+import io.tealrun.internal.sql.MoveStatement.Kind;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.write.Author;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * A statement that drops, renames or brings back a table.
+ *
+ * @param table the new name if it renames, and otherwise {@code name}
+ */
+record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, TableName table)
+    implements ScriptPart.Command {
+  @Override
+  public Optional<TableName> vacates() {
+    return move.kind() == Kind.UNDROP ? Optional.empty() : Optional.of(name);
+  }
+
+  /** Not the table's own name, so that selecting the table never drops it. */
+  @Override
+  public Optional<String> stepName() {
+    return Optional.of(StatementStep.name(parsed.keyword(), move.name()));
+  }
+
+  @Override
+  public KeptRows run(Sessions sessions, Author author) {
+    execute(sessions, author);
+    return KeptRows.NONE;
+  }
+
+  /** False if there was nothing to do. */
+  private boolean execute(Sessions sessions, Author author) {
+    if (isTemporary(sessions)) {
+      new Queries(sessions, author).result(List.of(parsed));
+      return true;
+    }
+    var mover =
+        new TableMover(sessions.lakehouse(), author.supervisor().beforeChange(table, author));
+    if (move.kind() == Kind.UNDROP) {
+      mover.undrop(name);
+      return true;
+    }
+    boolean moved = move.kind() == Kind.DROP ? mover.drop(name) : mover.rename(name, table);
+    if (!moved && !move.ifExists()) {
+      throw absent(sessions.lakehouse());
+    }
+    return moved;
+  }
+
+  /** A task that ran after the script was read may have given the name another meaning. */
+  private boolean isTemporary(Sessions sessions) {
+    Catalog catalog = sessions.catalog();
+    return move.kind() != Kind.UNDROP
+        && (catalog.databaseOf(move.name()).isPresent()
+            || catalog
+                .tableWrittenBy(parsed, found -> sessions.lakehouse().table(found).exists())
+                .isEmpty());
+  }
+
+  private TealrunException absent(Lakehouse lakehouse) {
+    TealrunException error = new TableListing(lakehouse).noSuchTable(name);
+    return error.withMessage(parsed.statement().place() + ": " + error.getMessage(), null);
+  }
+
+  private void plan(LakehouseSession session, Lakehouse lakehouse) {
+    Catalog catalog = session.connectionCatalog();
+    Optional<TableDefinition> moving =
+        move.kind() == Kind.UNDROP
+            ? Optional.of(dropped(catalog, lakehouse))
+            : session.snapshots().definition(name);
+    if (moving.isEmpty()) {
+      if (!move.ifExists()) {
+        throw absent(lakehouse);
+      }
+      return;
+    } else if (move.kind() != Kind.DROP && session.snapshots().definition(table).isPresent()) {
+      throw StatementRules.refusal(
+          parsed, "Table " + table + " exists by then. Drop or rename that one first.");
+    }
+    vacates().ifPresent(old -> catalog.vacate(old, moving.filter(any -> move.kind() == Kind.DROP)));
+    if (move.kind() != Kind.DROP) {
+      catalog.foresee(table, moving.get());
+    }
+  }
+
+  private TableDefinition dropped(Catalog catalog, Lakehouse lakehouse) {
+    return catalog
+        .foreseenDrop(name)
+        .or(
+            () ->
+                lakehouse
+                    .dropped(name)
+                    .latest(name)
+                    .flatMap(dropped -> dropped.table().latest())
+                    .map(TableSnapshot::definition))
+        .orElseThrow(() -> TableMover.noneDropped(name));
+  }
+
+  @Override
+  public Step step(Task task, Sessions sessions, Author author) {
+    return new MoveStep(task, this, sessions, author);
+  }
+
+  /** It gives no statements, as DuckDB runs none, and could not parse them all. */
+  private record MoveStep(Task task, MoveCommand command, Sessions sessions, Author author)
+      implements Step {
+    @Override
+    public String kind() {
+      return "sql";
+    }
+
+    @Override
+    public Optional<TableName> table() {
+      return Optional.of(command.table);
+    }
+
+    @Override
+    public TaskLineage lineage(LineageAnalyzer reader) {
+      Optional<String> why = Optional.of(TaskLineage.MOVES_TABLE);
+      Set<TableName> reads = command.move.kind() == Kind.UNDROP ? Set.of() : Set.of(command.name);
+      return new TaskLineage(reads, table(), why, List.of(), why, List.of());
+    }
+
+    @Override
+    public String definition() {
+      return command.parsed.statement().text();
+    }
+
+    @Override
+    public Optional<String> sourceCode() {
+      return Optional.of(definition());
+    }
+
+    @Override
+    public void plan(LakehouseSession session, StatementPlanner planner) {
+      command.plan(session, sessions.lakehouse());
+    }
+
+    @Override
+    public Ending run(UnaryOperator<Author> tracked) {
+      return command.execute(sessions, tracked.apply(author))
+          ? Ending.of(TaskResult.Status.SUCCEEDED)
+          : Ending.of(TaskResult.Status.SKIPPED, "there is no such table");
+    }
+  }
+}
