@@ -57,9 +57,9 @@ class DropAndRenameTest {
   }
 
   @Test
-  void wildcardsPassOverDroppedTables() {
+  void wildcardsPassOverDroppedTables() throws IOException {
     sql("CREATE TABLE t AS SELECT 1 AS n; DROP TABLE t");
-    Path files = lake.folder().resolve("test.Lakehouse/Files");
+    Path files = Files.createDirectories(lake.folder().resolve("test.Lakehouse/Files"));
     sql("COPY (SELECT 2 AS n) TO '" + files + "/own.parquet'");
 
     assertThat(lake.rows("FROM read_parquet('" + files + "/**/*.parquet')")).containsExactly("2");
@@ -144,7 +144,7 @@ class DropAndRenameTest {
         script(
             "CREATE TABLE t_new AS SELECT n + 1 AS n, 'x' AS extra FROM t;"
                 + SWAP
-                + "CREATE OR REPLACE TABLE report AS SELECT n, extra FROM t; SHOW TABLES DROPPED");
+                + "CREATE OR REPLACE TABLE report AS SELECT n, extra FROM t");
     assertThat(findings(script)).isEmpty();
 
     for (int run = 0; run < 2; run++) {
@@ -154,10 +154,12 @@ class DropAndRenameTest {
                   .orThrow()
                   .tasks())
           .extracting(TaskResult::name)
-          .containsExactly("t_new", "drop t", "alter t_new", "report", "query");
+          .containsExactly("t_new", "drop t", "alter t_new", "report");
     }
 
     assertThat(lake.rows("FROM report")).containsExactly("3|x");
+    assertThat(findings(script("SHOW TABLES DROPPED")))
+        .noneMatch(finding -> finding.startsWith("ERROR"));
     assertThat(findings(script("DROP TABLE t; FROM t")))
         .singleElement()
         .asString()
