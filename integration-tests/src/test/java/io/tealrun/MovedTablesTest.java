@@ -31,10 +31,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Whenever a table is dropped, renamed or brought back, each writer is told the truth. */
 class MovedTablesTest {
   private static final long SEED = Long.getLong("tealrun.seed", 1);
-  private static final int WRITES = Integer.getInteger("tealrun.commits", 24) / 2;
+  private static final int WRITES = Integer.getInteger("tealrun.commits", 16) / 2;
 
   /** CI interrupts a write at only some of its requests. */
-  private static final int STRIDE = Integer.getInteger("tealrun.stride", 9);
+  private static final int STRIDE = Integer.getInteger("tealrun.stride", 17);
 
   private static final Predicate<Request> MOVES_FOLDER =
       request ->

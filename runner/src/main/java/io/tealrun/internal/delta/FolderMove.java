@@ -52,15 +52,17 @@ public final class FolderMove {
 
   /** Throws unless the table can be moved safely, and moved again. Changes nothing. */
   public void check() {
-    for (Location folder :
-        List.of(source.location(), source.log(), parent(source), parent(destination))) {
-      Optional<String> obstacle = source.reading(folder::whyUnmovable);
-      if (obstacle.isPresent()) {
-        throw refusal(obstacle.get());
-      }
-    }
+    checkMovable(source.location());
+    List.of(source.log(), parent(source), parent(destination)).forEach(this::checkMovable);
     source.checkMaintainable(snapshot);
     source.checkpoints().checkUndamaged(snapshot);
+  }
+
+  private void checkMovable(Location folder) {
+    Optional<String> obstacle = source.reading(folder::whyUnmovable);
+    if (obstacle.isPresent()) {
+      throw refusal(obstacle.get());
+    }
   }
 
   /** As {@link #check}, for a table that is to be read at its new path. */
