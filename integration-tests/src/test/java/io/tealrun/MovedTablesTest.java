@@ -19,7 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -35,11 +34,6 @@ class MovedTablesTest {
 
   /** CI interrupts a write at only some of its requests. */
   private static final int STRIDE = Integer.getInteger("tealrun.stride", 17);
-
-  private static final Predicate<Request> MOVES_FOLDER =
-      request ->
-          request.header("x-ms-rename-source").isPresent()
-              && !request.path().contains("/_delta_log/");
 
   private enum Told {
     COMMITTED,
@@ -239,13 +233,18 @@ class MovedTablesTest {
     try (Tealrun con = lake.builder().build()) {
       append(con, "t");
       for (String sql : List.of("DROP TABLE t", "UNDROP TABLE t", "ALTER TABLE t RENAME TO u")) {
-        lake.server.faults(FaultPlan.once(MOVES_FOLDER, fault));
+        lake.server.faults(FaultPlan.once(MovedTablesTest::movesFolder, fault));
         con.sql(sql);
       }
 
       assertThat(con.sql("SHOW TABLES").list(String.class)).containsExactly("u");
       assertThat(con.sql("SELECT id FROM u").list(Integer.class)).containsExactly(1, 1);
     }
+  }
+
+  private static boolean movesFolder(Request request) {
+    return request.header("x-ms-rename-source").isPresent()
+        && !request.path().contains("/_delta_log/");
   }
 
   @Test
