@@ -62,7 +62,6 @@ class QueryTest {
   @ValueSource(
       strings = {
         "CREATE TABLE memory.kept (n INT)",
-        "DROP TABLE IF EXISTS t",
         "CREATE OR REPLACE VIEW t AS SELECT 2",
         "BEGIN"
       })

@@ -121,7 +121,6 @@ class RowChangesTest {
     lake.con().sql(rows).write().mode(Mode.OVERWRITE).property(VECTORS, "true").saveAsTable("t");
     assertThat(lake.actions("t", 0, "add").get(0).get("size").asLong()).isGreaterThan(20_000_000);
 
-    // The first rows suggest that it is column a which changes.
     WriteResult result =
         merge(
                 "SELECT * REPLACE (if(id < 500000, -1, a::BIGINT) AS a, if(id = 900000, 'new', v) AS v) FROM t WHERE id % 10000 = 0")

@@ -272,6 +272,21 @@ class RowStatementsTest {
   }
 
   @Test
+  void aTemporaryTableThatAJavaTaskMakesIsChangedToo() throws IOException {
+    Path script = Files.writeString(lake.folder().resolve("s.sql"), "DELETE FROM w WHERE id = 1");
+    lake.run(
+            Task.java(
+                "make",
+                task -> {
+                  task.sql("CREATE TEMP TABLE w AS FROM t");
+                  return Outcome.success();
+                }),
+            Task.script(script))
+        .orThrow();
+    assertThat(lake.rows("FROM w")).containsExactly("2|b");
+  }
+
+  @Test
   void temporaryTablesAreStillDuckDbsOwn() {
     sql("CREATE TEMP TABLE w AS FROM t; DELETE FROM w WHERE id = 1; UPDATE temp.w SET v = 'x'");
     assertThat(lake.rows("FROM w")).containsExactly("2|x");

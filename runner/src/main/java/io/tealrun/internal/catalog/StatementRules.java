@@ -150,7 +150,7 @@ public final class StatementRules {
     } else if (statement instanceof Alter || statement instanceof ParsedStatement.Comment) {
       return "ALTER TABLE and COMMENT ON change a table in a script, not in a SQL task.";
     } else if (statement instanceof Drop) {
-      return "To replace it use mode overwrite, CREATE OR REPLACE TABLE, or a CREATE TABLE later in the same script.";
+      return "Drop it with DROP TABLE, in a script.";
     }
     return "Write it anew in mode overwrite, or with CREATE OR REPLACE TABLE.";
   }

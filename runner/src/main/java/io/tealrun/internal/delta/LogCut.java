@@ -4,7 +4,6 @@ import io.tealrun.CancelledException;
 import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location.Entry;
-import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
@@ -61,9 +60,9 @@ public final class LogCut {
     try {
       // Oldest first, so that no version looks free while the one before it is still there.
       for (Entry file : gone) {
-        file.location().delete();
+        FolderIdentity.delete(first, List.of(file));
       }
-      Parallel.forEach(sidecars, file -> file.location().delete());
+      FolderIdentity.delete(first, sidecars);
     } finally {
       table.forgetLog();
     }

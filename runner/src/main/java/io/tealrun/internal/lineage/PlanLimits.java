@@ -9,6 +9,7 @@ import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableReference;
+import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.write.NewFiles;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class PlanLimits {
   public static Optional<String> syntaxError(Session parser, List<Statement> statements) {
     return statements.stream()
         .filter(statement -> !(statement.parsed() instanceof ParsedStatement.Alter))
+        .filter(statement -> !new TokenCursor(statement.tokens()).at("SHOW", "TABLES", "DROPPED"))
         .flatMap(statement -> new DuckParser(parser).syntaxError(statement).stream())
         .findFirst();
   }

@@ -4,12 +4,12 @@ import io.tealrun.StorageException;
 import io.tealrun.VacuumResult;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.FolderIdentity;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.LogListing;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.storage.Location.Entry;
-import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +20,7 @@ import java.util.TreeMap;
 /** The files in a table's folder that a vacuum has no need of, and their deletion. */
 final class Sweep {
   /** The newest version whose files are accounted for. */
-  private long seen;
+  private TableSnapshot seen;
 
   private final DeltaTable table;
   private final Instant abandonedSince;
@@ -39,7 +39,7 @@ final class Sweep {
    * @param abandonedSince a write that has been silent since this is dead
    */
   Sweep(TableSnapshot snapshot, LogListing log, Set<String> needed, Instant abandonedSince) {
-    this.seen = snapshot.version();
+    this.seen = snapshot;
     this.table = snapshot.table();
     this.abandonedSince = abandonedSince;
     this.folder = attempt(table, () -> new TableFolder(snapshot));
@@ -60,8 +60,8 @@ final class Sweep {
 
   /** Spares whatever the commits since the listing have brought back. */
   void spareUsedUpTo(TableSnapshot latest) {
-    Set<String> used = History.pathsUsedAfter(seen, latest);
-    seen = latest.version();
+    Set<String> used = History.pathsUsedAfter(seen.version(), latest);
+    seen = latest;
     Set<String> others = attempt(() -> folder.filesOtherThan(used)).keySet();
     unneeded.keySet().retainAll(others);
     inFlight.keySet().retainAll(others);
@@ -73,7 +73,7 @@ final class Sweep {
   void delete(boolean recentFolders) {
     attempt(
         () -> {
-          Parallel.forEach(unneeded.values(), file -> file.location().delete());
+          FolderIdentity.delete(seen, unneeded.values());
           folder.deleteChecksums(unneeded.keySet());
           folder.deleteEmptyFolders(
               unneeded.keySet(),
@@ -88,7 +88,7 @@ final class Sweep {
   void deleteRecords(List<Entry> records) {
     attempt(
         () -> {
-          Parallel.forEach(records, file -> file.location().delete());
+          FolderIdentity.delete(seen, records);
           return records;
         });
   }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Task;
+import io.tealrun.TaskResult;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
@@ -54,6 +55,10 @@ record CommandStep(Task task, TableCommand command, Sessions sessions, Author au
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
     Author supervised = tracked.apply(author);
+    if (TableCommand.isForDuckDb(command.statement(), sessions)) {
+      new Queries(sessions, supervised).result(List.of(command.statement()));
+      return Ending.of(TaskResult.Status.SUCCEEDED);
+    }
     return Ending.of(
         command
             .execute(sessions, supervised.supervisor().beforeChange(command.table(), supervised))

@@ -19,6 +19,16 @@ public interface TableCommand extends ScriptPart.Command {
   /** Stands in for it in a plan, and throws what can be foreseen. */
   void plan(LakehouseSession session, Catalog catalog);
 
+  /** Whether a task that ran after the script was read has made its target one of DuckDB's own. */
+  static boolean isForDuckDb(ParsedStatement statement, Sessions sessions) {
+    Catalog catalog = sessions.catalog();
+    return (statement instanceof ParsedStatement.Change || statement.dropsTable())
+        && (catalog.databaseOf(statement.target()).isPresent()
+            || catalog
+                .tableWrittenBy(statement, found -> sessions.lakehouse().table(found).exists())
+                .isEmpty());
+  }
+
   @Override
   default KeptRows run(Sessions sessions, Author author) {
     return execute(sessions, author.supervisor().beforeChange(table(), author)).rows();

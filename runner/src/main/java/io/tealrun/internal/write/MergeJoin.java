@@ -11,16 +11,12 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.write.RowChanges.Action;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The SQL of mode merge, which matches a query's rows with a table's by a key.
@@ -34,8 +30,6 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
 
   /** In a smaller table, comparing every column at once costs less than another statement. */
   private static final long LARGE_TABLE_BYTES = 20_000_000;
-
-  private static final int SAMPLE_ROWS = 16;
 
   /**
    * The statement that keeps the query's rows, converted to the table's types, for {@link #stage}.
@@ -82,7 +76,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
 
   /**
    * Notes the rows that match, and whether each would change. One column that differs is enough to
-   * tell, so the others are read only if some rows are still in doubt.
+   * tell, so text and nested columns are read only if some rows are still in doubt.
    */
   private void match(RowChanges changes) {
     Map<Field, String> names = new LinkedHashMap<>();
@@ -97,7 +91,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     List<Field> first =
         DataFile.bytesIn(changes.files()) < LARGE_TABLE_BYTES
             ? compared
-            : likeliestToDiffer(compared, join);
+            : compared.stream().filter(MergeJoin::isCheapToRead).toList();
     String omitted =
         request.options().insertOnly()
             ? ""
@@ -137,34 +131,10 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
   }
 
-  /**
-   * A column that differs in all of the first few matches, or else all. Text is too costly to try.
-   */
-  private List<Field> likeliestToDiffer(List<Field> columns, String join) {
-    List<Field> narrow =
-        columns.stream()
-            .filter(
-                column ->
-                    !column.type().isNested()
-                        && column.type() != Primitive.STRING
-                        && column.type() != Primitive.BINARY)
-            .toList();
-    if (narrow.isEmpty() || columns.size() == 1) {
-      return columns;
-    }
-    String sample =
-        narrow.stream()
-            .map(column -> differences(List.of(column)))
-            .collect(joining(", ", "SELECT ", join + " LIMIT " + SAMPLE_ROWS));
-    List<Field> always = new ArrayList<>(narrow);
-    for (List<@Nullable Object> row :
-        writer.session().followUp(writer.sql(sample), duckdb()::keep).rows()) {
-      IntStream.range(0, narrow.size())
-          .filter(i -> !Objects.equals(row.get(i), true))
-          .mapToObj(narrow::get)
-          .forEach(always::remove);
-    }
-    return always.isEmpty() ? columns : always.subList(0, 1);
+  private static boolean isCheapToRead(Field column) {
+    return !column.type().isNested()
+        && column.type() != Primitive.STRING
+        && column.type() != Primitive.BINARY;
   }
 
   /** A column that the query leaves out keeps its value. Checks also see the rows left alone. */
