@@ -183,4 +183,21 @@ class ComputedColumnsTest {
   private Result sql(String text) {
     return lake.con().sql(text);
   }
+
+  @Test
+  void everyClauseOfAMergeGivesOutItsOwnIdentityValues() throws IOException {
+    sql("CREATE TABLE t (id BIGINT, k INT)");
+    declare(lake, Map.of("id", identity(1, 1, false)));
+    sql("INSERT INTO t (k) VALUES (1), (2)");
+
+    sql(
+        """
+        MERGE INTO t USING (VALUES (2), (3)) s(k) USING (k)
+        WHEN MATCHED THEN INSERT (k) VALUES (20) WHEN NOT MATCHED THEN INSERT (k) VALUES (30)
+        WHEN NOT MATCHED BY SOURCE THEN INSERT (k) VALUES (10)""");
+    sql("INSERT INTO t (k) VALUES (40)");
+
+    assertThat(lake.rows("SELECT id FROM t ORDER BY id"))
+        .containsExactly("1", "2", "3", "4", "5", "6");
+  }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -167,5 +168,41 @@ class RowChangesTest {
                     .saveAsTable("t"))
         .isInstanceOf(CheckFailedException.class);
     assertThat(lake.contents("t")).isEqualTo(before);
+  }
+
+  @Test
+  void aRowInsertedForAMatchDoesNotTakeItsRowId() throws IOException {
+    create(2, "delta.enableRowTracking");
+
+    lake.con()
+        .sql(
+            """
+        MERGE INTO t USING range(2) ON id = range
+        WHEN MATCHED AND id = 0 THEN DELETE WHEN MATCHED THEN INSERT (id) VALUES (7)""");
+
+    assertThat(
+            lake.rows(
+                "SELECT id, COLUMNS('^_row-id') FROM read_parquet('%s/*.parquet', union_by_name = true) WHERE id = 7"
+                    .formatted(lake.tableFolder("t"))))
+        .containsExactly("7|NULL");
+  }
+
+  @Test
+  void replaceWhereRefusesColumnsOutsideASubquery() throws IOException {
+    lake.overwrite("t", "FROM (VALUES (1, NULL), (2, 5)) v(id, v)");
+    Function<String, WriteResult> replace =
+        where ->
+            lake.con()
+                .sql("SELECT 2 AS id, 6 AS v")
+                .write()
+                .mode(Mode.REPLACE_WHERE)
+                .where(where)
+                .saveAsTable("t");
+
+    assertThatThrownBy(() -> replace.apply("COLUMNS(*) IS NOT NULL"))
+        .hasMessageContaining("cannot use COLUMNS");
+    replace.apply("id IN (SELECT COLUMNS(*) FROM range(2, 3))");
+
+    assertThat(lake.rows("FROM t ORDER BY id")).containsExactly("1|NULL", "2|6");
   }
 }

@@ -94,6 +94,8 @@ class RowStatementsTest {
           MERGE INTO t USING range(3) a JOIN range(3) b USING (range) ON id = range WHEN MATCHED THEN DELETE | in a subquery
           DELETE FROM t WHERE id = 1 LIMIT 1 | syntax error
           DELETE FROM t WHERE rowid = 0 | rowid
+          DELETE FROM t USING (SELECT 2 AS k) WHERE id = #3 | by its name
+          MERGE INTO t USING (SELECT 2 AS k) ON #1 = k WHEN NOT MATCHED THEN INSERT VALUES (k, 'x') | by its name
           TRUNCATE t CASCADE | CASCADE cannot be used
           EXPLAIN ANALYZE DELETE FROM t | cannot be explained
           DELETE FROM absent | dbo.absent does not exist
@@ -117,6 +119,7 @@ class RowStatementsTest {
   @ValueSource(
       strings = {
         "UPDATE dbo.t SET v = 'x' WHERE dbo.t.id = 1",
+        "WITH c AS (SELECT #1 AS k FROM range(2)) UPDATE t SET v = 'x' FROM c WHERE k = id",
         "update test.dbo.T as \"the t\" set V = 'x' -- why\n where \"the t\".id is not distinct from 1",
         "UPDATE t SET v = 'x' WHERE to_json(t) = '{\"id\":1,\"v\":\"a\"}'",
         "UPDATE t SET v = s.from FROM (SELECT 'x' AS \"from\") s WHERE id = 1",

@@ -2,8 +2,9 @@ package io.tealrun.internal.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.function.Predicate;
 
-/** Finds the ways in which a {@link RowStatement} names its target, other than by plain columns. */
+/** Finds the ways in which SQL that changes rows names its target, other than by plain columns. */
 public final class TargetUses {
   private TargetUses() {}
 
@@ -43,6 +44,29 @@ public final class TargetUses {
         .syntaxTree(parser)
         .map(tree -> tree.nodes().stream().anyMatch(node -> isWholeRow(node, statement.alias())))
         .orElse(true);
+  }
+
+  /** Whether it has a column such as {@code #2}, other than in a query of its own. */
+  public static boolean includePosition(Statement statement, QueryParser parser) {
+    return includeOutsideSubqueries(
+        statement, parser, node -> node.path("class").asText().equals("POSITIONAL_REFERENCE"));
+  }
+
+  /** Whether it has {@code COLUMNS(…)}, other than in a query of its own. */
+  public static boolean includeColumnsExpression(Statement statement, QueryParser parser) {
+    return includeOutsideSubqueries(statement, parser, node -> node.path("columns").booleanValue());
+  }
+
+  private static boolean includeOutsideSubqueries(
+      Statement statement, QueryParser parser, Predicate<JsonNode> wanted) {
+    return statement.syntaxTree(parser).filter(tree -> holds(tree.root(), wanted)).isPresent();
+  }
+
+  private static boolean holds(JsonNode node, Predicate<JsonNode> wanted) {
+    return wanted.test(node)
+        || node.valueStream()
+            .filter(child -> !child.path("type").asText().equals("SELECT_NODE"))
+            .anyMatch(child -> holds(child, wanted));
   }
 
   private static boolean isWholeRow(JsonNode node, String alias) {

@@ -78,6 +78,7 @@ final class ClauseQuery {
   private final RowStatement statement;
   private final RowChanges changes;
   private final Struct schema;
+  private final ComputedValues computed;
   private final List<Bound> clauses = new ArrayList<>();
   private final boolean hasTarget;
 
@@ -89,6 +90,12 @@ final class ClauseQuery {
     this.statement = statement;
     this.changes = changes;
     this.schema = ComputedValues.pending(changes.writer().definition().schema());
+    // Identity values go on from those that a MERGE has given out for another kind of match.
+    this.computed =
+        new ComputedValues(
+            changes.writer().session().duckdb(),
+            RowRules.withMarksOf(
+                changes.writer(), () -> "(" + changes.values(Action.INSERT) + ")"));
     this.hasTarget = written.get(0).match() != RowStatement.Match.NOT_MATCHED;
     written.forEach(clause -> clauses.add(bind(clause, source)));
   }
@@ -235,9 +242,7 @@ final class ClauseQuery {
     String rows =
         "FROM (%s\n) SELECT *, %s WHERE %s IS NOT NULL"
             .formatted(query, String.join(", ", outputs), CLAUSE);
-    String filled =
-        new ComputedValues(duckdb, changes.writer().definition())
-            .fill(rows, this::fresh, this::leftOut, /* onlyInserts= */ false);
+    String filled = computed.fill(rows, this::fresh, this::leftOut, /* onlyInserts= */ false);
     return "FROM (" + filled + ") SELECT " + finalColumns(columns, cases);
   }
 

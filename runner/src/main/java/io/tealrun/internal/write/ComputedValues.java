@@ -105,8 +105,8 @@ record ComputedValues(Session session, TableDefinition definition) {
 
   /**
    * The rows, still starting on the first line, with the values that they leave out worked out.
-   * Identity values are unique within one such query, so a transaction may have only one that
-   * inserts.
+   * Identity values go on from the definition's high-water marks, so a second query that inserts
+   * needs the marks that the first has reached.
    *
    * @param name gives the SQL name under which the rows have a column
    * @param omitted gives the condition under which a row leaves a column out

@@ -2,6 +2,7 @@ package io.tealrun.internal.write;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckParser;
@@ -9,6 +10,7 @@ import io.tealrun.internal.duckdb.ImplicitCasts;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.TargetUses;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Secrets;
 import java.util.Collection;
@@ -52,10 +54,15 @@ final class ReplaceWhere extends QueryWrite {
   }
 
   private Statement predicate(Transaction transaction, QuerySchema query) {
-    return SparkStrings.inPredicate(
-        query.definition().schema(),
-        request.where().orElseThrow(),
-        new DuckParser(transaction.session().duckdb()));
+    Statement where = request.where().orElseThrow();
+    var parser = new DuckParser(transaction.session().duckdb());
+    // DuckDB repeats the whole filter for each column, so NOT around it would not give its
+    // opposite.
+    if (TargetUses.includeColumnsExpression(
+        where.withText(SparkStrings.QUERY_START + where.text()), parser)) {
+      throw new QueryException(where.place() + ": where cannot use COLUMNS. Name each column.");
+    }
+    return SparkStrings.inPredicate(query.definition().schema(), where, parser);
   }
 
   private static StagedRows replace(

@@ -71,7 +71,10 @@ final class RowChangeWriter {
         Optional.empty());
   }
 
-  /** An updated row keeps its id, and gets the new commit's version. */
+  /**
+   * An updated row keeps its id, and gets the new commit's version. A row that a MERGE inserts for
+   * a match has that match's position too, but must not have its id.
+   */
   private void stageNewRows(List<DataFile> touched) {
     RowIds ids = RowIds.of(writer.definition()).orElse(null);
     if (ids == null || touched.isEmpty()) {
@@ -82,15 +85,16 @@ final class RowChangeWriter {
     changes.files().forEach(file -> numbers.put(file, (long) numbers.size()));
     String id = identifier(ids.id().name());
     String oldIds =
-        "SELECT %s AS %s, %s, %s FROM (%s)"
+        "SELECT %s%s AS %s, %s, %s FROM (%s)"
             .formatted(
+                RowChanges.having(Action.UPDATE),
                 TableScan.byFile(touched.stream().map(numbers::get).toList()),
                 TableScan.FILE_NUMBER,
                 TableScan.ROW_POSITION,
                 id,
                 writer.withRowIds(ids, touched));
     writer.stage(
-        "SELECT * EXCLUDE (%1$s, %2$s) FROM %3$s LEFT JOIN (%4$s) USING (%2$s) WHERE %5$s"
+        "SELECT * EXCLUDE (%1$s, %2$s) FROM %3$s LEFT JOIN (%4$s) USING (%1$s, %2$s) WHERE %5$s"
             .formatted(
                 RowChanges.ACTION,
                 RowChanges.POSITION,

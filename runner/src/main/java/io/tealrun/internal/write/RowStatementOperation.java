@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.ChangedRows;
 import io.tealrun.Column;
+import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
@@ -57,13 +58,17 @@ public record RowStatementOperation(TableName name, Statement written)
       session.duckdb().execute("CREATE TEMP TABLE " + STAND_IN + " AS " + definition.emptyQuery());
       session.bindOnly(RowStatement.retargeted(statement, STAND_IN));
     }
+    var parser = new DuckParser(session.duckdb());
     RowStatement parts =
         RowStatement.of(
             SparkStrings.inStatement(
-                definition.schema(),
-                statement,
-                RowStatement.of(statement).alias(),
-                new DuckParser(session.duckdb())));
+                definition.schema(), statement, RowStatement.of(statement).alias(), parser));
+    // The rows' positions come between the target's columns and the source's.
+    if (parts.source().isPresent() && TargetUses.includePosition(statement, parser)) {
+      throw new QueryException(
+          written.place()
+              + ": A statement with a source cannot use a position such as #1. Give each column by its name.");
+    }
     if (parts.clauses().stream()
         .map(Clause::action)
         .anyMatch(
