@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -190,7 +190,7 @@ class RowChangesTest {
   @Test
   void replaceWhereRefusesColumnsOutsideASubquery() throws IOException {
     lake.overwrite("t", "FROM (VALUES (1, NULL), (2, 5)) v(id, v)");
-    Function<String, WriteResult> replace =
+    Consumer<String> replace =
         where ->
             lake.con()
                 .sql("SELECT 2 AS id, 6 AS v")
@@ -199,9 +199,9 @@ class RowChangesTest {
                 .where(where)
                 .saveAsTable("t");
 
-    assertThatThrownBy(() -> replace.apply("COLUMNS(*) IS NOT NULL"))
+    assertThatThrownBy(() -> replace.accept("COLUMNS(*) IS NOT NULL"))
         .hasMessageContaining("cannot use COLUMNS");
-    replace.apply("id IN (SELECT COLUMNS(*) FROM range(2, 3))");
+    replace.accept("id IN (SELECT COLUMNS(*) FROM range(2, 3))");
 
     assertThat(lake.rows("FROM t ORDER BY id")).containsExactly("1|NULL", "2|6");
   }

@@ -94,6 +94,7 @@ class RowStatementsTest {
           MERGE INTO t USING range(3) a JOIN range(3) b USING (range) ON id = range WHEN MATCHED THEN DELETE | in a subquery
           DELETE FROM t WHERE id = 1 LIMIT 1 | syntax error
           DELETE FROM t WHERE rowid = 0 | rowid
+          MERGE INTO t USING range(3) ON id = range AND random() < 0.5 WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT VALUES (range, 'x') | both matched and not
           DELETE FROM t USING (SELECT 2 AS k) WHERE id = #3 | by its name
           MERGE INTO t USING (SELECT 2 AS k) ON #1 = k WHEN NOT MATCHED THEN INSERT VALUES (k, 'x') | by its name
           TRUNCATE t CASCADE | CASCADE cannot be used
@@ -119,6 +120,7 @@ class RowStatementsTest {
   @ValueSource(
       strings = {
         "UPDATE dbo.t SET v = 'x' WHERE dbo.t.id = 1",
+        "CREATE TABLE raw.u AS SELECT 1 AS id, 'x' AS v; MERGE INTO dbo.t USING raw.u ON dbo.t.id = raw.u.id AND now() > '2000-01-01' WHEN MATCHED THEN UPDATE SET v = raw.u.v WHEN NOT MATCHED THEN INSERT",
         "WITH c AS (SELECT #1 AS k FROM range(2)) UPDATE t SET v = 'x' FROM c WHERE k = id",
         "update test.dbo.T as \"the t\" set V = 'x' -- why\n where \"the t\".id is not distinct from 1",
         "UPDATE t SET v = 'x' WHERE to_json(t) = '{\"id\":1,\"v\":\"a\"}'",

@@ -2,6 +2,7 @@ package io.tealrun.internal.sql;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * An UPDATE, DELETE, TRUNCATE or MERGE, taken apart. Each part is SQL as the user wrote it.
@@ -90,6 +91,20 @@ public record RowStatement(
         && clauses.get(0).action() == Action.DELETE
         && source.isEmpty()
         && returning.isEmpty();
+  }
+
+  /** Whether it is a MERGE whose kinds of match could disagree, as each evaluates ON for itself. */
+  public boolean matchesByChance() {
+    List<Token> tokens = parsed.statement().withText(condition).tokens();
+    return clauses.stream().map(Clause::match).distinct().count() > 1
+        && IntStream.range(0, tokens.size())
+            .anyMatch(
+                i ->
+                    tokens
+                            .get(i)
+                            .isAny(
+                                "random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "nextval")
+                        && Token.at(tokens, i + 1).is("("));
   }
 
   /** A query that may use its CTEs, at its place in the file. */

@@ -32,6 +32,19 @@ public final class TargetUses {
     return others == 1 ? edits.apply() : statement;
   }
 
+  /** As {@link #withoutSchema}, for the source of a MERGE, which is kept under an alias too. */
+  public static Statement withoutSourceSchema(Statement statement) {
+    RowStatement parts = RowStatement.of(statement);
+    if (!parts.isMerge()) {
+      return statement;
+    }
+    var source = new TokenCursor(statement.withText(parts.source().orElseThrow()).tokens());
+    List<String> name = source.dottedName();
+    return name.size() == 2 && source.atEnd()
+        ? withoutSchema(statement, name.get(0), name.get(1))
+        : statement;
+  }
+
   private static boolean isNamed(Token token, String name) {
     return token.isName() && token.unquoted().equalsIgnoreCase(name);
   }

@@ -62,12 +62,19 @@ public record RowStatementOperation(TableName name, Statement written)
     RowStatement parts =
         RowStatement.of(
             SparkStrings.inStatement(
-                definition.schema(), statement, RowStatement.of(statement).alias(), parser));
+                definition.schema(),
+                TargetUses.withoutSourceSchema(statement),
+                RowStatement.of(statement).alias(),
+                parser));
     // The rows' positions come between the target's columns and the source's.
     if (parts.source().isPresent() && TargetUses.includePosition(statement, parser)) {
       throw new QueryException(
           written.place()
               + ": A statement with a source cannot use a position such as #1. Give each column by its name.");
+    } else if (parts.matchesByChance()) {
+      throw new QueryException(
+          written.place()
+              + ": The ON clause has a value that changes, such as random(), so a row could be both matched and not matched. Work it out in the source.");
     }
     if (parts.clauses().stream()
         .map(Clause::action)
