@@ -119,6 +119,7 @@ class SparkReadsTest {
     lake.writer(
             Mode.APPEND, "SELECT unnest([3, 2]) AS id, {'b': 'x', 'a': 2} AS s, 7 AS \"new one\"")
         .mergeSchema()
+        .property("delta.columnMapping.mode", "name")
         .sortBy("id")
         .saveAsTable("t");
 

@@ -236,4 +236,27 @@ class DropAndRenameTest {
     assertThat(lake.con().run(reading).succeeded()).isFalse();
     assertThatThrownBy(() -> resume(reading)).hasMessageContaining("read dbo.t, which task drop t");
   }
+
+  @Test
+  void aViewIsNeitherMovedNorHiddenInARunOrAPlan() throws IOException {
+    sql("CREATE TABLE v AS SELECT 1 AS n; DROP TABLE v; CREATE TABLE t AS SELECT 2 AS n");
+    sql("CREATE VIEW dbo.v AS SELECT 3 AS n");
+
+    for (String move :
+        List.of(
+            "DROP TABLE IF EXISTS v",
+            "ALTER TABLE IF EXISTS v RENAME TO u",
+            "ALTER TABLE t RENAME TO v",
+            "UNDROP TABLE v")) {
+      assertThatThrownBy(() -> sql(move), move).hasMessageContaining("DROP VIEW dbo.v");
+      assertThat(lake.con().plan(script(move)).toString()).as(move).contains("DROP VIEW dbo.v");
+    }
+    sql("ALTER TABLE IF EXISTS absent RENAME TO v");
+
+    assertThat(lake.rows("FROM v")).containsExactly("3");
+    Pipeline freed = script("DROP VIEW dbo.v; ALTER TABLE t RENAME TO v");
+    assertThat(lake.con().plan(freed).toString()).doesNotContain("is a view");
+    lake.con().run(freed);
+    assertThat(lake.rows("FROM v")).containsExactly("2");
+  }
 }

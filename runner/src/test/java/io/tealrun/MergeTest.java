@@ -60,7 +60,10 @@ class MergeTest {
 
   @Test
   void mergesNewColumnsAndMakesAbsentTables() {
-    merge("SELECT 1 AS id, 'x' AS \"new one\"").mergeSchema().saveAsTable("t");
+    merge("SELECT 1 AS id, 'x' AS \"new one\"")
+        .mergeSchema()
+        .property("delta.columnMapping.mode", "name")
+        .saveAsTable("t");
     merge("SELECT 1 AS id").saveAsTable("made");
     replace("id = 1", "SELECT 1 AS id").saveAsTable("also");
 

@@ -44,6 +44,7 @@ class RestoreTest {
     lake.con()
         .sql("SELECT 2 AS n, 3 AS \"a b\"")
         .write()
+        .property("delta.columnMapping.mode", "name")
         .mode(Mode.OVERWRITE)
         .partitionBy("n")
         .saveAsTable("t");

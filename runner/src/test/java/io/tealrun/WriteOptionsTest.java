@@ -72,7 +72,10 @@ class WriteOptionsTest {
       write(Mode.OVERWRITE, "SELECT 'x' AS p, {'a': 1} AS s").partitionBy("p").saveAsTable(table);
     }
     String query = "SELECT 'y' AS p, {'a': 2} AS s";
-    write(Mode.APPEND, query + ", 3 AS \"Order ID\"").mergeSchema().saveAsTable("t");
+    write(Mode.APPEND, query + ", 3 AS \"Order ID\"")
+        .mergeSchema()
+        .property("delta.columnMapping.mode", "name")
+        .saveAsTable("t");
     write(Mode.APPEND, query).property("delta.columnMapping.mode", "name").saveAsTable("u");
 
     assertThat(lake.rows("FROM t ORDER BY p")).containsExactly("x|{'a': 1}|NULL", "y|{'a': 2}|3");

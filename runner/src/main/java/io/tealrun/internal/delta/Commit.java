@@ -79,11 +79,13 @@ final class Commit {
     Optional<Protocol> current = kernelBase().map(SnapshotImpl::getProtocol);
     Protocol needed = current.orElseGet(() -> new Protocol(1, 2));
     if (newMetadata.isPresent()) {
-      needed =
-          TableFeatures.autoUpgradeProtocolBasedOnMetadata(
-                  newMetadata.get(), ReaderFeature.askedFor(definition), needed)
-              .map(upgrade -> upgrade._1)
-              .orElse(needed);
+      Protocol raised = raisedFor(newMetadata.get(), ReaderFeature.askedFor(definition), needed);
+      // What the table did without until now is not this change's to ask for.
+      if (base.isEmpty()
+          || raised.equals(needed)
+          || !raised.equals(raisedFor(metadata(base.get().definition()), Set.of(), needed))) {
+        needed = raised;
+      }
     }
     // Kernel overlooks that NOT NULL is an invariant. Spark opens no table that lacks the feature.
     if (needed.supportsWriterFeatures()
@@ -92,6 +94,12 @@ final class Commit {
       needed = needed.withFeature(TableFeatures.INVARIANTS_W_FEATURE);
     }
     return current.equals(Optional.of(needed)) ? Optional.empty() : Optional.of(needed);
+  }
+
+  private static Protocol raisedFor(Metadata metadata, Set<TableFeature> asked, Protocol from) {
+    return TableFeatures.autoUpgradeProtocolBasedOnMetadata(metadata, asked, from)
+        .map(upgrade -> upgrade._1)
+        .orElse(from);
   }
 
   /** Inside an array or a map, it is no invariant. */

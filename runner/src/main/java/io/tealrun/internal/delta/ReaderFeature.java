@@ -1,5 +1,6 @@
 package io.tealrun.internal.delta;
 
+import io.delta.kernel.internal.actions.Protocol;
 import io.delta.kernel.internal.tablefeatures.TableFeature;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import io.tealrun.internal.delta.DeltaType.Primitive;
@@ -16,39 +17,25 @@ import java.util.stream.Stream;
  * only when its user sets the property.
  */
 public enum ReaderFeature {
-  COLUMN_MAPPING(
-      "column mapping",
-      TableDefinition.MAPPING_MODE,
-      "name",
-      "Spark with Delta Lake before 1.2 and older releases of delta-rs, may lose the table"),
-  TYPE_WIDENING(
-      "type widening",
-      "delta.enableTypeWidening",
-      "true",
-      "Spark with Delta Lake before 4.0, delta-rs and Fabric's SQL endpoint, may lose the table"),
-  TIMESTAMP_NTZ(
-      "timestamp_ntz",
-      "delta.feature.timestampNtz",
-      "supported",
-      "Spark with Delta Lake before 2.4, may lose the table, and Fabric's SQL endpoint leaves such columns out"),
-  VARIANT(
-      "the variant type",
-      "delta.feature.variantType",
-      "supported",
-      "Spark with Delta Lake before 4.0 and Fabric's SQL endpoint, may lose the table");
+  COLUMN_MAPPING("column mapping", TableDefinition.MAPPING_MODE, "name", "1.2"),
+  TYPE_WIDENING("type widening", "delta.enableTypeWidening", "true", "4.0"),
+  TIMESTAMP_NTZ("timestamp_ntz", "delta.feature.timestampNtz", "supported", "2.4"),
+  VARIANT("the variant type", "delta.feature.variantType", "supported", "4.0");
 
   private static final String BY_NAME = "delta.feature.";
 
   private final String label;
   private final String key;
   private final String value;
-  private final String cost;
 
-  ReaderFeature(String label, String key, String value, String cost) {
+  /** The first release of Delta Lake that has it, by that project's manual. */
+  private final String since;
+
+  ReaderFeature(String label, String key, String value, String since) {
     this.label = label;
     this.key = key;
     this.value = value;
-    this.cost = cost;
+    this.since = since;
   }
 
   /** Those that a column of this type needs. */
@@ -81,6 +68,29 @@ public enum ReaderFeature {
     return definition.withoutProperty(TIMESTAMP_NTZ.key).withoutProperty(VARIANT.key);
   }
 
+  /**
+   * The definition without the properties that some writer set while leaving the protocol as it
+   * was. They have had no effect, and must not gain one from the next change of the definition.
+   */
+  static TableDefinition withoutDormant(TableDefinition definition, Protocol protocol) {
+    TableDefinition left = definition;
+    if (!protocol.supportsFeature(TableFeatures.DELETION_VECTORS_RW_FEATURE)
+        && left.enables(TableProperties.DELETION_VECTORS)) {
+      left = left.withoutProperty(TableProperties.DELETION_VECTORS);
+    }
+    if (protocol.getReaderFeatures().stream().noneMatch(name -> name.startsWith("typeWidening"))
+        && left.enables(TYPE_WIDENING.key)) {
+      left = left.withoutProperty(TYPE_WIDENING.key);
+    }
+    // Spark reads by the columns' ids and physical names wherever it finds them.
+    if (!protocol.supportsFeature(TableFeatures.COLUMN_MAPPING_RW_FEATURE)
+        && left.mapping() != TableDefinition.Mapping.NONE
+        && left.schema().allFields().allMatch(field -> field.id().isEmpty())) {
+      left = left.withoutProperty(COLUMN_MAPPING.key);
+    }
+    return left;
+  }
+
   /** The definition differs from that of {@code base} only in a plan. */
   public boolean isOn(Optional<TableSnapshot> base, TableDefinition definition) {
     return switch (this) {
@@ -108,7 +118,11 @@ public enum ReaderFeature {
     List<String> settings = new ArrayList<>();
     for (ReaderFeature feature : features) {
       text.append(
-          "That needs %s. Readers without it, such as %s. ".formatted(feature.label, feature.cost));
+          "That needs %s. Readers without it, such as Spark with Delta Lake before %s, may lose the table. "
+              .formatted(feature.label, feature.since));
+      if (feature == TIMESTAMP_NTZ) {
+        text.append("Fabric's SQL endpoint leaves such columns out. ");
+      }
       settings.add("'%s' = '%s'".formatted(feature.key, feature.value));
     }
     return text

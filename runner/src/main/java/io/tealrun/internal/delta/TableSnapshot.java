@@ -43,12 +43,12 @@ public final class TableSnapshot {
     this.bytesOfFiles = knownFiles == null ? 0 : HeapEstimate.of(knownFiles);
     TableDefinition stored =
         new TableDefinition(
-                SchemaJson.parse(kernel.getMetadata().getSchemaString()),
-                kernel.getPartitionColumnNames(),
-                kernel.getTableProperties(),
-                clusteringColumns(kernel),
-                kernel.getMetadata().getDescription())
-            .withoutStaleMapping();
+            SchemaJson.parse(kernel.getMetadata().getSchemaString()),
+            kernel.getPartitionColumnNames(),
+            kernel.getTableProperties(),
+            clusteringColumns(kernel),
+            kernel.getMetadata().getDescription());
+    stored = ReaderFeature.withoutDormant(stored, kernel.getProtocol()).withoutStaleMapping();
     this.definition =
         kernel.getProtocol().supportsFeature(TableFeatures.GENERATED_COLUMNS_W_FEATURE)
             ? stored

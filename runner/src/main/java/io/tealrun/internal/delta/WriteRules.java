@@ -19,14 +19,19 @@ public final class WriteRules {
 
   private WriteRules() {}
 
-  /** Refuses a table whose data files must be in a form that DuckDB does not write. */
-  public static void checkFileFormat(String table, TableDefinition definition) {
+  /** Refuses a table whose every commit must be repeated in Iceberg's metadata. */
+  public static void checkNotIceberg(String table, TableDefinition definition) {
     for (String property : ICEBERG) {
       if (definition.enables(property)) {
         throw refusal(
             table, "It is kept readable as Iceberg (" + property + "), which tealrun does not do.");
       }
     }
+  }
+
+  /** Refuses a table whose data files must be in a form that DuckDB does not write. */
+  public static void checkFileFormat(String table, TableDefinition definition) {
+    checkNotIceberg(table, definition);
     for (Field column : definition.schema().fields()) {
       if (column.type().isNested() && hasVariant(column.type())) {
         throw refusal(
@@ -45,17 +50,6 @@ public final class WriteRules {
 
   private static boolean hasVariant(DeltaType type) {
     return type.leaves().anyMatch(DeltaType.Primitive.VARIANT::equals);
-  }
-
-  /** Refuses a table's first variant column, with which some readers would lose the table. */
-  public static void checkVariantsAllowed(TableSnapshot base, TableDefinition definition) {
-    if (hasVariant(definition.schema())
-        && base.kernel().getProtocol().getReaderFeatures().stream()
-            .noneMatch(feature -> feature.startsWith("variantType"))) {
-      throw refusal(
-          base.table().name(),
-          "A VARIANT column needs the table feature variantType, which the table lacks and some readers do not know. Cast the column to JSON or VARCHAR, or write a new table.");
-    }
   }
 
   /** Refuses to replace rows of a table that, under that definition, does not allow it. */

@@ -29,6 +29,8 @@ import io.tealrun.internal.write.Author;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
@@ -61,21 +63,38 @@ record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, T
       new Queries(sessions, author).result(List.of(parsed));
       return true;
     }
-    if (move.kind() != Kind.DROP
-        && new StoredViews(sessions.lakehouse()).current(table).isPresent()) {
-      throw StoredViews.notATable(table);
-    }
-    var mover =
-        new TableMover(sessions.lakehouse(), author.supervisor().beforeChange(table, author));
+    Lakehouse lakehouse = sessions.lakehouse();
+    refuseViews(
+        view -> new StoredViews(lakehouse).current(view).isPresent(),
+        () -> lakehouse.table(name).exists());
+    var mover = new TableMover(lakehouse, author.supervisor().beforeChange(table, author));
     if (move.kind() == Kind.UNDROP) {
       mover.undrop(name);
       return true;
     }
     boolean moved = move.kind() == Kind.DROP ? mover.drop(name) : mover.rename(name, table);
     if (!moved && !move.ifExists()) {
-      throw absent(sessions.lakehouse());
+      throw absent(lakehouse);
     }
     return moved;
+  }
+
+  /** IF EXISTS does not pass over a view, which the statement would seem to have moved. */
+  private void refuseViews(Predicate<TableName> isView, BooleanSupplier tableExists) {
+    if (move.kind() != Kind.UNDROP && !tableExists.getAsBoolean()) {
+      if (isView.test(name)) {
+        throw StatementRules.refusal(
+            parsed,
+            "%s is a view, not a table. Say DROP VIEW %s%s."
+                .formatted(
+                    name,
+                    name,
+                    move.kind() == Kind.DROP ? "" : ", and create it under the new name"));
+      }
+    } else if (move.kind() != Kind.DROP && isView.test(table)) {
+      throw StatementRules.refusal(
+          parsed, "%s is a view. Free its name first, with DROP VIEW %s.".formatted(table, table));
+    }
   }
 
   private TealrunException absent(Lakehouse lakehouse) {
@@ -84,6 +103,9 @@ record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, T
   }
 
   private void plan(LakehouseSession session, Lakehouse lakehouse) {
+    refuseViews(
+        view -> session.snapshots().view(view).isPresent(),
+        () -> session.snapshots().definition(name).isPresent());
     Catalog catalog = session.connectionCatalog();
     Optional<TableDefinition> moving =
         move.kind() == Kind.UNDROP

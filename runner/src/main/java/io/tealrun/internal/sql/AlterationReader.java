@@ -115,6 +115,9 @@ final class AlterationReader {
   }
 
   private Alteration add() {
+    if (in.at("COLUMNS", "(") || in.at("(")) {
+      throw refusal("Add one column in each ALTER TABLE, as in ADD COLUMN c INTEGER.");
+    }
     boolean ifNotExists = in.accept("IF", "NOT", "EXISTS");
     List<String> column = column();
     ColumnType type = type(typeTokens());

@@ -187,7 +187,13 @@ record AlteredDefinition(TableName table, LakehouseSession session, TableDefinit
         type.wallClocks()
             ? asWallClocks(fitted(given, List.of()), Primitive.TIMESTAMP)
             : asWallClocks(old.orElse(Primitive.VOID), Primitive.DATE);
-    return fitted(given, List.of(Field.of(name, lent)));
+    DeltaType fitted = fitted(given, List.of(Field.of(name, lent)));
+    if ((fitted.isNested() || column.size() > 1)
+        && fitted.leaves().anyMatch(Primitive.VARIANT::equals)) {
+      throw new TealrunException(
+          "tealrun could not write it with a variant inside a struct, array or map. Make the variant a column of its own.");
+    }
+    return fitted;
   }
 
   private static DeltaType fitted(DuckType.Struct given, List<Field> old) {

@@ -30,7 +30,7 @@ record DefinitionChange(
           ImmutableWriteResult.skipped(
               table, base.version(), definition.columns(), "the table is like that already"));
     }
-    WriteRules.checkFileFormat(table, base.definition());
+    WriteRules.checkNotIceberg(table, base.definition());
     Map<String, String> all = new HashMap<>(transaction.author().notes());
     all.putAll(parameters);
     var note = new CommitNote(operation, all, Map.of(), /* blindAppend= */ false);

@@ -260,8 +260,9 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     values.check(query);
     transaction.table().checkWritable(target.base(), query.definition());
     target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));
-    target.base().ifPresent(base -> WriteRules.checkVariantsAllowed(base, query.definition()));
+
     WriteRules.checkFileFormat(transaction.table().name(), query.definition());
+    target.checkFeatures(request.table(), query.definition());
     return query;
   }
 

@@ -2,9 +2,11 @@ package io.tealrun.internal.write;
 
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.IndexedColumns;
+import io.tealrun.internal.delta.ReaderFeature;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableProperties;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -49,6 +51,29 @@ record TargetDefinition(
       TableProperties.checkChangeFeed(definition);
     }
     return definition;
+  }
+
+  /**
+   * Refuses columns that would cost a table that exists some of its readers. A timestamp_ntz column
+   * comes only of the option that asks for it.
+   */
+  void checkFeatures(TableName table, TableDefinition after) {
+    if (current.isEmpty()) {
+      return;
+    }
+    if (after.mapping() != withProperties().mapping()) {
+      throw needs(ReaderFeature.COLUMN_MAPPING, table, "a new name with a space or one of ,;{}()=");
+    } else if (ReaderFeature.neededBy(after.schema()).contains(ReaderFeature.VARIANT)
+        && !ReaderFeature.VARIANT.isOn(base, current.get())) {
+      throw needs(ReaderFeature.VARIANT, table, "type VARIANT");
+    }
+  }
+
+  private static TealrunException needs(ReaderFeature feature, TableName table, String trait) {
+    return new TealrunException(
+        "Cannot write table %s. A column of the query has %s. %s"
+            .formatted(
+                table, trait, ReaderFeature.request(List.of(feature), Widening.quoted(table))));
   }
 
   /** The columns to sort by. Within a partition, its own columns do not vary. */
