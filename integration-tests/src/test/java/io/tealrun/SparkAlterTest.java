@@ -93,4 +93,27 @@ class SparkAlterTest {
     lake.sparkScript("INSERT INTO $t VALUES (3);\nALTER TABLE $t RENAME COLUMN b TO c");
     lake.assertBothRead("FROM (VALUES (2), (3)) r(c)");
   }
+
+  @Test
+  void computedColumnsAreRenamedBesideVectorsAndAChangeFeed() {
+    lake.sparkScript(
+        """
+      CREATE TABLE $t (id BIGINT GENERATED ALWAYS AS IDENTITY, k INT, twice INT GENERATED ALWAYS AS (k * 2), d INT DEFAULT 7) USING delta
+        TBLPROPERTIES (delta.feature.allowColumnDefaults = 'supported', delta.enableChangeDataFeed = true, delta.enableDeletionVectors = true);
+      """);
+    lake.con().sql("INSERT INTO t (k) FROM range(1, 9); DELETE FROM t WHERE k = 1");
+    alter(
+        "SET TBLPROPERTIES (delta.columnMapping.mode = 'name', delta.enableTypeWidening = true, delta.feature.variantType = 'supported')",
+        "RENAME id TO serial",
+        "RENAME twice TO doubled",
+        "ALTER d TYPE BIGINT",
+        "ALTER doubled SET NOT NULL",
+        "ADD v VARIANT");
+    lake.con().sql("UPDATE t SET k = 20, v = 1::VARIANT WHERE k = 2");
+
+    lake.spark("INSERT INTO $t (k) VALUES (30)");
+    lake.assertSparkReads(
+        "SELECT count(DISTINCT serial) AS n, sum(doubled) AS s, sum(d) AS d, count(v) AS v FROM $t",
+        "SELECT 8 AS n, 166 AS s, 56 AS d, 1 AS v");
+  }
 }
