@@ -90,7 +90,7 @@ class SparkReadsTest {
         SELECT 1 AS "Order ID", [{'a b': 2}] AS "price (EUR)", MAP {'k': {'c=d': 3}} AS m, {'x,y': 4} AS "a.b"
         """;
     lake.write(Mode.OVERWRITE, "SELECT 0 AS plain");
-    lake.write(Mode.OVERWRITE, rows);
+    lake.writer(Mode.OVERWRITE, rows).property("delta.columnMapping.mode", "name").saveAsTable("t");
     lake.write(Mode.APPEND, "SELECT 5 AS \"order id\"");
 
     lake.assertSparkReads("SELECT * FROM $t WHERE `Order ID` = 1 AND `a.b`.`x,y` = 4", rows);

@@ -95,6 +95,7 @@ class TypesWrittenTest {
   @Test
   void mapsColumnsWhoseNamesParquetReadersRefuse() {
     lake.overwrite("t", "SELECT 0 AS plain");
+    lake.con().sql("ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name')");
     lake.overwrite(
         "t",
         "SELECT 1 AS \"Order ID\", [{'a b': 2}] AS \"price (EUR)\", MAP {'k': {'c=d': 3}} AS m");
