@@ -86,6 +86,41 @@ class ErasureTest {
     assertThatThrownBy(() -> lake.con().restore("t", 0)).isInstanceOf(TealrunException.class);
   }
 
+  @ParameterizedTest
+  @CsvSource({"name,c", "name,s.c", "id,l.element.c", "id,m.value.c"})
+  void aDroppedColumnIsErasedAndOnlyItsFilesAreRewritten(String mapping, String column)
+      throws Exception {
+    String value = "{'n': 1, 'c': '" + PERSON + "'}";
+    String row =
+        switch (column) {
+          case "c" -> "'" + PERSON + "' AS c";
+          case "s.c" -> value + " AS s";
+          case "l.element.c" -> "[" + value + "] AS l";
+          default -> "MAP {1: " + value + "} AS m";
+        };
+    lake.con()
+        .sql("SELECT 1 AS id, 2 AS p, " + row)
+        .write()
+        .mode(Mode.APPEND)
+        .partitionBy("p")
+        .property("delta.columnMapping.mode", mapping)
+        .property("delta.enableRowTracking", "true")
+        .saveAsTable("t");
+    lake.con().sql("ALTER TABLE t DROP COLUMN " + column + "; INSERT INTO t (id, p) VALUES (3, 2)");
+    List<String> rows = lake.rows("FROM t");
+
+    assertThat(erasedDataFiles()).hasSize(1);
+    assertThat(Traces.of(PERSON, lake.tableFolder("t"))).isEmpty();
+    assertThat(lake.rows("FROM t")).containsExactlyInAnyOrderElementsOf(rows);
+    assertThat(erasedDataFiles()).isEmpty();
+  }
+
+  private List<String> erasedDataFiles() {
+    return lake.con().vacuum("t", VacuumOptions.defaults().eraseHistory()).files().stream()
+        .filter(path -> !path.startsWith("_delta_log"))
+        .toList();
+  }
+
   @Test
   void filesOfAWriteThatMayBeRunningAreLeftAndReported() throws IOException {
     lake.append("t", "SELECT 1 AS n");

@@ -128,6 +128,20 @@ class TableChangesTest {
   }
 
   @Test
+  void rowsFollowAlteredColumnsAndTheErrorNamesTheVersionThatNarrowedOne() {
+    sql(
+        "CREATE TABLE t AS SELECT 1 AS id, 'a' AS x, 'b' AS y;"
+            + "ALTER TABLE t SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name', 'delta.enableTypeWidening' = 'true');"
+            + "ALTER TABLE t ALTER id TYPE BIGINT; DELETE FROM t;"
+            + "ALTER TABLE t DROP x; ALTER TABLE t RENAME y TO x; ALTER TABLE t ADD y INTEGER");
+    assertThat(changes("0")).containsExactly("0|insert|1|b|NULL", "3|delete|1|b|NULL");
+
+    lake.con().restore("t", 1);
+    assertThatThrownBy(() -> changes("0"))
+        .hasMessageContaining("before version 7 its column id was BIGINT");
+  }
+
+  @Test
   void aTableMayHaveTheFeedsOwnColumns() {
     lake.overwrite("t", "SELECT 'mine' AS _change_type");
 

@@ -219,6 +219,11 @@ public final class LakehouseSession implements AutoCloseable {
     return views.select(source, view -> query.apply(view).text());
   }
 
+  /** The files of a scan that hold a column which its table has dropped. */
+  public List<DataFile> filesWithDroppedColumns(TableScan source) {
+    return views.withDroppedColumns(source);
+  }
+
   /** Has DuckDB bind a statement, and so throw what is wrong with it, without reading a row. */
   public void bindOnly(Statement statement) {
     clock.advanceFor(statement.references(parser));

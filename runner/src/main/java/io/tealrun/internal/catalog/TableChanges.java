@@ -133,6 +133,9 @@ final class TableChanges {
     Optional<TableDefinition> foreseen = Optional.empty();
     if (call.path("function").asText().equals(References.TABLE_CHANGES)) {
       TableName name = name(source);
+      if (snapshots.read(lakehouse.table(name)).isEmpty() && snapshots.view(name).isPresent()) {
+        throw StoredViews.notATable(name);
+      }
       table = lakehouse.table(name);
       foreseen = catalog.names().foreseen(name);
     } else {

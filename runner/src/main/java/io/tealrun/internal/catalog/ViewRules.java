@@ -11,6 +11,7 @@ import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.HistoryRequest;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.References;
@@ -102,6 +103,8 @@ record ViewRules(Session session, Lakehouse lakehouse, SessionCatalog catalog) {
         || query.hasAny(";")
         || !references.changed().isEmpty()) {
       return Optional.of("a view is one query, which changes nothing");
+    } else if (!HistoryRequest.in(query).isEmpty()) {
+      return Optional.of("it reads a table's history");
     }
     for (Effect effect : references.effects()) {
       if (effect.kind() != Effect.Kind.READS_CLOCK && effect.kind() != Effect.Kind.UNREPEATABLE) {
@@ -115,7 +118,8 @@ record ViewRules(Session session, Lakehouse lakehouse, SessionCatalog catalog) {
     }
     return Stream.concat(
             references.tableFunctions().stream().filter(function -> !function.equals("delta_scan")),
-            Stream.of("query", "query_table").filter(references.calls()::contains))
+            Stream.of("query", "query_table", References.TABLE_CHANGES)
+                .filter(references.calls()::contains))
         .findFirst()
         .map(function -> "what " + function + "() reads depends on the connection");
   }

@@ -6,6 +6,7 @@ import io.tealrun.internal.delta.ChangeFeed.Part;
 import io.tealrun.internal.delta.ChangeFeed.Role;
 import io.tealrun.internal.delta.ColumnHistory.Reading;
 import io.tealrun.internal.util.Parallel;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,8 +67,13 @@ final class ChangeFeedReader {
           .forEach(add -> known.put(DataFile.decoded(add.path()), FileActions.dataFile(add)));
       steps.add(new Step(commit, removed, readings[index], readings[index + 1]));
     }
-    List<List<Part>> parts = table.reading(() -> Parallel.map(steps, THREADS, this::parts));
-    return new ChangeFeed(table, empty.definition(), parts.stream().flatMap(List::stream).toList());
+    try {
+      List<List<Part>> parts = Parallel.map(steps, THREADS, this::parts);
+      return new ChangeFeed(
+          table, empty.definition(), parts.stream().flatMap(List::stream).toList());
+    } catch (IOException e) {
+      throw table.failure("read", e);
+    }
   }
 
   /** How to read the files from before each commit, and lastly those of the last. */
@@ -160,8 +166,8 @@ final class ChangeFeedReader {
   private List<Part> parts(LoggedCommit commit, Role role, List<DataFile> files, Reading reading) {
     if (!files.isEmpty() && reading.obstacle().isPresent()) {
       throw new TealrunException(
-          "the changes of version %s do not fit the columns at the end of the range: %s. Read the changes before and after that version apart."
-              .formatted(commit.version(), reading.obstacle().get()));
+          "The changes to %s in version %s do not fit the columns at the end of the range: %s. Read the changes before and after that version apart."
+              .formatted(table.name(), commit.version(), reading.obstacle().get()));
     }
     Instant time = times.of(commit.version(), commit.info());
     return files.stream()

@@ -47,7 +47,8 @@ final class ColumnHistory {
     var schema =
         (Struct)
             history.trace(later.definition.schema(), history.after.schema(), before.schema(), "");
-    return new Reading(reading(schema, before), history.obstacle);
+    // The later commit is the one that narrowed the type. This one only carried the old type on.
+    return new Reading(reading(schema, before), history.obstacle.map(later.obstacle::orElse));
   }
 
   /** Leaves out what has no bearing on a scan, so that more versions can share one. */

@@ -19,12 +19,22 @@ public final class DuckException extends QueryException {
       Pattern.compile(
           "Catalog Error: Table with name (?:\"(.+?)\" does not exist because|(.+?) does not exist!)");
 
+  private static final Pattern MEMORY_AS_CONVERSION =
+      Pattern.compile(
+          "Conversion Error: Error while reading file \".*\": : ((?:could not|failed to) [a-z ]+ of size [\\w. ]+\\([\\w./ ]+ used\\))");
+
   DuckException(SQLException cause) {
     super(plainly(String.valueOf(cause.getMessage())), cause);
   }
 
-  /** DuckDB reports a disk too full to spill to as a lack of memory. */
+  /** DuckDB reports a disk too full to spill to as a lack of memory, and that as a failed cast. */
   private static String plainly(String message) {
+    Matcher memory = MEMORY_AS_CONVERSION.matcher(message);
+    if (memory.lookingAt()) {
+      return "Out of Memory Error: "
+          + memory.group(1)
+          + ". Raise the memory limit, or use fewer threads.";
+    }
     return message.startsWith("Out of Memory Error: failed to offload data block")
         ? "No space left on device for what does not fit in memory, or max_temp_directory_size is reached. Free space in "
             + System.getProperty("java.io.tmpdir")

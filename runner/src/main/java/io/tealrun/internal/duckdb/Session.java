@@ -187,6 +187,10 @@ public final class Session implements AutoCloseable {
       execute("SET jdbc_stream_results = false");
       if (String.valueOf(failure.getMessage()).contains("Invalid result set")) {
         execute("EXPLAIN ANALYZE " + query);
+        return new DuckException(
+            new SQLException(
+                "The query failed, and DuckDB's driver did not say why. A second try did not fail, so it may have run out of memory. Raise the memory limit, or use fewer threads.",
+                failure));
       }
       return new DuckException(failure);
     } catch (DuckException cause) {

@@ -8,12 +8,14 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.result.ImmutableOptimizeResult;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.RowWriter;
 import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -37,8 +39,15 @@ record Compact(
         askedBy(author.noting(order.notes())));
   }
 
-  static Compact purging(Author author) {
-    return new Compact(CompactionPlan::purging, SortOrder.NONE, askedBy(author));
+  /** Rewrites the files that hold deleted rows or dropped columns. */
+  static Compact purging(Transaction transaction) {
+    TableSnapshot base = transaction.base().orElseThrow();
+    var scan = new TableScan(base.table().name(), base.table(), base.definition(), base.files());
+    Set<DataFile> withDropped = Set.copyOf(transaction.session().filesWithDroppedColumns(scan));
+    return new Compact(
+        files -> CompactionPlan.purging(files, withDropped),
+        SortOrder.NONE,
+        askedBy(transaction.author()));
   }
 
   private static Map<String, String> askedBy(Author author) {

@@ -39,10 +39,10 @@ final class CompactionPlan {
         .toList();
   }
 
-  /** Every file with deleted rows. */
-  static List<List<DataFile>> purging(List<DataFile> files) {
-    return partitions(files, CompactionPlan::hasDeletedRows).stream()
-        .flatMap(CompactionPlan::pack)
+  /** Every file with deleted rows, and these others. */
+  static List<List<DataFile>> purging(List<DataFile> files, Set<DataFile> others) {
+    return partitions(files, file -> hasDeletedRows(file) || others.contains(file)).stream()
+        .flatMap(partition -> bins(partition).stream())
         .toList();
   }
 
@@ -167,8 +167,13 @@ final class CompactionPlan {
         .values();
   }
 
-  /** Fills bins in the order of writing, which keeps the bounds of a column that grows narrow. */
+  /** The bins whose rewriting gains something. */
   private static Stream<List<DataFile>> pack(List<DataFile> files) {
+    return bins(files).stream().filter(bin -> bin.size() > 1 || hasDeletedRows(bin.get(0)));
+  }
+
+  /** Fills bins in the order of writing, which keeps the bounds of a column that grows narrow. */
+  private static List<List<DataFile>> bins(List<DataFile> files) {
     List<List<DataFile>> bins = new ArrayList<>();
     long room = -1;
     for (DataFile file : files) {
@@ -179,6 +184,6 @@ final class CompactionPlan {
       bins.get(bins.size() - 1).add(file);
       room -= file.size();
     }
-    return bins.stream().filter(bin -> bin.size() > 1 || hasDeletedRows(bin.get(0)));
+    return bins;
   }
 }

@@ -27,7 +27,7 @@ import java.util.Map;
 
 /**
  * A vacuum that keeps the newest version alone and cuts the log there, so that the folder holds no
- * value of a row that is gone. Deleted rows must have been purged first.
+ * value of a row that is gone. Deleted rows and dropped columns must have been purged first.
  */
 final class Erasure implements TableOperation<Erasure.Outcome> {
   /** What it deleted, and what it had to leave. */

@@ -70,7 +70,7 @@ public record Maintenance(Sessions sessions, Author author) {
         table,
         transaction -> {
           Erasure.check(transaction.base().orElseThrow(), options);
-          return Compact.purging(author).prepare(transaction);
+          return Compact.purging(transaction).prepare(transaction);
         });
     var erasure = new Erasure(author.notes());
     Erasure.Outcome outcome = run(table, erasure);

@@ -1,6 +1,7 @@
 package io.tealrun.internal.scan;
 
 import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -231,6 +232,22 @@ public final class TableViews {
                         .map(ScanProbe.Scan::filters)
                         .toList()))
         .orElse(source.files());
+  }
+
+  /** The files of a scan that hold a column which its table has dropped, by their footers. */
+  public List<DataFile> withDroppedColumns(TableScan source) {
+    if (source.definition().mapping() == TableDefinition.Mapping.NONE) {
+      return List.of(); // Without it, only a rewrite drops a column.
+    }
+    Set<String> unused =
+        source.definition().schema().fields().stream().map(Field::physicalName).collect(toSet());
+    List<LocalFile> files = copies.of(source.table(), source.files(), unused);
+    Map<String, ParquetNode> schemas = footers.of(session, source, files);
+    var dropped = new DroppedColumns(source.definition());
+    return files.stream()
+        .filter(file -> dropped.areIn(requireNonNull(schemas.get(file.path()))))
+        .map(LocalFile::logged)
+        .toList();
   }
 
   private Optional<List<ScanProbe.Scan>> scans(
