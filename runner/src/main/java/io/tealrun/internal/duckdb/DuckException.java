@@ -33,7 +33,7 @@ public final class DuckException extends QueryException {
     if (memory.lookingAt()) {
       return "Out of Memory Error: "
           + memory.group(1)
-          + ". Raise the memory limit, or use fewer threads.";
+          + ". Raise the memory limit.";
     }
     return message.startsWith("Out of Memory Error: failed to offload data block")
         ? "No space left on device for what does not fit in memory, or max_temp_directory_size is reached. Free space in "

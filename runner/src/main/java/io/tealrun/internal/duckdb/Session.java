@@ -189,7 +189,7 @@ public final class Session implements AutoCloseable {
         execute("EXPLAIN ANALYZE " + query);
         return new DuckException(
             new SQLException(
-                "The query failed, and DuckDB's driver did not say why. A second try did not fail, so it may have run out of memory. Raise the memory limit, or use fewer threads.",
+                "The query failed, and DuckDB's driver did not say why. A second try did not fail, so it may have run out of memory. Raise the memory limit.",
                 failure));
       }
       return new DuckException(failure);
