@@ -31,9 +31,7 @@ public final class DuckException extends QueryException {
   private static String plainly(String message) {
     Matcher memory = MEMORY_AS_CONVERSION.matcher(message);
     if (memory.lookingAt()) {
-      return "Out of Memory Error: "
-          + memory.group(1)
-          + ". Raise the memory limit.";
+      return "Out of Memory Error: " + memory.group(1) + ". Raise the memory limit.";
     }
     return message.startsWith("Out of Memory Error: failed to offload data block")
         ? "No space left on device for what does not fit in memory, or max_temp_directory_size is reached. Free space in "

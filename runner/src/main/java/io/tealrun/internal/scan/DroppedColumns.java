@@ -40,7 +40,7 @@ final class DroppedColumns {
   }
 
   private boolean stores(ParquetNode column, Field field) {
-    return byId && field.id().isPresent()
+    return (byId && field.id().isPresent())
         ? column.id().equals(field.id())
         : column.name().equalsIgnoreCase(field.physicalName());
   }

@@ -10,7 +10,8 @@ class DuckExceptionTest {
   @Test
   void aLackOfMemoryInAParquetScanIsNoConversionError() {
     String lack = "failed to allocate data of size 32.0 KiB (381.4 MiB/381.4 MiB used)";
-    var cause = new SQLException("Conversion Error: Error while reading file \"/t/a.parquet\": : " + lack);
+    var cause =
+        new SQLException("Conversion Error: Error while reading file \"/t/a.parquet\": : " + lack);
 
     assertThat(new DuckException(cause)).hasMessageStartingWith("Out of Memory Error: " + lack);
   }
