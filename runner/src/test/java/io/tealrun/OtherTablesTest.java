@@ -113,7 +113,7 @@ class OtherTablesTest {
             () -> con.sql("FROM t").write().mode(Mode.OVERWRITE).saveAsTable("staff.dbo.t"))
         .hasMessageContaining("attached read-only");
     assertThatThrownBy(() -> con.sql("DELETE FROM staff.dbo.t"))
-        .hasMessageContaining("is a lakehouse table");
+        .hasMessageContaining("attached read-only");
   }
 
   @Test

@@ -69,6 +69,9 @@ public final class RowAppender implements AutoCloseable {
       appender.appendEpochMicros(micros(time));
     } else if (value instanceof UUID id) {
       appender.append(id);
+    } else if (value instanceof long[] numbers) {
+      appender.append(numbers);
+      pendingChars += (long) Long.BYTES * numbers.length;
     } else if (value instanceof byte[] bytes) {
       appender.append(bytes);
     } else {

@@ -1,104 +1,119 @@
 package io.tealrun.internal.scan;
 
-import io.tealrun.internal.delta.DataFile;
+import static java.util.Objects.requireNonNull;
+
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
-import java.nio.LongBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.roaringbitmap.ContainerPointer;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Deletion vectors as a DuckDB table, by which a scan drops its deleted rows.
+ * The deletion vectors of some files as a DuckDB table of bitmaps, by which a scan of those files
+ * drops its deleted rows. The table has a row for a word of 64 rows, numbered through all the
+ * files.
  *
- * <p>The table lists those rows, unless they are very many. It then holds bitmaps: one row for each
- * block of 65,536 rows that is deleted whole, and elsewhere one for each word of 64 rows among
- * which any is deleted.
+ * <p>An anti join would be plainer. But DuckDB expects one to leave a fifth of the rows, and then
+ * joins a query's tables in an order that can take thirty times as long.
  */
 final class DeletedRows {
   private static final AtomicLong TABLE_IDS = new AtomicLong();
-  private static final int BLOCK_ROWS = 1 << 16;
+  private static final int BLOCK_WORDS = 1024;
 
-  private static final long MOST_LISTED = 500_000;
+  /** Up to this many consecutive keys, a join in DuckDB is a look-up in an array. */
+  private static final long MOST_LOOKED_UP = 1_000_000;
 
-  private DeletedRows() {}
+  private final Session session;
+  private final DeltaTable table;
+  private final List<LocalFile> files;
+  private final String name = "tealrun_deleted_rows_" + TABLE_IDS.incrementAndGet();
+
+  DeletedRows(Session session, DeltaTable table, List<LocalFile> files) {
+    this.session = session;
+    this.table = table;
+    this.files = files;
+  }
+
+  static boolean areIn(LocalFile file) {
+    return file.logged().deletionVector().filter(vector -> vector.cardinality() != 0).isPresent();
+  }
 
   /**
-   * A query of the live rows of a scan of {@code files}.
+   * A query of the files' live rows.
    *
    * @param columns its select list
    * @param scan its FROM item, called {@code scan}
+   * @param sizeIsKnown whether DuckDB can tell how many rows that has
    */
-  static String select(
-      Session session, DeltaTable table, List<DataFile> files, String columns, String scan) {
-    long deleted =
-        files.stream()
-            .flatMap(file -> file.deletionVector().stream())
-            .mapToLong(DataFile.DeletionVector::cardinality)
-            .sum();
-    if (deleted == 0) {
+  String select(String columns, String scan, boolean sizeIsKnown) {
+    if (files.stream().noneMatch(DeletedRows::areIn)) {
       return "SELECT " + columns + " FROM " + scan;
     }
-    String name = "tealrun_deleted_rows_" + TABLE_IDS.incrementAndGet();
-    if (deleted > MOST_LISTED) {
-      return "SELECT " + columns + " FROM " + scan + antiJoin(session, table, files, name);
-    }
-    session.execute("CREATE TEMP TABLE " + name + " (position BIGINT)");
-    try (RowAppender rows = session.appendTo(name)) {
-      for (int i = 0; i < files.size(); i++) {
-        long first = (long) i << Integer.SIZE;
-        DeletionVectors.positions(table, files.get(i))
-            .forEach((int row) -> rows.add(first + Integer.toUnsignedLong(row)));
-      }
-      rows.flush();
-    }
-    // DuckDB expects a filter or an anti join to leave a fifth of the rows, and so joins tables in
-    // a bad order. It expects an unnest to leave them all.
-    return "SELECT * EXCLUDE (tealrun_live) FROM (SELECT %s, unnest(CASE WHEN (%s << 32) + %s NOT IN (FROM %s) THEN [true] END) AS tealrun_live FROM %s)"
-        .formatted(columns, ScanQuery.FILE_INDEX, ScanQuery.ROW_NUMBER, name, scan);
+    List<Long> starts = firstWords();
+    boolean everyWord = sizeIsKnown && starts.get(files.size()) <= MOST_LOOKED_UP;
+    load(starts, everyWord);
+    String start =
+        files.size() == 1
+            ? ""
+            : SqlLists.of(starts, "BIGINT") + "[" + ScanQuery.FILE_INDEX + " + 1] + ";
+    String join =
+        "JOIN %s AS deleted ON deleted.word = %s(%s >> 6)"
+            .formatted(name, start, ScanQuery.ROW_NUMBER);
+    String bit = "(deleted.bits >> (%s & 63)) & 1".formatted(ScanQuery.ROW_NUMBER);
+    // DuckDB expects an unnest to leave every row, unlike a filter.
+    return everyWord
+        ? "SELECT %s FROM %s %s AND %s = 0".formatted(columns, scan, join, bit)
+        : "SELECT * EXCLUDE (tealrun_live) FROM (SELECT %s, unnest(CASE WHEN coalesce(%s, 0) = 0 THEN [true] END) AS tealrun_live FROM %s LEFT %s)"
+            .formatted(columns, bit, scan, join);
   }
 
-  private static String antiJoin(
-      Session session, DeltaTable table, List<DataFile> files, String name) {
-    session.execute(
-        "CREATE TEMP TABLE " + name + " (file BIGINT, block BIGINT, word BIGINT, bits BIGINT)");
-    boolean wholeBlocks = false;
-    try (RowAppender rows = session.appendTo(name)) {
-      for (int i = 0; i < files.size(); i++) {
-        wholeBlocks |= append(rows, i, DeletionVectors.positions(table, files.get(i)));
-      }
-      rows.flush();
+  /** Each file's first word, and then the end. Footers count the rows, as the log may be wrong. */
+  private List<Long> firstWords() {
+    Map<String, Long> rows = new HashMap<>();
+    session
+        .list(
+            "SELECT file_name, num_rows FROM parquet_file_metadata(%s)"
+                .formatted(SqlLists.files(files.stream().map(LocalFile::path).toList())),
+            row -> Map.entry(row.getString(1), row.getLong(2)))
+        .forEach(file -> rows.put(file.getKey(), file.getValue()));
+    List<Long> starts = new ArrayList<>(List.of(0L));
+    for (LocalFile file : files) {
+      long words = (requireNonNull(rows.get(file.path())) + Long.SIZE - 1) / Long.SIZE;
+      starts.add(starts.get(starts.size() - 1) + words);
     }
-    String byBlock = " ANTI JOIN %1$s AS gone ON gone.file = %2$s AND gone.block = %3$s >> 16";
-    String byWord =
-        " ANTI JOIN %1$s AS deleted ON deleted.file = %2$s AND deleted.word = %3$s >> 6"
-            + " AND (deleted.bits >> (%3$s & 63)) & 1 = 1";
-    return (wholeBlocks ? byBlock + byWord : byWord)
-        .formatted(name, ScanQuery.FILE_INDEX, ScanQuery.ROW_NUMBER);
+    return starts;
   }
 
-  /** Tells whether any block is deleted whole. */
-  private static boolean append(RowAppender rows, long file, RoaringBitmap positions) {
-    boolean wholeBlocks = false;
-    for (ContainerPointer block = positions.getContainerPointer();
-        block.getContainer() != null;
-        block.advance()) {
-      long number = block.key();
-      if (block.getCardinality() == BLOCK_ROWS) {
-        rows.add(file, number, null, null);
-        wholeBlocks = true;
-        continue;
-      }
-      LongBuffer words = block.getContainer().toBitmapContainer().toLongBuffer();
-      for (int i = 0; i < words.capacity(); i++) {
-        if (words.get(i) != 0) {
-          rows.add(file, null, number * words.capacity() + i, words.get(i));
+  /** Unless {@code everyWord}, only the words with a deleted row. */
+  private void load(List<Long> starts, boolean everyWord) {
+    String blocks = name + "_blocks";
+    session.execute("CREATE TEMP TABLE " + blocks + " (first BIGINT, words BIGINT[])");
+    try (RowAppender rows = session.appendTo(blocks)) {
+      for (int file = 0; file < files.size(); file++) {
+        ContainerPointer next =
+            DeletionVectors.positions(table, files.get(file).logged()).getContainerPointer();
+        long count = starts.get(file + 1) - starts.get(file);
+        for (long word = 0; word < count; word += BLOCK_WORDS) {
+          boolean hasDeleted = next.getContainer() != null && next.key() == word / BLOCK_WORDS;
+          if (hasDeleted || everyWord) {
+            long[] words = new long[(int) Math.min(BLOCK_WORDS, count - word)];
+            if (hasDeleted) {
+              next.getContainer().toBitmapContainer().toLongBuffer().get(0, words);
+              next.advance();
+            }
+            rows.add(starts.get(file) + word, words);
+          }
         }
       }
+      rows.flush();
     }
-    return wholeBlocks;
+    session.execute(
+        "CREATE TEMP TABLE %s AS FROM (SELECT first + unnest(range(len(words))) AS word, unnest(words) AS bits FROM %s)%s; DROP TABLE %2$s"
+            .formatted(name, blocks, everyWord ? "" : " WHERE bits <> 0"));
   }
 }

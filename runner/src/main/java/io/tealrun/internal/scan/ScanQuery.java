@@ -22,7 +22,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the SQL that reads some of a {@link TableScan}'s files as rows of their table. */
@@ -70,7 +72,8 @@ final class ScanQuery {
     boolean mayOpenAll =
         weight <= MAX_OPEN_WIDTH && (long) files.size() * weight <= MAX_OPEN_WEIGHT;
     List<String> selects = new ArrayList<>();
-    for (List<LocalFile> alike : bySchema(files, schemas)) {
+    for (List<LocalFile> alike :
+        bySchema(files, schemas).stream().flatMap(ScanQuery::byVectors).toList()) {
       ParquetNode footer = requireNonNull(schemas.get(alike.get(0).path()));
       // DuckDB takes every file to be as large as the first, unless it is made to open them all.
       if (!firstFileMisleads(alike)) {
@@ -98,6 +101,22 @@ final class ScanQuery {
       group.add(file);
     }
     return groups;
+  }
+
+  /**
+   * Files without deleted rows are spared the join that drops them, if they are the greater part.
+   */
+  private static Stream<List<LocalFile>> byVectors(List<LocalFile> files) {
+    Collection<List<LocalFile>> parts =
+        files.stream()
+            .collect(
+                Collectors.groupingBy(DeletedRows::areIn, LinkedHashMap::new, Collectors.toList()))
+            .values();
+    double excess =
+        files.stream()
+            .mapToDouble(file -> DeletedRows.areIn(file) ? -size(file) : size(file))
+            .sum();
+    return excess > 0 ? parts.stream() : Stream.of(files);
   }
 
   /** Groups in which no file is so unlike the first that DuckDB's estimate would be far off. */
@@ -178,7 +197,8 @@ final class ScanQuery {
             direct
                 ? "union_by_name = " + openAll
                 : "schema = MAP {" + String.join(", ", schema) + "}");
-    return DeletedRows.select(session, table, files, String.join(", ", outputs), reader);
+    return new DeletedRows(session, table, sources)
+        .select(String.join(", ", outputs), reader, direct);
   }
 
   private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {
