@@ -24,7 +24,6 @@ import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Call;
-import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.ParsedStatement.Explain;
@@ -36,7 +35,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -122,7 +120,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Runs a statement of a task. What it makes ends with this session. */
   public void run(ParsedStatement statement) {
-    if (admit(statement.unexplained())) {
+    if (catalog.admit(statement.unexplained())) {
       effects.runOwn(statement, () -> query(statement.statement(), session::keep));
     }
   }
@@ -148,7 +146,7 @@ public final class LakehouseSession implements AutoCloseable {
   /** Runs a statement whose effect later sessions see too. */
   public KeptRows runShared(ParsedStatement statement) {
     StatementRules.checkShared(statement.unexplained(), catalog);
-    if (!admit(statement.unexplained())) {
+    if (!catalog.admit(statement.unexplained())) {
       return KeptRows.NONE;
     }
     Statement lasting = SessionEffects.lasting(statement);
@@ -159,24 +157,6 @@ public final class LakehouseSession implements AutoCloseable {
           definition.parsed(), () -> start(definition, Optional.empty(), session::keep));
     }
     return effects.runShared(statement, () -> query(lasting, session::keep));
-  }
-
-  /** Whether a statement should run. A stand-in for a table that exists should not. */
-  private boolean admit(ParsedStatement statement) {
-    StatementRules.check(statement, catalog.names(), lakehouse);
-    StatementRules.checkTarget(statement, catalog);
-    if (statement instanceof Create create && create.makesRelation()) {
-      List<String> name = create.target();
-      if (create.ifNotExists()
-          && (catalog.isLakehouseTable(name) || catalog.names().isShared(name))) {
-        return false;
-      } else if (name.size() == 2
-          && catalog.names().databaseOf(name).isEmpty()
-          && !name.get(0).equalsIgnoreCase("temp")) {
-        views.createSchema(name.get(0));
-      }
-    }
-    return true;
   }
 
   /**
@@ -206,12 +186,7 @@ public final class LakehouseSession implements AutoCloseable {
   public List<DataFile> filesFor(TableScan source, Function<String, Statement> query) {
     // The plan of a query that reads more might hold only for the rows that are there.
     References references = query.apply(PROBED).references(parser);
-    boolean readsMore =
-        !references.relations().equals(Set.of(List.of(PROBED)))
-            || !references.feeds().isEmpty()
-            || references.mayReadFiles()
-            || !references.tableFunctions().isEmpty();
-    if (source.files().isEmpty() || readsMore || references.has(Effect.Kind.UNREPEATABLE)) {
+    if (source.files().isEmpty() || !references.dependOnlyOn(PROBED)) {
       return source.files();
     }
     clock.holdFor(references);

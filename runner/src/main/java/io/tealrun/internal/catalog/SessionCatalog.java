@@ -14,6 +14,8 @@ import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.HashSet;
@@ -283,5 +285,22 @@ final class SessionCatalog {
 
   String ownSchema() {
     return session.catalog() + ".main";
+  }
+
+  /** Whether a statement should run. A stand-in for a table that exists should not. */
+  boolean admit(ParsedStatement statement) {
+    StatementRules.check(statement, task, lakehouse);
+    StatementRules.checkTarget(statement, this);
+    if (statement instanceof Create create && create.makesRelation()) {
+      List<String> name = create.target();
+      if (create.ifNotExists() && (isLakehouseTable(name) || task.isShared(name))) {
+        return false;
+      } else if (name.size() == 2
+          && task.databaseOf(name).isEmpty()
+          && !name.get(0).equalsIgnoreCase("temp")) {
+        views.createSchema(name.get(0));
+      }
+    }
+    return true;
   }
 }

@@ -1,15 +1,12 @@
 package io.tealrun.internal.scan;
 
-import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.roaringbitmap.ContainerPointer;
 
@@ -31,9 +28,11 @@ final class DeletedRows {
   private final Session session;
   private final DeltaTable table;
   private final List<LocalFile> files;
+  private final Footers footers;
   private final String name = "tealrun_deleted_rows_" + TABLE_IDS.incrementAndGet();
 
-  DeletedRows(Session session, DeltaTable table, List<LocalFile> files) {
+  DeletedRows(Session session, DeltaTable table, List<LocalFile> files, Footers footers) {
+    this.footers = footers;
     this.session = session;
     this.table = table;
     this.files = files;
@@ -74,16 +73,10 @@ final class DeletedRows {
 
   /** Each file's first word, and then the end. Footers count the rows, as the log may be wrong. */
   private List<Long> firstWords() {
-    Map<String, Long> rows = new HashMap<>();
-    session
-        .list(
-            "SELECT file_name, num_rows FROM parquet_file_metadata(%s)"
-                .formatted(SqlLists.files(files.stream().map(LocalFile::path).toList())),
-            row -> Map.entry(row.getString(1), row.getLong(2)))
-        .forEach(file -> rows.put(file.getKey(), file.getValue()));
+
     List<Long> starts = new ArrayList<>(List.of(0L));
-    for (LocalFile file : files) {
-      long words = (requireNonNull(rows.get(file.path())) + Long.SIZE - 1) / Long.SIZE;
+    for (long rows : footers.rowCounts(session, table, files)) {
+      long words = (rows + Long.SIZE - 1) / Long.SIZE;
       starts.add(starts.get(starts.size() - 1) + words);
     }
     return starts;

@@ -3,6 +3,7 @@ package io.tealrun.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.util.BoundedCache;
 import java.util.ArrayList;
@@ -11,7 +12,10 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads the schemas of data files from their footers, and caches them. Threads may share it. */
+/**
+ * Reads the schemas and row counts of data files from their footers, and caches them. Threads may
+ * share it.
+ */
 public final class Footers {
   private static final int MAX_FILES = 200_000;
   private static final int MAX_DISTINCT_COLUMNS = 500_000;
@@ -20,6 +24,7 @@ public final class Footers {
   private static final int COLUMNS_IN_A_BATCH = 20_000;
 
   private final BoundedCache<String, ParquetNode> byFile = new BoundedCache<>(MAX_FILES);
+  private final BoundedCache<String, Long> rowsByFile = new BoundedCache<>(MAX_FILES);
   private final BoundedCache<ParquetNode, ParquetNode> distinct =
       new BoundedCache<>(MAX_DISTINCT_COLUMNS);
 
@@ -49,6 +54,31 @@ public final class Footers {
       }
     }
     return schemas;
+  }
+
+  /** How many rows each file holds, deleted ones included. */
+  List<Long> rowCounts(Session session, DeltaTable table, List<LocalFile> files) {
+    String folder = table.location().identity();
+    Map<String, Long> counts = new HashMap<>();
+    for (LocalFile file : files) {
+      rowsByFile.get(key(folder, file.logged())).ifPresent(rows -> counts.put(file.path(), rows));
+    }
+    List<String> unread =
+        files.stream().map(LocalFile::path).filter(path -> !counts.containsKey(path)).toList();
+    if (!unread.isEmpty()) {
+      session
+          .list(
+              "SELECT file_name, num_rows FROM parquet_file_metadata("
+                  + SqlLists.files(unread)
+                  + ")",
+              row -> Map.entry(row.getString(1), row.getLong(2)))
+          .forEach(file -> counts.put(file.getKey(), file.getValue()));
+      files.forEach(
+          file ->
+              rowsByFile.put(
+                  key(folder, file.logged()), requireNonNull(counts.get(file.path())), 1));
+    }
+    return files.stream().map(file -> requireNonNull(counts.get(file.path()))).toList();
   }
 
   private static String key(String folder, DataFile file) {

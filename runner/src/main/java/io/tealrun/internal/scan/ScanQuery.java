@@ -46,9 +46,11 @@ final class ScanQuery {
   private final TableDefinition definition;
   private final Struct dataColumns;
   private final TableScan scan;
+  private final Footers footers;
   private final IdentityHashMap<DataFile, Integer> fileNumbers = new IdentityHashMap<>();
 
-  ScanQuery(Session session, TableScan scan) {
+  ScanQuery(Session session, TableScan scan, Footers footers) {
+    this.footers = footers;
     this.session = session;
     this.scan = scan;
     this.table = scan.table();
@@ -57,7 +59,7 @@ final class ScanQuery {
   }
 
   /** The query is valid in this session alone, which may be given tables that it needs. */
-  String sql(List<LocalFile> files, Footers footers) {
+  String sql(List<LocalFile> files) {
     if (files.isEmpty()) {
       return emptyQuery();
     }
@@ -197,7 +199,7 @@ final class ScanQuery {
             direct
                 ? "union_by_name = " + openAll
                 : "schema = MAP {" + String.join(", ", schema) + "}");
-    return new DeletedRows(session, table, sources)
+    return new DeletedRows(session, table, sources, footers)
         .select(String.join(", ", outputs), reader, direct);
   }
 

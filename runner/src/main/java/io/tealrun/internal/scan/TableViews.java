@@ -286,8 +286,8 @@ public final class TableViews {
     if (!files.equals(view.files) || !unused.equals(view.unused)) {
       create(
           view,
-          new ScanQuery(session, view.source)
-              .sql(copies.of(view.source.table(), files, unused), footers));
+          new ScanQuery(session, view.source, footers)
+              .sql(copies.of(view.source.table(), files, unused)));
       view.files = files;
       view.unused = unused;
     }

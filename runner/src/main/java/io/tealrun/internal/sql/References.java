@@ -69,4 +69,13 @@ public record References(
   public boolean mayReadUnnamedTables() {
     return has(Effect.Kind.UNPARSED) || !Collections.disjoint(tableFunctions, DYNAMIC);
   }
+
+  /** Whether its result follows from the rows of that one table. */
+  public boolean dependOnlyOn(String table) {
+    return relations.equals(Set.of(List.of(table)))
+        && feeds.isEmpty()
+        && tableFunctions.isEmpty()
+        && !mayReadFiles()
+        && !has(Effect.Kind.UNREPEATABLE);
+  }
 }

@@ -87,7 +87,9 @@ final class ReplaceWhere extends QueryWrite {
         where,
         () ->
             Stream.of(
-                    result, changes.dropped(), changes.positions(RowChanges.Action.DELETE).keySet())
+                    result,
+                    changes.dropped(),
+                    changes.positions().of(RowChanges.Action.DELETE).keySet())
                 .flatMap(Collection::stream)
                 .toList());
     return new RowChangeWriter(transaction, changes, sortBy)

@@ -29,28 +29,28 @@ final class RowChangeWriter {
   private final RowChanges changes;
   private final RowWriter writer;
   private final List<Field> sortBy;
+  private final ChangedPositions positions;
 
   RowChangeWriter(Transaction transaction, RowChanges changes, List<Field> sortBy) {
     this.transaction = transaction;
     this.changes = changes;
     this.writer = changes.writer();
     this.sortBy = sortBy;
+    this.positions = changes.positions();
   }
 
   /** Any rows that the transaction has staged already count as inserted. */
   StagedRows stage() {
     List<DataFile> earlier = transaction.staged();
-    Map<Action, Long> counts = changes.counts();
-    long inserted = counts.getOrDefault(Action.INSERT, 0L);
+    long inserted = positions.count(Action.INSERT);
+    long dropped =
+        changes.dropped().stream().mapToLong(file -> file.liveRows().orElseThrow()).sum();
     var changed =
         new ChangedRows(
             inserted + StagedRows.rowsIn(earlier),
-            counts.getOrDefault(Action.UPDATE, 0L),
-            counts.getOrDefault(Action.DELETE, 0L));
-    Map<DataFile, RoaringBitmap> going =
-        changed.updated() + changed.deleted() == 0
-            ? Map.of()
-            : changes.positions(Action.UPDATE, Action.DELETE);
+            positions.count(Action.UPDATE),
+            positions.count(Action.DELETE) + dropped);
+    Map<DataFile, RoaringBitmap> going = positions.of(Action.UPDATE, Action.DELETE);
     if (inserted + changed.updated() > 0) {
       stageNewRows(List.copyOf(going.keySet()));
     }
@@ -66,7 +66,7 @@ final class RowChangeWriter {
         writer.definition(),
         result,
         removed,
-        changed.total() + counts.getOrDefault(Action.KEEP, 0L),
+        changed.total() + positions.count(Action.KEEP),
         Optional.of(changed),
         Optional.empty());
   }
@@ -114,9 +114,8 @@ final class RowChangeWriter {
     Map<DataFile, RoaringBitmap> marked = new LinkedHashMap<>();
     List<DataFile> copied = new ArrayList<>();
     going.forEach(
-        (file, positions) -> {
-          var deleted =
-              RoaringBitmap.or(positions, DeletionVectors.positions(writer.table(), file));
+        (file, rows) -> {
+          var deleted = RoaringBitmap.or(rows, DeletionVectors.positions(writer.table(), file));
           // A file whose rows the log does not count cannot have a vector.
           long stored = file.storedRows().orElse(0);
           if (vectors && 2 * deleted.getLongCardinality() <= stored) {
@@ -152,7 +151,7 @@ final class RowChangeWriter {
   }
 
   private Stream<DataFile> rowsAt(Action action) {
-    return changes.positions(action).entrySet().stream()
+    return positions.of(action).entrySet().stream()
         .map(rows -> DeletionVectors.only(rows.getKey(), rows.getValue()));
   }
 

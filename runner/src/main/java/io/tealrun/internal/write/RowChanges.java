@@ -1,7 +1,6 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DataFile;
@@ -9,19 +8,11 @@ import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Statement;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.EnumMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.roaringbitmap.BitSetUtil;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The rows that one transaction inserts, updates and deletes, gathered in a DuckDB table. Every
@@ -34,8 +25,6 @@ final class RowChanges {
   static final String TABLE = "tealrun_changes";
   static final String ACTION = "tealrun_action";
   static final String POSITION = TableScan.FILE_NUMBER + ", " + TableScan.ROW_POSITION;
-
-  private static final int BLOCK_ROWS = 1 << 16;
 
   /** What becomes of a row. */
   enum Action {
@@ -93,23 +82,21 @@ final class RowChanges {
    */
   static RowChanges deleting(
       RowWriter writer, List<DataFile> files, String condition, Select select) {
-    Set<DataFile> mayStay = new HashSet<>();
+    Set<DataFile> going = new LinkedHashSet<>(files);
+    going.removeIf(file -> file.liveRows().isEmpty());
     for (String stays : List.of("NOT (%s)", "(%s) IS NULL")) {
-      mayStay.addAll(
-          writer
-              .session()
-              .filesFor(
-                  writer.scan(files).withPositions(),
-                  view -> select.of(POSITION, view, stays.formatted(condition))));
+      writer
+          .session()
+          .filesFor(
+              writer.scan(List.copyOf(going)).withPositions(),
+              view -> select.of(POSITION, view, stays.formatted(condition)))
+          .forEach(going::remove);
     }
-    Map<Boolean, List<DataFile>> byGoing =
-        files.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    file -> !mayStay.contains(file) && file.liveRows().isPresent()));
     var changes =
         new RowChanges(
-            writer, requireNonNull(byGoing.get(false)), requireNonNull(byGoing.get(true)));
+            writer,
+            files.stream().filter(file -> !going.contains(file)).toList(),
+            List.copyOf(going));
     changes.add(select.of(having(Action.DELETE) + POSITION, changes.target(), condition));
     return changes;
   }
@@ -179,22 +166,6 @@ final class RowChanges {
         .formatted(ACTION, POSITION, TABLE, are(actions));
   }
 
-  /** How many changes of each kind there are. */
-  Map<Action, Long> counts() {
-    Map<Action, Long> counts = new EnumMap<>(Action.class);
-    Stream.of(Action.values()).forEach(action -> counts.put(action, 0L));
-    counts.put(
-        Action.DELETE, dropped.stream().mapToLong(file -> file.liveRows().orElseThrow()).sum());
-    writer
-        .session()
-        .duckdb()
-        .list(
-            "SELECT %s, count(*) FROM %s GROUP BY 1".formatted(ACTION, TABLE),
-            row -> Map.entry(Action.values()[row.getInt(1)], row.getLong(2)))
-        .forEach(count -> counts.merge(count.getKey(), count.getValue(), Long::sum));
-    return counts;
-  }
-
   /** Fails if two changes are for one row. */
   void checkOneEach(String place) {
     String repeated =
@@ -210,35 +181,8 @@ final class RowChanges {
     }
   }
 
-  /** The positions of the rows that changes of these kinds are for, in each file that has any. */
-  Map<DataFile, RoaringBitmap> positions(Action... actions) {
-    Map<DataFile, RoaringBitmap> positions = new LinkedHashMap<>();
-    writer
-        .session()
-        .duckdb()
-        .list(
-            "SELECT %1$s, %2$s // %3$s, bitstring_agg(%2$s %% %3$s, 0, %4$s)::BLOB FROM %5$s WHERE %6$s GROUP BY 1, 2 ORDER BY 1 ASC, 2 ASC"
-                .formatted(
-                    TableScan.FILE_NUMBER,
-                    TableScan.ROW_POSITION,
-                    BLOCK_ROWS,
-                    BLOCK_ROWS - 1,
-                    TABLE,
-                    are(actions)),
-            row -> Map.entry(files.get(row.getInt(1)), block(row.getLong(2), row.getBytes(3))))
-        .forEach(
-            block ->
-                positions
-                    .computeIfAbsent(block.getKey(), file -> new RoaringBitmap())
-                    .or(block.getValue()));
-    return positions;
-  }
-
-  /** DuckDB's first bit is the highest of the first byte. */
-  private static RoaringBitmap block(long number, byte[] bits) {
-    long[] words = new long[bits.length / Long.BYTES];
-    ByteBuffer.wrap(bits).asLongBuffer().get(words);
-    Arrays.setAll(words, i -> Long.reverse(words[i]));
-    return RoaringBitmap.addOffset(BitSetUtil.bitmapOf(words), number * BLOCK_ROWS);
+  /** Call it once all changes have been added. */
+  ChangedPositions positions() {
+    return new ChangedPositions(writer.session().duckdb(), files);
   }
 }

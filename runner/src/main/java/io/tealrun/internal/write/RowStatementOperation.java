@@ -55,7 +55,12 @@ public record RowStatementOperation(TableName name, Statement written)
         () -> new TargetTypes(TableColumns.types(definition.schema()), /* replaced= */ false));
     Statement statement = TargetUses.withoutSchema(written, name.schema(), name.table());
     if (!(statement.parsed() instanceof ParsedStatement.Truncate)) {
-      session.duckdb().execute("CREATE TEMP TABLE " + STAND_IN + " AS " + definition.emptyQuery());
+      session
+          .duckdb()
+          .execute(
+              "CREATE TEMP TABLE "
+                  + STAND_IN
+                  + definition.schema().sql().substring("STRUCT".length()));
       session.bindOnly(RowStatement.retargeted(statement, STAND_IN));
     }
     var parser = new DuckParser(session.duckdb());
