@@ -1,6 +1,5 @@
 package io.tealrun.internal.scan;
 
-
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.RowAppender;
