@@ -41,7 +41,7 @@ final class ChangedPositions {
                     RowChanges.TABLE),
             row ->
                 new Block(
-                    Action.values()[row.getInt(1)],
+                    Action.withCode(row.getInt(1)),
                     row.getLong(2),
                     row.getInt(3),
                     bitmap(row.getLong(4), row.getBytes(5))));

@@ -34,13 +34,14 @@ final class RowChanges {
     /** An update that would change no value. */
     KEEP;
 
-    String sql() {
-      return String.valueOf(code());
+    private static final List<Action> BY_CODE = List.of(values());
+
+    static Action withCode(int code) {
+      return BY_CODE.get(code);
     }
 
-    @SuppressWarnings("EnumOrdinal") // The number lasts no longer than the transaction.
-    private int code() {
-      return ordinal();
+    String sql() {
+      return String.valueOf(BY_CODE.indexOf(this));
     }
   }
 
