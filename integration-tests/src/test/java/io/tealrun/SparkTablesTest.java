@@ -1,7 +1,6 @@
 package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -104,15 +103,16 @@ class SparkTablesTest {
   }
 
   @Test
-  void aChangeDataFeedTakesAppendsOnly() {
+  void aChangeDataFeedShowsAppendsAndOverwrites() {
     lake.spark(
         "CREATE TABLE $t USING delta TBLPROPERTIES (delta.enableChangeDataFeed = true) AS SELECT 1 AS id");
     lake.write(Mode.APPEND, "SELECT 2 AS id");
 
-    assertRefused(Mode.OVERWRITE, "change ?data ?feed");
+    lake.write(Mode.OVERWRITE, "SELECT 3 AS id");
+
     lake.assertSparkReads(
         "SELECT id, _change_type FROM table_changes('$t', 1)",
-        "SELECT 2 AS id, 'insert' AS _change_type");
+        "FROM (VALUES (2, 'insert'), (1, 'delete'), (2, 'delete'), (3, 'insert')) c(id, _change_type)");
   }
 
   private void assertReadsAppendsAndOverwrites(String rows) {
@@ -125,12 +125,5 @@ class SparkTablesTest {
 
     lake.write(Mode.OVERWRITE, "SELECT * REPLACE (-id AS id) FROM t");
     lake.assertBothRead("SELECT * REPLACE (-id AS id) FROM (" + both + ")");
-  }
-
-  private void assertRefused(Mode mode, String featurePattern) {
-    assertThatThrownBy(() -> lake.write(mode, "SELECT error('the query ran')::INT AS id"))
-        .isInstanceOf(TealrunException.class)
-        .hasMessageContaining("dbo.t")
-        .hasMessageFindingMatch("(?i)" + featurePattern);
   }
 }
