@@ -23,13 +23,9 @@ public final class AlterStatementType implements StatementType {
   @Override
   public Optional<ScriptPart.Command> read(ParsedStatement parsed, Context context) {
     ParsedStatement kind = parsed.unexplained();
-    if (context.target().isEmpty()
-        || !(kind instanceof ParsedStatement.Alter || kind instanceof ParsedStatement.Comment)) {
+    if (!(kind instanceof ParsedStatement.Alter || kind instanceof ParsedStatement.Comment)
+        || context.isForDuckDb(parsed)) {
       return Optional.empty();
-    } else if (parsed.target().size() > 1
-        && Catalog.isLocal(parsed.target())
-        && !context.exists().getAsBoolean()) {
-      return Optional.empty(); // It is for one of DuckDB's own tables, such as temp.t.
     }
     Optional<Alteration> alteration = Alteration.of(kind);
     if (alteration.isPresent() && parsed instanceof ParsedStatement.Explain) {

@@ -20,12 +20,8 @@ import java.util.Optional;
 public final class ConstraintStatementType implements StatementType {
   @Override
   public Optional<ScriptPart.Command> read(ParsedStatement parsed, Context context) {
-    if (context.target().isEmpty() || !(parsed instanceof ParsedStatement.Alter)) {
+    if (!(parsed instanceof ParsedStatement.Alter) || context.isForDuckDb(parsed)) {
       return Optional.empty();
-    } else if (parsed.target().size() > 1
-        && Catalog.isLocal(parsed.target())
-        && !context.exists().getAsBoolean()) {
-      return Optional.empty(); // It is for one of DuckDB's own tables, such as temp.t.
     }
     return ConstraintStatement.of(parsed.statement())
         .map(

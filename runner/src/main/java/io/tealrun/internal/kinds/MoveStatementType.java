@@ -1,7 +1,6 @@
 package io.tealrun.internal.kinds;
 
 import com.azure.core.util.Context;
-import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.StatementRules;
 import io.tealrun.internal.catalog.TableName;
@@ -21,7 +20,7 @@ public final class MoveStatementType implements StatementType {
     Lakehouse lakehouse = context.lakehouse();
     if (move == null
         || !lakehouse.exists()
-        || (move.kind() != Kind.UNDROP && isForDuckDb(parsed, context))) {
+        || (move.kind() != Kind.UNDROP && context.isForDuckDb(parsed))) {
       return Optional.empty();
     } else if (parsed instanceof ParsedStatement.Explain) {
       throw StatementRules.refusal(parsed, "A change to a lakehouse table cannot be explained.");
@@ -42,14 +41,6 @@ public final class MoveStatementType implements StatementType {
           "A table cannot be moved to another lakehouse. Copy it with CREATE TABLE … AS, then drop it.");
     }
     return Optional.of(new MoveCommand(parsed, move, name, after));
-  }
-
-  /** Whether it is for one of DuckDB's own tables, such as temp.t. */
-  private static boolean isForDuckDb(ParsedStatement parsed, Context context) {
-    return context.target().isEmpty()
-        || (parsed.target().size() > 1
-            && Catalog.isLocal(parsed.target())
-            && !context.exists().getAsBoolean());
   }
 
   private static TableName named(List<String> name, ParsedStatement parsed, Lakehouse lakehouse) {

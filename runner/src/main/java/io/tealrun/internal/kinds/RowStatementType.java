@@ -22,12 +22,8 @@ import java.util.Optional;
 public final class RowStatementType implements StatementType {
   @Override
   public Optional<ScriptPart.Command> read(ParsedStatement parsed, Context context) {
-    if (context.target().isEmpty() || !RowStatement.isOne(parsed.unexplained())) {
+    if (!RowStatement.isOne(parsed.unexplained()) || context.isForDuckDb(parsed)) {
       return Optional.empty();
-    } else if (parsed.target().size() > 1
-        && Catalog.isLocal(parsed.target())
-        && !context.exists().getAsBoolean()) {
-      return Optional.empty(); // It is for one of DuckDB's own tables, such as temp.t.
     } else if (parsed instanceof ParsedStatement.Explain) {
       throw StatementRules.refusal(
           parsed,

@@ -1,7 +1,6 @@
 package io.tealrun.internal.kinds;
 
 import com.azure.core.util.Context;
-import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.StatementRules;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.run.ScriptPart;
@@ -17,11 +16,7 @@ public final class UpkeepStatementType implements StatementType {
     if (!(parsed.unexplained() instanceof ParsedStatement.Upkeep upkeep)) {
       return Optional.empty();
     }
-    boolean duckdbs =
-        context.target().isEmpty()
-            || (upkeep.target().size() > 1
-                && Catalog.isLocal(upkeep.target())
-                && !context.exists().getAsBoolean());
+    boolean duckdbs = context.isForDuckDb(upkeep);
     if (duckdbs && upkeep.keyword().equalsIgnoreCase("VACUUM")) {
       return Optional.empty();
     }

@@ -1,5 +1,6 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.sql.ParsedStatement;
@@ -24,7 +25,15 @@ public interface StatementType {
    * @param dropped whether the script has dropped that table, to create it anew
    */
   record Context(
-      Lakehouse lakehouse, Optional<TableName> target, BooleanSupplier exists, boolean dropped) {}
+      Lakehouse lakehouse, Optional<TableName> target, BooleanSupplier exists, boolean dropped) {
+    /** Whether the statement is for one of DuckDB's own tables, such as temp.t, or for none. */
+    public boolean isForDuckDb(ParsedStatement statement) {
+      return target.isEmpty()
+          || (statement.target().size() > 1
+              && Catalog.isLocal(statement.target())
+              && !exists.getAsBoolean());
+    }
+  }
 
   /** Empty unless the statement is of this kind. */
   Optional<ScriptPart.Command> read(ParsedStatement statement, Context context);
