@@ -12,6 +12,8 @@ public enum Mode {
   IGNORE,
   /** Updates the rows that have the same {@link Writes#key} as a new one, and inserts the rest. */
   MERGE,
+  /** Keeps every version of each {@link Writes#key}, with the span in which it was valid. */
+  SCD2,
   /** Replaces the rows that match {@link Writes#where}, in one commit. */
   REPLACE_WHERE,
   /** Stores the query itself as a view, and writes no rows. Other engines do not see it. */

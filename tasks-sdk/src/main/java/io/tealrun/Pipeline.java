@@ -22,6 +22,8 @@ public final class Pipeline extends ImmutableValue<Pipeline> {
   private static final Attribute<Map<String, String>> PROPERTIES =
       new Attribute<>("properties", Map.of());
 
+  private static final Attribute<Publish> PUBLISH = new Attribute<>("publish", Publish.EACH_TASK);
+
   private Pipeline(Map<Attribute<?>, Object> values) {
     super(values, Pipeline::new);
   }
@@ -83,6 +85,15 @@ public final class Pipeline extends ImmutableValue<Pipeline> {
   /** In the order of their names. */
   public Map<String, String> properties() {
     return get(PROPERTIES);
+  }
+
+  /** Says when its tasks' writes reach the tables. By default each task commits as it ends. */
+  public Pipeline publish(Publish when) {
+    return with(PUBLISH, when);
+  }
+
+  public Publish publish() {
+    return get(PUBLISH);
   }
 
   /** Starts relative file paths in SQL at {@code folder}, in place of the working folder. */

@@ -11,6 +11,8 @@ public final class RunOptions extends ImmutableValue<RunOptions> {
   private static final Attribute<Integer> PARALLEL = new Attribute<>("parallel", 1);
   private static final Attribute<Boolean> CHANGED_ONLY = new Attribute<>("changedOnly", false);
   private static final Attribute<Boolean> RESUME = new Attribute<>("resume", false);
+  private static final Attribute<Boolean> DRY_RUN = new Attribute<>("dryRun", false);
+  private static final Attribute<Boolean> FULL_REFRESH = new Attribute<>("fullRefresh", false);
   private static final Attribute<List<String>> SELECT = new Attribute<>("select", List.of());
 
   private RunOptions(Map<Attribute<?>, Object> values) {
@@ -35,6 +37,16 @@ public final class RunOptions extends ImmutableValue<RunOptions> {
     return with(RESUME, true);
   }
 
+  /** Runs the tasks on the real tables, and publishes nothing. It needs no right to write. */
+  public RunOptions dryRun() {
+    return with(DRY_RUN, true);
+  }
+
+  /** Has the tasks load again what their tables have taken before: changes, files and batches. */
+  public RunOptions fullRefresh() {
+    return with(FULL_REFRESH, true);
+  }
+
   /**
    * Runs only these tasks. {@code +name} adds what a task needs, and {@code name+} what needs it.
    */
@@ -55,6 +67,16 @@ public final class RunOptions extends ImmutableValue<RunOptions> {
   /** See {@link #resume}. */
   public boolean resumes() {
     return get(RESUME);
+  }
+
+  /** See {@link #dryRun}. */
+  public boolean isDryRun() {
+    return get(DRY_RUN);
+  }
+
+  /** See {@link #fullRefresh}. */
+  public boolean isFullRefresh() {
+    return get(FULL_REFRESH);
   }
 
   /** The tasks to run; all if empty. */

@@ -45,6 +45,14 @@ final class RunCommand extends LakehouseCommand {
   @Option(names = "--resume", description = "Continue the last run, which did not finish.")
   boolean resume;
 
+  @Option(names = "--dry-run", description = "Show what the run would change, and publish nothing.")
+  boolean dryRun;
+
+  @Option(
+      names = "--full-refresh",
+      description = "Load changes, files and batches again from the start.")
+  boolean fullRefresh;
+
   @Option(
       names = "--select",
       paramLabel = "TASK",
@@ -116,6 +124,12 @@ final class RunCommand extends LakehouseCommand {
         RunOptions.DEFAULTS.parallel(parallel).select(selection.toArray(String[]::new));
     if (changedOnly) {
       options = options.changedOnly();
+    }
+    if (dryRun) {
+      options = options.dryRun();
+    }
+    if (fullRefresh) {
+      options = options.fullRefresh();
     }
     return resume ? options.resume() : options;
   }

@@ -210,9 +210,11 @@ public final class Catalog {
         .toList();
   }
 
-  /** The tables whose changes a statement reads, unless a macro has taken the function's name. */
+  /** The tables whose changes a statement reads, unless macros have taken the functions' names. */
   public Set<List<String>> feedsReadBy(References references) {
-    return find(TableMacro.class, References.TABLE_CHANGES).isPresent()
+    return Stream.of(References.CHANGES, References.TABLE_CHANGES)
+            .filter(references.calls()::contains)
+            .allMatch(function -> find(TableMacro.class, function).isPresent())
         ? Set.of()
         : references.feeds();
   }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import io.tealrun.LakehouseFiles;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.FilesFolder;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -31,6 +33,7 @@ public final class Lakehouse {
   private final Map<String, LakehouseFolder> attached = new HashMap<>();
   private final boolean readOnly;
   private final Stores stores;
+  private final Optional<Draft> draft;
 
   /** Touches no storage. Threads may share the result. */
   public Lakehouse(
@@ -43,6 +46,7 @@ public final class Lakehouse {
     this.own = own.map(address -> address.folder(stores));
     this.schema = TableName.checked("schema", schema);
     this.readOnly = readOnly;
+    this.draft = Optional.empty();
     attached.forEach(
         (name, address) -> {
           if (isOwnName(name)
@@ -54,6 +58,46 @@ public final class Lakehouse {
                 "Two lakehouses are called " + name + ". Attach one under another name.");
           }
         });
+  }
+
+  private Lakehouse(Lakehouse other, Optional<Draft> draft) {
+    this.stores = other.stores;
+    this.own = other.own;
+    this.schema = other.schema;
+    this.readOnly = other.readOnly;
+    this.attached.putAll(other.attached);
+    this.draft = draft;
+  }
+
+  /** The lakehouse as a run sees it whose writes go to a draft. */
+  Lakehouse writingTo(Draft unpublished) {
+    return new Lakehouse(this, Optional.of(unpublished));
+  }
+
+  /** The lakehouse as all others see it. */
+  public Lakehouse published() {
+    return new Lakehouse(this, Optional.empty());
+  }
+
+  /** Where writes go, while they are not published at once. */
+  public Optional<Draft> draft() {
+    return draft.filter(Draft::isOpen);
+  }
+
+  public boolean isDryRun() {
+    return draft.filter(Draft::isDry).isPresent();
+  }
+
+  /** The number that a version which a step has seen has in its table; empty if it has none yet. */
+  public OptionalLong publishedVersion(Optional<TableName> table, OptionalLong version) {
+    if (draft.isEmpty() || table.isEmpty() || version.isEmpty()) {
+      return version;
+    }
+    return draft
+        .get()
+        .branchOf(table(table.get()))
+        .map(branch -> branch.publishedAs(version.getAsLong()))
+        .orElse(version);
   }
 
   /** The schema of tables named without one. */
@@ -81,18 +125,19 @@ public final class Lakehouse {
     return stores;
   }
 
+  /** A dry run is read-only but for its draft. */
   public boolean readOnly() {
-    return readOnly;
+    return readOnly || isDryRun();
   }
 
   public LakehouseFiles files() {
     var files = new FilesFolder(own().files());
-    return readOnly ? files.readOnly() : files;
+    return readOnly() ? files.readOnly() : files;
   }
 
   /** Where tealrun keeps files of its own; empty if it may not. */
   public Optional<Location> ownFolder() {
-    return readOnly
+    return readOnly()
         ? Optional.empty()
         : own.map(folder -> folder.files().resolve(FilesFolder.OWN_FOLDER));
   }
@@ -132,12 +177,21 @@ public final class Lakehouse {
 
   /** The table of that name, whether or not it exists. */
   public DeltaTable table(TableName name) {
-    return folderOf(name).table(shortest(name));
+    return asDrafted(folderOf(name).table(shortest(name)));
+  }
+
+  /** The table in a folder anywhere. */
+  DeltaTable tableAt(Location folder) {
+    return asDrafted(new DeltaTable(folder.name(), folder));
+  }
+
+  private DeltaTable asDrafted(DeltaTable table) {
+    return draft().flatMap(open -> open.branchOf(table)).map(Branch::table).orElse(table);
   }
 
   /** As {@link #table}, refusing one that may not be written. */
   public DeltaTable tableToWrite(TableName name) {
-    if (readOnly) {
+    if (readOnly && !isDryRun()) {
       throw new QueryException("Cannot write " + name + ": the connection is read-only.");
     } else if (folderOf(name).address().isWarehouse()) {
       throw new QueryException(
@@ -147,7 +201,8 @@ public final class Lakehouse {
           "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
     folderOf(name).requireRoomFor(name);
-    return table(name);
+    DeltaTable table = table(name);
+    return draft().map(open -> open.branch(shortest(name), table).table()).orElse(table);
   }
 
   /** The dropped tables of the schema that a name is in. */
@@ -171,7 +226,9 @@ public final class Lakehouse {
 
   /** The schemas, as their folders spell them. */
   public List<String> schemas() {
-    return own.map(LakehouseFolder::schemas).orElse(List.of());
+    return withCreated(
+        own.map(LakehouseFolder::schemas).orElse(List.of()),
+        created(Optional.empty()).map(TableName::schema));
   }
 
   /** A schema's tables, as their folders spell them. None is opened. */
@@ -182,8 +239,25 @@ public final class Lakehouse {
   /** As {@link #tables(String)}, for {@code schema} or {@code lakehouse.schema}. */
   List<String> tables(List<String> inSchema) {
     return name(anyTableIn(inSchema))
-        .map(name -> folderOf(name).tables(name.schema()))
+        .map(
+            name ->
+                withCreated(
+                    folderOf(name).tables(name.schema()),
+                    created(name.lakehouse())
+                        .filter(table -> table.schema().equals(name.schema()))
+                        .map(TableName::table)))
         .orElse(List.of());
+  }
+
+  private Stream<TableName> created(Optional<String> lakehouse) {
+    return draft().stream().flatMap(open -> open.created(lakehouse));
+  }
+
+  private static List<String> withCreated(List<String> stored, Stream<String> created) {
+    return Stream.concat(
+            stored.stream(), StoredViews.without(created.distinct().toList(), stored).stream())
+        .sorted()
+        .toList();
   }
 
   /** A name that stands for every table of {@code schema} or {@code lakehouse.schema}. */

@@ -109,6 +109,16 @@ public final class LakehouseSession implements AutoCloseable {
     files.reads().expect(types);
   }
 
+  /** Says who knows what {@code changes} is to give. */
+  public void follow(ChangeFollower follower) {
+    rewriter.changes().follow(follower);
+  }
+
+  /** Whether its SQL has taken the rows of {@code changes} without asking for their types. */
+  public boolean takesChangesBlindly() {
+    return rewriter.changes().areTakenBlindly();
+  }
+
   public FilesSeen filesSeen() {
     return files.reads().seen();
   }

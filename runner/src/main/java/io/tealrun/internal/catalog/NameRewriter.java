@@ -181,7 +181,7 @@ record NameRewriter(
     Location folder =
         lakehouse.locate(
             constant("(" + expression + ")::VARCHAR", "The path of delta_scan"), baseFolder);
-    return new DeltaTable(folder.name(), folder);
+    return lakehouse.tableAt(folder);
   }
 
   private TableSnapshot travel(TableSnapshot latest, AsOf asOf) {

@@ -53,7 +53,7 @@ final class ReadOnlyRules {
   private static final Pattern TABLE_FUNCTIONS =
       Pattern.compile(
           "duckdb_\\w+|pragma_\\w+|delta_scan|query_table|histogram(_values)?|read_duckdb"
-              + "|parquet_bloom_probe|test_(all|vector)_types|which_secret|table_changes(_by_path)?");
+              + "|parquet_bloom_probe|test_(all|vector)_types|which_secret|changes|table_changes(_by_path)?");
 
   private static final Set<String> PRAGMAS =
       Set.of(

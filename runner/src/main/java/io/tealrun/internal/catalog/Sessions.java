@@ -22,6 +22,12 @@ public record Sessions(
     return start(settings, lakehouse, new Catalog(lakehouse), compactAfter);
   }
 
+  /** The same sessions, for a run whose writes go to a draft. */
+  public Sessions writingTo(Draft draft) {
+    return new Sessions(
+        database, lakehouse.writingTo(draft), catalog, probe, footers, compactAfter);
+  }
+
   /** Sessions whose tables have no rows, in a new database, which the caller closes. */
   public Sessions forPlan() {
     return start(database.settings(), lakehouse, catalog.forPlan(), compactAfter);

@@ -152,9 +152,10 @@ public record StoredViews(Lakehouse lakehouse) {
   /** Only Fabric itself writes to a Warehouse. */
   private Optional<Location> folderOfViews(TableName name) {
     LakehouseFolder folder = lakehouse.folderOf(name);
+    Location views = folder.files().resolve(FilesFolder.OWN_FOLDER + "/views");
     return folder.address().isWarehouse()
         ? Optional.empty()
-        : Optional.of(folder.files().resolve(FilesFolder.OWN_FOLDER + "/views"));
+        : Optional.of(lakehouse.draft().<Location>map(draft -> draft.over(views)).orElse(views));
   }
 
   private static List<String> folders(Location parent) {

@@ -9,12 +9,14 @@ import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.ChangeFeed;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.duckdb.DuckException;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.ChangeScan;
 import io.tealrun.internal.scan.TableViews;
@@ -22,7 +24,6 @@ import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.sql.Token;
-import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Json;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -33,9 +34,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a session {@code table_changes} and {@code table_changes_by_path}. Each is a macro that
- * reads a view whose name spells its arguments. DuckDB misses that view, {@link #supply} makes it,
- * and the statement is tried again. So DuckDB evaluates the arguments, also in views and macros.
+ * Gives a session {@code changes}, {@code table_changes} and {@code table_changes_by_path}. Each is
+ * a macro that reads a view whose name spells its arguments. DuckDB misses that view, {@link
+ * #supply} makes it, and the statement is tried again. So DuckDB evaluates the arguments, also in
+ * views and macros.
  */
 final class TableChanges {
   private static final String SCHEMA = "#changes";
@@ -52,6 +54,8 @@ final class TableChanges {
   private final Set<String> defined = new HashSet<>();
   private @Nullable Statement asking;
   private int calls;
+  private final ChangeTypeUse typeUse = new ChangeTypeUse();
+  private ChangeFollower follower = ChangeFollower.NONE;
 
   TableChanges(
       Session session,
@@ -70,28 +74,44 @@ final class TableChanges {
 
   /** Makes the macros that a statement calls, last on the search path so that a user's wins. */
   void define(Statement statement, References references) {
-    for (String function : List.of(References.TABLE_CHANGES, References.TABLE_CHANGES_BY_PATH)) {
+    typeUse.note(statement, references, new DuckParser(session));
+    for (String function :
+        List.of(References.CHANGES, References.TABLE_CHANGES, References.TABLE_CHANGES_BY_PATH)) {
       if (references.calls().contains(function)
           && !statement.parsed().targetName().equals(function)
           && defined.add(function)) {
         session.execute(
-            "CREATE MACRO IF NOT EXISTS %s.%s(source, start) AS TABLE (%s), (source, start, \"end\") AS TABLE (%s)"
-                .formatted(
-                    views.createSchema(lakehouse.schema()),
-                    function,
-                    body(function, ""),
-                    body(function, ", last: " + ChangeRange.Bound.sql("\"end\""))));
+            "CREATE MACRO IF NOT EXISTS %s.%s%s"
+                .formatted(views.createSchema(lakehouse.schema()), function, overloads(function)));
       }
     }
   }
 
-  private String body(String function, String end) {
-    return "FROM query_table(%s || hex(to_json({function: %s, source: source::VARCHAR, first: %s%s})::VARCHAR))"
+  private String overloads(String function) {
+    if (function.equals(References.CHANGES)) {
+      return "(source) AS TABLE (%s)".formatted(body(function, ""));
+    }
+    String first = ", first: " + ChangeRange.Bound.sql("start");
+    return "(source, start) AS TABLE (%s), (source, start, \"end\") AS TABLE (%s)"
+        .formatted(
+            body(function, first),
+            body(function, first + ", last: " + ChangeRange.Bound.sql("\"end\"")));
+  }
+
+  void follow(ChangeFollower offsets) {
+    follower = offsets;
+  }
+
+  boolean areTakenBlindly() {
+    return typeUse.isBlind();
+  }
+
+  private String body(String function, String range) {
+    return "FROM query_table(%s || hex(to_json({function: %s, source: source::VARCHAR%s})::VARCHAR))"
         .formatted(
             string(views.createSchema(SCHEMA) + "." + ChangeScan.VIEW_PREFIX),
             string(function),
-            ChangeRange.Bound.sql("start"),
-            end);
+            range);
   }
 
   /** Makes the view that a call needs, if that is what failed, and tells whether to try again. */
@@ -117,30 +137,30 @@ final class TableChanges {
               .formatted(
                   views.createSchema(SCHEMA),
                   identifier(view),
-                  ChangeScan.query(views, feed(call))));
+                  ChangeScan.query(views, feed(call, statement))));
     } catch (TealrunException e) {
       throw e.withMessage(place(call, statement) + ": " + e.getMessage(), e);
     }
     return true;
   }
 
-  private ChangeFeed feed(JsonNode call) {
+  private ChangeFeed feed(JsonNode call, Statement reader) {
+    String function = call.path("function").asText();
     String source = call.path("source").textValue();
     if (source == null) {
-      throw new QueryException("The table of table_changes is NULL.");
+      throw new QueryException("The table of " + function + " is NULL.");
     }
     DeltaTable table;
     Optional<TableDefinition> foreseen = Optional.empty();
-    if (call.path("function").asText().equals(References.TABLE_CHANGES)) {
-      TableName name = name(source);
+    if (!function.equals(References.TABLE_CHANGES_BY_PATH)) {
+      TableName name = name(function, source);
       if (snapshots.read(lakehouse.table(name)).isEmpty() && snapshots.view(name).isPresent()) {
         throw StoredViews.notATable(name);
       }
       table = lakehouse.table(name);
       foreseen = catalog.names().foreseen(name);
     } else {
-      Location folder = lakehouse.locate(source, baseFolder);
-      table = new DeltaTable(folder.name(), folder);
+      table = lakehouse.tableAt(lakehouse.locate(source, baseFolder));
     }
     var range =
         new ChangeRange(
@@ -150,6 +170,9 @@ final class TableChanges {
     if (latest.isEmpty() && foreseen.isEmpty()) {
       throw new TableNotFoundException(
           "There is no Delta table at " + table.location().url() + ".");
+    } else if (!catalog.names().isPlan() && function.equals(References.CHANGES)) {
+      lakehouse.draft().flatMap(draft -> draft.branchOf(table)).ifPresent(Branch::fixVersions);
+      return follower.untaken(name(function, source), latest.orElseThrow(), reader);
     } else if (!catalog.names().isPlan()) {
       return range.feed(latest.orElseThrow());
     }
@@ -167,7 +190,7 @@ final class TableChanges {
         (atEnd.isPresent() ? atEnd : foreseen).orElseGet(() -> latest.orElseThrow().definition()));
   }
 
-  private TableName name(String source) {
+  private TableName name(String function, String source) {
     List<String> parts = References.tableIn(source);
     if (catalog.isLakehouseTable(parts)) {
       return lakehouse.name(parts).orElseThrow();
@@ -178,8 +201,8 @@ final class TableChanges {
                   source, Suggestions.didYouMean(source, lakehouse.tables(lakehouse.schema()))));
     }
     throw new QueryException(
-        "table_changes needs a lakehouse table, and %s is not one. For a folder, use table_changes_by_path."
-            .formatted(source));
+        "%s needs a lakehouse table, and %s is not one. For a folder, use table_changes_by_path."
+            .formatted(function, source));
   }
 
   /** Where the statement first calls the function on that table, or else where it starts. */

@@ -116,6 +116,9 @@ record ViewRules(Session session, Lakehouse lakehouse, SessionCatalog catalog) {
     } else if (references.calls().stream().anyMatch(SEQUENCE_FUNCTIONS::contains)) {
       return Optional.of("it uses a sequence, which ends with its connection");
     }
+    if (references.calls().contains(References.CHANGES) && !references.feeds().isEmpty()) {
+      return Optional.of("what changes() gives depends on the task that reads it");
+    }
     return Stream.concat(
             references.tableFunctions().stream().filter(function -> !function.equals("delta_scan")),
             Stream.of("query", "query_table", References.TABLE_CHANGES)

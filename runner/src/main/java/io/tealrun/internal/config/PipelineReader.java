@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
+import io.tealrun.Publish;
 import io.tealrun.Task;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Builds from a pipeline file the same task values that the Java API builds. */
 final class PipelineReader {
   private static final Pattern PARAM_NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
+
+  private static final Map<String, Publish> PUBLISH =
+      new TreeMap<>(Map.of("each_task", Publish.EACH_TASK, "at_end", Publish.AT_END));
 
   private final Map<String, @Nullable Object> given = new LinkedHashMap<>();
   private final PipelineSource.Inherited inherited;
@@ -54,7 +59,7 @@ final class PipelineReader {
     root.map()
         .allowOnly(
             concat(
-                List.of("name", "tasks", "params", "properties", "notify"),
+                List.of("name", "tasks", "params", "properties", "publish", "notify"),
                 ConnectionSettings.KEYS));
     Map<String, @Nullable Object> params = params(root.map());
     interpolation = interpolation.with(inherited.defaults()).with(params);
@@ -68,6 +73,11 @@ final class PipelineReader {
     }
     String name = file.get("name").map(YamlValue::text).orElse(defaultName);
     Pipeline pipeline = Pipeline.of(read).named(name).baseFolder(folder);
+    pipeline =
+        file.get("publish")
+            .map(value -> value.choice(PUBLISH))
+            .map(pipeline::publish)
+            .orElse(pipeline);
     for (Map.Entry<String, String> property :
         file.get("properties").map(WriteOptionsReader::properties).orElse(Map.of()).entrySet()) {
       pipeline = pipeline.property(property.getKey(), property.getValue());

@@ -35,6 +35,10 @@ final class CachedLog {
     this.cache = cache;
   }
 
+  Location folder() {
+    return folder;
+  }
+
   long retainedBytes() {
     return (long) HeapEstimate.LOG_FILE * known.size();
   }

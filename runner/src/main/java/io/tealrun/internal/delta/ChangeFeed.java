@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,7 +48,36 @@ public record ChangeFeed(DeltaTable table, TableDefinition definition, List<Part
     TableSnapshot latest = times.latest();
     return first > last
         ? empty(latest.table(), TimeTravel.toVersion(latest, Math.max(0, last)).definition())
-        : new ChangeFeedReader(times, first, last).read();
+        : new ChangeFeedReader(times, first, last, version -> true).read();
+  }
+
+  /** The changes after a version, without those that a restore among them has undone. */
+  public static ChangeFeed since(TableSnapshot latest, long version) {
+    if (version == latest.version()) {
+      return empty(latest.table(), latest.definition());
+    }
+    var times = new CommitTimes(latest);
+    LongStream.rangeClosed(version + 1, latest.version()).forEach(times::require);
+    return new ChangeFeedReader(
+            times, version + 1, latest.version(), History.standingAfter(version, latest)::contains)
+        .read();
+  }
+
+  /** Every row of a version, as if that version had inserted it. */
+  public static ChangeFeed ofAllRows(TableSnapshot snapshot) {
+    TableDefinition definition = empty(snapshot.table(), snapshot.definition()).definition();
+    Instant time = new CommitTimes(snapshot).of(snapshot.version());
+    return new ChangeFeed(
+        snapshot.table(),
+        definition,
+        snapshot.files().stream()
+            .map(file -> new Part(snapshot.version(), time, Role.INSERTED, file, definition))
+            .toList());
+  }
+
+  /** Whether any of its files has been deleted. */
+  public boolean lacksFiles() {
+    return parts.stream().anyMatch(part -> !part.file().isStoredIn(table));
   }
 
   /**

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -31,6 +32,7 @@ final class ChangeFeedReader {
   private final TableSnapshot latest;
   private final DeltaTable table;
   private final long first;
+  private final LongPredicate counts;
   private final List<LoggedCommit> commits;
   private final ChangeFeed empty;
 
@@ -39,7 +41,9 @@ final class ChangeFeedReader {
 
   private boolean listed;
 
-  ChangeFeedReader(CommitTimes times, long first, long last) {
+  /** {@code counts} tells the versions whose changes are wanted. */
+  ChangeFeedReader(CommitTimes times, long first, long last, LongPredicate counts) {
+    this.counts = counts;
     this.times = times;
     this.latest = times.latest();
     this.table = latest.table();
@@ -131,7 +135,9 @@ final class ChangeFeedReader {
 
   private List<Part> parts(Step step) {
     LoggedCommit commit = step.commit();
-    if (!commit.changeFiles().isEmpty()) {
+    if (!counts.test(commit.version())) {
+      return List.of();
+    } else if (!commit.changeFiles().isEmpty()) {
       return parts(commit, Role.CHANGES, commit.changeFiles(), step.after());
     }
     Map<String, DataFile> removed = new LinkedHashMap<>();
@@ -166,7 +172,7 @@ final class ChangeFeedReader {
   private List<Part> parts(LoggedCommit commit, Role role, List<DataFile> files, Reading reading) {
     if (!files.isEmpty() && reading.obstacle().isPresent()) {
       throw new TealrunException(
-          "The changes to %s in version %s do not fit the columns at the end of the range: %s. Read the changes before and after that version apart."
+          "The changes to %s in version %s do not fit the columns at the end of the range: %s.  table_changes can read those before and after that version apart."
               .formatted(table.name(), commit.version(), reading.obstacle().get()));
     }
     Instant time = times.of(commit.version(), commit.info());

@@ -7,6 +7,7 @@ import io.tealrun.ChangedRows;
 import io.tealrun.HistoryEntry;
 import io.tealrun.internal.result.ImmutableHistoryEntry;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
 import java.io.BufferedReader;
@@ -78,6 +79,34 @@ public final class CommitInfo {
     return !is(Operation.OPTIMIZE)
         && !is(Operation.UNDROP_TABLE)
         && !operation().startsWith("VACUUM ");
+  }
+
+  /** False only if it is known to have given the table no new or changed row. */
+  public boolean mayAddRows() {
+    return changesRows()
+        && !isAlteration()
+        && !operation().equals("CREATE TABLE")
+        && !rows().equals(OptionalLong.of(0))
+        && Stream.of(
+                Operation.DELETE,
+                Operation.TRUNCATE,
+                Operation.RESTORE,
+                Operation.RENAME_TABLE,
+                Operation.ADD_CONSTRAINT,
+                Operation.DROP_CONSTRAINT)
+            .noneMatch(this::is);
+  }
+
+  /** False only if it is known to have left the values of earlier rows alone. */
+  public boolean mayUpdateRows() {
+    return mayAddRows() && !isAppend();
+  }
+
+  /** A commit that was staged gets another id and time as it is published, but keeps its run. */
+  String digest() {
+    return Digest.of(
+        parameter("runId")
+            .orElseGet(() -> info.path("txnId").asText() + " " + info.path("timestamp").asText()));
   }
 
   /** Whether it says that it changed columns or properties, and so left every row in place. */

@@ -75,7 +75,7 @@ public final class CommitTimes {
     return low;
   }
 
-  private Instant of(long version) {
+  Instant of(long version) {
     require(version);
     return version < firstInCommit
         ? of(version, Json.object())

@@ -107,6 +107,10 @@ public record DataFile(
     return table.resolve(decoded(path));
   }
 
+  public boolean isStoredIn(DeltaTable table) {
+    return table.reading(() -> locate(table.location()).status()).isPresent();
+  }
+
   /** A path of the log, as a store spells it. */
   public static String decoded(String path) {
     return URLDecoder.decode(path.replace("+", "%2B"), UTF_8);

@@ -31,6 +31,8 @@ public final class DeltaTable {
 
   private final String name;
   private final Location location;
+  private final Location log;
+  private final LogCache cache;
   private final CachedLog cachedLog;
   private final TableFileIo fileIo;
   private final TableEngine engine;
@@ -52,12 +54,26 @@ public final class DeltaTable {
    * @param onResize is told when {@link #retainedBytes} may have changed
    */
   public DeltaTable(String name, Location location, LogCache cache, Consumer<DeltaTable> onResize) {
+    this(name, location, location.resolve("_delta_log"), cache, onResize);
+  }
+
+  private DeltaTable(
+      String name, Location location, Location log, LogCache cache, Consumer<DeltaTable> onResize) {
+    this.log = log;
+    this.cache = cache;
     this.onResize = onResize;
     this.name = name;
     this.location = location;
-    this.cachedLog = new CachedLog(location.resolve("_delta_log"), cache);
+    this.cachedLog = new CachedLog(log, cache);
     this.fileIo = new TableFileIo(location, cachedLog, entry -> {});
     this.engine = new TableEngine(fileIo);
+  }
+
+  /** The table with its files and log read through other locations, at a version that is known. */
+  DeltaTable withLog(Location files, Location otherLog, Optional<TableSnapshot> latest) {
+    var other = new DeltaTable(name, files, otherLog, cache, table -> {});
+    latest.ifPresent(snapshot -> other.remember(snapshot.of(other)));
+    return other;
   }
 
   public String name() {
@@ -246,7 +262,7 @@ public final class DeltaTable {
   }
 
   Location log() {
-    return location.resolve("_delta_log");
+    return log;
   }
 
   CachedLog cachedLog() {

@@ -46,6 +46,39 @@ public final class History {
     return read(latest.table(), descending(latest.version(), version + 1));
   }
 
+  /**
+   * The versions after one that lead to the latest. A restore to one of them, or to that one,
+   * cancels all in between.
+   */
+  static Set<Long> standingAfter(long version, TableSnapshot latest) {
+    Set<Long> standing = new HashSet<>();
+    long next = latest.version();
+    for (CommitInfo commit : after(version, latest)) {
+      if (commit.version() == next) {
+        long before = versionBefore(latest.table(), commit);
+        boolean cancels = commit.is(Operation.RESTORE) && before >= version;
+        if (!cancels) {
+          standing.add(next);
+        }
+        next = cancels ? before : next - 1;
+      }
+    }
+    return standing;
+  }
+
+  /** Tells a version's commit from any other of that number; empty if the log has lost it. */
+  public static Optional<String> digestOf(TableSnapshot latest, long version) {
+    return read(latest.table(), List.of(version)).stream().findAny().map(CommitInfo::digest);
+  }
+
+  /** The data files that a commit wrote, in its order. */
+  public static List<DataFile> filesWrittenAt(TableSnapshot latest, long version) {
+    return latest.table().reading(() -> LoggedCommit.read(latest.table(), version)).adds().stream()
+        .map(FileActions::dataFile)
+        .filter(file -> file.deletionVector().isEmpty())
+        .toList();
+  }
+
   /** The paths of the files that the commits after {@code version} add or remove. */
   public static Set<String> pathsChangedAfter(long version, TableSnapshot latest) {
     Set<String> paths = ConcurrentHashMap.newKeySet();

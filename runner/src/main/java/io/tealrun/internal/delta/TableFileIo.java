@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 record TableFileIo(Location table, CachedLog log, Consumer<Location.Entry> listed)
     implements FileIO {
   static final String ROOT = "tealrun:/table";
+  private static final String LOG = "_delta_log";
   private static final Pattern DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]]");
 
   /** The place that Kernel means by a path. */
@@ -33,7 +34,12 @@ record TableFileIo(Location table, CachedLog log, Consumer<Location.Entry> liste
       return table.at(new Path(path).toUri());
     }
     String relative = path.substring(ROOT.length() + 1);
-    return table.resolve(relative.startsWith("_delta_log/") ? asciiDigits(relative) : relative);
+    if (relative.equals(LOG)) {
+      return log.folder();
+    }
+    return relative.startsWith(LOG + "/")
+        ? log.folder().resolve(asciiDigits(relative.substring(LOG.length() + 1)))
+        : table.resolve(relative);
   }
 
   /** Kernel spells versions with the digits of the JVM's locale. */

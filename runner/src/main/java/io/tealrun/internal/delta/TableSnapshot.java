@@ -65,6 +65,13 @@ public final class TableSnapshot {
         .toList();
   }
 
+  /** The same version, of a table that shares this one's log so far. */
+  synchronized TableSnapshot of(DeltaTable other) {
+    var same = new TableSnapshot(other, kernel, files, commitTag);
+    same.transactions = transactions;
+    return same;
+  }
+
   public DeltaTable table() {
     return table;
   }

@@ -1,5 +1,6 @@
 package io.tealrun.internal.kinds;
 
+import io.tealrun.QueryException;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
@@ -64,6 +65,9 @@ record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, T
       return true;
     }
     Lakehouse lakehouse = sessions.lakehouse();
+    if (lakehouse.draft().isPresent()) {
+      throw new QueryException(whyUnstageable());
+    }
     refuseViews(
         view -> new StoredViews(lakehouse).current(view).isPresent(),
         () -> lakehouse.table(name).exists());
@@ -77,6 +81,11 @@ record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, T
       throw absent(lakehouse);
     }
     return moved;
+  }
+
+  private String whyUnstageable() {
+    return parsed.statement().place()
+        + ": A table cannot be dropped, renamed or brought back in a dry run or with publish: at_end, as its folder moves at once. Use CREATE OR REPLACE TABLE or a TEMP table, or give this statement a run of its own.";
   }
 
   /** IF EXISTS does not pass over a view, which the statement would seem to have moved. */
@@ -167,6 +176,11 @@ record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, T
     @Override
     public String definition() {
       return command.parsed.statement().text();
+    }
+
+    @Override
+    public Optional<String> whyUnstageable() {
+      return Optional.of(command.whyUnstageable());
     }
 
     @Override

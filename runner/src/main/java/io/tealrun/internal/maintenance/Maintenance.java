@@ -4,10 +4,12 @@ import io.tealrun.OptimizeResult;
 import io.tealrun.RestoreResult;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
+import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.ConflictException;
 import io.tealrun.internal.write.TableOperation;
@@ -54,8 +56,19 @@ public record Maintenance(Sessions sessions, Author author) {
                 .prepare());
   }
 
+  /** In a run that publishes at its end, it waits for that. */
   public VacuumResult vacuum(TableName table, VacuumOptions options) {
-    if (options.erasesHistory()) {
+    Draft draft = sessions.lakehouse().draft().orElse(null);
+    if (draft != null) {
+      // It refuses a table that is absent, or may not be written.
+      run(table, transaction -> new TableOperation.Unchanged<>(table));
+      draft.stageUpkeep(author.step(), () -> vacuum(table, options));
+      author
+          .supervisor()
+          .advise(
+              draft.isDry() ? "a dry run does not vacuum" : "it vacuums once the run is published");
+      return new ImmutableVacuumResult(table.toString(), options.isDryRun(), List.of(), 0);
+    } else if (options.erasesHistory()) {
       return erase(table, options);
     }
     return run(
@@ -79,6 +92,11 @@ public record Maintenance(Sessions sessions, Author author) {
 
   /** Tries once, and never fails: the write has committed, and the next one will try again. */
   public void compactIfDue(TableName name) {
+    Draft draft = sessions.lakehouse().draft().orElse(null);
+    if (draft != null) {
+      draft.stageUpkeep(author.step(), () -> compactIfDue(name));
+      return;
+    }
     OptionalInt limit = sessions.compactAfter();
     try {
       if (limit.isPresent()

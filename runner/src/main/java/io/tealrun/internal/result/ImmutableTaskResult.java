@@ -27,4 +27,38 @@ public record ImmutableTaskResult(
   public ImmutableTaskResult {
     columns = List.copyOf(columns);
   }
+
+  public ImmutableTaskResult atVersion(OptionalLong other) {
+    return with(status, other, reason, error);
+  }
+
+  public ImmutableTaskResult failed(TealrunException cause) {
+    return with(Status.FAILED, version, reason, Optional.of(cause));
+  }
+
+  /** With a remark after any reason. */
+  public ImmutableTaskResult noting(String remark) {
+    return with(
+        status, version, Optional.of(reason.map(first -> first + "; ").orElse("") + remark), error);
+  }
+
+  private ImmutableTaskResult with(
+      Status status,
+      OptionalLong version,
+      Optional<String> reason,
+      Optional<TealrunException> error) {
+    return new ImmutableTaskResult(
+        name,
+        status,
+        table,
+        version,
+        rowsWritten,
+        bytesWritten,
+        changedRows,
+        columns,
+        startedAfter,
+        time,
+        reason,
+        error);
+  }
 }

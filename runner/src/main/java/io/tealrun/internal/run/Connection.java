@@ -6,6 +6,7 @@ import io.tealrun.Lineage;
 import io.tealrun.OptimizeResult;
 import io.tealrun.Pipeline;
 import io.tealrun.Plan;
+import io.tealrun.Publish;
 import io.tealrun.RestoreResult;
 import io.tealrun.Result;
 import io.tealrun.RunListener;
@@ -17,6 +18,7 @@ import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
+import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableListing;
@@ -61,14 +63,30 @@ public final class Connection implements Tealrun {
 
   @Override
   public RunResult run(Pipeline pipeline, RunOptions options) {
+    if (options.isDryRun()) {
+      return runInDraft(pipeline, options);
+    }
     return new Notices(pipeline, problem -> progress.tell(listener -> listener.warning(problem)))
-        .around(() -> runTasks(pipeline, options));
+        .around(
+            () ->
+                pipeline.publish() == Publish.AT_END
+                    ? runInDraft(pipeline, options)
+                    : runTasks(pipeline, options, sessions));
   }
 
-  private RunResult runTasks(Pipeline pipeline, RunOptions options) {
+  private RunResult runInDraft(Pipeline pipeline, RunOptions options) {
+    return running.keepingOpen(
+        () -> {
+          try (var draft = new Draft(sessions.database().scratch(), options.isDryRun())) {
+            return runTasks(pipeline, options, sessions.writingTo(draft));
+          }
+        });
+  }
+
+  private RunResult runTasks(Pipeline pipeline, RunOptions options, Sessions sessions) {
     try {
       return new PipelineRun(
-              resolve(pipeline), pipeline.name(), options, sessions, progress, running)
+              resolve(pipeline, sessions), pipeline.name(), options, sessions, progress, running)
           .run();
     } catch (TealrunException e) {
       if (Thread.currentThread().isInterrupted() && !pipeline.tasks().isEmpty()) {
@@ -90,7 +108,7 @@ public final class Connection implements Tealrun {
   @Override
   public Plan plan(Pipeline pipeline) {
     try {
-      return PlanChecker.of(resolve(pipeline), sessions);
+      return PlanChecker.of(resolve(pipeline, sessions), sessions);
     } catch (TealrunException e) {
       throw Secrets.mask(e);
     }
@@ -100,7 +118,7 @@ public final class Connection implements Tealrun {
     return LineageAnalyzer.describe(sessions, script);
   }
 
-  private ResolvedPipeline resolve(Pipeline pipeline) {
+  private ResolvedPipeline resolve(Pipeline pipeline, Sessions sessions) {
     return ResolvedPipeline.of(
         PipelineResolver.steps(pipeline, sessions, taskFolder, progress), sessions);
   }

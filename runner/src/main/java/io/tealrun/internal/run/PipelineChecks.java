@@ -18,6 +18,15 @@ import java.util.TreeMap;
 final class PipelineChecks {
   private PipelineChecks() {}
 
+  /** Refuses a step that cannot wait for the end of its run. */
+  static void checkStageable(List<Step> steps) {
+    for (Step step : steps) {
+      if (step.whyUnstageable().isPresent()) {
+        throw new InvalidPipelineException(step.whyUnstageable().get());
+      }
+    }
+  }
+
   /** Refuses two different writes of one batch, of which the second would be skipped as loaded. */
   static void checkBatches(List<Step> steps, List<TaskLineage> lineages) {
     record Batch(TableName table, String identifier) {}

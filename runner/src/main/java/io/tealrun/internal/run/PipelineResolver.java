@@ -3,6 +3,7 @@ package io.tealrun.internal.run;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
+import io.tealrun.Publish;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Sessions;
@@ -29,6 +30,7 @@ final class PipelineResolver {
   private final List<Step> steps = new ArrayList<>();
   private final Map<String, Integer> timesNamed = new HashMap<>();
   private int children;
+  private boolean publishesAtEnd;
 
   private PipelineResolver(
       Sessions sessions, TaskFolder folder, Progress progress, ScriptPlanner scripts) {
@@ -42,8 +44,12 @@ final class PipelineResolver {
       Pipeline pipeline, Sessions sessions, TaskFolder folder, Progress progress) {
     try (var scripts = new ScriptPlanner(sessions)) {
       var resolver = new PipelineResolver(sessions, folder, progress, scripts);
+      resolver.publishesAtEnd = pipeline.publish() == Publish.AT_END;
       Scope scope = Scope.of(pipeline, sessions);
       resolver.addTasks(scope, folder).checkGiven(scope);
+      if (resolver.publishesAtEnd || sessions.lakehouse().isDryRun()) {
+        PipelineChecks.checkStageable(resolver.steps);
+      }
       return List.copyOf(resolver.steps);
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
@@ -80,6 +86,11 @@ final class PipelineResolver {
     children++;
     PipelineSource child =
         PipelineSource.loadChild(scope.path(task.file()), scope.passedOnBy(task));
+    if (child.pipeline().publish() == Publish.AT_END && !publishesAtEnd) {
+      throw new TealrunException(
+          task.file()
+              + " has publish: at_end, but the pipeline that runs it does not. A run is published in one way, so give that one the same.");
+    }
     Scope inner = scope.enter(task, distinct(task.name(), scope), child, sessions);
     if (child.settings().isEmpty()) {
       return addTasks(inner, folder);

@@ -6,6 +6,7 @@ import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.TaskResult.Status;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.Snapshots;
@@ -86,7 +87,7 @@ final class PipelineRun {
               .formatted(name.orElseThrow()));
     }
     RunLog.RunKey run = resumption.map(Resumption::run).orElseGet(log::newRun);
-    this.recorder = new RunRecorder(log, run, running.connection());
+    this.recorder = new RunRecorder(log, run, running.connection(), sessions.lakehouse().draft());
     boolean partial =
         IntStream.range(0, pipeline.steps().size())
             .anyMatch(position -> isWork(position) && !wanted.get(position));
@@ -94,7 +95,10 @@ final class PipelineRun {
   }
 
   private Resumption resume(Optional<String> name) {
-    if (name.isEmpty()) {
+    if (options.isDryRun()) {
+      throw new InvalidPipelineException(
+          "A dry run cannot be resumed. Select the tasks to try instead.");
+    } else if (name.isEmpty()) {
       throw new InvalidPipelineException(
           "Only a pipeline with a name can be resumed. Give it one with named(..).");
     } else if (log.unfinished().isEmpty()) {
@@ -114,15 +118,15 @@ final class PipelineRun {
     List<Step> steps = pipeline.steps();
     progress.tell(listener -> listener.runStarted(steps.stream().map(Step::task).toList()));
     warnings.forEach(text -> progress.tell(listener -> listener.warning(Secrets.mask(text))));
-    Map<Integer, TaskResult> ended = new ConcurrentHashMap<>();
+    Map<Integer, ImmutableTaskResult> ended = new ConcurrentHashMap<>();
     new Scheduler(pipeline.graph(), steps.size(), options.parallelism())
         .run(
             position -> {
-              TaskResult result = announced(run(position));
+              ImmutableTaskResult result = announced(run(position));
               ended.put(position, result);
               return result.status() != Status.FAILED && result.status() != Status.NOTHING_TO_DO;
             });
-    List<TaskResult> results =
+    List<ImmutableTaskResult> results =
         IntStream.range(0, steps.size())
             .mapToObj(
                 position ->
@@ -136,12 +140,25 @@ final class PipelineRun {
                                         elapsed(),
                                         null))))
             .toList();
-    var result = new ImmutableRunResult(recorder.runId(), results, elapsed(), pipeline.plan());
+    var result =
+        new ImmutableRunResult(recorder.runId(), published(results), elapsed(), pipeline.plan());
     recorder.finish(result.succeeded() && postponed.isEmpty());
     return result;
   }
 
-  private TaskResult run(int position) {
+  private List<TaskResult> published(List<ImmutableTaskResult> results) {
+    Draft draft = sessions.lakehouse().draft().orElse(null);
+    if (draft == null) {
+      return List.copyOf(results);
+    }
+    var publication = new Publication(draft, sessions.lakehouse(), pipeline.steps());
+    if (!draft.isDry() && results.stream().noneMatch(result -> result.status() == Status.FAILED)) {
+      publication.publish();
+    }
+    return publication.settle(results);
+  }
+
+  private ImmutableTaskResult run(int position) {
     Step step = pipeline.steps().get(position);
     Duration started = elapsed();
     try {
@@ -163,14 +180,13 @@ final class PipelineRun {
     }
     var inputs =
         Fingerprint.of(step, owners.get(position), pipeline.lineages().get(position), sessions);
-    Optional<String> change =
-        options.skipsUnchanged() ? inputs.change(step, commits) : Optional.empty();
-    if (options.skipsUnchanged() && change.isEmpty()) {
+    Optional<String> change = skipsUnchanged() ? inputs.change(step, commits) : Optional.empty();
+    if (skipsUnchanged() && change.isEmpty()) {
       recorder.skipped(position);
       return Step.Ending.of(Status.SKIPPED, UNCHANGED);
     }
     progress.tell(listener -> listener.taskStarted(step.task()));
-    recorder.beforeStep();
+    recorder.beforeStep(position);
     var supervisor =
         new StepSupervisor(
             position,
@@ -179,7 +195,8 @@ final class PipelineRun {
             sessions.lakehouse(),
             inputs,
             resumption,
-            write -> guarded(write, inputs));
+            write -> guarded(write, inputs),
+            options.isFullRefresh());
     Step.Ending ending = running.run(step, supervisor::supervise);
     if (ending.status() != Status.NOTHING_TO_DO) {
       supervisor.recordEnd(ending);
@@ -187,8 +204,12 @@ final class PipelineRun {
     return ending.noting(change).notingFiles(supervisor.reads());
   }
 
+  private boolean skipsUnchanged() {
+    return options.skipsUnchanged() && !options.isFullRefresh();
+  }
+
   private WriteRequest guarded(WriteRequest write, Fingerprint inputs) {
-    if (!options.skipsUnchanged()) {
+    if (!skipsUnchanged()) {
       return write;
     }
     return write.skippedIf(
@@ -214,16 +235,18 @@ final class PipelineRun {
     Step.Ending ending = running.run(step, author -> author.under(pinning));
     replay.checkPaths(position, reads);
     Optional<String> digest = log.isStored() ? replay.checkedDigest(position) : Optional.empty();
+    // A resumed run would read these versions again.
+    sessions.lakehouse().draft().ifPresent(draft -> draft.fixVersionsOf(reads));
     recorder.prepared(position, reads.directVersions(), digest);
     return ending.notingFiles(reads);
   }
 
-  private TaskResult announced(TaskResult result) {
+  private ImmutableTaskResult announced(ImmutableTaskResult result) {
     progress.tell(listener -> listener.taskFinished(result));
     return result;
   }
 
-  private TaskResult result(
+  private ImmutableTaskResult result(
       Step step, Step.Ending ending, Duration started, @Nullable TealrunException error) {
     Step.Output output = ending.output().orElse(Step.Output.NONE);
     return new ImmutableTaskResult(

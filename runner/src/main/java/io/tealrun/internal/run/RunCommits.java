@@ -24,11 +24,10 @@ import java.util.stream.Stream;
  * times in it come from other machines' clocks.
  */
 final class RunCommits {
-  static final String STEP = "step";
 
   private record StepOfRun(Optional<String> run, Optional<String> step) {
     static StepOfRun of(CommitInfo commit) {
-      return new StepOfRun(commit.parameter(Author.RUN), commit.parameter(STEP));
+      return new StepOfRun(commit.parameter(Author.RUN), commit.parameter(Author.STEP));
     }
 
     static StepOfRun of(String run, int position) {
@@ -56,7 +55,8 @@ final class RunCommits {
   boolean madeAfter(String run, int position, TableSnapshot snapshot) {
     return History.newestFirst(snapshot, cache)
         .filter(commit -> commit.parameter(Author.RUN).equals(Optional.of(run)))
-        .anyMatch(commit -> commit.parameter(STEP).map(Integer::parseInt).orElse(-1) > position);
+        .anyMatch(
+            commit -> commit.parameter(Author.STEP).map(Integer::parseInt).orElse(-1) > position);
   }
 
   /** A step's commits to a table, newest first. */

@@ -3,6 +3,7 @@ package io.tealrun.internal.run;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.StorageException;
+import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.TableMove;
@@ -17,12 +18,13 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
  * Writes one run's events to the {@link RunLog}. A commit is its own record, so a kill just after
- * one loses nothing. Other events are held back until a later step could depend on them. Threads
- * may share it.
+ * one loses nothing. Other events are held back until a later step could depend on them. In a run
+ * that publishes at its end, each event takes its turn among the commits. Threads may share it.
  */
 final class RunRecorder {
   static final String PREPARED = "prepared";
@@ -34,11 +36,13 @@ final class RunRecorder {
   private final RunLog.RunKey run;
   private final List<ObjectNode> held = new ArrayList<>();
   private final String connection;
+  private final Optional<Draft> draft;
   private final Set<ObjectNode> announced = new HashSet<>();
   private boolean resumptionNeedsHeld;
 
   /** {@code connection} identifies the one that runs the steps. */
-  RunRecorder(RunLog log, RunLog.RunKey run, String connection) {
+  RunRecorder(RunLog log, RunLog.RunKey run, String connection, Optional<Draft> draft) {
+    this.draft = draft;
     this.log = log;
     this.run = run;
     this.connection = connection;
@@ -77,29 +81,41 @@ final class RunRecorder {
   }
 
   /** To be called before a step does anything that lasts. */
-  synchronized void beforeStep() {
-    if (resumptionNeedsHeld) {
-      flush();
-    }
+  void beforeStep(int position) {
+    inTurn(
+        position,
+        () -> {
+          if (resumptionNeedsHeld) {
+            flush();
+          }
+        });
   }
 
-  synchronized void prepared(int position, Map<String, Long> reads, Optional<String> values) {
-    ObjectNode event = hold(PREPARED, position, reads);
-    values.ifPresent(digest -> event.put("values", digest));
-    resumptionNeedsHeld = true;
+  void prepared(int position, Map<String, Long> reads, Optional<String> values) {
+    inTurn(
+        position,
+        () -> {
+          ObjectNode event = hold(PREPARED, position, reads);
+          values.ifPresent(digest -> event.put("values", digest));
+          resumptionNeedsHeld = true;
+        });
   }
 
   /** Says where to look for the commits of a step whose tables are not known beforehand. */
-  synchronized void writing(int position, TableName table, JavaWrite effect) {
+  void writing(int position, TableName table, JavaWrite effect) {
     ObjectNode event =
         Json.object()
             .put("event", effect.event)
             .put("step", position)
             .put("table", table.toString());
-    if (announced.add(event)) {
-      held.add(event);
-      flush();
-    }
+    inTurn(
+        position,
+        () -> {
+          if (announced.add(event)) {
+            held.add(event);
+            flush();
+          }
+        });
   }
 
   /** Announces a move, with all earlier events, since the commits behind those may go with it. */
@@ -112,23 +128,45 @@ final class RunRecorder {
     flush();
   }
 
-  synchronized void skipped(int position) {
-    hold(DONE, position, Map.of());
-    resumptionNeedsHeld = true;
+  void skipped(int position) {
+    inTurn(
+        position,
+        () -> {
+          hold(DONE, position, Map.of());
+          resumptionNeedsHeld = true;
+        });
   }
 
-  synchronized void ran(
-      int position, Map<String, Long> reads, OptionalLong committed, Set<String> defined) {
-    ObjectNode event = hold(DONE, position, reads);
-    if (!defined.isEmpty()) {
-      new TreeSet<>(defined).forEach(event.put("connection", connection).putArray("defined")::add);
-    }
-    if (committed.isPresent()) {
-      long version = committed.getAsLong();
-      event.put("versionBefore", version - 1).put("versionAfter", version);
-    } else {
-      flush();
-    }
+  /** {@code committed} is asked once the step's commit, if it has one, is published. */
+  void ran(
+      int position,
+      Map<String, Long> reads,
+      Supplier<OptionalLong> committed,
+      Set<String> defined) {
+    inTurn(
+        position,
+        () -> {
+          ObjectNode event = hold(DONE, position, reads);
+          if (!defined.isEmpty()) {
+            new TreeSet<>(defined)
+                .forEach(event.put("connection", connection).putArray("defined")::add);
+          }
+          committed
+              .get()
+              .ifPresentOrElse(
+                  version -> event.put("versionBefore", version - 1).put("versionAfter", version),
+                  this::flush);
+        });
+  }
+
+  private void inTurn(int position, Runnable recording) {
+    draft.ifPresentOrElse(
+        unpublished -> unpublished.stage(position, () -> record(recording)),
+        () -> record(recording));
+  }
+
+  private synchronized void record(Runnable recording) {
+    recording.run();
   }
 
   /** Never fails, because the run's own result is what its caller needs to hear. */

@@ -6,6 +6,8 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** The steps that one connection is running, which closing it cancels. Threads may share it. */
@@ -15,8 +17,7 @@ final class RunningSteps {
   /** Java that ignores its interrupt must not keep the connection from closing. */
   private static final long PATIENCE_SECONDS = 30;
 
-  private record Running(
-      Thread thread, Cancellation cancellation, CompletableFuture<Boolean> end) {}
+  private record Running(Thread thread, Consumer<String> cancel, CompletableFuture<Boolean> end) {}
 
   private final Set<Running> running = ConcurrentHashMap.newKeySet();
   private final String connection = UUID.randomUUID().toString();
@@ -28,13 +29,29 @@ final class RunningSteps {
   }
 
   Step.Ending run(Step step, UnaryOperator<Author> tracked) {
-    var entry = new Running(Thread.currentThread(), new Cancellation(), new CompletableFuture<>());
+    var cancellation = new Cancellation();
+    return during(
+        cancellation::cancel,
+        () -> {
+          if (closed) {
+            cancellation.cancel(CLOSED);
+          }
+          return cancellation.run(step, tracked);
+        });
+  }
+
+  /**
+   * Has closing wait for work that goes on after its steps, to publish or discard what they wrote.
+   */
+  <T> T keepingOpen(Supplier<T> work) {
+    return during(reason -> {}, work);
+  }
+
+  private <T> T during(Consumer<String> cancel, Supplier<T> work) {
+    var entry = new Running(Thread.currentThread(), cancel, new CompletableFuture<>());
     running.add(entry);
     try {
-      if (closed) {
-        entry.cancellation().cancel(CLOSED);
-      }
-      return entry.cancellation().run(step, tracked);
+      return work.get();
     } finally {
       running.remove(entry);
       entry.end().complete(true);
@@ -46,7 +63,7 @@ final class RunningSteps {
    */
   void close() {
     closed = true;
-    running.forEach(step -> step.cancellation().cancel(CLOSED));
+    running.forEach(step -> step.cancel().accept(CLOSED));
     CompletableFuture.allOf(
             running.stream()
                 .filter(step -> !step.thread().equals(Thread.currentThread()))

@@ -111,6 +111,11 @@ public interface Step {
     return false;
   }
 
+  /** Why it cannot be part of a run that is published at its end, if so. */
+  default Optional<String> whyUnstageable() {
+    return Optional.empty();
+  }
+
   default boolean writesFiles() {
     return false;
   }

@@ -27,6 +27,7 @@ final class StepSupervisor implements Author.Supervisor {
   private final Fingerprint inputs;
   private final Optional<Resumption> resumption;
   private final UnaryOperator<WriteRequest> guard;
+  private final boolean refreshes;
   private final ReadSet reads;
   private final Set<TableName> written = ConcurrentHashMap.newKeySet();
   private final Set<String> defined = ConcurrentHashMap.newKeySet();
@@ -39,7 +40,9 @@ final class StepSupervisor implements Author.Supervisor {
       Lakehouse lakehouse,
       Fingerprint inputs,
       Optional<Resumption> resumption,
-      UnaryOperator<WriteRequest> guard) {
+      UnaryOperator<WriteRequest> guard,
+      boolean refreshes) {
+    this.refreshes = refreshes;
     this.position = position;
     this.step = step;
     this.recorder = recorder;
@@ -52,7 +55,7 @@ final class StepSupervisor implements Author.Supervisor {
 
   Author supervise(Author author) {
     return author
-        .noting(Map.of(Author.RUN, recorder.runId(), RunCommits.STEP, String.valueOf(position)))
+        .noting(Map.of(Author.RUN, recorder.runId(), Author.STEP, String.valueOf(position)))
         .noting(resumption.map(Resumption::notes).orElse(Map.of()))
         .under(this);
   }
@@ -98,6 +101,11 @@ final class StepSupervisor implements Author.Supervisor {
   }
 
   @Override
+  public boolean refreshes() {
+    return refreshes;
+  }
+
+  @Override
   public void advise(String advice) {
     reads.noteForResult(advice);
   }
@@ -127,6 +135,10 @@ final class StepSupervisor implements Author.Supervisor {
   }
 
   void recordEnd(Step.Ending ending) {
-    recorder.ran(position, reads.directVersions(), ending.committedVersion(), defined);
+    recorder.ran(
+        position,
+        reads.directVersions(),
+        () -> lakehouse.publishedVersion(step.table(), ending.committedVersion()),
+        defined);
   }
 }

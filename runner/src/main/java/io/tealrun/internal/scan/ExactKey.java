@@ -12,13 +12,13 @@ import java.util.Set;
  * are the same, whereas SQL takes -0.0 for 0.0, and under a collation 'a' for 'A'. Every NaN is the
  * same.
  */
-final class ExactKey {
+public final class ExactKey {
   private static final Set<DeltaType> COMPARED_LOOSELY =
       Set.of(Primitive.STRING, Primitive.FLOAT, Primitive.DOUBLE, Primitive.VARIANT);
 
   private ExactKey() {}
 
-  static String of(String value, DeltaType type) {
+  public static String of(String value, DeltaType type) {
     return convert(value, type, /* toKey= */ true);
   }
 

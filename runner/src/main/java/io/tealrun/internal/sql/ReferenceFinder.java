@@ -175,6 +175,9 @@ final class ReferenceFinder {
       }
     } else if (name.equals(References.TABLE_CHANGES) && literals.isPresent()) {
       literals.get().forEach(table -> feeds.add(References.tableIn(table)));
+    } else if (name.equals(References.CHANGES) && literals.isPresent()) {
+      literals.get().forEach(table -> feeds.add(References.tableIn(table)));
+      note(Effect.Kind.UNREPEATABLE, "it follows a table's changes");
     } else if (!GENERATORS.contains(name)) {
       tableFunctions.add(name);
     }

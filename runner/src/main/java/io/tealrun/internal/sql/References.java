@@ -9,7 +9,7 @@ import java.util.Set;
  * once. Names of functions and variables are in lower case.
  *
  * @param relations the dotted names of the tables and views that it reads, CTEs aside
- * @param feeds the dotted names that it spells out for {@code table_changes}
+ * @param feeds the dotted names that it spells out for {@code changes} and {@code table_changes}
  * @param changed the dotted names of the tables that it changes
  * @param calls every name that a bracket follows, and so every macro that it may call
  * @param tableFunctions the table functions whose input the other components do not describe. Each
@@ -27,6 +27,7 @@ public record References(
     Set<String> paths,
     List<Effect> effects,
     Positions positions) {
+  public static final String CHANGES = "changes";
   public static final String TABLE_CHANGES = "table_changes";
   public static final String TABLE_CHANGES_BY_PATH = "table_changes_by_path";
 
@@ -38,6 +39,7 @@ public record References(
           "histogram",
           "histogram_values",
           "json_execute_serialized_sql",
+          CHANGES,
           TABLE_CHANGES);
 
   /**

@@ -19,4 +19,12 @@ public final class Uninterrupted {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
   }
+
+  public static void run(Runnable work) {
+    get(
+        () -> {
+          work.run();
+          return work;
+        });
+  }
 }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.write;
 
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Adds a query's rows to a table. */
 final class Append extends QueryWrite {
@@ -11,6 +12,15 @@ final class Append extends QueryWrite {
   @Override
   public boolean onlyAdds() {
     return true;
+  }
+
+  @Override
+  Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
+    Supplier<StagedRows> newRows = super.stage(transaction, query);
+    return () ->
+        BatchReload.of(request, transaction)
+            .map(reload -> reload.replaceWith(newRows.get(), query.sortBy()))
+            .orElseGet(newRows);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.tealrun.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
@@ -29,6 +31,7 @@ public record Author(
     Map<String, String> tableProperties) {
   public static final String TASK = "task";
   public static final String RUN = "runId";
+  public static final String STEP = "step";
 
   /** Names one thread's use of one connection, whose writes follow one another and never race. */
   private static final String SEQUENCE = "sequence";
@@ -61,6 +64,11 @@ public record Author(
 
     /** Throws if a version of a table shows that no commit of theirs may follow it. */
     default void checkParent(TableName table, TableSnapshot parent) {}
+
+    /** Whether the run loads again what its tables have taken before. */
+    default boolean refreshes() {
+      return false;
+    }
 
     /** Passes on how a write that has succeeded could have cost less. */
     default void advise(String advice) {}
@@ -120,6 +128,11 @@ public record Author(
   /** Empty outside a task. */
   public String task() {
     return notes.getOrDefault(TASK, "");
+  }
+
+  /** The position of their step in its run. Only an author in a run has one. */
+  public int step() {
+    return Integer.parseInt(requireNonNull(notes.get(STEP)));
   }
 
   /** Whether a commit is an earlier one of their own, and not a rival's. */

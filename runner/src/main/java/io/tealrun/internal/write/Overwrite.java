@@ -1,9 +1,7 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.internal.delta.Batches;
-import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.TableSnapshot;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,11 +19,6 @@ final class Overwrite extends QueryWrite {
   @Override
   Map<String, String> parameters() {
     return Map.of("mode", "Overwrite");
-  }
-
-  @Override
-  List<DataFile> removed(Optional<TableSnapshot> parent, StagedRows staged) {
-    return parent.map(TableSnapshot::files).orElse(List.of());
   }
 
   /**

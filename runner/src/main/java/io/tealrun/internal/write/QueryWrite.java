@@ -7,7 +7,7 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.delta.Batches;
-import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
  * subclass, which says what becomes of the rows already there.
  */
 public abstract sealed class QueryWrite implements TableOperation<WriteResult>
-    permits Append, Overwrite, CreateIfAbsent, Merge, ReplaceWhere {
+    permits Append, Overwrite, CreateIfAbsent, Merge, Scd2, ReplaceWhere {
   final WriteRequest request;
 
   QueryWrite(WriteRequest request) {
@@ -43,6 +44,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       case OVERWRITE -> new Overwrite(request);
       case IGNORE -> new CreateIfAbsent(request);
       case MERGE -> new Merge(request);
+      case SCD2 -> new Scd2(request);
       case REPLACE_WHERE -> new ReplaceWhere(request);
       case VIEW -> throw new IllegalArgumentException("A view is stored by a ViewChange.");
     };
@@ -93,17 +95,18 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     return () -> StagedRows.of(query.definition(), transaction.staged());
   }
 
-  /** The files that the commit after {@code parent} takes out. */
-  List<DataFile> removed(Optional<TableSnapshot> parent, StagedRows staged) {
-    return staged.removed();
-  }
-
   /** The transaction identifiers that the commit after {@code parent} records. */
   Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
-    return request
-        .batch()
-        .map(batch -> Batches.loading(parent, batch))
-        .orElseGet(() -> Batches.unchanged(parent));
+    Map<String, Long> records =
+        new TreeMap<>(
+            request
+                .batch()
+                .map(batch -> Batches.loading(parent, batch))
+                .orElseGet(() -> Batches.unchanged(parent)));
+    if (transaction.startsAnew()) {
+      records.putAll(Batches.freeingAll(parent.orElseThrow()));
+    }
+    return records;
   }
 
   @Override
@@ -139,6 +142,12 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     } else if (base.isEmpty() && staged.queryRows() == 0) {
       values.checkTypesAreKnown();
     }
+    if (staged.definition().schema().field(Change.CHANGE_TYPE.name()).isPresent()) {
+      transaction.changes().noteTypesHeeded();
+    }
+    if (replacesTable() && transaction.changes().areRead() && !transaction.dependsOnOwnRows()) {
+      transaction.startAnew();
+    }
     var write = new StagedWrite(this, transaction, RowRules.enforce(transaction, staged));
     write.check();
     if (load.isPresent()) {
@@ -162,7 +171,12 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     request.leading().forEach(session::run);
     Supplier<StagedRows> rest =
         session.query(
-            request.query(), sql -> stage(transaction, fit(transaction, sql, target, values)));
+            request.query(),
+            sql -> {
+              QuerySchema query = fit(transaction, sql, target, values);
+              new FullRefresh(request, transaction).prepare();
+              return stage(transaction, query);
+            });
     Collations.ignoreDefault(session.duckdb());
     return rest.get();
   }
@@ -224,7 +238,9 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     }
     Optional<String> batch = request.batch();
     OptionalLong loaded =
-        batch.isEmpty() ? OptionalLong.empty() : Batches.of(snapshot).loadedAt(batch.get());
+        batch.isEmpty() || request.author().supervisor().refreshes()
+            ? OptionalLong.empty()
+            : Batches.of(snapshot).loadedAt(batch.get());
     return loaded.isPresent()
         ? Optional.of("the batch was loaded at version " + loaded.getAsLong())
         : request.alreadyDone().apply(snapshot);

@@ -55,7 +55,8 @@ final class RowChanges {
     this(writer, files, List.of());
   }
 
-  private RowChanges(RowWriter writer, List<DataFile> files, List<DataFile> dropped) {
+  /** For a table that also has the {@code dropped} files, which are deleted whole. */
+  RowChanges(RowWriter writer, List<DataFile> files, List<DataFile> dropped) {
     this.writer = writer;
     this.files = files;
     this.dropped = dropped;

@@ -2,6 +2,7 @@ package io.tealrun.internal.write;
 
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
@@ -13,7 +14,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A query's rows that are staged, from their checks to their commit. */
@@ -54,16 +57,30 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
 
   /** A batch that changes no row is still recorded, or loading it again could undo a later one. */
   boolean changesNothing() {
-    return !write.replacesTable()
+    return !replacesRows()
         && staged.changesNothing(transaction)
         && (write.request.batch().isEmpty() || staged.queryRows() == 0);
   }
 
+  private boolean replacesRows() {
+    return write.replacesTable() || transaction.startsAnew();
+  }
+
+  /** Whether another writer has done the same work since the transaction began. */
+  private boolean isOvertakenIn(TableSnapshot parent) {
+    Function<TableSnapshot, Optional<OptionalLong>> load =
+        snapshot -> write.request.batch().map(Batches.of(snapshot)::loadedAt);
+    return write.whyNeedless(parent).isPresent()
+        || (write.request.batch().isPresent()
+            && !load.apply(parent).equals(transaction.base().flatMap(load)));
+  }
+
   Change changeAfter(Optional<TableSnapshot> parent) {
-    if (!parent.equals(transaction.base()) && parent.flatMap(write::whyNeedless).isPresent()) {
+    if (!parent.equals(transaction.base()) && parent.filter(this::isOvertakenIn).isPresent()) {
       throw new ConflictException(transaction.table().name());
     }
-    List<DataFile> removed = write.removed(parent, staged);
+    List<DataFile> removed =
+        replacesRows() ? parent.map(TableSnapshot::files).orElse(List.of()) : staged.removed();
     return staged.change(transaction, note(removed), removed, write.batches(parent, transaction));
   }
 
@@ -75,6 +92,11 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
     Map<String, String> parameters = new HashMap<>(write.request.author().notes());
     parameters.putAll(write.request.author().supervisor().commitNotes(write.request));
     parameters.putAll(write.parameters());
+    if (transaction.startsAnew()) {
+      parameters.put("mode", "Overwrite");
+    } else if (write.onlyAdds() && staged.changed().isPresent()) {
+      parameters.put(BatchReload.BATCH_FILES, String.valueOf(staged.result().size()));
+    }
     parameters.put("partitionBy", Json.print(staged.definition().partitionColumns()));
     Map<String, Long> metrics = staged.metrics(transaction, write.operation(), removed);
     if (write.operation() == Operation.MERGE) {
@@ -84,6 +106,6 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
         write.operation(),
         parameters,
         metrics,
-        write.onlyAdds() && !transaction.dependsOnOwnRows());
+        write.onlyAdds() && !replacesRows() && !transaction.dependsOnOwnRows());
   }
 }

@@ -176,6 +176,12 @@ final class Staging implements AutoCloseable {
     kept = true;
   }
 
+  /** Deletes the files after all, since their commit will never be published. */
+  void discard() {
+    kept = false;
+    close();
+  }
+
   @Override
   public void close() {
     // An interrupt would stop the deleting too.

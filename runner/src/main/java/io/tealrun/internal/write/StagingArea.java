@@ -3,6 +3,7 @@ package io.tealrun.internal.write;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.storage.Overlay;
 import io.tealrun.internal.storage.Transfers;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -14,7 +15,9 @@ interface StagingArea {
   /** {@code id} is the write's, which no other has. */
   static StagingArea of(
       DeltaTable table, LakehouseSession session, Transfers transfers, String id) {
-    Optional<Path> folder = table.location().localPath();
+    Optional<Path> folder =
+        (table.location() instanceof Overlay overlay ? overlay.layer() : table.location())
+            .localPath();
     return folder.isPresent()
         ? new LocalStagingArea(folder.get(), id)
         : new RemoteStagingArea(table, session.lease(), transfers);

@@ -10,10 +10,12 @@ import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.storage.LocalLocation;
+import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Interrupts;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -41,11 +43,13 @@ final class TaskState implements AutoCloseable {
   private final String name;
   private final String key;
   private final Optional<StateFile> newest;
-  private final List<StateFile> files;
+  private final List<StateFile> found;
   private @Nullable Path staged;
 
-  /** The copy in the table's folder, while no commit names it. */
+  /** The copy in the table's folder. */
   private @Nullable StateFile placed;
+
+  private boolean kept;
 
   /** {@code key} is SQL: the expressions that tell one row from another. */
   TaskState(Transaction transaction, StagingArea area, String name, String key) {
@@ -57,7 +61,7 @@ final class TaskState implements AutoCloseable {
     this.name = name;
     this.key = key;
     this.newest = newestIn(transaction.base());
-    this.files = newest.map(reader::filesOf).orElse(List.of());
+    this.found = newest.map(reader::filesOf).orElse(List.of());
   }
 
   private Optional<StateFile> newestIn(Optional<TableSnapshot> snapshot) {
@@ -66,7 +70,12 @@ final class TaskState implements AutoCloseable {
 
   /** A query of its rows in the transaction's base; empty if none were ever put. */
   Optional<String> query() {
+    List<StateFile> files = files();
     return files.isEmpty() ? Optional.empty() : Optional.of(rowsIn(files));
+  }
+
+  private List<StateFile> files() {
+    return transaction.startsAnew() ? List.of() : found;
   }
 
   private String rowsIn(List<StateFile> newestFirst) {
@@ -79,6 +88,7 @@ final class TaskState implements AutoCloseable {
 
   /** Stages a DuckDB table's rows, each in place of any with its key. Call it once at most. */
   void put(String rows) {
+    List<StateFile> files = files();
     int absorbed = 0;
     for (long size = count(rows); absorbed < files.size(); absorbed++) {
       long next = count(reader.scan(List.of(files.get(absorbed))));
@@ -126,8 +136,16 @@ final class TaskState implements AutoCloseable {
     }
     StateFile file = StateFile.forVersion(parent.map(TableSnapshot::version).orElse(-1L) + 1);
     try {
+      // A commit that waits to be published has outlived the work folder.
+      Location content = placed == null ? new LocalLocation(source) : placed.locate(table);
+      file.locate(table)
+          .create(
+              out -> {
+                try (InputStream in = Channels.newInputStream(content.open())) {
+                  in.transferTo(out);
+                }
+              });
       deletePlaced();
-      file.locate(table).create(out -> Files.copy(source, out));
     } catch (IOException e) {
       throw cannotWrite(e);
     }
@@ -141,7 +159,13 @@ final class TaskState implements AutoCloseable {
 
   /** A commit names the file, or may do. */
   void keep() {
-    placed = null;
+    kept = true;
+  }
+
+  /** Deletes the file after all, since its commit will never be published. */
+  void discard() {
+    kept = false;
+    close();
   }
 
   private void deletePlaced() throws IOException {
@@ -157,7 +181,9 @@ final class TaskState implements AutoCloseable {
         () -> {
           try {
             area.clearWork();
-            deletePlaced();
+            if (!kept) {
+              deletePlaced();
+            }
           } catch (IOException | TealrunException e) {
             LOG.warn("Cannot delete the state of a failed write to {}", table.name(), e);
           }

@@ -4,34 +4,27 @@ import io.tealrun.CancelledException;
 import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.ConcurrentWriteException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.StoredViews;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.Change;
-import io.tealrun.internal.delta.CommitCache;
-import io.tealrun.internal.delta.CommitInfo;
-import io.tealrun.internal.delta.ConcurrentChanges;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.FolderIdentity;
-import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.LogCut;
-import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.delta.TimeTravel;
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.ScanFilter;
-import io.tealrun.internal.storage.Transfers;
 import io.tealrun.internal.util.Retry;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -51,14 +44,17 @@ public final class Transaction implements AutoCloseable {
   private final DeltaTable table;
   private final Author author;
   private final LakehouseSession session;
-  private final Transfers transfers;
+
   private final Staging staging;
   private final List<TaskState> states = new ArrayList<>();
   private final Optional<TableSnapshot> base;
   private final TableName name;
-  private final StoredViews views;
+  private final Sessions sessions;
+  private final Conflicts conflicts;
+  private final ChangeOffsets changes;
   private final long begun = System.nanoTime();
   private boolean readsAllRows;
+  private boolean startsAnew;
   private boolean lostRace;
 
   /** The latest version on which its work is known to be valid. */
@@ -80,9 +76,11 @@ public final class Transaction implements AutoCloseable {
     if (base.isEmpty() && session.snapshots().view(name).isPresent()) {
       throw StoredViews.notATable(name);
     }
-    this.views = new StoredViews(sessions.lakehouse());
-    this.transfers = sessions.lakehouse().stores().transfers();
-    this.staging = new Staging(table, session, transfers);
+    this.sessions = sessions;
+    this.conflicts = new Conflicts(name, table, session, author);
+    this.staging = new Staging(table, session, sessions.lakehouse().stores().transfers());
+    this.changes = new ChangeOffsets(this, author);
+    session.follow(changes);
     author.reads().ifPresent(session.snapshots()::inherit);
   }
 
@@ -105,13 +103,13 @@ public final class Transaction implements AutoCloseable {
   /** Files go missing under a write whose table is dropped or renamed, which is a conflict. */
   private <R> TableOperation.Prepared<R> prepare(TableOperation<R> operation) {
     try {
-      return operation.prepare(this);
+      return changes.addTo(operation.prepare(this));
     } catch (TealrunException e) {
       if (!(e instanceof CancelledException)
           && base.filter(FolderIdentity::isKnownToBeGone).isPresent()) {
         throw new ConflictException(table.name());
       }
-      throw e;
+      throw changes.explain(e);
     }
   }
 
@@ -148,10 +146,28 @@ public final class Transaction implements AutoCloseable {
 
   /** Opens a task state. The commit depends on it, and includes what is put in it. */
   TaskState state(String stateName, String key) {
-    StagingArea area = StagingArea.of(table, session, transfers, UUID.randomUUID().toString());
+    StagingArea area =
+        StagingArea.of(
+            table,
+            session,
+            sessions.lakehouse().stores().transfers(),
+            UUID.randomUUID().toString());
     var state = new TaskState(this, area, stateName, key);
     states.add(state);
     return state;
+  }
+
+  ChangeOffsets changes() {
+    return changes;
+  }
+
+  /** Has it see the table without rows or task state, since its commit will replace them. */
+  void startAnew() {
+    startsAnew = true;
+  }
+
+  boolean startsAnew() {
+    return startsAnew;
   }
 
   public StateReader stateReader() {
@@ -170,7 +186,9 @@ public final class Transaction implements AutoCloseable {
 
   /** The table's files, for a scan. The transaction depends on the rows that the scan could use. */
   List<DataFile> readFiles() {
-    return session.snapshots().read(name).map(TableSnapshot::files).orElse(List.of());
+    return startsAnew
+        ? List.of()
+        : session.snapshots().read(name).map(TableSnapshot::files).orElse(List.of());
   }
 
   /** As {@link #readFiles}, but it depends on every row. */
@@ -201,7 +219,7 @@ public final class Transaction implements AutoCloseable {
   }
 
   private <R> R commit(TableOperation.Prepared<R> prepared) {
-    base.ifPresent(this::checkInheritedReads);
+    base.ifPresent(conflicts::checkInheritedReads);
     if (prepared instanceof TableOperation.Unchanged<R> unchanged) {
       return unchanged.result();
     }
@@ -213,7 +231,7 @@ public final class Transaction implements AutoCloseable {
     if (lostRace) {
       parent = Optional.of(rebase());
     }
-    Optional<TableSnapshot> committed = tryToCommit(ready.changeAfter().apply(parent));
+    Optional<TableSnapshot> committed = tryToCommit(ready);
     if (committed.isPresent()) {
       return ready.resultAt().apply(committed.get());
     }
@@ -224,20 +242,37 @@ public final class Transaction implements AutoCloseable {
                 .formatted(table.name(), MAX_RACES)));
   }
 
-  /** Empty if another writer took the version. */
-  private Optional<TableSnapshot> tryToCommit(Change ofRows) {
-    if (!parent.equals(base) && !parent.orElseThrow().holds(ofRows.removed())) {
+  /**
+   * @throws ConflictException if the work is not valid on that version
+   */
+  private Change changeAfter(TableOperation.Ready<?> ready, Optional<TableSnapshot> version) {
+    Change change = ready.changeAfter().apply(version);
+    if (!version.equals(base) && !version.orElseThrow().holds(change.removed())) {
       throw new ConflictException(table.name());
     }
-    if (parent.isEmpty() && views.current(name).isPresent()) {
+    checkName();
+    for (TaskState state : states) {
+      change = state.addTo(change, version);
+    }
+    return change;
+  }
+
+  private void checkName() {
+    if (parent.isEmpty() && new StoredViews(sessions.lakehouse()).current(name).isPresent()) {
       throw StoredViews.notATable(name);
     }
-    Change change = ofRows;
-    for (TaskState state : states) {
-      change = state.addTo(change, parent);
-    }
+  }
+
+  /** Empty if another writer took the version. */
+  private Optional<TableSnapshot> tryToCommit(TableOperation.Ready<?> ready) {
+    Change change = changeAfter(ready, parent);
     try {
-      Optional<TableSnapshot> committed = table.commit(parent, change);
+      Optional<TableSnapshot> committed =
+          sessions
+              .lakehouse()
+              .draft()
+              .map(draft -> stage(draft, ready, change))
+              .orElseGet(() -> table.commit(parent, change));
       if (committed.isPresent()) {
         parent.ifPresent(snapshot -> LogCut.checkNotCutAfter(snapshot, begun));
         keepFiles();
@@ -250,6 +285,42 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
+  private Optional<TableSnapshot> stage(Draft draft, TableOperation.Ready<?> ready, Change change) {
+    Branch branch = draft.branchOf(table).orElseThrow();
+    ScanFilter read = conflicts.rowsRead(readsAllRows).or(conflicts.rowsInherited());
+    // Parallel tasks have to be staged in the order of their versions.
+    synchronized (branch) {
+      Optional<TableSnapshot> committed = table.commit(parent, change);
+      if (committed.isPresent()) {
+        branch.add(
+            committed.get(), change, (latest, rivals) -> rebased(ready, read, latest, rivals));
+        draft.stage(
+            author.step(),
+            new StagedCommit(
+                branch, committed.get().version(), this::checkName, this::discardFiles));
+      }
+      return committed;
+    }
+  }
+
+  /** Its session has ended by the time that it is published. */
+  private Optional<Change> rebased(
+      TableOperation.Ready<?> ready, ScanFilter read, TableSnapshot latest, List<DataFile> rivals) {
+    author.supervisor().checkParent(name, latest);
+    try (Session duckdb = sessions.database().session()) {
+      return read.select(duckdb, latest.definition(), rivals).isEmpty()
+          ? Optional.of(changeAfter(ready, Optional.of(latest)))
+          : Optional.empty();
+    } catch (ConflictException e) {
+      return Optional.empty();
+    }
+  }
+
+  private void discardFiles() {
+    states.forEach(TaskState::discard);
+    staging.discard();
+  }
+
   private void keepFiles() {
     staging.keep();
     states.forEach(TaskState::keep);
@@ -259,78 +330,13 @@ public final class Transaction implements AutoCloseable {
   private TableSnapshot rebase() {
     TableSnapshot latest = table.latest().orElseThrow(() -> new ConflictException(table.name()));
     author.supervisor().checkParent(name, latest);
-    checkInheritedReads(latest);
+    conflicts.checkInheritedReads(latest);
     if (parent.isEmpty()
         || !latest.acceptsFilesOf(parent.get())
-        || changedWhatWasRead(parent.get(), latest)) {
+        || conflicts.changed(conflicts.rowsRead(readsAllRows), parent.get(), latest)) {
       throw new ConflictException(table.name());
     }
     return latest;
-  }
-
-  private boolean changedWhatWasRead(TableSnapshot from, TableSnapshot latest) {
-    if (!session.snapshots().hasRead(name)) {
-      return false;
-    }
-    ScanFilter read =
-        readsAllRows || session.snapshots().hasReadByPath(name)
-            ? ScanFilter.ALL
-            : session.scanFilter(table).orElse(ScanFilter.ALL);
-    return matches(read, latest, ConcurrentChanges.between(from, latest, version -> true));
-  }
-
-  private void checkInheritedReads(TableSnapshot now) {
-    // The author's first, since an author that hears of its own stale read may start again.
-    Set<ReadSet> all = new LinkedHashSet<>(author.reads().stream().toList());
-    all.addAll(session.snapshots().inherited());
-    for (ReadSet reads : all) {
-      Long seen = reads.versions().get(table.location().url());
-      if (seen != null && isStale(reads, seen, now)) {
-        throw new StaleReadException(table.name(), reads);
-      }
-    }
-  }
-
-  /** Whether a rival's commit since {@code seen} could have changed the rows that were used. */
-  private boolean isStale(ReadSet reads, long seen, TableSnapshot now) {
-    if (reads.sawOtherThan(table.location().url(), now.id())) {
-      return !hasPutInPlace(now);
-    }
-    List<CommitInfo> commits = History.after(seen, now);
-    Set<Long> rivals = new HashSet<>();
-    for (CommitInfo commit : commits) {
-      if (commit.changesRows() && !author.made(commit)) {
-        rivals.add(commit.version());
-      }
-    }
-    ScanFilter used = reads.rowsUsed(table.location().url());
-    if (commits.size() != now.version() - seen) {
-      return true;
-    } else if (rivals.isEmpty()) {
-      return false;
-    } else if (seen == ReadSet.ABSENT || used.equals(ScanFilter.ALL)) {
-      return true;
-    }
-    TableSnapshot then = TimeTravel.toVersion(now, seen);
-    return !now.acceptsFilesOf(then)
-        || matches(used, now, ConcurrentChanges.between(then, now, rivals::contains));
-  }
-
-  /** Whether the author gave the table its name, and no rival has changed it since. */
-  private boolean hasPutInPlace(TableSnapshot now) {
-    return History.newestFirst(now, new CommitCache())
-        .takeWhile(commit -> author.made(commit) || !(commit.changesRows() || isArrival(commit)))
-        .anyMatch(Transaction::isArrival);
-  }
-
-  private static boolean isArrival(CommitInfo commit) {
-    return commit.version() == 0
-        || commit.is(Operation.RENAME_TABLE)
-        || commit.is(Operation.UNDROP_TABLE);
-  }
-
-  private boolean matches(ScanFilter filter, TableSnapshot snapshot, List<DataFile> files) {
-    return !filter.select(session.duckdb(), snapshot.definition(), files).isEmpty();
   }
 
   @Override

@@ -64,17 +64,18 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
     }
     long number = latest.map(version -> version.number() + 1).orElse(0L);
     if (!(statement instanceof ViewStatement.Create create)) {
-      append(log, number, Optional.empty(), author);
+      append(sessions, log, new Version(number, Optional.empty(), author.notes()), author);
       return done(List.of());
     }
     BoundView view = bindAndCheck(sessions, create, author);
     if (current.equals(Optional.of(view.definition()))) {
       return skipped(view.columns(), "the view has this definition already");
     }
-    append(log, number, Optional.of(view.definition()), author);
+    append(
+        sessions, log, new Version(number, Optional.of(view.definition()), author.notes()), author);
     if (isTable(sessions)) {
       // Another writer has made a table of this name meanwhile, which would hide the view.
-      append(log, number + 1, Optional.empty(), author);
+      append(sessions, log, new Version(number + 1, Optional.empty(), author.notes()), author);
       throw nameOfTable();
     }
     return done(view.columns());
@@ -166,10 +167,21 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
     return view;
   }
 
-  private void append(ViewLog log, long number, Optional<StoredView> view, Author author) {
-    if (!log.append(new Version(number, view, author.notes()))) {
+  private void append(Sessions sessions, ViewLog log, Version version, Author author) {
+    if (!log.append(version)) {
       throw new ConflictException(name.toString());
     }
+    Lakehouse lakehouse = sessions.lakehouse();
+    lakehouse
+        .draft()
+        .ifPresent(
+            draft ->
+                draft.stage(
+                    author.step(),
+                    new StagedView(
+                        new StoredViews(lakehouse.published()).log(name).orElseThrow(),
+                        version,
+                        lakehouse.published().table(name))));
     author.reads().ifPresent(ReadSet::noteCommit);
   }
 

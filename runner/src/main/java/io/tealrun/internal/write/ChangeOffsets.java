@@ -1,0 +1,281 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.string;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.CancelledException;
+import io.tealrun.QueryException;
+import io.tealrun.StorageException;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.ChangeFollower;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.ChangeFeed;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.sql.References;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.util.Digest;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives one transaction's task the changes that it has not taken, and notes in the table's task
+ * state how far it has read each source. So the rows and the offset are one commit.
+ */
+final class ChangeOffsets implements ChangeFollower {
+  private static final String STATE = "changes";
+  private static final String ROWS = "tealrun_offsets";
+
+  /**
+   * The last version of a source that a task has taken.
+   *
+   * @param id the source's, which differs if it has been made anew
+   * @param commit the digest of that version's commit, which differs if a copy has gone another way
+   * @param run the run that took it
+   * @param sql the digest of the statement that took it
+   */
+  record Offset(
+      String task, String source, String id, long version, String commit, String run, String sql) {}
+
+  private record Read(Offset end, Optional<Offset> start, ChangeFeed feed) {}
+
+  private final Transaction transaction;
+  private final Author author;
+  private final Map<TableName, Read> reads = new LinkedHashMap<>();
+  private @Nullable TaskState state;
+  private List<Offset> stored = List.of();
+  private boolean typesHeeded;
+
+  ChangeOffsets(Transaction transaction, Author author) {
+    this.transaction = transaction;
+    this.author = author;
+  }
+
+  /** A task goes by its own name, whichever pipeline runs it. */
+  static String ownName(String task) {
+    return task.substring(task.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether the SQL that has been bound so far calls {@code changes}. */
+  boolean areRead() {
+    return !reads.isEmpty();
+  }
+
+  /** Notes that the write itself tells deleted rows from new ones. */
+  void noteTypesHeeded() {
+    typesHeeded = true;
+  }
+
+  /** Those of every task that follows a table into this one. Call it once changes are read. */
+  List<Offset> stored() {
+    return stored;
+  }
+
+  boolean isOwn(Offset offset) {
+    return offset.task().equals(ownName(author.task()));
+  }
+
+  boolean isOfThisRun(Offset offset) {
+    return offset.run().equals(author.notes().get(Author.RUN));
+  }
+
+  @Override
+  public ChangeFeed untaken(TableName source, TableSnapshot latest, Statement reader) {
+    if (author.task().isEmpty()) {
+      throw ChangeFollower.outsideTask();
+    }
+    return reads
+        .computeIfAbsent(source, name -> read(name, latest, Digest.of(reader.text())))
+        .feed();
+  }
+
+  private Read read(TableName source, TableSnapshot latest, String sql) {
+    load();
+    var end =
+        new Offset(
+            ownName(author.task()),
+            source.toString(),
+            latest.id(),
+            latest.version(),
+            History.digestOf(latest, latest.version()).orElse(""),
+            author.notes().getOrDefault(Author.RUN, ""),
+            sql);
+    Optional<Offset> start =
+        lastOffset(end).filter(last -> isOfThisRun(last) || !author.supervisor().refreshes());
+    if (start.filter(last -> isOfThisRun(last) && !last.sql().equals(sql)).isPresent()) {
+      throw new QueryException(
+          "In this run, other SQL of a task called %s has taken the changes of %s into %s, so this SQL would get none of them. Give each a task with a name of its own."
+              .formatted(end.task(), source, transaction.table().name()));
+    }
+    return new Read(
+        end,
+        start,
+        start.map(last -> since(last, latest)).orElseGet(() -> ChangeFeed.ofAllRows(latest)));
+  }
+
+  /** A source that has been renamed is known by its id. */
+  private Optional<Offset> lastOffset(Offset end) {
+    List<Offset> own = stored.stream().filter(this::isOwn).toList();
+    return own.stream()
+        .filter(last -> last.id().equals(end.id()))
+        .max(
+            Comparator.comparing((Offset last) -> last.source().equals(end.source()))
+                .thenComparing(Offset::version))
+        .or(() -> own.stream().filter(last -> last.source().equals(end.source())).findFirst());
+  }
+
+  private ChangeFeed since(Offset last, TableSnapshot latest) {
+    if (!last.id().equals(latest.id())
+        || last.version() > latest.version()
+        || History.digestOf(latest, last.version())
+            .filter(digest -> !digest.equals(last.commit()))
+            .isPresent()) {
+      throw lost(last, "The table has been replaced by another since.", null);
+    }
+    try {
+      return ChangeFeed.since(latest, last.version());
+    } catch (StorageException | CancelledException e) {
+      throw e;
+    } catch (TealrunException e) {
+      throw lost(last, String.valueOf(e.getMessage()), e);
+    }
+  }
+
+  private TealrunException lost(Offset last, String why, @Nullable Exception cause) {
+    return new TealrunException(
+        "Task %s has taken the changes of %s up to version %s, and cannot go on from there. %s To start again from all its rows, run it with --full-refresh --select %s."
+            .formatted(author.task(), last.source(), last.version(), why, author.task()),
+        cause);
+  }
+
+  /** A failure, with the way out if a vacuum has taken the files of changes. */
+  TealrunException explain(TealrunException failure) {
+    if (failure instanceof CancelledException) {
+      return failure;
+    }
+    return reads.values().stream()
+        .filter(read -> read.start().isPresent() && read.feed().lacksFiles())
+        .findFirst()
+        .map(
+            read ->
+                lost(
+                    read.start().orElseThrow(),
+                    "A vacuum has deleted files that hold later changes.",
+                    failure))
+        .orElse(failure);
+  }
+
+  private void load() {
+    if (state == null) {
+      state = transaction.state(STATE, "task, source");
+      stored =
+          state
+              .query()
+              .map(
+                  query ->
+                      transaction
+                          .session()
+                          .duckdb()
+                          .list(
+                              "SELECT task, source, id, version, commit, run, sql FROM ("
+                                  + query
+                                  + ")",
+                              row ->
+                                  new Offset(
+                                      row.getString(1),
+                                      row.getString(2),
+                                      row.getString(3),
+                                      row.getLong(4),
+                                      row.getString(5),
+                                      row.getString(6),
+                                      row.getString(7))))
+              .orElse(List.of());
+    }
+  }
+
+  /** Stages the new offsets, for which even an operation that changes no row has to commit. */
+  <R> TableOperation.Prepared<R> addTo(TableOperation.Prepared<R> prepared) {
+    List<Read> advanced =
+        reads.values().stream()
+            .filter(
+                read ->
+                    read.start().filter(last -> last.version() == read.end().version()).isEmpty())
+            .toList();
+    if (prepared instanceof TableOperation.Ready<R>) {
+      if (areRead()) {
+        // They are all stated again, since an overwrite would free them.
+        put(reads.values());
+      }
+      return prepared;
+    } else if (advanced.isEmpty() || transaction.base().isEmpty()) {
+      return prepared;
+    }
+    put(advanced);
+    R result = ((TableOperation.Unchanged<R>) prepared).result();
+    var note =
+        new CommitNote(
+            Operation.OPTIMIZE,
+            author.notes(),
+            Map.of("numSourcesRead", (long) advanced.size()),
+            /* blindAppend= */ false);
+    return new TableOperation.Ready<>(
+        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
+        committed -> result);
+  }
+
+  private void put(Collection<Read> taken) {
+    if (!typesHeeded && transaction.session().takesChangesBlindly()) {
+      reads.forEach(this::checkOnlyInserts);
+    }
+    String rows =
+        taken.stream()
+            .map(Read::end)
+            .map(
+                end ->
+                    "(%s, %s, %s, %s::BIGINT, %s, %s, %s)"
+                        .formatted(
+                            string(end.task()),
+                            string(end.source()),
+                            string(end.id()),
+                            end.version(),
+                            string(end.commit()),
+                            string(end.run()),
+                            string(end.sql())))
+            .collect(joining(", "));
+    transaction
+        .session()
+        .duckdb()
+        .execute(
+            "CREATE TEMP TABLE %s AS FROM (VALUES %s) offsets(task, source, id, version, commit, run, sql)"
+                .formatted(ROWS, rows));
+    requireNonNull(state).put(ROWS);
+  }
+
+  private void checkOnlyInserts(TableName source, Read read) {
+    if (read.feed().parts().stream().allMatch(part -> part.role() == ChangeFeed.Role.INSERTED)) {
+      return;
+    }
+    LakehouseSession session = transaction.session();
+    String others =
+        "SELECT 1 FROM %s(%s) WHERE _change_type <> 'insert' LIMIT 1"
+            .formatted(References.CHANGES, string(source.toString()));
+    if (!session
+        .followUp(new Statement(author.task(), 1, others), session.duckdb()::strings)
+        .isEmpty()) {
+      throw new QueryException(
+          "%s: Rows of %s have been deleted or updated, and the SQL would take their old values for new rows. Nothing was committed. Select _change_type too, or say which changes you want, as in WHERE _change_type = 'insert'."
+              .formatted(author.task(), source));
+    }
+  }
+}

@@ -1,0 +1,111 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.CommitCache;
+import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.ConcurrentChanges;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.TimeTravel;
+import io.tealrun.internal.scan.ScanFilter;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Judges whether other writers' commits could have changed what a transaction has read of its
+ * table.
+ */
+record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Author author) {
+
+  /**
+   * The values that it uses. The author's come first, since one that hears of its own stale read
+   * may start again.
+   */
+  private Set<ReadSet> inherited() {
+    Set<ReadSet> all = new LinkedHashSet<>(author.reads().stream().toList());
+    all.addAll(session.snapshots().inherited());
+    return all;
+  }
+
+  /** The rows that its own SQL could have used. */
+  ScanFilter rowsRead(boolean readsAllRows) {
+    if (!session.snapshots().hasRead(name)) {
+      return ScanFilter.NONE;
+    }
+    return readsAllRows || session.snapshots().hasReadByPath(name)
+        ? ScanFilter.ALL
+        : session.scanFilter(table).orElse(ScanFilter.ALL);
+  }
+
+  /** The rows that the values which it uses may rest on. */
+  ScanFilter rowsInherited() {
+    return inherited().stream()
+        .map(reads -> reads.rowsUsed(table.location().url()))
+        .reduce(ScanFilter.NONE, ScanFilter::or);
+  }
+
+  /** Whether any commit between two versions has added or removed such rows. */
+  boolean changed(ScanFilter rows, TableSnapshot from, TableSnapshot latest) {
+    return !rows.equals(ScanFilter.NONE)
+        && matches(rows, latest, ConcurrentChanges.between(from, latest, version -> true));
+  }
+
+  /** Throws if a value that it uses was read from rows that are no longer those of a version. */
+  void checkInheritedReads(TableSnapshot now) {
+    for (ReadSet reads : inherited()) {
+      Long seen = reads.versions().get(table.location().url());
+      if (seen != null && isStale(reads, seen, now)) {
+        throw new StaleReadException(table.name(), reads);
+      }
+    }
+  }
+
+  /** Whether a rival's commit since {@code seen} could have changed the rows that were used. */
+  private boolean isStale(ReadSet reads, long seen, TableSnapshot now) {
+    if (reads.sawOtherThan(table.location().url(), now.id())) {
+      return !hasPutInPlace(now);
+    }
+    List<CommitInfo> commits = History.after(seen, now);
+    Set<Long> rivals = new HashSet<>();
+    for (CommitInfo commit : commits) {
+      if (commit.changesRows() && !author.made(commit)) {
+        rivals.add(commit.version());
+      }
+    }
+    ScanFilter used = reads.rowsUsed(table.location().url());
+    if (commits.size() != now.version() - seen) {
+      return true;
+    } else if (rivals.isEmpty()) {
+      return false;
+    } else if (seen == ReadSet.ABSENT || used.equals(ScanFilter.ALL)) {
+      return true;
+    }
+    TableSnapshot then = TimeTravel.toVersion(now, seen);
+    return !now.acceptsFilesOf(then)
+        || matches(used, now, ConcurrentChanges.between(then, now, rivals::contains));
+  }
+
+  /** Whether the author gave the table its name, and no rival has changed it since. */
+  private boolean hasPutInPlace(TableSnapshot now) {
+    return History.newestFirst(now, new CommitCache())
+        .takeWhile(commit -> author.made(commit) || !(commit.changesRows() || isArrival(commit)))
+        .anyMatch(Conflicts::isArrival);
+  }
+
+  private static boolean isArrival(CommitInfo commit) {
+    return commit.version() == 0
+        || commit.is(Operation.RENAME_TABLE)
+        || commit.is(Operation.UNDROP_TABLE);
+  }
+
+  private boolean matches(ScanFilter filter, TableSnapshot snapshot, List<DataFile> files) {
+    return !filter.select(session.duckdb(), snapshot.definition(), files).isEmpty();
+  }
+}

@@ -1,0 +1,45 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.CommitOutcomeUnknownException;
+import io.tealrun.internal.catalog.Draft;
+import io.tealrun.internal.delta.Branch;
+
+/** A transaction's commit to a {@link Branch}, which waits for the end of its run. */
+final class StagedCommit implements Draft.Effect {
+  private final Branch branch;
+  private final long version;
+  private final Runnable checkName;
+  private final Runnable deleteFiles;
+  private boolean mayBePublished;
+
+  /** {@code checkName} throws if a view has taken the name of a new table. */
+  StagedCommit(Branch branch, long version, Runnable checkName, Runnable deleteFiles) {
+    this.branch = branch;
+    this.version = version;
+    this.checkName = checkName;
+    this.deleteFiles = deleteFiles;
+  }
+
+  @Override
+  public void check() {
+    checkName.run();
+    branch.check(version);
+  }
+
+  @Override
+  public void publish() {
+    try {
+      branch.publishNext();
+    } catch (CommitOutcomeUnknownException | Error e) {
+      mayBePublished = true;
+      throw e;
+    }
+  }
+
+  @Override
+  public void discard() {
+    if (!mayBePublished) {
+      deleteFiles.run();
+    }
+  }
+}

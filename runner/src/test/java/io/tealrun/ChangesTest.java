@@ -1,0 +1,296 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChangesTest {
+  private static final RunOptions REFRESH = RunOptions.DEFAULTS.fullRefresh();
+  private static final SqlTask AUDIT =
+      Task.sql("audit", Mode.APPEND).query("SELECT id, _change_type FROM changes('s')");
+  private static final SqlTask COPY =
+      Task.sql("copied", Mode.APPEND).query("SELECT id FROM changes('s')");
+
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  @BeforeEach
+  void makeSource() {
+    sql("CREATE TABLE s AS SELECT 1 AS id; INSERT INTO s VALUES (2)");
+  }
+
+  private void sql(String script) {
+    lake.con().sql(script);
+  }
+
+  private RunResult run(RunOptions options, Task... tasks) {
+    return lake.con().run(Pipeline.of(List.of(tasks)), options);
+  }
+
+  private List<String> ids(String table) {
+    return lake.rows("FROM " + table + " ORDER BY ALL");
+  }
+
+  private static String error(RunResult result) {
+    return result.failure().orElseThrow().error().orElseThrow().getMessage();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"delta.enableDeletionVectors", "delta.enableChangeDataFeed", "other"})
+  void givesAllRowsOnceAndThenEachChangeOnce(String property) {
+    sql(
+        "ALTER TABLE s SET TBLPROPERTIES ('%s' = 'true'); INSERT INTO s VALUES (3), (4), (5); DELETE FROM s WHERE id = 5"
+            .formatted(property));
+    lake.run(AUDIT, AUDIT).orThrow();
+    sql("DELETE FROM s WHERE id = 3; INSERT INTO s VALUES (6); OPTIMIZE s");
+    lake.run(AUDIT).orThrow();
+
+    assertThat(lake.run(AUDIT).tasks().get(0).status()).isEqualTo(TaskResult.Status.SKIPPED);
+    assertThat(ids("audit"))
+        .containsExactly("1|insert", "2|insert", "3|delete", "3|insert", "4|insert", "6|insert");
+  }
+
+  @Test
+  void opensOnlyTheFilesThatChanged() throws IOException {
+    lake.run(COPY).orThrow();
+    for (Path file : lake.contents("s")) {
+      if (file.toString().endsWith(".parquet")) {
+        Files.delete(file);
+      }
+    }
+    sql("INSERT INTO s VALUES (3)");
+    lake.run(COPY).orThrow();
+
+    assertThat(ids("copied")).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void oldValuesAreNotTakenForNewRows() {
+    SqlTask star =
+        Task.sql("star", Mode.APPEND).query("SELECT * EXCLUDE (_change_type) FROM changes('s')");
+    SqlTask picked =
+        Task.sql("picked", Mode.APPEND)
+            .query("FROM (VALUES (1)) v(id) WHERE id IN (SELECT id FROM changes('s'))");
+    lake.run(COPY, star, picked).orThrow();
+    sql("DELETE FROM s WHERE id = 1");
+
+    assertThat(List.of(error(lake.run(COPY)), error(lake.run(star))))
+        .allMatch(message -> message.contains("_change_type = 'insert'"));
+    lake.run(picked, COPY.query("SELECT id FROM changes('s') WHERE _change_type = 'insert'"))
+        .orThrow();
+    assertThat(ids("picked")).containsExactly("1", "1");
+    assertThat(ids("copied")).containsExactly("1", "2");
+  }
+
+  @Test
+  void changesThatGiveNoRowsAreTakenToo() throws IOException {
+    SqlTask small = COPY.query("SELECT id FROM changes('s') WHERE id < 10");
+    lake.run(small).orThrow();
+    sql("INSERT INTO s VALUES (10)");
+    lake.run(small).orThrow();
+    lake.run(COPY).orThrow();
+
+    assertThat(ids("copied")).containsExactly("1", "2");
+  }
+
+  @Test
+  void whatARestoreOfTheSourceHasUndoneIsLeftOut() {
+    lake.run(AUDIT).orThrow();
+    sql(
+        "INSERT INTO s VALUES (3); INSERT INTO s VALUES (4); RESTORE s TO VERSION AS OF 2; INSERT INTO s VALUES (5)");
+    lake.run(AUDIT).orThrow();
+    sql("RESTORE s TO VERSION AS OF 2");
+    lake.run(AUDIT).orThrow();
+
+    assertThat(ids("audit"))
+        .containsExactly("1|insert", "2|insert", "3|insert", "5|delete", "5|insert");
+  }
+
+  @Test
+  void theOffsetGoesBackWithItsTableAndFollowsARenamedSource() {
+    lake.run(COPY).orThrow();
+    sql("INSERT INTO s VALUES (3)");
+    lake.run(COPY).orThrow();
+    sql("RESTORE copied TO VERSION AS OF 0; ALTER TABLE s RENAME TO t");
+    lake.run(COPY.query("SELECT id FROM changes('t')")).orThrow();
+
+    assertThat(ids("copied")).containsExactly("1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"replaced", "vacuum", "log", "columns"})
+  void lostHistoryIsNamedAndAFullRefreshStartsAgain(String loss) throws IOException {
+    lake.run(COPY).orThrow();
+    sql("INSERT INTO s VALUES (3); DELETE FROM s WHERE id = 1");
+    switch (loss) {
+      case "replaced" -> {
+        sql("CREATE TABLE t AS FROM s; DROP TABLE s");
+        sql("ALTER TABLE t RENAME TO s");
+      }
+      case "vacuum" ->
+          lake.con()
+              .vacuum("s", VacuumOptions.defaults().retain(Duration.ZERO).allowShortRetention());
+      case "log" -> lake.con().vacuum("s", VacuumOptions.defaults().eraseHistory());
+      default ->
+          sql(
+              "CREATE OR REPLACE TABLE s AS SELECT id::VARCHAR AS id FROM s; CREATE OR REPLACE TABLE s AS SELECT id::INT AS id FROM s");
+    }
+
+    assertThat(error(lake.run(COPY))).contains("up to version 1", "--full-refresh --select copied");
+    run(REFRESH, COPY).orThrow();
+    sql("INSERT INTO s VALUES (4)");
+    lake.run(COPY).orThrow();
+    assertThat(ids("copied")).containsExactly("2", "3", "4");
+  }
+
+  @Test
+  void aFullRefreshKeepsWhatNoTaskCouldLoadAgain() {
+    SqlTask second =
+        Task.sql("copied__more", Mode.APPEND).query("SELECT id * 10 AS id FROM changes('s')");
+    lake.run(COPY, second).orThrow();
+    run(REFRESH, COPY, second).orThrow();
+    assertThat(ids("copied")).containsExactly("1", "2", "10", "20");
+
+    sql("INSERT INTO copied VALUES (99)");
+    assertThat(error(run(REFRESH, COPY, second))).contains("another writer's", "TRUNCATE");
+    sql("TRUNCATE copied");
+    lake.run(COPY).orThrow();
+    assertThat(ids("copied")).containsExactly("1", "2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT 1",
+        "OPTIMIZE b",
+        "OPTIMIZE b; DELETE FROM b WHERE id = 2",
+        "DELETE FROM b WHERE id = 2"
+      })
+  void aBatchThatIsLoadedAgainTakesThePlaceOfItsEarlierRows(String since) {
+    SqlTask batch = Task.sql("b", Mode.APPEND).query("FROM s").batchId("one");
+    lake.run(batch, batch.batchId("other").query("SELECT 1 AS id")).orThrow();
+    sql(since);
+    sql("INSERT INTO s VALUES (3)");
+    run(REFRESH, batch).orThrow();
+    sql("OPTIMIZE b");
+    run(REFRESH, batch).orThrow();
+    lake.run(batch).orThrow();
+
+    assertThat(ids("b")).containsExactly("1", "1", "2", "3");
+  }
+
+  @Test
+  void aBatchWhoseRowsWereUpdatedIsNotLoadedAgain() {
+    SqlTask batch = Task.sql("b", Mode.APPEND).query("FROM s").batchId("one");
+    lake.run(batch).orThrow();
+    sql("UPDATE b SET id = 7 WHERE id = 1");
+
+    assertThat(error(run(REFRESH, batch))).contains("updated since");
+    assertThat(ids("b")).containsExactly("2", "7");
+  }
+
+  @Test
+  void aMergeStatementFollowsChanges() throws IOException {
+    sql("CREATE TABLE m (id INT)");
+    Task script =
+        Task.script(
+            Files.writeString(
+                lake.folder().resolve("m.sql"),
+                """
+        MERGE INTO m USING changes('s') c ON m.id = c.id
+        WHEN MATCHED AND c._change_type = 'delete' THEN DELETE
+        WHEN NOT MATCHED THEN INSERT VALUES (c.id)"""));
+    lake.run(script).orThrow();
+    sql("DELETE FROM s WHERE id = 1; DELETE FROM m WHERE id = 2");
+    lake.run(script).orThrow();
+
+    assertThat(ids("m")).isEmpty();
+  }
+
+  @Test
+  void overlappingRunsTakeEachChangeOnce() {
+    IntStream.range(3, 23)
+        .parallel()
+        .forEach(
+            id -> {
+              sql("INSERT INTO s VALUES (" + id + ")");
+              lake.run(COPY).orThrow();
+            });
+
+    assertThat(ids("copied")).isEqualTo(ids("s"));
+  }
+
+  @Test
+  void twoStatementsCannotShareAnOffset() {
+    RunResult result =
+        lake.run(
+            Task.java(
+                "twice",
+                task -> {
+                  for (String query :
+                      List.of(
+                          "SELECT id FROM changes('s')", "SELECT -id AS id FROM changes('s')")) {
+                    task.sql(query).write().mode(Mode.APPEND).saveAsTable("t");
+                  }
+                  return Outcome.success();
+                }));
+
+    assertThat(error(result)).contains("would get none of them");
+  }
+
+  @Test
+  void itIsRefusedWhereNoCommitCouldNoteIt() {
+    assertThatThrownBy(() -> lake.rows("FROM changes('s')")).hasMessageContaining("table_changes");
+    assertThatThrownBy(() -> lake.append("t", "FROM changes('s')"))
+        .hasMessageContaining("table_changes");
+    assertThatThrownBy(() -> sql("CREATE VIEW gold.v AS FROM changes('s')"))
+        .hasMessageContaining("depends on the task");
+  }
+
+  @Test
+  void aMacroOfThatNameWins() {
+    sql("CREATE MACRO changes(x) AS TABLE SELECT 7 AS id");
+    lake.run(COPY).orThrow();
+
+    assertThat(ids("copied")).containsExactly("7");
+  }
+
+  @Test
+  void aPlanKnowsItsSourceAndColumns() {
+    Plan plan =
+        lake.con()
+            .plan(Pipeline.of(List.of(Task.sql("s", Mode.APPEND).query("SELECT 3 AS id"), AUDIT)));
+
+    assertThat(plan.tasks().get(1).reads()).containsExactly("dbo.s");
+    assertThat(plan.tasks().get(1).findings()).isEmpty();
+  }
+
+  @Test
+  void stagedVersionsThatAreFollowedCannotBeMoved() {
+    Task load = Task.sql("s", Mode.APPEND).query("SELECT 3 AS id");
+    Task rival =
+        Task.java(
+            "rival",
+            task -> {
+              sql("INSERT INTO s VALUES (4)");
+              return Outcome.success();
+            });
+    assertThat(
+            error(lake.con().run(Pipeline.of(List.of(load, COPY, rival)).publish(Publish.AT_END))))
+        .contains("Nothing was published");
+    lake.con().run(Pipeline.of(List.of(load, COPY)).publish(Publish.AT_END)).orThrow();
+    lake.run(COPY).orThrow();
+
+    assertThat(ids("copied")).containsExactly("1", "2", "3", "4");
+  }
+}
