@@ -16,6 +16,8 @@ enum Work {
   SHOW,
   PARTITION,
   NEW_FILES,
+  CHANGES,
+  PUBLISH,
   LARGE,
   GROWTH,
   ONELAKE;
@@ -34,6 +36,8 @@ enum Work {
       case SHOW -> new ShowLineitem();
       case PARTITION -> new OnePartition();
       case NEW_FILES -> new QuietNewFiles();
+      case CHANGES -> new DailyChanges();
+      case PUBLISH -> new PublishTables();
       case LARGE -> new TenTimesTheData();
       case GROWTH -> new Growth();
       case ONELAKE -> new RemotePipeline();
