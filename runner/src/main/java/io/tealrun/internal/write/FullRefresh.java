@@ -30,6 +30,10 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
       return;
     } else if (mode != Mode.APPEND && mode != Mode.MERGE) {
       return;
+    } else if (request.newFiles().isPresent()) {
+      throw new TealrunException(
+          "%s: A full refresh would lose the rows of the files that %s has taken. Nothing was committed. If those files are still there, empty the table with TRUNCATE, and run the task again."
+              .formatted(request.author().task(), request.table()));
     }
     TableSnapshot base = transaction.base().get();
     Optional<CommitInfo> other = otherWriter(base);

@@ -105,10 +105,13 @@ public final class StateReader {
           file -> {
             Location stored = file.locate(table);
             Path path = stored.localPath().orElseGet(() -> copies.get().resolve(stored.name()));
-            found.put(path, stored.status().orElseThrow(() -> unusable(file, "is missing")));
+            Location.Entry entry = stored.status().orElseThrow(() -> unusable(file, "is missing"));
+            if (stored.localPath().isEmpty()) {
+              found.put(path, entry);
+            }
             local.put(file, path);
           });
-      if (table.isRemote()) {
+      if (!found.isEmpty()) {
         session.lease().fetch(table.name(), found);
       }
     } catch (IOException e) {
