@@ -60,6 +60,10 @@ public final class ExportTask extends AbstractTask<ExportTask> {
 
   /** Adds a check, which the rows must pass before any file is published. */
   public ExportTask check(Check check) {
+    if (check.onFailure() == Check.OnFailure.QUARANTINE) {
+      throw new InvalidPipelineException(
+          "An export has no quarantine table. Use on_failure fail or warn, or export a table that quarantines.");
+    }
     return withItem(CHECKS, check);
   }
 

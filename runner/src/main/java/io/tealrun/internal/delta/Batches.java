@@ -2,6 +2,7 @@ package io.tealrun.internal.delta;
 
 import io.tealrun.internal.util.Digest;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -103,6 +104,27 @@ public final class Batches {
     return loadedAt(STATE + name).isPresent()
         ? Optional.of(StateFile.withId(versions.getOrDefault(STATE + name, NEVER)))
         : Optional.empty();
+  }
+
+  /** The names of a table's task states that begin with {@code prefix}, in order. */
+  public static List<String> statesNamed(String prefix, TableSnapshot snapshot) {
+    List<String> names =
+        snapshot.transactions().keySet().stream()
+            .filter(identifier -> identifier.startsWith(STATE + prefix))
+            .map(identifier -> identifier.substring(STATE.length()))
+            .sorted()
+            .toList();
+    if (names.isEmpty()) {
+      return names;
+    }
+    Batches batches = of(snapshot);
+    return names.stream().filter(name -> batches.state(name).isPresent()).toList();
+  }
+
+  /** What the commit after {@code parent} records when it ends a task state besides. */
+  public static Map<String, Long> withoutState(
+      Optional<TableSnapshot> parent, Map<String, Long> others, String name) {
+    return withState(parent, others, name, StateFile.withId(NEVER));
   }
 
   /** What the commit after {@code parent} records when it changes a task state besides. */

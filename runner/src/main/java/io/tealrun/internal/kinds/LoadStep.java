@@ -71,14 +71,9 @@ record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions ses
 
   @Override
   public TaskLineage lineage(LineageAnalyzer reader) {
-    TaskLineage read = reader.ofTask(statements(), table());
-    return new TaskLineage(
-        read.reads(),
-        read.writes(),
-        read.unknown(),
-        read.files(),
-        Optional.of("it reads a " + kind() + " source"),
-        read.definitions());
+    return reader
+        .ofWrite(statements(), write)
+        .unrepeatableSince("it reads a " + kind() + " source");
   }
 
   @Override

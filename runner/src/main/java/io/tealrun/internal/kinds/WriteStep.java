@@ -26,7 +26,7 @@ record WriteStep(Task task, WriteRequest write, Sessions sessions) implements St
 
   @Override
   public TaskLineage lineage(LineageAnalyzer reader) {
-    TaskLineage lineage = reader.ofTask(write.statements(), table());
+    TaskLineage lineage = reader.ofWrite(write.statements(), write);
     return write.newFiles().map(files -> lineage.lookingFor(files.pattern())).orElse(lineage);
   }
 

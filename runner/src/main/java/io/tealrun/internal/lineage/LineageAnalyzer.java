@@ -9,6 +9,8 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.QuarantineOutbox;
+import io.tealrun.internal.write.WriteRequest;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +41,26 @@ public final class LineageAnalyzer implements AutoCloseable {
     statements.forEach(statement -> builder.addOwn(statement.parsed()));
     writes.ifPresent(script::expectWrite);
     return builder.build(writes);
+  }
+
+  /** A task that makes a write, with all its statements. */
+  public TaskLineage ofWrite(List<Statement> statements, WriteRequest write) {
+    // Its own commit would otherwise count as a change to its input.
+    List<Statement> own = write.checks().selfReferences(write.table(), lakehouse);
+    TaskLineage task =
+        ofTask(
+            statements.stream().filter(statement -> !own.contains(statement)).toList(),
+            Optional.of(write.table()));
+    Optional<TableName> quarantine = QuarantineOutbox.tableOf(write);
+    quarantine.ifPresent(script::expectWrite);
+    return new TaskLineage(
+        task.reads(),
+        task.writes(),
+        task.unknown(),
+        task.files(),
+        task.unrepeatable(),
+        task.definitions(),
+        quarantine);
   }
 
   /** A step that stores a view of a query, or without one drops it. Its readers read its tables. */

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  * @param files the paths, URLs and wildcards that it reads, as it spells them
  * @param unrepeatable why the same tables and files might give another result, such as now()
  * @param definitions the SQL of the views, macros and settings from outside the task that it uses
+ * @param quarantine the table that takes its bad rows
  */
 public record TaskLineage(
     Set<TableName> reads,
@@ -21,7 +22,8 @@ public record TaskLineage(
     Optional<String> unknown,
     List<String> files,
     Optional<String> unrepeatable,
-    List<String> definitions) {
+    List<String> definitions,
+    Optional<TableName> quarantine) {
   /** Why a statement that only prepares the session is a barrier. */
   public static final String SHARED = "it changes the session";
 
@@ -30,6 +32,28 @@ public record TaskLineage(
 
   /** Why a drop, rename or undrop is a barrier. */
   public static final String MOVES_TABLE = "it changes which tables there are";
+
+  /** Of a task that quarantines no rows. */
+  public TaskLineage(
+      Set<TableName> reads,
+      Optional<TableName> writes,
+      Optional<String> unknown,
+      List<String> files,
+      Optional<String> unrepeatable,
+      List<String> definitions) {
+    this(reads, writes, unknown, files, unrepeatable, definitions, Optional.empty());
+  }
+
+  /** Every table that it writes. */
+  public List<TableName> written() {
+    return Stream.concat(writes.stream(), quarantine.stream()).toList();
+  }
+
+  /** The same task, whose result may differ each time for this reason. */
+  public TaskLineage unrepeatableSince(String why) {
+    return new TaskLineage(
+        reads, writes, unknown, files, Optional.of(why), definitions, quarantine);
+  }
 
   /** A task of which nothing can be known. */
   public static TaskLineage opaque(String why) {
@@ -41,6 +65,12 @@ public record TaskLineage(
   public TaskLineage lookingFor(String pattern) {
     List<String> all = Stream.concat(files.stream(), Stream.of(pattern)).toList();
     return new TaskLineage(
-        reads, writes, unknown, all, Optional.of("it looks for new files"), definitions);
+        reads,
+        writes,
+        unknown,
+        all,
+        Optional.of("it looks for new files"),
+        definitions,
+        quarantine);
   }
 }

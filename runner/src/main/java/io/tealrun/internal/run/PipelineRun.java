@@ -174,34 +174,56 @@ final class PipelineRun {
     if (step.preparesSession()) {
       return prepareSession(position, step);
     } else if (done.get(position)) {
+      deliverQuarantined(position, step);
       return Step.Ending.of(Status.SKIPPED, "it was done before the run was resumed");
     } else if (!selected.get(position)) {
       return Step.Ending.of(Status.SKIPPED, "it was not selected");
     }
-    var inputs =
-        Fingerprint.of(step, owners.get(position), pipeline.lineages().get(position), sessions);
+    Fingerprint inputs = fingerprint(position, step);
     Optional<String> change = skipsUnchanged() ? inputs.change(step, commits) : Optional.empty();
     if (skipsUnchanged() && change.isEmpty()) {
+      deliverQuarantined(position, step);
       recorder.skipped(position);
       return Step.Ending.of(Status.SKIPPED, UNCHANGED);
     }
     progress.tell(listener -> listener.taskStarted(step.task()));
     recorder.beforeStep(position);
-    var supervisor =
-        new StepSupervisor(
-            position,
-            step,
-            recorder,
-            sessions.lakehouse(),
-            inputs,
-            resumption,
-            write -> guarded(write, inputs),
-            options.isFullRefresh());
+    StepSupervisor supervisor = supervisor(position, step, inputs);
     Step.Ending ending = running.run(step, supervisor::supervise);
     if (ending.status() != Status.NOTHING_TO_DO) {
       supervisor.recordEnd(ending);
     }
     return ending.noting(change).notingFiles(supervisor.reads());
+  }
+
+  private Fingerprint fingerprint(int position, Step step) {
+    return Fingerprint.of(step, owners.get(position), pipeline.lineages().get(position), sessions);
+  }
+
+  private StepSupervisor supervisor(int position, Step step, Fingerprint inputs) {
+    return new StepSupervisor(
+        position,
+        step,
+        recorder,
+        sessions.lakehouse(),
+        inputs,
+        resumption,
+        write -> guarded(write, inputs),
+        options.isFullRefresh());
+  }
+
+  /**
+   * A step that need not run may still have been stopped between its commit and its quarantine's.
+   */
+  private void deliverQuarantined(int position, Step step) {
+    step.request()
+        .filter(write -> write.checks().quarantine())
+        .ifPresent(
+            write -> {
+              Author author =
+                  supervisor(position, step, fingerprint(position, step)).supervise(write.author());
+              new TableWriter(sessions).deliverQuarantined(write.from(author));
+            });
   }
 
   private boolean skipsUnchanged() {

@@ -81,6 +81,15 @@ final class PlanChecker {
             new ArrayList<>(
                 check.findings(
                     pipeline.steps().get(position), pipeline.lineages().get(position), parser));
+        pipeline
+            .lineages()
+            .get(position)
+            .quarantine()
+            .ifPresent(
+                table -> {
+                  check.unforeseen.put(table, task.name());
+                  findings.add(new Finding(Finding.Kind.NOTE, "Its bad rows go to " + table + "."));
+                });
         for (Map<Integer, String> kind : warnings) {
           if (kind.containsKey(position)) {
             findings.add(new Finding(Finding.Kind.WARNING, kind.get(position)));

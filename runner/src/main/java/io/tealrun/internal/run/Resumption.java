@@ -6,6 +6,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
+import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.BitSet;
@@ -165,6 +166,7 @@ final class Resumption {
         (table, effect) -> {
           if (effect != JavaWrite.REPEATABLE
               && commits.made(run, position, table).stream()
+                  .filter(commit -> !QuarantineOutbox.isDelivery(commit))
                   .anyMatch(commit -> commits.isInEffect(commit, table))) {
             throw new InvalidPipelineException(
                 effect == JavaWrite.REPEATS_ROWS

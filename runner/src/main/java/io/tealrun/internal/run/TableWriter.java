@@ -3,7 +3,10 @@ package io.tealrun.internal.run;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.maintenance.Maintenance;
+import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.ConflictRetry;
 import io.tealrun.internal.write.Descriptions;
+import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.Transaction;
 import io.tealrun.internal.write.WriteRequest;
@@ -15,7 +18,19 @@ public record TableWriter(Sessions sessions) {
   public WriteResult write(WriteRequest planned) {
     WriteRequest request = planned.author().supervisor().beforeWrite(planned);
     QueryWrite write = QueryWrite.of(request);
-    WriteResult result = Transaction.run(sessions, request.table(), request.author(), write);
+    var outbox = new QuarantineOutbox(sessions, request.table(), request.author());
+    boolean quarantines = QuarantineOutbox.tableOf(request).isPresent();
+    WriteResult result =
+        ConflictRetry.run(
+            request.table().toString(),
+            () -> {
+              if (quarantines) {
+                outbox.deliver();
+              }
+              return Transaction.runOnce(
+                  sessions, request.table(), request.author(), outbox.before(write));
+            });
+    deliverQuarantined(request);
     if (result.committed() && !write.replacesTable()) {
       new Maintenance(sessions, request.author()).compactIfDue(request.table());
     }
@@ -23,5 +38,19 @@ public record TableWriter(Sessions sessions) {
     return !result.committed() && descriptions.areDue(sessions.lakehouse().table(request.table()))
         ? Transaction.run(sessions, request.table(), request.author(), descriptions)
         : result;
+  }
+
+  /** Brings a write's quarantine table up to date, if it has one. */
+  void deliverQuarantined(WriteRequest request) {
+    QuarantineOutbox.tableOf(request)
+        .ifPresent(
+            table -> {
+              var outbox = new QuarantineOutbox(sessions, request.table(), request.author());
+              if (outbox.deliver()) {
+                new Maintenance(sessions, request.author().under(Author.Supervisor.NONE))
+                    .compactIfDue(table);
+              }
+              outbox.createTable();
+            });
   }
 }

@@ -44,7 +44,15 @@ public final class StoredText {
   }
 
   private static String check(Check check) {
-    if (check instanceof Check.NotNull notNull) {
+    if (check instanceof Check.Configured) {
+      return format(
+          "Configured[condition=%s, name=%s, onFailure=%s]",
+          check.condition(), check.name(), check.onFailure());
+    } else if (check instanceof Check.References references) {
+      return format(
+          "References[columns=%s, table=%s, keys=%s]",
+          references.columns(), references.table(), references.keys());
+    } else if (check instanceof Check.NotNull notNull) {
       return format("NotNull[columns=%s]", notNull.columns());
     } else if (check instanceof Check.Unique unique) {
       return format("Unique[columns=%s]", unique.columns());

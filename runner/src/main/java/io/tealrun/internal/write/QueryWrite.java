@@ -24,6 +24,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Writes a query's rows to a table. This is the path that all modes share, in a run and in a plan:
@@ -85,6 +86,13 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   /** What the history says of it, in the words that Spark uses. */
   abstract Map<String, String> parameters();
 
+  /**
+   * The condition on a row of the table by which the write deletes it, whatever the query gives.
+   */
+  Optional<String> replacedIf(Transaction transaction, QuerySchema query) {
+    return Optional.empty();
+  }
+
   /** Throws what is wrong with the mode's own options, without reading a row. */
   void bind(Transaction transaction, QuerySchema query) {}
 
@@ -125,9 +133,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       return load.get().withoutRows(after -> skipped(transaction, after, quiet.get()));
     }
     var values = new FileValues(request, transaction.session(), target);
+    var quarantine = new Quarantine(this, transaction);
     StagedRows staged;
     try {
-      staged = runScript(transaction, target, values);
+      staged = runScript(transaction, target, values, quarantine);
     } catch (NoFilesException e) {
       if (!mayHaveNoFiles() || load.isPresent()) {
         throw e;
@@ -136,10 +145,11 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     } catch (QueryException e) {
       throw values.explain(e);
     }
-    if (base.isEmpty() && !replacesTable() && staged.queryRows() == 0 && values.areUntyped()) {
+    boolean hasNoRows = staged.queryRows() + quarantine.rows() == 0;
+    if (base.isEmpty() && !replacesTable() && hasNoRows && values.areUntyped()) {
       return new Unchanged<>(
           skipped(transaction, base, "its files have no rows to take the columns' types from"));
-    } else if (base.isEmpty() && staged.queryRows() == 0) {
+    } else if (base.isEmpty() && hasNoRows) {
       values.checkTypesAreKnown();
     }
     if (staged.definition().schema().field(Change.CHANGE_TYPE.name()).isPresent()) {
@@ -148,24 +158,37 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     if (replacesTable() && transaction.changes().areRead() && !transaction.dependsOnOwnRows()) {
       transaction.startAnew();
     }
-    var write = new StagedWrite(this, transaction, RowRules.enforce(transaction, staged));
-    write.check();
+    var write =
+        new StagedWrite(this, transaction, RowRules.enforce(transaction, staged), quarantine);
+    List<String> remarks = write.check();
+    UnaryOperator<WriteResult> told =
+        result -> {
+          remarks.forEach(request.author().supervisor()::advise);
+          return result;
+        };
     if (load.isPresent()) {
       load.get().finish();
     } else if (write.changesNothing()) {
-      String reason =
-          staged.queryRows() == 0
-              ? "the query returned no rows"
-              : request.options().insertOnly()
-                  ? "the table has every key already"
-                  : "the table has these rows already";
-      return new Unchanged<>(skipped(transaction, base, reason));
+      String reason = whyUnchanged(staged, quarantine);
+      return quarantine.rows() == 0
+          ? new Unchanged<>(told.apply(skipped(transaction, base, reason)))
+          : QuarantineOutbox.stateOnly(
+              transaction, after -> told.apply(skipped(transaction, Optional.of(after), reason)));
     }
-    return new Ready<>(write::changeAfter, write::resultAt);
+    return new Ready<>(write::changeAfter, committed -> told.apply(write.resultAt(committed)));
+  }
+
+  private String whyUnchanged(StagedRows staged, Quarantine quarantine) {
+    if (staged.queryRows() == 0) {
+      return quarantine.rows() == 0 ? "the query returned no rows" : "no row passed the checks";
+    }
+    return request.options().insertOnly()
+        ? "the table has every key already"
+        : "the table has these rows already";
   }
 
   private StagedRows runScript(
-      Transaction transaction, TargetDefinition target, FileValues values) {
+      Transaction transaction, TargetDefinition target, FileValues values, Quarantine quarantine) {
     LakehouseSession session = transaction.session();
     request.preparation().accept(session);
     request.leading().forEach(session::run);
@@ -175,10 +198,26 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
             sql -> {
               QuerySchema query = fit(transaction, sql, target, values);
               new FullRefresh(request, transaction).prepare();
-              return stage(transaction, query);
+              if (!request.checks().quarantine()) {
+                return stage(transaction, query);
+              }
+              quarantine.keep(sql);
+              return () -> stageGoodRows(transaction, target, quarantine.takeOutBadRows(query));
             });
     Collations.ignoreDefault(session.duckdb());
     return rest.get();
+  }
+
+  /**
+   * {@link FileValues} goes on tracing values through the user's query, and not through this one.
+   */
+  private StagedRows stageGoodRows(Transaction transaction, TargetDefinition target, String rows) {
+    LakehouseSession session = transaction.session();
+    return session
+        .followUp(
+            request.query().withText(rows),
+            sql -> stage(transaction, QuerySchema.of(request, session.duckdb(), sql, target)))
+        .get();
   }
 
   /**
@@ -211,6 +250,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
         throw new NoFilesException(quiet.get());
       }
       var values = new FileValues(request, session, target);
+      var quarantine = new Quarantine(this, transaction);
       request.leading().forEach(statement -> leading.accept(session, statement));
       QuerySchema query =
           session.query(
@@ -219,14 +259,21 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
                 QuerySchema fitted = fit(transaction, sql, target, values);
                 request.atQuery(
                     () -> session.duckdb().describe(fitted.converted(session.duckdb())));
+                if (request.checks().quarantine()) {
+                  quarantine.keep("FROM (" + sql + "\n) LIMIT 0");
+                }
                 return fitted;
               });
+      quarantine.bind();
       session
           .duckdb()
           .execute(
               "CREATE TEMP VIEW " + RowChecks.RESULT + " AS " + query.definition().emptyQuery());
       bind(transaction, query);
-      request.checks().bind(session, query.definition().columns());
+      request
+          .checks()
+          .judging()
+          .bind(session, query.definition().columns(), Optional.of(request.table()));
       return Optional.of(query.definition());
     }
   }

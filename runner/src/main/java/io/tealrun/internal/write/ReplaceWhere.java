@@ -37,6 +37,11 @@ final class ReplaceWhere extends QueryWrite {
   }
 
   @Override
+  Optional<String> replacedIf(Transaction transaction, QuerySchema query) {
+    return Optional.of(predicate(transaction, query).text());
+  }
+
+  @Override
   void bind(Transaction transaction, QuerySchema query) {
     Statement where = predicate(transaction, query);
     transaction

@@ -9,18 +9,22 @@ import io.tealrun.CheckFailedException;
 import io.tealrun.Column;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,32 +32,39 @@ import org.jspecify.annotations.Nullable;
 /**
  * A task's checks, which run on the relation called {@link #RESULT}.
  *
- * @param sqlChecks the query for each {@link Check.Sql}
+ * @param sqlChecks the query for each {@link Check.Sql}, and the one by which each {@link
+ *     Check.References} reads its table
  */
 public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
   /** What {@code $result} stands for. */
   public static final String RESULT = "tealrun_result";
 
+  /** What conditions call the row that they judge. */
+  static final String ROW = "tealrun_checked";
+
   /**
    * The rows that are checked.
    *
    * @param whole names the relation within which keys must be unique; asked only if needed
+   * @param target the table or view that they are for, if any
    */
   public record Subject(
-      LakehouseSession session, List<Column> columns, long rows, Supplier<String> whole) {
-    private Optional<BadRows> failure(String check, Statement badRows) {
-      return BadRows.find(session, badRows).map(found -> found.after(check + " failed on "));
+      LakehouseSession session,
+      List<Column> columns,
+      long rows,
+      Supplier<String> whole,
+      Optional<TableName> target) {
+    public Subject(
+        LakehouseSession session, List<Column> columns, long rows, Supplier<String> whole) {
+      this(session, columns, rows, whole, Optional.empty());
     }
 
     private Stream<String> identifiers(String check, List<String> names) {
       return names.stream().map(name -> identifier(column(columns, check, name).name()));
     }
 
-    /** The SQL of a column's value, free of any collation that an exported query gave it. */
     private String comparable(String check, String name) {
-      Column column = column(columns, check, name);
-      String value = identifier(column.name());
-      return column.type().equals("VARCHAR") ? Collations.bytewise(value) : value;
+      return RowChecks.comparable("", column(columns, check, name));
     }
   }
 
@@ -66,8 +77,12 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     var text = new OptionText(script, params);
     Map<Check, Statement> sqlChecks = new HashMap<>();
     for (int i = 0; i < checks.size(); i++) {
-      if (checks.get(i) instanceof Check.Sql check) {
-        sqlChecks.put(check, text.query("check " + (i + 1) + " of " + task, check.badRows()));
+      Check check = checks.get(i);
+      String source = "check " + (i + 1) + " of " + task;
+      if (check.condition() instanceof Check.Sql sql) {
+        sqlChecks.put(check, text.query(source, sql.badRows()));
+      } else if (check.condition() instanceof Check.References references) {
+        sqlChecks.put(check, new Statement(source, 1, new ForeignKey(references).tableQuery()));
       }
     }
     return new RowChecks(checks, sqlChecks);
@@ -78,11 +93,61 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     return checks.stream().map(sqlChecks::get).filter(Objects::nonNull).toList();
   }
 
-  /** Runs all checks. If any fails, the message starts with {@code consequence}. */
+  /** Those of {@link #statements} by which a write to a table refers to that table itself. */
+  public List<Statement> selfReferences(TableName table, Lakehouse lakehouse) {
+    return checks.stream()
+        .filter(
+            check ->
+                ForeignKey.of(check)
+                    .flatMap(key -> lakehouse.name(key.tableName()))
+                    .equals(Optional.of(table)))
+        .map(this::statement)
+        .toList();
+  }
+
+  /** Whether any of them sends rows to a quarantine table. */
+  public boolean quarantine() {
+    return !quarantining().checks().isEmpty();
+  }
+
+  /** Those that take rows out of the query. */
+  RowChecks quarantining() {
+    return only(check -> check.onFailure() == Check.OnFailure.QUARANTINE);
+  }
+
+  private RowChecks only(Predicate<Check> wanted) {
+    return new RowChecks(checks.stream().filter(wanted).toList(), sqlChecks);
+  }
+
+  /** Those that judge the rows that are written. */
+  RowChecks judging() {
+    return only(check -> check.onFailure() != Check.OnFailure.QUARANTINE);
+  }
+
+  Statement statement(Check check) {
+    return requireNonNull(sqlChecks.get(check));
+  }
+
+  /** As {@link #judge}, with the warnings going to the task's result. */
   public void run(Subject subject, String consequence) {
+    judge(subject, consequence).forEach(subject.session()::noteForResult);
+  }
+
+  /**
+   * Runs all checks. If any fails that must not, the message starts with {@code consequence}.
+   *
+   * @return the warnings, which hold no values of rows
+   */
+  List<String> judge(Subject subject, String consequence) {
     Map<Check, BadRows> failures = new LinkedHashMap<>();
+    List<String> warnings = new ArrayList<>();
     for (Check check : checks) {
-      failure(check, subject).ifPresent(rows -> failures.put(check, rows));
+      Optional<BadRows> found = failure(check, subject);
+      if (check.onFailure() == Check.OnFailure.WARN) {
+        found.ifPresent(rows -> warnings.add("Warning: " + rows.withoutExamples()));
+      } else {
+        found.ifPresent(rows -> failures.put(check, rows));
+      }
     }
     if (!failures.isEmpty()) {
       throw new CheckFailedException(
@@ -90,20 +155,29 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
           message(consequence, failures.values().stream().map(BadRows::withoutExamples)),
           failures.keySet());
     }
+    return warnings;
   }
 
   /** Throws if a check names what is not there. Reads no rows. */
   public void bind(LakehouseSession session, List<Column> columns) {
+    bind(session, columns, Optional.empty());
+  }
+
+  void bind(LakehouseSession session, List<Column> columns, Optional<TableName> target) {
     for (Check check : checks) {
-      if (check instanceof Check.NotNull notNull) {
+      Check condition = check.condition();
+      if (condition instanceof Check.NotNull notNull) {
         notNull.columns().forEach(name -> column(columns, "not_null", name));
-      } else if (check instanceof Check.Unique unique) {
+      } else if (condition instanceof Check.Unique unique) {
         unique.columns().forEach(name -> column(columns, "unique", name));
-      } else if (check instanceof Check.AcceptedValues accepted) {
+      } else if (condition instanceof Check.AcceptedValues accepted) {
         column(columns, "accepted_values", accepted.column());
+      } else if (condition instanceof Check.References) {
+        badIf(check, new Subject(session, columns, 0, () -> RESULT, target));
+      } else if (condition instanceof Check.Sql) {
+        session.query(statement(check), session.duckdb()::describe);
       }
     }
-    statements().forEach(query -> session.query(query, session.duckdb()::describe));
   }
 
   /** A query's columns, provided that each has a name of its own. */
@@ -135,36 +209,85 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     return consequence + " " + failures.collect(joining("\n")).strip();
   }
 
+  /** The SQL of a column's value, free of any collation that a query gave it. */
+  static String comparable(String prefix, Column column) {
+    String value = prefix + identifier(column.name());
+    return column.type().equals("VARCHAR") ? Collations.bytewise(value) : value;
+  }
+
+  /** What a check asks for, without any values. */
+  String describe(Check check) {
+    Check condition = check.condition();
+    if (condition instanceof Check.NotNull notNull) {
+      return "not_null " + notNull.columns();
+    } else if (condition instanceof Check.Unique unique) {
+      return "unique " + unique.columns();
+    } else if (condition instanceof Check.AcceptedValues accepted) {
+      return "accepted_values of " + accepted.column();
+    } else if (condition instanceof Check.References references) {
+      return "references "
+          + references.columns()
+          + " to "
+          + references.table()
+          + " "
+          + references.keys();
+    }
+    return condition instanceof Check.MinRows ? "min_rows" : "SQL " + statement(check).source();
+  }
+
+  String title(Check check) {
+    return check
+        .name()
+        .map(name -> "Check '" + name + "' (" + describe(check) + ")")
+        .orElse((check.condition() instanceof Check.Sql ? "" : "Check ") + describe(check));
+  }
+
   private Optional<BadRows> failure(Check check, Subject subject) {
-    if (check instanceof Check.NotNull notNull) {
-      String anyNull =
-          subject
-              .identifiers("not_null", notNull.columns())
-              .map(column -> column + " IS NULL")
-              .collect(joining(" OR "));
-      return subject.failure(
-          "Check not_null " + notNull.columns(), sql("FROM " + RESULT + " WHERE " + anyNull));
-    } else if (check instanceof Check.Unique unique) {
-      String key =
-          unique.columns().stream()
-              .map(name -> subject.comparable("unique", name) + " AS " + identifier(name))
-              .collect(joining(", "));
-      String known =
-          subject
-              .identifiers("unique", unique.columns())
-              .map(column -> column + " IS NOT NULL")
-              .collect(joining(" AND "));
-      return subject.failure(
-          "Check unique " + unique.columns(),
-          sql(
-              "SELECT "
-                  + key
-                  + ", count(*) AS times FROM "
-                  + subject.whole().get()
-                  + " WHERE "
-                  + known
-                  + " GROUP BY ALL HAVING count(*) > 1"));
-    } else if (check instanceof Check.AcceptedValues accepted) {
+    Check condition = check.condition();
+    if (condition instanceof Check.MinRows minimum) {
+      return subject.rows() >= minimum.rows()
+          ? Optional.empty()
+          : Optional.of(
+              new BadRows(
+                  "%s failed: the query returned %s, and needs at least %s."
+                      .formatted(title(check), subject.rows(), minimum.rows()),
+                  ""));
+    }
+    Statement badRows;
+    if (condition instanceof Check.Unique unique) {
+      badRows = repeatedKeys(unique, subject);
+    } else if (condition instanceof Check.Sql) {
+      badRows = statement(check);
+    } else {
+      badRows = sql("FROM %s %s WHERE %s".formatted(RESULT, ROW, badIf(check, subject)));
+    }
+    return BadRows.find(subject.session(), badRows)
+        .map(found -> found.after(title(check) + " failed on "));
+  }
+
+  private static Statement repeatedKeys(Check.Unique unique, Subject subject) {
+    String key =
+        unique.columns().stream()
+            .map(name -> subject.comparable("unique", name) + " AS " + identifier(name))
+            .collect(joining(", "));
+    String known =
+        subject
+            .identifiers("unique", unique.columns())
+            .map(column -> column + " IS NOT NULL")
+            .collect(joining(" AND "));
+    return sql(
+        "SELECT %s, count(*) AS times FROM %s WHERE %s GROUP BY ALL HAVING count(*) > 1"
+            .formatted(key, subject.whole().get(), known));
+  }
+
+  /** The condition on which the row {@link #ROW} fails not_null, accepted_values or references. */
+  String badIf(Check check, Subject subject) {
+    if (check.condition() instanceof Check.NotNull notNull) {
+      return subject
+          .identifiers("not_null", notNull.columns())
+          .map(column -> column + " IS NULL")
+          .collect(joining(" OR "));
+    } else if (check.condition() instanceof Check.AcceptedValues accepted) {
       Column column = column(subject.columns(), "accepted_values", accepted.column());
       // In a pipeline file a code such as 1 or true is text for a text column.
       String values =
@@ -172,30 +295,9 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
               .map(value -> column.type().equals("VARCHAR") ? value.toString() : value)
               .map(Literals::of)
               .collect(joining(", "));
-      return subject.failure(
-          "Check accepted_values of " + column.name(),
-          sql(
-              "FROM "
-                  + RESULT
-                  + " WHERE "
-                  + subject.comparable("accepted_values", column.name())
-                  + " NOT IN ("
-                  + values
-                  + ")"));
-    } else if (check instanceof Check.MinRows minimum) {
-      return subject.rows() >= minimum.rows()
-          ? Optional.empty()
-          : Optional.of(
-              new BadRows(
-                  "Check min_rows failed: the query returned "
-                      + subject.rows()
-                      + ", and needs at least "
-                      + minimum.rows()
-                      + ".",
-                  ""));
+      return comparable("", column) + " NOT IN (" + values + ")";
     }
-    Statement query = requireNonNull(sqlChecks.get(check));
-    return subject.failure("SQL " + query.source(), query);
+    return ForeignKey.of(check).orElseThrow().isBrokenIf(subject, statement(check));
   }
 
   private static Statement sql(String text) {

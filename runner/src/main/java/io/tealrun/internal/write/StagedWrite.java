@@ -20,10 +20,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A query's rows that are staged, from their checks to their commit. */
-record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged) {
-  void check() {
-    if (write.request.options().checks().isEmpty()) {
-      return;
+record StagedWrite(
+    QueryWrite write, Transaction transaction, StagedRows staged, Quarantine quarantine) {
+  /** Runs the checks, and gives what the author is to hear if the write succeeds. */
+  List<String> check() {
+    RowChecks checks = write.request.checks().judging();
+    if (checks.checks().isEmpty()) {
+      return quarantine.notice().stream().toList();
     }
     RowWriter writer = transaction.writer(staged.definition());
     LakehouseSession session = transaction.session();
@@ -39,11 +42,11 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
             session,
             staged.definition().columns(),
             staged.queryRows(),
-            () -> writer.view(filesAfter()));
-    write
-        .request
-        .checks()
-        .run(subject, "Nothing was committed to " + transaction.table().name() + ".");
+            () -> writer.view(filesAfter()),
+            Optional.of(write.request.table()));
+    List<String> warnings =
+        checks.judge(subject, "Nothing was committed to " + transaction.table().name() + ".");
+    return Stream.concat(quarantine.notice().stream(), warnings.stream()).toList();
   }
 
   private List<DataFile> filesAfter() {
@@ -59,7 +62,14 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
   boolean changesNothing() {
     return !replacesRows()
         && staged.changesNothing(transaction)
-        && (write.request.batch().isEmpty() || staged.queryRows() == 0);
+        && (write.request.batch().isEmpty() || queryRows() == 0)
+        // A resumed run has to see that the append is done, or it would quarantine its rows again.
+        && !(write.onlyAdds() && quarantine.rows() > 0);
+  }
+
+  /** How many rows the query returned, the quarantined ones included. */
+  long queryRows() {
+    return staged.queryRows() + quarantine.rows();
   }
 
   private boolean replacesRows() {
@@ -79,6 +89,10 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
     if (!parent.equals(transaction.base()) && parent.filter(this::isOvertakenIn).isPresent()) {
       throw new ConflictException(transaction.table().name());
     }
+    if (replacesRows() && parent.filter(QuarantineOutbox::holdsRows).isPresent()) {
+      // The commit would end the task state in which they wait.
+      throw new ConflictException(transaction.table().name());
+    }
     List<DataFile> removed =
         replacesRows() ? parent.map(TableSnapshot::files).orElse(List.of()) : staged.removed();
     return staged.change(transaction, note(removed), removed, write.batches(parent, transaction));
@@ -92,6 +106,7 @@ record StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged)
     Map<String, String> parameters = new HashMap<>(write.request.author().notes());
     parameters.putAll(write.request.author().supervisor().commitNotes(write.request));
     parameters.putAll(write.parameters());
+    parameters.putAll(quarantine.notes());
     if (transaction.startsAnew()) {
       parameters.put("mode", "Overwrite");
     } else if (write.onlyAdds() && staged.changed().isPresent()) {

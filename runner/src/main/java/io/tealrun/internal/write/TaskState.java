@@ -50,6 +50,7 @@ final class TaskState implements AutoCloseable {
   private @Nullable StateFile placed;
 
   private boolean kept;
+  private boolean cleared;
 
   /** {@code key} is SQL: the expressions that tell one row from another. */
   TaskState(Transaction transaction, StagingArea area, String name, String key) {
@@ -116,6 +117,11 @@ final class TaskState implements AutoCloseable {
                 StateReader.footerOption(files.subList(absorbed, files.size()))));
   }
 
+  /** Has the commit end the state. */
+  void clear() {
+    cleared = true;
+  }
+
   private long count(String relation) {
     return duckdb.list("SELECT count(*) FROM " + relation, row -> row.getLong(1)).get(0);
   }
@@ -127,14 +133,26 @@ final class TaskState implements AutoCloseable {
    * @throws ConflictException if another writer has changed the state since it was read
    */
   Change addTo(Change change, Optional<TableSnapshot> parent) {
-    if (!parent.equals(transaction.base()) && !newestIn(parent).equals(newest)) {
+    // A staged commit that is renumbered keeps its file's nonce.
+    if (cleared && newestIn(parent).map(StateFile::nonce).equals(newest.map(StateFile::nonce))) {
+      return change.recording(Batches.withoutState(parent, change.transactions(), name));
+    } else if (!parent.equals(transaction.base()) && !newestIn(parent).equals(newest)) {
       throw new ConflictException(table.name());
     }
     Path source = staged;
     if (source == null) {
       return change;
     }
-    StateFile file = StateFile.forVersion(parent.map(TableSnapshot::version).orElse(-1L) + 1);
+    long version = parent.map(TableSnapshot::version).orElse(-1L) + 1;
+    StateFile file =
+        placed == null ? StateFile.forVersion(version) : new StateFile(version, placed.nonce());
+    if (!file.equals(placed)) {
+      place(source, file);
+    }
+    return change.recording(Batches.withState(parent, change.transactions(), name, file));
+  }
+
+  private void place(Path source, StateFile file) {
     try {
       // A commit that waits to be published has outlived the work folder.
       Location content = placed == null ? new LocalLocation(source) : placed.locate(table);
@@ -150,7 +168,6 @@ final class TaskState implements AutoCloseable {
       throw cannotWrite(e);
     }
     placed = file;
-    return change.recording(Batches.withState(parent, change.transactions(), name, file));
   }
 
   private TealrunException cannotWrite(IOException cause) {

@@ -2,6 +2,7 @@ package io.tealrun.internal.write;
 
 import io.tealrun.Check;
 import io.tealrun.Column;
+import io.tealrun.InvalidPipelineException;
 import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.WriteResult;
@@ -41,6 +42,11 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
       throw StatementRules.refusal(
           write.leading().get(0),
           "A view is one query, and what comes before it would end with the task. Make it part of the query, with WITH.");
+    }
+    if (write.checks().quarantine()) {
+      throw new InvalidPipelineException(
+          "The view %s stores no rows, so it cannot quarantine any. Use on_failure fail or warn, or make it a table."
+              .formatted(write.table()));
     }
     var create = new ViewStatement.Create(write.query(), List.of(), OnConflict.REPLACE);
     return new ViewChange(write.table(), create, write.checks());
@@ -94,7 +100,7 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
     Optional<StoredView> outcome = Optional.empty();
     if (statement instanceof ViewStatement.Create create) {
       BoundView view = bind(session, create);
-      checks.bind(session, view.columns());
+      checks.bind(session, view.columns(), Optional.of(name));
       outcome = Optional.of(view.definition());
     }
     session.connectionCatalog().foreseeView(name, outcome);
@@ -144,15 +150,18 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
       author.supervisor().beforeReading(session.snapshots());
       BoundView view = bind(session, create);
       long rows = 0;
-      if (checks.checks().stream().anyMatch(Check.MinRows.class::isInstance)) {
+      if (checks.checks().stream().anyMatch(check -> check.condition() instanceof Check.MinRows)) {
         rows =
             session.query(
                 create.query().withText("SELECT count(*) FROM " + RowChecks.RESULT),
                 sql -> session.duckdb().list(sql, row -> row.getLong(1)).get(0));
       }
-      checks.run(
-          new RowChecks.Subject(session, view.columns(), rows, () -> RowChecks.RESULT),
-          "The view " + name + " was not stored.");
+      checks
+          .judge(
+              new RowChecks.Subject(
+                  session, view.columns(), rows, () -> RowChecks.RESULT, Optional.of(name)),
+              "The view " + name + " was not stored.")
+          .forEach(author.supervisor()::advise);
       return view;
     }
   }

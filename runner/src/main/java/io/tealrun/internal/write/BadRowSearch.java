@@ -1,0 +1,280 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.Check;
+import io.tealrun.Column;
+import io.tealrun.Mode;
+import io.tealrun.QueryException;
+import io.tealrun.WriteOptions;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Quote;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds which of a query's rows fail the checks that quarantine, and notes them in {@link
+ * #FAILURES}. Checks of single rows come first. Those that compare rows then look only at the rows
+ * that are left, so that a bad row neither displaces a good one nor serves as its parent.
+ */
+final class BadRowSearch {
+  /** The query's rows, each with a {@link #NUMBER}. */
+  static final String ROWS = "tealrun_candidates";
+
+  static final String NUMBER = "tealrun_number";
+
+  /** The number of each bad row, with the position of each check that it fails. */
+  static final String FAILURES = "tealrun_failures";
+
+  /** Each round scans the table, so a long chain of rows would take quadratic time. */
+  private static final int MAX_ROUNDS = 100;
+
+  private final QueryWrite write;
+  private final RowChecks checks;
+  private final Transaction transaction;
+  private final LakehouseSession session;
+  private final QuerySchema query;
+  private final RowWriter writer;
+  private final List<Column> given;
+  private final String judged;
+
+  /** The query's columns, in the table's types. */
+  private final List<Column> typed;
+
+  private long failures;
+
+  /** {@code judged} names those of the rows that can be bad. */
+  BadRowSearch(
+      QueryWrite write,
+      Transaction transaction,
+      QuerySchema query,
+      List<Column> given,
+      String judged) {
+    this.write = write;
+    this.checks = write.request.checks().quarantining();
+    this.transaction = transaction;
+    this.session = transaction.session();
+    this.query = query;
+    this.writer = transaction.writer(query.definition());
+    this.given = given;
+    this.judged = judged;
+    this.typed =
+        given.stream()
+            .map(
+                column ->
+                    query
+                        .definition()
+                        .schema()
+                        .field(column.name())
+                        .map(Field::type)
+                        .filter(type -> !type.isNested() && type != DeltaType.Primitive.VOID)
+                        .map(type -> new Column(column.name(), type.sql()))
+                        .orElse(column))
+            .toList();
+  }
+
+  void run() {
+    session
+        .duckdb()
+        .execute(
+            "CREATE TEMP TABLE %s (%s BIGINT, tealrun_check INTEGER)".formatted(FAILURES, NUMBER));
+    List<Check> comparing = new ArrayList<>();
+    for (Check check : checks.checks().stream().distinct().toList()) {
+      if (check.condition() instanceof Check.Unique
+          || ForeignKey.of(check)
+              .filter(key -> key.refersToTarget(subject(typed, check)))
+              .isPresent()) {
+        comparing.add(check);
+      } else if (check.condition() instanceof Check.Sql) {
+        noteReturned(check);
+      } else if (check.condition() instanceof Check.NotNull) {
+        noteIf(check, judged, checks.badIf(check, subject(given, check)));
+      } else {
+        noteIf(check, inTableTypes(judged), checks.badIf(check, subject(typed, check)));
+      }
+    }
+    for (Check check : comparing) {
+      if (check.condition() instanceof Check.Unique unique) {
+        noteRepeated(check, unique);
+      }
+    }
+    compareWithTable(comparing);
+  }
+
+  /** Taking a row out may orphan its children, or leave in place the row that it was to update. */
+  private void compareWithTable(List<Check> comparing) {
+    long before = -1;
+    for (int round = 0; before != failures; round++) {
+      if (round > MAX_ROUNDS) {
+        throw new QueryException(
+            "Cannot write %s. Its bad rows make others bad, in a chain of more than %s. Nothing was committed. Run it with on_failure fail to see the first, and mend those."
+                .formatted(write.request.table(), MAX_ROUNDS));
+      }
+      before = failures;
+      for (Check check : comparing) {
+        if (check.condition() instanceof Check.Unique unique) {
+          staying().ifPresent(table -> noteIf(check, good(judged), isTaken(unique, table)));
+        } else {
+          noteIf(check, good(judged), checks.badIf(check, subject(typed, check)));
+        }
+      }
+    }
+  }
+
+  private RowChecks.Subject subject(List<Column> columns, Check check) {
+    return new RowChecks.Subject(
+        session, columns, 0, () -> parents(check), Optional.of(write.request.table()));
+  }
+
+  /** The keys that the table will have, for a check that refers to it. */
+  private String parents(Check check) {
+    String keys =
+        ((Check.References) check.condition())
+            .keys().stream().map(Quote::identifier).collect(joining(", ", "SELECT ", " FROM "));
+    return "("
+        + keys
+        + good(judged)
+        + staying().map(table -> " UNION ALL " + keys + table).orElse("")
+        + ")";
+  }
+
+  /** The table's rows that the good ones leave in place; empty if there can be none. */
+  private Optional<String> staying() {
+    List<DataFile> files = write.replacesTable() ? List.of() : transaction.readAllRows();
+    if (files.isEmpty()) {
+      return Optional.empty();
+    }
+    WriteOptions options = write.request.options();
+    String stays =
+        write
+            .replacedIf(transaction, query)
+            .map(replaced -> "CASE WHEN " + replaced + " THEN false ELSE true END")
+            .orElse("true");
+    if (options.mode() == Mode.MERGE && !options.insertOnly()) {
+      stays =
+          "NOT EXISTS (SELECT 1 FROM %s tealrun_new WHERE %s)"
+              .formatted(good(ROWS), same("key", options.key(), "tealrun_new", "tealrun_old"));
+    }
+    return Optional.of("(FROM %s tealrun_old WHERE %s)".formatted(writer.view(files), stays));
+  }
+
+  private String isTaken(Check.Unique unique, String table) {
+    if (write.onlyAdds() && BatchReload.of(write.request, transaction).isPresent()) {
+      throw new QueryException(
+          "Cannot load the batch of %s again, because unique would quarantine its rows as copies of those that they replace. Nothing was committed. Use on_failure fail for this run."
+              .formatted(write.request.table()));
+    }
+    WriteOptions options = write.request.options();
+    String other =
+        options.insertOnly()
+            ? " AND NOT (" + same("key", options.key(), RowChecks.ROW, "tealrun_kept") + ")"
+            : "";
+    return "%s AND EXISTS (SELECT 1 FROM %s tealrun_kept WHERE %s%s)"
+        .formatted(
+            known(unique),
+            table,
+            same("unique", unique.columns(), RowChecks.ROW, "tealrun_kept"),
+            other);
+  }
+
+  /**
+   * Of exact copies one stays. Of rows that differ none does, since nothing says which is right.
+   */
+  private void noteRepeated(Check check, Check.Unique unique) {
+    String key =
+        unique.columns().stream()
+            .map(name -> RowChecks.comparable("", RowChecks.column(typed, "unique", name)))
+            .collect(joining(", "));
+    note(
+        check,
+        """
+        SELECT %1$s FROM (
+          SELECT %1$s, tealrun_key, %2$s AS tealrun_digest FROM %3$s JOIN (
+            SELECT %1$s, row(%4$s) AS tealrun_key FROM %5$s WHERE %6$s QUALIFY count(*) OVER (PARTITION BY %4$s) > 1) USING (%1$s))
+        WINDOW copies AS (PARTITION BY tealrun_key)
+        QUALIFY %1$s > min(%1$s) OVER copies OR min(tealrun_digest) OVER copies IS DISTINCT FROM max(tealrun_digest) OVER copies"""
+            .formatted(
+                NUMBER, QuarantineColumns.digest(given), ROWS, key, good(judged), known(unique)));
+  }
+
+  /** The rows that a sql check returns are known by their values. */
+  private void noteReturned(Check check) {
+    Session duckdb = session.duckdb();
+    String digest = QuarantineColumns.digest(given);
+    session.followUp(
+        checks.statement(check),
+        sql ->
+            duckdb.keep(
+                "CREATE OR REPLACE TEMP TABLE tealrun_returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun_digest"
+                    .formatted(sql, digest)));
+    if (duckdb.strings("FROM tealrun_returned LIMIT 1").isEmpty()) {
+      return;
+    } else if (!duckdb
+        .strings(
+            "FROM (FROM tealrun_returned EXCEPT SELECT %s FROM %s) LIMIT 1"
+                .formatted(digest, judged))
+        .isEmpty()) {
+      throw cannotTellRows(checks.title(check));
+    }
+    noteIf(check, judged, digest + " IN (FROM tealrun_returned)");
+  }
+
+  static QueryException cannotTellRows(String check) {
+    return new QueryException(
+        check
+            + " cannot quarantine, because it does not return whole, unchanged rows of $result. Write it as SELECT * FROM $result WHERE …, or use on_failure fail or warn.");
+  }
+
+  private String same(String option, List<String> names, String one, String other) {
+    return names.stream()
+        .map(name -> RowChecks.column(typed, option, name))
+        .map(
+            column ->
+                RowChecks.comparable(one + ".", column)
+                    + " IS NOT DISTINCT FROM "
+                    + RowChecks.comparable(other + ".", column))
+        .collect(joining(" AND "));
+  }
+
+  private static String known(Check.Unique unique) {
+    return unique.columns().stream()
+        .map(name -> identifier(name) + " IS NOT NULL")
+        .collect(joining(" AND "));
+  }
+
+  /** Those of the rows that have failed no check so far, in the table's types. */
+  private String good(String rows) {
+    return inTableTypes("(FROM %s ANTI JOIN %s USING (%s))".formatted(rows, FAILURES, NUMBER));
+  }
+
+  /** A value that does not fit passes as NULL, and the write then refuses it. */
+  private String inTableTypes(String rows) {
+    return typed.stream()
+        .map(
+            column ->
+                (given.contains(column) ? "%1$s" : "TRY_CAST(%1$s AS %2$s) AS %1$s")
+                    .formatted(identifier(column.name()), column.type()))
+        .collect(joining(", ", "(SELECT ", ", " + NUMBER + " FROM " + rows + ")"));
+  }
+
+  private void noteIf(Check check, String rows, String condition) {
+    note(check, "SELECT %s FROM %s %s WHERE %s".formatted(NUMBER, rows, RowChecks.ROW, condition));
+  }
+
+  private void note(Check check, String numbers) {
+    Session duckdb = session.duckdb();
+    session.followUp(
+        writer.sql(numbers),
+        sql ->
+            duckdb.keep(
+                "INSERT INTO %s SELECT *, %s FROM (%s\n)"
+                    .formatted(FAILURES, checks.checks().indexOf(check), sql)));
+    failures = duckdb.list("SELECT count(*) FROM " + FAILURES, row -> row.getLong(1)).get(0);
+  }
+}

@@ -1,0 +1,76 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.Check;
+import io.tealrun.Column;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The SQL of the check references. */
+record ForeignKey(Check.References check) {
+  private static final String PARENT = "tealrun_parent";
+
+  static Optional<ForeignKey> of(Check check) {
+    return check.condition() instanceof Check.References references
+        ? Optional.of(new ForeignKey(references))
+        : Optional.empty();
+  }
+
+  List<String> tableName() {
+    return List.of(check.table().split("\\.", -1));
+  }
+
+  String tableQuery() {
+    return "FROM " + tableName().stream().map(Quote::identifier).collect(joining("."));
+  }
+
+  /** Whether it refers to the table that is being written. */
+  boolean refersToTarget(RowChecks.Subject subject) {
+    return subject
+        .target()
+        .filter(target -> subject.session().names(tableName(), target))
+        .isPresent();
+  }
+
+  /**
+   * The condition on which the row {@link RowChecks#ROW} has no parent. {@code table} is {@link
+   * #tableQuery}.
+   */
+  String isBrokenIf(RowChecks.Subject subject, Statement table) {
+    LakehouseSession session = subject.session();
+    boolean own = refersToTarget(subject);
+    List<Column> parents =
+        own ? subject.columns() : session.followUp(table, session.duckdb()::describe);
+    List<String> known = new ArrayList<>();
+    List<String> same = new ArrayList<>();
+    for (int i = 0; i < check.columns().size(); i++) {
+      Column column = RowChecks.column(subject.columns(), "references", check.columns().get(i));
+      Column key = RowChecks.column(parents, "references to " + check.table(), check.keys().get(i));
+      known.add(RowChecks.ROW + "." + identifier(column.name()) + " IS NOT NULL");
+      same.add(
+          value(PARENT, key, column)
+              + " IS NOT DISTINCT FROM "
+              + value(RowChecks.ROW, column, key));
+    }
+    return "%s AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
+        .formatted(
+            String.join(" AND ", known),
+            own ? subject.whole().get() : "(" + table.text() + ")",
+            PARENT,
+            String.join(" AND ", same));
+  }
+
+  /** Text is compared with any other type as text, or 007 would be found under 7. */
+  private static String value(String row, Column column, Column other) {
+    String value = row + "." + identifier(column.name());
+    return column.type().equals("VARCHAR") || other.type().equals("VARCHAR")
+        ? Collations.bytewise(value + "::VARCHAR")
+        : value;
+  }
+}

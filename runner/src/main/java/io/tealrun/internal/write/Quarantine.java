@@ -1,0 +1,209 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.Check;
+import io.tealrun.Column;
+import io.tealrun.InvalidPipelineException;
+import io.tealrun.Mode;
+import io.tealrun.QueryException;
+import io.tealrun.WriteOptions;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.util.Secrets;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * Takes the rows that fail a quarantining check out of one transaction's query, before its mode
+ * sees them, and puts them in the {@link QuarantineOutbox}. The query runs once, into a temporary
+ * table.
+ */
+final class Quarantine {
+  private static final String ROWS = BadRowSearch.ROWS;
+  private static final String NUMBER = BadRowSearch.NUMBER;
+  private static final String FAILURES = BadRowSearch.FAILURES;
+
+  private final QueryWrite write;
+  private final WriteRequest request;
+  private final RowChecks checks;
+  private final Transaction transaction;
+  private final LakehouseSession session;
+  private final Session duckdb;
+  private final String batch = UUID.randomUUID().toString();
+  private List<Column> columns = List.of();
+  private long rows;
+  private Optional<String> notice = Optional.empty();
+
+  Quarantine(QueryWrite write, Transaction transaction) {
+    this.write = write;
+    this.request = write.request;
+    this.checks = request.checks().quarantining();
+    this.transaction = transaction;
+    this.session = transaction.session();
+    this.duckdb = session.duckdb();
+  }
+
+  /** Refuses the options with which taking a row out of the query would do harm. */
+  static void checkOptions(WriteRequest request) {
+    WriteOptions options = request.options();
+    if (options.deleteMissing()) {
+      throw new InvalidPipelineException(
+          "Cannot write %s. With delete_missing, a quarantined row would count as missing, and the table would lose its key. Use on_failure fail or warn, or leave delete_missing out."
+              .formatted(request.table()));
+    }
+    boolean hasVersionsOfKeys =
+        options.mode() == Mode.SCD2
+            || WriteOptions.declared().stream()
+                .anyMatch(
+                    option ->
+                        option.name().equals("sequence_by") && options.get(option).isPresent());
+    if (hasVersionsOfKeys && hasUnique(request.checks().quarantining())) {
+      throw new InvalidPipelineException(
+          "Cannot write %s. With scd2 or sequence_by a key has many rows, so unique cannot tell which to quarantine. Use on_failure fail or warn, or a sql check."
+              .formatted(request.table()));
+    }
+  }
+
+  private static boolean hasUnique(RowChecks checks) {
+    return checks.checks().stream().anyMatch(check -> check.condition() instanceof Check.Unique);
+  }
+
+  /** How many rows it has taken out. */
+  long rows() {
+    return rows;
+  }
+
+  /** What the author is to hear of them, without their values. */
+  Optional<String> notice() {
+    return notice;
+  }
+
+  /** What the commit says of them. */
+  Map<String, String> notes() {
+    return rows == 0 ? Map.of() : Map.of(QuarantineOutbox.BATCH_NOTE, batch);
+  }
+
+  /** Runs the query. */
+  void keep(String query) {
+    columns = duckdb.describe(query);
+    duckdb.execute(
+        "CREATE OR REPLACE TEMP TABLE %s AS FROM (%s\n) SELECT *, row_number() OVER () AS %s"
+            .formatted(ROWS, query, NUMBER));
+  }
+
+  /** The condition on which a row of the query is no new row, and so is never quarantined. */
+  private String exemptIf() {
+    boolean hasTypes =
+        transaction.changes().areRead()
+            && columns.stream()
+                .anyMatch(column -> column.name().equalsIgnoreCase(Change.CHANGE_TYPE.name()));
+    return hasTypes ? Change.CHANGE_TYPE.name() + " IN ('delete', 'update_preimage')" : "false";
+  }
+
+  private String judged() {
+    return "(FROM %s WHERE (%s) IS NOT TRUE)".formatted(ROWS, exemptIf());
+  }
+
+  /** Throws if a check does not fit the query's columns. Reads no rows. */
+  void bind() {
+    if (checks.checks().isEmpty()) {
+      return;
+    }
+    withResult(
+        () -> {
+          try {
+            checks.bind(session, columns, Optional.of(request.table()));
+          } catch (QueryException e) {
+            throw e.withMessage(
+                e.getMessage()
+                    + " A check that quarantines sees the query's columns, and not the table's.",
+                e);
+          }
+          checks.checks().stream()
+              .filter(check -> check.condition() instanceof Check.Sql)
+              .forEach(this::checkReturnsRows);
+        });
+  }
+
+  private void withResult(Runnable work) {
+    duckdb.execute(
+        "CREATE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM %s"
+            .formatted(RowChecks.RESULT, NUMBER, judged()));
+    work.run();
+    duckdb.execute("DROP VIEW " + RowChecks.RESULT);
+  }
+
+  private void checkReturnsRows(Check check) {
+    List<Column> returned = session.followUp(checks.statement(check), duckdb::describe);
+    if (!columns.stream()
+        .allMatch(
+            column ->
+                returned.stream()
+                    .anyMatch(other -> other.name().equalsIgnoreCase(column.name())))) {
+      throw BadRowSearch.cannotTellRows(checks.title(check));
+    }
+  }
+
+  /** Stages the bad rows, and gives a query of the others. */
+  String takeOutBadRows(QuerySchema query) {
+    bind();
+    withResult(new BadRowSearch(write, transaction, query, columns, judged())::run);
+    rows = count("SELECT DISTINCT %s FROM %s".formatted(NUMBER, FAILURES));
+    if (rows > 0) {
+      stageBadRows(query.definition());
+      duckdb.execute(
+          "DELETE FROM %1$s WHERE %2$s IN (SELECT %2$s FROM %3$s)"
+              .formatted(ROWS, NUMBER, FAILURES));
+    }
+    // A table makes an INTEGER of a NULL that has no type.
+    return columns.stream()
+        .map(
+            column ->
+                (column.type().contains("\"NULL\"") ? "CAST(%1$s AS %2$s) AS %1$s" : "%1$s")
+                    .formatted(identifier(column.name()), column.type()))
+        .collect(joining(", ", "SELECT ", " FROM " + ROWS));
+  }
+
+  private void stageBadRows(TableDefinition table) {
+    List<String> reasons =
+        checks.checks().stream()
+            .map(check -> Secrets.mask(check.name().orElseGet(() -> checks.describe(check))))
+            .toList();
+    String bad =
+        "SELECT * EXCLUDE (%1$s) FROM %2$s JOIN (SELECT %1$s, string_agg(%3$s[tealrun_check + 1], '; ' ORDER BY tealrun_check ASC) AS %4$s FROM %5$s GROUP BY %1$s) USING (%1$s)"
+            .formatted(
+                NUMBER, ROWS, Quote.list(reasons), QuarantineColumns.GIVEN_REASONS, FAILURES);
+    boolean mayRepeat = !write.onlyAdds() || request.author().supervisor().refreshes();
+    QuarantineOutbox.put(
+        transaction,
+        new QuarantineColumns(duckdb).stored(bad, columns, table.schema(), request.author(), batch),
+        mayRepeat);
+    List<String> counts =
+        duckdb.list(
+            "SELECT tealrun_check, count(*) FROM %s GROUP BY 1 ORDER BY 1 ASC".formatted(FAILURES),
+            row ->
+                String.format(
+                    Locale.ROOT, "%s: %,d", reasons.get((int) row.getLong(1)), row.getLong(2)));
+    notice =
+        Optional.of(
+            String.format(
+                Locale.ROOT,
+                "%,d %s quarantined in %s (%s)",
+                rows,
+                rows == 1 ? "row is" : "rows are",
+                QuarantineOutbox.tableOf(request.table()),
+                String.join(", ", counts)));
+  }
+
+  private long count(String query) {
+    return duckdb.list("SELECT count(*) FROM (" + query + ")", row -> row.getLong(1)).get(0);
+  }
+}

@@ -1,0 +1,273 @@
+package io.tealrun.internal.write;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.tealrun.CancelledException;
+import io.tealrun.Mode;
+import io.tealrun.Task;
+import io.tealrun.TealrunException;
+import io.tealrun.WriteOptions;
+import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitCache;
+import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.Operation;
+import io.tealrun.internal.delta.StateFile;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Gets a table's bad rows to its quarantine table exactly once, though Delta cannot commit to two
+ * tables together. They commit with the good rows, as task state. They are then appended to the
+ * quarantine table under a batch id, and a last commit ends the state. Any later write can take
+ * over at either point.
+ */
+public record QuarantineOutbox(Sessions sessions, TableName table, Author author) {
+  /** What the commit of the good rows calls the batch id of the bad ones. */
+  static final String BATCH_NOTE = "quarantineBatch";
+
+  private static final String DELIVERY_NOTE = "quarantineOf";
+
+  /** Each task has a state of its own, so that parallel tasks do not conflict. */
+  private static final String STATE = "quarantine:";
+
+  private static final String DELIVERER = "quarantine";
+  private static final String KEY = "_batch_id";
+  private static final String ROWS = "tealrun_quarantined";
+  private static final String MAY_REPEAT = "tealrun_may_repeat";
+
+  /**
+   * The table that takes a write's bad rows, if it has such checks. It throws if they do not suit
+   * its options.
+   */
+  public static Optional<TableName> tableOf(WriteRequest write) {
+    if (!write.checks().quarantine()) {
+      return Optional.empty();
+    }
+    Quarantine.checkOptions(write);
+    return Optional.of(tableOf(write.table()));
+  }
+
+  static TableName tableOf(TableName table) {
+    return new TableName(table.lakehouse(), table.schema(), table.table() + "_quarantine");
+  }
+
+  /** Whether a commit is to a quarantine table. Running its task again does not repeat it. */
+  public static boolean isDelivery(CommitInfo commit) {
+    return commit.parameter(DELIVERY_NOTE).isPresent();
+  }
+
+  static boolean holdsRows(TableSnapshot snapshot) {
+    return !Batches.statesNamed(STATE, snapshot).isEmpty();
+  }
+
+  /**
+   * Has a query's rows commit with a transaction.
+   *
+   * @param mayRepeat whether those that the quarantine table has already are the same rows again
+   */
+  static void put(Transaction transaction, String rows, boolean mayRepeat) {
+    TaskState state =
+        transaction.state(STATE + ChangeOffsets.ownName(transaction.author().task()), KEY);
+    if (state.query().isPresent()) {
+      // Another run of the task has just left rows, which have to be delivered first.
+      throw new ConflictException(transaction.table().name());
+    }
+    transaction
+        .session()
+        .duckdb()
+        .execute(
+            "CREATE TEMP TABLE %s AS SELECT *, %s AS %s FROM (%s)"
+                .formatted(ROWS, mayRepeat, MAY_REPEAT, rows));
+    state.put(ROWS);
+  }
+
+  /** A commit that changes nothing but task state. */
+  static <R> TableOperation.Ready<R> stateOnly(
+      Transaction transaction, Function<TableSnapshot, R> result) {
+    var note =
+        new CommitNote(
+            Operation.OPTIMIZE, transaction.author().notes(), Map.of(), /* blindAppend= */ false);
+    return new TableOperation.Ready<>(
+        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
+        result);
+  }
+
+  /**
+   * The write, which first delivers any rows that it could wipe out by replacing all the table's.
+   */
+  public TableOperation<WriteResult> before(QueryWrite write) {
+    return transaction -> {
+      if ((write.replacesTable() || author.supervisor().refreshes())
+          && transaction.base().filter(QuarantineOutbox::holdsRows).isPresent()) {
+        deliver();
+        throw new ConflictException(table.toString());
+      }
+      return write.prepare(transaction);
+    };
+  }
+
+  /** Delivers the rows that wait, and tells whether there were any. */
+  public boolean deliver() {
+    List<String> states =
+        sessions
+            .lakehouse()
+            .table(table)
+            .latest()
+            .map(latest -> Batches.statesNamed(STATE, latest))
+            .orElse(List.of());
+    for (String state : states) {
+      Transaction.run(
+          sessions, table, unsupervised(author), transaction -> deliver(transaction, state));
+    }
+    return !states.isEmpty();
+  }
+
+  private TableOperation.Prepared<Boolean> deliver(Transaction transaction, String name) {
+    TaskState state = transaction.state(name, KEY);
+    String rows = state.query().orElse(null);
+    if (rows == null) {
+      return new TableOperation.Unchanged<>(false);
+    }
+    TableSnapshot base = transaction.base().orElseThrow();
+    StateFile file = Batches.of(base).state(name).orElseThrow();
+    String batch =
+        transaction
+            .session()
+            .duckdb()
+            .strings("SELECT %s FROM (%s) LIMIT 1".formatted(KEY, rows))
+            .get(0);
+    try {
+      write(
+          Task.sql(DELIVERER, Mode.APPEND).mergeSchema().batchId(batch).options(),
+          session ->
+              newRows(
+                  session,
+                  new StateReader(transaction.table(), session).scan(List.of(file)),
+                  base));
+    } catch (CancelledException e) {
+      throw e;
+    } catch (TealrunException e) {
+      throw e.withMessage(
+          "%s has taken its good rows, and keeps the bad ones until a later run can add them to %s. %s"
+              .formatted(table, tableOf(table), e.getMessage()),
+          e);
+    }
+    state.clear();
+    return stateOnly(transaction, committed -> true);
+  }
+
+  /**
+   * Leaves out as many copies of a row as the quarantine table has from earlier loads of the same
+   * input.
+   */
+  private String newRows(LakehouseSession session, String waiting, TableSnapshot source) {
+    Session duckdb = session.duckdb();
+    DeltaType.Struct schema =
+        session.snapshots().definition(tableOf(table)).orElseGet(TableDefinition::empty).schema();
+    String select =
+        "SELECT "
+            + QuarantineColumns.fitting(
+                duckdb.describe("SELECT * EXCLUDE (%s) FROM %s".formatted(MAY_REPEAT, waiting)),
+                schema);
+    duckdb.execute("CREATE TEMP TABLE %s AS FROM %s".formatted(ROWS, waiting));
+    boolean mayRepeat =
+        !duckdb.strings("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(ROWS, MAY_REPEAT)).isEmpty();
+    List<String> undone = mayRepeat ? List.of() : undoneBatches(source);
+    if (!Stream.of("_row_hash", "_reasons", "_task", KEY)
+            .allMatch(name -> schema.field(name).isPresent())
+        || (!mayRepeat && undone.isEmpty())) {
+      return select + " FROM " + ROWS;
+    }
+    return """
+        %s FROM %s LEFT JOIN (SELECT _row_hash AS tealrun_hash, _reasons AS tealrun_reasons, _task AS tealrun_task, count(*) AS tealrun_times FROM %s WHERE %s GROUP BY ALL)
+        ON _row_hash IS NOT DISTINCT FROM tealrun_hash AND _reasons IS NOT DISTINCT FROM tealrun_reasons AND _task IS NOT DISTINCT FROM tealrun_task
+        QUALIFY row_number() OVER (PARTITION BY _row_hash, _reasons) > coalesce(tealrun_times, 0)"""
+        .formatted(
+            select,
+            ROWS,
+            tableOf(table).parts().stream().map(Quote::identifier).collect(joining(".")),
+            mayRepeat ? "true" : "list_contains(" + Quote.list(undone) + ", " + KEY + ")");
+  }
+
+  /**
+   * Those of the appends that a restore has taken back, whose input is likely to be loaded again.
+   */
+  private static List<String> undoneBatches(TableSnapshot source) {
+    var cache = new CommitCache();
+    Set<Long> inEffect = History.inEffect(source, cache).map(CommitInfo::version).collect(toSet());
+    return History.newestFirst(source, cache)
+        .filter(commit -> !inEffect.contains(commit.version()))
+        .flatMap(commit -> commit.parameter(BATCH_NOTE).stream())
+        .toList();
+  }
+
+  /**
+   * Makes sure that the quarantine table is there for its readers, though no row may have been bad.
+   */
+  public void createTable() {
+    if (!sessions.lakehouse().table(tableOf(table)).exists()) {
+      sessions
+          .lakehouse()
+          .table(table)
+          .latest()
+          .ifPresent(
+              latest ->
+                  write(
+                      WriteOptions.of(Mode.IGNORE),
+                      session -> QuarantineColumns.emptyQuery(latest.definition().schema())));
+    }
+  }
+
+  private void write(WriteOptions options, Function<LakehouseSession, String> query) {
+    TableName target = tableOf(table);
+    Author writer =
+        unsupervised(author.supervisor().beforeChange(target, author))
+            .noting(Map.of(DELIVERY_NOTE, table.toString()));
+    String source = "The quarantine of " + table;
+    // A batch id is a task's own, and this one has to be the same whichever task delivers.
+    WriteRequest request =
+        WriteRequest.of(
+                target,
+                options,
+                List.of(new Statement(source, 1, "FROM tealrun_delivered").parsed()),
+                Map.of(),
+                Author.ofTask(DELIVERER, Optional.empty()))
+            .preparedBy(
+                session ->
+                    session.run(
+                        new Statement(
+                                source,
+                                1,
+                                "CREATE TEMP VIEW tealrun_delivered AS " + query.apply(session))
+                            .parsed()))
+            .from(writer);
+    Transaction.run(sessions, target, writer, QueryWrite.of(request));
+  }
+
+  /**
+   * A delivery is right whoever else makes it, whatever the task has read, and in a full refresh
+   * too.
+   */
+  private static Author unsupervised(Author author) {
+    return author.under(Author.Supervisor.NONE).reading(new ReadSet("a quarantine"));
+  }
+}
