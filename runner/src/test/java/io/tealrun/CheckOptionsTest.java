@@ -3,6 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.util.StoredText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -158,5 +159,16 @@ class CheckOptionsTest {
                     .orThrow())
         .hasMessageContaining(problem);
     assertThat(lake.con().tables()).isEmpty();
+  }
+
+  @Test
+  void storedTextStaysAsItIs() {
+    assertThat(
+            StoredText.of(
+                List.of(
+                    Check.notNull("a").onFailure(Check.OnFailure.FAIL),
+                    Check.references("a", "p.id").named("n").onFailure(Check.OnFailure.WARN))))
+        .isEqualTo(
+            "[NotNull[columns=[a]], Configured[condition=References[columns=[a], table=p, keys=[id]], name=Optional[n], onFailure=WARN]]");
   }
 }

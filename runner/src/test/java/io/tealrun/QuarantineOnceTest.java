@@ -1,11 +1,14 @@
 package io.tealrun;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
@@ -38,7 +41,12 @@ class QuarantineOnceTest {
 
   /** Leaves what a process leaves that dies after the commit of the good rows. */
   private void stopBeforeDelivery(Pipeline pipeline) {
-    lake.con().sql("ALTER TABLE t_quarantine ADD CONSTRAINT shut CHECK (v < 0)");
+    String known =
+        lake.rows("SELECT _batch_id FROM t_quarantine").stream()
+            .map(id -> ", '" + id + "'")
+            .collect(joining());
+    lake.con()
+        .sql("ALTER TABLE t_quarantine ADD CONSTRAINT shut CHECK (_batch_id IN (''" + known + "))");
     assertThatThrownBy(lake.con().run(pipeline)::orThrow)
         .hasMessageContaining("keeps the bad ones");
     lake.con().sql("ALTER TABLE t_quarantine DROP CONSTRAINT shut");
@@ -203,5 +211,57 @@ class QuarantineOnceTest {
 
     assertThat(bad()).hasSize(batches);
     assertThat(lake.rows("FROM t")).hasSize(batches);
+  }
+
+  @Test
+  void randomLoadsWithStopsKeepEveryRowInOneTable() {
+    var random = new Random(Long.getLong("tealrun.quarantine.seed", 1));
+    List<Integer> good = new ArrayList<>();
+    List<Integer> bad = new ArrayList<>();
+    for (int batch = 0; batch < Integer.getInteger("tealrun.quarantine.batches", 6); batch++) {
+      List<Integer> values = random.ints(1 + random.nextInt(3), 0, 4).boxed().toList();
+      values.forEach(value -> (value < 2 ? bad : good).add(value));
+      Pipeline pipeline =
+          pipeline(
+              task(
+                      Mode.APPEND,
+                      "SELECT CASE WHEN v >= 2 THEN v END AS id, v FROM unnest("
+                          + values
+                          + ") x(v)")
+                  .batchId("b" + batch));
+      if (values.stream().anyMatch(value -> value < 2) && random.nextBoolean()) {
+        stopBeforeDelivery(pipeline);
+      }
+      for (int runs = 1 + random.nextInt(2); runs > 0; runs--) {
+        lake.con()
+            .run(random.nextBoolean() ? pipeline : pipeline.publish(Publish.AT_END))
+            .orThrow();
+      }
+    }
+    assertThat(bad()).containsExactlyInAnyOrderElementsOf(bad);
+    assertThat(lake.con().sql("SELECT v FROM t").list(Integer.class))
+        .containsExactlyInAnyOrderElementsOf(good);
+  }
+
+  @Test
+  void parallelTasksShareTheQuarantineTable() {
+    List<CompletableFuture<Void>> runs =
+        IntStream.range(0, 4)
+            .mapToObj(
+                part ->
+                    CompletableFuture.runAsync(
+                        () ->
+                            lake.run(
+                                    Task.sql("t__" + part, Mode.REPLACE_WHERE)
+                                        .query("SELECT unnest([1, NULL]) AS id, " + part + " AS v")
+                                        .where("v = " + part)
+                                        .check(
+                                            Check.notNull("id")
+                                                .onFailure(Check.OnFailure.QUARANTINE)))
+                                .orThrow(),
+                        work -> new Thread(work).start()))
+            .toList();
+    runs.forEach(CompletableFuture::join);
+    assertThat(bad()).containsExactly(0, 1, 2, 3);
   }
 }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which rows are quarantined, and how they are kept. */
 class QuarantineTest {
@@ -209,5 +210,26 @@ class QuarantineTest {
         .containsExactly(Finding.Kind.NOTE, Finding.Kind.UNCHECKED);
     lake.con().run(pipeline, RunOptions.DEFAULTS.parallel(1)).orThrow();
     assertThat(lake.rows("FROM n")).containsExactly("0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "'infinity'::DATE",
+        "DATE '0001-01-01'",
+        "DATE '20000-01-01'",
+        "'-infinity'::TIMESTAMPTZ",
+        "TIMESTAMPTZ '1500-01-01 00:00:00+00'",
+        "'2024-01-01 00:00:00.123456789'::TIMESTAMP_NS",
+        "'nan'::DOUBLE",
+        "'a'::ENUM('a')",
+        "from_hex('ff')",
+        "MAP {1: 2}"
+      })
+  void aValueThatNoTableTakesStillArrives(String value) {
+    lake.run(task(Mode.APPEND, "SELECT NULL::INT AS id, " + value + " AS v", Check.notNull("id")))
+        .orThrow();
+    assertThat(lake.rows("SELECT count(*) FROM t_quarantine WHERE concat(*COLUMNS('^v')) <> ''"))
+        .containsExactly("1");
   }
 }

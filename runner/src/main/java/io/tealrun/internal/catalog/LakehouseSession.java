@@ -103,16 +103,6 @@ public final class LakehouseSession implements AutoCloseable {
     return snapshots;
   }
 
-  /** Whether a dotted name in its SQL stands for this table of the lakehouse. */
-  public boolean names(List<String> parts, TableName table) {
-    return lakehouse.name(parts).equals(Optional.of(table));
-  }
-
-  /** Adds a remark to the result of the task that it runs for. */
-  public void noteForResult(String note) {
-    snapshots.noteFiles(List.of(), List.of(note));
-  }
-
   /** Says which columns the rows of files may go to, which settles what the files leave open. */
   public void expect(Supplier<TargetTypes> types) {
     expected = types;

@@ -84,6 +84,16 @@ public final class Snapshots {
                 .flatMap(log -> views.computeIfAbsent(log.folder().url(), url -> load(log))));
   }
 
+  /** Whether a dotted name stands for this table of the lakehouse. */
+  public boolean names(List<String> parts, TableName table) {
+    return lakehouse.name(parts).equals(Optional.of(table));
+  }
+
+  /** Adds a remark to the result of the task that the session runs for. */
+  public void noteForResult(String note) {
+    noteFiles(List.of(), List.of(note));
+  }
+
   /** Its version is noted and pinned like a table's, by its folder. */
   private Optional<StoredView> load(ViewLog log) {
     String url = log.folder().url();

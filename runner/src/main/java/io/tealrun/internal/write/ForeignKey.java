@@ -34,7 +34,7 @@ record ForeignKey(Check.References check) {
   boolean refersToTarget(RowChecks.Subject subject) {
     return subject
         .target()
-        .filter(target -> subject.session().names(tableName(), target))
+        .filter(target -> subject.session().snapshots().names(tableName(), target))
         .isPresent();
   }
 

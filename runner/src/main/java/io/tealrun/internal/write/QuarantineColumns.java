@@ -127,8 +127,13 @@ record QuarantineColumns(Session duckdb) {
                           position -> value)
                       .get("v"),
                   to.sql());
-      duckdb.execute("SELECT max(hash(%s)) FROM (%s)".formatted(sql, rows));
-      return Optional.of(sql);
+      boolean isTime = to == DeltaType.Primitive.DATE || to == DeltaType.Primitive.TIMESTAMP;
+      String probe =
+          "SELECT coalesce(bool_and(%s), true)::VARCHAR, max(hash(v)) FROM (SELECT %s AS v FROM (%s))"
+              .formatted(isTime ? "isfinite(v)" : "true", sql, rows);
+      return Boolean.parseBoolean(duckdb.strings(probe).get(0))
+          ? Optional.of(sql)
+          : Optional.empty();
     } catch (TealrunException misfit) {
       if (duckdb.isCancelled()) {
         throw misfit;

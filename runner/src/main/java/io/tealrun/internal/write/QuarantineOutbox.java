@@ -197,15 +197,20 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
         || (!mayRepeat && undone.isEmpty())) {
       return select + " FROM " + ROWS;
     }
+    String task =
+        duckdb.strings("SELECT coalesce(_task, '') FROM %s LIMIT 1".formatted(ROWS)).get(0);
+    // A plain filter spares it the files of other tasks, and conflicts with them.
+    String earlier =
+        "FROM %s WHERE _task %s AND %s"
+            .formatted(
+                tableOf(table).parts().stream().map(Quote::identifier).collect(joining(".")),
+                task.isEmpty() ? "IS NULL" : "= " + Quote.string(task),
+                mayRepeat ? "true" : "list_contains(" + Quote.list(undone) + ", " + KEY + ")");
     return """
-        %s FROM %s LEFT JOIN (SELECT _row_hash AS tealrun_hash, _reasons AS tealrun_reasons, _task AS tealrun_task, count(*) AS tealrun_times FROM %s WHERE %s GROUP BY ALL)
-        ON _row_hash IS NOT DISTINCT FROM tealrun_hash AND _reasons IS NOT DISTINCT FROM tealrun_reasons AND _task IS NOT DISTINCT FROM tealrun_task
+        %s FROM %s LEFT JOIN (SELECT _row_hash AS tealrun_hash, _reasons AS tealrun_reasons, count(*) AS tealrun_times %s GROUP BY ALL)
+        ON _row_hash IS NOT DISTINCT FROM tealrun_hash AND _reasons IS NOT DISTINCT FROM tealrun_reasons
         QUALIFY row_number() OVER (PARTITION BY _row_hash, _reasons) > coalesce(tealrun_times, 0)"""
-        .formatted(
-            select,
-            ROWS,
-            tableOf(table).parts().stream().map(Quote::identifier).collect(joining(".")),
-            mayRepeat ? "true" : "list_contains(" + Quote.list(undone) + ", " + KEY + ")");
+        .formatted(select, ROWS, earlier);
   }
 
   /**

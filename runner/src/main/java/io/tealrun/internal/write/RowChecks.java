@@ -130,7 +130,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
 
   /** As {@link #judge}, with the warnings going to the task's result. */
   public void run(Subject subject, String consequence) {
-    judge(subject, consequence).forEach(subject.session()::noteForResult);
+    judge(subject, consequence).forEach(subject.session().snapshots()::noteForResult);
   }
 
   /**
