@@ -6,7 +6,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a {@link RunListener} sees a statement of a script, or a task of a child pipeline.
+ * How a {@link RunListener} sees a statement of a script, a task of a child pipeline, or an
+ * iteration.
  *
  * @param name its name in the run, such as {@code child/sales}
  * @param source the script, or the task as the child lists it

@@ -1,5 +1,7 @@
 package io.tealrun;
 
+import java.util.Locale;
+
 /** What {@link Tealrun#optimize} did. */
 public interface OptimizeResult {
   String table();
@@ -14,5 +16,19 @@ public interface OptimizeResult {
   /** False if there was nothing to gain. */
   default boolean committed() {
     return filesRemoved() > 0;
+  }
+
+  /** One sentence that says what was done. */
+  default String summary() {
+    return committed()
+        ? String.format(
+            Locale.ROOT,
+            "Rewrote %,d %s of %s as %s, version %s.",
+            filesRemoved(),
+            filesRemoved() == 1 ? "file" : "files",
+            table(),
+            filesAdded(),
+            version())
+        : "Nothing to optimize in " + table() + ".";
   }
 }

@@ -2,6 +2,7 @@ package io.tealrun;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -25,6 +26,16 @@ public interface Task {
 
   /** Cancels and fails the task once it has run for this long. A commit that has begun finishes. */
   Task timeout(Duration limit);
+
+  /** Runs the task once for each value of {@code $name}, in steps called {@code task[value]}. */
+  default ForEachTask forEach(String name, Iterable<?> values) {
+    return ForEachTask.once(this).forEach(name, values);
+  }
+
+  /** Runs the task once for each date from one to another, both included. */
+  default ForEachTask forEach(String name, LocalDate first, LocalDate last) {
+    return forEach(name, ForEachTask.range(first, last));
+  }
 
   /**
    * Runs {@code <name>.sql} and writes the table named by {@code name} up to its first {@code __}.
@@ -72,5 +83,34 @@ public interface Task {
   /** Runs the tasks of a pipeline file. A relative path starts at the pipeline's base folder. */
   static PipelineTask pipeline(Path file) {
     return new PipelineTask(Map.of(PipelineTask.FILE, file));
+  }
+
+  /** Vacuums a table, each table of {@code schema.*}, or with {@code *} each of the lakehouse. */
+  static VacuumTask vacuum(String tables) {
+    return vacuum(tables, VacuumOptions.defaults());
+  }
+
+  /** As {@link #vacuum(String)}, with options. History is erased only for a table that is named. */
+  static VacuumTask vacuum(String tables, VacuumOptions options) {
+    if (options.erasesHistory() && tables.contains("*")) {
+      throw new InvalidPipelineException(
+          "History cannot be erased for "
+              + tables
+              + ", since that cannot be undone. Name each table.");
+    }
+    return new VacuumTask(Map.of(VacuumTask.TABLES, tables, VacuumTask.OPTIONS, options))
+        .named("vacuum");
+  }
+
+  /** Optimizes a table, each table of {@code schema.*}, or with {@code *} each of the lakehouse. */
+  static OptimizeTask optimize(String tables) {
+    return optimize(tables, List.of());
+  }
+
+  /** As {@link #optimize(String)}, sorting each partition by these columns. */
+  static OptimizeTask optimize(String tables, List<String> sortBy) {
+    return new OptimizeTask(
+            Map.of(OptimizeTask.TABLES, tables, OptimizeTask.SORT_BY, List.copyOf(sortBy)))
+        .named("optimize");
   }
 }

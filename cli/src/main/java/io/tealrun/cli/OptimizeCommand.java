@@ -1,19 +1,18 @@
 package io.tealrun.cli;
 
-import io.tealrun.OptimizeResult;
+import io.tealrun.Task;
 import io.tealrun.Tealrun;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "optimize", description = "Merge a table's small files and purge its deleted rows.")
 final class OptimizeCommand extends LakehouseCommand {
-  @Parameters(paramLabel = "TABLE", description = "A table, or schema.table.")
-  String table = "";
+  @Mixin final UpkeepTarget target = new UpkeepTarget();
 
   @Option(
       names = "--sort-by",
@@ -28,14 +27,12 @@ final class OptimizeCommand extends LakehouseCommand {
 
   @Override
   public Integer call() throws IOException {
+    if (target.isWildcard()) {
+      UpkeepTarget.run(Task.optimize(target.text(), sortBy), connection, host);
+      return ExitCode.OK;
+    }
     try (Tealrun con = connection.connect()) {
-      OptimizeResult result = con.optimize(table, sortBy);
-      String files = Text.count(result.filesRemoved(), "file");
-      host.printResult(
-          result.committed()
-              ? "Rewrote %s of %s as %s, version %s."
-                  .formatted(files, result.table(), result.filesAdded(), result.version())
-              : "Nothing to optimize in " + result.table() + ".");
+      host.printResult(con.optimize(target.text(), sortBy).summary());
     }
     return ExitCode.OK;
   }

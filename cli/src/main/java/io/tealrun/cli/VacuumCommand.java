@@ -1,23 +1,22 @@
 package io.tealrun.cli;
 
+import io.tealrun.Task;
 import io.tealrun.Tealrun;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "vacuum",
     description = "Delete the files that no retained version of a table needs.")
 final class VacuumCommand extends LakehouseCommand {
-  @Parameters(paramLabel = "TABLE", description = "A table, or schema.table.")
-  String table = "";
+  @Mixin final UpkeepTarget target = new UpkeepTarget();
 
   @Option(names = "--dry-run", description = "List the files, and delete nothing.")
   boolean dryRun;
@@ -45,21 +44,18 @@ final class VacuumCommand extends LakehouseCommand {
   @Override
   public Integer call() throws IOException {
     connection.requireAtLeast(0, "--retain-hours", retainHours);
+    if (target.isWildcard()) {
+      UpkeepTarget.run(Task.vacuum(target.text(), options()), connection, host);
+      return ExitCode.OK;
+    }
     try (Tealrun con = connection.connect()) {
-      VacuumResult result = con.vacuum(table, options());
+      VacuumResult result = con.vacuum(target.text(), options());
       if (dryRun) {
         for (String file : result.files()) {
           host.printResult(Text.printable(file));
         }
       }
-      host.printResult(
-          String.format(
-              Locale.ROOT,
-              "%s %s (%,d bytes) from %s.",
-              dryRun ? "Would delete" : "Deleted",
-              Text.count(result.files().size(), "file"),
-              result.bytes(),
-              result.table()));
+      host.printResult(result.summary());
     }
     return ExitCode.OK;
   }

@@ -49,6 +49,31 @@ class UpkeepCommandsTest {
   }
 
   @Test
+  void takesAllTablesAtOnce() {
+    tealrun(
+            "sql",
+            "CREATE TABLE a AS SELECT 1 AS x; INSERT INTO a VALUES (2); CREATE TABLE gold.b AS SELECT 1 AS y")
+        .result();
+
+    assertThat(tealrun("optimize", "--all").result())
+        .isEqualTo(
+            "Rewrote 2 files of dbo.a as 1, version 2.\nNothing to optimize in gold.b.\nIn all, it rewrote 2 files as 1 in 2 tables.\n");
+    assertThat(
+            tealrun("vacuum", "*", "--retain-hours=0", "--allow-short-retention", "--dry-run")
+                .result())
+        .contains("dbo.a: part-", "it would delete 2 files");
+    assertThat(tealrun("vacuum", "dbo.*", "--retain-hours=0", "--allow-short-retention").result())
+        .contains("it deleted 2 files")
+        .doesNotContain("gold");
+    Invocation failed = tealrun("optimize", "*", "--sort-by", "y");
+    assertThat(failed.status()).isEqualTo(1);
+    assertThat(failed.err()).contains("1 table failed", "dbo.a: ");
+    assertThat(tealrun("vacuum", "--all", "--erase-history").status()).isEqualTo(2);
+    assertThat(tealrun("vacuum", "--all", "a").status()).isEqualTo(2);
+    assertThat(tealrun("vacuum").status()).isEqualTo(2);
+  }
+
+  @Test
   void aPipelineFileSaysWhenToCompact() throws IOException {
     Files.writeString(folder.resolve("t.sql"), "SELECT 1 AS n");
 

@@ -7,6 +7,7 @@ import io.tealrun.PipelineTask;
 import io.tealrun.Publish;
 import io.tealrun.Task;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -92,7 +93,20 @@ final class PipelineReader {
 
   private Task task(YamlValue value, PipelineTask.Parent owner) {
     Map<String, @Nullable Object> params = params(value.map());
-    YamlMap task = value.using(interpolation.with(params).with(inherited.overrides())).map();
+    Interpolation own = interpolation.with(params).with(inherited.overrides());
+    Optional<YamlValue> loop = value.using(own).map().get(ForEachReader.KEY);
+    if (loop.isEmpty()) {
+      return task(value.using(own), params, owner);
+    }
+    Map<String, @Nullable Object> outside = new HashMap<>(given);
+    outside.putAll(inherited.overrides());
+    return ForEachReader.read(
+        loop.get(), outside, own, each -> task(value.using(each), params, owner));
+  }
+
+  private static Task task(
+      YamlValue value, Map<String, @Nullable Object> params, PipelineTask.Parent owner) {
+    YamlMap task = value.map();
     Map<String, TaskSyntax> kinds = new LinkedHashMap<>();
     Set<String> keys = new LinkedHashSet<>();
     for (TaskSyntaxProvider provider : TaskSyntaxProvider.ALL) {

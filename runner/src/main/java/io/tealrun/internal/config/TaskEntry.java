@@ -7,15 +7,15 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * One item of a pipeline file's tasks. Its {@code params} and {@code timeout} are read for every
- * kind alike.
+ * One item of a pipeline file's tasks. Its {@code params}, {@code timeout} and {@code for_each} are
+ * read for every kind alike.
  *
  * @param kind the key that starts it
  * @param owner the file that lists it
  */
 public record TaskEntry(String kind, YamlMap yaml, PipelineTask.Parent owner) {
 
-  static final List<String> COMMON_KEYS = List.of("params", "timeout");
+  static final List<String> COMMON_KEYS = List.of("params", "timeout", ForEachReader.KEY);
 
   /** The value of its first key, as the task's name. */
   public String name() {
@@ -24,6 +24,11 @@ public record TaskEntry(String kind, YamlMap yaml, PipelineTask.Parent owner) {
       throw name.mustBe("the task's name, without ." + kind);
     }
     return name.text();
+  }
+
+  /** The value of its first key. */
+  public String text() {
+    return yaml.get(kind).orElseThrow().text();
   }
 
   /** The value of its first key, as a file. */

@@ -64,6 +64,20 @@ public final class YamlValue {
     return node instanceof MappingNode;
   }
 
+  boolean isList() {
+    return node instanceof SequenceNode;
+  }
+
+  boolean isQuoted() {
+    return !node.getTag().equals(YamlSource.PLAIN);
+  }
+
+  /** Whether it is one parameter, with nothing around it. */
+  boolean isParameter() {
+    return node instanceof ScalarNode scalar
+        && interpolation.soleParameter(scalar.getValue()) != null;
+  }
+
   public List<YamlValue> list() {
     if (!(node instanceof SequenceNode sequence)) {
       throw mustBe("a list, as in [a, b]");
@@ -121,6 +135,13 @@ public final class YamlValue {
     throw mustBe("a whole number, at least 1");
   }
 
+  public int nonNegativeInt() {
+    if (value() instanceof Integer number && number >= 0) {
+      return number;
+    }
+    throw mustBe("a whole number, at least 0");
+  }
+
   Duration duration() {
     String text = text().replace(" ", "");
     if (!text.matches("(?i)(?=.*[1-9])(\\d{1,9}h)?(\\d{1,9}m)?(\\d{1,9}s)?")) {
@@ -148,6 +169,11 @@ public final class YamlValue {
   /** The value of a parameter, which is never searched for further parameters. */
   @Nullable Object parameter() {
     return typed(Dollars.KEPT);
+  }
+
+  /** A value in which each {@code $name} is a parameter. */
+  @Nullable Object value() {
+    return typed(Dollars.PARAMETERS);
   }
 
   /** A value that may be, or hold, a parameter. */

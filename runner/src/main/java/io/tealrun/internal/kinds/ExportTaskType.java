@@ -68,6 +68,7 @@ public final class ExportTaskType extends TaskType<ExportTask> {
             resolver.params(),
             resolver.sessions(),
             resolver.baseFolder());
+    resolver.replaces(export.destination(), "Use each name of for_each in destination.");
     resolver.add(new ExportStep(resolver.inRun(), export));
   }
 }

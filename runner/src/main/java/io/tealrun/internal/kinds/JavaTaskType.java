@@ -9,7 +9,6 @@ import io.tealrun.internal.config.YamlValue;
 import io.tealrun.internal.run.Queries;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
-import io.tealrun.internal.tasks.JavaCompilation;
 import io.tealrun.internal.tasks.TaskFile;
 import java.util.List;
 
@@ -32,7 +31,7 @@ public final class JavaTaskType extends TaskType<CodeTask> {
     } else {
       TaskFile source = resolver.read(".java");
       resolver.parameterNames().addJava(source.text());
-      add(task, JavaCompilation.compile(source), source.text(), resolver);
+      add(task, resolver.compile(source), source.text(), resolver);
     }
   }
 

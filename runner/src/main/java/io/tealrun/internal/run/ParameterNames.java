@@ -1,6 +1,7 @@
 package io.tealrun.internal.run;
 
 import io.tealrun.Check;
+import io.tealrun.ForEachTask;
 import io.tealrun.JdbcSource;
 import io.tealrun.RestSource;
 import io.tealrun.Source;
@@ -34,6 +35,7 @@ public final class ParameterNames {
   void add(ParameterNames part) {
     declared.addAll(part.declared);
     used.addAll(part.used);
+    unknown |= part.unknown;
   }
 
   void add(FileParameters file) {
@@ -100,6 +102,17 @@ public final class ParameterNames {
       own.removeAll(file.used());
     }
     check(own, task.params().keySet(), shared, scope.prefix() + task.name());
+  }
+
+  /** Checks that the iterations which these names are of use each of the loop's. */
+  void checkLoop(ForEachTask loop, String task) {
+    for (String name : loop.names()) {
+      if (!unknown && !used.contains(name) && !loop.filledIn().contains(name)) {
+        throw new TealrunException(
+            "Nothing in %s uses $%s, so for_each would do the same for each value.%s Use it, or remove it from for_each."
+                .formatted(task, name, Suggestions.didYouMean(name, used)));
+      }
+    }
   }
 
   /** Checks what a caller gave to the pipeline that these names are of. */

@@ -1,11 +1,14 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.ForEachTask;
 import io.tealrun.InvalidPipelineException;
+import io.tealrun.OptimizeTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
 import io.tealrun.Publish;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
+import io.tealrun.VacuumTask;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.config.FileParameters;
 import io.tealrun.internal.config.PipelineSource;
@@ -23,12 +26,16 @@ final class PipelineResolver {
   private static final int MAX_CHILDREN = 1000;
   private static final int MAX_STEPS = 100_000;
 
+  /** A pipeline's steps, with the iteration of each position that is part of a loop. */
+  record Steps(List<Step> all, Map<Integer, Loop.Turn> turns) {}
+
   private final Sessions sessions;
   private final TaskFolder folder;
   private final Progress progress;
   private final ScriptPlanner scripts;
   private final List<Step> steps = new ArrayList<>();
   private final Map<String, Integer> timesNamed = new HashMap<>();
+  private final Map<Integer, Loop.Turn> turns = new HashMap<>();
   private int children;
   private boolean publishesAtEnd;
 
@@ -40,8 +47,7 @@ final class PipelineResolver {
     this.scripts = scripts;
   }
 
-  static List<Step> steps(
-      Pipeline pipeline, Sessions sessions, TaskFolder folder, Progress progress) {
+  static Steps steps(Pipeline pipeline, Sessions sessions, TaskFolder folder, Progress progress) {
     try (var scripts = new ScriptPlanner(sessions)) {
       var resolver = new PipelineResolver(sessions, folder, progress, scripts);
       resolver.publishesAtEnd = pipeline.publish() == Publish.AT_END;
@@ -50,7 +56,7 @@ final class PipelineResolver {
       if (resolver.publishesAtEnd || sessions.lakehouse().isDryRun()) {
         PipelineChecks.checkStageable(resolver.steps);
       }
-      return List.copyOf(resolver.steps);
+      return new Steps(List.copyOf(resolver.steps), Map.copyOf(resolver.turns));
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }
@@ -62,23 +68,54 @@ final class PipelineResolver {
       all.add(file);
     }
     scope.pipeline().tasks().stream()
-        .filter(task -> !(task instanceof PipelineTask))
+        .filter(PipelineResolver::keepsItsName)
         .forEach(task -> timesNamed.put(scope.prefix() + task.name(), 1));
     for (Task task : scope.pipeline().tasks()) {
-      var resolver = new TaskResolver(this, scope, files, task);
-      TaskType.dispatch(task, resolver);
-      resolver.parameterNames().checkOwn(task, scope);
-      all.add(resolver.parameterNames());
-      if (children > MAX_CHILDREN || steps.size() > MAX_STEPS) {
-        throw new TealrunException(
-            "The pipeline is over the limit of %s child pipelines or %s tasks in all. Run it in parts."
-                .formatted(MAX_CHILDREN, MAX_STEPS));
-      }
+      all.add(addTask(task, scope, files));
     }
     return all;
   }
 
-  void add(Step step) {
+  /** Other tasks of one name are told apart by a number. */
+  private static boolean keepsItsName(Task task) {
+    return !(task instanceof PipelineTask
+        || task instanceof VacuumTask
+        || task instanceof OptimizeTask
+        || task instanceof ForEachTask);
+  }
+
+  private ParameterNames addTask(Task task, Scope scope, TaskFolder files) {
+    if (task instanceof ForEachTask loop) {
+      return addLoop(loop, scope, files);
+    }
+    var resolver = new TaskResolver(this, scope, files, task);
+    TaskType.dispatch(task, resolver);
+    resolver.parameterNames().checkOwn(task, scope);
+    if (children > MAX_CHILDREN || steps.size() > MAX_STEPS) {
+      throw new TealrunException(
+          "The pipeline is over the limit of %s child pipelines or %s tasks in all. Run it in parts."
+              .formatted(MAX_CHILDREN, MAX_STEPS));
+    }
+    return resolver.parameterNames();
+  }
+
+  private ParameterNames addLoop(ForEachTask task, Scope scope, TaskFolder files) {
+    String name = scope.fullName(task.name());
+    var loop = new Loop(name, task);
+    var names = new ParameterNames();
+    for (ForEachTask.Iteration iteration : task.iterations()) {
+      Scope inner = scope.iterating(loop, iteration);
+      if (keepsItsName(iteration.task())) {
+        timesNamed.put(inner.fullName(iteration.task().name()), 1);
+      }
+      names.add(addTask(iteration.task(), inner, loop.caching(files)));
+    }
+    names.checkLoop(task, name);
+    return names;
+  }
+
+  void add(Step step, Scope scope) {
+    scope.turn().ifPresent(turn -> turns.put(steps.size(), turn));
     steps.add(step);
   }
 
@@ -102,7 +139,7 @@ final class PipelineResolver {
 
   /** The second of a name is {@code name__2}. */
   String distinct(String name, Scope scope) {
-    int times = timesNamed.merge(scope.prefix() + name, 1, Integer::sum);
+    int times = timesNamed.merge(scope.fullName(name), 1, Integer::sum);
     return times == 1 ? name : distinct(name + "__" + times, scope);
   }
 

@@ -5,6 +5,7 @@ import io.tealrun.PlannedTask;
 import io.tealrun.internal.catalog.CatalogEntry.AttachedDatabase;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.lineage.DisjointWrite;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskGraph;
 import io.tealrun.internal.lineage.TaskLineage;
@@ -16,8 +17,10 @@ import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TemporaryObjects;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,12 +28,26 @@ import java.util.stream.Stream;
 /** A pipeline's steps, with what each touches and waits for. */
 record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph graph) {
   static ResolvedPipeline of(List<Step> steps, Sessions sessions) {
+    return of(new PipelineResolver.Steps(steps, Map.of()), sessions);
+  }
+
+  static ResolvedPipeline of(PipelineResolver.Steps resolved, Sessions sessions) {
+    List<Step> steps = resolved.all();
 
     try (var reader = new LineageAnalyzer(sessions)) {
       List<TaskLineage> lineages = steps.stream().map(step -> step.lineage(reader)).toList();
+      LoopChecks.check(steps, lineages, resolved.turns());
       PipelineChecks.checkBatches(steps, lineages);
       PipelineChecks.checkNewFiles(steps);
-      return new ResolvedPipeline(steps, lineages, new TaskGraph(lineages));
+      Map<Integer, DisjointWrite> disjoint = new HashMap<>();
+      resolved
+          .turns()
+          .forEach(
+              (position, turn) ->
+                  Slice.disjoint(
+                          steps.get(position), lineages.get(position), turn, sessions.lakehouse())
+                      .ifPresent(write -> disjoint.put(position, write)));
+      return new ResolvedPipeline(steps, lineages, new TaskGraph(lineages, disjoint));
     }
   }
 

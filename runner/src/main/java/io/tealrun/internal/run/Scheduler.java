@@ -19,20 +19,36 @@ final class Scheduler {
   private final int[] waitingFor;
   private final Map<Integer, List<Integer>> dependants = new HashMap<>();
   private final Queue<Integer> ready = new PriorityQueue<>();
+  private final Map<Integer, SiblingWindow> windows = new HashMap<>();
   private int inProgress;
   private boolean stopped;
 
   Scheduler(TaskGraph graph, int tasks, int parallelism) {
     this.parallelism = Math.min(parallelism, tasks);
     this.waitingFor = new int[tasks];
+    if (parallelism > 1) {
+      graph.siblings().forEach(this::hold);
+    }
     for (int task = 0; task < tasks; task++) {
-      waitingFor[task] = graph.after(task).size();
+      waitingFor[task] += graph.after(task).size();
       for (int earlier : graph.after(task)) {
         dependants.computeIfAbsent(earlier, unused -> new ArrayList<>()).add(task);
       }
       if (waitingFor[task] == 0) {
         ready.add(task);
       }
+    }
+  }
+
+  private void hold(TaskGraph.Siblings siblings) {
+    var window = new SiblingWindow(siblings, this::release);
+    siblings.tasks().forEach(task -> windows.put(task, window));
+    siblings.tasks().stream().skip(1).forEach(task -> waitingFor[task]++);
+  }
+
+  private void release(int task) {
+    if (--waitingFor[task] == 0) {
+      ready.add(task);
     }
   }
 
@@ -75,17 +91,23 @@ final class Scheduler {
     if (stopped || ready.isEmpty()) {
       return OptionalInt.empty();
     }
+    int task = ready.remove();
+    SiblingWindow window = windows.get(task);
+    if (window != null) {
+      window.advance();
+      notifyAll();
+    }
     inProgress++;
-    return OptionalInt.of(ready.remove());
+    return OptionalInt.of(task);
   }
 
   private synchronized void ended(int task, boolean goOn) {
     inProgress--;
     stopped |= !goOn;
-    for (int dependant : dependants.getOrDefault(task, List.of())) {
-      if (--waitingFor[dependant] == 0) {
-        ready.add(dependant);
-      }
+    dependants.getOrDefault(task, List.of()).forEach(this::release);
+    SiblingWindow window = windows.get(task);
+    if (window != null && !stopped) {
+      window.ended(task);
     }
     notifyAll();
   }

@@ -2,6 +2,7 @@ package io.tealrun.internal.run;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tealrun.ForEachTask;
 import io.tealrun.NestedTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * The names, parameters and settings that apply to one pipeline, which may be the child of others.
  *
  * @param prefix what its tasks' names start with
+ * @param suffix what they end with, in an iteration of a task
+ * @param turn the iteration that they are part of, also through a child pipeline
  * @param defaults the parameters that its own override
  * @param overrides the parameters that override its own
  * @param timeout for tasks that have none
@@ -40,6 +43,8 @@ import org.jspecify.annotations.Nullable;
 record Scope(
     Pipeline pipeline,
     String prefix,
+    String suffix,
+    Optional<Loop.Turn> turn,
     Map<String, @Nullable Object> defaults,
     Map<String, @Nullable Object> overrides,
     Optional<Duration> timeout,
@@ -52,6 +57,8 @@ record Scope(
     return new Scope(
         pipeline,
         "",
+        "",
+        Optional.empty(),
         new LinkedHashMap<>(sessions.lakehouse().parameters()),
         Map.of(),
         Optional.empty(),
@@ -76,13 +83,36 @@ record Scope(
     PipelineSource.Inherited inherited = passedOnBy(task);
     return new Scope(
         child.pipeline(),
-        prefix + name + "/",
+        fullName(name) + "/",
+        "",
+        turn,
         inherited.defaults(),
         inherited.overrides(),
         task.timeout().or(() -> timeout),
         chainTo(task),
         stated,
         propertiesOf(child.pipeline(), properties));
+  }
+
+  /** The scope of one iteration of a task, whose values override all parameters. */
+  Scope iterating(Loop loop, ForEachTask.Iteration iteration) {
+    Loop.Turn next = turn.map(Loop.Turn::outermost).orElse(loop).nextTurn();
+    return new Scope(
+        pipeline,
+        prefix,
+        suffix + loop.suffix(iteration),
+        Optional.of(next),
+        defaults,
+        merged(List.of(overrides, iteration.values())),
+        timeout,
+        files,
+        settings,
+        properties);
+  }
+
+  /** What the run calls a task of this name. */
+  String fullName(String name) {
+    return prefix + name + suffix;
   }
 
   PipelineSource.Inherited passedOnBy(PipelineTask task) {
@@ -161,11 +191,11 @@ record Scope(
 
   /** A task, or a statement of it, as the run knows it. */
   Task named(String name, Task task) {
-    if (prefix.isEmpty() && name.equals(task.name())) {
+    if (fullName(name).equals(task.name())) {
       return task;
     }
     return new NestedTask(
-        prefix + name, task.timeout().or(() -> timeout).map(task::timeout).orElse(task));
+        fullName(name), task.timeout().or(() -> timeout).map(task::timeout).orElse(task));
   }
 
   Author author(Task task) {

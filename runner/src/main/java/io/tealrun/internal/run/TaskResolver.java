@@ -1,15 +1,18 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.JavaTask;
 import io.tealrun.PipelineTask;
 import io.tealrun.QueryException;
 import io.tealrun.RawSql;
 import io.tealrun.Task;
+import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.tasks.JavaCompilation;
 import io.tealrun.internal.tasks.TaskFile;
 import io.tealrun.internal.tasks.TaskFolder;
 import io.tealrun.internal.write.Author;
@@ -121,11 +124,38 @@ public final class TaskResolver {
   public WriteRequest write(TableName table, WriteOptions options, List<ParsedStatement> script) {
     names.add(options);
     // A batch goes by the task's own name, so it loads once whichever pipeline runs the task.
-    return WriteRequest.of(table, options, script, params(), author(task)).from(author(inRun()));
+    WriteRequest write = WriteRequest.of(table, options, script, params(), author(task));
+    Optional<Slice> slice = scope.turn().flatMap(turn -> Slice.of(write));
+    return write.from(author(inRun()).noting(slice.map(Slice::notes).orElse(Map.of())));
   }
 
   public void add(Step step) {
-    pipeline.add(step);
+    pipeline.add(step, scope);
+  }
+
+  /** Whether the task itself has a {@code for_each}. */
+  public boolean isIteration() {
+    return !scope.suffix().isEmpty();
+  }
+
+  /**
+   * Notes that the task replaces something other than a table, which only one iteration of a loop
+   * may.
+   */
+  public void replaces(String target, String cure) {
+    if (scope.turn().filter(turn -> turn.outermost().replacesAgain(target, turn)).isPresent()) {
+      throw new TealrunException(
+          "%s would replace what an earlier iteration writes to %s. %s"
+              .formatted(inRun().name(), target, cure));
+    }
+  }
+
+  /** A loop compiles each source once. */
+  public JavaTask compile(TaskFile source) {
+    return scope
+        .turn()
+        .map(turn -> turn.outermost().compile(source))
+        .orElseGet(() -> JavaCompilation.compile(source));
   }
 
   /** Adds the steps of a child pipeline. */

@@ -1,0 +1,376 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ForEachTest {
+  private static final LocalDate FIRST = LocalDate.of(2024, 3, 1);
+  private static final String DAILY =
+      "{sql: daily, mode: replace_where, where: day = $day, query: 'SELECT $day AS day, 1 AS n', for_each: {day: %s}}";
+
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  private Path write(String name, String text) throws IOException {
+    return Files.writeString(lake.folder().resolve(name), text);
+  }
+
+  private Pipeline load(Map<String, String> params, String... tasks) throws IOException {
+    return PipelineFile.load(write("p.yaml", "tasks:\n- " + String.join("\n- ", tasks)), params)
+        .pipeline();
+  }
+
+  private Pipeline load(String... tasks) throws IOException {
+    return load(Map.of(), tasks);
+  }
+
+  private static List<String> ran(RunResult result) {
+    return result.tasks().stream()
+        .filter(task -> task.status() == TaskResult.Status.SUCCEEDED)
+        .map(TaskResult::name)
+        .toList();
+  }
+
+  private List<String> run(Pipeline pipeline, String... selection) {
+    RunResult result = lake.con().run(pipeline, RunOptions.DEFAULTS.select(selection));
+    result.orThrow();
+    return ran(result);
+  }
+
+  @Test
+  void runsARangeWhoseBoundsAreParameters() throws IOException {
+    Pipeline pipeline =
+        load(Map.of("from", "2024-02-28", "to", "2024-03-01"), DAILY.formatted("$from..$to"));
+
+    assertThat(run(pipeline))
+        .containsExactly("daily[2024-02-28]", "daily[2024-02-29]", "daily[2024-03-01]");
+    assertThat(lake.columns("daily")).containsExactly("day DATE", "n INTEGER");
+    assertThat(lake.rows("FROM daily ORDER BY day"))
+        .containsExactly("2024-02-28|1", "2024-02-29|1", "2024-03-01|1");
+  }
+
+  @Test
+  void aProductReachesTablesAndExports() throws IOException {
+    Pipeline pipeline =
+        load(
+            "{sql: t, table: t_$region, mode: append, query: 'SELECT $n AS n', for_each: {region: [north, south], n: 1..2}}",
+            "{export: e, query: 'FROM t_$region ORDER BY n', destination: out/$region.csv, for_each: {region: [north, south]}}");
+
+    assertThat(run(pipeline))
+        .containsExactly(
+            "t[north][1]", "t[north][2]", "t[south][1]", "t[south][2]", "e[north]", "e[south]");
+    assertThat(Files.readAllLines(lake.folder().resolve("out/south.csv")))
+        .containsExactly("n", "1", "2");
+    assertThat(run(pipeline, "t[south]")).containsExactly("t[south][1]", "t[south][2]");
+  }
+
+  @Test
+  void namesHoldNothingThatWouldBreakASelectionOrLeak() {
+    String secret = Environment.secret("TEALRUN_TEST_SECRET");
+    Task task =
+        Task.sql("t", Mode.APPEND)
+            .query("SELECT length('$v') AS n")
+            .forEach("v", List.of("a/b", "c,[d]", secret, "s3://b/k?sig=x"));
+
+    assertThat(run(Pipeline.of(List.of(task))))
+        .containsExactly("t[a%2Fb]", "t[c%2C%5Bd%5D]", "t[#3]", "t[#4]");
+  }
+
+  @Test
+  void selectsAllOrOne() throws IOException {
+    Pipeline pipeline =
+        load(
+            "{sql: raw, mode: overwrite, query: SELECT 1 AS n}",
+            "{sql: daily, mode: replace_where, where: day = $day, query: 'SELECT $day AS day, n FROM raw', for_each: {day: 1..3}}",
+            "{sql: total, mode: overwrite, query: FROM daily}");
+
+    assertThat(run(pipeline, "+daily[2]")).containsExactly("raw", "daily[2]");
+    assertThat(run(pipeline, "daily[2]+")).containsExactly("daily[2]", "total");
+    assertThat(run(pipeline, "daily")).containsExactly("daily[1]", "daily[2]", "daily[3]");
+    assertThat(run(pipeline, "+total")).hasSize(5);
+  }
+
+  @Test
+  void aGivenParameterReplacesTheValuesAndBatchesAreThoseOfTheTaskAlone() throws IOException {
+    String task = "{sql: t, mode: append, batch_id: $n, query: SELECT $n AS n%s}";
+    String loop = task.formatted(", for_each: {n: 1..4}");
+
+    assertThat(run(load(Map.of("n", "2"), task.formatted("")))).containsExactly("t");
+    assertThat(run(load(Map.of("n", "3"), loop))).containsExactly("t[3]");
+    assertThat(run(load(Map.of("n", "4..5"), loop))).containsExactly("t[4]", "t[5]");
+    assertThat(run(load(loop))).containsExactly("t[1]");
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("1", "2", "3", "4", "5");
+  }
+
+  @Test
+  void runsScriptsChildrenAndJava() throws IOException {
+    write(
+        "s.sql",
+        "CREATE OR REPLACE TABLE stage AS SELECT $n AS n; CREATE TABLE IF NOT EXISTS t (n INT); INSERT INTO t FROM stage");
+    write(
+        "child.yaml",
+        "params: {n: 0}\ntasks:\n- {sql: dim, mode: overwrite, query: SELECT 1 AS k}\n- {sql: t, mode: append, query: SELECT $n AS n, for_each: {n: 1..9}}");
+    Pipeline pipeline =
+        load(
+            "{script: s.sql, for_each: {n: 1..2}}",
+            "{pipeline: child.yaml, for_each: {n: [3, 4]}}");
+    List<Object> seen = new ArrayList<>();
+
+    assertThat(run(pipeline))
+        .containsExactly(
+            "stage[1]",
+            "t[1]",
+            "t__2[1]",
+            "stage[2]",
+            "t__2[2]",
+            "child[3]/dim",
+            "child[3]/t[3]",
+            "child[4]/dim",
+            "child[4]/t[4]");
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("1", "2", "3", "4");
+    assertThat(run(pipeline, "child/dim")).containsExactly("child[3]/dim", "child[4]/dim");
+    lake.run(
+            Task.java(
+                    "j",
+                    task -> {
+                      seen.add(task.params().get("day"));
+                      return Outcome.success();
+                    })
+                .forEach("day", FIRST, FIRST.plusDays(1)))
+        .orThrow();
+    assertThat(seen).containsExactly(FIRST, FIRST.plusDays(1));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      mode: overwrite | {n: 1..2} | t[2] would replace what t[1] writes
+      mode: view | {n: 1..2} | would replace
+      mode: ignore | {n: 1..2} | t[2] would be skipped
+      mode: merge, key: [n], delete_missing: true | {n: 1..2} | Leave out delete_missing
+      mode: replace_where, where: n > 0 | {n: 1..2} | in where
+      mode: append, batch_id: once | {n: 1..2} | in batch_id
+      mode: append | {n: 1..2, m: [a, b]} | Nothing in t uses $m
+      mode: append | {n: 2..1} | ends before it starts
+      mode: append | {n: []} | no value for n
+      mode: append | {n: [1, '1']} | t[1] twice
+      mode: append | {n: [1..3]} | without brackets
+      mode: append | {n: 1..2024-01-01} | two dates or two whole numbers
+      mode: append | {n: 2024-02-01..2024-02-30} | not a date
+      mode: append | {n: 1..9000000000000} | limit of 10000
+      mode: append | {n: 1..200, m: 1..200} | limit of 10000
+      mode: append | {n: $from..3} | $from has no value
+      mode: append | {n: 1-3} | a list or a range
+      mode: append | [1, 2] | a name with its values
+      """)
+  void refusesBeforeAnythingRuns(String options, String loop, String message) {
+    assertThatThrownBy(
+            () ->
+                run(
+                    load(
+                        "{sql: t, query: SELECT $n AS n, %s, for_each: %s}"
+                            .formatted(options, loop))))
+        .isInstanceOf(InvalidPipelineException.class)
+        .hasMessageContaining(message);
+    assertThat(lake.con().tables()).isEmpty();
+  }
+
+  @Test
+  void refusesLossesInsideScriptsChildrenAndExports() throws IOException {
+    write("s.sql", "CREATE OR REPLACE TABLE t (n INT); INSERT INTO t VALUES ($n)");
+    write(
+        "child.yaml",
+        "tasks:\n- {sql: stage, mode: overwrite, query: SELECT $n AS n}\n- {sql: t, mode: append, batch_id: x, query: FROM stage}");
+
+    assertThatThrownBy(() -> run(load("{script: s.sql, for_each: {n: 1..2}}")))
+        .hasMessageContaining("t[2] would replace what t__2[1] writes");
+    assertThatThrownBy(() -> run(load("{pipeline: child.yaml, for_each: {n: 1..2}}")))
+        .hasMessageContaining("child[2]/t would be skipped");
+    assertThatThrownBy(
+            () ->
+                run(
+                    load(
+                        "{export: e, query: SELECT $n AS n, destination: e.csv, for_each: {n: 1..2}}")))
+        .hasMessageContaining("in destination");
+    assertThatThrownBy(
+            () ->
+                run(
+                    load(
+                        "{sql: t, mode: replace_where, where: n = $n, query: 'SELECT $n AS n, $m AS m', for_each: {n: 1..2, m: 1..2}}")))
+        .hasMessageContaining("t[1][2] would replace what t[1][1] writes");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      true | mode: append | SELECT $v AS k | 1, 2
+      false | mode: append | SELECT $v + count(*) AS k FROM t | 1, 2
+      false | mode: append, merge_schema: true | SELECT 1 AS k_$v | 1, 2
+      false | mode: append | FROM changes('s') WHERE k = $v | 1, 2
+      true | mode: replace_where, where: $v = k AND x > 0 | FROM s | 2024-03-01, 2024-03-02
+      true | mode: replace_where, where: k = '$v' | FROM s | north, south
+      false | mode: replace_where, where: k = '$v' | FROM s | north, North
+      false | mode: replace_where, where: k = '$v' | FROM s | 7, 007
+      false | mode: replace_where, where: k = $v OR x > 0 | FROM s | 1, 2
+      false | mode: replace_where, where: k >= $v | FROM s | 1, 2
+      false | mode: replace_where, where: NOT k = $v | FROM s | 1, 2
+      false | mode: replace_where, where: x BETWEEN 1 AND k = $v | FROM s | 1, 2
+      true | mode: merge, key: [k, x] | SELECT $v AS k, x FROM s | 1, 2
+      true | mode: merge, key: [k] | FROM s WHERE k = $v | 1, 2
+      true | mode: merge, key: [k] | SELECT k, sum(x) AS x FROM s WHERE k = $v GROUP BY k | 1, 2
+      false | mode: merge, key: [x] | FROM s WHERE k = $v | 1, 2
+      false | mode: merge, key: [k] | SELECT x AS k FROM s WHERE k = $v | 1, 2
+      false | mode: merge, key: [k] | SELECT $v AS k UNION SELECT 3 | 1, 2
+      """)
+  void onlyDisjointIterationsNeedNotWait(
+      boolean disjoint, String options, String query, String values) throws IOException {
+    Plan plan =
+        lake.con()
+            .plan(
+                load(
+                    "{sql: t, %s, query: \"%s\", for_each: {v: [%s]}}"
+                        .formatted(options, query, values)));
+
+    assertThat(plan.tasks().get(1).after()).isEqualTo(disjoint ? List.of() : List.of(0));
+  }
+
+  /** The table starts as one file, which all iterations share, and is compacted as they go. */
+  @ParameterizedTest
+  @CsvSource({"APPEND, EACH_TASK", "REPLACE_WHERE, EACH_TASK", "MERGE, AT_END"})
+  void aParallelRunGivesTheRowsOfASerialOne(Mode mode, Publish publish) {
+    int count = Integer.getInteger("tealrun.iterations", 10);
+    lake.overwrite("t", "SELECT range::INT AS k, 'old' AS v FROM range(" + (count + 1) + ")");
+    SqlTask task = Task.sql("t", mode).query("SELECT $k AS k, 'new' AS v");
+    task =
+        mode == Mode.MERGE
+            ? task.key("k")
+            : mode == Mode.APPEND ? task.batchId("$k") : task.where("k = $k");
+    Pipeline pipeline =
+        Pipeline.of(
+                List.of(
+                    task.forEach("k", ForEachTask.range(1, count)),
+                    Task.sql("copy", Mode.OVERWRITE).query("FROM t")))
+            .publish(publish);
+
+    lake.connect(builder -> builder.compactAfter(4))
+        .run(pipeline, RunOptions.DEFAULTS.parallel(16))
+        .orThrow();
+
+    int old = mode == Mode.APPEND ? count + 1 : 1;
+    assertThat(lake.rows("SELECT v, count(*), count(DISTINCT k) FROM copy GROUP BY v ORDER BY v"))
+        .containsExactly("new|" + count + "|" + count, "old|" + old + "|" + old);
+  }
+
+  @Test
+  void theFirstIterationWithRowsCreatesTheTable() throws IOException {
+    Files.createDirectory(lake.folder().resolve("in"));
+    write("in/1_a.csv", "x\n");
+    write("in/2_a.csv", "x\n" + "text\n".repeat(50_000));
+    write("in/3_a.csv", "x\n1\n");
+    write("in/4_a.csv", "x\n2\n");
+
+    lake.con()
+        .run(
+            load(
+                "{sql: t, mode: append, query: \"FROM read_csv('in/${n}_*.csv')\", for_each: {n: 1..4}}"),
+            RunOptions.DEFAULTS.parallel(4))
+        .orThrow();
+
+    assertThat(lake.columns("t")).containsExactly("x VARCHAR");
+    assertThat(lake.rows("SELECT count(*) FROM t")).containsExactly("50002");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Publish.class)
+  void resumesThoughALaterIterationEndedBeforeAnEarlierFailed(Publish publish) throws IOException {
+    lake.overwrite("t", "SELECT 0 AS n");
+    write("1.csv", "n\n1\n");
+    write("3.csv", "n\n3\n");
+    Pipeline pipeline =
+        load("{sql: t, mode: append, query: \"SELECT n::INT AS n FROM read_csv('$n.csv')\", for_each: {n: 1..3}}")
+            .publish(publish);
+    var lastEnded = new CountDownLatch(1);
+    var holdingTheSecond =
+        new RunListener() {
+          @Override
+          public void taskStarted(Task task) {
+            if (task.name().equals("t[2]")) {
+              assertThatCode(lastEnded::await).doesNotThrowAnyException();
+            }
+          }
+
+          @Override
+          public void taskFinished(TaskResult result) {
+            if (result.name().equals("t[3]")) {
+              lastEnded.countDown();
+            }
+          }
+        };
+
+    assertThat(
+            ran(
+                lake.connect(builder -> builder.listener(holdingTheSecond))
+                    .run(pipeline, RunOptions.DEFAULTS.parallel(2))))
+        .containsExactly("t[1]", "t[3]");
+    write("2.csv", "n\n2\n");
+    lake.con().run(pipeline, RunOptions.DEFAULTS.resume()).orThrow();
+
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("0", "1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"append"})
+  void changedOnlyRunsTheValuesWhoseInputChanged(String mode) throws IOException {
+    for (int n = 1; n <= 3; n++) {
+      write(n + ".csv", "x\n1\n");
+    }
+    Pipeline pipeline =
+        load(
+            "{sql: t, mode: %s, query: \"SELECT $n AS n, x FROM read_csv('$n.csv')\", for_each: {n: 1..3}}"
+                .formatted(mode));
+    run(pipeline);
+    write("2.csv", "x\n22\n");
+
+    assertThat(ran(lake.con().run(pipeline, RunOptions.DEFAULTS.changedOnly())))
+        .containsExactly("t[2]");
+    assertThat(ran(lake.con().run(pipeline, RunOptions.DEFAULTS.changedOnly()))).isEmpty();
+    assertThat(lake.rows("SELECT max(x) FROM t WHERE n = 2")).containsExactly("22");
+  }
+
+  @Test
+  void waitsGrowNoFasterThanTheValues() {
+    int count = 50;
+    List<Object> values = ForEachTask.range(1, count);
+    Task load = Task.sql("a", Mode.APPEND).query("SELECT $n AS n").forEach("n", values);
+    Task copy = Task.sql("b", Mode.APPEND).query("FROM a WHERE n = $n").forEach("n", values);
+
+    List<PlannedTask> tasks = lake.con().plan(Pipeline.of(List.of(load, copy, load))).tasks();
+
+    assertThat(tasks.stream().mapToInt(task -> task.after().size()).sum()).isLessThan(6 * count);
+    assertThat(tasks.get(count).after()).hasSize(count);
+    assertThat(tasks.get(2 * count - 1).after()).containsExactly(count);
+    assertThat(tasks.get(2 * count).after()).hasSize(2 * count);
+    assertThat(tasks.get(3 * count - 1).after()).containsExactly(2 * count);
+  }
+}
