@@ -37,7 +37,7 @@ public final class JavaTaskType extends TaskType<CodeTask> {
 
   private static void add(CodeTask task, JavaTask code, String source, TaskResolver resolver) {
     Task named = resolver.inRun();
-    var queries = new Queries(resolver.sessions(), resolver.author(named));
+    var queries = new Queries(resolver.sessions(), resolver.authorOfCode());
     resolver.add(
         new JavaStep(named, task, code, source, resolver.params(), queries, resolver.progress()));
   }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** Turns names such as {@code sales}, {@code +sales} and {@code sales+} into positions. */
 final class Selection {
-  private static final String VALUES = "(\\[[^\\]]*\\])*";
+  private static final String VALUES = "(" + Loop.VALUE + ")*";
 
   private Selection() {}
 

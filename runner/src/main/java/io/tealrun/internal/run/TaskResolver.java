@@ -81,6 +81,11 @@ public final class TaskResolver {
     return scope.author(named);
   }
 
+  /** The author of the writes that users' code makes. */
+  public Author authorOfCode() {
+    return scope.turn().isPresent() ? LoopBatches.inLoop(author(inRun())) : author(inRun());
+  }
+
   public Optional<Path> baseFolder() {
     return scope.pipeline().baseFolder();
   }
