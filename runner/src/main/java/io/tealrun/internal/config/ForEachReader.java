@@ -36,7 +36,7 @@ final class ForEachReader {
    * @param parameters those that the task's keys see, before the loop's own
    * @param task reads the task with an iteration's parameters
    */
-  static Task read(
+  static ForEachTask read(
       YamlValue loop,
       Map<String, @Nullable Object> given,
       Interpolation parameters,
@@ -62,7 +62,8 @@ final class ForEachReader {
                       given.containsKey(name) ? valuesOf(given.get(name)) : valuesOf(stated)));
     }
     var own = new Interpolation(parameters.params(), new HashSet<>());
-    Task read = ((ForEachTask) product).filledIn(values -> task.apply(own.with(values)), own::used);
+    ForEachTask read =
+        ((ForEachTask) product).filledIn(values -> task.apply(own.with(values)), own::used);
     parameters.used().addAll(own.used());
     return read;
   }

@@ -2,6 +2,7 @@ package io.tealrun.internal.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tealrun.ForEachTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
 import io.tealrun.Publish;
@@ -100,8 +101,11 @@ final class PipelineReader {
     }
     Map<String, @Nullable Object> outside = new HashMap<>(given);
     outside.putAll(inherited.overrides());
-    return ForEachReader.read(
-        loop.get(), outside, own, each -> task(value.using(each), params, owner));
+    ForEachTask read =
+        ForEachReader.read(
+            loop.get(), outside, own, each -> task(value.using(each), params, owner));
+    declared.addAll(read.names());
+    return read;
   }
 
   private static Task task(

@@ -60,7 +60,9 @@ record Slice(String columns, String values) {
   static Optional<Slice> of(WriteRequest write) {
     Map<String, String> fixed = new TreeMap<>();
     WriteOptions options = write.options();
-    if (options.mode() == Mode.REPLACE_WHERE) {
+    if (followsChanges(write)) {
+      return Optional.empty();
+    } else if (options.mode() == Mode.REPLACE_WHERE) {
       fixed.putAll(FixedColumns.ofPredicate(write.where().orElseThrow()));
     } else if (options.mode() == Mode.MERGE && !options.deleteMissing()) {
       fixed.putAll(FixedColumns.ofQuery(write.script().get(write.script().size() - 1).statement()));
@@ -126,10 +128,15 @@ record Slice(String columns, String values) {
             .allMatch(
                 option ->
                     ORDER_FREE.contains(option.name()) || write.options().get(option).isEmpty())
-        && write.statements().stream()
-            .noneMatch(statement -> statement.words().contains(References.CHANGES))
+        && !followsChanges(write)
         && lineage.definitions().stream()
             .noneMatch(sql -> Names.fold(sql).contains(References.CHANGES));
+  }
+
+  /** Such a write has task state, and in a full refresh replaces all rows. */
+  private static boolean followsChanges(WriteRequest write) {
+    return write.statements().stream()
+        .anyMatch(statement -> statement.words().contains(References.CHANGES));
   }
 
   /**
