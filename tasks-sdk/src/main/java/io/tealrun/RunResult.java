@@ -14,6 +14,16 @@ public interface RunResult {
 
   Plan plan();
 
+  /** Whether others can see what the run wrote. */
+  default Publishing publishing() {
+    return Publishing.EACH_TASK;
+  }
+
+  /** What a dry run would change, as far as it got, in order of names. Empty for any other run. */
+  default List<TableDifference> differences() {
+    return List.of();
+  }
+
   default boolean succeeded() {
     return failure().isEmpty();
   }
@@ -37,5 +47,28 @@ public interface RunResult {
           "Task " + failed.get().name() + " failed: " + error.getMessage(), error);
     }
     return this;
+  }
+
+  /** What became of a run's writes. */
+  enum Publishing {
+    /** Each task published its own as it ended. */
+    EACH_TASK("Each task published its own writes."),
+    PUBLISHED("All of the run's writes were published."),
+    /** Publishing at the end began, and failed. */
+    PARTLY_PUBLISHED(
+        "Publishing stopped part of the way. Complete it with --resume, or take it back with undo."),
+    NOT_PUBLISHED("Nothing was published."),
+    DRY_RUN("This was a dry run. Nothing was published.");
+
+    private final String description;
+
+    Publishing(String description) {
+      this.description = description;
+    }
+
+    /** The same in words, for people. */
+    public String description() {
+      return description;
+    }
   }
 }

@@ -18,4 +18,12 @@ public interface TaskContext extends LakehouseAccess {
 
   /** Reports progress to the run's listener. */
   void log(String message);
+
+  /**
+   * Whether this is a dry run. Its writes to tables are then discarded, and {@link #files} refuses
+   * writes. Any other side effect is the task's own to leave out.
+   */
+  default boolean isDryRun() {
+    return false;
+  }
 }

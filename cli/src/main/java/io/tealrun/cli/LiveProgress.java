@@ -74,7 +74,7 @@ final class LiveProgress extends Progress {
           case FAILED -> "✗";
           case SKIPPED, NOTHING_TO_DO, NOT_RUN -> "-";
         };
-    printAbove(mark, result.name(), Text.outcome(result));
+    printAbove(mark, result.name(), outcome(result));
   }
 
   @Override

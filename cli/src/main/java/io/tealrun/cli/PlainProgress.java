@@ -32,6 +32,6 @@ final class PlainProgress extends Progress {
 
   @Override
   public void taskFinished(TaskResult result) {
-    err.println(result.name() + ": " + Text.outcome(result));
+    err.println(result.name() + ": " + outcome(result));
   }
 }

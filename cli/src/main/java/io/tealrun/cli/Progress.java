@@ -2,6 +2,7 @@ package io.tealrun.cli;
 
 import io.tealrun.RunListener;
 import io.tealrun.Task;
+import io.tealrun.TaskResult;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -9,6 +10,17 @@ import java.util.concurrent.CopyOnWriteArrayList;
 abstract class Progress implements RunListener, AutoCloseable {
   private final List<String> warnings = new CopyOnWriteArrayList<>();
   private final List<String> tables = new CopyOnWriteArrayList<>();
+
+  private volatile boolean staged;
+
+  /** Has it show writes as staged, since the run does not publish them as it goes. */
+  void showAsStaged() {
+    staged = true;
+  }
+
+  String outcome(TaskResult result) {
+    return Text.outcome(result, staged);
+  }
 
   /** Rows are results, not progress, so they are kept for standard output. */
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.PipelineFile;
+import io.tealrun.Publish;
 import io.tealrun.RunOptions;
 import io.tealrun.RunReport;
 import io.tealrun.RunResult;
@@ -71,7 +72,7 @@ final class RunCommand extends LakehouseCommand {
 
   @Option(
       names = "--report-rows",
-      description = "Let the report show the rows and values that errors quote.")
+      description = "Let the report show example rows, and the values that errors quote.")
   boolean reportRows;
 
   RunCommand(Host host) {
@@ -91,6 +92,9 @@ final class RunCommand extends LakehouseCommand {
     RunResult result;
     Progress progress =
         host.terminal() ? new LiveProgress(host.err()) : new PlainProgress(host.err());
+    if (dryRun || loaded.pipeline().publish() == Publish.AT_END) {
+      progress.showAsStaged();
+    }
     try (progress;
         Tealrun con = connection.connect(Optional.of(loaded), progress)) {
       result = con.run(loaded.pipeline(), options());

@@ -1,7 +1,10 @@
 package io.tealrun.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tealrun.ChangedRows;
 import io.tealrun.RunResult;
+import io.tealrun.TableDifference;
 import io.tealrun.TaskResult;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -9,7 +12,9 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -56,10 +61,23 @@ final class Text {
   }
 
   /** What a task did, such as {@code 12 rows to dbo.sales, version 3 (0.2 s)}. */
-  static String outcome(TaskResult task) {
+  static String outcome(TaskResult task, boolean staged) {
     return task.status() == TaskResult.Status.NOT_RUN
         ? status(task.status())
-        : effect(task) + " (" + seconds(task.time()) + ")";
+        : (staged ? stagedEffect(task) : effect(task)) + " (" + seconds(task.time()) + ")";
+  }
+
+  /** A staged write has no version yet, and may never get one. */
+  private static String stagedEffect(TaskResult task) {
+    if (task.status() != TaskResult.Status.SUCCEEDED
+        || (task.version().isEmpty() && task.bytesWritten() == 0)) {
+      return effect(task);
+    }
+    return "staged %s for %s"
+            .formatted(
+                task.changedRows().map(Text::changes).orElse(count(task.rowsWritten(), "row")),
+                task.table().orElse("export"))
+        + task.reason().map(reason -> "; " + printable(reason)).orElse("");
   }
 
   private static String effect(TaskResult task) {
@@ -78,7 +96,6 @@ final class Text {
     return status(task.status()) + task.reason().map(reason -> ": " + printable(reason)).orElse("");
   }
 
-  /** How a run ended, such as {@code Done in 1.2 s: 3 succeeded, 1 skipped.} */
   private static String changes(ChangedRows rows) {
     return String.format(
         Locale.ROOT,
@@ -88,15 +105,49 @@ final class Text {
         rows.deleted());
   }
 
+  /** How a run ended, such as {@code Done in 1.2 s (run 5f0c…): 3 succeeded, 1 skipped.} */
   static String summary(RunResult run) {
     Map<TaskResult.Status, Integer> counts = new TreeMap<>();
     run.tasks().forEach(task -> counts.merge(task.status(), 1, Integer::sum));
     var summary =
         new StringJoiner(
             ", ",
-            (run.succeeded() ? "Done in " : "Failed after ") + seconds(run.time()) + ": ",
+            (run.succeeded() ? "Done in " : "Failed after ")
+                + seconds(run.time())
+                + " (run "
+                + run.runId()
+                + "): ",
             ".");
     counts.forEach((status, count) -> summary.add(count + " " + status(status)));
-    return summary.toString();
+    if (run.publishing() == RunResult.Publishing.EACH_TASK) {
+      return summary.toString();
+    }
+    return run.differences().stream().map(Text::difference).collect(joining())
+        + summary
+        + "\n"
+        + run.publishing().description();
+  }
+
+  private static String difference(TableDifference difference) {
+    List<String> facts = new ArrayList<>();
+    if (difference.kind() != TableDifference.Kind.TABLE) {
+      facts.add(difference.kind().name().toLowerCase(Locale.ROOT).replace('_', ' '));
+    }
+    difference
+        .rows()
+        .ifPresent(
+            rows ->
+                facts.add(
+                    String.format(
+                        Locale.ROOT,
+                        "%s added, %,d removed, %,d changed",
+                        count(rows.inserted(), "row"),
+                        rows.deleted(),
+                        rows.updated())));
+    difference.problem().ifPresent(error -> facts.add("not compared: " + error.getMessage()));
+    var text = new StringBuilder(difference.name() + ": " + String.join(", ", facts) + "\n");
+    difference.schemaChanges().forEach(change -> text.append(change.indent(2)));
+    difference.examples().ifPresent(rows -> text.append(rows.indent(2)));
+    return printable(text + "\n");
   }
 }

@@ -2,12 +2,15 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.files.PendingFiles;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlay;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Interrupts;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
@@ -15,10 +18,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +45,23 @@ public final class Draft implements AutoCloseable {
     default void discard() {}
   }
 
+  /** An effect on a table, a view or an export's files, and not only on the record of the run. */
+  public interface Write extends Effect {
+    /** The stored view that it changes, if it does. */
+    default Optional<TableName> view() {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * How far a draft has got. Values that outlive it refer to this, and so keep no more in memory.
+   */
+  static final class Tally {
+    final AtomicInteger staged = new AtomicInteger();
+    final AtomicInteger published = new AtomicInteger();
+    volatile boolean closed;
+  }
+
   /** An effect, with the position of the step that staged it. */
   public record Staged(int step, Effect effect) {}
 
@@ -49,6 +71,9 @@ public final class Draft implements AutoCloseable {
   private final Map<TableName, Branch> named = new ConcurrentHashMap<>();
   private final Deque<Staged> effects = new ConcurrentLinkedDeque<>();
   private final Queue<Staged> upkeep = new ConcurrentLinkedQueue<>();
+  private final Set<TableName> views = ConcurrentHashMap.newKeySet();
+  private final PendingFiles exports = new PendingFiles();
+  private final Tally tally = new Tally();
   private volatile boolean open = true;
 
   /** Keeps its files in a folder of its own in {@code scratch}. A dry one is never published. */
@@ -106,8 +131,47 @@ public final class Draft implements AutoCloseable {
     return new Overlay(location, folder.resolve(Digest.of(location.url())));
   }
 
-  public void stage(int step, Effect effect) {
+  /** The stored views that the run has changed. */
+  public Set<TableName> views() {
+    return Set.copyOf(views);
+  }
+
+  public PendingFiles exports() {
+    return exports;
+  }
+
+  /** A new local folder, which ends with the draft. */
+  public Path newFolder() throws IOException {
+    return Files.createDirectories(folder.resolve(UUID.randomUUID().toString()));
+  }
+
+  Tally tally() {
+    return tally;
+  }
+
+  /** Whether that version of a table is one that only the run sees. */
+  boolean holds(TableSnapshot snapshot) {
+    return branchOf(snapshot.table())
+        .filter(branch -> branch.publishedAs(snapshot.version()).isEmpty())
+        .isPresent();
+  }
+
+  public synchronized void stage(int step, Effect effect) {
     effects.add(new Staged(step, effect));
+    if (effect instanceof Write write) {
+      tally.staged.incrementAndGet();
+      write.view().ifPresent(views::add);
+    }
+  }
+
+  /** Publishes the first effect. It stays first if that fails. */
+  public void publishNext() {
+    Effect next = effects.element().effect();
+    next.publish();
+    effects.remove();
+    if (next instanceof Write) {
+      tally.published.incrementAndGet();
+    }
   }
 
   /** Keeps work that changes no row, and may take long, until all else has been published. */
@@ -115,7 +179,7 @@ public final class Draft implements AutoCloseable {
     upkeep.add(new Staged(step, effect));
   }
 
-  /** The effects that are still to be published, in order. Whoever publishes one removes it. */
+  /** The effects that are still to be published, in order. */
   public Deque<Staged> effects() {
     return effects;
   }
@@ -130,6 +194,7 @@ public final class Draft implements AutoCloseable {
   @Override
   public void close() {
     open = false;
+    tally.closed = true;
     Interrupts.runCleared(
         () -> {
           effects.descendingIterator().forEachRemaining(staged -> staged.effect().discard());

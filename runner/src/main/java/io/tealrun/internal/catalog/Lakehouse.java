@@ -7,6 +7,9 @@ import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.files.PendingFiles;
+import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.storage.LocalLocation;
@@ -131,8 +134,26 @@ public final class Lakehouse {
   }
 
   public LakehouseFiles files() {
-    var files = new FilesFolder(own().files());
-    return readOnly() ? files.readOnly() : files;
+    var files =
+        new FilesFolder(own().files()).checking(location -> pendingFiles().checkNotAt(location));
+    return readOnly()
+        ? files.readOnly(isDryRun() ? "this is a dry run" : "the connection is read-only")
+        : files;
+  }
+
+  /** The files that a run may not read, as it has yet to publish them. */
+  public PendingFiles pendingFiles() {
+    return draft().map(Draft::exports).orElse(PendingFiles.NONE);
+  }
+
+  /** Throws if a statement could write a file where none may be written. */
+  void checkAllowed(Statement statement, Catalog catalog, DuckParser parser) {
+    if (isDryRun()) {
+      DryRunRules.check(statement, catalog, parser);
+    }
+    if (readOnly) {
+      ReadOnlyRules.check(statement, catalog, parser);
+    }
   }
 
   /** Where tealrun keeps files of its own; empty if it may not. */

@@ -76,7 +76,9 @@ public final class LakehouseSession implements AutoCloseable {
     this.views =
         new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
     session.atClose(() -> snapshots.finish(views.filters()));
-    this.files = new FileRequests(session, lakehouse.stores(), lease, this::noteFiles);
+    this.files =
+        new FileRequests(
+            session, lakehouse.stores(), lakehouse.pendingFiles(), lease, this::noteFiles);
     this.parser = new DuckParser(session);
     this.clock = new StatementClock(session);
     this.baseFolder = baseFolder;
@@ -265,9 +267,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   private <T> T bindAndRun(Statement written, Optional<Path> base, Function<String, T> action) {
     References references = written.references(parser);
-    if (lakehouse.readOnly()) {
-      ReadOnlyRules.check(written, catalog.names(), parser);
-    }
+    lakehouse.checkAllowed(written, catalog.names(), parser);
     if (written.parsed() instanceof CreateMacro macro) {
       clock.release(macro.targetName());
     }
@@ -301,6 +301,9 @@ public final class LakehouseSession implements AutoCloseable {
     while (true) {
       try {
         catalog.checkStoredViews();
+        if (!removes(written.parsed())) {
+          snapshots.inherited().forEach(ReadSet::checkNotDiscarded);
+        }
         prepareViews(
             statement.parsed(),
             readsRows,
@@ -329,6 +332,12 @@ public final class LakehouseSession implements AutoCloseable {
         }
       }
     }
+  }
+
+  private static boolean removes(ParsedStatement statement) {
+    return statement instanceof ParsedStatement.Drop
+        || statement instanceof ParsedStatement.DropObject
+        || statement instanceof ParsedStatement.ResetVariable;
   }
 
   private void prepareViews(ParsedStatement statement, boolean readsRows, References references) {

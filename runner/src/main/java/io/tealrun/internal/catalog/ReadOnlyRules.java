@@ -153,7 +153,7 @@ final class ReadOnlyRules {
     }
   }
 
-  private static boolean isHarmless(ParsedStatement statement) {
+  static boolean isHarmless(ParsedStatement statement) {
     if (statement instanceof CreateObject create) {
       return OBJECTS.contains(create.type());
     } else if (statement instanceof DropObject drop) {

@@ -1,5 +1,6 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.QueryException;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The table versions behind values that outlive their session: a variable, a temporary table, or
@@ -41,6 +43,10 @@ public final class ReadSet {
   private final Map<String, FileColumn> fileColumns = new LinkedHashMap<>();
   private final Set<String> fileNotes = new LinkedHashSet<>();
   private final Set<TableName> folders = new HashSet<>();
+
+  /** For each run whose staged writes were read, how many it had staged by then. */
+  private final Map<Draft.Tally, Integer> staged = new ConcurrentHashMap<>();
+
   private volatile boolean committed;
 
   /** {@code holder} is how an error names what holds the values. */
@@ -124,6 +130,29 @@ public final class ReadSet {
     folders.addAll(tables);
   }
 
+  /** Notes that the values may rest on all that a run has staged so far. */
+  void noteStaged(Draft draft) {
+    staged.merge(draft.tally(), draft.tally().staged.get(), Math::max);
+  }
+
+  public boolean restsOnUnpublished(Draft draft) {
+    return isUnpublished(draft.tally());
+  }
+
+  private boolean isUnpublished(Draft.Tally run) {
+    return staged.getOrDefault(run, 0) > run.published.get();
+  }
+
+  /** Throws if the values rest on writes that a run has discarded. */
+  void checkNotDiscarded() {
+    if (staged.keySet().stream().anyMatch(run -> run.closed && isUnpublished(run))) {
+      throw new QueryException(
+          "The values of "
+              + holder
+              + " come from writes that a failed or dry run did not publish. Make it again, or remove it with RESET VARIABLE or DROP.");
+    }
+  }
+
   /** Notes that the values also rest on all that others do. */
   void noteAll(ReadSet other) {
     Map<String, Long> itsVersions;
@@ -139,6 +168,7 @@ public final class ReadSet {
     }
     noteFiles(other.fileColumns(), List.of());
     noteFolders(other.folders());
+    other.staged.forEach((run, writes) -> staged.merge(run, writes, Math::max));
     itsVersions.forEach(
         (table, version) -> add(table, version, itsScans.getOrDefault(table, Set.of())));
   }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +94,15 @@ public final class Snapshots {
     }
     Optional<ViewLog.Version> found = version == null ? log.latest() : Optional.of(log.at(version));
     found.ifPresent(seen -> reports.forEach(reads -> reads.noteView(url, seen.number())));
+    noteIfStaged(draft -> draft.views().contains(log.name()));
     return found.flatMap(ViewLog.Version::view);
+  }
+
+  private void noteIfStaged(Predicate<Draft> isStaged) {
+    lakehouse
+        .draft()
+        .filter(isStaged)
+        .ifPresent(draft -> reports.forEach(reads -> reads.noteStaged(draft)));
   }
 
   /** The table as this session first saw it; empty if it was absent. */
@@ -129,6 +138,7 @@ public final class Snapshots {
     ReadSet.Scan scan = read.computeIfAbsent(url, unused -> new ReadSet.Scan());
     Optional<TableSnapshot> snapshot = snapshot(table);
     reports.forEach(reads -> reads.note(url, snapshot, scan));
+    snapshot.ifPresent(seen -> noteIfStaged(draft -> draft.holds(seen)));
     return snapshot;
   }
 
@@ -186,6 +196,7 @@ public final class Snapshots {
     if (snapshot.isPresent()) {
       String url = table(name).location().url();
       reports.forEach(reads -> reads.note(url, snapshot, new ReadSet.Scan()));
+      noteIfStaged(draft -> draft.holds(snapshot.get()));
     }
   }
 

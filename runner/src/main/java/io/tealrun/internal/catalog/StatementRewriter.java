@@ -63,6 +63,7 @@ record StatementRewriter(
 
   private Statement bindFiles(Statement written, Optional<Path> base, Edits edits) {
     Statement local = resolvePaths(written, base, edits);
+    files.checkPublished(local, () -> filesOf(local));
     boolean redirected =
         filesOf(written).stream().anyMatch(file -> FileRedirects.isRedirected(file, written));
     return redirected ? files.redirects().redirect(local, filesOf(local)) : local;

@@ -181,14 +181,14 @@ final class ChangeFeedReader {
         .toList();
   }
 
-  private static Optional<DataFile> rowsOf(DataFile file, RoaringBitmap positions) {
+  static Optional<DataFile> rowsOf(DataFile file, RoaringBitmap positions) {
     return positions.isEmpty()
         ? Optional.empty()
         : Optional.of(DeletionVectors.only(withoutBounds(file), positions));
   }
 
   /** Bounds may leave out the rows that were deleted, or be those of a column's earlier type. */
-  private static DataFile withoutBounds(DataFile file) {
+  static DataFile withoutBounds(DataFile file) {
     return new DataFile(
         file.path(),
         file.partitionValues(),

@@ -4,15 +4,18 @@ import io.tealrun.Column;
 import io.tealrun.ExportTask;
 import io.tealrun.QueryException;
 import io.tealrun.StorageException;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Draft;
+import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
-import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.StoredText;
 import io.tealrun.internal.util.Uninterrupted;
+import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.RowChecks;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,29 +95,48 @@ public final class Export {
     checks.bind(session, columns);
   }
 
-  public Written run(Consumer<Snapshots> beforeReading) {
-    if (sessions.lakehouse().readOnly()) {
+  /** In a run that has a draft, the files wait there. */
+  public Written run(Author author) {
+    Lakehouse lakehouse = sessions.lakehouse();
+    if (lakehouse.readOnly() && !lakehouse.isDryRun()) {
       throw new QueryException(
           "Cannot export to " + destination() + ": the connection is read-only.");
     }
     try {
       destination.requireNoTable();
+      Draft draft = lakehouse.draft().orElse(null);
+      if (draft != null) {
+        Path staging = draft.newFolder();
+        return runIn(
+            staging,
+            author,
+            unused -> {
+              draft.stage(author.step(), new StagedExport(staging));
+              draft.exports().add(task.name(), destination.location(), destination.isFolder());
+            });
+      }
       Path staging = Files.createTempDirectory(sessions.database().scratch(), "export");
       try {
-        return runIn(staging, beforeReading);
+        // Like a commit, publishing finishes once it has begun.
+        return runIn(staging, author, publisher -> Uninterrupted.run(() -> publish(publisher)));
       } finally {
         LocalLocation.deleteTree(staging);
       }
     } catch (IOException e) {
-      throw Failures.ofIo("Cannot export to " + destination() + ": " + e, e);
+      throw failure(e);
     }
   }
 
-  private Written runIn(Path staging, Consumer<Snapshots> beforeReading) throws IOException {
+  private TealrunException failure(IOException cause) {
+    return Failures.ofIo("Cannot export to " + destination() + ": " + cause, cause);
+  }
+
+  private Written runIn(Path staging, Author author, Consumer<ExportPublisher> whenStaged)
+      throws IOException {
     List<Column> columns;
     long rows;
     try (LakehouseSession session = sessions.open(baseFolder)) {
-      beforeReading.accept(session.snapshots());
+      author.supervisor().beforeReading(session.snapshots());
       leading().forEach(session::run);
       columns = keepResult(session, "");
       ExportCopy copy = copy(session, columns);
@@ -129,13 +151,14 @@ public final class Export {
       copy.write(staging, rows);
     }
     var publisher = new ExportPublisher(destination, staging);
-    // Like a commit, publishing finishes once it has begun.
-    return Uninterrupted.get(() -> new Written(rows, publish(publisher), columns));
+    var written = new Written(rows, publisher.bytes(), columns);
+    whenStaged.accept(publisher);
+    return written;
   }
 
-  private long publish(ExportPublisher publisher) {
+  private void publish(ExportPublisher publisher) {
     try {
-      return publisher.publish();
+      publisher.publish();
     } catch (IOException e) {
       throw new StorageException(
           "Publishing to "
@@ -143,6 +166,34 @@ public final class Export {
               + " failed, so it may hold both earlier and new files. Run the export again. "
               + e,
           e);
+    }
+  }
+
+  /** Files that wait for the end of their run. The destination may change until then. */
+  private final class StagedExport implements Draft.Write {
+    private final Path staging;
+
+    StagedExport(Path staging) {
+      this.staging = staging;
+    }
+
+    @Override
+    public void check() {
+      ExportPublisher unused = publisher();
+    }
+
+    @Override
+    public void publish() {
+      Export.this.publish(publisher());
+    }
+
+    private ExportPublisher publisher() {
+      try {
+        destination.requireNoTable();
+        return new ExportPublisher(destination, staging);
+      } catch (IOException e) {
+        throw failure(e);
+      }
     }
   }
 

@@ -44,20 +44,26 @@ final class ExportPublisher {
                   staged.put(
                       staging.relativize(file).toString().replace(File.separatorChar, '/'), file));
     }
-    for (Map.Entry<String, Path> file : staged.entrySet()) {
-      fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(file.getValue())));
-    }
+
     Set<String> touched = new TreeSet<>(earlier.paths());
     touched.addAll(staged.keySet());
     Parallel.forEach(foldersOf(touched), this::requireFolder);
     Parallel.forEach(touched, this::requireOursOrAbsent);
   }
 
-  /** Returns how many bytes it wrote. */
-  long publish() throws IOException {
+  long bytes() throws IOException {
+    long bytes = 0;
+    for (Path file : staged.values()) {
+      bytes += Files.size(file);
+    }
+    return bytes;
+  }
+
+  void publish() throws IOException {
     List<Transfers.Piece> files = new ArrayList<>();
     for (Map.Entry<String, Path> file : staged.entrySet()) {
       Path source = file.getValue();
+      fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(source)));
       files.add(new Transfers.Piece(Files.size(source), () -> put(file.getKey(), source)));
     }
     earlier.addAll(fresh);
@@ -69,7 +75,6 @@ final class ExportPublisher {
     }
     removeStale();
     fresh.write(destination);
-    return files.stream().mapToLong(Transfers.Piece::bytes).sum();
   }
 
   private void requireFolder(String path) throws IOException {

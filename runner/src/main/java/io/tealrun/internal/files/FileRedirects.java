@@ -22,7 +22,7 @@ public final class FileRedirects {
       """
       CREATE TEMP MACRO tealrun_copies(need, paths) AS CASE
         WHEN list_count(paths) = len(paths) AND list_bool_or(list_transform(paths,
-          lambda path: regexp_matches(path, '^[A-Za-z][A-Za-z0-9+.-]+://') AND path NOT ILIKE 'file:%'))
+          lambda path: {local} OR regexp_matches(path, '^[A-Za-z][A-Za-z0-9+.-]+://') AND path NOT ILIKE 'file:%'))
         THEN coalesce(
           (getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]))[need || md5(hex(to_json(paths)::VARCHAR))],
           error('tealrun wants ' || need || ' ' || hex(to_json(paths)::VARCHAR)))
@@ -35,11 +35,18 @@ public final class FileRedirects {
 
   private final Session session;
   private final RemoteFiles remote;
+  private final boolean asksForLocalFiles;
   private boolean inUse;
 
-  FileRedirects(Session session, RemoteFiles remote) {
+  /** {@code asksForLocalFiles} has every computed path come to light, and not only URLs. */
+  FileRedirects(Session session, RemoteFiles remote, boolean asksForLocalFiles) {
+    this.asksForLocalFiles = asksForLocalFiles;
     this.session = session;
     this.remote = remote;
+  }
+
+  boolean asksForLocalFiles() {
+    return asksForLocalFiles;
   }
 
   /** Whether any statement of the session has been rewritten. */
@@ -54,7 +61,9 @@ public final class FileRedirects {
     if (arguments.isEmpty()) {
       return statement;
     } else if (!inUse) {
-      session.execute(CREATE_MACROS + Mirror.CREATE_MACRO);
+      session.execute(
+          CREATE_MACROS.replace("{local}", String.valueOf(asksForLocalFiles))
+              + Mirror.CREATE_MACRO);
       inUse = true;
     }
     var edits = new Edits(statement);

@@ -12,9 +12,11 @@ import io.tealrun.internal.formats.InputFile;
 import io.tealrun.internal.formats.ParquetFormat;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.ColumnUses;
+import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.storage.CacheLease;
 import io.tealrun.internal.storage.Stores;
 import io.tealrun.internal.util.Failures;
@@ -25,6 +27,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,6 +46,7 @@ public final class FileRequests {
   private static final Pattern REQUEST =
       Pattern.compile("^[\\w :]*tealrun wants ([A-Z_]+) ([0-9A-F]+)");
   private final Session session;
+  private final Consumer<String> checkPublished;
   private final RemoteFiles remote;
   private final FileRedirects redirects;
   private final FileReads reads;
@@ -60,11 +64,17 @@ public final class FileRequests {
   private int depth;
 
   public FileRequests(
-      Session session, Stores stores, CacheLease lease, FileReads.Findings findings) {
+      Session session,
+      Stores stores,
+      PendingFiles pending,
+      CacheLease lease,
+      FileReads.Findings findings) {
     this.reads = new FileReads(session, lease, this::uses, findings);
     this.session = session;
     this.remote = new RemoteFiles(stores, lease);
-    this.redirects = new FileRedirects(session, remote);
+    this.checkPublished = path -> pending.checkNotMatchedBy(path, stores);
+    this.redirects =
+        new FileRedirects(session, remote, /* asksForLocalFiles= */ !pending.isEmpty());
     this.deferred = new DeferredReads(session);
   }
 
@@ -98,6 +108,19 @@ public final class FileRequests {
 
   private ColumnUses uses() {
     return ColumnUses.of(outermost, definitions, new DuckParser(session));
+  }
+
+  /** Throws if a path that the statement spells out is that of an export which is only staged. */
+  public void checkPublished(Statement statement, Supplier<List<FileArgument>> files) {
+    if (redirects.asksForLocalFiles()) {
+      reading(
+          statement,
+          () ->
+              files.get().stream()
+                  .flatMap(file -> file.literalsIn(statement).orElse(List.of()).stream())
+                  .map(Token::unquoted)
+                  .forEach(checkPublished));
+    }
   }
 
   public FileRedirects redirects() {
@@ -170,11 +193,9 @@ public final class FileRequests {
       reading(statement, () -> plan(Json.parse(json)));
       return true;
     }
-    List<String> copies =
-        remote.copy(
-            Json.parse(json).valueStream().map(JsonNode::asText).toList(),
-            FileCopies.Need.valueOf(request.group(1)),
-            statement);
+    List<String> paths = Json.parse(json).valueStream().map(JsonNode::asText).toList();
+    reading(statement, () -> paths.forEach(checkPublished));
+    List<String> copies = remote.copy(paths, FileCopies.Need.valueOf(request.group(1)), statement);
     session.execute(
         "SET VARIABLE tealrun_copies = map_concat(getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]), MAP {"
             + string(request.group(1))
@@ -189,6 +210,7 @@ public final class FileRequests {
   private void plan(JsonNode request) throws IOException {
     deferred.dropForgotten();
     List<String> paths = FileReads.paths(request);
+    paths.forEach(checkPublished);
     FileCopies.Need need = FileCopies.Need.valueOf(request.path("need").asText());
     JsonNode options = request.path("options");
     boolean deferrable =

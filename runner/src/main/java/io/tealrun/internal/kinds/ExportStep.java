@@ -67,7 +67,7 @@ record ExportStep(Task task, Export export) implements Step {
   @Override
   public Ending run(UnaryOperator<Author> tracked) {
     Author author = tracked.apply(Author.ofTask(name(), baseFolder()));
-    Export.Written written = export.run(author.supervisor()::beforeReading);
+    Export.Written written = export.run(author);
     var result = new Step.Output(written.rows(), written.bytes(), written.columns());
     return new Ending(TaskResult.Status.SUCCEEDED, Optional.empty(), Optional.of(result));
   }

@@ -184,4 +184,9 @@ record JavaStep(
   public void log(String message) {
     progress.tell(listener -> listener.message(task, Secrets.mask(message)));
   }
+
+  @Override
+  public boolean isDryRun() {
+    return queries.sessions().lakehouse().isDryRun();
+  }
 }

@@ -13,7 +13,10 @@ import java.util.TreeMap;
 record Page(RunResult run, boolean withRows) {
 
   String html() {
-    String headline = (run.succeeded() ? "Done in " : "Failed after ") + Words.time(run.time());
+    String headline =
+        (isDry() ? "Dry run: " : "")
+            + (run.succeeded() ? "Done in " : "Failed after ")
+            + Words.time(run.time());
     Markup page =
         new Markup()
             .add("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\"/>")
@@ -25,6 +28,7 @@ record Page(RunResult run, boolean withRows) {
             .add("</head>\n<body>\n<h1>{}</h1>", headline)
             .add(totals())
             .add(failures())
+            .add(isDry() ? new DifferenceSection(run.differences(), withRows).html() : new Markup())
             .add("<h2>Graph</h2>\n<div class=\"scroll\">")
             .add(Svg.of(run))
             .add("</div>")
@@ -37,9 +41,23 @@ record Page(RunResult run, boolean withRows) {
     return page.add("</body>\n</html>").toString();
   }
 
+  private boolean isDry() {
+    return run.publishing() == RunResult.Publishing.DRY_RUN;
+  }
+
+  /** Whether what the tasks wrote is in the tables. */
+  private boolean isPublished() {
+    return run.publishing() == RunResult.Publishing.EACH_TASK
+        || run.publishing() == RunResult.Publishing.PUBLISHED;
+  }
+
   private TaskSection section(int position) {
     return new TaskSection(
-        position, run.plan().tasks().get(position), run.tasks().get(position), withRows);
+        position,
+        run.plan().tasks().get(position),
+        run.tasks().get(position),
+        withRows,
+        isPublished() ? "written" : "staged");
   }
 
   private Markup totals() {
@@ -54,8 +72,10 @@ record Page(RunResult run, boolean withRows) {
                     Words.signed(status),
                     count));
     return totals.add(
-        "</p>\n<p class=\"quiet\">Run {} wrote {}, {}.</p>",
+        "</p>\n<p>{}</p>\n<p class=\"quiet\">Run {} {} {}, {}.</p>",
+        run.publishing().description(),
         run.runId(),
+        isPublished() ? "wrote" : "staged",
         Words.count(run.tasks().stream().mapToLong(TaskResult::rowsWritten).sum(), "row"),
         Words.bytes(run.tasks().stream().mapToLong(TaskResult::bytesWritten).sum()));
   }

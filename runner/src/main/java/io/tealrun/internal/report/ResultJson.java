@@ -2,7 +2,9 @@ package io.tealrun.internal.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.ChangedRows;
 import io.tealrun.RunResult;
+import io.tealrun.TableDifference;
 import io.tealrun.TaskResult;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.util.Json;
@@ -19,6 +21,7 @@ public final class ResultJson {
         Json.object()
             .put("run_id", run.runId())
             .put("succeeded", run.succeeded())
+            .put("publishing", run.publishing().name().toLowerCase(Locale.ROOT))
             .put("time_ms", run.time().toMillis());
     ArrayNode tasks = json.putArray("tasks");
     for (TaskResult task : run.tasks()) {
@@ -44,6 +47,25 @@ public final class ResultJson {
                       .put("rows_updated", rows.updated())
                       .put("rows_deleted", rows.deleted()));
     }
+    if (run.publishing() == RunResult.Publishing.DRY_RUN) {
+      ArrayNode differences = json.putArray("differences");
+      run.differences().forEach(difference -> differences.add(of(difference, error)));
+    }
+    return json;
+  }
+
+  private static ObjectNode of(
+      TableDifference difference, Function<TealrunException, String> error) {
+    ObjectNode json =
+        Json.object()
+            .put("name", difference.name())
+            .put("kind", difference.kind().name().toLowerCase(Locale.ROOT))
+            .put("rows_added", difference.rows().map(ChangedRows::inserted).orElse(null))
+            .put("rows_removed", difference.rows().map(ChangedRows::deleted).orElse(null))
+            .put("rows_changed", difference.rows().map(ChangedRows::updated).orElse(null))
+            .put("error", difference.problem().map(error).orElse(null));
+    difference.key().forEach(json.putArray("key")::add);
+    difference.schemaChanges().forEach(json.putArray("schema_changes")::add);
     return json;
   }
 }

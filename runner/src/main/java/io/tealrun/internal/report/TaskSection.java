@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What a report says about one task. */
-record TaskSection(int position, PlannedTask planned, TaskResult result, boolean withRows) {
+/** What a report says about one task. {@code verb} tells what became of its rows. */
+record TaskSection(
+    int position, PlannedTask planned, TaskResult result, boolean withRows, String verb) {
   Markup html() {
     return new Markup()
         .add("<section id=\"task-{}\" class=\"{}\">", position, Words.styleClass(result.status()))
@@ -55,8 +56,8 @@ record TaskSection(int position, PlannedTask planned, TaskResult result, boolean
     result.table().ifPresent(table -> facts.put("Table", table));
     result.version().ifPresent(version -> facts.put("Version", Long.toString(version)));
     if (result.version().isPresent() || result.bytesWritten() > 0) {
-      facts.put("Rows written", Words.number(result.rowsWritten()));
-      facts.put("Bytes written", Words.bytes(result.bytesWritten()));
+      facts.put("Rows " + verb, Words.number(result.rowsWritten()));
+      facts.put("Bytes " + verb, Words.bytes(result.bytesWritten()));
     }
     if (result.status() != TaskResult.Status.NOT_RUN) {
       facts.put("Time", Words.time(result.time()));

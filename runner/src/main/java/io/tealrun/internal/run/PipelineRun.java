@@ -3,7 +3,6 @@ package io.tealrun.internal.run;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
-import io.tealrun.TaskResult;
 import io.tealrun.TaskResult.Status;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Draft;
@@ -140,22 +139,17 @@ final class PipelineRun {
                                         elapsed(),
                                         null))))
             .toList();
-    var result =
-        new ImmutableRunResult(recorder.runId(), published(results), elapsed(), pipeline.plan());
+    RunResult result = published(results);
     recorder.finish(result.succeeded() && postponed.isEmpty());
     return result;
   }
 
-  private List<TaskResult> published(List<ImmutableTaskResult> results) {
+  private RunResult published(List<ImmutableTaskResult> results) {
     Draft draft = sessions.lakehouse().draft().orElse(null);
-    if (draft == null) {
-      return List.copyOf(results);
-    }
-    var publication = new Publication(draft, sessions.lakehouse(), pipeline.steps());
-    if (!draft.isDry() && results.stream().noneMatch(result -> result.status() == Status.FAILED)) {
-      publication.publish();
-    }
-    return publication.settle(results);
+    return draft == null
+        ? new ImmutableRunResult(recorder.runId(), List.copyOf(results), elapsed(), pipeline.plan())
+        : new Publication(draft, sessions, pipeline.steps())
+            .end(recorder.runId(), results, this::elapsed, pipeline.plan());
   }
 
   private ImmutableTaskResult run(int position) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOSupplier;
 
@@ -38,6 +39,8 @@ public final class FilesFolder implements LakehouseFiles {
 
   private final Location root;
   private final Writing writing;
+  private final String refusal;
+  private final Consumer<Location> check;
 
   private enum Writing {
     REFUSED,
@@ -46,17 +49,24 @@ public final class FilesFolder implements LakehouseFiles {
   }
 
   public FilesFolder(Location root) {
-    this(root, Writing.NEW_FILES);
+    this(root, Writing.NEW_FILES, "", location -> {});
   }
 
-  private FilesFolder(Location root, Writing writing) {
+  private FilesFolder(Location root, Writing writing, String refusal, Consumer<Location> check) {
+    this.refusal = refusal;
+    this.check = check;
     this.root = root;
     this.writing = writing;
   }
 
-  /** The same folder, refusing every write. */
-  public LakehouseFiles readOnly() {
-    return new FilesFolder(root, Writing.REFUSED);
+  /** The same folder, refusing every write for that reason. */
+  public LakehouseFiles readOnly(String reason) {
+    return new FilesFolder(root, Writing.REFUSED, reason, check);
+  }
+
+  /** The same folder, where {@code beforeUse} may refuse each path. */
+  public FilesFolder checking(Consumer<Location> beforeUse) {
+    return new FilesFolder(root, writing, refusal, beforeUse);
   }
 
   @Override
@@ -124,7 +134,9 @@ public final class FilesFolder implements LakehouseFiles {
 
   @Override
   public LakehouseFiles overwriting() {
-    return writing == Writing.REFUSED ? this : new FilesFolder(root, Writing.OVERWRITING);
+    return writing == Writing.REFUSED
+        ? this
+        : new FilesFolder(root, Writing.OVERWRITING, refusal, check);
   }
 
   /** Looks for clashes first, so that a refused copy of a folder copies nothing. */
@@ -155,7 +167,7 @@ public final class FilesFolder implements LakehouseFiles {
 
   private void requireWritable(Location file) throws IOException {
     if (writing == Writing.REFUSED && (file.url() + "/").startsWith(root.url() + "/")) {
-      throw new IOException("the connection is read-only");
+      throw new IOException(refusal);
     }
     Optional<Entry> found = file.status();
     if (file.equals(root) || found.filter(Entry::isFolder).isPresent()) {
@@ -186,7 +198,9 @@ public final class FilesFolder implements LakehouseFiles {
 
   private Location locate(String path) {
     String relative = normalize(path);
-    return relative.isEmpty() ? root : root.resolve(relative);
+    Location location = relative.isEmpty() ? root : root.resolve(relative);
+    check.accept(location);
+    return location;
   }
 
   private static String normalize(String path) {

@@ -133,6 +133,7 @@ public record NewFiles(
 
   /** The files that match now. An empty one is left out, as it may be about to be written. */
   List<Found> list() throws IOException {
+    lakehouse.pendingFiles().checkNotMatchedBy(glob, lakehouse.stores());
     boolean remote = Stores.isRemote(glob);
     String folder = remote ? root : new LocalLocation(localRoot()).url() + "/";
     var links = new FolderLinks();

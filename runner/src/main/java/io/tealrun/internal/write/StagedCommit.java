@@ -5,7 +5,7 @@ import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.delta.Branch;
 
 /** A transaction's commit to a {@link Branch}, which waits for the end of its run. */
-final class StagedCommit implements Draft.Effect {
+final class StagedCommit implements Draft.Write {
   private final Branch branch;
   private final long version;
   private final Runnable checkName;

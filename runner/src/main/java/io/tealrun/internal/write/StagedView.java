@@ -2,8 +2,10 @@ package io.tealrun.internal.write;
 
 import io.tealrun.ConcurrentWriteException;
 import io.tealrun.internal.catalog.Draft;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.catalog.ViewLog;
 import io.tealrun.internal.delta.DeltaTable;
+import java.util.Optional;
 
 /**
  * A version of a stored view that waits for the end of its run.
@@ -11,7 +13,12 @@ import io.tealrun.internal.delta.DeltaTable;
  * @param log the one that others see
  * @param table the table that could take the view's name meanwhile
  */
-record StagedView(ViewLog log, ViewLog.Version version, DeltaTable table) implements Draft.Effect {
+record StagedView(ViewLog log, ViewLog.Version version, DeltaTable table) implements Draft.Write {
+  @Override
+  public Optional<TableName> view() {
+    return Optional.of(log.name());
+  }
+
   @Override
   public void check() {
     if (log.latest().filter(latest -> latest.number() >= version.number()).isPresent()
