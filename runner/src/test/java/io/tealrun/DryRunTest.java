@@ -87,7 +87,7 @@ class DryRunTest {
             "drop column b",
             "rename column a to z",
             "add column b DATE",
-            "set delta.constraints.c = id >= 0");
+            "set delta.constraints.c = `id` >= 0");
     assertThat(altered.rows()).contains(new ChangedRows(0, 0, 1));
 
     TableDifference narrowed =
@@ -184,7 +184,7 @@ class DryRunTest {
     lake.con().sql("CREATE TEMP TABLE earlier AS FROM t");
     Task script =
         script(
-            "INSERT INTO t VALUES (2); CREATE TEMP TABLE kept AS FROM t; SET VARIABLE top = (SELECT max(x) FROM kept); CREATE OR REPLACE TABLE u AS SELECT getvariable('top') AS top");
+            "SET threads = 2; CREATE OR REPLACE TEMP TABLE empty (x INT); CREATE OR REPLACE MACRO one() AS 1; INSERT INTO t VALUES (2); CREATE TEMP TABLE kept AS FROM t; SET VARIABLE top = (SELECT max(x) FROM kept); CREATE OR REPLACE TABLE u AS SELECT getvariable('top') AS top");
     dry(script).orThrow();
 
     assertThatThrownBy(() -> lake.overwrite("u", "FROM kept"))

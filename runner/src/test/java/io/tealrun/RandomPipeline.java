@@ -66,7 +66,7 @@ final class RandomPipeline {
     String condition = "id % 3 = " + random.nextInt(3);
     String rows = rows();
     tasks.add(
-        switch (random.nextInt(17)) {
+        switch (random.nextInt(18)) {
           case 0 ->
               sql(
                   name,
@@ -132,6 +132,10 @@ final class RandomPipeline {
           case 15 ->
               Task.export("export" + n, "Files/out" + n + ".csv")
                   .query("SELECT id, v FROM " + table + " ORDER BY ALL");
+          case 16 -> {
+            extra.put(table, "e");
+            yield script("RESTORE " + table + " TO VERSION AS OF 0");
+          }
           default -> script("OPTIMIZE " + table);
         });
   }

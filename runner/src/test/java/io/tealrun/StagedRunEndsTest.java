@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.RunResult.Publishing;
+import io.tealrun.internal.kinds.CutPublication;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -141,5 +144,99 @@ class StagedRunEndsTest {
 
     assertThat(lake.contents("t")).isEqualTo(before);
     assertThat(run.get().publishing()).isEqualTo(Publishing.NOT_PUBLISHED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"batch", "files", "changes"})
+  void whatAnOverlappingRunHasLoadedIsNotLoadedAgain(String kind) throws IOException {
+    lake.overwrite("t", "SELECT 1::BIGINT AS x");
+    lake.overwrite("source", "SELECT 2::BIGINT AS x");
+    Path file = Files.writeString(lake.folder().resolve("in.csv"), "x\n2\n");
+    SqlTask append = Task.sql("t", Mode.APPEND);
+    Task load =
+        switch (kind) {
+          case "batch" -> append.query("FROM source").batchId("b");
+          case "files" -> append.query("FROM read_csv($new_files)").newFiles(file.toString());
+          default -> append.query("SELECT x FROM changes('source')");
+        };
+    Tealrun other = lake.connect(builder -> builder);
+    RunResult result =
+        atEnd(
+            load,
+            Task.java(
+                "rival",
+                task -> {
+                  other.run(Pipeline.of(List.of(load)).named("p")).orThrow();
+                  return Outcome.success();
+                }));
+
+    assertThat(result.publishing()).isEqualTo(Publishing.NOT_PUBLISHED);
+    assertThat(lake.rows("FROM t ORDER BY x")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aValueOfAFailedRunReachesNoLaterWrite() {
+    atEnd(
+        WRITE,
+        Task.sql("gold.v", Mode.VIEW).query("SELECT 7 AS x"),
+        Task.java(
+            "j",
+            task -> {
+              task.sql("CREATE TEMP TABLE viewed AS FROM gold.v");
+              task.sql("SET VARIABLE x = ?", task.sql("FROM t").value(Integer.class));
+              return Outcome.failure("no");
+            }));
+
+    assertThatThrownBy(() -> lake.append("u", "FROM viewed"))
+        .isInstanceOf(TableNotFoundException.class);
+    assertThatThrownBy(() -> lake.append("u", "SELECT getvariable('x') AS x"))
+        .hasMessageContaining("did not publish");
+    lake.con().sql("RESET VARIABLE x");
+    assertThat(lake.rows("SELECT getvariable('x')")).containsExactly("NULL");
+  }
+
+  @Test
+  void aPublicationThatStopsAtAnyEffectIsCompletedByResuming() throws IOException {
+    Path script =
+        Files.writeString(
+            lake.folder().resolve("s.sql"),
+            "CREATE TEMP TABLE kept AS FROM t; UPDATE t SET x = x + 1; INSERT INTO t FROM kept; CREATE VIEW views.$name AS FROM t");
+    var effects = new AtomicInteger(1);
+    for (int position = 0; position < effects.get(); position++) {
+      String name = "s" + position;
+      var cut = new AtomicInteger(position);
+      Pipeline pipeline =
+          Pipeline.of(
+                  List.of(
+                      WRITE,
+                      Task.script(script),
+                      Task.export("e", "Files/$name.csv").query("FROM views.$name ORDER BY x"),
+                      Task.java(
+                          "cut",
+                          task -> {
+                            int index = cut.getAndSet(-1);
+                            if (index >= 0) {
+                              CutPublication.before(
+                                  task,
+                                  staged -> {
+                                    effects.set(staged);
+                                    return index;
+                                  });
+                            }
+                            return Outcome.success();
+                          })))
+              .param("name", name)
+              .named("p")
+              .publish(Publish.AT_END);
+      try (Tealrun con = lake.connect(builder -> builder.schema(name))) {
+        assertThat(con.run(pipeline).publishing()).isEqualTo(Publishing.PARTLY_PUBLISHED);
+      }
+      try (Tealrun con = lake.connect(builder -> builder.schema(name))) {
+        con.run(pipeline, RunOptions.DEFAULTS.resume()).orThrow();
+
+        assertThat(con.history("t")).hasSize(3);
+        assertThat(con.files().readString(name + ".csv")).isEqualTo("x\n2\n3\n");
+      }
+    }
   }
 }

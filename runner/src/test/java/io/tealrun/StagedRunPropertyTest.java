@@ -51,10 +51,12 @@ class StagedRunPropertyTest {
     RunOptions options = RunOptions.DEFAULTS.parallel(1 + random.nextInt(3));
     Map<String, List<Map<String, @Nullable Object>>> before = rows(staged);
     Map<Path, String> files = filesIn(twin);
+    List<Path> tree = treeOf(twin);
     lake.con().run(Pipeline.of(made.tasks).named("p")).orThrow();
 
     RunResult dry = staged.run(Pipeline.of(made.tasks).named("p"), options.dryRun()).orThrow();
     assertThat(filesIn(twin)).isEqualTo(files);
+    assertThat(treeOf(twin)).isEqualTo(tree);
     checkCounts(dry, made, before, rows(lake.con()));
 
     assertThat(staged.run(atEnd(made, task -> Outcome.failure("on purpose")), options).publishing())
@@ -180,20 +182,24 @@ class StagedRunPropertyTest {
 
   private static Map<Path, String> filesIn(Path folder) throws IOException {
     Map<Path, String> files = new TreeMap<>();
-    try (Stream<Path> tree = Files.walk(folder)) {
-      for (Path file : tree.filter(Files::isRegularFile).toList()) {
+    for (Path file : treeOf(folder)) {
+      if (Files.isRegularFile(file)) {
         files.put(file, Files.size(file) + " " + Files.getLastModifiedTime(file));
       }
     }
     return files;
   }
 
+  private static List<Path> treeOf(Path folder) throws IOException {
+    try (Stream<Path> tree = Files.walk(folder)) {
+      return tree.sorted().toList();
+    }
+  }
+
   private static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> tree = Files.walk(from)) {
-      for (Path path : tree.toList()) {
-        Files.copy(
-            path, to.resolve(from.relativize(path).toString()), StandardCopyOption.COPY_ATTRIBUTES);
-      }
+    for (Path path : treeOf(from)) {
+      Files.copy(
+          path, to.resolve(from.relativize(path).toString()), StandardCopyOption.COPY_ATTRIBUTES);
     }
   }
 }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class StagedRunCommandTest {
   private static final String TASKS =
-      "tasks:\n- {sql: t, mode: merge, key: [id], query: 'SELECT range AS id, $v AS v FROM range($n)', params: {n: 2, v: old}}\n";
+      "tasks:\n- {sql: t, mode: merge, key: [id], query: \"SELECT range AS id, '$v' AS v FROM range($n)\", params: {n: 2, v: old}}\n";
 
   @TempDir Path folder;
 

@@ -301,9 +301,7 @@ public final class LakehouseSession implements AutoCloseable {
     while (true) {
       try {
         catalog.checkStoredViews();
-        if (!removes(written.parsed())) {
-          snapshots.inherited().forEach(ReadSet::checkNotDiscarded);
-        }
+        snapshots.checkInherited(written.parsed());
         prepareViews(
             statement.parsed(),
             readsRows,
@@ -332,12 +330,6 @@ public final class LakehouseSession implements AutoCloseable {
         }
       }
     }
-  }
-
-  private static boolean removes(ParsedStatement statement) {
-    return statement instanceof ParsedStatement.Drop
-        || statement instanceof ParsedStatement.DropObject
-        || statement instanceof ParsedStatement.ResetVariable;
   }
 
   private void prepareViews(ParsedStatement statement, boolean readsRows, References references) {

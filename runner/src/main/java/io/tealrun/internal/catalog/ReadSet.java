@@ -149,7 +149,7 @@ public final class ReadSet {
       throw new QueryException(
           "The values of "
               + holder
-              + " come from writes that a failed or dry run did not publish. Make it again, or remove it with RESET VARIABLE or DROP.");
+              + " come from writes that a failed or dry run did not publish. Make it again, or use a new connection.");
     }
   }
 

@@ -9,6 +9,7 @@ import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
@@ -163,6 +164,15 @@ public final class Snapshots {
 
   void noteFiles(List<FileColumn> columns, List<String> notes) {
     reports.forEach(report -> report.noteFiles(columns, notes));
+  }
+
+  /** Throws if a statement uses values that rest on discarded writes, other than to remove them. */
+  void checkInherited(ParsedStatement statement) {
+    if (!(statement instanceof ParsedStatement.Drop
+        || statement instanceof ParsedStatement.DropObject
+        || statement instanceof ParsedStatement.ResetVariable)) {
+      inherited.forEach(ReadSet::checkNotDiscarded);
+    }
   }
 
   public Set<ReadSet> inherited() {

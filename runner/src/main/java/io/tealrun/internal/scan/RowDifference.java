@@ -97,8 +97,11 @@ public final class RowDifference {
         key.isEmpty()
             ? columns
             : columns.stream().filter(column -> key.contains(column.name)).toList();
+    // Where all columns are the key, each row of the net difference is a group already.
     session.execute(
-        "CREATE TEMP VIEW %1$s AS SELECT %2$s, sum(greatest(net, 0)) AS gained, sum(greatest(-net, 0)) AS lost FROM %3$s GROUP BY %2$s"
+        (key.isEmpty()
+                ? "CREATE TEMP VIEW %1$s AS SELECT %2$s, greatest(net, 0) AS gained, greatest(-net, 0) AS lost FROM %3$s"
+                : "CREATE TEMP TABLE %1$s AS SELECT %2$s, sum(greatest(net, 0)) AS gained, sum(greatest(-net, 0)) AS lost FROM %3$s GROUP BY %2$s")
             .formatted(KEYS, each(pairing, Compared::alias), NET));
     return new Found(counts(key.isEmpty() ? change.rowsUpdated() : 0), examples(pairing));
   }
