@@ -142,7 +142,11 @@ class DryRunTest {
   @Test
   void onlyWhatCouldChangeAFileIsRefused() throws IOException {
     Path database = lake.folder().resolve("d.duckdb");
-    lake.con().sql("ATTACH '" + database + "' AS d; CREATE TABLE d.t AS SELECT 1 AS x; DETACH d");
+    lake.con()
+        .sql(
+            "ATTACH '"
+                + database
+                + "' AS d; CREATE TABLE d.t AS SELECT 1 AS x; CREATE SEQUENCE d.q; DETACH d");
     byte[] stored = Files.readAllBytes(database);
     dry(script(
             "ATTACH '"
@@ -157,6 +161,7 @@ class DryRunTest {
             "DROP TABLE d.t",
             "CREATE INDEX i ON d.t (x)",
             "CREATE SCHEMA d.s",
+            "SELECT nextval('d.q')",
             "ALTER TABLE d.t ADD y INT",
             "COPY (SELECT 1) TO 'out.csv'",
             "ATTACH '" + lake.folder().resolve("new.duckdb") + "'")) {

@@ -11,6 +11,7 @@ import io.tealrun.internal.sql.Token;
 import java.io.File;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -40,7 +41,8 @@ final class DryRunRules {
           parsed,
           "This ATTACH could create a file",
           "Attach a database that exists, with (READ_ONLY).");
-    } else if (namesChanged(parsed, references).anyMatch(name -> isInFile(name, catalog))) {
+    } else if (Stream.concat(namesChanged(parsed, references), sequencesAdvanced(statement))
+        .anyMatch(name -> isInFile(name, catalog))) {
       throw refusal(
           parsed, "This statement changes an attached database", "Leave it out with --select.");
     } else if (!isHarmless(parsed)
@@ -86,6 +88,13 @@ final class DryRunRules {
             .skip(1)
             .limit(1)
             .map(token -> List.of(token.unquoted(), "any")));
+  }
+
+  private static Stream<List<String>> sequencesAdvanced(Statement statement) {
+    List<Token> tokens = statement.tokens();
+    return IntStream.range(2, tokens.size())
+        .filter(i -> tokens.get(i - 2).is("nextval") && tokens.get(i).kind() == Token.Kind.STRING)
+        .mapToObj(i -> References.tableIn(tokens.get(i).unquoted()));
   }
 
   private static boolean isInFile(List<String> name, Catalog catalog) {
