@@ -9,6 +9,7 @@ import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +105,15 @@ public final class Snapshots {
     }
     Optional<ViewLog.Version> found = version == null ? log.latest() : Optional.of(log.at(version));
     found.ifPresent(seen -> reports.forEach(reads -> reads.noteView(url, seen.number())));
+    noteIfStaged(draft -> draft.views().contains(log.name()));
     return found.flatMap(ViewLog.Version::view);
+  }
+
+  private void noteIfStaged(Predicate<Draft> isStaged) {
+    lakehouse
+        .draft()
+        .filter(isStaged)
+        .ifPresent(draft -> reports.forEach(reads -> reads.noteStaged(draft)));
   }
 
   /** The table as this session first saw it; empty if it was absent. */
@@ -139,6 +149,7 @@ public final class Snapshots {
     ReadSet.Scan scan = read.computeIfAbsent(url, unused -> new ReadSet.Scan());
     Optional<TableSnapshot> snapshot = snapshot(table);
     reports.forEach(reads -> reads.note(url, snapshot, scan));
+    snapshot.ifPresent(seen -> noteIfStaged(draft -> draft.holds(seen)));
     return snapshot;
   }
 
@@ -163,6 +174,15 @@ public final class Snapshots {
 
   void noteFiles(List<FileColumn> columns, List<String> notes) {
     reports.forEach(report -> report.noteFiles(columns, notes));
+  }
+
+  /** Throws if a statement uses values that rest on discarded writes, other than to remove them. */
+  void checkInherited(ParsedStatement statement) {
+    if (!(statement instanceof ParsedStatement.Drop
+        || statement instanceof ParsedStatement.DropObject
+        || statement instanceof ParsedStatement.ResetVariable)) {
+      inherited.forEach(ReadSet::checkNotDiscarded);
+    }
   }
 
   public Set<ReadSet> inherited() {
@@ -196,6 +216,7 @@ public final class Snapshots {
     if (snapshot.isPresent()) {
       String url = table(name).location().url();
       reports.forEach(reads -> reads.note(url, snapshot, new ReadSet.Scan()));
+      noteIfStaged(draft -> draft.holds(snapshot.get()));
     }
   }
 
