@@ -109,9 +109,9 @@ public final class WriteOption<T> {
     return new WriteOption<>(attribute, kind, checkedCopy, List.of(allowed), false);
   }
 
-  /** The same option, which this mode needs and the others refuse. */
-  WriteOption<T> requiredBy(Mode mode) {
-    return new WriteOption<>(attribute, kind, checkedCopy, List.of(mode), true);
+  /** The same option, which these modes need and the others refuse. */
+  WriteOption<T> requiredBy(Mode... needing) {
+    return new WriteOption<>(attribute, kind, checkedCopy, List.of(needing), true);
   }
 
   /** Its key in a pipeline file, such as {@code sort_by}. */

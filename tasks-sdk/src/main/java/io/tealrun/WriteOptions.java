@@ -25,15 +25,22 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
   static final WriteOption<String> DESCRIPTION = declare(WriteOption.text("description"));
   static final WriteOption<Map<String, String>> COLUMNS = declare(WriteOption.comments("columns"));
   static final WriteOption<List<String>> KEY =
-      declare(WriteOption.columns("key").requiredBy(Mode.MERGE));
+      declare(WriteOption.columns("key").requiredBy(Mode.MERGE, Mode.SCD2));
   static final WriteOption<Boolean> INSERT_ONLY =
       declare(WriteOption.flag("insert_only").onlyFor(Mode.MERGE));
   static final WriteOption<Boolean> DELETE_MISSING =
-      declare(WriteOption.flag("delete_missing").onlyFor(Mode.MERGE));
+      declare(WriteOption.flag("delete_missing").onlyFor(Mode.MERGE, Mode.SCD2));
+  static final WriteOption<List<String>> SEQUENCE_BY =
+      declare(WriteOption.columns("sequence_by").onlyFor(Mode.MERGE, Mode.SCD2));
+  static final WriteOption<String> DELETE_WHEN =
+      declare(WriteOption.template("delete_when").onlyFor(Mode.MERGE, Mode.SCD2));
+  static final WriteOption<List<String>> TRACK =
+      declare(WriteOption.columns("track").evenIfEmpty().onlyFor(Mode.SCD2));
+  static final WriteOption<List<String>> EXCEPT = declare(WriteOption.columns("except"));
   static final WriteOption<String> WHERE =
       declare(WriteOption.template("where").requiredBy(Mode.REPLACE_WHERE));
   static final WriteOption<String> BATCH_ID =
-      declare(WriteOption.template("batch_id").onlyFor(Mode.APPEND, Mode.MERGE));
+      declare(WriteOption.template("batch_id").onlyFor(Mode.APPEND, Mode.MERGE, Mode.SCD2));
   static final WriteOption<List<Check>> CHECKS = declare(WriteOption.checks("checks"));
 
   private static final Attribute<Mode> MODE = new Attribute<>("mode");
@@ -105,6 +112,23 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
     return get(DELETE_MISSING).orElse(false);
   }
 
+  public List<String> sequenceBy() {
+    return get(SEQUENCE_BY).orElse(List.of());
+  }
+
+  public Optional<String> deleteWhen() {
+    return get(DELETE_WHEN);
+  }
+
+  /** Absent to track every column. */
+  public Optional<List<String>> track() {
+    return get(TRACK);
+  }
+
+  public List<String> except() {
+    return get(EXCEPT).orElse(List.of());
+  }
+
   public Optional<String> where() {
     return get(WHERE);
   }
@@ -164,6 +188,48 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
   public Optional<String> mismatch() {
     return DECLARED.stream()
         .flatMap(option -> option.mismatch(mode(), get(option).isPresent()).stream())
-        .findFirst();
+        .findFirst()
+        .or(this::contradiction);
+  }
+
+  private Optional<String> contradiction() {
+    boolean sequencedMerge = mode() == Mode.MERGE && !sequenceBy().isEmpty();
+    if (insertOnly() && (sequencedMerge || deleteWhen().isPresent())) {
+      return Optional.of(
+          "insert_only leaves rows as they are, so it does not go with sequence_by or delete_when.");
+    } else if (sequencedMerge && deleteMissing()) {
+      return Optional.of(
+          "In a merge, delete_missing does not go with sequence_by, because a missing key has no sequence. Use delete_when, or mode scd2.");
+    } else if (track().filter(List::isEmpty).isPresent()) {
+      return Optional.of("track names no column. Leave it out to track them all.");
+    }
+    List<String> tracked = track().orElse(List.of());
+    return shared(except(), key(), "except names %s, which is in the key, and so has to be stored.")
+        .or(
+            () ->
+                shared(
+                    except(),
+                    sequencedMerge ? sequenceBy() : List.of(),
+                    "except names %s, which a merge has to store, to tell late events by sequence_by."))
+        .or(
+            () ->
+                shared(
+                    sequenceBy(),
+                    key(),
+                    "sequence_by names %s, which is in the key, and so cannot order a key's events."))
+        .or(
+            () ->
+                shared(
+                    tracked, key(), "track names %s, which is in the key, and so never changes."))
+        .or(
+            () ->
+                shared(tracked, except(), "track names %s, which except leaves out of the table."));
+  }
+
+  private static Optional<String> shared(List<String> some, List<String> others, String problem) {
+    return some.stream()
+        .filter(name -> others.stream().anyMatch(name::equalsIgnoreCase))
+        .findFirst()
+        .map(name -> problem.replace("%s", name));
   }
 }

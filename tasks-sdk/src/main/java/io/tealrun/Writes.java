@@ -18,7 +18,8 @@ public interface Writes<T> {
   T withOptions(WriteOptions options);
 
   /**
-   * The columns by which a merge matches rows. In the query's rows they are unique and not NULL.
+   * The columns by which merge and scd2 match rows. In the query's rows they are not NULL, and
+   * unique unless {@link #sequenceBy} orders them.
    */
   default T key(String... columns) {
     return with(WriteOptions.KEY, List.of(columns));
@@ -29,9 +30,40 @@ public interface Writes<T> {
     return with(WriteOptions.INSERT_ONLY, true);
   }
 
-  /** Makes a merge delete the rows whose key the query lacks, for a query that gives every row. */
+  /**
+   * Makes a merge delete, and scd2 close, the rows whose key the query lacks, for a query that
+   * gives every row.
+   */
   default T deleteMissing() {
     return with(WriteOptions.DELETE_MISSING, true);
+  }
+
+  /**
+   * The columns that order a key's events. In a merge the latest event wins, whenever it arrives.
+   * In scd2 they give {@code valid_from} and {@code valid_to}.
+   */
+  default T sequenceBy(String... columns) {
+    return with(WriteOptions.SEQUENCE_BY, List.of(columns));
+  }
+
+  /**
+   * The SQL condition for the query's rows that delete their key. It may use a task's parameters.
+   */
+  default T deleteWhen(String predicate) {
+    return with(WriteOptions.DELETE_WHEN, predicate);
+  }
+
+  /**
+   * Makes scd2 start a version only when one of these columns changes. The others are updated in
+   * place.
+   */
+  default T track(String... columns) {
+    return with(WriteOptions.TRACK, List.of(columns));
+  }
+
+  /** Leaves these columns of the query out of the table. {@link #deleteWhen} can still use them. */
+  default T except(String... columns) {
+    return with(WriteOptions.EXCEPT, List.of(columns));
   }
 
   /** The SQL condition for the rows that replace_where replaces. It may use a task's parameters. */
@@ -40,8 +72,8 @@ public interface Writes<T> {
   }
 
   /**
-   * Skips an append or merge if the table already holds this batch from a task of the same name. It
-   * may use a task's parameters.
+   * Skips an append, merge or scd2 if the table already holds this batch from a task of the same
+   * name. It may use a task's parameters.
    */
   default T batchId(String id) {
     return with(WriteOptions.BATCH_ID, id);

@@ -8,9 +8,11 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.Mode;
 import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.write.ExactValues;
+import io.tealrun.internal.write.Validity;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -35,6 +37,10 @@ final class RecordQuery {
   private final List<String> columns;
 
   private final List<String> notices = new ArrayList<>();
+
+  /** Columns that the write's options name, and that a page of records may happen to lack. */
+  private List<String> unstored = List.of();
+
   private @Nullable DuckType stored;
   private @Nullable OmittedFields omitted;
 
@@ -55,9 +61,14 @@ final class RecordQuery {
 
   /** Fits the records to the table that they go to, which has that schema. */
   void fit(SourceLoader.Target target, DeltaType.Struct schema) {
-    DuckType row = DuckType.parse(schema.sql());
-    stored = row;
     Mode mode = target.options().mode();
+    List<Field> fields =
+        schema.fields().stream()
+            .filter(field -> mode != Mode.SCD2 || !Validity.isColumn(field.name()))
+            .toList();
+    DuckType row = DuckType.parse(new DeltaType.Struct(fields).sql());
+    stored = row;
+    unstored = target.options().except();
     if (mode == Mode.OVERWRITE) {
       return;
     }
@@ -73,8 +84,8 @@ final class RecordQuery {
     if (mode == Mode.MERGE && !target.options().insertOnly()) {
       Set<String> partial = new HashSet<>(columns);
       partial.removeIf(spool::everyRecordHas);
-      var fields = new OmittedFields(target, schema, partial);
-      omitted = fields.names().isEmpty() ? null : fields;
+      var lacking = new OmittedFields(target, schema, partial);
+      omitted = lacking.names().isEmpty() ? null : lacking;
     }
   }
 
@@ -94,6 +105,11 @@ final class RecordQuery {
           column == null
               ? spool.shape().field(name).type(Shape.memberOf(stored, name))
               : column.textType());
+    }
+    for (String name : unstored) {
+      if (types.keySet().stream().noneMatch(name::equalsIgnoreCase)) {
+        types.put(name, "\"NULL\"");
+      }
     }
     if (omitted != null) {
       types.put(OmittedFields.NULLS, "VARCHAR[]");

@@ -2,7 +2,6 @@ package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.string;
 
-import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.Change;
@@ -126,7 +125,7 @@ final class FileLoad {
       }
     }
     pending.sort(Comparator.comparing(Found::url));
-    if (request.options().mode() != Mode.MERGE) {
+    if (request.options().key().isEmpty()) {
       refuseChanged();
     }
   }

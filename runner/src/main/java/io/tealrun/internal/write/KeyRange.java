@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -49,6 +50,13 @@ final class KeyRange {
               return filter + ")";
             })
         .get(0);
+  }
+
+  /** As above, for a source whose keys have the same names. */
+  static String of(Session session, String view, String source, List<Field> keys) {
+    Map<Field, String> names = new LinkedHashMap<>();
+    keys.forEach(key -> names.put(key, key.name()));
+    return of(session, view, source, names);
   }
 
   private static String bounds(Field key, String column) {

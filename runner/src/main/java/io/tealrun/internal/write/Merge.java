@@ -1,15 +1,9 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
-import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.DeltaType;
-import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.Operation;
-import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.files.FilesSeen;
 import io.tealrun.internal.util.Json;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -41,69 +35,55 @@ final class Merge extends QueryWrite {
 
   @Override
   void bind(Transaction transaction, QuerySchema query) {
-    request.atQuery(() -> keys(transaction.session().duckdb(), query));
+    events(new KeyedWrite(request, transaction, query)).bind();
   }
 
   @Override
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
+    var write = new KeyedWrite(request, transaction, query);
+    Events events = events(write);
     var join =
         new MergeJoin(
-            transaction.writer(query.definition()),
-            request.atQuery(() -> keys(transaction.session().duckdb(), query)),
-            query.given(),
-            request);
-    transaction
-        .session()
-        .duckdb()
-        .execute(request.atQuery(() -> join.keepSource(query.query(), query.source())));
-    if (request.newFiles().isPresent() && !request.options().insertOnly()) {
+            transaction.writer(query.definition()), events.sql().keys(), query.given(), request);
+    boolean isPlain =
+        request.options().sequenceBy().isEmpty()
+            && request.deleteWhen().isEmpty()
+            && query.columns().feed().isEmpty();
+    if (isPlain) {
       transaction
-          .base()
-          .ifPresent(
-              base ->
-                  checkSameColumns(
-                      transaction.session().filesSeen(),
-                      base.definition().schema(),
-                      query.given()));
+          .session()
+          .duckdb()
+          .execute(
+              request.atQuery(
+                  () ->
+                      join.keepSource(
+                          query.columns().storedOf(query.query()), query.columns().stored())));
+    } else {
+      events.keep();
     }
-    return () -> join.stage(transaction, query.sortBy());
+    write.checkFilesHaveSameColumns();
+    return isPlain
+        ? () -> join.stage(transaction, query.sortBy())
+        : () -> new EventMerge(events, join).stage();
   }
 
-  /**
-   * A file that lacks a column leaves it alone, so it must not clear it for arriving with others.
-   */
-  private void checkSameColumns(FilesSeen files, Struct table, Struct given) {
-    for (Field column : table.fields()) {
-      FilesSeen.Gap gap = files.gapIn(column.name()).orElse(null);
-      if (gap != null && given.field(column.name()).isPresent()) {
-        throw new TealrunException(
-            "%s: %s has the column %s and %s lacks it, so merging them together would set it to NULL. Nothing was loaded. Select only the columns that all the files have, or move some away and merge each kind of file in a run of its own."
-                .formatted(request.author().task(), gap.having(), gap.column(), gap.lacking()));
-      }
-    }
+  private Events events(KeyedWrite write) {
+    return new Events(
+        write,
+        write.keys(),
+        request.atQuery(
+            () ->
+                request.options().sequenceBy().stream()
+                    .map(name -> sequence(write.query(), name))
+                    .toList()));
   }
 
-  private List<Field> keys(Session session, QuerySchema query) {
-    Struct given = query.given();
-    if (!request.options().insertOnly()) {
-      given.fields().stream()
-          .filter(
-              column -> request.options().key().stream().noneMatch(column.name()::equalsIgnoreCase))
-          .forEach(ComputedValues::checkUpdatable);
-    }
-    // Making the SQL refuses a default that cannot be evaluated, before the query runs.
-    new ComputedValues(session, query.definition()).inserted("", given);
-    return request.options().key().stream().map(name -> key(given, name)).toList();
-  }
-
-  /** The column that the key names, if rows can be matched by it. */
-  private static Field key(Struct given, String name) {
-    Field key = TargetDefinition.column(given, "key", name);
-    if (key.type().leaves().anyMatch(DeltaType.Primitive.VOID::equals)) {
+  private static Field sequence(QuerySchema query, String name) {
+    if (query.columns().feedHas(name)) {
       throw new QueryException(
-          "key names " + key.name() + ", which is void or has a void field. Use another key.");
+          "sequence_by names %s, which a merge does not store. Leave it out, as changes are applied in the order of their versions, or select it under another name too."
+              .formatted(name));
     }
-    Collations.checkComparable(key, "key", "Use another key, or merge with Spark.");
-    return key;
+    return KeyedWrite.sequence(TargetDefinition.column(query.given(), "sequence_by", name));
   }
 }

@@ -3,7 +3,6 @@ package io.tealrun.internal.write;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.WriteOptions;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
@@ -11,9 +10,7 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.write.RowChanges.Action;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -24,7 +21,9 @@ import java.util.stream.Stream;
  * @param given the columns that the query gives values for
  */
 record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest request) {
-  private static final String SOURCE = "tealrun_source";
+  /** The table of the rows to update or insert, in the table's types. */
+  static final String SOURCE = "tealrun_source";
+
   private static final String MATCHES = "tealrun_matches";
   private static final String DIFFERS = "tealrun_differs";
 
@@ -42,10 +41,26 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             duckdb(), query, columns, (Struct) given.declared().mapFields(Field::unmapped));
   }
 
+  /** Merges the query's rows as they are. */
   StagedRows stage(Transaction transaction, List<Field> sortBy) {
     long sourceRows = checkKeys();
     var changes = new RowChanges(writer, transaction.readFiles());
-    WriteOptions options = request.options();
+    upsert(changes, sourceRows);
+    if (request.options().deleteMissing()) {
+      deleteMissing(changes);
+    }
+    return stage(transaction, changes, sortBy, sourceRows);
+  }
+
+  StagedRows stage(
+      Transaction transaction, RowChanges changes, List<Field> sortBy, long queryRows) {
+    return new RowChangeWriter(transaction, changes, sortBy)
+        .stage()
+        .ofQuery(queryRows, Optional.of(changes.values(Action.INSERT, Action.UPDATE, Action.KEEP)));
+  }
+
+  /** Updates or inserts the rows of {@link #SOURCE}, which has that many. */
+  void upsert(RowChanges changes, long sourceRows) {
     if (sourceRows > 0) {
       match(changes);
       changes.add(
@@ -53,25 +68,32 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
               "SELECT %s* FROM %s s ANTI JOIN %s t ON %s"
                   .formatted(RowChanges.having(Action.INSERT), SOURCE, MATCHES, sameKey())),
           rows -> computed().inserted(rows, given));
-      if (!options.insertOnly()) {
+      if (!request.options().insertOnly()) {
         addUpdates(changes);
       }
     }
-    if (options.deleteMissing()) {
-      changes.add(
-          writer.sql(
-              "SELECT %s%s FROM %s t ANTI JOIN %s s ON %s"
-                  .formatted(
-                      RowChanges.having(Action.DELETE),
-                      RowChanges.POSITION,
-                      changes.target(),
-                      SOURCE,
-                      sameKey())));
+  }
+
+  /** Deletes the rows whose key {@link #SOURCE} lacks. */
+  void deleteMissing(RowChanges changes) {
+    delete(changes, changes.target() + " t ANTI JOIN " + SOURCE);
+  }
+
+  /** Deletes the rows whose key a relation has. */
+  void deleteMatching(RowChanges changes, String relation) {
+    if (!duckdb().strings("SELECT 1 FROM " + relation + " LIMIT 1").isEmpty()) {
+      delete(
+          changes,
+          KeyRange.of(duckdb(), changes.target(), relation, keys) + " t SEMI JOIN " + relation);
     }
-    return new RowChangeWriter(transaction, changes, sortBy)
-        .stage()
-        .ofQuery(
-            sourceRows, Optional.of(changes.values(Action.INSERT, Action.UPDATE, Action.KEEP)));
+  }
+
+  private void delete(RowChanges changes, String join) {
+    changes.add(
+        writer.sql(
+            "SELECT %s%s FROM %s s ON %s"
+                .formatted(
+                    RowChanges.having(Action.DELETE), RowChanges.POSITION, join, sameKey())));
   }
 
   /**
@@ -79,11 +101,10 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
    * tell, so text and nested columns are read only if some rows are still in doubt.
    */
   private void match(RowChanges changes) {
-    Map<Field, String> names = new LinkedHashMap<>();
-    keys.forEach(key -> names.put(key, key.name()));
+
     String join =
         " FROM %s t JOIN %s s ON %s"
-            .formatted(KeyRange.of(duckdb(), changes.target(), SOURCE, names), SOURCE, sameKey());
+            .formatted(KeyRange.of(duckdb(), changes.target(), SOURCE, keys), SOURCE, sameKey());
     List<Field> compared =
         request.options().insertOnly()
             ? List.of()

@@ -24,7 +24,7 @@ import java.util.TreeMap;
  * @param query the text to run, which has those columns
  */
 record QuerySchema(
-    String query, DuckType.Struct source, TableDefinition definition, List<Field> sortBy) {
+    String query, QueryColumns columns, TableDefinition definition, List<Field> sortBy) {
   static QuerySchema of(
       WriteRequest request, Session session, String written, TargetDefinition target) {
     Optional<InsertedValues> values = InsertedValues.of(request, written);
@@ -45,7 +45,8 @@ record QuerySchema(
                   .orElse(described);
           ColumnNames.checkDistinct(columns);
           ColumnNames.checkAliased(session, query, columns);
-          DuckType.Struct source = DuckType.of(columns);
+          QueryColumns sorted = QueryColumns.of(request, session, columns);
+          DuckType.Struct source = sorted.stored();
           KeptColumns kept = KeptColumns.of(session, target);
           if (request
               .rules()
@@ -56,13 +57,23 @@ record QuerySchema(
             // A merge may find rows by such a column, and fails only if it has to insert one.
             target.current().ifPresent(table -> checkInsertable(source, table));
           }
-          TableDefinition fitted = kept.fitting(source, target);
+          TableDefinition fitted =
+              kept.fitting(
+                  request.options().mode() == Mode.SCD2
+                      ? Validity.addedTo(sorted, request.options(), target.current())
+                      : source,
+                  target);
           TableDefinition definition =
               request.rules().map(rules -> rules.constrain(session, fitted)).orElse(fitted);
           RowRules.checkEvaluable(session, definition);
           checkUniqueColumns(request, definition);
-          return new QuerySchema(query, source, definition, target.sortColumns(definition));
+          return new QuerySchema(query, sorted, definition, target.sortColumns(definition));
         });
+  }
+
+  /** All the query's columns, stored or not. */
+  DuckType.Struct source() {
+    return DuckType.of(columns.all());
   }
 
   private static void checkInsertable(DuckType.Struct source, TableDefinition table) {
@@ -87,9 +98,11 @@ record QuerySchema(
 
   /** The query, converted to the table's columns. */
   String converted(Session session) {
+    String rows = columns.storedOf(query);
+    DuckType.Struct source = columns.stored();
     var declared = (DeltaType.Struct) definition.schema().declared();
     if (!ComputedValues.areIn(definition)) {
-      return Conversion.select(session, query, source, declared);
+      return Conversion.select(session, rows, source, declared);
     }
     Map<String, String> omitted = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     var markers = new StringBuilder();
@@ -104,7 +117,7 @@ record QuerySchema(
         new ComputedValues(session, definition)
             .fill(
                 Conversion.select(
-                        session, query, source, ComputedValues.pending(definition.schema()))
+                        session, rows, source, ComputedValues.pending(definition.schema()))
                     + markers,
                 ComputedValues::nameOf,
                 column -> omitted.getOrDefault(column.name(), ComputedValues.ALWAYS),
@@ -123,7 +136,7 @@ record QuerySchema(
   /** The table's columns that the query gives values for. */
   DeltaType.Struct given() {
     Set<String> names =
-        source.members().stream()
+        columns.stored().members().stream()
             .map(member -> member.name().toLowerCase(Locale.ROOT))
             .collect(toSet());
     return new DeltaType.Struct(

@@ -24,6 +24,7 @@ import java.util.Optional;
  * @param queryRows how many rows its query returned, or its statement applied to
  * @param changed empty if it deals in whole files alone
  * @param checkedRows a query of the rows that checks look at, unless those are its result
+ * @param changesState whether it has put rows in a task state, which is reason enough to commit
  */
 record StagedRows(
     TableDefinition definition,
@@ -31,12 +32,23 @@ record StagedRows(
     List<DataFile> removed,
     long queryRows,
     Optional<ChangedRows> changed,
-    Optional<String> checkedRows) {
+    Optional<String> checkedRows,
+    boolean changesState) {
 
   /** Below this many rows, or this many for each changed one, copying is not worth a word. */
   private static final long MANY_COPIED = 100_000;
 
   private static final long COPIED_FOR_EACH_CHANGE = 20;
+
+  StagedRows(
+      TableDefinition definition,
+      List<DataFile> result,
+      List<DataFile> removed,
+      long queryRows,
+      Optional<ChangedRows> changed,
+      Optional<String> checkedRows) {
+    this(definition, result, removed, queryRows, changed, checkedRows, /* changesState= */ false);
+  }
 
   /** New rows and no more. */
   static StagedRows of(TableDefinition definition, List<DataFile> files) {
@@ -49,15 +61,21 @@ record StagedRows(
   }
 
   StagedRows ofQuery(long rows, Optional<String> checked) {
-    return new StagedRows(definition, result, removed, rows, changed, checked);
+    return new StagedRows(definition, result, removed, rows, changed, checked, changesState);
+  }
+
+  StagedRows changingState(boolean changes) {
+    return new StagedRows(definition, result, removed, queryRows, changed, checkedRows, changes);
   }
 
   StagedRows withDefinition(TableDefinition newDefinition) {
-    return new StagedRows(newDefinition, result, removed, queryRows, changed, checkedRows);
+    return new StagedRows(
+        newDefinition, result, removed, queryRows, changed, checkedRows, changesState);
   }
 
   boolean changesNothing(Transaction transaction) {
-    return transaction.staged().isEmpty()
+    return !changesState
+        && transaction.staged().isEmpty()
         && removed.isEmpty()
         && transaction.base().filter(base -> base.definition().equals(definition)).isPresent();
   }

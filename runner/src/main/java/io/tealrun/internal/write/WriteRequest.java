@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param script any statements, then the query
  * @param where the predicate of replace_where, in brackets
+ * @param deleteWhen the predicate of delete_when, in brackets
  * @param preparation what each run does before the script
  * @param batch the transaction identifier that makes it exactly-once
  * @param newFiles where it looks for the files that its table has not taken
@@ -36,6 +37,7 @@ public record WriteRequest(
     WriteOptions options,
     List<ParsedStatement> script,
     Optional<Statement> where,
+    Optional<Statement> deleteWhen,
     RowChecks checks,
     Optional<String> batch,
     Optional<NewFiles> newFiles,
@@ -64,6 +66,7 @@ public record WriteRequest(
         options,
         script,
         options.where().map(where -> text.predicate("where of " + subject, where)),
+        options.deleteWhen().map(when -> text.predicate("delete_when of " + subject, when)),
         RowChecks.of(options.checks(), script, params, subject),
         options
             .batchId()
@@ -82,6 +85,7 @@ public record WriteRequest(
         WriteOptions.of(new TableStatementRules(statement).mode()),
         List.of(statement.query().parsed()),
         Optional.empty(),
+        Optional.empty(),
         new RowChecks(List.of(), Map.of()),
         Optional.empty(),
         Optional.empty(),
@@ -97,6 +101,7 @@ public record WriteRequest(
         options,
         script,
         where,
+        deleteWhen,
         checks,
         batch,
         newFiles,
@@ -115,6 +120,7 @@ public record WriteRequest(
         options,
         script,
         where,
+        deleteWhen,
         checks,
         batch,
         files,
@@ -130,6 +136,7 @@ public record WriteRequest(
         options,
         script,
         where,
+        deleteWhen,
         checks,
         batch,
         newFiles,
@@ -148,6 +155,7 @@ public record WriteRequest(
         options,
         script,
         where,
+        deleteWhen,
         checks,
         batch,
         newFiles,
@@ -157,11 +165,12 @@ public record WriteRequest(
         author);
   }
 
-  /** All the users' SQL in it: the script, then the predicate as a query, then the checks. */
+  /** All the users' SQL in it: the script, then any predicate as a query, then the checks. */
   public List<Statement> statements() {
     return Stream.of(
             script.stream().map(ParsedStatement::statement),
-            where.map(predicate -> predicate.withText("SELECT " + predicate.text())).stream(),
+            Stream.concat(where.stream(), deleteWhen.stream())
+                .map(predicate -> predicate.withText("SELECT " + predicate.text())),
             checks.statements().stream())
         .flatMap(part -> part)
         .toList();

@@ -1,0 +1,362 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.Column;
+import io.tealrun.Mode;
+import io.tealrun.QueryException;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Reads a query's rows as events: in the table's types, each marked as a delete or not, with a key
+ * and a sequence that no other has.
+ *
+ * <p>Of the rows of {@code changes}, a delete or pre-image is a retraction: the source no longer
+ * has that row. With {@code delete_when} the source is a log, and retractions are left out.
+ */
+final class Events {
+  /** Has the stored columns, the sequence, {@link #DELETED} and {@link #VERSION}. */
+  static final String TABLE = "tealrun_events";
+
+  static final String DELETED = "tealrun_deleted";
+  static final String VERSION = "tealrun_version";
+  private static final String RETRACTS = "tealrun_retracts";
+  private static final String RAW = "tealrun_raw_events";
+  private static final String TYPED = "tealrun_typed_events";
+  private static final String RETRACTIONS = "tealrun_retractions";
+
+  private final KeyedWrite write;
+  private final WriteRequest request;
+  private final QueryColumns columns;
+  private final EventSql sql;
+
+  Events(KeyedWrite write, List<Field> keys, List<Field> sequence) {
+    this.write = write;
+    this.request = write.request();
+    this.columns = write.query().columns();
+    this.sql = new EventSql(write.transaction().writer(write.query().definition()), keys, sequence);
+  }
+
+  KeyedWrite write() {
+    return write;
+  }
+
+  EventSql sql() {
+    return sql;
+  }
+
+  /** The columns that the query gives values for, under the names that SQL knows them by. */
+  List<Field> given() {
+    return VoidColumns.omit((Struct) write.query().given().mapFields(Field::unmapped)).fields();
+  }
+
+  /** Throws what is wrong with delete_when, without reading a row. */
+  void bind() {
+    request
+        .deleteWhen()
+        .ifPresent(
+            when -> {
+              List<Column> result =
+                  write
+                      .transaction()
+                      .session()
+                      .followUp(
+                          when.withText(
+                              "SELECT %1$s FROM (FROM (%2$s) WHERE %1$s)"
+                                  .formatted(when.text(), columns.emptyQuery())),
+                          sql.duckdb()::describe);
+              if (result.size() != 1 || !result.get(0).type().matches("BOOLEAN|\"?NULL\"?")) {
+                throw new QueryException(
+                    when.place() + ": delete_when should be one condition, as in op = 'D'.");
+              }
+            });
+  }
+
+  /** Runs the query. delete_when is another statement, which has to wait for this one to end. */
+  void keep() {
+    String query = write.query().query();
+    sql.duckdb()
+        .execute(
+            request.deleteWhen().isPresent()
+                ? "CREATE OR REPLACE TEMP TABLE " + RAW + " AS FROM (" + query + "\n)"
+                : "CREATE OR REPLACE TEMP TABLE "
+                    + TYPED
+                    + " AS "
+                    + converted("FROM (" + query + "\n) SELECT " + selection("false")));
+    if (columns.feedHas(QueryColumns.CHANGE_TYPE)) {
+      write.transaction().changes().noteTypesHeeded();
+    }
+  }
+
+  private void applyDeleteWhen(Statement when) {
+    bind();
+    // A table cannot have a column without a type.
+    String raw =
+        columns.all().stream()
+            .map(
+                column ->
+                    (column.type().matches("\"?NULL\"?") ? "NULL AS " : "")
+                        + identifier(column.name()))
+            .collect(joining(", ", "SELECT ", " FROM " + RAW + " WHERE NOT " + retracts()));
+    write
+        .transaction()
+        .session()
+        .followUp(
+            when.withText(
+                "SELECT %s FROM (%s)".formatted(selection(when.text() + " IS TRUE"), raw)),
+            rows ->
+                sql.duckdb()
+                    .keep("CREATE OR REPLACE TEMP TABLE " + TYPED + " AS " + converted(rows)));
+    sql.duckdb().execute("DROP TABLE " + RAW);
+  }
+
+  private String retracts() {
+    return columns.feedHas(QueryColumns.CHANGE_TYPE)
+        ? "coalesce(%s IN ('delete', 'update_preimage'), false)".formatted(QueryColumns.CHANGE_TYPE)
+        : "false";
+  }
+
+  private boolean addsValidity() {
+    return request.options().mode() == Mode.SCD2 && !sql.sequence().isEmpty();
+  }
+
+  private String selection(String deleted) {
+    return "%s, %s, %s, %s::BIGINT%s"
+        .formatted(
+            columns.storedNames(),
+            deleted,
+            retracts(),
+            columns.feedHas(QueryColumns.COMMIT_VERSION) ? QueryColumns.COMMIT_VERSION : "0",
+            addsValidity() ? ", " + Validity.of(request.options().sequenceBy()) : "");
+  }
+
+  /** A delete may have NULL anywhere, so NOT NULL is left to the rows that are written. */
+  private String converted(String selected) {
+    List<Field> steering =
+        List.of(
+            Field.of(DELETED, Primitive.BOOLEAN),
+            Field.of(RETRACTS, Primitive.BOOLEAN),
+            Field.of(VERSION, Primitive.LONG));
+    List<DuckType.Member> members = new ArrayList<>(columns.stored().members());
+    steering.forEach(
+        field ->
+            members.add(new DuckType.Member(field.name(), DuckType.parse(field.type().sql()))));
+    List<Field> fields = new ArrayList<>(write.query().given().fields());
+    fields.addAll(steering);
+    if (addsValidity()) {
+      members.add(
+          new DuckType.Member(
+              Validity.FROM, Validity.typeFor(columns, request.options().sequenceBy())));
+      fields.addAll(sql.sequence());
+    }
+    var schema =
+        (Struct)
+            new Struct(fields.stream().map(field -> field.withNullable(true)).toList())
+                .declared()
+                .mapFields(Field::unmapped);
+    return request.atQuery(
+        () -> Conversion.select(sql.duckdb(), selected, new DuckType.Struct(members), schema));
+  }
+
+  /**
+   * Fills {@link #TABLE} with each event once, except for those that a retraction takes back: a
+   * key's events of earlier versions, up to the retracted row's sequence.
+   *
+   * @return how many rows the query gave
+   */
+  long readStanding() {
+    long rows = read();
+    String all = "(FROM %s WHERE NOT %s)".formatted(TYPED, RETRACTS);
+    String standing =
+        retractions()
+            .map(
+                retractions ->
+                    "(FROM %s e ANTI JOIN %s r ON %s AND r.%s > e.%4$s AND NOT (%s))"
+                        .formatted(
+                            all,
+                            retractions,
+                            sql.sameKey("e", "r"),
+                            VERSION,
+                            sql.isLater("e", "r")))
+            .orElse(all);
+    checkNotNull(standing);
+    if (!sql.sequence().isEmpty()) {
+      keepDistinct(standing, sql.identity());
+      return rows;
+    } else if (request.deleteWhen().isPresent()) {
+      keepDistinct(
+          standing,
+          Stream.concat(sql.keys().stream(), Stream.of(Field.of(VERSION, Primitive.LONG)))
+              .toList());
+      return rows;
+    }
+    // Retracted repeats count too, since the delete of one would take the other with it.
+    sql.refuse(
+        "SELECT %1$s, count(*) AS times FROM %2$s GROUP BY %1$s, %3$s HAVING count(*) > 1"
+            .formatted(sql.key(), all, VERSION),
+        "The query returns a key (%s) more than once, so it is not clear which row should win. Order the rows with sequence_by%s. The repeated keys make "
+            .formatted(
+                String.join(", ", request.options().key()),
+                columns.feed().isEmpty()
+                    ? ""
+                    : ", or mend the source and run with --full-refresh"));
+    sql.duckdb().execute("CREATE TEMP VIEW " + TABLE + " AS FROM " + standing);
+    return rows;
+  }
+
+  /**
+   * As {@link #readStanding}, but a retraction takes nothing back. It is a delete, unless it is
+   * half of an update.
+   */
+  long readHistory() {
+    long rows = read();
+    String events =
+        """
+        (SELECT * REPLACE (%2$s OR %3$s AS %2$s) FROM %1$s r
+         ANTI JOIN (FROM %1$s WHERE NOT %3$s) e ON %5$s AND r.%3$s
+           AND (e.%4$s = r.%4$s OR (e.%4$s > r.%4$s AND %6$s)))"""
+            .formatted(
+                TYPED, DELETED, RETRACTS, VERSION, sql.sameKey("e", "r"), sql.sameEvent("e", "r"));
+    String source = retractions().isPresent() ? events : TYPED;
+    checkNotNull(source);
+    keepDistinct(source, sql.identity());
+    return rows;
+  }
+
+  private long read() {
+    request.deleteWhen().ifPresent(this::applyDeleteWhen);
+    retractions()
+        .ifPresent(
+            table ->
+                sql.keep(
+                    table,
+                    "SELECT %s, %s FROM %s WHERE %s"
+                        .formatted(EventSql.names("", sql.identity()), VERSION, TYPED, RETRACTS)));
+    return sql.count(TYPED);
+  }
+
+  /** The table of the key, sequence and version of each retraction, if there can be any. */
+  Optional<String> retractions() {
+    return columns.feedHas(QueryColumns.CHANGE_TYPE)
+            && request.deleteWhen().isEmpty()
+            && !request.options().insertOnly()
+        ? Optional.of(RETRACTIONS)
+        : Optional.empty();
+  }
+
+  private void checkNotNull(String events) {
+    Stream<String> sequence =
+        request.options().sequenceBy().stream()
+            .map(
+                name ->
+                    addsValidity()
+                        ? Validity.part(request.options().sequenceBy(), name)
+                        : identifier(name));
+    String isNull =
+        Stream.concat(sql.keys().stream().map(key -> identifier(key.name())), sequence)
+            .map(value -> value + " IS NULL")
+            .collect(joining(" OR "));
+    sql.refuse(
+        "SELECT * EXCLUDE (%s, %s, %s) FROM %s WHERE %s"
+            .formatted(DELETED, RETRACTS, VERSION, events, isNull),
+        "The key (%s)%s is NULL in "
+            .formatted(
+                String.join(", ", request.options().key()),
+                sql.sequence().isEmpty()
+                    ? ""
+                    : " or sequence_by ("
+                        + String.join(", ", request.options().sequenceBy())
+                        + ")"));
+  }
+
+  private void keepDistinct(String events, List<Field> identity) {
+    sql.keep(
+        TABLE,
+        """
+        SELECT *, row_number() OVER w > 1 AS tealrun_repeats,
+          %1$s IS DISTINCT FROM lag(%1$s) OVER w OR (NOT %1$s AND %2$s) AS tealrun_differs
+        FROM %3$s WINDOW w AS (PARTITION BY %4$s)
+        QUALIFY NOT tealrun_repeats OR tealrun_differs"""
+            .formatted(
+                DELETED,
+                EventSql.differsFromPrevious(given()),
+                events,
+                EventSql.names("", identity)));
+    refuseRivals(
+        TABLE + " e WHERE tealrun_repeats",
+        "The query has different events",
+        sql.sequence().isEmpty()
+            ? "Order them with sequence_by"
+            : "Add a column to sequence_by, or leave one out in the query");
+    sql.duckdb().execute("DROP TABLE " + TYPED);
+  }
+
+  /**
+   * Fails if there are events {@code e} that differ from what the table has taken, unless this is a
+   * full refresh.
+   */
+  void refuseRewritten(String events) {
+    if (!request.author().supervisor().refreshes()) {
+      refuseRivals(
+          events,
+          "The query and the table have different events",
+          "Leave the new one out in the query, or run with --full-refresh to let it win");
+    }
+  }
+
+  private void refuseRivals(String events, String problem, String cure) {
+    String ofRetractions =
+        addsValidity() && retractions().isPresent()
+            ? " A deleted row of changes() has its old sequence, so to record deletes use sequence_by: _commit_timestamp."
+            : "";
+    sql.refuse(
+        "SELECT DISTINCT %s FROM %s".formatted(EventSql.names("e.", sql.identity()), events),
+        "%s with the same key%s, so it is not clear which should win. %s.%s They make "
+            .formatted(
+                problem, sql.sequence().isEmpty() ? "" : " and sequence", cure, ofRetractions));
+  }
+
+  /**
+   * Those of these columns that the table had before this write, for which alone it knows earlier
+   * values.
+   */
+  List<Field> known(List<Field> fields) {
+    return fields.stream()
+        .filter(
+            field ->
+                write
+                    .transaction()
+                    .base()
+                    .flatMap(base -> base.definition().schema().field(field.name()))
+                    .isPresent())
+        .toList();
+  }
+
+  /** A query of the one event of each key that counts. */
+  String latest() {
+    String order =
+        sql.sequence().isEmpty()
+            ? VERSION + (request.options().insertOnly() ? " ASC" : " DESC") + " NULLS LAST"
+            : sql.sequence().stream()
+                .map(column -> identifier(column.name()) + " DESC NULLS LAST")
+                .collect(joining(", "));
+    return "SELECT %s, %s FROM %s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY %s) = 1"
+        .formatted(EventSql.names("", given()), DELETED, TABLE, sql.key(), order);
+  }
+
+  /** A query of the keys that have an event or a retraction. */
+  String touchedKeys() {
+    return Stream.concat(Stream.of(TABLE), retractions().stream())
+        .map(rows -> "SELECT DISTINCT " + sql.key() + " FROM " + rows)
+        .collect(joining(" UNION "));
+  }
+}
