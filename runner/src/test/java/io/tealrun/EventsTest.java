@@ -252,7 +252,7 @@ class EventsTest {
           Task.load("t", RestSource.of(server.url("/events").toString()), mode)
               .key("id")
               .sequenceBy("seq")
-              .deleteWhen("op = $gone")
+              .deleteWhen("op = '$gone'")
               .except("op")
               .param("gone", "D");
       for (String page :

@@ -3,15 +3,9 @@ package io.tealrun.internal.write;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.Column;
-import io.tealrun.Mode;
-import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.duckdb.DuckType;
-import io.tealrun.internal.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,21 +23,27 @@ final class Events {
 
   static final String DELETED = "tealrun_deleted";
   static final String VERSION = "tealrun_version";
-  private static final String RETRACTS = "tealrun_retracts";
-  private static final String RAW = "tealrun_raw_events";
-  private static final String TYPED = "tealrun_typed_events";
+  private static final String RETRACTS = TypedEvents.RETRACTS;
+
+  private static final String TYPED = TypedEvents.TABLE;
   private static final String RETRACTIONS = "tealrun_retractions";
 
   private final KeyedWrite write;
   private final WriteRequest request;
   private final QueryColumns columns;
   private final EventSql sql;
+  private final TypedEvents typed;
 
   Events(KeyedWrite write, List<Field> keys, List<Field> sequence) {
     this.write = write;
     this.request = write.request();
     this.columns = write.query().columns();
     this.sql = new EventSql(write.transaction().writer(write.query().definition()), keys, sequence);
+    this.typed = new TypedEvents(write, sql);
+  }
+
+  TypedEvents typed() {
+    return typed;
   }
 
   KeyedWrite write() {
@@ -57,114 +57,6 @@ final class Events {
   /** The columns that the query gives values for, under the names that SQL knows them by. */
   List<Field> given() {
     return VoidColumns.omit((Struct) write.query().given().mapFields(Field::unmapped)).fields();
-  }
-
-  /** Throws what is wrong with delete_when, without reading a row. */
-  void bind() {
-    request
-        .deleteWhen()
-        .ifPresent(
-            when -> {
-              List<Column> result =
-                  write
-                      .transaction()
-                      .session()
-                      .followUp(
-                          when.withText(
-                              "SELECT %1$s FROM (FROM (%2$s) WHERE %1$s)"
-                                  .formatted(when.text(), columns.emptyQuery())),
-                          sql.duckdb()::describe);
-              if (result.size() != 1 || !result.get(0).type().matches("BOOLEAN|\"?NULL\"?")) {
-                throw new QueryException(
-                    when.place() + ": delete_when should be one condition, as in op = 'D'.");
-              }
-            });
-  }
-
-  /** Runs the query. delete_when is another statement, which has to wait for this one to end. */
-  void keep() {
-    String query = write.query().query();
-    sql.duckdb()
-        .execute(
-            request.deleteWhen().isPresent()
-                ? "CREATE OR REPLACE TEMP TABLE " + RAW + " AS FROM (" + query + "\n)"
-                : "CREATE OR REPLACE TEMP TABLE "
-                    + TYPED
-                    + " AS "
-                    + converted("FROM (" + query + "\n) SELECT " + selection("false")));
-    if (columns.feedHas(QueryColumns.CHANGE_TYPE)) {
-      write.transaction().changes().noteTypesHeeded();
-    }
-  }
-
-  private void applyDeleteWhen(Statement when) {
-    bind();
-    // A table cannot have a column without a type.
-    String raw =
-        columns.all().stream()
-            .map(
-                column ->
-                    (column.type().matches("\"?NULL\"?") ? "NULL AS " : "")
-                        + identifier(column.name()))
-            .collect(joining(", ", "SELECT ", " FROM " + RAW + " WHERE NOT " + retracts()));
-    write
-        .transaction()
-        .session()
-        .followUp(
-            when.withText(
-                "SELECT %s FROM (%s)".formatted(selection(when.text() + " IS TRUE"), raw)),
-            rows ->
-                sql.duckdb()
-                    .keep("CREATE OR REPLACE TEMP TABLE " + TYPED + " AS " + converted(rows)));
-    sql.duckdb().execute("DROP TABLE " + RAW);
-  }
-
-  private String retracts() {
-    return columns.feedHas(QueryColumns.CHANGE_TYPE)
-        ? "coalesce(%s IN ('delete', 'update_preimage'), false)".formatted(QueryColumns.CHANGE_TYPE)
-        : "false";
-  }
-
-  private boolean addsValidity() {
-    return request.options().mode() == Mode.SCD2 && !sql.sequence().isEmpty();
-  }
-
-  private String selection(String deleted) {
-    return "%s, %s, %s, %s::BIGINT%s"
-        .formatted(
-            columns.storedNames(),
-            deleted,
-            retracts(),
-            columns.feedHas(QueryColumns.COMMIT_VERSION) ? QueryColumns.COMMIT_VERSION : "0",
-            addsValidity() ? ", " + Validity.of(request.options().sequenceBy()) : "");
-  }
-
-  /** A delete may have NULL anywhere, so NOT NULL is left to the rows that are written. */
-  private String converted(String selected) {
-    List<Field> steering =
-        List.of(
-            Field.of(DELETED, Primitive.BOOLEAN),
-            Field.of(RETRACTS, Primitive.BOOLEAN),
-            Field.of(VERSION, Primitive.LONG));
-    List<DuckType.Member> members = new ArrayList<>(columns.stored().members());
-    steering.forEach(
-        field ->
-            members.add(new DuckType.Member(field.name(), DuckType.parse(field.type().sql()))));
-    List<Field> fields = new ArrayList<>(write.query().given().fields());
-    fields.addAll(steering);
-    if (addsValidity()) {
-      members.add(
-          new DuckType.Member(
-              Validity.FROM, Validity.typeFor(columns, request.options().sequenceBy())));
-      fields.addAll(sql.sequence());
-    }
-    var schema =
-        (Struct)
-            new Struct(fields.stream().map(field -> field.withNullable(true)).toList())
-                .declared()
-                .mapFields(Field::unmapped);
-    return request.atQuery(
-        () -> Conversion.select(sql.duckdb(), selected, new DuckType.Struct(members), schema));
   }
 
   /**
@@ -233,7 +125,7 @@ final class Events {
   }
 
   private long read() {
-    request.deleteWhen().ifPresent(this::applyDeleteWhen);
+    typed.finish();
     retractions()
         .ifPresent(
             table ->
@@ -258,7 +150,7 @@ final class Events {
         request.options().sequenceBy().stream()
             .map(
                 name ->
-                    addsValidity()
+                    typed.addsValidity()
                         ? Validity.part(request.options().sequenceBy(), name)
                         : identifier(name));
     String isNull =
@@ -315,7 +207,7 @@ final class Events {
 
   private void refuseRivals(String events, String problem, String cure) {
     String ofRetractions =
-        addsValidity() && retractions().isPresent()
+        typed.addsValidity() && retractions().isPresent()
             ? " A deleted row of changes() has its old sequence, so to record deletes use sequence_by: _commit_timestamp."
             : "";
     sql.refuse(

@@ -35,7 +35,7 @@ final class Merge extends QueryWrite {
 
   @Override
   void bind(Transaction transaction, QuerySchema query) {
-    events(new KeyedWrite(request, transaction, query)).bind();
+    events(new KeyedWrite(request, transaction, query)).typed().bind();
   }
 
   @Override
@@ -59,7 +59,7 @@ final class Merge extends QueryWrite {
                       join.keepSource(
                           query.columns().storedOf(query.query()), query.columns().stored())));
     } else {
-      events.keep();
+      events.typed().keep();
     }
     write.checkFilesHaveSameColumns();
     return isPlain

@@ -35,14 +35,14 @@ final class Scd2 extends QueryWrite {
 
   @Override
   void bind(Transaction transaction, QuerySchema query) {
-    versions(new KeyedWrite(request, transaction, query)).events().bind();
+    versions(new KeyedWrite(request, transaction, query)).events().typed().bind();
   }
 
   @Override
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
     var write = new KeyedWrite(request, transaction, query);
     Versions versions = versions(write);
-    versions.events().keep();
+    versions.events().typed().keep();
     write.checkFilesHaveSameColumns();
     return () -> merge(transaction, query, versions);
   }
