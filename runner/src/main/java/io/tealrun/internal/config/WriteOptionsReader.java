@@ -1,5 +1,6 @@
 package io.tealrun.internal.config;
 
+import io.tealrun.InvalidPipelineException;
 import io.tealrun.Mode;
 import io.tealrun.WriteOption;
 import io.tealrun.WriteOptions;
@@ -39,7 +40,8 @@ public final class WriteOptionsReader {
     Object value =
         switch (option.kind()) {
           case FLAG -> yaml.bool();
-          case COLUMNS -> List.of(columns(yaml));
+          case COLUMNS ->
+              option.name().equals("sequence_by") ? oneOrMore(yaml) : List.of(columns(yaml));
           case TEMPLATE -> yaml.template();
           case PROPERTIES -> properties(yaml);
           case TEXT -> yaml.freeText();
@@ -47,6 +49,15 @@ public final class WriteOptionsReader {
           case CHECKS -> ChecksReader.read(yaml);
         };
     return yaml.locating(() -> options.with(option, (T) value));
+  }
+
+  private static List<String> oneOrMore(YamlValue yaml) {
+    try {
+      yaml.list();
+    } catch (InvalidPipelineException notAList) {
+      return List.of(yaml.freeText());
+    }
+    return List.of(columns(yaml));
   }
 
   private static Map<String, String> comments(YamlValue yaml) {
