@@ -20,6 +20,10 @@ final class EventHistory {
   private static final String LOGGED = "tealrun_logged";
   private static final String EARLIER = "tealrun_earlier";
   private static final String TIMELINE = "tealrun_timeline";
+  private static final String POINTS = "tealrun_points";
+  private static final String SPANS = "tealrun_spans";
+  private static final String START =
+      "last_value(CASE WHEN tealrun_starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun_start";
   private static final Field DELETED = Field.of(Events.DELETED, DeltaType.Primitive.BOOLEAN);
 
   private final Versions versions;
@@ -87,7 +91,7 @@ final class EventHistory {
     if (versions.options().deleteMissing()) {
       closeMissing();
     }
-    sql.keep(MergeJoin.SOURCE, spans());
+    keepVersions();
     return log.put(
         "(FROM %s e ANTI JOIN %s t ON %s AND NOT %s)"
             .formatted(Events.TABLE, LOGGED, same, differ(versions.untracked())));
@@ -110,52 +114,63 @@ final class EventHistory {
    * is pinned, so that tracking less loses no history.
    */
   private void recall() {
-    String tracked =
-        versions.tracked().stream()
-            .map(column -> ", t." + identifier(column.name()))
-            .collect(joining());
+
     String untracked =
         versions.untracked().stream()
             .map(
                 column ->
-                    ", CASE WHEN l.%1$s AND NOT l.%3$s AND p.tealrun_next IS DISTINCT FROM t.valid_to THEN l.%2$s ELSE t.%2$s END AS %2$s"
+                    ", CASE WHEN l.%1$s AND NOT l.%3$s AND tealrun_followed THEN l.%2$s ELSE t.%2$s END AS %2$s"
                         .formatted(
                             KeyedState.has(column), identifier(column.name()), Events.DELETED))
             .collect(joining());
+    // A step each, since DuckDB spills less well when joins and windows share a statement.
+// The end of a version starts a gap, which no version joins.
+    sql.keep(
+        POINTS,
+        """
+        SELECT %1$s, valid_from, bool_or(tealrun_starts) AS tealrun_starts
+        FROM (SELECT %1$s, valid_from, true AS tealrun_starts FROM %2$s
+              UNION ALL SELECT %1$s, valid_to, true FROM %2$s WHERE valid_to IS NOT NULL
+              UNION ALL SELECT %1$s, valid_from, false FROM %3$s)
+        GROUP BY %1$s, valid_from"""
+            .formatted(sql.key(), Versions.OLD, LOGGED));
+    sql.keep(
+        POINTS,
+        "SELECT *, lead(valid_from) OVER w AS tealrun_next, %s FROM %s %s"
+            .formatted(START, POINTS, window));
+    sql.keep(
+        SPANS,
+        "SELECT *, lag(valid_to) OVER w IS NOT DISTINCT FROM valid_from AND NOT %s AS tealrun_pinned FROM %s %s"
+            .formatted(EventSql.differsFromPrevious(versions.tracked()), Versions.OLD, window));
+    sql.keep(
+        POINTS,
+        """
+        SELECT %s%s, t.valid_from IS NOT NULL AS tealrun_covered,
+          p.tealrun_next IS DISTINCT FROM t.valid_to AS tealrun_followed,
+          p.tealrun_starts AND t.tealrun_pinned AS tealrun_pinned
+        FROM %s p LEFT JOIN %s t ON %s AND t.valid_from IS NOT DISTINCT FROM p.tealrun_start"""
+            .formatted(
+                EventSql.names("p.", sql.identity()),
+                more(values),
+                POINTS,
+                SPANS,
+                sql.sameKey("t", "p")));
     sql.keep(
         EARLIER,
         """
-        WITH marks AS (
-          SELECT %1$s, valid_from, bool_or(tealrun_starts) AS tealrun_starts
-          FROM (SELECT %1$s, valid_from, true AS tealrun_starts FROM %2$s
-                UNION ALL SELECT %1$s, valid_to, false FROM %2$s WHERE valid_to IS NOT NULL
-                UNION ALL SELECT %1$s, valid_from, false FROM %3$s)
-          GROUP BY %1$s, valid_from),
-        points AS (
-          SELECT *, lead(valid_from) OVER w AS tealrun_next,
-            last_value(CASE WHEN tealrun_starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun_start
-          FROM marks %4$s),
-        spans AS (
-          SELECT *, lag(valid_to) OVER w IS NOT DISTINCT FROM valid_from AND NOT %5$s AS tealrun_pinned
-          FROM %2$s %4$s)
-        SELECT %6$s%7$s, t.valid_from IS NULL AS %8$s,
-          t.valid_from IS NOT NULL OR l.%8$s AS tealrun_certain,
-          p.tealrun_starts AND t.tealrun_pinned AS tealrun_pinned
-        FROM points p
-        LEFT JOIN spans t ON %9$s AND t.valid_from = p.tealrun_start
-          AND (t.valid_to IS NULL OR p.valid_from < t.valid_to)
-        LEFT JOIN %3$s l ON %10$s"""
+        SELECT %1$s%2$s, NOT tealrun_covered AS %3$s, tealrun_covered OR l.%3$s AS tealrun_certain, tealrun_pinned
+        FROM %4$s t LEFT JOIN %5$s l ON %6$s"""
             .formatted(
-                sql.key(),
-                Versions.OLD,
-                LOGGED,
-                window,
-                EventSql.differsFromPrevious(versions.tracked()),
-                EventSql.names("p.", sql.identity()),
-                tracked + untracked,
+                EventSql.names("t.", sql.identity()),
+                more(versions.tracked()) + untracked,
                 Events.DELETED,
-                sql.sameKey("t", "p"),
-                sql.sameEvent("l", "p")));
+                POINTS,
+                LOGGED,
+                sql.sameEvent("l", "t")));
+  }
+
+  private static String more(List<Field> columns) {
+    return columns.isEmpty() ? "" : ", " + EventSql.names("t.", columns);
   }
 
   /** Each sequence is that of a whole snapshot, so a key ends at the next one that lacks it. */
@@ -181,7 +196,7 @@ final class EventHistory {
   }
 
   /** A version is its last event, from the sequence of its first to that of the next. */
-  private String spans() {
+  private void keepVersions() {
     List<String> sequence = versions.options().sequenceBy();
     String dating =
         versions.dating().stream()
@@ -193,22 +208,27 @@ final class EventHistory {
                             column.type().sql(),
                             identifier(column.name())))
             .collect(joining());
-    return """
-        WITH marked AS (
-          SELECT *, %1$s OR coalesce(lag(%1$s) OVER w, true) OR tealrun_pinned OR %2$s AS tealrun_starts
-          FROM %3$s %4$s)
-        SELECT %5$s%6$s, valid_from, valid_to
+    sql.keep(
+        TIMELINE,
+        "SELECT *, %1$s OR coalesce(lag(%1$s) OVER w, true) OR tealrun_pinned OR %2$s AS tealrun_starts FROM %3$s %4$s"
+            .formatted(
+                Events.DELETED,
+                EventSql.differsFromPrevious(versions.tracked()),
+                TIMELINE,
+                window));
+    sql.keep(
+        MergeJoin.SOURCE,
+        """
+        SELECT %1$s%2$s, valid_from, valid_to
         FROM (SELECT * EXCLUDE (valid_from), tealrun_start AS valid_from
-              FROM (SELECT *, lead(valid_from) OVER w AS valid_to,
-                      last_value(CASE WHEN tealrun_starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun_start
-                    FROM marked %4$s
-                    QUALIFY NOT %1$s AND coalesce(lead(tealrun_starts) OVER w, true)))"""
-        .formatted(
-            Events.DELETED,
-            EventSql.differsFromPrevious(versions.tracked()),
-            TIMELINE,
-            window,
-            EventSql.names("", Stream.concat(sql.keys().stream(), values.stream()).toList()),
-            dating);
+              FROM (SELECT *, lead(valid_from) OVER w AS valid_to, %3$s FROM %4$s %5$s
+                    QUALIFY NOT %6$s AND coalesce(lead(tealrun_starts) OVER w, true)))"""
+            .formatted(
+                EventSql.names("", Stream.concat(sql.keys().stream(), values.stream()).toList()),
+                dating,
+                START,
+                TIMELINE,
+                window,
+                Events.DELETED));
   }
 }
