@@ -20,10 +20,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Delivers random events in random order and batches, with repeats, failures and overlapping runs,
- * and compares the tables with those of one sorted pass. {@code -Dtealrun.seeds} makes it longer.
+ * and compares the tables with those of one sorted pass. {@code -Dtealrun.events.seeds} makes it
+ * longer.
  */
 class EventStreamsTest {
-  private static final int SEEDS = Integer.getInteger("tealrun.seeds", 1);
+  private static final int SEEDS = Integer.getInteger("tealrun.events.seeds", 1);
   private static final String COLUMNS = "v(id, seq, city, note, op)";
 
   /** How the events reach the tables. */
