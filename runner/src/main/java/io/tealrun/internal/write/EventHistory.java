@@ -1,0 +1,234 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.internal.delta.DeltaType;
+import io.tealrun.internal.delta.Field;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Works out the versions of an scd2 table from events that come in any order. It recalls the
+ * earlier events of the keys that have new ones, and makes one sorted pass over both.
+ *
+ * <p>An event that changed nothing matters once a late one comes before it, so a task state logs
+ * the sequence of every event, whether it was a delete, and its untracked values. Its tracked
+ * values are those of the version that it falls in.
+ */
+final class EventHistory {
+  private static final String LOGGED = "tealrun_logged";
+  private static final String EARLIER = "tealrun_earlier";
+  private static final String TIMELINE = "tealrun_timeline";
+  private static final String POINTS = "tealrun_points";
+  private static final String SPANS = "tealrun_spans";
+  private static final String START =
+      "last_value(CASE WHEN tealrun_starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun_start";
+  private static final Field DELETED = Field.of(Events.DELETED, DeltaType.Primitive.BOOLEAN);
+
+  private final Versions versions;
+  private final Events events;
+  private final EventSql sql;
+  private final String window;
+
+  /** The columns of an event beside its key and sequence. */
+  private final List<Field> values;
+
+  EventHistory(Versions versions) {
+    this.versions = versions;
+    this.events = versions.events();
+    this.sql = events.sql();
+    this.window =
+        "WINDOW w AS (PARTITION BY %s ORDER BY valid_from ASC NULLS LAST)".formatted(sql.key());
+    this.values =
+        Stream.concat(versions.tracked().stream(), versions.untracked().stream()).toList();
+  }
+
+  /**
+   * Fills {@link Versions#OLD} with the versions that the events can affect, and {@link
+   * MergeJoin#SOURCE} with what takes their place. Tells whether any event is new to the log.
+   */
+  boolean fill(String table) {
+    if (sql.count(Events.TABLE) == 0) {
+      versions.keepOld(table, "false");
+      sql.keep(MergeJoin.SOURCE, "FROM " + Versions.OLD);
+      return false;
+    }
+    var log =
+        new KeyedState(
+            events.write().transaction(),
+            sql,
+            "events",
+            sql.identity(),
+            Stream.concat(Stream.of(DELETED), versions.untracked().stream()).toList());
+    String first = "(SELECT min(valid_from) FROM " + Events.TABLE + ")";
+    versions.keepOld(
+        versions.rowsFor(table, Events.TABLE), "valid_to IS NULL OR valid_to >= " + first);
+    sql.keep(LOGGED, "FROM " + versions.rowsFor(log.rows(), Events.TABLE));
+    recall();
+    String same = sql.sameEvent("t", "e");
+    events.refuseRewritten(
+        "%s e JOIN %s t ON %s WHERE t.tealrun_certain AND %s"
+            .formatted(Events.TABLE, EARLIER, same, differ(events.known(versions.tracked()))));
+    String ofLog =
+        versions.untracked().stream()
+            .map(
+                column ->
+                    " OR (t.%s AND %s)"
+                        .formatted(
+                            KeyedState.has(column), EventSql.differ(List.of(column), "t", "e")))
+            .collect(joining("", "(false", ")"));
+    events.refuseRewritten(
+        "%s e JOIN %s t ON %s WHERE NOT e.%4$s AND NOT t.%4$s AND %5$s"
+            .formatted(Events.TABLE, LOGGED, same, Events.DELETED, ofLog));
+    sql.keep(
+        TIMELINE,
+        """
+        SELECT %1$s, coalesce(t.tealrun_pinned, false) AS tealrun_pinned FROM %3$s e LEFT JOIN %4$s t ON %5$s
+        UNION ALL
+        SELECT %2$s, tealrun_pinned FROM %4$s t ANTI JOIN %3$s e ON %5$s"""
+            .formatted(eventColumns("e."), eventColumns("t."), Events.TABLE, EARLIER, same));
+    if (versions.options().deleteMissing()) {
+      closeMissing();
+    }
+    keepVersions();
+    return log.put(
+        "(FROM %s e ANTI JOIN %s t ON %s AND NOT %s)"
+            .formatted(Events.TABLE, LOGGED, same, differ(versions.untracked())));
+  }
+
+  private String differ(List<Field> columns) {
+    return "(t.%1$s IS DISTINCT FROM e.%1$s OR (NOT e.%1$s AND %2$s))"
+        .formatted(Events.DELETED, EventSql.differ(columns, "t", "e"));
+  }
+
+  private String eventColumns(String prefix) {
+    return EventSql.names(
+        prefix, Stream.of(sql.identity(), values, List.of(DELETED)).flatMap(List::stream).toList());
+  }
+
+  /**
+   * Has an event for each start and end of a version and each entry of the log, so the table counts
+   * even if something else wrote it. One outside every version is a delete, though not a certain
+   * one unless it is logged as such. A version that began without a change in what is tracked now
+   * is pinned, so that tracking less loses no history.
+   */
+  private void recall() {
+
+    String untracked =
+        versions.untracked().stream()
+            .map(
+                column ->
+                    ", CASE WHEN l.%1$s AND NOT l.%3$s AND tealrun_followed THEN l.%2$s ELSE t.%2$s END AS %2$s"
+                        .formatted(
+                            KeyedState.has(column), identifier(column.name()), Events.DELETED))
+            .collect(joining());
+    // A step each, since DuckDB spills less well when joins and windows share a statement.
+// The end of a version starts a gap, which no version joins.
+    sql.keep(
+        POINTS,
+        """
+        SELECT %1$s, valid_from, bool_or(tealrun_starts) AS tealrun_starts
+        FROM (SELECT %1$s, valid_from, true AS tealrun_starts FROM %2$s
+              UNION ALL SELECT %1$s, valid_to, true FROM %2$s WHERE valid_to IS NOT NULL
+              UNION ALL SELECT %1$s, valid_from, false FROM %3$s)
+        GROUP BY %1$s, valid_from"""
+            .formatted(sql.key(), Versions.OLD, LOGGED));
+    sql.keep(
+        POINTS,
+        "SELECT *, lead(valid_from) OVER w AS tealrun_next, %s FROM %s %s"
+            .formatted(START, POINTS, window));
+    sql.keep(
+        SPANS,
+        "SELECT *, lag(valid_to) OVER w IS NOT DISTINCT FROM valid_from AND NOT %s AS tealrun_pinned FROM %s %s"
+            .formatted(EventSql.differsFromPrevious(versions.tracked()), Versions.OLD, window));
+    sql.keep(
+        POINTS,
+        """
+        SELECT %s%s, t.valid_from IS NOT NULL AS tealrun_covered,
+          p.tealrun_next IS DISTINCT FROM t.valid_to AS tealrun_followed,
+          p.tealrun_starts AND t.tealrun_pinned AS tealrun_pinned
+        FROM %s p LEFT JOIN %s t ON %s AND t.valid_from IS NOT DISTINCT FROM p.tealrun_start"""
+            .formatted(
+                EventSql.names("p.", sql.identity()),
+                more(values),
+                POINTS,
+                SPANS,
+                sql.sameKey("t", "p")));
+    sql.keep(
+        EARLIER,
+        """
+        SELECT %1$s%2$s, NOT tealrun_covered AS %3$s, tealrun_covered OR l.%3$s AS tealrun_certain, tealrun_pinned
+        FROM %4$s t LEFT JOIN %5$s l ON %6$s"""
+            .formatted(
+                EventSql.names("t.", sql.identity()),
+                more(versions.tracked()) + untracked,
+                Events.DELETED,
+                POINTS,
+                LOGGED,
+                sql.sameEvent("l", "t")));
+  }
+
+  private static String more(List<Field> columns) {
+    return columns.isEmpty() ? "" : ", " + EventSql.names("t.", columns);
+  }
+
+  /** Each sequence is that of a whole snapshot, so a key ends at the next one that lacks it. */
+  private void closeMissing() {
+    sql.duckdb()
+        .execute(
+            """
+        INSERT INTO %1$s BY NAME
+        WITH dates AS (
+          SELECT valid_from, lead(valid_from) OVER (ORDER BY valid_from ASC NULLS LAST) AS tealrun_next
+          FROM (SELECT valid_from FROM %2$s UNION SELECT valid_from FROM %3$s)),
+        followers AS (
+          SELECT %4$s, tealrun_next AS valid_from FROM %1$s JOIN dates USING (valid_from)
+          WHERE NOT %5$s AND tealrun_next IS NOT NULL)
+        SELECT *, true AS %5$s FROM followers e ANTI JOIN %1$s t ON %6$s"""
+                .formatted(
+                    TIMELINE,
+                    LOGGED,
+                    Events.TABLE,
+                    sql.key(),
+                    Events.DELETED,
+                    sql.sameEvent("t", "e")));
+  }
+
+  /** A version is its last event, from the sequence of its first to that of the next. */
+  private void keepVersions() {
+    List<String> sequence = versions.options().sequenceBy();
+    String dating =
+        versions.dating().stream()
+            .map(
+                column ->
+                    ", CAST(%s AS %s) AS %s"
+                        .formatted(
+                            Validity.part(sequence, column.name()),
+                            column.type().sql(),
+                            identifier(column.name())))
+            .collect(joining());
+    sql.keep(
+        TIMELINE,
+        "SELECT *, %1$s OR coalesce(lag(%1$s) OVER w, true) OR tealrun_pinned OR %2$s AS tealrun_starts FROM %3$s %4$s"
+            .formatted(
+                Events.DELETED,
+                EventSql.differsFromPrevious(versions.tracked()),
+                TIMELINE,
+                window));
+    sql.keep(
+        MergeJoin.SOURCE,
+        """
+        SELECT %1$s%2$s, valid_from, valid_to
+        FROM (SELECT * EXCLUDE (valid_from), tealrun_start AS valid_from
+              FROM (SELECT *, lead(valid_from) OVER w AS valid_to, %3$s FROM %4$s %5$s
+                    QUALIFY NOT %6$s AND coalesce(lead(tealrun_starts) OVER w, true)))"""
+            .formatted(
+                EventSql.names("", Stream.concat(sql.keys().stream(), values.stream()).toList()),
+                dating,
+                START,
+                TIMELINE,
+                window,
+                Events.DELETED));
+  }
+}
