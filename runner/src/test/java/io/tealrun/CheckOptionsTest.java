@@ -171,4 +171,12 @@ class CheckOptionsTest {
         .isEqualTo(
             "[NotNull[columns=[a]], Configured[condition=References[columns=[a], table=p, keys=[id]], name=Optional[n], onFailure=WARN]]");
   }
+
+  @Test
+  void textChangesReachChecksThatHaveANameOrAnAction() {
+    Check check = Check.sql("FROM a").named("n").onFailure(Check.OnFailure.WARN);
+    assertThat(
+            Task.sql("t", Mode.APPEND).check(check).options().withText(sql -> sql + "b").checks())
+        .containsExactly(check.withCondition(Check.sql("FROM ab")));
+  }
 }

@@ -218,7 +218,7 @@ class ForEachTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"append"})
+  @ValueSource(strings = {"append", "replace_where, where: n = $n", "merge, key: [n]"})
   void changedOnlyRunsTheValuesWhoseInputChanged(String mode) throws IOException {
     for (int n = 1; n <= 3; n++) {
       write(n + ".csv", "x\n1\n");
@@ -234,5 +234,28 @@ class ForEachTest {
         .containsExactly("t[2]");
     assertThat(ran(lake.con().run(pipeline, RunOptions.DEFAULTS.changedOnly()))).isEmpty();
     assertThat(lake.rows("SELECT max(x) FROM t WHERE n = 2")).containsExactly("22");
+  }
+
+  @Test
+  void aJavaTasksBatchesAreThoseOfTheTaskAlone() {
+    CodeTask task =
+        Task.java(
+            "j",
+            context -> {
+              int n = (Integer) context.params().get("n");
+              context
+                  .sql("SELECT ? AS n", n)
+                  .write()
+                  .mode(Mode.APPEND)
+                  .batchId("b" + Math.min(n, 3))
+                  .saveAsTable("t");
+              return Outcome.success();
+            });
+    lake.run(task.param("n", 1)).orThrow();
+
+    RunResult result = lake.run(task.forEach("n", ForEachTask.range(1, 4)));
+
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("1", "2", "3");
+    assertThatThrownBy(result::orThrow).hasMessageContainingAll("j[4]", "j[3] has loaded");
   }
 }

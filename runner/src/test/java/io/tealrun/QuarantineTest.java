@@ -208,7 +208,8 @@ class QuarantineTest {
     assertThat(lake.con().plan(pipeline).tasks().stream().flatMap(task -> task.findings().stream()))
         .extracting(Finding::kind)
         .containsExactly(Finding.Kind.NOTE, Finding.Kind.UNCHECKED);
-    lake.con().run(pipeline, RunOptions.DEFAULTS.parallel(1)).orThrow();
+    assertThat(lake.con().plan(pipeline).tasks().get(1).after()).containsExactly(0);
+    lake.con().run(pipeline).orThrow();
     assertThat(lake.rows("FROM n")).containsExactly("0");
   }
 
@@ -231,5 +232,21 @@ class QuarantineTest {
         .orThrow();
     assertThat(lake.rows("SELECT count(*) FROM t_quarantine WHERE concat(*COLUMNS('^v')) <> ''"))
         .containsExactly("1");
+  }
+
+  @Test
+  void aDeleteEventNeedsOnlyItsKeyAndSequence() {
+    lake.run(
+            Task.sql("t", Mode.MERGE)
+                .query(
+                    "FROM (VALUES (1, 1, 'I', 'a'), (1, 2, 'D', NULL), (2, 1, 'I', NULL), (NULL, 1, 'D', NULL), (3, 1, 'I', 'c')) e(id, seq, op, v)")
+                .key("id")
+                .sequenceBy("seq")
+                .deleteWhen("op = 'D' OR op = 'X'")
+                .check(Check.notNull("id", "v").onFailure(Check.OnFailure.QUARANTINE)))
+        .orThrow();
+
+    assertThat(lake.rows("SELECT id FROM t")).containsExactly("3");
+    assertThat(lake.rows("SELECT id FROM t_quarantine ORDER BY 1")).containsExactly("2", "NULL");
   }
 }

@@ -171,7 +171,9 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
   }
 
   private static Check withText(Check check, UnaryOperator<String> change) {
-    if (check instanceof Check.AcceptedValues accepted) {
+    if (check instanceof Check.Configured) {
+      return check.withCondition(withText(check.condition(), change));
+    } else if (check instanceof Check.AcceptedValues accepted) {
       return new Check.AcceptedValues(
           accepted.column(),
           accepted.values().stream().map(value -> withText(value, change)).toList());

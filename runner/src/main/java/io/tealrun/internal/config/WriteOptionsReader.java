@@ -1,6 +1,5 @@
 package io.tealrun.internal.config;
 
-import io.tealrun.InvalidPipelineException;
 import io.tealrun.Mode;
 import io.tealrun.WriteOption;
 import io.tealrun.WriteOptions;
@@ -52,12 +51,7 @@ public final class WriteOptionsReader {
   }
 
   private static List<String> oneOrMore(YamlValue yaml) {
-    try {
-      yaml.list();
-    } catch (InvalidPipelineException notAList) {
-      return List.of(yaml.freeText());
-    }
-    return List.of(columns(yaml));
+    return yaml.isList() ? List.of(columns(yaml)) : List.of(yaml.freeText());
   }
 
   private static Map<String, String> comments(YamlValue yaml) {

@@ -98,7 +98,7 @@ public final class TaskGraph {
         waits.addAll(writers.awaitedByReader());
         sources.add(writers.tasks);
       }
-      for (TableName table : task.writes().stream().toList()) {
+      for (TableName table : task.written()) {
         Writers writers = writersFor(last.get(table), disjoint.get(position), barrier);
         waits.addAll(writers.awaitedByWriter());
         if (writers.previous != null) {

@@ -13,6 +13,7 @@ import io.tealrun.internal.sql.Credentials;
 import io.tealrun.internal.util.Redaction;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
@@ -88,6 +89,8 @@ record TaskSection(
     for (Check check : checks) {
       if (failed.contains(check)) {
         html.add("<tr class=\"failed\"><td class=\"word\">✗ check failed</td>");
+      } else if (ran && check.onFailure() != Check.OnFailure.FAIL) {
+        html.add("<tr class=\"not_run\"><td class=\"word\">○ any failures are under Reason</td>");
       } else if (ran) {
         html.add("<tr class=\"succeeded\"><td class=\"word\">✓ check passed</td>");
       } else {
@@ -100,7 +103,14 @@ record TaskSection(
 
   /** As a pipeline file has it. */
   private static String spelt(Check check) {
-    if (check instanceof Check.NotNull notNull) {
+    if (check instanceof Check.Configured) {
+      return spelt(check.condition())
+          + check.name().map(name -> ", name: " + name).orElse("")
+          + ", on_failure: "
+          + check.onFailure().name().toLowerCase(Locale.ROOT);
+    } else if (check instanceof Check.References key) {
+      return "references: " + key.columns() + " to " + key.table() + " " + key.keys();
+    } else if (check instanceof Check.NotNull notNull) {
       return "not_null: " + notNull.columns();
     } else if (check instanceof Check.Unique unique) {
       return "unique: " + unique.columns();

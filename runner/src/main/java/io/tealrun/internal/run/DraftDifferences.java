@@ -102,6 +102,7 @@ record DraftDifferences(Draft draft, Sessions sessions, List<Step> steps) {
     Stream<List<String>> unique =
         writes.stream()
             .flatMap(write -> write.checks().stream())
+            .map(Check::condition)
             .filter(Check.Unique.class::isInstance)
             .map(check -> ((Check.Unique) check).columns());
     return Stream.concat(writes.stream().map(WriteOptions::key), unique)

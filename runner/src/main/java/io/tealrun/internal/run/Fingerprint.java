@@ -221,7 +221,8 @@ final class Fingerprint {
 
   /**
    * The fingerprints of the commits under the task's name whose effect still stands, newest first.
-   * Appends do not undo one another, but any other write has to be the table's last.
+   * Appends do not undo one another, but any other write has to be the table's last, but for
+   * disjoint iterations.
    */
   private static Stream<JsonNode> recorded(
       WriteRequest write, TableSnapshot target, CommitCache cache) {
@@ -230,7 +231,7 @@ final class Fingerprint {
             .filter(commit -> commit.changesRows() && !commit.is(Operation.RESTORE));
     return (QueryWrite.of(write).onlyAdds()
             ? commits.filter(commit -> !commit.isAlteration()).takeWhile(CommitInfo::isAppend)
-            : commits.limit(1))
+            : commits.dropWhile(Slice.apartFrom(write)).limit(1))
         .filter(commit -> commit.parameter(Author.TASK).equals(Optional.of(write.author().task())))
         .map(commit -> Json.parse(commit.parameter(NOTE).orElse("{}")));
   }

@@ -73,7 +73,7 @@ public final class ParameterNames {
 
   public void add(List<Check> checks) {
     for (Check check : checks) {
-      if (check instanceof Check.Sql sql) {
+      if (check.condition() instanceof Check.Sql sql) {
         addSql(sql.badRows());
       }
     }

@@ -215,14 +215,16 @@ public record Queries(
       unused.remove(query.get(query.size() - 1).statement());
       WriteRequest write =
           WriteRequest.of(
-              TableName.parse(table, sessions.lakehouse().schema()),
-              options,
-              query,
-              new HashMap<>(sessions.lakehouse().parameters()),
-              author);
+                  TableName.parse(table, sessions.lakehouse().schema()),
+                  options,
+                  query,
+                  new HashMap<>(sessions.lakehouse().parameters()),
+                  LoopBatches.alone(author))
+              .from(author);
       return options.mode() == Mode.VIEW
           ? ViewChange.of(write).run(sessions, author)
-          : new TableWriter(sessions).write(write);
+          : LoopBatches.checked(
+              new TableWriter(sessions).write(write), write, sessions.lakehouse());
     }
   }
 }

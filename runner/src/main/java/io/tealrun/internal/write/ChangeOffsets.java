@@ -11,11 +11,8 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ChangeFollower;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.ChangeFeed;
-import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.History;
-import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
@@ -223,15 +220,8 @@ final class ChangeOffsets implements ChangeFollower {
     }
     put(advanced);
     R result = ((TableOperation.Unchanged<R>) prepared).result();
-    var note =
-        new CommitNote(
-            Operation.OPTIMIZE,
-            author.notes(),
-            Map.of("numSourcesRead", (long) advanced.size()),
-            /* blindAppend= */ false);
-    return new TableOperation.Ready<>(
-        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
-        committed -> result);
+    return TaskState.commitAlone(
+        transaction, Map.of("numSourcesRead", (long) advanced.size()), committed -> result);
   }
 
   private void put(Collection<Read> taken) {

@@ -4,9 +4,6 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.delta.Change;
-import io.tealrun.internal.delta.CommitNote;
-import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
@@ -54,6 +51,7 @@ final class FileLoad {
 
   private final WriteRequest request;
   private final NewFiles source;
+  private final Transaction transaction;
   private final LakehouseSession session;
   private final Optional<TableSnapshot> base;
   private final LoadedFiles loaded;
@@ -75,6 +73,7 @@ final class FileLoad {
   private FileLoad(WriteRequest request, NewFiles source, Transaction transaction) {
     this.request = request;
     this.source = source;
+    this.transaction = transaction;
     this.session = transaction.session();
     this.base = transaction.base();
     this.loaded = new LoadedFiles(transaction, request.author().task());
@@ -188,14 +187,9 @@ final class FileLoad {
       return new TableOperation.Unchanged<>(result.apply(base));
     }
     loaded.note(digests);
-    var note =
-        new CommitNote(
-            Operation.OPTIMIZE,
-            Map.of(),
-            Map.of("numUnchangedSourceFiles", (long) digests.size()),
-            /* blindAppend= */ false);
-    return new TableOperation.Ready<>(
-        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
+    return TaskState.commitAlone(
+        transaction,
+        Map.of("numUnchangedSourceFiles", (long) digests.size()),
         committed -> result.apply(Optional.of(committed)));
   }
 

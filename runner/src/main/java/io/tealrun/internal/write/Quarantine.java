@@ -15,11 +15,13 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.util.Secrets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * Takes the rows that fail a quarantining check out of one transaction's query, before its mode
@@ -30,6 +32,8 @@ final class Quarantine {
   private static final String ROWS = BadRowSearch.ROWS;
   private static final String NUMBER = BadRowSearch.NUMBER;
   private static final String FAILURES = BadRowSearch.FAILURES;
+
+  private static final String EXEMPT = "tealrun_exempt";
 
   private final QueryWrite write;
   private final WriteRequest request;
@@ -59,12 +63,7 @@ final class Quarantine {
           "Cannot write %s. With delete_missing, a quarantined row would count as missing, and the table would lose its key. Use on_failure fail or warn, or leave delete_missing out."
               .formatted(request.table()));
     }
-    boolean hasVersionsOfKeys =
-        options.mode() == Mode.SCD2
-            || WriteOptions.declared().stream()
-                .anyMatch(
-                    option ->
-                        option.name().equals("sequence_by") && options.get(option).isPresent());
+    boolean hasVersionsOfKeys = options.mode() == Mode.SCD2 || !options.sequenceBy().isEmpty();
     if (hasVersionsOfKeys && hasUnique(request.checks().quarantining())) {
       throw new InvalidPipelineException(
           "Cannot write %s. With scd2 or sequence_by a key has many rows, so unique cannot tell which to quarantine. Use on_failure fail or warn, or a sql check."
@@ -99,17 +98,34 @@ final class Quarantine {
             .formatted(ROWS, query, NUMBER));
   }
 
-  /** The condition on which a row of the query is no new row, and so is never quarantined. */
-  private String exemptIf() {
-    boolean hasTypes =
-        transaction.changes().areRead()
-            && columns.stream()
-                .anyMatch(column -> column.name().equalsIgnoreCase(Change.CHANGE_TYPE.name()));
-    return hasTypes ? Change.CHANGE_TYPE.name() + " IN ('delete', 'update_preimage')" : "false";
+  /** Notes the rows of the query that are no new rows, and so are never quarantined. */
+  private void findExempt() {
+    List<String> conditions = new ArrayList<>(List.of("false"));
+    if (transaction.changes().areRead()
+        && columns.stream()
+            .anyMatch(column -> column.name().equalsIgnoreCase(Change.CHANGE_TYPE.name()))) {
+      conditions.add(Change.CHANGE_TYPE.name() + " IN ('delete', 'update_preimage')");
+    }
+    // A delete needs no value but those that say which row it is for, and when.
+    request
+        .deleteWhen()
+        .ifPresent(
+            deletes ->
+                conditions.add(
+                    Stream.concat(
+                            request.options().key().stream(),
+                            request.options().sequenceBy().stream())
+                        .map(name -> " AND " + identifier(name) + " IS NOT NULL")
+                        .collect(joining("", deletes.text(), ""))));
+    String exempt =
+        "SELECT %s FROM %s WHERE %s".formatted(NUMBER, ROWS, String.join(" OR ", conditions));
+    session.followUp(
+        request.deleteWhen().orElseGet(request::query).withText(exempt),
+        sql -> duckdb.keep("CREATE TEMP TABLE " + EXEMPT + " AS " + sql));
   }
 
   private String judged() {
-    return "(FROM %s WHERE (%s) IS NOT TRUE)".formatted(ROWS, exemptIf());
+    return "(FROM %s ANTI JOIN %s USING (%s))".formatted(ROWS, EXEMPT, NUMBER);
   }
 
   /** Throws if a check does not fit the query's columns. Reads no rows. */
@@ -117,6 +133,7 @@ final class Quarantine {
     if (checks.checks().isEmpty()) {
       return;
     }
+    findExempt();
     withResult(
         () -> {
           try {

@@ -14,13 +14,10 @@ import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Batches;
-import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
-import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.History;
-import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -100,17 +97,6 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
     state.put(ROWS);
   }
 
-  /** A commit that changes nothing but task state. */
-  static <R> TableOperation.Ready<R> stateOnly(
-      Transaction transaction, Function<TableSnapshot, R> result) {
-    var note =
-        new CommitNote(
-            Operation.OPTIMIZE, transaction.author().notes(), Map.of(), /* blindAppend= */ false);
-    return new TableOperation.Ready<>(
-        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
-        result);
-  }
-
   /**
    * The write, which first delivers any rows that it could wipe out by replacing all the table's.
    */
@@ -172,7 +158,7 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
           e);
     }
     state.clear();
-    return stateOnly(transaction, committed -> true);
+    return TaskState.commitAlone(transaction, Map.of(), committed -> true);
   }
 
   /**

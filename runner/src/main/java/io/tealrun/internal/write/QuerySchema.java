@@ -85,7 +85,7 @@ record QuerySchema(
 
   private static void checkUniqueColumns(WriteRequest request, TableDefinition definition) {
     for (Check check : request.options().checks()) {
-      if (check instanceof Check.Unique unique) {
+      if (check.condition() instanceof Check.Unique unique) {
         unique.columns().stream()
             .flatMap(name -> definition.schema().field(name).stream())
             .forEach(

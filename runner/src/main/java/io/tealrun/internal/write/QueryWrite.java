@@ -172,8 +172,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       String reason = whyUnchanged(staged, quarantine);
       return quarantine.rows() == 0
           ? new Unchanged<>(told.apply(skipped(transaction, base, reason)))
-          : QuarantineOutbox.stateOnly(
-              transaction, after -> told.apply(skipped(transaction, Optional.of(after), reason)));
+          : TaskState.commitAlone(
+              transaction,
+              Map.of(),
+              after -> told.apply(skipped(transaction, Optional.of(after), reason)));
     }
     return new Ready<>(write::changeAfter, committed -> told.apply(write.resultAt(committed)));
   }

@@ -5,7 +5,9 @@ import static io.tealrun.internal.sql.Quote.string;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Session;
@@ -18,7 +20,9 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,6 +67,20 @@ final class TaskState implements AutoCloseable {
     this.key = key;
     this.newest = newestIn(transaction.base());
     this.found = newest.map(reader::filesOf).orElse(List.of());
+  }
+
+  /**
+   * A commit that changes nothing but task state. As it changes no row, other engines know it as a
+   * compaction.
+   */
+  static <R> TableOperation.Ready<R> commitAlone(
+      Transaction transaction, Map<String, Long> metrics, Function<TableSnapshot, R> result) {
+    var note =
+        new CommitNote(
+            Operation.OPTIMIZE, transaction.author().notes(), metrics, /* blindAppend= */ false);
+    return new TableOperation.Ready<>(
+        parent -> new Change(parent.orElseThrow().definition(), List.of(), List.of(), note),
+        result);
   }
 
   private Optional<StateFile> newestIn(Optional<TableSnapshot> snapshot) {
