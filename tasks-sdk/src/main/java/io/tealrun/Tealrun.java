@@ -83,6 +83,26 @@ public interface Tealrun extends LakehouseAccess, AutoCloseable {
   /** As {@link #history(String)}, but reads no more than the newest {@code limit} commits. */
   List<HistoryEntry> history(String table, int limit);
 
+  /** The lakehouse's recorded runs and undos, newest first. */
+  default List<RunSummary> runs() {
+    return runs(Integer.MAX_VALUE);
+  }
+
+  /** As {@link #runs()}, but reads no more than the newest {@code limit}. */
+  List<RunSummary> runs(int limit);
+
+  /**
+   * Puts every table and stored view of a run back as it was before that run. It refuses, changing
+   * nothing, if others have written to one since, or what it needs is gone.
+   *
+   * @param runId a run's id, an unambiguous start of one, or {@code last} for the last run of a
+   *     pipeline
+   */
+  UndoResult undo(String runId);
+
+  /** What {@link #undo} would do, with the same refusals. It needs no right to write. */
+  UndoResult planUndo(String runId);
+
   /**
    * Merges a table's small files, drops its deleted rows from storage, and sorts it by any
    * clustering columns. No row changes.

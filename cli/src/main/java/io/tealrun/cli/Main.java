@@ -69,6 +69,8 @@ public final class Main {
         .addSubcommand(new SqlCommand(host))
         .addSubcommand(new TablesCommand(host))
         .addSubcommand(new HistoryCommand(host))
+        .addSubcommand(new RunsCommand(host))
+        .addSubcommand(new UndoCommand(host))
         .addSubcommand(new OptimizeCommand(host))
         .addSubcommand(new RestoreCommand(host))
         .addSubcommand(new VacuumCommand(host))

@@ -76,7 +76,8 @@ public final class DroppedTables {
         .formatted(rows.isEmpty() ? "(NULL, NULL, NULL)" : String.join(", ", rows));
   }
 
-  private List<Dropped> named(TableName name) {
+  /** Those that were dropped under a name, newest first. */
+  public List<Dropped> named(TableName name) {
     return all().stream()
         .filter(dropped -> dropped.spelling().toLowerCase(Locale.ROOT).equals(name.table()))
         .toList();

@@ -1,7 +1,10 @@
 package io.tealrun.internal.delta;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.util.Digest;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -103,6 +106,30 @@ public final class Batches {
     return loadedAt(STATE + name).isPresent()
         ? Optional.of(StateFile.withId(versions.getOrDefault(STATE + name, NEVER)))
         : Optional.empty();
+  }
+
+  /** The newest file of each task state that counts. */
+  public List<StateFile> states() {
+    return versions.keySet().stream()
+        .filter(identifier -> identifier.startsWith(STATE))
+        .flatMap(identifier -> state(identifier.substring(STATE.length())).stream())
+        .toList();
+  }
+
+  /** Whether the commit of a version loads a batch or changes a task state. */
+  public static boolean areChangedAt(DeltaTable table, long version) {
+    return table.reading(
+        () -> {
+          List<JsonNode> records = new ArrayList<>();
+          LogFile.uncached(table.commitFile(version))
+              .read(Set.of(Action.Type.TRANSACTION), txn -> records.add(txn.body()));
+          return records.stream()
+              .anyMatch(
+                  txn ->
+                      isLoad(txn.path("appId").asText())
+                          && versionIn(txn.path("appId").asText(), txn.path("version").asLong())
+                              == version);
+        });
   }
 
   /** What the commit after {@code parent} records when it changes a task state besides. */

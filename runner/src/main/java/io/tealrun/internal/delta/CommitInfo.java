@@ -33,6 +33,9 @@ public final class CommitInfo {
           Set.of("numupdatedrows"),
           Set.of("numaddedrows", "numdeletedrows"));
 
+  /** The parameter by which a commit of an undo names the run that it takes back. */
+  public static final String UNDOES = "undoes";
+
   private final long version;
   private final JsonNode info;
 
@@ -78,6 +81,7 @@ public final class CommitInfo {
   public boolean changesRows() {
     return !is(Operation.OPTIMIZE)
         && !is(Operation.UNDROP_TABLE)
+        && !(is(Operation.RENAME_TABLE) && isOfUndo())
         && !operation().startsWith("VACUUM ");
   }
 
@@ -144,7 +148,16 @@ public final class CommitInfo {
     return info.path("engineInfo").asText();
   }
 
-  private String operation() {
+  public boolean isOfUndo() {
+    return parameter(UNDOES).isPresent();
+  }
+
+  /** Whether its writer's clock said a later time than this. */
+  public boolean isAfter(long millis) {
+    return info.path("timestamp").asLong(Long.MAX_VALUE) > millis;
+  }
+
+  public String operation() {
     return info.path("operation").asText();
   }
 

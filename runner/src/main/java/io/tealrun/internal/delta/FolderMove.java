@@ -50,10 +50,18 @@ public final class FolderMove {
     return Optional.ofNullable(snapshot.definition().properties().get(PROPERTY));
   }
 
+  /** Whether its store can move it there at all. */
+  public boolean isPossible() {
+    return folders().stream().allMatch(folder -> source.reading(folder::whyUnmovable).isEmpty());
+  }
+
+  private List<Location> folders() {
+    return List.of(source.location(), source.log(), parent(source), parent(destination));
+  }
+
   /** Throws unless the table can be moved safely, and moved again. Changes nothing. */
   public void check() {
-    checkMovable(source.location());
-    List.of(source.log(), parent(source), parent(destination)).forEach(this::checkMovable);
+    folders().forEach(this::checkMovable);
     source.checkMaintainable(snapshot);
     source.checkpoints().checkUndamaged(snapshot);
   }

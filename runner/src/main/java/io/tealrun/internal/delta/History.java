@@ -130,37 +130,53 @@ public final class History {
     return walk(snapshot, cache, commit -> commit.version() - 1);
   }
 
-  /** Whether the rows are known to be those of an earlier version. */
+  /**
+   * Whether the rows are known to be those of an earlier version. An undo may have put them back.
+   */
   public static boolean onlyRearrangedSince(long version, TableSnapshot latest, CommitCache cache) {
-    long commits = latest.version() - version;
-    return commits >= 0
-        && newestFirst(latest, cache)
-                .limit(commits)
-                .takeWhile(commit -> !commit.changesRows())
-                .count()
-            == commits;
+    if (version > latest.version()) {
+      return false;
+    }
+    LongFunction<Optional<CommitInfo>> commits = reader(latest, cache);
+    long newer = latest.version();
+    long older = version;
+    while (newer != older) {
+      CommitInfo commit = commits.apply(newer).orElse(null);
+      if (commit == null
+          || (commit.changesRows() && !(commit.is(Operation.RESTORE) && commit.isOfUndo()))) {
+        return false;
+      }
+      long before = versionBefore(latest.table(), commit);
+      newer = Math.max(before, older);
+      older = Math.min(before, older);
+    }
+    return true;
   }
 
   private static Stream<CommitInfo> walk(
       TableSnapshot snapshot, CommitCache cache, ToLongFunction<CommitInfo> next) {
-    DeltaTable table = snapshot.table();
-    Map<Long, CommitInfo> known = cache.of(snapshot);
-    LongFunction<Optional<CommitInfo>> commit =
-        version -> {
-          if (!known.containsKey(version)) {
-            // Most callers want only the first few.
-            long count = Math.min(MAX_READ_AHEAD, 1 + snapshot.version() - version);
-            List<Long> ahead = descending(version, Math.max(0, version - count + 1));
-            read(table, ahead.stream().filter(unread -> !known.containsKey(unread)).toList())
-                .forEach(info -> known.put(info.version(), info));
-          }
-          return Optional.ofNullable(known.get(version));
-        };
+    LongFunction<Optional<CommitInfo>> commit = reader(snapshot, cache);
     return Stream.iterate(
             commit.apply(snapshot.version()),
             Optional::isPresent,
             last -> commit.apply(next.applyAsLong(last.orElseThrow())))
         .map(Optional::orElseThrow);
+  }
+
+  private static LongFunction<Optional<CommitInfo>> reader(
+      TableSnapshot snapshot, CommitCache cache) {
+    DeltaTable table = snapshot.table();
+    Map<Long, CommitInfo> known = cache.of(snapshot);
+    return version -> {
+      if (!known.containsKey(version)) {
+        // Most callers want only the first few.
+        long count = Math.min(MAX_READ_AHEAD, 1 + snapshot.version() - version);
+        List<Long> ahead = descending(version, Math.max(0, version - count + 1));
+        read(table, ahead.stream().filter(unread -> !known.containsKey(unread)).toList())
+            .forEach(info -> known.put(info.version(), info));
+      }
+      return Optional.ofNullable(known.get(version));
+    };
   }
 
   /** The version whose rows a commit went on from, which for a restore is the one restored. */

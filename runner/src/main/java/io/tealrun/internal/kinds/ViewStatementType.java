@@ -44,6 +44,7 @@ public final class ViewStatementType implements StatementType {
 
     @Override
     public KeptRows run(Sessions sessions, Author author) {
+      author.supervisor().beforeViewChange(change.name());
       change.run(sessions, author);
       return KeptRows.NONE;
     }

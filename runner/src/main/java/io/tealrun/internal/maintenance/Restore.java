@@ -70,7 +70,7 @@ final class Restore {
         table.name(), committed.version(), target.version(), filesRemoved, filesAdded);
   }
 
-  private Change changeAfter(Optional<TableSnapshot> latest) {
+  Change changeAfter(Optional<TableSnapshot> latest) {
     TableSnapshot parent = latest.orElseThrow();
     TableDefinition definition = definition(parent);
     List<DataFile> added = parent.lacking(target.files());

@@ -19,27 +19,31 @@ public record TableMover(Lakehouse lakehouse, Author author) {
   /** False if there is no such table. */
   public boolean drop(TableName name) {
     Optional<TableSnapshot> table = lakehouse.table(name).latest();
-    if (table.isEmpty()) {
-      return false;
-    }
+    return table.isPresent() && drop(name, table.get()).isPresent();
+  }
+
+  /** Gives the table's new place; empty if it was no longer there. */
+  public Optional<DeltaTable> drop(TableName name, TableSnapshot table) {
     DeltaTable place = lakehouse.dropped(name).placeFor(name, lakehouse.tableToWrite(name));
-    var move = new FolderMove(table.get(), place, "drop");
+    var move = new FolderMove(table, place, "drop");
     move.check();
-    announce(Optional.of(name), Optional.empty(), table.get());
-    return move.out();
+    announce(Optional.of(name), Optional.empty(), table);
+    return move.out() ? Optional.of(place) : Optional.empty();
   }
 
   /** False if there is no such table. */
   public boolean rename(TableName name, TableName newName) {
     Optional<TableSnapshot> table = lakehouse.table(name).latest();
-    if (table.isEmpty()) {
-      return false;
-    }
+    return table.isPresent() && rename(name, table.get(), newName, newName.table());
+  }
+
+  /** {@code spelling} is what its folder is to be called. */
+  public boolean rename(TableName name, TableSnapshot table, TableName newName, String spelling) {
     lakehouse.tableToWrite(name);
-    var move = new FolderMove(table.get(), folder(newName, newName.table()), "rename");
+    var move = new FolderMove(table, folder(newName, spelling), "rename");
     move.checkReadableElsewhere();
-    checkFree(table.get(), newName, move, "rename");
-    announce(Optional.of(name), Optional.of(newName), table.get());
+    checkFree(table, newName, move, "rename");
+    announce(Optional.of(name), Optional.of(newName), table);
     Map<String, String> names = Map.of("oldName", name.toString(), "newName", newName.toString());
     return move.in(Operation.RENAME_TABLE, author.noting(names).notes());
   }
@@ -50,7 +54,12 @@ public record TableMover(Lakehouse lakehouse, Author author) {
     DroppedTables.Dropped dropped =
         lakehouse.dropped(name).latest(name).orElseThrow(() -> noneDropped(name));
     TableSnapshot table = dropped.table().latest().orElseThrow(() -> noneDropped(name));
-    var move = new FolderMove(table, folder(name, dropped.spelling()), "undrop");
+    undrop(table, name, dropped.spelling());
+  }
+
+  /** Gives a dropped table a name, whose folder is to have that spelling. */
+  public void undrop(TableSnapshot table, TableName name, String spelling) {
+    var move = new FolderMove(table, folder(name, spelling), "undrop");
     move.check();
     checkFree(table, name, move, "undrop");
     announce(Optional.empty(), Optional.of(name), table);

@@ -12,10 +12,12 @@ import io.tealrun.Result;
 import io.tealrun.RunListener;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
+import io.tealrun.RunSummary;
 import io.tealrun.Source;
 import io.tealrun.TableSummary;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
+import io.tealrun.UndoResult;
 import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
 import io.tealrun.internal.catalog.Draft;
@@ -32,6 +34,7 @@ import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.source.SourceLoader;
 import io.tealrun.internal.tasks.TaskFolder;
+import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import java.util.Arrays;
@@ -85,9 +88,27 @@ public final class Connection implements Tealrun {
 
   private RunResult runTasks(Pipeline pipeline, RunOptions options, Sessions sessions) {
     try {
-      return new PipelineRun(
-              resolve(pipeline, sessions), pipeline.name(), options, sessions, progress, running)
-          .run();
+      if (options.resumes()) {
+        new RunLog(sessions.lakehouse(), pipeline.name()).checkNoneUndone();
+      }
+      RunResult result =
+          new PipelineRun(
+                  resolve(pipeline, sessions),
+                  pipeline.name(),
+                  options,
+                  sessions,
+                  progress,
+                  running)
+              .run();
+      result
+          .failure()
+          .ifPresent(
+              task ->
+                  Interrupts.runCleared(
+                      () ->
+                          RunRecorder.recordFailure(
+                              sessions.lakehouse(), pipeline.name(), result.runId(), task.name())));
+      return result;
     } catch (TealrunException e) {
       if (Thread.currentThread().isInterrupted() && !pipeline.tasks().isEmpty()) {
         // Not a mistake in the pipeline: its first task reports the cancellation.
@@ -164,6 +185,29 @@ public final class Connection implements Tealrun {
   @Override
   public List<HistoryEntry> history(String table, int limit) {
     return new TableListing(sessions.lakehouse()).history(table, limit);
+  }
+
+  @Override
+  public List<RunSummary> runs(int limit) {
+    return new RunHistory(sessions.lakehouse()).summaries(limit);
+  }
+
+  @Override
+  public UndoResult undo(String runId) {
+    return undo(runId, /* dryRun= */ false);
+  }
+
+  private UndoResult undo(String runId, boolean dryRun) {
+    try {
+      return running.keepingOpen(() -> new Undo(sessions, runId).run(dryRun));
+    } catch (TealrunException e) {
+      throw Secrets.mask(e);
+    }
+  }
+
+  @Override
+  public UndoResult planUndo(String runId) {
+    return undo(runId, /* dryRun= */ true);
   }
 
   @Override

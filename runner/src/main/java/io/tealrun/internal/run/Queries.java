@@ -220,9 +220,11 @@ public record Queries(
               query,
               new HashMap<>(sessions.lakehouse().parameters()),
               author);
-      return options.mode() == Mode.VIEW
-          ? ViewChange.of(write).run(sessions, author)
-          : new TableWriter(sessions).write(write);
+      if (options.mode() != Mode.VIEW) {
+        return new TableWriter(sessions).write(write);
+      }
+      author.supervisor().beforeViewChange(write.table());
+      return ViewChange.of(write).run(sessions, author);
     }
   }
 }

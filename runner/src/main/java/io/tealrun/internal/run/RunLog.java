@@ -10,8 +10,12 @@ import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.util.Parallel;
+import io.tealrun.internal.util.Secrets;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -22,8 +26,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
 
 /**
  * The files in a lakehouse that record one pipeline's runs. A run is a series of files of events,
@@ -43,30 +49,56 @@ final class RunLog {
 
   private static final String SUCCEEDED = "succeeded";
 
+  /** The part that an undo adds before it changes anything. */
+  private static final String REVERTING = "reverting";
+
+  static final String RUNS = "runs";
+
+  /** The folder of the runs of all pipelines that have no name. */
+  private static final String UNNAMED = "unnamed";
+
+  /** The folder of undos, which are never deleted, since they tell which runs stand. */
+  static final String UNDOS = "undo";
+
   /** The first part of a run of only some tasks. */
   private static final String SELECTION = "0000000-selection";
 
   /** Identifies a run, and orders it among the others. */
   record RunKey(long started, String id) {}
 
-  private final Optional<Location> folder;
+  private Optional<Location> folder;
+  private final Optional<String> pipeline;
+  private final Map<RunKey, Instant> modified = new HashMap<>();
   private final String root;
 
   /** Each run's files by their part, oldest run first. */
   private final Map<RunKey, SortedMap<String, Location>> runs = new LinkedHashMap<>();
 
-  /** Nothing is stored for a pipeline without a name. */
+  /** The runs of pipelines without a name share a folder, and cannot be resumed. */
   RunLog(Lakehouse lakehouse, Optional<String> pipeline) {
     String schema = lakehouse.schema().toLowerCase(Locale.ROOT);
-    this.folder =
-        pipeline.flatMap(
-            name ->
-                lakehouse
-                    .ownFolder()
-                    .map(own -> own.resolve("runs/" + Digest.of(schema + "/" + name))));
+    String name = pipeline.map(named -> Digest.of(schema + "/" + named)).orElse(UNNAMED);
+    this.pipeline = pipeline;
+    this.folder = lakehouse.ownFolder().map(own -> own.resolve(RUNS + "/" + name));
     this.root =
         lakehouse.ownFolder().map(own -> own.url().replaceFirst("Files/[^/]+/?$", "")).orElse("");
-    folder.ifPresent(this::list);
+    if (pipeline.isPresent()) {
+      folder.ifPresent(this::list);
+    }
+  }
+
+  /** The runs in a folder, whichever pipeline's they are. */
+  RunLog(Location folder) {
+    this.pipeline = Optional.empty();
+    this.folder = Optional.of(folder);
+    this.root = "";
+    list(folder);
+  }
+
+  /** As the constructor, with the earlier runs listed also if the pipeline has no name. */
+  static Optional<RunLog> reopen(Lakehouse lakehouse, Optional<String> pipeline) {
+    var log = new RunLog(lakehouse, pipeline);
+    return pipeline.isPresent() ? Optional.of(log) : log.folder.map(RunLog::new);
   }
 
   private void list(Location found) {
@@ -74,8 +106,9 @@ final class RunLog {
       for (Location.Entry entry : found.list()) {
         Matcher name = FILE.matcher(entry.location().name());
         if (name.matches()) {
-          runs.computeIfAbsent(
-                  new RunKey(Long.parseLong(name.group(1)), name.group(2)), run -> new TreeMap<>())
+          var key = new RunKey(Long.parseLong(name.group(1)), name.group(2));
+          modified.merge(key, entry.modified(), BinaryOperator.maxBy(Comparator.naturalOrder()));
+          runs.computeIfAbsent(key, run -> new TreeMap<>())
               .put(Objects.toString(name.group(3), ""), entry.location());
         }
       }
@@ -93,8 +126,65 @@ final class RunLog {
     return table.startsWith("./") ? root + table.substring(2) : table;
   }
 
+  /** Whether what a resumed run would need is stored. */
   boolean isStored() {
-    return folder.isPresent();
+    return folder.isPresent() && pipeline.isPresent();
+  }
+
+  /** Oldest first. */
+  List<RunKey> runs() {
+    return List.copyOf(runs.keySet());
+  }
+
+  boolean hasSucceeded(RunKey run) {
+    return has(run, SUCCEEDED);
+  }
+
+  boolean wasWrittenAfter(RunKey run, Instant time) {
+    return modified.getOrDefault(run, Instant.MAX).isAfter(time);
+  }
+
+  /** The event with which a run begins, or is resumed. */
+  ObjectNode newPlan() {
+    ObjectNode plan =
+        Json.object()
+            .put("event", "plan")
+            .put("accountsUpTo", lastStart())
+            .put("time", System.currentTimeMillis());
+    pipeline.ifPresent(name -> plan.put("pipeline", Secrets.mask(name)));
+    return plan;
+  }
+
+  /** Such a run goes unrecorded if it can write no table, or has no access to the log. */
+  void startUnnamed(RunKey run, ObjectNode plan, boolean mayWrite) {
+    if (!mayWrite) {
+      folder = Optional.empty();
+    }
+    try {
+      folder.ifPresent(this::list);
+      append(run, List.of(plan));
+    } catch (StorageException e) {
+      LoggerFactory.getLogger(RunLog.class)
+          .warn("The run is not recorded, so it cannot be undone", e);
+      folder = Optional.empty();
+    }
+  }
+
+  /** Notes that an undo is about to change the run's tables, after which it is never resumed. */
+  void markReverting(RunKey run) {
+    if (!has(run, REVERTING)) {
+      write(run, REVERTING, List.of());
+    }
+  }
+
+  /** Throws if an undo has taken back work that a resumed run would count as done. */
+  void checkNoneUndone() {
+    List<RunKey> broken = broken(/* undoneToo= */ false);
+    for (RunKey run : broken.isEmpty() ? broken(/* undoneToo= */ true) : broken) {
+      if (has(run, REVERTING)) {
+        throw Resumption.refusal("an undo has taken back run " + run.id());
+      }
+    }
   }
 
   /** A run that comes after all that are recorded, whatever this machine's clock says. */
@@ -113,16 +203,27 @@ final class RunLog {
    * not.
    */
   List<RunKey> unfinished() {
+    return broken(/* undoneToo= */ false);
+  }
+
+  private boolean isBroken(RunKey run, boolean undoneToo) {
+    return !has(run, SUCCEEDED) && (undoneToo || !has(run, REVERTING));
+  }
+
+  private List<RunKey> broken(boolean undoneToo) {
+    if (!isStored()) {
+      return List.of();
+    }
     List<RunKey> all = List.copyOf(runs.keySet());
     int whole = all.size() - 1;
     while (whole >= 0 && has(all.get(whole), SELECTION)) {
       whole--;
     }
-    if (whole >= 0 && !has(all.get(whole), SUCCEEDED)) {
+    if (whole >= 0 && isBroken(all.get(whole), undoneToo)) {
       return all.subList(whole, all.size());
     }
     for (int selection = all.size() - 1; selection > whole; selection--) {
-      if (!has(all.get(selection), SUCCEEDED)) {
+      if (isBroken(all.get(selection), undoneToo)) {
         return all.subList(selection, all.size());
       }
     }
@@ -171,12 +272,15 @@ final class RunLog {
   void appendSuccess(RunKey run, List<ObjectNode> events) throws IOException {
     // What the selections since its start left undone, it has done.
     for (RunKey later : List.copyOf(runs.keySet())) {
-      if (later.started() > run.started() && !has(run, SELECTION) && !has(later, SUCCEEDED)) {
+      if (isStored()
+          && later.started() > run.started()
+          && !has(run, SELECTION)
+          && !has(later, SUCCEEDED)) {
         write(later, SUCCEEDED, List.of());
       }
     }
     write(run, SUCCEEDED, events);
-    if (runs.size() >= RUNS_KEPT + PRUNE_INTERVAL) {
+    if (runs.size() >= RUNS_KEPT + PRUNE_INTERVAL && !folder.orElseThrow().name().equals(UNDOS)) {
       List<RunKey> needed = unfinished();
       for (RunKey old : List.copyOf(runs.keySet()).subList(0, runs.size() - RUNS_KEPT)) {
         if (!needed.contains(old)) {

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tealrun.StorageException;
 import io.tealrun.internal.catalog.Draft;
+import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.TableMove;
 import java.io.IOException;
@@ -31,6 +33,7 @@ final class RunRecorder {
 
   static final String DONE = "done";
   static final String MOVING = "moving";
+  static final String FAILED = "failed";
 
   private final RunLog log;
   private final RunLog.RunKey run;
@@ -54,7 +57,7 @@ final class RunRecorder {
    * @param newSelection whether this starts a run of only some of them
    */
   void start(List<Step> steps, BitSet selected, BitSet done, boolean newSelection) {
-    ObjectNode plan = Json.object().put("event", "plan").put("accountsUpTo", log.lastStart());
+    ObjectNode plan = log.newPlan();
     ArrayNode entries = plan.putArray("steps");
     for (Step step : steps) {
       int position = entries.size();
@@ -65,11 +68,17 @@ final class RunRecorder {
               .put("definition", step.digest())
               .put("selected", selected.get(position));
       step.table().ifPresent(table -> entry.put("table", table.toString()));
+      if (step.changesView()) {
+        entry.put("view", true);
+      }
       if (done.get(position)) {
         entry.put("done", true);
       }
     }
-    if (newSelection) {
+    if (!log.isStored()) {
+      log.startUnnamed(
+          run, plan, steps.stream().anyMatch(step -> step.runsCode() || step.table().isPresent()));
+    } else if (newSelection) {
       log.startSelection(run, List.of(plan));
     } else {
       log.append(run, List.of(plan));
@@ -86,7 +95,7 @@ final class RunRecorder {
         position,
         () -> {
           if (resumptionNeedsHeld) {
-            flush();
+            flushForResumption();
           }
         });
   }
@@ -103,11 +112,17 @@ final class RunRecorder {
 
   /** Says where to look for the commits of a step whose tables are not known beforehand. */
   void writing(int position, TableName table, JavaWrite effect) {
+    announce(effect.event, position, table);
+  }
+
+  /** Says where else an undo has to look: at a step's second table, or a Java task's view. */
+  void alsoWriting(int position, TableName table) {
+    announce("also", position, table);
+  }
+
+  private void announce(String kind, int position, TableName table) {
     ObjectNode event =
-        Json.object()
-            .put("event", effect.event)
-            .put("step", position)
-            .put("table", table.toString());
+        Json.object().put("event", kind).put("step", position).put("table", table.toString());
     inTurn(
         position,
         () -> {
@@ -119,13 +134,20 @@ final class RunRecorder {
   }
 
   /** Announces a move, with all earlier events, since the commits behind those may go with it. */
-  synchronized void moving(int position, TableMove move) {
-    ObjectNode event =
-        Json.object().put("event", MOVING).put("step", position).put("id", move.id());
-    move.from().ifPresent(name -> event.put("from", name.toString()));
-    move.to().ifPresent(name -> event.put("to", name.toString()));
-    held.add(event);
+  synchronized void moving(int position, TableMove move, TableSnapshot table) {
+    held.add(movingEvent(move, table).put("step", position));
     flush();
+  }
+
+  static ObjectNode movingEvent(TableMove move, TableSnapshot table) {
+    ObjectNode event =
+        Json.object().put("event", MOVING).put("id", move.id()).put("version", table.version());
+    move.from()
+        .ifPresent(
+            name ->
+                event.put("from", name.toString()).put("folder", table.table().location().name()));
+    move.to().ifPresent(name -> event.put("to", name.toString()));
+    return event;
   }
 
   void skipped(int position) {
@@ -155,7 +177,7 @@ final class RunRecorder {
               .get()
               .ifPresentOrElse(
                   version -> event.put("versionBefore", version - 1).put("versionAfter", version),
-                  this::flush);
+                  this::flushForResumption);
         });
   }
 
@@ -188,6 +210,32 @@ final class RunRecorder {
     new TreeMap<>(reads).forEach((url, version) -> versions.put(log.relative(url), version));
     held.add(event);
     return event;
+  }
+
+  /** Notes at which task a run that has ended failed. Like {@link #finish}, it never fails. */
+  static void recordFailure(
+      Lakehouse lakehouse, Optional<String> pipeline, String run, String task) {
+    try {
+      RunLog.reopen(lakehouse, pipeline)
+          .ifPresent(
+              log ->
+                  log.runs().stream()
+                      .filter(key -> key.id().equals(run))
+                      .forEach(
+                          key ->
+                              log.append(
+                                  key,
+                                  List.of(Json.object().put("event", FAILED).put("task", task)))));
+    } catch (StorageException e) {
+      LoggerFactory.getLogger(RunRecorder.class)
+          .warn("The failure of the run cannot be recorded", e);
+    }
+  }
+
+  private void flushForResumption() {
+    if (log.isStored()) {
+      flush();
+    }
   }
 
   private void flush() {

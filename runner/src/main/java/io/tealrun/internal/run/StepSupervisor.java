@@ -76,6 +76,8 @@ final class StepSupervisor implements Author.Supervisor {
       // After a first write, the table may have been read only to find the rows to replace.
       ReadSet before = written.add(write.table()) ? reads : write.author().reads().orElse(reads);
       announce(write, hasRead(before, write));
+    } else {
+      announceIfSecond(write.table());
     }
     return guard.apply(write);
   }
@@ -85,14 +87,27 @@ final class StepSupervisor implements Author.Supervisor {
     if (step.table().isEmpty()) {
       written.add(table);
       recorder.writing(position, table, JavaWrite.CHANGES_ITS_INPUT);
+    } else {
+      announceIfSecond(table);
     }
     return author;
   }
 
   @Override
+  public void beforeViewChange(TableName view) {
+    announceIfSecond(view);
+  }
+
+  private void announceIfSecond(TableName table) {
+    if (!step.table().equals(Optional.of(table))) {
+      recorder.alsoWriting(position, table);
+    }
+  }
+
+  @Override
   public void beforeMove(TableMove move, TableSnapshot table) {
     resumption.ifPresent(resumed -> resumed.checkNotOvertaken(position, table));
-    recorder.moving(position, move);
+    recorder.moving(position, move, table);
   }
 
   @Override

@@ -52,6 +52,9 @@ public record Author(
       return write;
     }
 
+    /** Hears of a change to a stored view before it starts. */
+    default void beforeViewChange(TableName view) {}
+
     /**
      * Hears of any other change to a table before it starts, and gives the author to make it as.
      */

@@ -36,7 +36,7 @@ public final class StateReader {
   private final LakehouseSession session;
   private final Map<StateFile, Path> local = new ConcurrentHashMap<>();
 
-  StateReader(DeltaTable table, LakehouseSession session) {
+  public StateReader(DeltaTable table, LakehouseSession session) {
     this.table = table;
     this.session = session;
   }
@@ -59,6 +59,11 @@ public final class StateReader {
     List<StateFile> files = new ArrayList<>(List.of(newest));
     footer.required("earlier").forEach(id -> files.add(StateFile.withId(id.asLong())));
     return files;
+  }
+
+  /** Throws unless every file of a state is there. */
+  public void checkWhole(StateFile newest) {
+    filesOf(newest).forEach(this::footer);
   }
 
   private JsonNode footer(StateFile file) {
