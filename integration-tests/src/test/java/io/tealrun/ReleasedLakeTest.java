@@ -128,4 +128,18 @@ class ReleasedLakeTest {
             checkpoint.toString())
         .value(Long.class);
   }
+
+  @Test
+  void aFailedRunIsListedAndUndone() {
+    assertThat(con.runs())
+        .extracting(RunSummary::status)
+        .containsExactly(RunSummary.Status.UNFINISHED);
+
+    assertThat(con.undo("last").changes())
+        .extracting(UndoResult.Change::table)
+        .containsExactly("dbo.first");
+    assertThat(run("failed.yaml", Map.of(), RunOptions.DEFAULTS))
+        .containsExactly(SUCCEEDED, SUCCEEDED);
+    assertThat(count("first")).isEqualTo(1);
+  }
 }

@@ -138,7 +138,7 @@ class UndoTest {
       INSERT INTO b VALUES (9)                   | Another writer has changed dbo.b
       INSERT INTO c VALUES (9)                   | Another writer has changed dbo.c
       CREATE OR REPLACE VIEW dbo.v AS SELECT 9   | Another writer has changed view dbo.v
-      DROP TABLE b; CREATE TABLE b AS SELECT 9   | dbo.b has been dropped
+      DROP TABLE b; CREATE TABLE b AS FROM a     | dbo.b has been dropped
       ALTER TABLE b RENAME TO z                  | renamed to dbo.z
       """)
   void othersChangesAreNeverTakenBack(String change, String reason) throws IOException {

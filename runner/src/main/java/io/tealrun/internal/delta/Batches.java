@@ -1,8 +1,6 @@
 package io.tealrun.internal.delta;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.util.Digest;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -116,19 +114,24 @@ public final class Batches {
         .toList();
   }
 
-  /** Whether the commit of a version loads a batch or changes a task state. */
+  /** Whether the commit of a version loads a batch, or changes or ends a task state. */
   public static boolean areChangedAt(DeltaTable table, long version) {
     return table.reading(
         () -> {
-          List<JsonNode> records = new ArrayList<>();
-          LogFile.uncached(table.commitFile(version))
-              .read(Set.of(Action.Type.TRANSACTION), txn -> records.add(txn.body()));
-          return records.stream()
-              .anyMatch(
-                  txn ->
-                      isLoad(txn.path("appId").asText())
-                          && versionIn(txn.path("appId").asText(), txn.path("version").asLong())
-                              == version);
+          Map<String, Long> records = new HashMap<>();
+          LogFile commit = LogFile.uncached(table.commitFile(version));
+          commit.read(
+              Set.of(Action.Type.TRANSACTION),
+              txn ->
+                  records.put(
+                      txn.body().required("appId").asText(),
+                      txn.body().required("version").asLong()));
+          records.keySet().removeIf(identifier -> !isLoad(identifier));
+          // A compaction may record what other engines have done, which names earlier versions.
+          return !records.isEmpty()
+              && (LoggedCommit.read(table, version).adds().isEmpty()
+                  || records.entrySet().stream()
+                      .anyMatch(entry -> versionIn(entry.getKey(), entry.getValue()) == version));
         });
   }
 
