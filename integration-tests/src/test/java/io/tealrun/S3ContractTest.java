@@ -42,4 +42,17 @@ class S3ContractTest extends LakehouseContract {
     }
     assertThat(con.sql("FROM t").list(Integer.class)).containsExactly(1);
   }
+
+  @Test
+  void anUndoEmptiesATableThatItCannotDrop() {
+    con.run(List.of(Task.sql("made", Mode.APPEND).query("SELECT 1 AS n"))).orThrow();
+
+    UndoResult undo = con.undo("last");
+    assertThat(undo.changes())
+        .extracting(UndoResult.Change::action)
+        .containsExactly(UndoResult.Action.EMPTY);
+    assertThat(con.sql("FROM made").list(Integer.class)).isEmpty();
+    con.undo(undo.undoId().orElseThrow());
+    assertThat(con.sql("FROM made").list(Integer.class)).containsExactly(1);
+  }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -214,7 +215,10 @@ class DropAndRenameTest {
   private void forgetLastEvents() throws IOException {
     try (Stream<Path> log =
         Files.walk(lake.folder().resolve("test.Lakehouse/Files/.tealrun/runs"))) {
-      Path last = log.max(Path::compareTo).orElseThrow();
+      List<Path> parts = log.sorted(Comparator.reverseOrder()).toList();
+      assertThat(parts.get(0)).content().contains("\"failed\"");
+      Files.delete(parts.get(0));
+      Path last = parts.get(1);
       assertThat(last).content().contains("\"done\"").doesNotContain("moving");
       Files.delete(last);
     }

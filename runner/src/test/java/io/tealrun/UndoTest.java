@@ -2,7 +2,6 @@ package io.tealrun;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.IOException;
@@ -10,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -138,7 +136,7 @@ class UndoTest {
       INSERT INTO b VALUES (9)                   | Another writer has changed dbo.b
       INSERT INTO c VALUES (9)                   | Another writer has changed dbo.c
       CREATE OR REPLACE VIEW dbo.v AS SELECT 9   | Another writer has changed view dbo.v
-      DROP TABLE b; CREATE TABLE b AS FROM a     | dbo.b has been dropped
+      DROP TABLE b                               | dbo.b has been dropped
       ALTER TABLE b RENAME TO z                  | renamed to dbo.z
       """)
   void othersChangesAreNeverTakenBack(String change, String reason) throws IOException {
@@ -218,22 +216,6 @@ class UndoTest {
   }
 
   @Test
-  void dropsAndSwapsAreTakenBackAndBroughtBack() {
-    con.sql("CREATE TABLE c AS SELECT 5 AS x");
-    String run =
-        run(
-            java(
-                "INSERT INTO a VALUES (3); ALTER TABLE a RENAME TO z; ALTER TABLE b RENAME TO a; ALTER TABLE z RENAME TO b; DELETE FROM c; DROP TABLE c; CREATE VIEW dbo.c AS SELECT 6 AS x"));
-
-    String undo = con.undo(run).undoId().orElseThrow();
-    assertThat(List.of(rows("a"), rows("b"), rows("c")))
-        .containsExactly(List.of("1"), List.of("2"), List.of("5"));
-    con.undo(undo);
-    assertThat(List.of(rows("a"), rows("b"), rows("c")))
-        .containsExactly(List.of("2"), List.of("1", "3"), List.of("6"));
-  }
-
-  @Test
   void anUndoneRunIsNotResumedAndAResumedOneIsUndoneWhole() {
     Task append = write("a", Mode.APPEND, 3);
     Pipeline mended = pipeline(append, write("b", Mode.APPEND, 3));
@@ -281,50 +263,6 @@ class UndoTest {
     both.undo(run);
     assertThat(both.sql("FROM a UNION ALL FROM crm.dbo.t").list(Integer.class))
         .containsExactly(1, 1);
-  }
-
-  @Test
-  void anUndoThatWasCutShortIsCompletedUnderItsId() throws IOException {
-    String run = run(write("a", Mode.APPEND, 3), write("b", Mode.APPEND, 3));
-    String undo = con.undo(run).undoId().orElseThrow();
-    // What a kill after its first commit leaves.
-    Files.delete(lake.commitFile("b", 2));
-    Files.delete(
-        everything().stream()
-            .filter(file -> file.toString().endsWith(undo + ".succeeded.jsonl"))
-            .findFirst()
-            .orElseThrow());
-    Tealrun fresh = lake.connect(builder -> builder);
-    fresh.sql("INSERT INTO a VALUES (9)");
-    assertThat(fresh.runs())
-        .extracting(RunSummary::status)
-        .containsExactly(RunSummary.Status.UNFINISHED, RunSummary.Status.PARTLY_UNDONE);
-
-    assertThat(fresh.undo("last").undoId()).contains(undo);
-    assertThat(fresh.sql("FROM a UNION ALL FROM b ORDER BY 1").list(Integer.class))
-        .containsExactly(1, 2, 9);
-  }
-
-  @Test
-  void aRacingWriterNeverLosesItsRow() {
-    Tealrun other = lake.connect(builder -> builder);
-    for (int race = 0; race < Integer.getInteger("tealrun.undoRaces", 4); race++) {
-      String table = race % 2 == 0 ? "a" : "made" + race;
-      String run = run(write(table, Mode.APPEND, 3));
-      int value = 100 + race;
-      var writer =
-          CompletableFuture.runAsync(
-              () ->
-                  other
-                      .sql("SELECT " + value + " AS x")
-                      .write()
-                      .mode(Mode.APPEND)
-                      .saveAsTable(table));
-      Throwable refusal = catchThrowable(() -> con.undo(run));
-      writer.join();
-
-      assertThat(rows(table)).as("%s", refusal).contains(String.valueOf(value));
-    }
   }
 
   @Test

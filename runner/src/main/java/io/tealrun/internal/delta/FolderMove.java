@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * Moves a table's folder in one step, while others may be writing to it.
@@ -52,25 +53,28 @@ public final class FolderMove {
 
   /** Whether its store can move it there at all. */
   public boolean isPossible() {
-    return folders().stream().allMatch(folder -> source.reading(folder::whyUnmovable).isEmpty());
+    return obstacle().isEmpty();
   }
 
-  private List<Location> folders() {
-    return List.of(source.location(), source.log(), parent(source), parent(destination));
+  /** The table's own folder comes first, since a store without folders knows no parent. */
+  private Optional<String> obstacle() {
+    return source
+        .reading(source.location()::whyUnmovable)
+        .or(
+            () ->
+                Stream.of(source.log(), parent(source), parent(destination))
+                    .flatMap(folder -> source.reading(folder::whyUnmovable).stream())
+                    .findFirst());
   }
 
   /** Throws unless the table can be moved safely, and moved again. Changes nothing. */
   public void check() {
-    folders().forEach(this::checkMovable);
-    source.checkMaintainable(snapshot);
-    source.checkpoints().checkUndamaged(snapshot);
-  }
-
-  private void checkMovable(Location folder) {
-    Optional<String> obstacle = source.reading(folder::whyUnmovable);
+    Optional<String> obstacle = obstacle();
     if (obstacle.isPresent()) {
       throw refusal(obstacle.get());
     }
+    source.checkMaintainable(snapshot);
+    source.checkpoints().checkUndamaged(snapshot);
   }
 
   /** As {@link #check}, for a table that is to be read at its new path. */
