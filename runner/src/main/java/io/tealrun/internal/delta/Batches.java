@@ -127,6 +127,35 @@ public final class Batches {
     return withState(parent, others, name, StateFile.withId(NEVER));
   }
 
+  /** The newest file of each task state that counts. */
+  public List<StateFile> states() {
+    return versions.keySet().stream()
+        .filter(identifier -> identifier.startsWith(STATE))
+        .flatMap(identifier -> state(identifier.substring(STATE.length())).stream())
+        .toList();
+  }
+
+  /** Whether the commit of a version loads a batch, or changes or ends a task state. */
+  public static boolean areChangedAt(DeltaTable table, long version) {
+    return table.reading(
+        () -> {
+          Map<String, Long> records = new HashMap<>();
+          LogFile commit = LogFile.uncached(table.commitFile(version));
+          commit.read(
+              Set.of(Action.Type.TRANSACTION),
+              txn ->
+                  records.put(
+                      txn.body().required("appId").asText(),
+                      txn.body().required("version").asLong()));
+          records.keySet().removeIf(identifier -> !isLoad(identifier));
+          // A compaction may record what other engines have done, which names earlier versions.
+          return !records.isEmpty()
+              && (LoggedCommit.read(table, version).adds().isEmpty()
+                  || records.entrySet().stream()
+                      .anyMatch(entry -> versionIn(entry.getKey(), entry.getValue()) == version));
+        });
+  }
+
   /** What the commit after {@code parent} records when it changes a task state besides. */
   public static Map<String, Long> withState(
       Optional<TableSnapshot> parent, Map<String, Long> others, String name, StateFile file) {
