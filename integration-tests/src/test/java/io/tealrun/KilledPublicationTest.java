@@ -34,7 +34,7 @@ class KilledPublicationTest {
     Map<String, List<String>> after;
     Path start = folder.resolve("start");
     try (Tealrun con = connect(start)) {
-      con.run(pipeline(1, TABLES - 2).publish(Publish.EACH_TASK)).orThrow();
+      con.run(pipeline(1, TABLES - 2)).orThrow();
       before = contents(con);
     }
     try (Tealrun con = connect(copy(start, "unbroken"))) {

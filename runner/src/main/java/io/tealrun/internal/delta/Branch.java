@@ -132,7 +132,9 @@ public final class Branch {
   public synchronized void publishNext() {
     for (int race = 0; race < MAX_RACES; race++) {
       long begun = System.nanoTime();
-      Optional<TableSnapshot> committed = trunk.commit(base, pending.element().change());
+      // Offsets and fingerprints that the run has staged name a new table by its id.
+      Optional<TableSnapshot> committed =
+          trunk.commit(base, pending.element().change(), table.recent().map(TableSnapshot::id));
       if (committed.isPresent()) {
         base.ifPresent(parent -> LogCut.checkNotCutAfter(parent, begun));
         base = committed;

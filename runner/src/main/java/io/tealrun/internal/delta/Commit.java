@@ -38,11 +38,22 @@ final class Commit {
           TableFeatures.IDENTITY_COLUMNS_W_FEATURE);
 
   private final DeltaTable table;
+  private final Optional<String> newId;
   private final Optional<TableSnapshot> base;
   private final Optional<Metadata> newMetadata;
   private final Optional<Protocol> newProtocol;
 
   Commit(DeltaTable table, Optional<TableSnapshot> base, TableDefinition definition) {
+    this(table, base, definition, Optional.empty());
+  }
+
+  /** {@code newId} is for a table that the commit makes, which otherwise gets a random one. */
+  Commit(
+      DeltaTable table,
+      Optional<TableSnapshot> base,
+      TableDefinition definition,
+      Optional<String> newId) {
+    this.newId = newId;
     this.table = table;
     this.base = base;
     try {
@@ -63,7 +74,7 @@ final class Commit {
     Optional<Metadata> old = kernelBase().map(SnapshotImpl::getMetadata);
     String schema = SchemaJson.print(definition.schema());
     return new Metadata(
-        old.map(Metadata::getId).orElseGet(() -> UUID.randomUUID().toString()),
+        old.map(Metadata::getId).or(() -> newId).orElseGet(() -> UUID.randomUUID().toString()),
         old.flatMap(Metadata::getName),
         definition.description(),
         old.map(Metadata::getFormat).orElseGet(Format::new),

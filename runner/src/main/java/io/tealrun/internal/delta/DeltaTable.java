@@ -219,6 +219,12 @@ public final class DeltaTable {
    * @throws CommitOutcomeUnknownException if the commit may or may not have happened
    */
   public Optional<TableSnapshot> commit(Optional<TableSnapshot> base, Change change) {
+    return commit(base, change, Optional.empty());
+  }
+
+  /** {@code newId} is the id of the table, if this commit makes it. */
+  Optional<TableSnapshot> commit(
+      Optional<TableSnapshot> base, Change change, Optional<String> newId) {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancelledException(
           "The write to " + name + " was interrupted. Nothing was committed.");
@@ -227,18 +233,20 @@ public final class DeltaTable {
     if (base.isPresent() && !checkpoints.beforeCommit(base.get(), change)) {
       return Optional.empty();
     }
-    return Uninterrupted.get(() -> commitAndCheckpoint(base, change));
+    return Uninterrupted.get(() -> commitAndCheckpoint(base, change, newId));
   }
 
   public boolean isRemote() {
     return location.localPath().isEmpty();
   }
 
-  private Optional<TableSnapshot> commitAndCheckpoint(Optional<TableSnapshot> base, Change change) {
+  private Optional<TableSnapshot> commitAndCheckpoint(
+      Optional<TableSnapshot> base, Change change, Optional<String> newId) {
     if (base.filter(parent -> parent.table() != this).isPresent()) {
       cachedLog.forget(); // That snapshot may rest on a later listing than the last one here.
     }
-    Optional<TableSnapshot> committed = new Commit(this, base, change.definition()).attempt(change);
+    Optional<TableSnapshot> committed =
+        new Commit(this, base, change.definition(), newId).attempt(change);
     committed.ifPresent(
         snapshot -> {
           remember(snapshot);

@@ -221,10 +221,12 @@ public record Queries(
                   new HashMap<>(sessions.lakehouse().parameters()),
                   LoopBatches.alone(author))
               .from(author);
-      return options.mode() == Mode.VIEW
-          ? ViewChange.of(write).run(sessions, author)
-          : LoopBatches.checked(
-              new TableWriter(sessions).write(write), write, sessions.lakehouse());
+      if (options.mode() != Mode.VIEW) {
+        return LoopBatches.checked(
+            new TableWriter(sessions).write(write), write, sessions.lakehouse());
+      }
+      author.supervisor().beforeViewChange(write.table());
+      return ViewChange.of(write).run(sessions, author);
     }
   }
 }
