@@ -129,7 +129,11 @@ class UndoPropertyTest {
               .query(
                   "SELECT id, v, _change_type AS kind FROM changes('%s') WHERE id < 3"
                       .formatted(table));
-      case 10 -> Task.sql(name, Mode.MERGE).query(row).key("id");
+      case 10 ->
+          Task.sql(name, Mode.SCD2)
+              .query(row + ", %s AS seq".formatted(round))
+              .key("id")
+              .sequenceBy("seq");
       case 11 ->
           script(
               name,

@@ -175,7 +175,9 @@ public final class Branch {
         && !pathsOf(change.removed()).equals(pathsOf(commit.change().removed()))) {
       throw conflict();
     }
-    rehearsal.commit(parent, change).orElseThrow(this::conflict);
+    if (rehearsal.commit(parent, change).isEmpty()) {
+      throw conflict();
+    }
     return new Pending(commit.version(), change, commit.rebase());
   }
 

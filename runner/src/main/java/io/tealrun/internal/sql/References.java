@@ -9,7 +9,7 @@ import java.util.Set;
  * once. Names of functions and variables are in lower case.
  *
  * @param relations the dotted names of the tables and views that it reads, CTEs aside
- * @param feeds the dotted names that it spells out for {@code changes} and {@code table_changes}
+ * @param feeds the dotted names that it spells out in order to read their changes
  * @param changed the dotted names of the tables that it changes
  * @param calls every name that a bracket follows, and so every macro that it may call
  * @param tableFunctions the table functions whose input the other components do not describe. Each

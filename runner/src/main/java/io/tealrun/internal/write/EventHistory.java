@@ -124,7 +124,7 @@ final class EventHistory {
                             KeyedState.has(column), identifier(column.name()), Events.DELETED))
             .collect(joining());
     // A step each, since DuckDB spills less well when joins and windows share a statement.
-// The end of a version starts a gap, which no version joins.
+    // The end of a version starts a gap, which no version joins.
     sql.keep(
         POINTS,
         """
