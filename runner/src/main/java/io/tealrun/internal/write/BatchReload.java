@@ -47,15 +47,9 @@ record BatchReload(Transaction transaction, long loadedAt) {
     if (commits.size() <= base.version() - loadedAt) {
       throw refusal("the log no longer tells which they are");
     }
-    long count =
-        commits
-            .get(commits.size() - 1)
-            .parameter(BATCH_FILES)
-            .map(Long::parseLong)
-            .orElse(Long.MAX_VALUE);
-    List<DataFile> loaded = History.filesWrittenAt(base, loadedAt).stream().limit(count).toList();
+    List<DataFile> loaded = appendedBy(commits.get(commits.size() - 1));
     RowWriter writer = transaction.writer(newRows.definition());
-    RowChanges changes = deleting(writer, loaded);
+    RowChanges changes = deleting(writer, loaded, commits);
     StagedRows staged = new RowChangeWriter(transaction, changes, sortBy).stage();
     if (staged.changed().orElseThrow().deleted() < StagedRows.rowsIn(loaded)
         && commits.stream().anyMatch(CommitInfo::mayUpdateRows)) {
@@ -64,8 +58,33 @@ record BatchReload(Transaction transaction, long loadedAt) {
     return staged.ofQuery(newRows.queryRows(), Optional.empty());
   }
 
+  private List<DataFile> appendedBy(CommitInfo commit) {
+    long count = commit.parameter(BATCH_FILES).map(Long::parseLong).orElse(Long.MAX_VALUE);
+    return History.filesWrittenAt(transaction.base().orElseThrow(), commit.version()).stream()
+        .limit(count)
+        .toList();
+  }
+
+  /**
+   * The paths that appends have written since a row of the batch may have been deleted. An equal
+   * row in them is not the batch's.
+   */
+  private Set<String> appendedAfterDeletes(List<CommitInfo> newestFirst) {
+    long firstDelete =
+        newestFirst.stream()
+            .filter(commit -> commit.changesRows() && !commit.isAppend() && !commit.isAlteration())
+            .mapToLong(CommitInfo::version)
+            .min()
+            .orElse(Long.MAX_VALUE);
+    return newestFirst.stream()
+        .filter(commit -> commit.version() > firstDelete && commit.isAppend())
+        .flatMap(commit -> appendedBy(commit).stream())
+        .map(DataFile::path)
+        .collect(toSet());
+  }
+
   /** Rows that have left their first files, as by a compaction, are found by their values. */
-  private RowChanges deleting(RowWriter writer, List<DataFile> loaded) {
+  private RowChanges deleting(RowWriter writer, List<DataFile> loaded, List<CommitInfo> commits) {
     Set<String> paths = loaded.stream().map(DataFile::path).collect(toSet());
     Map<Boolean, List<DataFile>> isLoaded =
         transaction.readAllRows().stream()
@@ -73,7 +92,15 @@ record BatchReload(Transaction transaction, long loadedAt) {
     List<DataFile> inPlace = requireNonNull(isLoaded.get(true));
     inPlace.forEach(file -> paths.remove(file.path()));
     List<DataFile> moved = loaded.stream().filter(file -> paths.contains(file.path())).toList();
-    var changes = new RowChanges(writer, requireNonNull(isLoaded.get(false)), inPlace);
+    Set<String> later = moved.isEmpty() ? Set.of() : appendedAfterDeletes(commits);
+    List<DataFile> others = requireNonNull(isLoaded.get(false));
+    var changes =
+        new RowChanges(
+            writer, others.stream().filter(file -> !later.contains(file.path())).toList(), inPlace);
+    if (others.size() - changes.files().size() < later.size()) {
+      throw refusal("some may have been deleted since, and equal rows added");
+    }
+
     if (moved.stream().anyMatch(file -> !file.isStoredIn(writer.table()))) {
       throw refusal("a vacuum has deleted the files that told which they are");
     } else if (!moved.isEmpty()) {
