@@ -19,9 +19,9 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Delivers random events in random order and batches, with repeats, failures and overlapping runs,
- * and compares the tables with those of one sorted pass. {@code -Dtealrun.events.seeds} makes it
- * longer.
+ * Delivers random events in random order and batches, with repeats, failures, interrupts and
+ * overlapping runs, and compares the tables with those of one sorted pass. {@code
+ * -Dtealrun.events.seeds} makes it longer.
  */
 class EventStreamsTest {
   private static final int SEEDS = Integer.getInteger("tealrun.events.seeds", 1);
@@ -58,7 +58,7 @@ class EventStreamsTest {
 
   @ParameterizedTest
   @MethodSource("cases")
-  void anyDeliveryGivesTheTablesOfOneSortedPass(int seed, Route route) {
+  void anyDeliveryGivesTheTablesOfOneSortedPass(int seed, Route route) throws InterruptedException {
     var random = new Random(seed * 7919L);
     List<Event> events = events(random);
     List<Event> deliveries = new ArrayList<>(events);
@@ -83,7 +83,9 @@ class EventStreamsTest {
             .orThrow();
         other.join().orThrow();
       } else {
-        lake.con().run(deliver(lake.con(), route, batch)).orThrow();
+        List<Task> tasks = deliver(lake.con(), route, batch);
+        interrupt(tasks, random.nextInt(400));
+        lake.con().run(tasks).orThrow();
       }
       if (route == Route.CHANGES && random.nextBoolean()) {
         lake.con().sql("DELETE FROM feed WHERE seq < " + random.nextInt(12));
@@ -103,6 +105,15 @@ class EventStreamsTest {
     for (Task task : tasks) {
       assertThat(lake.run(((SqlTask) task).check(Check.sql("SELECT 1"))).failure()).isPresent();
     }
+  }
+
+  /** Whenever the interrupt comes, the next run has to give the same tables. */
+  private void interrupt(List<Task> tasks, int afterMillis) throws InterruptedException {
+    var run = new Thread(() -> lake.con().run(tasks));
+    run.start();
+    run.join(1 + afterMillis);
+    run.interrupt();
+    run.join();
   }
 
   private static List<Event> events(Random random) {
