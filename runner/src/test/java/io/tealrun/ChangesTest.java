@@ -168,35 +168,76 @@ class ChangesTest {
     assertThat(ids("copied")).containsExactly("1", "2");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT 1",
-        "OPTIMIZE b",
-        "OPTIMIZE b; DELETE FROM b WHERE id = 2",
-        "DELETE FROM b WHERE id = 2"
-      })
-  void aBatchThatIsLoadedAgainTakesThePlaceOfItsEarlierRows(String since) {
-    SqlTask batch = Task.sql("b", Mode.APPEND).query("FROM s").batchId("one");
-    lake.run(batch, batch.batchId("other").query("SELECT 1 AS id")).orThrow();
-    sql(since);
-    sql("INSERT INTO s VALUES (3)");
-    run(REFRESH, batch).orThrow();
-    sql("OPTIMIZE b");
-    run(REFRESH, batch).orThrow();
-    lake.run(batch).orThrow();
+  @Test
+  void aFullRefreshAssumesAnotherWriterWhereTheLogIsGone() throws IOException {
+    lake.run(COPY).orThrow();
+    sql(
+        "INSERT INTO copied VALUES (99); ALTER TABLE copied SET TBLPROPERTIES ('delta.checkpointInterval' = '1'); DELETE FROM copied WHERE id = 1");
+    Files.delete(lake.commitFile("copied", 0));
+    Files.delete(lake.commitFile("copied", 1));
 
-    assertThat(ids("b")).containsExactly("1", "1", "2", "3");
+    assertThat(error(run(REFRESH, COPY))).contains("no longer tells", "TRUNCATE");
   }
 
   @Test
-  void aBatchWhoseRowsWereUpdatedIsNotLoadedAgain() {
-    SqlTask batch = Task.sql("b", Mode.APPEND).query("FROM s").batchId("one");
-    lake.run(batch).orThrow();
-    sql("UPDATE b SET id = 7 WHERE id = 1");
+  void aWriterThatOvertakesAStagedRunCounts() {
+    Task rival =
+        Task.java(
+            "rival",
+            task -> {
+              sql("INSERT INTO copied VALUES (99)");
+              return Outcome.success();
+            });
+    sql("CREATE TABLE copied (id INT)");
+    lake.con()
+        .run(
+            Pipeline.of(List.of(COPY.query("SELECT 0 AS id"), COPY, rival)).publish(Publish.AT_END))
+        .orThrow();
 
-    assertThat(error(run(REFRESH, batch))).contains("updated since");
-    assertThat(ids("b")).containsExactly("2", "7");
+    assertThat(error(run(REFRESH, COPY))).contains("version 1 is another writer's");
+  }
+
+  @Test
+  void aFullRefreshEndsLostKeysButKeepsThoseOfPurgedEvents() {
+    sql("CREATE MACRO feed(t) AS TABLE FROM changes(t)");
+    SqlTask history = Task.sql("stamped", Mode.SCD2).query("FROM feed('s')").key("id");
+    Task[] tasks = {
+      history,
+      history.table("dated").sequenceBy("_commit_version"),
+      Task.sql("mirror", Mode.MERGE).query("FROM feed('s')").key("id"),
+      Task.sql("events", Mode.MERGE).query("FROM feed('s')").key("id").deleteWhen("id < 0")
+    };
+    lake.run(tasks).orThrow();
+    sql("DELETE FROM s WHERE id = 1");
+    run(REFRESH, tasks).orThrow();
+
+    assertThat(ids("mirror")).containsExactly("2");
+    assertThat(ids("events")).containsExactly("1", "2");
+    assertThat(ids("dated")).containsExactly("1|1|2", "2|1|NULL");
+    assertThat(ids("(SELECT id, valid_to IS NULL FROM stamped)"))
+        .containsExactly("1|false", "2|true");
+    sql("CREATE TABLE t AS SELECT 7 AS id; DROP TABLE s");
+    sql("ALTER TABLE t RENAME TO s");
+    assertThat(error(run(REFRESH, tasks[1]))).contains("goes further than the source's");
+  }
+
+  @Test
+  void aRenamedColumnIsNotTakenForANewOne() {
+    SqlTask mirror =
+        Task.sql("m", Mode.MERGE)
+            .query("FROM changes('s')")
+            .key("id")
+            .mergeSchema()
+            .property("delta.columnMapping.mode", "name");
+    sql(
+        "ALTER TABLE s SET TBLPROPERTIES ('delta.columnMapping.mode' = 'name'); ALTER TABLE s ADD COLUMN v INT; UPDATE s SET v = id");
+    lake.run(mirror).orThrow();
+    sql("ALTER TABLE s RENAME COLUMN v TO u; ALTER TABLE s ADD COLUMN w INT");
+
+    assertThat(error(lake.run(mirror))).contains("Column v of dbo.s is now called u");
+    sql("ALTER TABLE m RENAME COLUMN v TO u");
+    lake.run(mirror).orThrow();
+    assertThat(ids("m")).isEqualTo(ids("s"));
   }
 
   @Test

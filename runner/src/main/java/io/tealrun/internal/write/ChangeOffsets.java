@@ -12,18 +12,22 @@ import io.tealrun.internal.catalog.ChangeFollower;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.ChangeFeed;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,13 +49,14 @@ final class ChangeOffsets implements ChangeFollower {
   record Offset(
       String task, String source, String id, long version, String commit, String run, String sql) {}
 
-  private record Read(Offset end, Optional<Offset> start, ChangeFeed feed) {}
+  private record Read(Offset end, Optional<Offset> start, TableSnapshot latest, ChangeFeed feed) {}
 
   private final Transaction transaction;
   private final Author author;
   private final Map<TableName, Read> reads = new LinkedHashMap<>();
   private @Nullable TaskState state;
   private List<Offset> stored = List.of();
+  private OtherWriters noted = OtherWriters.AT_START;
   private boolean typesHeeded;
 
   ChangeOffsets(Transaction transaction, Author author) {
@@ -118,6 +123,7 @@ final class ChangeOffsets implements ChangeFollower {
     return new Read(
         end,
         start,
+        latest,
         start.map(last -> since(last, latest)).orElseGet(() -> ChangeFeed.ofAllRows(latest)));
   }
 
@@ -154,6 +160,32 @@ final class ChangeOffsets implements ChangeFollower {
         "Task %s has taken the changes of %s up to version %s, and cannot go on from there. %s To start again from all its rows, run it with --full-refresh --select %s."
             .formatted(author.task(), last.source(), last.version(), why, author.task()),
         cause);
+  }
+
+  /**
+   * Refuses a column that is new to the table only because a source has renamed it. Unchanged rows
+   * would lack its values.
+   */
+  void checkNotRenamed(Field added) {
+    for (Read read : reads.values()) {
+      Offset start = read.start().orElse(null);
+      Field now = read.latest().definition().schema().field(added.name()).orElse(null);
+      if (start == null
+          || now == null
+          || History.digestOf(read.latest(), start.version()).isEmpty()) {
+        continue;
+      }
+      for (Field before :
+          TimeTravel.toVersion(read.latest(), start.version()).definition().schema().fields()) {
+        if (before.physicalName().equals(now.physicalName())
+            && !before.name().equalsIgnoreCase(now.name())) {
+          throw new QueryException(
+              "Column %s of %s is now called %s, and as a new column it would be NULL in the rows that have not changed. Rename it in %s too, or select it under its old name."
+                  .formatted(
+                      before.name(), start.source(), now.name(), transaction.table().name()));
+        }
+      }
+    }
   }
 
   /** A failure, with the way out if a vacuum has taken the files of changes. */
@@ -198,7 +230,36 @@ final class ChangeOffsets implements ChangeFollower {
                                       row.getString(6),
                                       row.getString(7))))
               .orElse(List.of());
+      noted = OtherWriters.notedIn(state, transaction.session().duckdb());
     }
+  }
+
+  /** Of the transaction's base. Call it once changes are read. */
+  OtherWriters otherWriters() {
+    Set<String> followers = new HashSet<>(stored.stream().map(Offset::task).toList());
+    if (areRead()) {
+      followers.add(ownName(author.task()));
+    }
+    return transaction
+        .base()
+        .map(
+            base ->
+                transaction.startsAnew()
+                    ? OtherWriters.noneUpTo(base.version())
+                    : noted.advancedTo(base, followers))
+        .orElse(noted);
+  }
+
+  /**
+   * Stages the offsets as they are, to note what the log tells before it is cut. False if there are
+   * none.
+   */
+  boolean restate() {
+    load();
+    if (!stored.isEmpty()) {
+      stage(stored);
+    }
+    return !stored.isEmpty();
   }
 
   /** Stages the new offsets, for which even an operation that changes no row has to commit. */
@@ -228,9 +289,13 @@ final class ChangeOffsets implements ChangeFollower {
     if (!typesHeeded && transaction.session().takesChangesBlindly()) {
       reads.forEach(this::checkOnlyInserts);
     }
+    stage(taken.stream().map(Read::end).toList());
+  }
+
+  private void stage(List<Offset> offsets) {
+    OtherWriters others = otherWriters();
     String rows =
-        taken.stream()
-            .map(Read::end)
+        offsets.stream()
             .map(
                 end ->
                     "(%s, %s, %s, %s::BIGINT, %s, %s, %s)"
@@ -247,8 +312,10 @@ final class ChangeOffsets implements ChangeFollower {
         .session()
         .duckdb()
         .execute(
-            "CREATE TEMP TABLE %s AS FROM (VALUES %s) offsets(task, source, id, version, commit, run, sql)"
-                .formatted(ROWS, rows));
+"""
+CREATE TEMP TABLE %s AS SELECT *, %s::BIGINT AS checked, %s::BIGINT AS other
+FROM (VALUES %s) offsets(task, source, id, version, commit, run, sql)"""
+                .formatted(ROWS, others.upTo(), others.last(), rows));
     requireNonNull(state).put(ROWS);
   }
 

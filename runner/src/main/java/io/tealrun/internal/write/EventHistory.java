@@ -17,6 +17,7 @@ import java.util.stream.Stream;
  * values are those of the version that it falls in.
  */
 final class EventHistory {
+  private static final String KEYS = "tealrun_event_keys";
   private static final String LOGGED = "tealrun_logged";
   private static final String EARLIER = "tealrun_earlier";
   private static final String TIMELINE = "tealrun_timeline";
@@ -58,13 +59,12 @@ final class EventHistory {
         new KeyedState(
             events.write().transaction(),
             sql,
-            "events",
-            sql.identity(),
+            KeyedState.Kind.EVENTS,
             Stream.concat(Stream.of(DELETED), versions.untracked().stream()).toList());
+    sql.keep(KEYS, "SELECT DISTINCT " + sql.key() + " FROM " + Events.TABLE);
     String first = "(SELECT min(valid_from) FROM " + Events.TABLE + ")";
-    versions.keepOld(
-        versions.rowsFor(table, Events.TABLE), "valid_to IS NULL OR valid_to >= " + first);
-    sql.keep(LOGGED, "FROM " + versions.rowsFor(log.rows(), Events.TABLE));
+    versions.keepOld(affected(table), "valid_to IS NULL OR valid_to >= " + first);
+    sql.keep(LOGGED, "FROM " + affected(log.rows(KEYS, Versions.OLD)));
     recall();
     String same = sql.sameEvent("t", "e");
     events.refuseRewritten(
@@ -95,6 +95,37 @@ final class EventHistory {
     return log.put(
         "(FROM %s e ANTI JOIN %s t ON %s AND NOT %s)"
             .formatted(Events.TABLE, LOGGED, same, differ(versions.untracked())));
+  }
+
+  /** The rows of the events' keys, or of all keys where a missing one counts too. */
+  private String affected(String rows) {
+    return versions.options().deleteMissing() ? rows : sql.withKeysOf(rows, KEYS);
+  }
+
+  /**
+   * Adds a delete for each current key that the events lack, where they are all the rows of one
+   * version of the source and are dated by it. False if there is no event to take the date from.
+   */
+  boolean endMissingKeys(String table) {
+    if (sql.count(Events.TABLE) == 0) {
+      return false;
+    }
+    String now = "(SELECT max(valid_from) FROM " + Events.TABLE + ")";
+    sql.refuse(
+        "SELECT %s, valid_from, valid_to FROM %s WHERE coalesce(valid_to, valid_from) > %s"
+            .formatted(sql.key(), table, now),
+        "Its history goes further than the source's, so the source's rows would not become current. If the source was replaced, write to a new table. It goes further in ");
+    sql.keep(
+        Events.TABLE,
+        "FROM %1$s UNION ALL BY NAME SELECT %2$s, %3$s AS valid_from, true AS %4$s FROM %5$s t ANTI JOIN %1$s e ON %6$s WHERE valid_to IS NULL"
+            .formatted(
+                Events.TABLE,
+                EventSql.typed(sql.keys()),
+                now,
+                Events.DELETED,
+                table,
+                sql.sameKey("t", "e")));
+    return true;
   }
 
   private String differ(List<Field> columns) {

@@ -52,10 +52,11 @@ final class EventMerge {
    * tombstones.
    */
   private boolean dropLateEvents(RowChanges changes) {
-    var state = new KeyedState(transaction, sql, "tombstones", sql.keys(), sql.sequence());
+    var state = new KeyedState(transaction, sql, KeyedState.Kind.TOMBSTONES, sql.sequence());
     String identity = EventSql.typed(sql.identity());
     sql.keep(
-        TOMBSTONES, "SELECT %s FROM %s".formatted(identity, sql.withKeysOf(state.rows(), TOUCHED)));
+        TOMBSTONES,
+        "SELECT %s FROM %s".formatted(identity, sql.withKeysOf(state.rows(TOUCHED), TOUCHED)));
     String rows = sql.withKeysOf(changes.target(), TOUCHED);
     sql.keep(
         CURRENT,

@@ -2,15 +2,10 @@ package io.tealrun.internal.write;
 
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.CommitCache;
-import io.tealrun.internal.delta.CommitInfo;
-import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.WriteRules;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * Decides what becomes of a table's rows when a full refresh gives its task all the rows of a
@@ -18,38 +13,49 @@ import java.util.Set;
  */
 record FullRefresh(WriteRequest request, Transaction transaction) {
 
+  /** Whether the task gets all rows again, for a table that exists. */
+  boolean applies() {
+    return request.author().supervisor().refreshes()
+        && transaction.changes().areRead()
+        && transaction.base().isPresent();
+  }
+
   /**
    * Has the write start the table anew, unless rows would be lost that no task could load again.
    */
   void prepare() {
     Mode mode = request.options().mode();
-    if (!request.author().supervisor().refreshes()
-        || !transaction.changes().areRead()
-        || transaction.base().isEmpty()
-        || isUnderWay()) {
-      return;
-    } else if (mode != Mode.APPEND && mode != Mode.MERGE) {
+    if (!applies() || isUnderWay() || (mode != Mode.APPEND && mode != Mode.MERGE)) {
       return;
     } else if (request.newFiles().isPresent()) {
       throw new TealrunException(
           "%s: A full refresh would lose the rows of the files that %s has taken. Nothing was committed. If those files are still there, empty the table with TRUNCATE, and run the task again."
               .formatted(request.author().task(), request.table()));
     }
-    TableSnapshot base = transaction.base().get();
-    Optional<CommitInfo> other = otherWriter(base);
-    if (other.isEmpty()) {
+    TableSnapshot base = transaction.base().orElseThrow();
+    Optional<String> reason = whyRowsStay();
+    if (reason.isEmpty()) {
       WriteRules.checkRowsReplaceable(base, base.definition());
       transaction.startAnew();
       advise("it replaced the table's rows");
     } else if (mode == Mode.MERGE) {
       advise(
-          "it merged all rows again and deleted none that the source has lost, because version %s of the table is another writer's"
-              .formatted(other.get().version()));
+          "it merged all rows again and deleted none that the source has lost, because "
+              + reason.get());
     } else {
       throw new TealrunException(
-          "%s: A full refresh would replace the rows of %s, but version %s is another writer's, whose rows would be lost. Nothing was committed. If they may go, empty the table with TRUNCATE, and run the task again."
-              .formatted(request.author().task(), request.table(), other.get().version()));
+          "%s: A full refresh would replace the rows of %s, but %s, so rows could be lost for good. Nothing was committed. If they may go, empty the table with TRUNCATE, and run the task again."
+              .formatted(request.author().task(), request.table(), reason.get()));
     }
+  }
+
+  /** Whether a key that the query lacks is one that its source has lost, and no other writer's. */
+  boolean givesEveryKey() {
+    ChangeOffsets changes = transaction.changes();
+    return applies()
+        && request.newFiles().isEmpty()
+        && changes.stored().stream().allMatch(changes::isOwn)
+        && whyRowsStay().isEmpty();
   }
 
   /** Whether the table has been started anew in this run already. */
@@ -58,23 +64,25 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
     return !stored.isEmpty() && stored.stream().allMatch(transaction.changes()::isOfThisRun);
   }
 
-  /** The last commit that gave the table rows other than from changes. */
-  private Optional<CommitInfo> otherWriter(TableSnapshot base) {
-    Set<String> followers = new HashSet<>(Set.of(ChangeOffsets.ownName(request.author().task())));
-    transaction.changes().stored().forEach(offset -> followers.add(offset.task()));
-    for (CommitInfo commit :
-        (Iterable<CommitInfo>) History.inEffect(base, new CommitCache())::iterator) {
-      if (commit.mayAddRows()
-          && !followers.contains(ChangeOffsets.ownName(commit.parameter(Author.TASK).orElse("")))) {
-        return Optional.of(commit);
-      } else if (commit.isOverwrite()) {
-        break;
-      }
+  private Optional<String> whyRowsStay() {
+    ChangeOffsets changes = transaction.changes();
+    if (request.deleteWhen().isPresent()) {
+      return Optional.of("only delete_when deletes, and old events may have been purged");
+    } else if (request.options().insertOnly()) {
+      return Optional.of("insert_only keeps each key's first row");
     }
-    return Optional.empty();
+    return changes
+        .otherWriters()
+        .evidence()
+        .or(
+            () ->
+                changes.stored().stream()
+                    .filter(changes::isOfThisRun)
+                    .findFirst()
+                    .map(offset -> "task " + offset.task() + " has kept them in this run"));
   }
 
-  private void advise(String remark) {
+  void advise(String remark) {
     request.author().supervisor().advise(remark);
   }
 }

@@ -5,23 +5,47 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.tealrun.Column;
+import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Json;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A task state that remembers columns of the table for its keys. They are stored by physical name
  * and read in their present types, so a column can be renamed, widened or added meanwhile.
+ *
+ * <p>Once the table's history is erased, a row has a digest in place of its key. It still counts
+ * when that key comes again.
  */
 final class KeyedState {
+  /** What a state has a row for. */
+  enum Kind {
+    /** Each deleted key of a merge, with the sequence of the delete. */
+    TOMBSTONES("tombstones:"),
+    /** Each key and sequence of scd2, with the event's untracked values. */
+    EVENTS("events:");
+
+    private final String prefix;
+
+    Kind(String prefix) {
+      this.prefix = prefix;
+    }
+
+    String prefix() {
+      return prefix;
+    }
+  }
+
   /**
    * The starts of the stored names of a value, and of the flag that tells its NULL from its
    * absence.
@@ -29,35 +53,36 @@ final class KeyedState {
   private static final String VALUE = "value_";
 
   private static final String HAS = "has_";
+
+  /** The stored names of an event's sequence, and of what stands for an erased key. */
+  private static final String SEQUENCE = "seq";
+
+  private static final String DIGEST = "digest";
   private static final String ROWS = "tealrun_state_rows";
 
   private final EventSql sql;
-  private final List<Field> identity;
+  private final List<Field> keys;
   private final List<Field> values;
   private final TaskState state;
 
-  /**
-   * {@code identity} tells one row from another. Each set of such columns has a state of its own.
-   */
-  KeyedState(
-      Transaction transaction,
-      EventSql sql,
-      String name,
-      List<Field> identity,
-      List<Field> values) {
+  /** The columns that tell one row from another, by their stored names. */
+  private final Map<String, Field> identity = new LinkedHashMap<>();
+
+  /** Each choice of key has a state of its own. */
+  KeyedState(Transaction transaction, EventSql sql, Kind kind, List<Field> values) {
     this.sql = sql;
-    this.identity = identity.stream().sorted(Comparator.comparing(this::storedName)).toList();
+    this.keys = sql.keys().stream().sorted(Comparator.comparing(this::storedName)).toList();
     this.values = values;
+    keys.forEach(key -> identity.put("k" + identity.size(), key));
+    if (kind == Kind.EVENTS) {
+      identity.put(SEQUENCE, sql.sequence().get(0));
+    }
     this.state =
         transaction.state(
-            name
-                + ":"
-                + Digest.of(Json.print(this.identity.stream().map(this::storedName).toList())),
-            eachKey(i -> "k" + i, ", "));
-  }
-
-  private String eachKey(IntFunction<String> text, String separator) {
-    return IntStream.range(0, identity.size()).mapToObj(text).collect(joining(separator));
+            kind.prefix()
+                + Digest.of(
+                    Json.print(identity.values().stream().map(this::storedName).sorted().toList())),
+            String.join(", ", identity.keySet()) + ", " + DIGEST);
   }
 
   private String storedName(Field column) {
@@ -75,14 +100,15 @@ final class KeyedState {
     return identifier("tealrun_" + HAS + column.name());
   }
 
-  /** A relation of its rows, under the table's names. A value that was not stored is NULL. */
-  String rows() {
+  /**
+   * A relation of its rows, under the table's names. A value that was not stored is NULL, and so is
+   * an erased key that none of the relations {@code known} has.
+   */
+  String rows(String... known) {
     String stored = state.query().orElse(null);
     List<Column> present = stored == null ? List.of() : sql.duckdb().describe(stored);
     List<String> columns = new ArrayList<>();
-    for (int i = 0; i < identity.size(); i++) {
-      columns.add(cast(stored == null ? "NULL" : "k" + i, identity.get(i)));
-    }
+    identity.forEach((name, column) -> columns.add(cast(stored == null ? "NULL" : name, column)));
     for (Field column : values) {
       String name = storedName(column);
       boolean isStored = present.stream().anyMatch(found -> found.name().equals(VALUE + name));
@@ -92,7 +118,33 @@ final class KeyedState {
     }
     return "(SELECT "
         + String.join(", ", columns)
-        + (stored == null ? " WHERE false)" : " FROM (" + stored + "))");
+        + (stored == null ? " WHERE false)" : " FROM (" + withErasedKeys(stored, known) + "))");
+  }
+
+  /** A row that has been put since its key was erased takes the place of the erased one. */
+  private String withErasedKeys(String stored, String... known) {
+    if (sql.count("(FROM (%s) WHERE %s IS NOT NULL LIMIT 1)".formatted(stored, DIGEST)) == 0) {
+      return stored;
+    }
+    return """
+        FROM (SELECT t.* REPLACE (%s) FROM (%s) t
+              LEFT JOIN (SELECT DISTINCT %s, %s AS tealrun_digest FROM (%s)) s ON t.%6$s = s.tealrun_digest)
+        QUALIFY row_number() OVER (PARTITION BY %7$s ORDER BY %6$s ASC NULLS FIRST) = 1"""
+        .formatted(
+            IntStream.range(0, keys.size())
+                .mapToObj(
+                    i ->
+                        "coalesce(t.k%1$s, s.%2$s) AS k%1$s"
+                            .formatted(i, identifier(keys.get(i).name())))
+                .collect(joining(", ")),
+            stored,
+            sql.key(),
+            digest(keys.stream().map(key -> asText(identifier(key.name()), key.type().sql()))),
+            Stream.of(known)
+                .map(relation -> "SELECT " + sql.key() + " FROM " + relation)
+                .collect(joining(" UNION ALL ")),
+            DIGEST,
+            String.join(", ", identity.keySet()));
   }
 
   private static String cast(String value, Field column) {
@@ -101,7 +153,10 @@ final class KeyedState {
 
   /** Stages a relation's rows, and tells whether there were any. Call it once at most. */
   boolean put(String relation) {
-    String keys = eachKey(i -> identifier(identity.get(i).name()) + " AS k" + i, ", ");
+    String names =
+        identity.entrySet().stream()
+            .map(column -> identifier(column.getValue().name()) + " AS " + column.getKey())
+            .collect(joining(", "));
     String others =
         values.stream()
             .map(
@@ -115,9 +170,10 @@ final class KeyedState {
     Optional<String> stored = state.query();
     sql.keep(
         ROWS,
-        "SELECT %s%s FROM %s%s"
+        "SELECT %s, NULL::VARCHAR AS %s%s FROM %s%s"
             .formatted(
-                keys,
+                names,
+                DIGEST,
                 others,
                 relation,
                 stored
@@ -134,7 +190,9 @@ final class KeyedState {
                   .formatted(
                       ROWS,
                       stored.get(),
-                      eachKey(i -> "t.k" + i + " IS NOT DISTINCT FROM s.k" + i, " AND ")));
+                      identity.keySet().stream()
+                          .map("t.%1$s IS NOT DISTINCT FROM s.%1$s"::formatted)
+                          .collect(joining(" AND "))));
     }
     state.put(ROWS);
     return true;
@@ -142,5 +200,56 @@ final class KeyedState {
 
   private Map<String, String> columnsOf(String query) {
     return sql.duckdb().describe(query).stream().collect(toMap(Column::name, Column::type));
+  }
+
+  /** Stages a state anew, with digests for its keys and with only the values that order events. */
+  static void erase(Transaction transaction, Kind kind, String name) {
+    StateFile newest = Batches.of(transaction.base().orElseThrow()).state(name).orElseThrow();
+    List<Column> columns =
+        transaction
+            .session()
+            .duckdb()
+            .describe("FROM " + transaction.stateReader().scan(List.of(newest)));
+    List<Column> keys =
+        columns.stream()
+            .filter(column -> column.name().matches("k\\d+"))
+            .sorted(Comparator.comparing(column -> Integer.valueOf(column.name().substring(1))))
+            .toList();
+    String sequence = kind == Kind.EVENTS ? ", " + SEQUENCE : "";
+    TaskState state =
+        transaction.state(
+            name,
+            keys.stream().map(Column::name).collect(joining(", ")) + sequence + ", " + DIGEST);
+    state.replace(
+        """
+        SELECT %s, tealrun_digest AS %s%s, COLUMNS('^(%s|%s)%s')
+        FROM (SELECT *, coalesce(%2$s, %7$s) AS tealrun_digest FROM (%8$s)) t
+        QUALIFY row_number() OVER (PARTITION BY tealrun_digest%3$s ORDER BY t.%2$s ASC NULLS FIRST) = 1"""
+            .formatted(
+                keys.stream()
+                    .map(key -> "NULL::" + key.type() + " AS " + key.name())
+                    .collect(joining(", ")),
+                DIGEST,
+                sequence,
+                VALUE,
+                HAS,
+                kind == Kind.EVENTS ? Events.DELETED + "$" : "",
+                digest(keys.stream().map(key -> asText(key.name(), key.type()))),
+                state.query().orElseThrow()));
+  }
+
+  private static String digest(Stream<String> texts) {
+    return texts.map(text -> "sha256(" + text + ")").collect(joining(" || ", "sha256(", ")"));
+  }
+
+  /** The same text in any time zone, and for every type that the column can be widened to. */
+  private static String asText(String value, String type) {
+    if (type.matches("DATE|TIMESTAMP[A-Z ]*")) {
+      return "coalesce(epoch_us(%1$s)::VARCHAR, %1$s::VARCHAR)".formatted(value);
+    }
+    String number = type.matches("FLOAT|DOUBLE") ? "(" + value + "::DOUBLE + 0)" : value;
+    return type.matches("FLOAT|DOUBLE|DECIMAL\\([\\d, ]+\\)")
+        ? "regexp_replace(%s::VARCHAR, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')".formatted(number)
+        : value + "::VARCHAR";
   }
 }

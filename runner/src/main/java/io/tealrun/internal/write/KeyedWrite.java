@@ -27,6 +27,14 @@ record KeyedWrite(WriteRequest request, Transaction transaction, QuerySchema que
           new ComputedValues(transaction.session().duckdb(), query.definition())
               .inserted("", given);
           checkFeed();
+          transaction
+              .base()
+              .ifPresent(
+                  base ->
+                      given.fields().stream()
+                          .filter(
+                              column -> base.definition().schema().field(column.name()).isEmpty())
+                          .forEach(transaction.changes()::checkNotRenamed));
           return request.options().key().stream().map(name -> key(given, name)).toList();
         });
   }
@@ -43,10 +51,6 @@ record KeyedWrite(WriteRequest request, Transaction transaction, QuerySchema que
         && (request.deleteWhen().isEmpty() || request.options().sequenceBy().isEmpty())) {
       throw new QueryException(
           "The query has _change_type without _commit_version, so the order of its changes is not known. Select both.");
-    } else if (transaction.changes().areRead()
-        && query.given().field(QueryColumns.CHANGE_TYPE).isPresent()) {
-      throw new QueryException(
-          "The query gets _change_type from a view or macro that calls changes(). Call changes() in the task's own SQL, or give that column another name to store it.");
     }
   }
 

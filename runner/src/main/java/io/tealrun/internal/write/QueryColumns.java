@@ -1,6 +1,7 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Column;
@@ -28,7 +29,8 @@ record QueryColumns(List<Column> all, List<Column> unstored, List<Column> feed) 
   static QueryColumns of(WriteRequest request, Session session, List<Column> all) {
     WriteOptions options = request.options();
     List<Column> feed = all.stream().filter(column -> isOfFeed(column.name())).toList();
-    if (options.key().isEmpty() || (!feed.isEmpty() && !callsChanges(request, session))) {
+    if (options.key().isEmpty()
+        || (!feed.isEmpty() && !callsChanges(request, session) && !hasBoundChanges(session))) {
       feed = List.of();
     }
     List<Column> unstored =
@@ -53,6 +55,17 @@ record QueryColumns(List<Column> all, List<Column> unstored, List<Column> feed) 
     return request.script().stream()
         .anyMatch(
             parsed -> parsed.statement().references(parser).calls().contains(References.CHANGES));
+  }
+
+  /**
+   * A view or macro may call it too. A session has the function only once some SQL has named it.
+   */
+  private static boolean hasBoundChanges(Session session) {
+    return !session
+        .strings(
+            "SELECT 1 FROM duckdb_functions() WHERE database_name = %s AND function_name = %s"
+                .formatted(string(session.catalog()), string(References.CHANGES)))
+        .isEmpty();
   }
 
   boolean feedHas(String name) {

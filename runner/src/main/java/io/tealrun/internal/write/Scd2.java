@@ -58,11 +58,19 @@ final class Scd2 extends QueryWrite {
     boolean isSequenced = !sql.sequence().isEmpty();
     long queryRows = isSequenced ? events.readHistory() : events.readStanding();
     var changes = new RowChanges(sql.writer(), transaction.readFiles());
+    var refresh = new FullRefresh(request, transaction);
+    boolean endsLostKeys =
+        events.retractions().isPresent()
+            && request.options().sequenceBy().stream().allMatch(query.columns()::feedHas)
+            && refresh.givesEveryKey();
     boolean changesState = false;
     if (isSequenced) {
-      changesState = new EventHistory(versions).fill(changes.target());
+      var history = new EventHistory(versions);
+      endsLostKeys = endsLostKeys && history.endMissingKeys(changes.target());
+      changesState = history.fill(changes.target());
     } else {
-      new SnapshotHistory(versions).fill(changes.target());
+      new SnapshotHistory(versions, endsLostKeys || request.options().deleteMissing())
+          .fill(changes.target());
     }
     List<Field> identity = Stream.concat(sql.keys().stream(), Stream.of(versions.from())).toList();
     var join = new MergeJoin(sql.writer(), identity, new Struct(versions.columns()), request);
@@ -72,13 +80,10 @@ final class Scd2 extends QueryWrite {
         changes,
         "(SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s)"
             .formatted(names, Versions.OLD, MergeJoin.SOURCE));
-    if (request.author().supervisor().refreshes()
-        && transaction.changes().areRead()
-        && transaction.base().isPresent()) {
-      request
-          .author()
-          .supervisor()
-          .advise("it kept the table's history, and closed no key that the source has lost");
+    if (refresh.applies()) {
+      refresh.advise(
+          "it kept the table's history, and ended %s key that the source has lost"
+              .formatted(endsLostKeys ? "each" : "no"));
     }
     return join.stage(transaction, changes, query.sortBy(), queryRows).changingState(changesState);
   }

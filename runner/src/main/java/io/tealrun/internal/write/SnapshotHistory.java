@@ -7,7 +7,7 @@ import java.time.temporal.ChronoUnit;
  * Works out the versions of an scd2 table that has no sequence, where a change dates from its
  * write.
  */
-record SnapshotHistory(Versions versions) {
+record SnapshotHistory(Versions versions, boolean endsMissingKeys) {
   private static final String LATEST = "tealrun_latest";
   private static final String TOUCHED = "tealrun_touched";
 
@@ -20,8 +20,13 @@ record SnapshotHistory(Versions versions) {
     EventSql sql = events.sql();
     sql.keep(LATEST, events.latest());
     sql.keep(TOUCHED, events.touchedKeys());
-    boolean isIdle = !versions.options().deleteMissing() && sql.count(TOUCHED) == 0;
-    String rows = isIdle ? "(FROM " + table + " WHERE false)" : versions.rowsFor(table, TOUCHED);
+    String rows = table;
+    if (!endsMissingKeys) {
+      rows =
+          sql.count(TOUCHED) == 0
+              ? "(FROM " + table + " WHERE false)"
+              : sql.withKeysOf(table, TOUCHED);
+    }
     versions.keepOld(rows, "valid_to IS NULL");
     sql.keep(
         MergeJoin.SOURCE,

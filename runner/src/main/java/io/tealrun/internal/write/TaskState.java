@@ -69,6 +69,11 @@ final class TaskState implements AutoCloseable {
     this.found = newest.map(reader::filesOf).orElse(List.of());
   }
 
+  /** The version whose commit last changed it, if it has rows. */
+  Optional<Long> version() {
+    return newest.map(StateFile::version);
+  }
+
   /**
    * A commit that changes nothing but task state. As it changes no row, other engines know it as a
    * compaction.
@@ -122,6 +127,15 @@ final class TaskState implements AutoCloseable {
           "SELECT * EXCLUDE (tealrun_age) FROM (SELECT *, 0 AS tealrun_age FROM %s UNION ALL BY NAME SELECT *, 1 AS tealrun_age FROM (%s)) QUALIFY row_number() OVER (PARTITION BY %s ORDER BY tealrun_age ASC) = 1"
               .formatted(rows, rowsIn(files.subList(0, absorbed)), key);
     }
+    stage(query, files.subList(absorbed, files.size()));
+  }
+
+  /** Stages a query's rows in place of all that it has. */
+  void replace(String query) {
+    stage(query, List.of());
+  }
+
+  private void stage(String query, List<StateFile> earlier) {
     try {
       staged = area.newWorkFolder().resolve("state.parquet");
     } catch (IOException e) {
@@ -130,9 +144,7 @@ final class TaskState implements AutoCloseable {
     duckdb.execute(
         "COPY (%s) TO %s (FORMAT parquet, COMPRESSION zstd, %s)"
             .formatted(
-                query,
-                string(new LocalLocation(staged).url()),
-                StateReader.footerOption(files.subList(absorbed, files.size()))));
+                query, string(new LocalLocation(staged).url()), StateReader.footerOption(earlier)));
   }
 
   /** Has the commit end the state. */

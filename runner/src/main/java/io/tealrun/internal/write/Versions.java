@@ -64,11 +64,6 @@ record Versions(
     return Stream.concat(events.given().stream(), Stream.of(from, to)).toList();
   }
 
-  /** The table's rows for a relation's keys, or for all keys where a missing one counts too. */
-  String rowsFor(String table, String keys) {
-    return options().deleteMissing() ? table : events.sql().withKeysOf(table, keys);
-  }
-
   /** Fills {@link #OLD}, and refuses versions that are not one key's history. */
   void keepOld(String rows, String condition) {
     EventSql sql = events.sql();
