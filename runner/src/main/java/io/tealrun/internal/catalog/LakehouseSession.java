@@ -4,10 +4,8 @@ import static io.tealrun.internal.sql.Quote.identifier;
 
 import io.tealrun.Column;
 import io.tealrun.Rows;
-import io.tealrun.TableNotFoundException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
@@ -21,13 +19,10 @@ import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
-import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.ParsedStatement;
-import io.tealrun.internal.sql.ParsedStatement.Call;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.ParsedStatement.Explain;
-import io.tealrun.internal.sql.ParsedStatement.Insert;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.CacheLease;
@@ -58,6 +53,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   private final TableViews views;
   private final StatementRewriter rewriter;
+  private final BoundRunner runner;
   private final StatementClock clock;
   private final Optional<Path> baseFolder;
 
@@ -89,6 +85,8 @@ public final class LakehouseSession implements AutoCloseable {
     this.rewriter =
         new StatementRewriter(
             session, parser, lakehouse, connection, catalog, names, changes, files);
+    this.runner =
+        new BoundRunner(lakehouse, parser, snapshots, catalog, effects, rewriter, files, views);
   }
 
   /** The session itself, for SQL that tealrun writes. */
@@ -217,7 +215,7 @@ public final class LakehouseSession implements AutoCloseable {
     files.during(
         statement,
         () ->
-            runBound(
+            runner.run(
                 statement,
                 rewriter.bind(statement, statement.references(parser), baseFolder),
                 /* readsRows= */ false,
@@ -279,11 +277,11 @@ public final class LakehouseSession implements AutoCloseable {
             ? null
             : InsertFromFiles.of(statement, session).orElse(null);
     if (insert == null) {
-      return runBound(written, statement, /* readsRows= */ true, action);
+      return runner.run(written, statement, /* readsRows= */ true, action);
     }
     files.reads().expect(insert::targetTypes);
     try {
-      return runBound(
+      return runner.run(
           written,
           statement,
           /* readsRows= */ true,
@@ -292,62 +290,6 @@ public final class LakehouseSession implements AutoCloseable {
                   fileColumns.isEmpty() ? sql : insert.exact(fileColumns, references.paths())));
     } finally {
       files.reads().expect(expected);
-    }
-  }
-
-  private <T> T runBound(
-      Statement written, Statement statement, boolean readsRows, Function<String, T> action) {
-    References references = written.references(parser);
-    while (true) {
-      try {
-        catalog.checkStoredViews();
-        snapshots.checkInherited(written.parsed());
-        prepareViews(
-            statement.parsed(),
-            readsRows,
-            references.has(Effect.Kind.UNPARSED) ? statement.references(parser) : references);
-        T result = action.apply(statement.text());
-        if (!(written.parsed().executed() instanceof ParsedStatement.CopyTo)) {
-          files.reads().checkUnchanged();
-        }
-        effects.noteChanges(references);
-        return result;
-      } catch (DuckException e) {
-        if (files.supply(e, statement)
-            || rewriter.changes().supply(e, statement)
-            || catalog.loadMissingMacro(e)
-            || files.reads().replanWithoutTargets(e)) {
-          continue;
-        }
-        String missing = e.missingTable().orElseThrow(() -> e.at(statement));
-        if (!catalog.loadMissing(missing, statement)) {
-          String problem =
-              "Table "
-                  + missing
-                  + " does not exist."
-                  + new TableListing(lakehouse).didYouMean(missing, references.relations());
-          throw new TableNotFoundException(String.valueOf(e.at(statement, problem).getMessage()));
-        }
-      }
-    }
-  }
-
-  private void prepareViews(ParsedStatement statement, boolean readsRows, References references) {
-    if (!readsRows || statement instanceof CreateView || statement instanceof CreateMacro) {
-      files.prepareColumns();
-      views.prepareColumns();
-    } else if (statement.query().isEmpty()
-        || statement instanceof Call
-        || references.has(Effect.Kind.UNPARSED)
-        || references.has(Effect.Kind.DYNAMIC_PIVOT)) {
-      // There is no plan to skip files by. A dynamic PIVOT reads rows while it is being planned.
-      files.prepareAllFiles(statement.statement());
-      views.prepareAllFiles();
-    } else {
-      Statement query =
-          statement instanceof Insert ? statement.statement() : statement.query().get();
-      files.prepareFor(query, views);
-      views.prepareFor(query.text());
     }
   }
 
