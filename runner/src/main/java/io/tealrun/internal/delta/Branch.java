@@ -12,9 +12,12 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -50,6 +53,9 @@ public final class Branch {
   private final DeltaTable table;
   private final Deque<Pending> pending = new ArrayDeque<>();
   private final Map<Long, Long> published = new HashMap<>();
+
+  /** The versions that the run was told for those of its commits that change rows. */
+  private final NavigableSet<Long> changingRows = new TreeSet<>();
 
   /** The version of the trunk that the first pending commit follows. */
   private Optional<TableSnapshot> base;
@@ -103,6 +109,18 @@ public final class Branch {
   public synchronized void add(TableSnapshot committed, Change change, Rebase rebase) {
     pending.add(new Pending(committed.version(), change, rebase));
     versionsAreFixed |= change.note().operation() == Operation.RESTORE;
+    if (change.note().operation() != Operation.OPTIMIZE) {
+      changingRows.add(committed.version());
+    }
+  }
+
+  /**
+   * The earliest version of the branch that has the rows of that one. Should other writers' commits
+   * come first, the trunk has a change of rows after this number.
+   */
+  public synchronized long firstWithRowsOf(long version) {
+    return Objects.requireNonNullElse(
+        changingRows.floor(version), Math.min(version, versionOf(start)));
   }
 
   /**

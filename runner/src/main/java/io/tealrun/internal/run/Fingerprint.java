@@ -150,14 +150,27 @@ final class Fingerprint {
     return Map.of(NOTE, Json.print(stored));
   }
 
-  private static String versionRead(DeltaTable table, ReadSet reads) {
+  private String versionRead(DeltaTable table, ReadSet reads) {
     Long read = reads.directVersions().get(table.location().url());
     if (read == null) {
-      return table.latest().map(now -> now.id() + "@" + now.version()).orElse(ABSENT);
+      return table.latest().map(now -> stamp(now, now.version())).orElse(ABSENT);
     }
     return read == ReadSet.ABSENT
         ? ABSENT
-        : table.recent().map(seen -> seen.id() + "@" + read).orElse("");
+        : table.recent().map(seen -> stamp(seen, read)).orElse("");
+  }
+
+  /**
+   * A staged version may be published under a later number, after rows that the task has not seen.
+   */
+  private String stamp(TableSnapshot table, long version) {
+    return table.id()
+        + "@"
+        + lakehouse
+            .draft()
+            .flatMap(draft -> draft.branchOf(table.table()))
+            .map(branch -> branch.firstWithRowsOf(version))
+            .orElse(version);
   }
 
   /** Why the step has to run; empty if it does not. */
