@@ -16,7 +16,14 @@ import java.util.Set;
  * the columns id, p, v and e, of which e may be renamed or dropped.
  */
 final class RandomPipeline {
+  /** SQL for all columns but those of a quarantine table that differ from run to run. */
+  static final String REPEATABLE_COLUMNS =
+      "COLUMNS(lambda c: c NOT IN ('_run_id', '_quarantined_at', '_batch_id'))";
+
   private static final List<String> TABLES = List.of("t0", "t1");
+
+  private static final Check BAD_ROWS =
+      Check.sql("FROM $result WHERE id % 3 = 0").onFailure(Check.OnFailure.QUARANTINE);
 
   final List<Task> tasks = new ArrayList<>();
 
@@ -66,7 +73,7 @@ final class RandomPipeline {
     String condition = "id % 3 = " + random.nextInt(3);
     String rows = rows();
     tasks.add(
-        switch (random.nextInt(18)) {
+        switch (random.nextInt(22)) {
           case 0 ->
               sql(
                   name,
@@ -136,6 +143,18 @@ final class RandomPipeline {
             extra.put(table, "e");
             yield script("RESTORE " + table + " TO VERSION AS OF 0");
           }
+          case 17 -> events("history", Mode.SCD2, n);
+          case 18 -> events("latest", Mode.MERGE, n).check(BAD_ROWS);
+          case 19 ->
+              sql("parts__" + n, Mode.APPEND, "SELECT id, p, v FROM " + table + " WHERE p = $k")
+                  .check(BAD_ROWS)
+                  .forEach("k", List.of(0, 1));
+          case 20 ->
+              sql(
+                      name,
+                      Mode.APPEND,
+                      "SELECT id + %s AS id, p, v FROM (%s)".formatted(300 + 20 * n, rows))
+                  .check(BAD_ROWS);
           default -> script("OPTIMIZE " + table);
         });
   }
@@ -159,6 +178,17 @@ final class RandomPipeline {
         "SELECT id, v, _change_type AS type, _commit_version AS version FROM changes('"
             + table
             + "')");
+  }
+
+  /** Each task's events have a sequence of their own, which may be earlier than another's. */
+  private SqlTask events(String table, Mode mode, int n) {
+    return sql(
+            table + "__" + n,
+            mode,
+            "SELECT *, %s AS seq FROM (%s)".formatted(100 * random.nextInt(3) + n, rows()))
+        .key("id")
+        .sequenceBy("seq")
+        .deleteWhen("(id + seq) % 4 = 0");
   }
 
   private String rows() {

@@ -52,6 +52,7 @@ class StagedRunPropertyTest {
     Map<String, List<Map<String, @Nullable Object>>> before = rows(staged);
     Map<Path, String> files = filesIn(twin);
     List<Path> tree = treeOf(twin);
+
     lake.con().run(Pipeline.of(made.tasks).named("p")).orThrow();
 
     RunResult dry = staged.run(Pipeline.of(made.tasks).named("p"), options.dryRun()).orThrow();
@@ -62,7 +63,11 @@ class StagedRunPropertyTest {
     assertThat(staged.run(atEnd(made, task -> Outcome.failure("on purpose")), options).publishing())
         .isEqualTo(Publishing.NOT_PUBLISHED);
     Map<Path, String> left = filesIn(twin);
-    left.keySet().removeIf(file -> file.startsWith(twin.resolve("Files/.tealrun/runs")));
+    // The failed run has added to the run log, and changed nothing else.
+    left.keySet()
+        .removeIf(
+            file ->
+                file.startsWith(twin.resolve("Files/.tealrun/runs")) && !files.containsKey(file));
     assertThat(left).isEqualTo(files);
 
     var cuts = new AtomicInteger(seed % 3);
@@ -145,7 +150,17 @@ class StagedRunPropertyTest {
     Map<String, List<Map<String, @Nullable Object>>> rows = new TreeMap<>();
     con.sql("SELECT name FROM (SHOW TABLES)")
         .list(String.class)
-        .forEach(table -> rows.put(table, con.sql("FROM " + table + " ORDER BY ALL").maps()));
+        .forEach(
+            table ->
+                rows.put(
+                    table,
+                    con.sql(
+                            "SELECT "
+                                + RandomPipeline.REPEATABLE_COLUMNS
+                                + " FROM "
+                                + table
+                                + " ORDER BY ALL")
+                        .maps()));
     return rows;
   }
 

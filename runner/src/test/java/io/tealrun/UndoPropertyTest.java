@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,7 +26,11 @@ class UndoPropertyTest {
   private static final int CASES = Integer.getInteger("tealrun.undoCases", 2);
   private static final long SEED = Long.getLong("tealrun.seed", 1);
   private static final int ROUNDS = 2;
-  private static final int KINDS = 16;
+  private static final int KINDS = 19;
+
+  /** Cases take turns to end with scd2 and a quarantine, or with sequence_by and for_each. */
+  private static final List<List<Integer>> WITH_STATE = List.of(List.of(10, 16), List.of(15, 17));
+
   private static final List<String> TABLES = List.of("a", "b");
 
   @RegisterExtension final TestLake lake = new TestLake();
@@ -53,7 +58,11 @@ class UndoPropertyTest {
             .saveAsTable(table);
       }
     }
-    List<Integer> kinds = random.ints(4, 0, KINDS).boxed().toList();
+    List<Integer> kinds =
+        Stream.concat(
+                random.ints(3, 0, KINDS).boxed(), WITH_STATE.get(Math.floorMod(seed, 2)).stream())
+            .toList();
+
     Deque<Map.Entry<String, Map<String, List<String>>>> standing = new ArrayDeque<>();
     for (int round = 0; round < ROUNDS; round++) {
       Files.writeString(
@@ -159,6 +168,26 @@ class UndoPropertyTest {
                 task.sql(row).write().mode(Mode.APPEND).saveAsTable(name);
                 return Outcome.success();
               });
+      case 15 ->
+          Task.sql(name, Mode.MERGE)
+              .query(
+                  "SELECT range AS id, %s AS seq FROM range(%s)"
+                      .formatted(10 * random.nextInt(3) + round, 2 + id))
+              .key("id")
+              .sequenceBy("seq")
+              .deleteWhen("(id + seq) % 2 = 0");
+      case 16 ->
+          Task.sql(name, Mode.APPEND)
+              .table(table)
+              .query(row + " UNION ALL SELECT 9, NULL")
+              .check(Check.notNull("v").onFailure(Check.OnFailure.QUARANTINE));
+      case 17 ->
+          Task.sql(name, Mode.APPEND)
+              .query(
+                  "SELECT id, v, _change_type AS kind FROM changes('"
+                      + table
+                      + "') WHERE id % 2 = $k")
+              .forEach("k", List.of(0, 1));
       default ->
           script(
               name,
@@ -178,7 +207,12 @@ class UndoPropertyTest {
       contents.put(
           name,
           lake.con()
-              .sql("SELECT to_json(whole)::VARCHAR FROM " + name + " whole ORDER BY 1")
+              .sql(
+                  "SELECT to_json(whole)::VARCHAR FROM (SELECT "
+                      + RandomPipeline.REPEATABLE_COLUMNS
+                      + " FROM "
+                      + name
+                      + ") whole ORDER BY 1")
               .list(String.class));
     }
     return contents;
