@@ -49,9 +49,7 @@ final class RunCommand extends LakehouseCommand {
   @Option(names = "--dry-run", description = "Show what the run would change, and publish nothing.")
   boolean dryRun;
 
-  @Option(
-      names = "--full-refresh",
-      description = "Load changes, files and batches again from the start.")
+  @Option(names = "--full-refresh", description = "Load changes and batches again from the start.")
   boolean fullRefresh;
 
   @Option(

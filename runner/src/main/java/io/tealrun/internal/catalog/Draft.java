@@ -179,6 +179,10 @@ public final class Draft implements AutoCloseable {
     upkeep.add(new Staged(step, effect));
   }
 
+  public boolean hasUpkeepOf(int step) {
+    return upkeep.stream().anyMatch(staged -> staged.step() == step);
+  }
+
   /** The effects that are still to be published, in order. */
   public Deque<Staged> effects() {
     return effects;

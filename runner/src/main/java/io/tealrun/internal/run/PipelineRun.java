@@ -47,6 +47,7 @@ final class PipelineRun {
   private final List<String> owners;
   private final SessionReplay replay;
   private final Optional<Resumption> resumption;
+  private final boolean refreshes;
   private final RunLog log;
   private final RunRecorder recorder;
   private final List<String> warnings = new ArrayList<>();
@@ -68,6 +69,10 @@ final class PipelineRun {
     this.owners = Fingerprint.owners(name, pipeline.steps());
     this.log = new RunLog(sessions.lakehouse(), name);
     this.resumption = options.resumes() ? Optional.of(resume(name)) : Optional.empty();
+    this.refreshes =
+        resumption
+            .map(resumed -> resumed.refreshes(options.isFullRefresh()))
+            .orElse(options.isFullRefresh());
     this.done = resumption.map(Resumption::done).orElseGet(BitSet::new);
     this.replay =
         new SessionReplay(
@@ -90,7 +95,7 @@ final class PipelineRun {
     boolean partial =
         IntStream.range(0, pipeline.steps().size())
             .anyMatch(position -> isWork(position) && !wanted.get(position));
-    recorder.start(pipeline.steps(), wanted, done, partial && resumption.isEmpty());
+    recorder.start(pipeline.steps(), wanted, done, partial && resumption.isEmpty(), refreshes);
   }
 
   private Resumption resume(Optional<String> name) {
@@ -110,7 +115,12 @@ final class PipelineRun {
   }
 
   private boolean isWork(int position) {
-    return !done.get(position) && !pipeline.steps().get(position).preparesSession();
+    return !isFinished(position) && !pipeline.steps().get(position).preparesSession();
+  }
+
+  private boolean isFinished(int position) {
+    return done.get(position)
+        && resumption.filter(resumed -> resumed.owesUpkeep(position)).isEmpty();
   }
 
   RunResult run() {
@@ -167,7 +177,7 @@ final class PipelineRun {
   private Step.Ending runIfNeeded(int position, Step step) {
     if (step.preparesSession()) {
       return prepareSession(position, step);
-    } else if (done.get(position)) {
+    } else if (isFinished(position)) {
       deliverQuarantined(position, step);
       return Step.Ending.of(Status.SKIPPED, "it was done before the run was resumed");
     } else if (!selected.get(position)) {
@@ -203,7 +213,7 @@ final class PipelineRun {
         inputs,
         resumption,
         write -> guarded(write, inputs),
-        options.isFullRefresh());
+        refreshes);
   }
 
   /**
@@ -221,7 +231,7 @@ final class PipelineRun {
   }
 
   private boolean skipsUnchanged() {
-    return options.skipsUnchanged() && !options.isFullRefresh();
+    return options.skipsUnchanged() && !refreshes;
   }
 
   private WriteRequest guarded(WriteRequest write, Fingerprint inputs) {

@@ -112,7 +112,8 @@ final class Publication {
 
   private String consequence() {
     return switch (publishing()) {
-      case PUBLISHED, EACH_TASK -> "All that the run wrote is published.";
+      case PUBLISHED, EACH_TASK ->
+          "All that the run wrote is published. --resume does the upkeep that is left.";
       case PARTLY_PUBLISHED ->
           "Publishing stopped at this task. Complete it with --resume, or take it back with undo.";
       case NOT_PUBLISHED, DRY_RUN -> "Nothing was published.";

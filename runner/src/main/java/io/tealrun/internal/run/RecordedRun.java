@@ -14,8 +14,10 @@ import java.util.TreeSet;
  * A run as its events in the {@link RunLog} describe it. {@link RunRecorder} writes them.
  *
  * @param accountsUpTo the start of the last other run whose work its steps take into account
+ * @param refreshes whether it is a full refresh
  */
-record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpTo) {
+record RecordedRun(
+    RunLog.RunKey key, List<RecordedStep> steps, long accountsUpTo, boolean refreshes) {
   /** A {@link io.tealrun.internal.write.TableMove} that a step set out to make. */
   record RecordedMove(Optional<String> from, Optional<String> to, String id) {}
 
@@ -42,6 +44,12 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
     boolean committed;
     boolean prepared;
 
+    /**
+     * Whether its work was upkeep that had to wait for the publication, and so may not have been
+     * done.
+     */
+    boolean deferred;
+
     /** The versions that a step which prepares the session read, by table. */
     Map<String, Long> reads = Map.of();
 
@@ -60,7 +68,12 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
     List<JsonNode> events = log.read(key);
     long accountsUpTo =
         events.stream().mapToLong(event -> event.path("accountsUpTo").asLong()).max().orElse(0);
-    var run = new RecordedRun(key, new ArrayList<>(), accountsUpTo);
+    var run =
+        new RecordedRun(
+            key,
+            new ArrayList<>(),
+            accountsUpTo,
+            events.stream().anyMatch(event -> event.has(RunRecorder.FULL_REFRESH)));
     for (JsonNode event : events) {
       if (event.has("steps")) {
         run.plan(event.get("steps"));
@@ -103,6 +116,7 @@ record RecordedRun(RunLog.RunKey key, List<RecordedStep> steps, long accountsUpT
         event.path("defined").forEach(name -> step.defined.add(name.asText()));
         step.connection = event.path("connection").asText();
         step.ended = true;
+        step.deferred = event.has(RunRecorder.DEFERRED);
         step.committed = event.has("versionBefore");
       }
       case RunRecorder.MOVING ->

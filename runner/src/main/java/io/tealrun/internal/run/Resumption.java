@@ -10,6 +10,7 @@ import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -113,13 +114,21 @@ final class Resumption {
                 .formatted(undone.get(), step.name));
       } else if (undone.isPresent() || !(step.ended || committed)) {
         checkRepeatable(id, position, step);
-      } else if (position < steps.size() && step.definition.equals(steps.get(position).digest())) {
+      } else if (position < steps.size() && standsFor(steps.get(position), step)) {
         found.set(position);
       } else if (run.equals(broken)) {
         throw refusal("task " + step.name + " has changed or moved since it was done");
       }
     }
     return found;
+  }
+
+  /** Upkeep that is still to be done may have been mended. */
+  private static boolean standsFor(Step step, RecordedStep recorded) {
+    return recorded.definition.equals(step.digest())
+        || (recorded.deferred
+            && recorded.name.equals(step.name())
+            && Set.of("vacuum", "optimize").contains(step.kind()));
   }
 
   /** Only its commit would show that a step which has not been recorded as ended is done. */
@@ -234,6 +243,40 @@ final class Resumption {
 
   BitSet done() {
     return (BitSet) done.clone();
+  }
+
+  /**
+   * Whether a done step has to run again, because its upkeep was left until after the publication.
+   */
+  boolean owesUpkeep(int position) {
+    return done.get(position)
+        && Optional.ofNullable(earlier.get(position)).filter(step -> step.deferred).isPresent();
+  }
+
+  /** Whether the remaining steps refresh in full, as they do if the broken run did. */
+  boolean refreshes(boolean asked) {
+    if (asked && !broken.refreshes()) {
+      checkNoTableHalfDone();
+    }
+    return asked || broken.refreshes();
+  }
+
+  /** Tasks that follow sources into one table have to be refreshed together. */
+  private void checkNoTableHalfDone() {
+    Set<TableName> written = new HashSet<>();
+    done.stream()
+        .forEach(
+            position ->
+                steps.get(position).request().ifPresent(write -> written.add(write.table())));
+    BitSet remaining = selected();
+    remaining.andNot(done);
+    for (Step step : remaining.stream().mapToObj(steps::get).toList()) {
+      if (step.request().filter(write -> written.contains(write.table())).isPresent()) {
+        throw refusal(
+            "a full refresh of task %s could replace the rows that a done task has given its table"
+                .formatted(step.name()));
+      }
+    }
   }
 
   /** The broken run's selection, and the steps that have been added since. */

@@ -34,6 +34,8 @@ final class RunRecorder {
   static final String DONE = "done";
   static final String MOVING = "moving";
   static final String FAILED = "failed";
+  static final String DEFERRED = "deferred";
+  static final String FULL_REFRESH = "fullRefresh";
 
   private final RunLog log;
   private final RunLog.RunKey run;
@@ -56,8 +58,12 @@ final class RunRecorder {
    *
    * @param newSelection whether this starts a run of only some of them
    */
-  void start(List<Step> steps, BitSet selected, BitSet done, boolean newSelection) {
+  void start(
+      List<Step> steps, BitSet selected, BitSet done, boolean newSelection, boolean refreshes) {
     ObjectNode plan = log.newPlan();
+    if (refreshes) {
+      plan.put(FULL_REFRESH, true);
+    }
     ArrayNode entries = plan.putArray("steps");
     for (Step step : steps) {
       int position = entries.size();
@@ -159,16 +165,23 @@ final class RunRecorder {
         });
   }
 
-  /** {@code committed} is asked once the step's commit, if it has one, is published. */
+  /**
+   * @param committed is asked once the step's commit, if it has one, is published
+   * @param deferred whether its work is upkeep that follows the publication
+   */
   void ran(
       int position,
       Map<String, Long> reads,
       Supplier<OptionalLong> committed,
-      Set<String> defined) {
+      Set<String> defined,
+      boolean deferred) {
     inTurn(
         position,
         () -> {
           ObjectNode event = hold(DONE, position, reads);
+          if (deferred) {
+            event.put(DEFERRED, true);
+          }
           if (!defined.isEmpty()) {
             new TreeSet<>(defined)
                 .forEach(event.put("connection", connection).putArray("defined")::add);

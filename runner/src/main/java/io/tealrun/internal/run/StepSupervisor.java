@@ -150,10 +150,17 @@ final class StepSupervisor implements Author.Supervisor {
   }
 
   void recordEnd(Step.Ending ending) {
+    // Only a step that has done nothing else can be run again for its upkeep.
+    boolean deferred =
+        !step.runsCode()
+            && ending.committedVersion().isEmpty()
+            && step.request().isEmpty()
+            && lakehouse.draft().filter(draft -> draft.hasUpkeepOf(position)).isPresent();
     recorder.ran(
         position,
         reads.directVersions(),
         () -> lakehouse.publishedVersion(step.table(), ending.committedVersion()),
-        defined);
+        defined,
+        deferred);
   }
 }
