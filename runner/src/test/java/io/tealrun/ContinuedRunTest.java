@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tealrun.internal.kinds.CutPublication;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -73,15 +74,14 @@ class ContinuedRunTest {
   void resumingDoesTheUpkeepThatAPublicationLeft() throws IOException {
     lake.append("t", "SELECT 1 AS x");
     Task append = Task.sql("t", Mode.APPEND).query("SELECT 2 AS x");
-    Task vacuum =
-        Task.script(
-            Files.writeString(
-                lake.folder().resolve("v.sql"), "VACUUM t RETAIN 0 HOURS ALLOW SHORT RETENTION"));
+    Path script = Files.writeString(lake.folder().resolve("v.sql"), "VACUUM t RETAIN 0 HOURS");
+    Task vacuum = Task.script(script);
     Task later = Task.sql("u", Mode.APPEND).query("FROM t");
     Pipeline broken = atEnd(append, Task.optimize("t", List.of("nope")), vacuum, later);
     assertThat(lake.con().run(broken).failure().map(TaskResult::name)).contains("optimize");
     assertThat(lake.con().run(broken, RESUME).succeeded()).isFalse();
 
+    Files.writeString(script, "VACUUM t RETAIN 0 HOURS ALLOW SHORT RETENTION");
     lake.con().run(atEnd(append, Task.optimize("t"), vacuum, later), RESUME).orThrow();
 
     assertThat(lake.contents("t"))

@@ -6,6 +6,8 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.run.RecordedRun.RecordedStep;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.UpkeepStatement;
 import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
@@ -126,9 +128,16 @@ final class Resumption {
   /** Upkeep that is still to be done may have been mended. */
   private static boolean standsFor(Step step, RecordedStep recorded) {
     return recorded.definition.equals(step.digest())
-        || (recorded.deferred
-            && recorded.name.equals(step.name())
-            && Set.of("vacuum", "optimize").contains(step.kind()));
+        || (recorded.deferred && recorded.name.equals(step.name()) && isUpkeep(step));
+  }
+
+  private static boolean isUpkeep(Step step) {
+    return Set.of("vacuum", "optimize").contains(step.kind())
+        || step.statements().stream()
+            .anyMatch(
+                statement ->
+                    statement.parsed() instanceof ParsedStatement.Upkeep upkeep
+                        && UpkeepStatement.of(upkeep) instanceof UpkeepStatement.Vacuum);
   }
 
   /** Only its commit would show that a step which has not been recorded as ended is done. */
