@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bad rows reach their table once, whatever happens between the commits. */
 class QuarantineOnceTest {
@@ -112,11 +113,20 @@ class QuarantineOnceTest {
     assertThat(bad()).containsExactly(2, 3);
   }
 
-  @Test
-  void anOverwriteWithoutChecksDeliversFirst() {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CREATE OR REPLACE TABLE t AS SELECT 5 AS id",
+        "INSERT INTO t VALUES (5, 5)",
+        "TRUNCATE t",
+        "DROP TABLE t",
+        "ALTER TABLE t RENAME TO u",
+        "VACUUM t ERASE HISTORY"
+      })
+  void aStatementWithoutChecksDeliversFirst(String statement) {
     stopBeforeDelivery(pipeline(task(Mode.APPEND, ROWS)));
     lake.con().sql("VACUUM t");
-    lake.overwrite("t", "SELECT 5 AS id");
+    lake.con().sql(statement);
     assertThat(bad()).containsExactly(2);
   }
 

@@ -207,7 +207,7 @@ class QuarantineTest {
                     .query("SELECT count(_reasons) AS n FROM t_quarantine")));
     assertThat(lake.con().plan(pipeline).tasks().stream().flatMap(task -> task.findings().stream()))
         .extracting(Finding::kind)
-        .containsExactly(Finding.Kind.NOTE, Finding.Kind.UNCHECKED);
+        .containsExactly(Finding.Kind.NOTE);
     assertThat(lake.con().plan(pipeline).tasks().get(1).after()).containsExactly(0);
     lake.con().run(pipeline).orThrow();
     assertThat(lake.rows("FROM n")).containsExactly("0");

@@ -110,11 +110,12 @@ class UpkeepTaskTest {
                         Task.vacuum("a", VacuumOptions.defaults().retain(Duration.ofHours(200))),
                         Task.optimize("a", List.of("nope")),
                         Task.vacuum("absent"),
-                        Task.vacuum("*"))));
+                        Task.vacuum("*"),
+                        Task.sql("b", Mode.APPEND).query("SELECT nope FROM a"))));
 
     assertThat(plan.tasks())
         .extracting(PlannedTask::name)
-        .containsExactly("optimize", "vacuum", "optimize__2", "vacuum__2", "vacuum__3");
+        .containsExactly("optimize", "vacuum", "optimize__2", "vacuum__2", "vacuum__3", "b");
     assertThat(plan.tasks())
         .extracting(task -> task.findings().stream().map(Finding::kind).toList())
         .containsExactly(
@@ -122,7 +123,8 @@ class UpkeepTaskTest {
             List.of(),
             List.of(Finding.Kind.ERROR),
             List.of(Finding.Kind.ERROR),
-            List.of(Finding.Kind.UNCHECKED));
+            List.of(Finding.Kind.UNCHECKED),
+            List.of(Finding.Kind.ERROR));
   }
 
   @Test

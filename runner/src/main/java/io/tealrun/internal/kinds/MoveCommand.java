@@ -27,6 +27,7 @@ import io.tealrun.internal.sql.MoveStatement;
 import io.tealrun.internal.sql.MoveStatement.Kind;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.QuarantineOutbox;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -76,6 +77,7 @@ record MoveCommand(ParsedStatement parsed, MoveStatement move, TableName name, T
       mover.undrop(name);
       return true;
     }
+    new QuarantineOutbox(sessions, name, author).deliver();
     boolean moved = move.kind() == Kind.DROP ? mover.drop(name) : mover.rename(name, table);
     if (!moved && !move.ifExists()) {
       throw absent(lakehouse);

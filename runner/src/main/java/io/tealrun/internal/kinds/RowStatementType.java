@@ -13,8 +13,10 @@ import io.tealrun.internal.run.TableCommand;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.RowStatement;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.RowStatementOperation;
 import io.tealrun.internal.write.StatementResult;
+import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
 import java.util.Optional;
 
@@ -41,9 +43,12 @@ public final class RowStatementType implements StatementType {
 
     @Override
     public StatementResult execute(Sessions sessions, Author author) {
-      StatementResult result =
-          Transaction.run(
-              sessions, table, author, new RowStatementOperation(table, statement.statement()));
+      TableOperation<StatementResult> operation =
+          new RowStatementOperation(table, statement.statement());
+      if (statement instanceof ParsedStatement.Truncate) {
+        operation = new QuarantineOutbox(sessions, table, author).beforeEmptying(operation);
+      }
+      StatementResult result = Transaction.run(sessions, table, author, operation);
       if (result.write().rowsWritten() > 0) {
         new Maintenance(sessions, author).compactIfDue(table);
       }

@@ -93,7 +93,7 @@ record UpkeepStep(
   public TaskLineage lineage(LineageAnalyzer reader) {
     return table()
         .map(table -> reader.ofChange(statements().get(0).parsed(), table))
-        .orElseGet(() -> TaskLineage.opaque("its tables are not known until it runs"));
+        .orElseGet(() -> TaskLineage.opaque(TaskLineage.KEEPS_TABLES));
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.ConflictException;
+import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
 import java.util.List;
@@ -85,6 +86,8 @@ public record Maintenance(Sessions sessions, Author author) {
           Erasure.check(transaction.base().orElseThrow(), options);
           return Compact.purging(transaction).prepare(transaction);
         });
+    // Bad rows that wait in the task state would outlast the erasure, where no DELETE reaches them.
+    new QuarantineOutbox(sessions, table, author).deliver();
     var erasure = new Erasure(author.notes());
     Erasure.Outcome outcome = run(table, erasure);
     return outcome.checked(run(table, transaction -> erasure.end()));

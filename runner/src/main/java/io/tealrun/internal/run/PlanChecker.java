@@ -18,6 +18,7 @@ import io.tealrun.internal.lineage.PlanLimits;
 import io.tealrun.internal.lineage.TaskLineage;
 import io.tealrun.internal.result.ImmutablePlan;
 import io.tealrun.internal.result.ImmutablePlannedTask;
+import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.ArrayList;
@@ -47,6 +48,9 @@ final class PlanChecker {
 
   /** Tables whose columns cannot be foreseen, each with the task that writes it. */
   private final Map<TableName, String> unforeseen = new HashMap<>();
+
+  /** Quarantine tables, to which bad rows may add columns. */
+  private final Set<TableName> quarantines = new HashSet<>();
 
   /** Tables that have been overwritten since {@link #lastUnknownChange}. */
   private final Set<TableName> settled = new HashSet<>();
@@ -86,10 +90,9 @@ final class PlanChecker {
             .get(position)
             .quarantine()
             .ifPresent(
-                table -> {
-                  check.unforeseen.put(table, task.name());
-                  findings.add(new Finding(Finding.Kind.NOTE, "Its bad rows go to " + table + "."));
-                });
+                table ->
+                    findings.add(
+                        new Finding(Finding.Kind.NOTE, "Its bad rows go to " + table + ".")));
         for (Map<Integer, String> kind : warnings) {
           if (kind.containsKey(position)) {
             findings.add(new Finding(Finding.Kind.WARNING, kind.get(position)));
@@ -199,6 +202,8 @@ final class PlanChecker {
     Optional<TableDefinition> planned =
         write.plan(sessions, (session, parsed) -> statements.plan(parsed, session, session::run));
     if (planned.isEmpty()) {
+      QuarantineOutbox.tableOf(request)
+          .ifPresent(table -> giveUpOnQuarantine(table, request.author().task()));
       return List.of(
           new Finding(
               Finding.Kind.NOTE, request.table() + " exists by then, so the task is skipped."));
@@ -206,6 +211,14 @@ final class PlanChecker {
     TableDefinition outcome = planned.get();
     catalog.foresee(request.table(), outcome);
     unforeseen.remove(request.table());
+    QuarantineOutbox.tableOf(request)
+        .ifPresent(
+            quarantine -> {
+              new QuarantineOutbox(sessions, request.table(), request.author())
+                  .planTable(write.queryColumns(), outcome)
+                  .ifPresent(created -> catalog.foresee(quarantine, created));
+              quarantines.add(quarantine);
+            });
     if (write.replacesTable()) {
       settled.add(request.table());
     }
@@ -243,6 +256,8 @@ final class PlanChecker {
       return lastUnknownChange;
     } else if (lastExport.isPresent() && !lineage.files().isEmpty()) {
       return lastExport;
+    } else if (lineage.reads().stream().anyMatch(quarantines::contains)) {
+      return Optional.of("the columns that bad rows add to a quarantine table");
     } else if (statements.valuesMissing() && !WRONG_NAME.matcher(message).find()) {
       return Optional.of("the value of a variable");
     }
@@ -262,6 +277,10 @@ final class PlanChecker {
 
   /** Notes what later steps can no longer count on. */
   private void giveUpOn(Step step, TaskLineage lineage) {
+    if (lineage.unknown().equals(Optional.of(TaskLineage.KEEPS_TABLES))) {
+      return;
+    }
+    lineage.quarantine().ifPresent(table -> giveUpOnQuarantine(table, step.name()));
     if (lineage.unknown().isPresent() || (step.table().isEmpty() && step.statements().isEmpty())) {
       lastUnknownChange = Optional.of("what " + step.name() + " does");
       settled.clear();
@@ -274,6 +293,13 @@ final class PlanChecker {
             request ->
                 overwrites(step) || request.options().mergeSchema() || !exists(request.table()))
         .ifPresent(request -> unforeseen.put(request.table(), step.name()));
+  }
+
+  private void giveUpOnQuarantine(TableName table, String task) {
+    quarantines.add(table);
+    if (!exists(table)) {
+      unforeseen.put(table, task);
+    }
   }
 
   private boolean exists(TableName table) {

@@ -1,5 +1,6 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.Column;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.maintenance.Maintenance;
@@ -10,6 +11,7 @@ import io.tealrun.internal.write.QuarantineOutbox;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.Transaction;
 import io.tealrun.internal.write.WriteRequest;
+import java.util.List;
 
 /**
  * Carries out a write in a transaction, and then the compaction that its new files may call for.
@@ -30,7 +32,7 @@ public record TableWriter(Sessions sessions) {
               return Transaction.runOnce(
                   sessions, request.table(), request.author(), outbox.before(write));
             });
-    deliverQuarantined(request);
+    deliverQuarantined(request, write.queryColumns());
     if (result.committed() && !write.replacesTable()) {
       new Maintenance(sessions, request.author()).compactIfDue(request.table());
     }
@@ -42,6 +44,10 @@ public record TableWriter(Sessions sessions) {
 
   /** Brings a write's quarantine table up to date, if it has one. */
   void deliverQuarantined(WriteRequest request) {
+    deliverQuarantined(request, List.of());
+  }
+
+  private void deliverQuarantined(WriteRequest request, List<Column> queryColumns) {
     QuarantineOutbox.tableOf(request)
         .ifPresent(
             table -> {
@@ -50,7 +56,7 @@ public record TableWriter(Sessions sessions) {
                 new Maintenance(sessions, request.author().under(Author.Supervisor.NONE))
                     .compactIfDue(table);
               }
-              outbox.createTable();
+              outbox.createTable(queryColumns);
             });
   }
 }

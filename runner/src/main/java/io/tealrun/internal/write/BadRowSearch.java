@@ -17,6 +17,7 @@ import io.tealrun.internal.sql.Quote;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Finds which of a query's rows fail the checks that quarantine, and notes them in {@link
@@ -31,6 +32,9 @@ final class BadRowSearch {
 
   /** The number of each bad row, with the position of each check that it fails. */
   static final String FAILURES = "tealrun_failures";
+
+  /** The condition on a row of {@code changes} that the source no longer has. */
+  static final String RETRACTS = QueryColumns.CHANGE_TYPE + " IN ('delete', 'update_preimage')";
 
   /** Each round scans the table, so a long chain of rows would take quadratic time. */
   private static final int MAX_ROUNDS = 100;
@@ -107,6 +111,55 @@ final class BadRowSearch {
     compareWithTable(comparing);
   }
 
+  /** Leaves in {@link #ROWS} only those that the mode is to see. */
+  void removeFromRows() {
+    session.followUp(
+        writer.sql(
+            "DELETE FROM %1$s WHERE %2$s IN (SELECT %2$s FROM %3$s)"
+                .formatted(ROWS, NUMBER, leftOut())),
+        session.duckdb()::keep);
+  }
+
+  /**
+   * The numbers of the bad rows and, in a feed of changes, of the old rows that they were to
+   * update: by itself such a row would delete its key. An old row without a key was never in the
+   * table.
+   */
+  private String leftOut() {
+    if (!query.columns().feedHas(QueryColumns.CHANGE_TYPE)
+        || !query.columns().feedHas(QueryColumns.COMMIT_VERSION)
+        || write.request.deleteWhen().isPresent()) {
+      return FAILURES;
+    }
+    WriteOptions options = write.request.options();
+    List<String> update =
+        Stream.concat(options.key().stream(), Stream.of(QueryColumns.COMMIT_VERSION)).toList();
+    // A row that stayed though it is later than its update would outlast that one's delete too.
+    String inOrder =
+        options.sequenceBy().isEmpty()
+            ? "true"
+            : "(%s > %s) IS NOT TRUE"
+                .formatted(sequence("tealrun_before."), sequence("tealrun_bad."));
+    return """
+        (SELECT %1$s FROM %2$s
+        UNION ALL SELECT %1$s FROM %3$s WHERE NOT (%4$s)
+        UNION ALL SELECT %1$s FROM %3$s tealrun_before SEMI JOIN %5$s tealrun_bad ON %6$s AND %7$s)"""
+        .formatted(
+            NUMBER,
+            FAILURES,
+            inTableTypes("(FROM %s WHERE %s)".formatted(ROWS, RETRACTS)),
+            known(options.key()),
+            inTableTypes("(FROM %s SEMI JOIN %s USING (%s))".formatted(ROWS, FAILURES, NUMBER)),
+            same("key", update, "tealrun_before", "tealrun_bad"),
+            inOrder);
+  }
+
+  private String sequence(String row) {
+    return write.request.options().sequenceBy().stream()
+        .map(name -> RowChecks.comparable(row, RowChecks.column(typed, "sequence_by", name)))
+        .collect(joining(", ", "row(", ")"));
+  }
+
   /** Taking a row out may orphan its children, or leave in place the row that it was to update. */
   private void compareWithTable(List<Check> comparing) {
     long before = -1;
@@ -159,7 +212,10 @@ final class BadRowSearch {
     if (options.mode() == Mode.MERGE && !options.insertOnly()) {
       stays =
           "NOT EXISTS (SELECT 1 FROM %s tealrun_new WHERE %s)"
-              .formatted(good(ROWS), same("key", options.key(), "tealrun_new", "tealrun_old"));
+              .formatted(
+                  inTableTypes(
+                      "(FROM %s ANTI JOIN %s USING (%s))".formatted(ROWS, leftOut(), NUMBER)),
+                  same("key", options.key(), "tealrun_new", "tealrun_old"));
     }
     return Optional.of("(FROM %s tealrun_old WHERE %s)".formatted(writer.view(files), stays));
   }
@@ -177,7 +233,7 @@ final class BadRowSearch {
             : "";
     return "%s AND EXISTS (SELECT 1 FROM %s tealrun_kept WHERE %s%s)"
         .formatted(
-            known(unique),
+            known(unique.columns()),
             table,
             same("unique", unique.columns(), RowChecks.ROW, "tealrun_kept"),
             other);
@@ -200,7 +256,12 @@ final class BadRowSearch {
         WINDOW copies AS (PARTITION BY tealrun_key)
         QUALIFY %1$s > min(%1$s) OVER copies OR min(tealrun_digest) OVER copies IS DISTINCT FROM max(tealrun_digest) OVER copies"""
             .formatted(
-                NUMBER, QuarantineColumns.digest(given), ROWS, key, good(judged), known(unique)));
+                NUMBER,
+                QuarantineColumns.digest(given),
+                ROWS,
+                key,
+                good(judged),
+                known(unique.columns())));
   }
 
   /** The rows that a sql check returns are known by their values. */
@@ -242,8 +303,8 @@ final class BadRowSearch {
         .collect(joining(" AND "));
   }
 
-  private static String known(Check.Unique unique) {
-    return unique.columns().stream()
+  private static String known(List<String> columns) {
+    return columns.stream()
         .map(name -> identifier(name) + " IS NOT NULL")
         .collect(joining(" AND "));
   }

@@ -4,10 +4,12 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
+import io.tealrun.CheckFailedException;
 import io.tealrun.Column;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.Mode;
 import io.tealrun.QueryException;
+import io.tealrun.TableNotFoundException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.Change;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -44,7 +47,9 @@ final class Quarantine {
   private final String batch = UUID.randomUUID().toString();
   private List<Column> columns = List.of();
   private long rows;
-  private Optional<String> notice = Optional.empty();
+
+  /** How many rows have failed each check, in words. */
+  private String tally = "";
 
   Quarantine(QueryWrite write, Transaction transaction) {
     this.write = write;
@@ -82,7 +87,24 @@ final class Quarantine {
 
   /** What the author is to hear of them, without their values. */
   Optional<String> notice() {
-    return notice;
+    return rows == 0
+        ? Optional.empty()
+        : Optional.of(
+            String.format(
+                Locale.ROOT,
+                "%,d %s quarantined in %s (%s)",
+                rows,
+                rows == 1 ? "row is" : "rows are",
+                QuarantineOutbox.tableOf(request.table()),
+                tally));
+  }
+
+  /** The error of a write that would remove rows, and has none left to put in their place. */
+  CheckFailedException leavesNoRows() {
+    String message =
+        "Nothing was committed to %s. Every row of the query would be quarantined (%s), so none would take the place of the table's. Mend the source or the check. If the table's rows may go, delete them and run it again."
+            .formatted(request.table(), tally);
+    return new CheckFailedException(message, message, Set.copyOf(checks.checks()));
   }
 
   /** What the commit says of them. */
@@ -104,7 +126,7 @@ final class Quarantine {
     if (transaction.changes().areRead()
         && columns.stream()
             .anyMatch(column -> column.name().equalsIgnoreCase(Change.CHANGE_TYPE.name()))) {
-      conditions.add(Change.CHANGE_TYPE.name() + " IN ('delete', 'update_preimage')");
+      conditions.add(BadRowSearch.RETRACTS);
     }
     // A delete needs no value but those that say which row it is for, and when.
     request
@@ -129,15 +151,22 @@ final class Quarantine {
   }
 
   /** Throws if a check does not fit the query's columns. Reads no rows. */
-  void bind() {
+  void bind(QuerySchema query) {
     if (checks.checks().isEmpty()) {
       return;
+    }
+    if (hasUnique(checks) && !query.columns().feed().isEmpty()) {
+      throw new QueryException(
+          "Cannot write %s. In a feed of changes a key has many rows, so unique cannot tell which to quarantine. Use on_failure fail or warn. If the source only gains rows, select its own columns alone."
+              .formatted(request.table()));
     }
     findExempt();
     withResult(
         () -> {
           try {
             checks.bind(session, columns, Optional.of(request.table()));
+          } catch (TableNotFoundException e) {
+            throw e;
           } catch (QueryException e) {
             throw e.withMessage(
                 e.getMessage()
@@ -171,15 +200,14 @@ final class Quarantine {
 
   /** Stages the bad rows, and gives a query of the others. */
   String takeOutBadRows(QuerySchema query) {
-    bind();
-    withResult(new BadRowSearch(write, transaction, query, columns, judged())::run);
+    bind(query);
+    var search = new BadRowSearch(write, transaction, query, columns, judged());
+    withResult(search::run);
     rows = count("SELECT DISTINCT %s FROM %s".formatted(NUMBER, FAILURES));
     if (rows > 0) {
       stageBadRows(query.definition());
-      duckdb.execute(
-          "DELETE FROM %1$s WHERE %2$s IN (SELECT %2$s FROM %3$s)"
-              .formatted(ROWS, NUMBER, FAILURES));
     }
+    search.removeFromRows();
     // A table makes an INTEGER of a NULL that has no type.
     return columns.stream()
         .map(
@@ -209,15 +237,7 @@ final class Quarantine {
             row ->
                 String.format(
                     Locale.ROOT, "%s: %,d", reasons.get((int) row.getLong(1)), row.getLong(2)));
-    notice =
-        Optional.of(
-            String.format(
-                Locale.ROOT,
-                "%,d %s quarantined in %s (%s)",
-                rows,
-                rows == 1 ? "row is" : "rows are",
-                QuarantineOutbox.tableOf(request.table()),
-                String.join(", ", counts)));
+    tally = String.join(", ", counts);
   }
 
   private long count(String query) {

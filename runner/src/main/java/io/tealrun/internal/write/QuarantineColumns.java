@@ -29,10 +29,6 @@ record QuarantineColumns(Session duckdb) {
   /** What {@link #stored} expects beside the query's columns. */
   static final String GIVEN_REASONS = "tealrun_reasons";
 
-  /** Its own columns, without rows. */
-  private static final String OWN =
-      "NULL::VARCHAR AS _reasons, NULL::VARCHAR AS _task, NULL::VARCHAR AS _run_id, NULL::TIMESTAMPTZ AS _quarantined_at, NULL::VARCHAR AS _batch_id, NULL::VARCHAR AS _row_hash";
-
   private static final Set<String> OWN_NAMES =
       Set.of("_reasons", "_task", "_run_id", "_quarantined_at", "_batch_id", "_row_hash");
 
@@ -57,16 +53,12 @@ record QuarantineColumns(Session duckdb) {
   }
 
   /** A query without rows, of the columns that the quarantine of a table starts with. */
-  static String emptyQuery(DeltaType.Struct table) {
-    var names = new Names();
-    return table.fields().stream()
-        .map(
-            field ->
-                "NULL::%s AS %s, "
-                    .formatted(
-                        plain(field.type()).orElse(DeltaType.Primitive.STRING).sql(),
-                        names.next(storedName(field.name()))))
-        .collect(joining("", "SELECT ", OWN + " LIMIT 0"));
+  String emptyQuery(List<Column> columns, DeltaType.Struct table, Author author) {
+    String rows =
+        columns.stream()
+            .map(column -> "NULL::" + column.type() + " AS " + identifier(column.name()) + ", ")
+            .collect(joining("", "SELECT ", "'' AS " + GIVEN_REASONS + " LIMIT 0"));
+    return stored(rows, columns, table, author, "");
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.CancelledException;
+import io.tealrun.Column;
 import io.tealrun.Mode;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
@@ -72,8 +73,8 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
     return commit.parameter(DELIVERY_NOTE).isPresent();
   }
 
-  static boolean holdsRows(TableSnapshot snapshot) {
-    return !Batches.statesNamed(STATE, snapshot).isEmpty();
+  private static boolean holdsRows(Optional<TableSnapshot> snapshot) {
+    return snapshot.isPresent() && !Batches.statesNamed(STATE, snapshot.get()).isEmpty();
   }
 
   /**
@@ -97,17 +98,38 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
     state.put(ROWS);
   }
 
-  /**
-   * The write, which first delivers any rows that it could wipe out by replacing all the table's.
-   */
+  /** The write, which first delivers any rows that wait, even if it has no checks itself. */
   public TableOperation<WriteResult> before(QueryWrite write) {
+    if (write.replacesTable() || author.supervisor().refreshes()) {
+      return beforeEmptying(write);
+    }
     return transaction -> {
-      if ((write.replacesTable() || author.supervisor().refreshes())
-          && transaction.base().filter(QuarantineOutbox::holdsRows).isPresent()) {
+      if (holdsRows(transaction.base())) {
+        deliver();
+      }
+      return write.prepare(transaction);
+    };
+  }
+
+  /** An operation that may end the table's task state, and so commits only where no rows wait. */
+  public <R> TableOperation<R> beforeEmptying(TableOperation<R> operation) {
+    return transaction -> {
+      if (holdsRows(transaction.base())) {
         deliver();
         throw new ConflictException(table.toString());
       }
-      return write.prepare(transaction);
+      TableOperation.Prepared<R> prepared = operation.prepare(transaction);
+      if (!(prepared instanceof TableOperation.Ready<R> ready)) {
+        return prepared;
+      }
+      return new TableOperation.Ready<>(
+          parent -> {
+            if (holdsRows(parent)) {
+              throw new ConflictException(table.toString());
+            }
+            return ready.changeAfter().apply(parent);
+          },
+          ready.resultAt());
     };
   }
 
@@ -142,13 +164,14 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
             .strings("SELECT %s FROM (%s) LIMIT 1".formatted(KEY, rows))
             .get(0);
     try {
-      write(
-          Task.sql(DELIVERER, Mode.APPEND).mergeSchema().batchId(batch).options(),
-          session ->
-              newRows(
-                  session,
-                  new StateReader(transaction.table(), session).scan(List.of(file)),
-                  base));
+      run(
+          request(
+              Task.sql(DELIVERER, Mode.APPEND).mergeSchema().batchId(batch).options(),
+              session ->
+                  newRows(
+                      session,
+                      new StateReader(transaction.table(), session).scan(List.of(file)),
+                      base)));
     } catch (CancelledException e) {
       throw e;
     } catch (TealrunException e) {
@@ -213,45 +236,59 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
 
   /**
    * Makes sure that the quarantine table is there for its readers, though no row may have been bad.
+   *
+   * @param columns the query's; none if it has not run
    */
-  public void createTable() {
+  public void createTable(List<Column> columns) {
     if (!sessions.lakehouse().table(tableOf(table)).exists()) {
       sessions
           .lakehouse()
           .table(table)
           .latest()
-          .ifPresent(
-              latest ->
-                  write(
-                      WriteOptions.of(Mode.IGNORE),
-                      session -> QuarantineColumns.emptyQuery(latest.definition().schema())));
+          .ifPresent(latest -> run(creation(columns, latest.definition())));
     }
   }
 
-  private void write(WriteOptions options, Function<LakehouseSession, String> query) {
-    TableName target = tableOf(table);
+  /** What the quarantine table of a planned write has at least; empty if it exists by then. */
+  public Optional<TableDefinition> planTable(List<Column> columns, TableDefinition planned) {
+    return QueryWrite.of(creation(columns, planned)).plan(sessions, (session, statement) -> {});
+  }
+
+  private WriteRequest creation(List<Column> columns, TableDefinition definition) {
+    return request(
+        WriteOptions.of(Mode.IGNORE),
+        session ->
+            new QuarantineColumns(session.duckdb())
+                .emptyQuery(
+                    columns.isEmpty() ? definition.columns() : columns,
+                    definition.schema(),
+                    author));
+  }
+
+  private void run(WriteRequest request) {
     Author writer =
-        unsupervised(author.supervisor().beforeChange(target, author))
+        unsupervised(author.supervisor().beforeChange(request.table(), author))
             .noting(Map.of(DELIVERY_NOTE, table.toString()));
+    Transaction.run(sessions, request.table(), writer, QueryWrite.of(request.from(writer)));
+  }
+
+  private WriteRequest request(WriteOptions options, Function<LakehouseSession, String> query) {
     String source = "The quarantine of " + table;
     // A batch id is a task's own, and this one has to be the same whichever task delivers.
-    WriteRequest request =
-        WriteRequest.of(
-                target,
-                options,
-                List.of(new Statement(source, 1, "FROM tealrun_delivered").parsed()),
-                Map.of(),
-                Author.ofTask(DELIVERER, Optional.empty()))
-            .preparedBy(
-                session ->
-                    session.run(
-                        new Statement(
-                                source,
-                                1,
-                                "CREATE TEMP VIEW tealrun_delivered AS " + query.apply(session))
-                            .parsed()))
-            .from(writer);
-    Transaction.run(sessions, target, writer, QueryWrite.of(request));
+    return WriteRequest.of(
+            tableOf(table),
+            options,
+            List.of(new Statement(source, 1, "FROM tealrun_delivered").parsed()),
+            Map.of(),
+            Author.ofTask(DELIVERER, Optional.empty()))
+        .preparedBy(
+            session ->
+                session.run(
+                    new Statement(
+                            source,
+                            1,
+                            "CREATE TEMP VIEW tealrun_delivered AS " + query.apply(session))
+                        .parsed()));
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.Column;
 import io.tealrun.QueryException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Lakehouse;
@@ -35,6 +36,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     permits Append, Overwrite, CreateIfAbsent, Merge, Scd2, ReplaceWhere {
   final WriteRequest request;
 
+  private List<Column> queryColumns = List.of();
+
   QueryWrite(WriteRequest request) {
     this.request = request;
   }
@@ -59,6 +62,11 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   /** Whether it adds the query's rows, whatever the table holds. */
   public boolean onlyAdds() {
     return false;
+  }
+
+  /** The columns of its query; none until it has been run or planned. */
+  public final List<Column> queryColumns() {
+    return queryColumns;
   }
 
   /** Whether running it twice adds its rows twice. */
@@ -226,7 +234,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
    * The same path, stopped before any row is read.
    *
    * @param sessions whose tables have no rows, and may be as earlier tasks will leave them
-   * @param leading stands in for running each statement before the query
+   * @param leading stands in for running each statement before the query. The request's preparation
+   *     does run, so do not plan one that fetches a source
    * @return the table after the write; empty if the write would be skipped
    * @throws NoFilesException if it has no file to tell its columns by
    */
@@ -253,6 +262,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
       }
       var values = new FileValues(request, session, target);
       var quarantine = new Quarantine(this, transaction);
+      request.preparation().accept(session);
       request.leading().forEach(statement -> leading.accept(session, statement));
       QuerySchema query =
           session.query(
@@ -266,7 +276,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
                 }
                 return fitted;
               });
-      quarantine.bind();
+      quarantine.bind(query);
       session
           .duckdb()
           .execute(
@@ -322,6 +332,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   private QuerySchema fit(
       Transaction transaction, String sql, TargetDefinition target, FileValues values) {
     QuerySchema query = QuerySchema.of(request, transaction.session().duckdb(), sql, target);
+    queryColumns = query.columns().all();
     values.check(query);
     transaction.table().checkWritable(target.base(), query.definition());
     target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));

@@ -24,6 +24,7 @@ record StagedWrite(
     QueryWrite write, Transaction transaction, StagedRows staged, Quarantine quarantine) {
   /** Runs the checks, and gives what the author is to hear if the write succeeds. */
   List<String> check() {
+    checkNotEmptiedByQuarantine();
     RowChecks checks = write.request.checks().judging();
     if (checks.checks().isEmpty()) {
       return quarantine.notice().stream().toList();
@@ -47,6 +48,19 @@ record StagedWrite(
     List<String> warnings =
         checks.judge(subject, "Nothing was committed to " + transaction.table().name() + ".");
     return Stream.concat(quarantine.notice().stream(), warnings.stream()).toList();
+  }
+
+  /** That every row is bad tells of a broken source or check, and not of an empty table. */
+  private void checkNotEmptiedByQuarantine() {
+    if (quarantine.rows() > 0
+        && staged.queryRows() == 0
+        && !removedFrom(transaction.base()).isEmpty()) {
+      throw quarantine.leavesNoRows();
+    }
+  }
+
+  private List<DataFile> removedFrom(Optional<TableSnapshot> parent) {
+    return replacesRows() ? parent.map(TableSnapshot::files).orElse(List.of()) : staged.removed();
   }
 
   private List<DataFile> filesAfter() {
@@ -89,12 +103,8 @@ record StagedWrite(
     if (!parent.equals(transaction.base()) && parent.filter(this::isOvertakenIn).isPresent()) {
       throw new ConflictException(transaction.table().name());
     }
-    if (replacesRows() && parent.filter(QuarantineOutbox::holdsRows).isPresent()) {
-      // The commit would end the task state in which they wait.
-      throw new ConflictException(transaction.table().name());
-    }
-    List<DataFile> removed =
-        replacesRows() ? parent.map(TableSnapshot::files).orElse(List.of()) : staged.removed();
+
+    List<DataFile> removed = removedFrom(parent);
     return staged.change(transaction, note(removed), removed, write.batches(parent, transaction));
   }
 
