@@ -165,6 +165,7 @@ class ForEachTest {
       mode: view | {n: 1..2} | would replace
       mode: ignore | {n: 1..2} | t[2] would be skipped
       mode: merge, key: [n], delete_missing: true | {n: 1..2} | Leave out delete_missing
+      mode: scd2, key: [n], delete_missing: true | {n: 1..2} | Leave out delete_missing
       mode: replace_where, where: n > 0 | {n: 1..2} | in where
       mode: append, batch_id: once | {n: 1..2} | in batch_id
       mode: append | {n: 1..2, m: [a, b]} | Nothing in t uses $m
@@ -190,6 +191,20 @@ class ForEachTest {
         .isInstanceOf(InvalidPipelineException.class)
         .hasMessageContaining(message);
     assertThat(lake.con().tables()).isEmpty();
+  }
+
+  @Test
+  void iterationsShareAFeedOnlyIfNoRowCanMoveBetweenThem() throws IOException {
+    lake.overwrite("s", "FROM (VALUES (1, 1), (2, 2)) x(id, n)");
+    String task =
+        "{sql: t, query: FROM changes('s') WHERE n = $n, mode: merge, key: %s, for_each: {n: 1..2}}";
+
+    assertThatThrownBy(() -> run(load(task.formatted("[id]"))))
+        .hasMessageContaining("a row that moves");
+    run(load(task.formatted("[id, n]")));
+    lake.con().sql("UPDATE s SET n = 1");
+    run(load(task.formatted("[id, n]")));
+    assertThat(lake.rows("FROM t")).containsExactlyInAnyOrder("1|1", "2|1");
   }
 
   @Test

@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class LoopChecks {
   /**
-   * A part of a table that only one write can have: all of it, the rows of a predicate, or a batch.
+   * A part of a table that only one write can have: all of it, the rows of a predicate, a batch, or
+   * the keys of a feed.
    */
   private record Claim(TableName table, String part) {}
 
@@ -75,6 +76,12 @@ final class LoopChecks {
           position,
           table,
           mode == Mode.MERGE ? "Leave out delete_missing, or use replace_where." : ownTable);
+    } else if (mode == Mode.SCD2 && options.deleteMissing() && options.sequenceBy().isEmpty()) {
+      refuseIfLost(
+          lastWritten.get(table),
+          position,
+          table,
+          "Leave out delete_missing, or date each snapshot with sequence_by.");
     } else if (mode == Mode.REPLACE_WHERE) {
       String where =
           write.flatMap(WriteRequest::where).orElseThrow().tokens().stream()
@@ -87,6 +94,15 @@ final class LoopChecks {
           "Use each name of for_each in where, as in day = $day.");
     } else if (mode == Mode.IGNORE) {
       refuseIfSkipped(claims.put(new Claim(table, ""), position), position, table, ownTable);
+    }
+    if (write.filter(LoopChecks::needsAllChangesOfKey).isPresent()) {
+      String sources =
+          lineages.get(position).reads().stream()
+              .map(TableName::toString)
+              .sorted()
+              .collect(joining(" "));
+      refuseIfSplit(
+          claims.put(new Claim(table, "changes of " + sources), position), position, table);
     }
     write
         .flatMap(WriteRequest::batch)
@@ -106,6 +122,29 @@ final class LoopChecks {
       throw new InvalidPipelineException(
           "%s would replace what %s writes to %s. %s"
               .formatted(steps.get(position).name(), steps.get(earlier).name(), table, cure));
+    }
+  }
+
+  /**
+   * Whether only the order of the feed tells which change of a key wins, and it may have any key.
+   */
+  private static boolean needsAllChangesOfKey(WriteRequest write) {
+    WriteOptions options = write.options();
+    boolean isSequenced =
+        !options.sequenceBy().isEmpty()
+            && (options.mode() == Mode.MERGE || write.deleteWhen().isPresent());
+    return !options.key().isEmpty()
+        && !options.insertOnly()
+        && !isSequenced
+        && Slice.followsChanges(write)
+        && Slice.fixedKey(write).isEmpty();
+  }
+
+  private void refuseIfSplit(@Nullable Integer earlier, int position, TableName table) {
+    if (earlier != null && clash(earlier, position)) {
+      throw new InvalidPipelineException(
+          "%s and %s apply changes of the same source to %s, so a row that moves from one to the other could be lost. Leave out for_each, or make the value a column of the key."
+              .formatted(steps.get(earlier).name(), steps.get(position).name(), table));
     }
   }
 

@@ -65,14 +65,22 @@ record Slice(String columns, String values) {
     } else if (options.mode() == Mode.REPLACE_WHERE) {
       fixed.putAll(FixedColumns.ofPredicate(write.where().orElseThrow()));
     } else if (options.mode() == Mode.MERGE && !options.deleteMissing()) {
-      fixed.putAll(FixedColumns.ofQuery(write.script().get(write.script().size() - 1).statement()));
-      fixed.keySet().retainAll(options.key().stream().map(Names::fold).toList());
+      fixed.putAll(fixedKey(write));
     }
     Map<String, String> kinds = new TreeMap<>(fixed);
     kinds.replaceAll((column, value) -> value.substring(0, value.indexOf(':')));
     return fixed.isEmpty()
         ? Optional.empty()
         : Optional.of(new Slice(Digest.of(Json.print(kinds)), Digest.of(Json.print(fixed))));
+  }
+
+  /** The columns of a write's key that its query gives one value, with those values. */
+  static Map<String, String> fixedKey(WriteRequest write) {
+    Map<String, String> fixed =
+        new TreeMap<>(
+            FixedColumns.ofQuery(write.script().get(write.script().size() - 1).statement()));
+    fixed.keySet().retainAll(write.options().key().stream().map(Names::fold).toList());
+    return fixed;
   }
 
   /** What its commit says of it. */
@@ -134,7 +142,7 @@ record Slice(String columns, String values) {
   }
 
   /** Such a write has task state, and in a full refresh replaces all rows. */
-  private static boolean followsChanges(WriteRequest write) {
+  static boolean followsChanges(WriteRequest write) {
     return write.statements().stream()
         .anyMatch(statement -> statement.words().contains(References.CHANGES));
   }
