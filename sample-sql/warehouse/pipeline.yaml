@@ -40,6 +40,7 @@ tasks:
     mode: merge
     key: [order_id]
     checks:
+      - {not_null: [order_id, customer_id, ordered_at], name: is an order, on_failure: quarantine}
       - {not_null: [amount], name: has an amount, on_failure: quarantine}
       - references: {customer_id: silver.customer_history.id}
         name: known customer

@@ -177,7 +177,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     if (load.isPresent()) {
       load.get().finish();
     } else if (write.changesNothing()) {
-      String reason = whyUnchanged(staged, quarantine);
+      String reason = write.whyUnchanged();
       return quarantine.rows() == 0
           ? new Unchanged<>(told.apply(skipped(transaction, base, reason)))
           : TaskState.commitAlone(
@@ -186,15 +186,6 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
               after -> told.apply(skipped(transaction, Optional.of(after), reason)));
     }
     return new Ready<>(write::changeAfter, committed -> told.apply(write.resultAt(committed)));
-  }
-
-  private String whyUnchanged(StagedRows staged, Quarantine quarantine) {
-    if (staged.queryRows() == 0) {
-      return quarantine.rows() == 0 ? "the query returned no rows" : "no row passed the checks";
-    }
-    return request.options().insertOnly()
-        ? "the table has every key already"
-        : "the table has these rows already";
   }
 
   private StagedRows runScript(

@@ -81,6 +81,15 @@ record StagedWrite(
         && !(write.onlyAdds() && quarantine.rows() > 0);
   }
 
+  String whyUnchanged() {
+    if (staged.queryRows() == 0) {
+      return quarantine.rows() == 0 ? "the query returned no rows" : "no row passed the checks";
+    }
+    return write.request.options().insertOnly()
+        ? "the table has every key already"
+        : "the table has these rows already";
+  }
+
   /** How many rows the query returned, the quarantined ones included. */
   long queryRows() {
     return staged.queryRows() + quarantine.rows();
