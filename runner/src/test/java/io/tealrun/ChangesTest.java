@@ -158,6 +158,8 @@ class ChangesTest {
     SqlTask second =
         Task.sql("copied__more", Mode.APPEND).query("SELECT id * 10 AS id FROM changes('s')");
     lake.run(COPY, second).orThrow();
+    assertThat(error(run(REFRESH.select("copied"), COPY, second)))
+        .contains("leaves out copied__more");
     run(REFRESH, COPY, second).orThrow();
     assertThat(ids("copied")).containsExactly("1", "2", "10", "20");
 

@@ -493,4 +493,13 @@ class CsvLoadTest {
     assertThat(table("b")).isEqualTo("id INTEGER, n DATE: ");
     assertThat(table("c")).isEqualTo("id INTEGER, n VARCHAR: ");
   }
+
+  @Test
+  void aHeaderAloneFixesNoTypesEvenIfSomeAreGiven() throws IOException {
+    Path file = Files.writeString(lake.folder().resolve("header.csv"), "id,amount\n");
+    assertThat(
+            lake.append("t", "FROM read_csv('" + file + "', types = {amount: 'DOUBLE'})")
+                .committed())
+        .isFalse();
+  }
 }

@@ -53,7 +53,10 @@ class EventStreamsTest {
         .flatMap(
             seed ->
                 Stream.of(Route.values())
-                    .map(route -> Arguments.of(2 * seed + route.compareTo(Route.DIRECT), route)));
+                    .map(
+                        route ->
+                            Arguments.of(
+                                2 * seed + List.of(Route.values()).indexOf(route), route)));
   }
 
   @ParameterizedTest

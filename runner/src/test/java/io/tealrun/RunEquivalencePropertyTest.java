@@ -145,9 +145,11 @@ class RunEquivalencePropertyTest {
       Mode mode = pick(random, modes);
       SqlTask task = lake.task(table + "__" + i, mode, sql);
       tasks.add(
-          mode == Mode.MERGE
-              ? task.key("id")
-              : mode == Mode.REPLACE_WHERE ? task.where("id >= 0") : task);
+          mode == Mode.SCD2
+              ? task.table("history_" + table).key("id").sequenceBy("n")
+              : mode == Mode.MERGE
+                  ? task.key("id")
+                  : mode == Mode.REPLACE_WHERE ? task.where("id >= 0") : task);
     }
     return Pipeline.of(tasks).named("random");
   }
@@ -178,7 +180,9 @@ class RunEquivalencePropertyTest {
   }
 
   private static List<?> contents(Tealrun con) {
-    return TABLES.stream().map(table -> con.sql("FROM " + table + " ORDER BY ALL").maps()).toList();
+    return con.tables().stream()
+        .map(table -> con.sql("FROM " + table.name() + " ORDER BY ALL").maps())
+        .toList();
   }
 
   private static <T> T pick(Random random, List<T> choices) {

@@ -42,7 +42,7 @@ public final class RunOptions extends ImmutableValue<RunOptions> {
     return with(DRY_RUN, true);
   }
 
-  /** Has the tasks load again what their tables have taken before: changes, files and batches. */
+  /** Has the tasks load again what their tables have taken before: changes and batches. */
   public RunOptions fullRefresh() {
     return with(FULL_REFRESH, true);
   }

@@ -210,7 +210,7 @@ public final class Catalog {
         .toList();
   }
 
-  /** The tables whose changes a statement reads, unless macros have taken the functions' names. */
+  /** The tables whose changes a statement reads, unless it calls macros instead. */
   public Set<List<String>> feedsReadBy(References references) {
     return Stream.of(References.CHANGES, References.TABLE_CHANGES)
             .filter(references.calls()::contains)

@@ -135,6 +135,14 @@ public final class Batches {
         .toList();
   }
 
+  /** These, without the names of the files of task states that an overwrite has ended. */
+  public Batches withoutEndedStates() {
+    Map<String, Long> kept = new HashMap<>(versions);
+    kept.keySet()
+        .removeIf(identifier -> identifier.startsWith(STATE) && loadedAt(identifier).isEmpty());
+    return new Batches(kept);
+  }
+
   /** Whether the commit of a version loads a batch, or changes or ends a task state. */
   public static boolean areChangedAt(DeltaTable table, long version) {
     return table.reading(

@@ -87,6 +87,11 @@ public record FileColumn(String name, String type, ColumnProfile profile, Locato
         && profile.hasAny(Spelling.NUMBERS & ~Spelling.PLAIN_NUMBERS);
   }
 
+  /** Whether an option of the reader gave its type. */
+  public boolean isTypedByOption() {
+    return profile.basis() == ColumnProfile.Basis.OPTION;
+  }
+
   /** Whether it is read as text only because nothing has shown its type. */
   public boolean isUntyped() {
     return profile.basis() == ColumnProfile.Basis.NOTHING;

@@ -93,7 +93,7 @@ final class Erasure implements TableOperation<Erasure.Outcome> {
           TableSnapshot parent = latest.orElseThrow();
           // Only the commits that are about to go tell which batches other engines have freed.
           return VacuumHorizon.announcing(parent, base.version(), sweep.size(), said)
-              .recording(Batches.of(parent).recordedAfter(parent));
+              .recording(Batches.of(parent).withoutEndedStates().recordedAfter(parent));
         },
         first -> erase(sweep, first, transaction.stateReader()));
   }

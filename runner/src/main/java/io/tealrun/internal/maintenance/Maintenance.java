@@ -13,6 +13,7 @@ import io.tealrun.internal.result.ImmutableVacuumResult;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.ConflictException;
 import io.tealrun.internal.write.QuarantineOutbox;
+import io.tealrun.internal.write.StateErasure;
 import io.tealrun.internal.write.TableOperation;
 import io.tealrun.internal.write.Transaction;
 import java.util.List;
@@ -88,6 +89,7 @@ public record Maintenance(Sessions sessions, Author author) {
         });
     // Bad rows that wait in the task state would outlast the erasure, where no DELETE reaches them.
     new QuarantineOutbox(sessions, table, author).deliver();
+    run(table, StateErasure::prepare);
     var erasure = new Erasure(author.notes());
     Erasure.Outcome outcome = run(table, erasure);
     return outcome.checked(run(table, transaction -> erasure.end()));

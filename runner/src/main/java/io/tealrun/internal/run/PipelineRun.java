@@ -1,5 +1,7 @@
 package io.tealrun.internal.run;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
@@ -22,6 +24,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +50,10 @@ final class PipelineRun {
   private final List<String> owners;
   private final SessionReplay replay;
   private final Optional<Resumption> resumption;
-  private final boolean refreshes;
+
+  /** The names of the selected steps, in a full refresh. */
+  private final Set<String> refreshed;
+
   private final RunLog log;
   private final RunRecorder recorder;
   private final List<String> warnings = new ArrayList<>();
@@ -69,7 +75,7 @@ final class PipelineRun {
     this.owners = Fingerprint.owners(name, pipeline.steps());
     this.log = new RunLog(sessions.lakehouse(), name);
     this.resumption = options.resumes() ? Optional.of(resume(name)) : Optional.empty();
-    this.refreshes =
+    boolean refreshes =
         resumption
             .map(resumed -> resumed.refreshes(options.isFullRefresh()))
             .orElse(options.isFullRefresh());
@@ -83,6 +89,12 @@ final class PipelineRun {
         .filter(position -> !selected.get(position) && isWork(position))
         .forEach(postponed::set);
     selected.and(wanted);
+    this.refreshed =
+        refreshes
+            ? wanted.stream()
+                .mapToObj(position -> pipeline.steps().get(position).name())
+                .collect(toSet())
+            : Set.of();
     warnings.addAll(PipelineChecks.lostWrites(pipeline).values());
     warnings.addAll(pipeline.temporaryObjects(sessions));
     if (resumption.isEmpty() && options.selection().isEmpty() && !log.unfinished().isEmpty()) {
@@ -213,7 +225,7 @@ final class PipelineRun {
         inputs,
         resumption,
         write -> guarded(write, inputs),
-        refreshes);
+        refreshed);
   }
 
   /**
@@ -231,7 +243,7 @@ final class PipelineRun {
   }
 
   private boolean skipsUnchanged() {
-    return options.skipsUnchanged() && !refreshes;
+    return options.skipsUnchanged() && refreshed.isEmpty();
   }
 
   private WriteRequest guarded(WriteRequest write, Fingerprint inputs) {

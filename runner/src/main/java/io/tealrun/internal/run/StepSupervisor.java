@@ -27,7 +27,7 @@ final class StepSupervisor implements Author.Supervisor {
   private final Fingerprint inputs;
   private final Optional<Resumption> resumption;
   private final UnaryOperator<WriteRequest> guard;
-  private final boolean refreshes;
+  private final Set<String> refreshed;
   private final ReadSet reads;
   private final Set<TableName> written = ConcurrentHashMap.newKeySet();
   private final Set<String> defined = ConcurrentHashMap.newKeySet();
@@ -41,8 +41,8 @@ final class StepSupervisor implements Author.Supervisor {
       Fingerprint inputs,
       Optional<Resumption> resumption,
       UnaryOperator<WriteRequest> guard,
-      boolean refreshes) {
-    this.refreshes = refreshes;
+      Set<String> refreshed) {
+    this.refreshed = refreshed;
     this.position = position;
     this.step = step;
     this.recorder = recorder;
@@ -116,8 +116,8 @@ final class StepSupervisor implements Author.Supervisor {
   }
 
   @Override
-  public boolean refreshes() {
-    return refreshes;
+  public Set<String> refreshedTasks() {
+    return refreshed;
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -70,7 +71,12 @@ public record Author(
 
     /** Whether the run loads again what its tables have taken before. */
     default boolean refreshes() {
-      return false;
+      return !refreshedTasks().isEmpty();
+    }
+
+    /** The names of all the tasks for which it does. */
+    default Set<String> refreshedTasks() {
+      return Set.of();
     }
 
     /** Passes on how a write that has succeeded could have cost less. */

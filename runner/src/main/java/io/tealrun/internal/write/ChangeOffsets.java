@@ -28,6 +28,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,7 +85,16 @@ final class ChangeOffsets implements ChangeFollower {
     return stored;
   }
 
-  boolean isOwn(Offset offset) {
+  List<String> otherFollowers() {
+    return stored.stream()
+        .filter(offset -> !isOwn(offset))
+        .map(Offset::task)
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  private boolean isOwn(Offset offset) {
     return offset.task().equals(ownName(author.task()));
   }
 
@@ -158,7 +168,13 @@ final class ChangeOffsets implements ChangeFollower {
   private TealrunException lost(Offset last, String why, @Nullable Exception cause) {
     return new TealrunException(
         "Task %s has taken the changes of %s up to version %s, and cannot go on from there. %s To start again from all its rows, run it with --full-refresh --select %s."
-            .formatted(author.task(), last.source(), last.version(), why, author.task()),
+            .formatted(
+                author.task(),
+                last.source(),
+                last.version(),
+                why,
+                Stream.concat(Stream.of(author.task()), otherFollowers().stream())
+                    .collect(joining(","))),
         cause);
   }
 

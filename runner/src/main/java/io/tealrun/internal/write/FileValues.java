@@ -98,7 +98,8 @@ final class FileValues {
   /** Whether it has read files, and none of them had a value to take a column's type from. */
   boolean areUntyped() {
     List<FileColumn> columns = reads.fileColumns();
-    return !columns.isEmpty() && columns.stream().allMatch(FileColumn::isUntyped);
+    return columns.stream().anyMatch(FileColumn::isUntyped)
+        && columns.stream().allMatch(column -> column.isUntyped() || column.isTypedByOption());
   }
 
   /** Refuses to create a table whose columns are text only because its files have no rows. */

@@ -1,9 +1,12 @@
 package io.tealrun.internal.write;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.WriteRules;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -54,7 +57,7 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
     ChangeOffsets changes = transaction.changes();
     return applies()
         && request.newFiles().isEmpty()
-        && changes.stored().stream().allMatch(changes::isOwn)
+        && changes.otherFollowers().isEmpty()
         && whyRowsStay().isEmpty();
   }
 
@@ -74,12 +77,26 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
     return changes
         .otherWriters()
         .evidence()
+        .or(this::followersLeftOut)
         .or(
             () ->
                 changes.stored().stream()
                     .filter(changes::isOfThisRun)
                     .findFirst()
                     .map(offset -> "task " + offset.task() + " has kept them in this run"));
+  }
+
+  /** Their rows would be missing until they ran again, if they ever did. */
+  private Optional<String> followersLeftOut() {
+    List<String> others = new ArrayList<>(transaction.changes().otherFollowers());
+    others.removeAll(
+        request.author().supervisor().refreshedTasks().stream()
+            .map(ChangeOffsets::ownName)
+            .collect(toSet()));
+    return others.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "this run leaves out " + String.join(", ", others) + ", whose rows it also holds");
   }
 
   void advise(String remark) {

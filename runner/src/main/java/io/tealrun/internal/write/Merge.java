@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Updates the rows that have the same key as one of a query's, and inserts the rest. */
-final class Merge extends QueryWrite {
+sealed class Merge extends QueryWrite permits Scd2 {
   Merge(WriteRequest request) {
     super(request);
   }

@@ -33,7 +33,7 @@ import java.util.function.UnaryOperator;
  * subclass, which says what becomes of the rows already there.
  */
 public abstract sealed class QueryWrite implements TableOperation<WriteResult>
-    permits Append, Overwrite, CreateIfAbsent, Merge, Scd2, ReplaceWhere {
+    permits Append, Overwrite, CreateIfAbsent, Merge, ReplaceWhere {
   final WriteRequest request;
 
   private List<Column> queryColumns = List.of();

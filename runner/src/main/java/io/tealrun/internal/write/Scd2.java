@@ -2,7 +2,6 @@ package io.tealrun.internal.write;
 
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.util.Json;
 import java.util.List;
 import java.util.Map;
@@ -13,19 +12,9 @@ import java.util.stream.Stream;
  * Keeps each key's history, as rows with the times from and to which they were valid. It works out
  * the versions that the query's keys should have, and merges those by key and {@code valid_from}.
  */
-final class Scd2 extends QueryWrite {
+final class Scd2 extends Merge {
   Scd2(WriteRequest request) {
     super(request);
-  }
-
-  @Override
-  boolean mayHaveNoFiles() {
-    return !request.options().deleteMissing();
-  }
-
-  @Override
-  Operation operation() {
-    return Operation.MERGE;
   }
 
   @Override
