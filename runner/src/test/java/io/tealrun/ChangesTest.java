@@ -274,6 +274,17 @@ class ChangesTest {
   }
 
   @Test
+  void aRenamedAppendDoesNotRepeatItsRows() {
+    lake.run(COPY).orThrow();
+
+    assertThat(
+            error(
+                lake.run(Task.sql("copied__daily", Mode.APPEND).query(COPY.query().orElseThrow()))))
+        .contains("Task copied", "earlier name");
+    assertThat(ids("copied")).containsExactly("1", "2");
+  }
+
+  @Test
   void twoStatementsCannotShareAnOffset() {
     RunResult result =
         lake.run(

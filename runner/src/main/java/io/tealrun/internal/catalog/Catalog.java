@@ -212,11 +212,7 @@ public final class Catalog {
 
   /** The tables whose changes a statement reads, unless it calls macros instead. */
   public Set<List<String>> feedsReadBy(References references) {
-    return Stream.of(References.CHANGES, References.TABLE_CHANGES)
-            .filter(references.calls()::contains)
-            .allMatch(function -> find(TableMacro.class, function).isPresent())
-        ? Set.of()
-        : references.feeds();
+    return references.feeds(function -> find(TableMacro.class, function).isPresent());
   }
 
   /** The topmost entry of that type and name. */

@@ -3,6 +3,8 @@ package io.tealrun.internal.sql;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What one statement names, before any name is looked up. {@link Statement#references} finds them,
@@ -47,6 +49,15 @@ public record References(
    */
   public static List<String> tableIn(String text) {
     return List.of(text.replaceAll("[\"`]", "").split("\\.", -1));
+  }
+
+  /**
+   * Its {@link #feeds}, unless macros have taken the names of the functions that it calls for them.
+   */
+  public Set<List<String>> feeds(Predicate<String> isMacro) {
+    return Stream.of(CHANGES, TABLE_CHANGES).filter(calls::contains).allMatch(isMacro)
+        ? Set.of()
+        : feeds;
   }
 
   public boolean has(Effect.Kind kind) {

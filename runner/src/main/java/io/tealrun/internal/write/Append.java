@@ -16,6 +16,7 @@ final class Append extends QueryWrite {
 
   @Override
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
+    transaction.changes().checkTaskNotRenamed();
     Supplier<StagedRows> newRows = super.stage(transaction, query);
     return () ->
         BatchReload.of(request, transaction)

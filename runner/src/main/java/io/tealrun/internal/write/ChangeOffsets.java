@@ -1,7 +1,6 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.string;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.CancelledException;
@@ -19,6 +18,7 @@ import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
+import io.tealrun.internal.write.OffsetState.Offset;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -36,28 +36,13 @@ import org.jspecify.annotations.Nullable;
  * state how far it has read each source. So the rows and the offset are one commit.
  */
 final class ChangeOffsets implements ChangeFollower {
-  private static final String STATE = "changes";
-  private static final String ROWS = "tealrun_offsets";
-
-  /**
-   * The last version of a source that a task has taken.
-   *
-   * @param id the source's, which differs if it has been made anew
-   * @param commit the digest of that version's commit, which differs if a copy has gone another way
-   * @param run the run that took it
-   * @param sql the digest of the statement that took it
-   */
-  record Offset(
-      String task, String source, String id, long version, String commit, String run, String sql) {}
 
   private record Read(Offset end, Optional<Offset> start, TableSnapshot latest, ChangeFeed feed) {}
 
   private final Transaction transaction;
   private final Author author;
   private final Map<TableName, Read> reads = new LinkedHashMap<>();
-  private @Nullable TaskState state;
-  private List<Offset> stored = List.of();
-  private OtherWriters noted = OtherWriters.AT_START;
+  private @Nullable OffsetState state;
   private boolean typesHeeded;
 
   ChangeOffsets(Transaction transaction, Author author) {
@@ -80,13 +65,13 @@ final class ChangeOffsets implements ChangeFollower {
     typesHeeded = true;
   }
 
-  /** Those of every task that follows a table into this one. Call it once changes are read. */
+  /** Those of every task that follows a table into this one. */
   List<Offset> stored() {
-    return stored;
+    return state().offsets();
   }
 
   List<String> otherFollowers() {
-    return stored.stream()
+    return stored().stream()
         .filter(offset -> !isOwn(offset))
         .map(Offset::task)
         .distinct()
@@ -113,7 +98,6 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private Read read(TableName source, TableSnapshot latest, String sql) {
-    load();
     var end =
         new Offset(
             ownName(author.task()),
@@ -139,7 +123,7 @@ final class ChangeOffsets implements ChangeFollower {
 
   /** A source that has been renamed is known by its id. */
   private Optional<Offset> lastOffset(Offset end) {
-    List<Offset> own = stored.stream().filter(this::isOwn).toList();
+    List<Offset> own = stored().stream().filter(this::isOwn).toList();
     return own.stream()
         .filter(last -> last.id().equals(end.id()))
         .max(
@@ -204,6 +188,29 @@ final class ChangeOffsets implements ChangeFollower {
     }
   }
 
+  /** Refuses a task's first load if the same SQL has taken those rows under another name. */
+  void checkTaskNotRenamed() {
+    for (Read read : reads.values()) {
+      Offset end = read.end();
+      for (Offset other : stored()) {
+        if (read.start().isEmpty()
+            && !author.supervisor().refreshes()
+            && !isOfThisRun(other)
+            && other.id().equals(end.id())
+            && other.sql().equals(end.sql())
+            && !areIterations(other.task(), end.task())) {
+          throw new QueryException(
+              "Task %s has appended the changes of %s with the same SQL, so under the name %s its rows would be repeated. Give the task its earlier name, or empty the table with TRUNCATE. If it is another task, make its SQL differ."
+                  .formatted(other.task(), end.source(), end.task()));
+        }
+      }
+    }
+  }
+
+  private static boolean areIterations(String one, String other) {
+    return one.contains("[") && other.startsWith(one.substring(0, one.indexOf('[') + 1));
+  }
+
   /** A failure, with the way out if a vacuum has taken the files of changes. */
   TealrunException explain(TealrunException failure) {
     if (failure instanceof CancelledException) {
@@ -221,41 +228,20 @@ final class ChangeOffsets implements ChangeFollower {
         .orElse(failure);
   }
 
-  private void load() {
+  private OffsetState state() {
     if (state == null) {
-      state = transaction.state(STATE, "task, source");
-      stored =
-          state
-              .query()
-              .map(
-                  query ->
-                      transaction
-                          .session()
-                          .duckdb()
-                          .list(
-                              "SELECT task, source, id, version, commit, run, sql FROM ("
-                                  + query
-                                  + ")",
-                              row ->
-                                  new Offset(
-                                      row.getString(1),
-                                      row.getString(2),
-                                      row.getString(3),
-                                      row.getLong(4),
-                                      row.getString(5),
-                                      row.getString(6),
-                                      row.getString(7))))
-              .orElse(List.of());
-      noted = OtherWriters.notedIn(state, transaction.session().duckdb());
+      state = new OffsetState(transaction);
     }
+    return state;
   }
 
-  /** Of the transaction's base. Call it once changes are read. */
+  /** Of the transaction's base. */
   OtherWriters otherWriters() {
-    Set<String> followers = new HashSet<>(stored.stream().map(Offset::task).toList());
+    Set<String> followers = new HashSet<>(stored().stream().map(Offset::task).toList());
     if (areRead()) {
       followers.add(ownName(author.task()));
     }
+    OtherWriters noted = state().otherWriters();
     return transaction
         .base()
         .map(
@@ -271,11 +257,10 @@ final class ChangeOffsets implements ChangeFollower {
    * none.
    */
   boolean restate() {
-    load();
-    if (!stored.isEmpty()) {
-      stage(stored);
+    if (!stored().isEmpty()) {
+      state().put(stored(), otherWriters());
     }
-    return !stored.isEmpty();
+    return !stored().isEmpty();
   }
 
   /** Stages the new offsets, for which even an operation that changes no row has to commit. */
@@ -305,34 +290,7 @@ final class ChangeOffsets implements ChangeFollower {
     if (!typesHeeded && transaction.session().takesChangesBlindly()) {
       reads.forEach(this::checkOnlyInserts);
     }
-    stage(taken.stream().map(Read::end).toList());
-  }
-
-  private void stage(List<Offset> offsets) {
-    OtherWriters others = otherWriters();
-    String rows =
-        offsets.stream()
-            .map(
-                end ->
-                    "(%s, %s, %s, %s::BIGINT, %s, %s, %s)"
-                        .formatted(
-                            string(end.task()),
-                            string(end.source()),
-                            string(end.id()),
-                            end.version(),
-                            string(end.commit()),
-                            string(end.run()),
-                            string(end.sql())))
-            .collect(joining(", "));
-    transaction
-        .session()
-        .duckdb()
-        .execute(
-"""
-CREATE TEMP TABLE %s AS SELECT *, %s::BIGINT AS checked, %s::BIGINT AS other
-FROM (VALUES %s) offsets(task, source, id, version, commit, run, sql)"""
-                .formatted(ROWS, others.upTo(), others.last(), rows));
-    requireNonNull(state).put(ROWS);
+    state().put(taken.stream().map(Read::end).toList(), otherWriters());
   }
 
   private void checkOnlyInserts(TableName source, Read read) {

@@ -63,7 +63,7 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
 
   /** Whether the table has been started anew in this run already. */
   private boolean isUnderWay() {
-    List<ChangeOffsets.Offset> stored = transaction.changes().stored();
+    List<OffsetState.Offset> stored = transaction.changes().stored();
     return !stored.isEmpty() && stored.stream().allMatch(transaction.changes()::isOfThisRun);
   }
 
