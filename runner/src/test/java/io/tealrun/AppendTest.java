@@ -149,4 +149,13 @@ class AppendTest {
     assertThat(lake.connect(builder -> builder).sql("SELECT sum(a) FROM t").value(Long.class))
         .isEqualTo(8);
   }
+
+  @Test
+  void aCommitThatIsMadeDoesNotDependOnReadingTheLogAgain() throws IOException {
+    lake.append("fresh", "SELECT 1 AS x");
+    lake.append("fresh", "SELECT 2 AS x");
+    lake.editCommit("fresh", 0, text -> "gone");
+
+    assertThat(lake.append("fresh", "SELECT 3 AS x").version()).isEqualTo(2);
+  }
 }

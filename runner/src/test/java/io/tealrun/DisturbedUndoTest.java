@@ -124,7 +124,12 @@ class DisturbedUndoTest {
                       .mode(Mode.APPEND)
                       .saveAsTable(table));
       Throwable refusal = catchThrowable(() -> con.undo(run));
-      writer.join();
+      // A writer whose table moves as it commits is told that it cannot know, and loses nothing
+      // either.
+      Throwable told = catchThrowable(writer::join);
+      if (told != null) {
+        assertThat(told).hasCauseInstanceOf(CommitOutcomeUnknownException.class);
+      }
 
       assertThat(rows(table)).as("%s", refusal).contains(String.valueOf(value));
     }

@@ -180,7 +180,14 @@ final class Commit {
               Optional.empty(),
               /* maxRetriesOpt= */ Optional.of(0),
               /* logCompactionInterval= */ 0,
-              System::currentTimeMillis);
+              System::currentTimeMillis) {
+            /** Only Kernel's report asks, which would replay the log once the commit is made. */
+            @Override
+            public Optional<List<io.delta.kernel.expressions.Column>>
+                getEffectiveClusteringColumns() {
+              return Optional.empty();
+            }
+          };
       var actions =
           CloseableIterable.inMemoryIterable(
               Utils.toCloseableIterator(
@@ -191,8 +198,10 @@ final class Commit {
       // Kernel adds row ids as it commits, so only the log knows the files of such a table.
       boolean filesKnown = !TableFeatures.isRowTrackingSupported(committed.getProtocol());
       List<DataFile> files = base.isPresent() ? base.get().filesAfter(change) : change.added();
-      return Optional.of(
-          new TableSnapshot(table, committed, filesKnown ? files : null, committer.tag()));
+      var snapshot =
+          new TableSnapshot(table, committed, filesKnown ? files : null, committer.tag());
+      snapshot.inheritTransactions(base, change);
+      return Optional.of(snapshot);
     } catch (RuntimeException e) {
       return switch (committer.state()) {
         case LOST_RACE -> Optional.empty();

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ public final class TableSnapshot {
   private final TableDefinition definition;
   private @Nullable List<DataFile> files;
   private volatile long bytesOfFiles;
-  private @Nullable Map<String, Long> transactions;
+  private volatile @Nullable Map<String, Long> transactions;
 
   TableSnapshot(DeltaTable table, SnapshotImpl kernel, @Nullable List<DataFile> knownFiles) {
     this(table, kernel, knownFiles, "");
@@ -122,6 +123,16 @@ public final class TableSnapshot {
       transactions = table.reading(this::replayTransactions);
     }
     return transactions;
+  }
+
+  /** Spares the replay of a version that a change has just made, if its parent's are known. */
+  synchronized void inheritTransactions(Optional<TableSnapshot> parent, Change change) {
+    Map<String, Long> earlier = parent.isEmpty() ? Map.of() : parent.get().transactions;
+    if (earlier != null) {
+      Map<String, Long> all = new HashMap<>(earlier);
+      all.putAll(change.transactions());
+      transactions = all;
+    }
   }
 
   private Map<String, Long> replayTransactions() throws IOException {
