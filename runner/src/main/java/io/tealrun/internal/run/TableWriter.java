@@ -52,7 +52,7 @@ public record TableWriter(Sessions sessions) {
         .ifPresent(
             table -> {
               var outbox = new QuarantineOutbox(sessions, request.table(), request.author());
-              if (outbox.deliver()) {
+              if (outbox.deliverOwn()) {
                 new Maintenance(sessions, request.author().under(Author.Supervisor.NONE))
                     .compactIfDue(table);
               }

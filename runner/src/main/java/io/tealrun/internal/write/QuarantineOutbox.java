@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -83,8 +84,7 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
    * @param mayRepeat whether those that the quarantine table has already are the same rows again
    */
   static void put(Transaction transaction, String rows, boolean mayRepeat) {
-    TaskState state =
-        transaction.state(STATE + ChangeOffsets.ownName(transaction.author().task()), KEY);
+    TaskState state = transaction.state(stateOf(transaction.author()), KEY);
     if (state.query().isPresent()) {
       // Another run of the task has just left rows, which have to be delivered first.
       throw new ConflictException(transaction.table().name());
@@ -135,12 +135,27 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
 
   /** Delivers the rows that wait, and tells whether there were any. */
   public boolean deliver() {
+    return deliverIf(state -> true);
+  }
+
+  /**
+   * As {@link #deliver()}, for its author's rows alone, so that the history names the right task.
+   */
+  public boolean deliverOwn() {
+    return deliverIf(stateOf(author)::equals);
+  }
+
+  private static String stateOf(Author author) {
+    return STATE + ChangeOffsets.ownName(author.task());
+  }
+
+  private boolean deliverIf(Predicate<String> wanted) {
     List<String> states =
         sessions
             .lakehouse()
             .table(table)
             .latest()
-            .map(latest -> Batches.statesNamed(STATE, latest))
+            .map(latest -> Batches.statesNamed(STATE, latest).stream().filter(wanted).toList())
             .orElse(List.of());
     for (String state : states) {
       Transaction.run(
