@@ -62,14 +62,20 @@ abstract class LakehouseContractWithRaces extends LakehouseContract {
   @Test
   void aRunIsUndoneAndBroughtBack() {
     con.sql("CREATE TABLE kept AS SELECT 1 AS n");
-    con.run(
-            List.of(
-                Task.sql("kept", Mode.APPEND).query("SELECT 2 AS n"),
-                Task.sql("made", Mode.APPEND).query("SELECT n FROM changes('kept')")))
-        .orThrow();
+    RunResult run =
+        con.run(
+                List.of(
+                    Task.sql("kept", Mode.APPEND).query("SELECT 2 AS n"),
+                    Task.sql("made", Mode.APPEND).query("SELECT n FROM changes('kept')")))
+            .orThrow();
 
-    String undo = con.undo("last").undoId().orElseThrow();
-    assertThat(con.tables().stream().mapToLong(table -> table.rows().orElseThrow()).sum()).isOne();
+    String undo = con.undo(run.runId()).undoId().orElseThrow();
+    assertThat(
+            con.tables().stream()
+                .filter(table -> table.schema().equals(schema()))
+                .mapToLong(table -> table.rows().orElseThrow())
+                .sum())
+        .isOne();
     con.undo(undo);
     assertThat(con.sql("FROM kept UNION ALL FROM made ORDER BY 1").list(Integer.class))
         .containsExactly(1, 1, 2, 2);
