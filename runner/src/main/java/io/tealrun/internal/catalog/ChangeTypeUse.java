@@ -18,7 +18,11 @@ final class ChangeTypeUse {
 
   void note(Statement statement, References references, QueryParser parser) {
     if (references.calls().contains(References.CHANGES)
-        || statement.words().contains(Change.CHANGE_TYPE.name())) {
+        || statement.tokens().stream()
+            .anyMatch(
+                token ->
+                    token.isName()
+                        && token.unquoted().equalsIgnoreCase(Change.CHANGE_TYPE.name()))) {
       statement
           .syntaxTree(parser)
           .ifPresent(
