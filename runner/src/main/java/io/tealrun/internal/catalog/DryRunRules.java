@@ -2,7 +2,6 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.DuckParser;
-import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Attach;
 import io.tealrun.internal.sql.References;
@@ -29,9 +28,7 @@ final class DryRunRules {
   static void check(Statement statement, Catalog catalog, DuckParser parser) {
     ParsedStatement parsed = statement.parsed().unexplained();
     References references = statement.references(parser);
-    if (parsed instanceof ParsedStatement.CopyTo
-        || parsed instanceof ParsedStatement.ExportDatabase
-        || references.has(Effect.Kind.WRITES_FILES)) {
+    if (ReadOnlyRules.writesFiles(parsed, references)) {
       throw refusal(parsed, "This statement writes files", "An export task can be tried in one.");
     } else if (parsed instanceof Attach attach
         && !attach.inMemory()
@@ -47,15 +44,8 @@ final class DryRunRules {
           parsed, "This statement changes an attached database", "Leave it out with --select.");
     } else if (!isHarmless(parsed)
         || references.tableFunctions().stream().anyMatch(WRITERS.asMatchPredicate())) {
-      throw parser
-          .syntaxError(statement)
-          .map(QueryException::new)
-          .orElseGet(
-              () ->
-                  refusal(
-                      parsed,
-                      "This " + parsed.keyword() + " statement is not known to leave files alone",
-                      "Leave it out of the run."));
+      throw ReadOnlyRules.notKnownHarmless(
+          statement, parser, problem -> refusal(parsed, problem, "Leave it out of the run."));
     }
   }
 

@@ -26,6 +26,7 @@ import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /**
@@ -127,20 +128,11 @@ final class ReadOnlyRules {
   static void check(Statement statement, Catalog catalog, DuckParser parser) {
     ParsedStatement parsed = statement.parsed().unexplained();
     References references = statement.references(parser);
-    if (parsed instanceof CopyTo
-        || parsed instanceof ExportDatabase
-        || references.has(Effect.Kind.WRITES_FILES)
+    if (writesFiles(parsed, references)
         || (parsed instanceof Attach attach && !attach.inMemory() && !attach.readOnly())) {
       throw refusal(parsed, "This statement writes files");
     } else if (!isHarmless(parsed) || references.has(Effect.Kind.UNPARSED)) {
-      throw parser
-          .syntaxError(statement)
-          .map(QueryException::new)
-          .orElseGet(
-              () ->
-                  refusal(
-                      parsed,
-                      "This " + parsed.keyword() + " statement is not known to leave files alone"));
+      throw notKnownHarmless(statement, parser, problem -> refusal(parsed, problem));
     }
     for (String function : references.tableFunctions()) {
       // A macro that shares a name with one of DuckDB's functions need not be what is called.
@@ -151,6 +143,24 @@ final class ReadOnlyRules {
         throw refusal(parsed, function + "() is not known to leave files alone");
       }
     }
+  }
+
+  static boolean writesFiles(ParsedStatement statement, References references) {
+    return statement instanceof CopyTo
+        || statement instanceof ExportDatabase
+        || references.has(Effect.Kind.WRITES_FILES);
+  }
+
+  /** A statement that is not recognised may only be mistyped, and then gets its syntax error. */
+  static QueryException notKnownHarmless(
+      Statement statement, DuckParser parser, Function<String, QueryException> refusal) {
+    String keyword = statement.parsed().unexplained().keyword();
+    return parser
+        .syntaxError(statement)
+        .map(QueryException::new)
+        .orElseGet(
+            () ->
+                refusal.apply("This " + keyword + " statement is not known to leave files alone"));
   }
 
   static boolean isHarmless(ParsedStatement statement) {

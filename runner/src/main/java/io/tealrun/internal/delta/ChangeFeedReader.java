@@ -172,7 +172,7 @@ final class ChangeFeedReader {
   private List<Part> parts(LoggedCommit commit, Role role, List<DataFile> files, Reading reading) {
     if (!files.isEmpty() && reading.obstacle().isPresent()) {
       throw new TealrunException(
-          "The changes to %s in version %s do not fit the columns at the end of the range: %s.  table_changes can read those before and after that version apart."
+          "The changes to %s in version %s do not fit the columns at the end of the range: %s. table_changes can read those before and after that version apart."
               .formatted(table.name(), commit.version(), reading.obstacle().get()));
     }
     Instant time = times.of(commit.version(), commit.info());

@@ -9,6 +9,7 @@ import io.tealrun.VacuumResult;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.sql.UpkeepStatement;
+import io.tealrun.internal.util.Failures;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,9 +51,7 @@ public final class Upkeep {
       } catch (CancelledException e) {
         throw e;
       } catch (RuntimeException e) {
-        failures.put(
-            String.join(".", folder),
-            e instanceof TealrunException known ? known : new TealrunException(e.toString(), e));
+        failures.put(String.join(".", folder), Failures.of(e));
       }
     }
     if (!failures.isEmpty()) {

@@ -15,6 +15,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
@@ -180,8 +181,7 @@ final class PipelineRun {
     try {
       return result(step, runIfNeeded(position, step), started, null);
     } catch (RuntimeException e) {
-      TealrunException error =
-          e instanceof TealrunException known ? known : new TealrunException(e.toString(), e);
+      TealrunException error = Failures.of(e);
       return result(step, Step.Ending.of(Status.FAILED), started, error);
     }
   }

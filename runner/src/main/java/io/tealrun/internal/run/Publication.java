@@ -16,6 +16,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.util.Uninterrupted;
@@ -87,8 +88,7 @@ final class Publication {
         upkeep.effect().publish();
       }
     } catch (RuntimeException e) {
-      TealrunException error =
-          e instanceof TealrunException known ? known : new TealrunException(e.toString(), e);
+      TealrunException error = Failures.of(e);
       failure =
           Optional.of(Secrets.mask(error.withMessage(error.getMessage() + " " + consequence(), e)));
     }

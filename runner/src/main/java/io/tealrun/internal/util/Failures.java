@@ -17,4 +17,11 @@ public final class Failures {
         ? new CancelledException(message, cause)
         : new StorageException(message, cause);
   }
+
+  /** A failure as one of tealrun's, which it may be already. */
+  public static TealrunException of(RuntimeException failure) {
+    return failure instanceof TealrunException known
+        ? known
+        : new TealrunException(failure.toString(), failure);
+  }
 }
