@@ -79,7 +79,7 @@ record BoundRunner(
     } else {
       Statement query =
           statement instanceof Insert ? statement.statement() : statement.query().get();
-      files.prepareFor(query, views);
+      files.prepareFor(query, references, views);
       views.prepareFor(query.text());
     }
   }

@@ -6,6 +6,7 @@ import io.tealrun.Column;
 import io.tealrun.Rows;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
@@ -14,6 +15,8 @@ import io.tealrun.internal.files.FilesSeen;
 import io.tealrun.internal.files.InsertFromFiles;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.TargetTypes;
+import io.tealrun.internal.scan.ColumnRange;
+import io.tealrun.internal.scan.Footers;
 import io.tealrun.internal.scan.LocalCopies;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
@@ -52,6 +55,7 @@ public final class LakehouseSession implements AutoCloseable {
   private final FileRequests files;
 
   private final TableViews views;
+  private final Footers footers;
   private final StatementRewriter rewriter;
   private final BoundRunner runner;
   private final StatementClock clock;
@@ -69,8 +73,8 @@ public final class LakehouseSession implements AutoCloseable {
     this.snapshots = new Snapshots(lakehouse, sessions.catalog());
     this.lease = lakehouse.stores().cache().lease();
     session.atClose(lease::close);
-    this.views =
-        new TableViews(session, sessions.probe(), new LocalCopies(lease), sessions.footers());
+    this.footers = sessions.footers();
+    this.views = new TableViews(session, sessions.probe(), new LocalCopies(lease), footers);
     session.atClose(() -> snapshots.finish(views.filters()));
     this.files =
         new FileRequests(
@@ -186,6 +190,16 @@ public final class LakehouseSession implements AutoCloseable {
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
   public String view(TableScan source) {
     return views.addApart(source);
+  }
+
+  /** As {@link #view}, for SQL that keeps to the rows within these ranges. */
+  public String view(TableScan source, List<ColumnRange> ranges) {
+    return views.addApart(source, ranges);
+  }
+
+  /** Says that DuckDB has written these files, all from the same columns. */
+  public void noteWritten(DeltaTable table, List<DataFile> written, Struct columns) {
+    footers.noteWritten(table, written, columns);
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.tealrun.internal.catalog;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.catalog.CatalogEntry.Definition;
@@ -75,10 +74,7 @@ final class SessionCatalog {
     this.informationSchema = new InformationSchema(session, sessions, views);
 
     // New objects go to the first schema. Both come before the lakehouse's tables.
-    session.execute(
-        "SET search_path = "
-            + string(
-                ownSchema() + "," + SHARED_SCHEMA + "," + views.createSchema(lakehouse.schema())));
+    views.searchIn(ownSchema() + "," + SHARED_SCHEMA, lakehouse.schema());
   }
 
   /** The session's layer of the catalog. */

@@ -76,6 +76,8 @@ final class CheckpointParquet {
         .withConf(new PlainParquetConfiguration())
         .withType(schema)
         .withRowGroupSize(ROW_GROUP_BYTES)
+        .withDictionaryEncoding(false)
+        .withSizeStatisticsEnabled(false)
         .build();
   }
 

@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.hadoop.ParquetWriter;
@@ -45,14 +46,19 @@ final class CheckpointWriter {
     transactionsAfter = retention.transactions().map(time -> now - time.toMillis()).orElse(0L);
   }
 
-  /** Writes the table's newest checkpoint, unless another writer has, and points readers to it. */
-  void create() throws IOException {
+  /**
+   * Writes the table's newest checkpoint, unless another writer has, and points readers to it.
+   * Gives the file, if it was written here and the store described it.
+   */
+  Optional<Location.Entry> create() throws IOException {
+    Optional<Location.Entry> written;
     try {
-      file().create(this::writeTo, FolderIdentity.of(snapshot));
+      written = file().create(this::writeTo, FolderIdentity.of(snapshot));
     } catch (FileAlreadyExistsException sameVersionByAnother) {
-      return;
+      return Optional.empty();
     }
     pointTo();
+    return written;
   }
 
   /** Writes the checkpoint in place of any other, with no trace of a removed file. */

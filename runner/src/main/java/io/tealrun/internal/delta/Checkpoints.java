@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.utils.FileStatus;
 import io.tealrun.internal.storage.FolderMovedException;
+import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +66,14 @@ public final class Checkpoints {
         wanted = false;
       } else if (snapshot.version() > 0 && snapshot.version() % interval == 0) {
         table.forgetSnapshot();
-        new CheckpointWriter(snapshot, LogReplay.of(snapshot)).create();
+        Optional<Location.Entry> written =
+            new CheckpointWriter(snapshot, LogReplay.of(snapshot)).create();
+        // A remote log's files are known only by a listing.
+        if (written.isPresent() && !table.isRemote()) {
+          TableSnapshot same = snapshot.from(written.get());
+          sound = same.kernel().getLogSegment().getCheckpoints();
+          table.remember(same);
+        }
       }
     } catch (FolderMovedException e) {
       table.tidyAfterMove();

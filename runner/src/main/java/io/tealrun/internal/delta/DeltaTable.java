@@ -133,7 +133,7 @@ public final class DeltaTable {
         + (known == null ? 0 : known.retainedBytes());
   }
 
-  private void remember(@Nullable TableSnapshot snapshot) {
+  void remember(@Nullable TableSnapshot snapshot) {
     lastSeen = snapshot;
     if (snapshot != null) {
       lastId = snapshot.id();

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.tablefeatures.TableFeatures;
+import io.tealrun.internal.storage.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,6 +71,16 @@ public final class TableSnapshot {
   synchronized TableSnapshot of(DeltaTable other) {
     var same = new TableSnapshot(other, kernel, files, commitTag);
     same.transactions = transactions;
+    return same;
+  }
+
+  /** The same version, now that it has a checkpoint. */
+  synchronized TableSnapshot from(Location.Entry checkpoint) {
+    var same =
+        new TableSnapshot(
+            table, KernelSnapshots.from(checkpoint, kernel, table.engine()), files, commitTag);
+    // The checkpoint leaves out those that have expired.
+    same.transactions = Retention.of(this).transactions().isEmpty() ? transactions : null;
     return same;
   }
 

@@ -86,6 +86,11 @@ final class ComparisonFault {
       this.connection = connection;
     }
 
+    /** Whether one of the session's own objects keeps the setting on. */
+    boolean isOnForGood() {
+      return inOwnObject;
+    }
+
     /** Readies the session for this SQL, which must be the next to run. */
     void prepareFor(String sql) throws SQLException {
       if (!present) {

@@ -4,17 +4,22 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Threads;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
 
 /** One in-memory DuckDB, whose sessions share its threads and memory. Threads may share it. */
 public final class Database implements AutoCloseable {
@@ -34,7 +39,13 @@ public final class Database implements AutoCloseable {
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong sessionIds = new AtomicLong();
   private final Thread interruptWatcher;
-  private boolean closed;
+  private final Set<String> defined = new HashSet<>();
+  private final DefaultSettings defaults = new DefaultSettings();
+
+  /** One at most, so that the next session takes it, and none sees its views in a listing. */
+  private final AtomicReference<@Nullable DuckConnection> idle = new AtomicReference<>();
+
+  private volatile boolean closed;
 
   public Database(Settings settings) {
     this.settings = settings;
@@ -44,9 +55,11 @@ public final class Database implements AutoCloseable {
       throw Failures.ofIo("Cannot make a temporary folder: " + e, e);
     }
     var options = new Properties();
-    options.setProperty("temp_directory", scratch.path().resolve("spill").toString());
+    options.setProperty("temp_directory", spillFolder().toString());
     options.setProperty("disabled_optimizers", DISABLED_OPTIMIZERS);
     options.setProperty("autoinstall_known_extensions", "false");
+    // It reads local files only, and would read a whole row group for a few of its rows.
+    options.setProperty("disable_parquet_prefetching", "true");
     settings.memoryLimit().ifPresent(limit -> options.setProperty("memory_limit", limit));
     settings.threads().ifPresent(threads -> options.setProperty("threads", threads.toString()));
     try {
@@ -85,26 +98,71 @@ public final class Database implements AutoCloseable {
     if (closed) {
       throw new TealrunException("The connection is closed.");
     }
-    Session session;
-    try {
-      session =
-          new Session(
-              root.duplicate(), fault, "tealrun_" + sessionIds.incrementAndGet(), open::remove);
-    } catch (SQLException e) {
-      throw new DuckException(e);
-    }
+    DuckConnection connection = Objects.requireNonNullElseGet(idle.getAndSet(null), this::connect);
+    var session = new Session(this, connection);
     open.add(session);
     try {
-      session.start(settings.timeZone());
-      if (open.size() == 1) {
+      session.start();
+      if (open.size() == 1 && Files.exists(spillFolder())) {
         // DuckDB would go by the free disk space at its first spill for ever.
-        session.execute("RESET max_temp_directory_size");
+        execute("RESET max_temp_directory_size");
       }
     } catch (RuntimeException e) {
+      connection.spend();
       session.close();
       throw e;
     }
     return session;
+  }
+
+  private Path spillFolder() {
+    return scratch.path().resolve("spill");
+  }
+
+  DefaultSettings defaults() {
+    return defaults;
+  }
+
+  synchronized void defineOnce(String sql) {
+    if (!defined.contains(sql)) {
+      execute(sql);
+      defined.add(sql);
+    }
+  }
+
+  /** Takes back a session's connection, if that can serve another. */
+  void ended(Session session, @Nullable DuckConnection reusable) {
+    if (reusable != null) {
+      keepIdle(reusable);
+    }
+    open.remove(session);
+  }
+
+  private void execute(String sql) {
+    try (java.sql.Statement statement = root.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+
+  private DuckConnection connect() {
+    try {
+      return new DuckConnection(root.duplicate(), fault, "tealrun_" + sessionIds.incrementAndGet());
+    } catch (SQLException e) {
+      throw new DuckException(e);
+    }
+  }
+
+  private void keepIdle(DuckConnection connection) {
+    Optional.ofNullable(idle.getAndSet(connection)).ifPresent(DuckConnection::close);
+    if (closed) {
+      closeIdle();
+    }
+  }
+
+  private void closeIdle() {
+    Optional.ofNullable(idle.getAndSet(null)).ifPresent(DuckConnection::close);
   }
 
   @Override
@@ -117,6 +175,7 @@ public final class Database implements AutoCloseable {
     open.forEach(Session::cancel);
     open.forEach(Session::awaitCancelled);
     open.forEach(Session::close);
+    closeIdle();
     closeRoot();
   }
 

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class DuckParser implements QueryParser, AutoCloseable {
 
   private static final int RECENT_QUERY_LENGTH = 4096;
+  private static final String COMPACT = ", skip_null := true, skip_empty := true)";
 
   /** Programs run the same query many times. Each weighs its length. */
   private static final BoundedCache<String, SyntaxTree> RECENT =
@@ -52,7 +53,7 @@ public final class DuckParser implements QueryParser, AutoCloseable {
       return known;
     }
     Optional<SyntaxTree> tree =
-        serialize("json_serialize_sql", query)
+        read(session().evaluate("json_serialize_sql(?::VARCHAR" + COMPACT, query))
             .map(json -> SyntaxTree.of(query, json.at("/statements/0/node")));
 
     if (tree.isPresent() && query.length() <= RECENT_QUERY_LENGTH) {
@@ -63,19 +64,11 @@ public final class DuckParser implements QueryParser, AutoCloseable {
 
   /** The query's plan with its types and casts, before optimizing; empty if DuckDB gives none. */
   Optional<SyntaxTree> plan(String query) {
-    return serialize("json_serialize_plan", query).map(json -> SyntaxTree.of(query, json));
+    return read(session().strings("SELECT json_serialize_plan(" + string(query) + COMPACT).get(0))
+        .map(json -> SyntaxTree.of(query, json));
   }
 
-  private Optional<JsonNode> serialize(String function, String query) {
-    String json =
-        session()
-            .strings(
-                "SELECT "
-                    + function
-                    + "("
-                    + string(query)
-                    + ", skip_null := true, skip_empty := true)")
-            .get(0);
+  private static Optional<JsonNode> read(String json) {
     try {
       JsonNode parsed = Json.parse(json);
       return parsed.path("error").asBoolean() ? Optional.empty() : Optional.of(parsed);

@@ -1,7 +1,7 @@
 package io.tealrun.internal.duckdb;
 
-import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
+import static java.util.Objects.requireNonNull;
 
 import io.tealrun.CancelledException;
 import io.tealrun.Column;
@@ -16,50 +16,43 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A DuckDB connection with a catalog of its own, so that all it creates ends with it. One thread
- * uses it; any thread may cancel it, and interrupting the thread that uses it does so too.
+ * A use of DuckDB with a catalog of its own, so that all it creates ends with it. One thread uses
+ * it; any thread may cancel it, and interrupting the thread that uses it does so too.
  */
 public final class Session implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
   private static final String CANCELLED = "The query was cancelled.";
 
-  private final DuckDBConnection connection;
-  private final ComparisonFault.Workaround workaround;
-  private final String catalog;
-  private final Consumer<Session> onClose;
-  private final List<String> attached = new CopyOnWriteArrayList<>();
+  private final DuckConnection connection;
+  private final Database database;
+  private final DefaultSettings settings;
+  private final ZoneId zone;
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
-  private boolean closed;
+  private volatile boolean closed;
   private volatile boolean cancelled;
   private volatile @Nullable Thread caller;
-  private ZoneId zone = ZoneOffset.UTC;
 
-  Session(
-      DuckDBConnection connection,
-      ComparisonFault fault,
-      String catalog,
-      Consumer<Session> onClose) {
+  /** The statement whose rows are being streamed, until the last has been read. */
+  private volatile java.sql.@Nullable Statement streaming;
+
+  Session(Database database, DuckConnection connection) {
+    this.database = database;
     this.connection = connection;
-    this.workaround = fault.workaroundFor(connection);
-    this.catalog = catalog;
-    this.onClose = onClose;
+    this.settings = database.defaults();
+    this.zone = database.settings().timeZone();
   }
 
-  void start(ZoneId timeZone) {
-    zone = timeZone;
-    execute("ATTACH ':memory:' AS " + catalog);
-    detachAtClose(catalog);
+  void start() {
+    setUp("ATTACH ':memory:' AS " + catalog());
     // The calendar would otherwise follow the machine's locale.
-    execute("SET Calendar = 'gregorian'; SET TimeZone = " + string(zoneName(timeZone)));
+    setUp("SET Calendar = 'gregorian'; SET TimeZone = " + string(zoneName(zone)));
   }
 
   /** DuckDB knows fixed offsets by the names that {@link TimeZone} gives them. */
@@ -77,7 +70,7 @@ public final class Session implements AutoCloseable {
 
   /** The name of this session's own catalog. */
   public String catalog() {
-    return catalog;
+    return connection.catalog();
   }
 
   /** Runs an action once DuckDB has let go of everything. */
@@ -86,7 +79,69 @@ public final class Session implements AutoCloseable {
   }
 
   public void detachAtClose(String database) {
-    attached.add(database);
+    connection.detachAtClose(database);
+  }
+
+  /** Runs SQL that is the same for every session of the database, and harms none that omits it. */
+  public void setUp(String sql) {
+    call(
+        () -> {
+          connection.setUp(sql);
+          return sql;
+        });
+  }
+
+  /** Makes objects that every session of the database can use, unless this SQL has run already. */
+  public void defineForAll(String sql) {
+    database.defineOnce(sql);
+  }
+
+  /** Makes a schema of the session's own catalog, given by its full name. */
+  public void defineSchema(String name) {
+    define("SCHEMA " + name, "CREATE SCHEMA IF NOT EXISTS " + name);
+  }
+
+  /** Makes or replaces a view of the session's own catalog, given by its full name. */
+  public void defineView(String name, String query) {
+    // Binding reads footers, and the query that uses the view binds it anyway.
+    define("VIEW " + name, "CREATE OR REPLACE VIEW " + name + " WITH (DEFER_BINDING) AS " + query);
+  }
+
+  private void define(String object, String sql) {
+    call(
+        () -> {
+          connection.define(object, sql);
+          return sql;
+        });
+  }
+
+  /**
+   * Changes a setting for the rest of the session. It must not be one that {@link #setting} reads.
+   */
+  public void tune(String setting, String value) {
+    connection.spend();
+    String sql = "SET SESSION " + setting + " = " + value;
+    call(
+        () -> {
+          try (java.sql.Statement statement = connection.statementFor(sql, /* streamed= */ false)) {
+            return statement.execute(sql);
+          }
+        });
+  }
+
+  /** The text of an expression that reads DuckDB's settings and nothing else. */
+  public String setting(String expression) {
+    return settings.get(expression, () -> strings("SELECT " + expression).get(0));
+  }
+
+  /** Whether any SQL in the database may have changed a setting. */
+  public boolean settingsMayHaveChanged() {
+    return settings.mayHaveChanged();
+  }
+
+  /** The text of a function of one text, which is {@code ?} in the call. */
+  String evaluate(String call, String argument) {
+    return call(() -> connection.evaluate("SELECT " + call, argument));
   }
 
   public void execute(String sql) {
@@ -97,7 +152,7 @@ public final class Session implements AutoCloseable {
   public RowAppender appendTo(String table) {
     try {
       return new RowAppender(
-          connection.createAppender("temp", "main", table),
+          connection.jdbc().createAppender("temp", "main", table),
           () -> {
             if (cancelled || Thread.currentThread().isInterrupted()) {
               throw new CancelledException(CANCELLED);
@@ -152,9 +207,11 @@ public final class Session implements AutoCloseable {
    * Streams a query. Nothing else may run here until the rows are closed, which ends the session.
    */
   public Rows stream(String query, Function<DuckException, TealrunException> explain) {
-    execute("SET jdbc_stream_results = true");
     try {
-      ResultSet results = statementFor(query).executeQuery(query);
+      checkUsable();
+      java.sql.Statement statement = statementFor(query, /* streamed= */ true);
+      streaming = statement;
+      ResultSet results = statement.executeQuery(query);
       var rows =
           new JdbcRows(results, zone, e -> explain.apply(streamFailure(query, e)), this::close);
       return new WatchedRows(rows, () -> advance(rows), this::close);
@@ -172,10 +229,21 @@ public final class Session implements AutoCloseable {
       boolean onRow = !cancelled && rows.next();
       if (cancelled) {
         throw new CancelledException(CANCELLED);
+      } else if (!onRow && streaming != null) {
+        endStream();
       }
       return onRow;
     } finally {
       caller = null;
+    }
+  }
+
+  private void endStream() {
+    try {
+      requireNonNull(streaming).close();
+      streaming = null;
+    } catch (SQLException e) {
+      throw new DuckException(e);
     }
   }
 
@@ -184,7 +252,7 @@ public final class Session implements AutoCloseable {
    */
   private DuckException streamFailure(String query, SQLException failure) {
     try {
-      execute("SET jdbc_stream_results = false");
+
       if (String.valueOf(failure.getMessage()).contains("Invalid result set")) {
         execute("EXPLAIN ANALYZE " + query);
         return new DuckException(
@@ -203,7 +271,7 @@ public final class Session implements AutoCloseable {
     cancelled = true;
     try {
       if (!closed) {
-        NativeInterrupt.send(connection);
+        NativeInterrupt.send(connection.jdbc());
       }
     } catch (ReflectiveOperationException e) {
       LOG.warn("Cannot cancel a DuckDB statement", e);
@@ -232,8 +300,18 @@ public final class Session implements AutoCloseable {
   }
 
   private <T> T run(String sql, Work<T> work) {
-    try (java.sql.Statement statement = statementFor(sql)) {
-      return work.run(statement);
+    return call(
+        () -> {
+          try (java.sql.Statement statement = statementFor(sql, /* streamed= */ false)) {
+            return work.run(statement);
+          }
+        });
+  }
+
+  private <T> T call(Call<T> call) {
+    try {
+      checkUsable();
+      return call.run();
     } catch (SQLException e) {
       throw cancelled ? new CancelledException(CANCELLED, e) : new DuckException(e);
     } finally {
@@ -241,14 +319,21 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  /** All SQL passes through here, so none can miss the workaround. */
-  private java.sql.Statement statementFor(String sql) throws SQLException {
+  private void checkUsable() throws SQLException {
     enter();
-    if (cancelled) {
-      throw new SQLException(CANCELLED);
+    if (cancelled || closed) {
+      throw new SQLException(cancelled ? CANCELLED : "Connection was closed");
     }
-    workaround.prepareFor(sql);
-    return connection.createStatement();
+  }
+
+  private java.sql.Statement statementFor(String sql, boolean streamed) throws SQLException {
+    if (SideEffects.mayChangeSession(sql)) {
+      connection.spend();
+      if (SideEffects.mayChangeSettings(sql)) {
+        settings.noteChange();
+      }
+    }
+    return connection.statementFor(sql, streamed);
   }
 
   @Override
@@ -259,25 +344,24 @@ public final class Session implements AutoCloseable {
       }
       closed = true;
     }
-    // A second connection detaches, because this one may be in mid-stream or in a failed
-    // transaction.
-    try (DuckDBConnection cleaner = connection.duplicate();
-        java.sql.Statement statement = cleaner.createStatement()) {
-      connection.close();
-      for (String database : attached) {
-        statement.execute("DETACH DATABASE IF EXISTS " + identifier(database));
+    boolean reusable = !cancelled && caller == null && streaming == null && connection.recycle();
+    try {
+      if (!reusable) {
+        connection.close();
       }
-    } catch (SQLException e) {
-      LOG.warn("Cannot close a DuckDB session", e);
-    } finally {
       closers.forEach(Runnable::run);
-      onClose.accept(this);
+    } finally {
+      database.ended(this, reusable ? connection : null);
     }
   }
 
   /** Makes a value from the current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
+  }
+
+  private interface Call<T> {
+    T run() throws SQLException;
   }
 
   private interface Work<T> {

@@ -101,9 +101,7 @@ final class DeferredReads {
 
   /** With footers in its cache, DuckDB would see that the stand-ins are empty. */
   private boolean plansDependOnRows() {
-    return session
-        .strings("SELECT current_setting('parquet_metadata_cache')::VARCHAR")
-        .contains("true");
+    return session.setting("current_setting('parquet_metadata_cache')::VARCHAR").equals("true");
   }
 
   private void chooseFolders(DeferredRead read, String statement) throws IOException {

@@ -20,16 +20,17 @@ import java.util.List;
 public final class FileRedirects {
   private static final String CREATE_MACROS =
       """
-      CREATE TEMP MACRO tealrun_copies(need, paths) AS CASE
+      CREATE MACRO tealrun_copies(need, paths) AS CASE
         WHEN list_count(paths) = len(paths) AND list_bool_or(list_transform(paths,
-          lambda path: {local} OR regexp_matches(path, '^[A-Za-z][A-Za-z0-9+.-]+://') AND path NOT ILIKE 'file:%'))
+          lambda path: getvariable('tealrun_local_files') IS NOT NULL
+            OR regexp_matches(path, '^[A-Za-z][A-Za-z0-9+.-]+://') AND path NOT ILIKE 'file:%'))
         THEN coalesce(
           (getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]))[need || md5(hex(to_json(paths)::VARCHAR))],
           error('tealrun wants ' || need || ' ' || hex(to_json(paths)::VARCHAR)))
         ELSE paths END;
-      CREATE TEMP MACRO tealrun_file_list(need, paths VARCHAR[]) AS tealrun_copies(need, paths),
+      CREATE MACRO tealrun_file_list(need, paths VARCHAR[]) AS tealrun_copies(need, paths),
         (need, other) AS other;
-      CREATE TEMP MACRO tealrun_files(need, path VARCHAR) AS tealrun_copies(need, [path])[1],
+      CREATE MACRO tealrun_files(need, path VARCHAR) AS tealrun_copies(need, [path])[1],
         (need, other) AS tealrun_file_list(need, other);
       """;
 
@@ -61,9 +62,10 @@ public final class FileRedirects {
     if (arguments.isEmpty()) {
       return statement;
     } else if (!inUse) {
-      session.execute(
-          CREATE_MACROS.replace("{local}", String.valueOf(asksForLocalFiles))
-              + Mirror.CREATE_MACRO);
+      session.defineForAll(CREATE_MACROS + Mirror.CREATE_MACRO);
+      if (asksForLocalFiles) {
+        session.execute("SET VARIABLE tealrun_local_files = true");
+      }
       inUse = true;
     }
     var edits = new Edits(statement);

@@ -15,6 +15,7 @@ import io.tealrun.internal.sql.ColumnUses;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.storage.CacheLease;
@@ -152,8 +153,9 @@ public final class FileRequests {
    * Raises a query's next request for files, or if it has none, fetches what it needs of them.
    * Until all are met it has no plan to skip table files by, and would fetch every one.
    */
-  public void prepareFor(Statement query, TableViews views) {
-    if (!redirects.inUse()) {
+  public void prepareFor(Statement query, References references, TableViews views) {
+    if (!redirects.inUse() || (definitions.isEmpty() && !references.mayReadFiles())) {
+      mayDefer = false;
       return;
     }
     mayDefer = true;

@@ -29,14 +29,14 @@ final class Mirror {
    */
   static final String CREATE_MACRO =
       """
-      CREATE TEMP MACRO tealrun_url(path VARCHAR) AS CASE
+      CREATE MACRO tealrun_url(path VARCHAR) AS CASE
           WHEN contains(path, '{copy}')
           THEN (getvariable('{names}')::VARCHAR[])[try_cast(regexp_extract(path, '{copy}(\\d+)[.a-z]*$', 1) AS INTEGER)]
           WHEN contains(path, '{mark}')
         THEN url_decode(regexp_extract(path, '{mark}([^/\\\\]*)', 1))
           || replace(regexp_extract(path, '(?s){mark}[^/\\\\]*(.*?)({nameless})?$', 1), '\\', '/')
         ELSE path END, (other) AS other;
-      CREATE TEMP MACRO tealrun_column_url(value) AS
+      CREATE MACRO tealrun_column_url(value) AS
         list_transform([value], lambda tealrun_path: tealrun_url(tealrun_path))[1]"""
           .replace("{copy}", StandIns.MARK)
           .replace("{names}", StandIns.NAMES)

@@ -30,7 +30,7 @@ public record FileRead(
 
   /** As many as DuckDB uses. */
   int threads() {
-    return Integer.parseInt(session.strings("SELECT current_setting('threads')").get(0));
+    return Integer.parseInt(session.setting("current_setting('threads')"));
   }
 
   InputFile newCopy(InputFile original) throws IOException {

@@ -96,6 +96,6 @@ final class ColumnSql {
   }
 
   private String sessionZone() {
-    return session.strings("SELECT current_setting('TimeZone')").get(0);
+    return session.setting("current_setting('TimeZone')");
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.util.BoundedCache;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import java.util.Map;
 public final class Footers {
   private static final int MAX_FILES = 200_000;
   private static final int MAX_DISTINCT_COLUMNS = 500_000;
+  private static final int MAX_WRITTEN_COLUMNS = 50_000;
 
   /** DuckDB returns a row for each column of each file, and has to hold them all to group them. */
   private static final int COLUMNS_IN_A_BATCH = 20_000;
@@ -28,6 +30,18 @@ public final class Footers {
   private final BoundedCache<ParquetNode, ParquetNode> distinct =
       new BoundedCache<>(MAX_DISTINCT_COLUMNS);
 
+  /** The columns that files were written from here. Those with the same have the same schema. */
+  private final BoundedCache<String, Struct> writtenFrom = new BoundedCache<>(MAX_WRITTEN_COLUMNS);
+
+  private final BoundedCache<Struct, ParquetNode> byColumns =
+      new BoundedCache<>(MAX_DISTINCT_COLUMNS);
+
+  /** Spares the reading of footers that DuckDB has just written. */
+  public void noteWritten(DeltaTable table, List<DataFile> files, Struct columns) {
+    String folder = table.location().identity();
+    files.forEach(file -> writtenFrom.put(key(folder, file), columns, columns.fields().size()));
+  }
+
   /** The schema of each file, by its path. Files that are alike share one instance. */
   Map<String, ParquetNode> of(Session session, TableScan scan, List<LocalFile> files) {
 
@@ -35,7 +49,9 @@ public final class Footers {
     Map<String, ParquetNode> schemas = new HashMap<>();
     List<LocalFile> unread = new ArrayList<>();
     for (LocalFile file : files) {
-      ParquetNode schema = byFile.get(key(folder, file.logged())).orElse(null);
+      String key = key(folder, file.logged());
+      ParquetNode schema =
+          byFile.get(key).or(() -> writtenFrom.get(key).flatMap(byColumns::get)).orElse(null);
       if (schema == null) {
         unread.add(file);
       } else {
@@ -49,7 +65,11 @@ public final class Footers {
       for (LocalFile file : batch) {
         ParquetNode schema =
             shared.computeIfAbsent(requireNonNull(read.get(file.path())), this::intern);
-        byFile.put(key(folder, file.logged()), schema, 1);
+        String key = key(folder, file.logged());
+        byFile.put(key, schema, 1);
+        writtenFrom
+            .get(key)
+            .ifPresent(columns -> byColumns.put(columns, schema, columns.fields().size()));
         schemas.put(file.path(), schema);
       }
     }

@@ -27,7 +27,7 @@ public final class ScanFilter {
   /** The settings that can change what a filter means. The clock and variables are constants. */
   private static final String SETTINGS =
       """
-      SELECT concat_ws(' ', current_setting('TimeZone'), current_setting('Calendar'),
+      concat_ws(' ', current_setting('TimeZone'), current_setting('Calendar'),
         current_setting('default_collation'), current_setting('integer_division'),
         current_setting('ieee_floating_point_ops'))""";
 
@@ -103,6 +103,6 @@ public final class ScanFilter {
   }
 
   private static String settings(Session session) {
-    return session.strings(SETTINGS).get(0);
+    return session.setting(SETTINGS);
   }
 }

@@ -138,10 +138,10 @@ public final class ScanProbe {
   /** Otherwise the scan of a stand-in may show no tag, and so pass for that of a user's file. */
   private static boolean isOptimized(Session session) {
     return session
-        .strings(
-            "SELECT (current_setting('enable_optimizer') AND current_setting('disabled_optimizers') IN ('', '%s'))::VARCHAR"
+        .setting(
+            "(current_setting('enable_optimizer') AND current_setting('disabled_optimizers') IN ('', '%s'))::VARCHAR"
                 .formatted(Database.DISABLED_OPTIMIZERS))
-        .equals(List.of("true"));
+        .equals("true");
   }
 
   private static boolean collect(JsonNode operators, String above, List<Scan> scans) {

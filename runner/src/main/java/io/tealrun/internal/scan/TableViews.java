@@ -1,6 +1,7 @@
 package io.tealrun.internal.scan;
 
 import static io.tealrun.internal.sql.Quote.identifier;
+import static io.tealrun.internal.sql.Quote.string;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableViews {
   private static final class View {
+    final String schema;
     final String name;
     final TableScan source;
 
@@ -44,7 +46,8 @@ public final class TableViews {
     /** If set, only the statements that spell this name use the view. */
     @Nullable String usedOnlyAs;
 
-    View(String name, TableScan source) {
+    View(String schema, String name, TableScan source) {
+      this.schema = schema;
       this.name = name;
       this.source = source;
     }
@@ -77,7 +80,8 @@ public final class TableViews {
     if (views.containsKey(key)) {
       return false;
     }
-    register(key, new View(createSchema(schema) + "." + identifier(table), source));
+    createSchema(schema);
+    register(key, new View(schema, table, source));
     return true;
   }
 
@@ -101,7 +105,7 @@ public final class TableViews {
   public String addApart(TableScan source) {
     String schema = schemaApart("set " + schemasApart.size());
     String name = identifier(schema) + ".files";
-    var view = new View(createSchema(schema) + ".files", source);
+    var view = new View(schema, "files", source);
     if (source.kind() == TableScan.Kind.COPY) {
       define(view, source.files());
     } else {
@@ -109,6 +113,26 @@ public final class TableViews {
       register(List.of(schema, "files"), view);
     }
     return name;
+  }
+
+  /**
+   * As above, for SQL that keeps to the rows within these ranges. No plan is needed to skip files
+   * by those, but only a plan tells which columns of a remote table to fetch.
+   */
+  public String addApart(TableScan source, List<ColumnRange> ranges) {
+    if (source.table().isRemote()) {
+      return addApart(source);
+    }
+    String schema = schemaApart("set " + schemasApart.size());
+    var view = new View(schema, "files", source);
+    List<ScanProbe.Filters> within = List.of(ColumnRange.filters(source.definition(), ranges));
+    record(view, ScanFilter.of(session, source.definition(), within));
+    define(
+        view,
+        FileSkipping.isWorthwhile(source.files())
+            ? FileSkipping.select(session, source.definition(), source.files(), within)
+            : source.files());
+    return identifier(schema) + ".files";
   }
 
   private String schemaApart(String identity) {
@@ -138,9 +162,20 @@ public final class TableViews {
   public String createSchema(String schema) {
     String qualified = session.catalog() + "." + identifier(schema);
     if (schemas.add(schema)) {
-      session.execute("CREATE SCHEMA IF NOT EXISTS " + qualified);
+      session.defineSchema(qualified);
     }
     return qualified;
+  }
+
+  /** Has names without a schema looked up in these schemas, and then in the lakehouse's own. */
+  public void searchIn(String first, String lakehouseSchema) {
+    String qualified = session.catalog() + "." + identifier(lakehouseSchema);
+    schemas.add(lakehouseSchema);
+    session.setUp(
+        "CREATE SCHEMA IF NOT EXISTS "
+            + qualified
+            + "; SET search_path = "
+            + string(first + "," + qualified));
   }
 
   /** For a statement that needs columns but no rows. */
@@ -217,7 +252,7 @@ public final class TableViews {
    */
   public List<DataFile> select(TableScan source, UnaryOperator<String> statement) {
     String schema = schemaApart("set " + schemasApart.size());
-    List<View> probed = new ArrayList<>(List.of(new View(createSchema(schema) + ".files", source)));
+    List<View> probed = new ArrayList<>(List.of(new View(schema, "files", source)));
     String text = statement.apply(identifier(schema) + ".files");
     views.values().stream().filter(view -> view.usedOnlyAs == null).forEach(probed::add);
     return scans(text, probed, /* isRetried= */ false)
@@ -294,8 +329,7 @@ public final class TableViews {
   }
 
   private void create(View view, String query) {
-    // Binding reads footers, and the query that uses the view binds it anyway.
-    session.execute("CREATE OR REPLACE VIEW " + view.name + " WITH (DEFER_BINDING) AS " + query);
+    session.defineView(createSchema(view.schema) + "." + identifier(view.name), query);
   }
 
   /** A line for each table, saying how many of its files the last statement read. */

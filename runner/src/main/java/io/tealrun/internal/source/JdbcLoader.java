@@ -145,8 +145,7 @@ final class JdbcLoader implements SourceLoader {
   }
 
   private static ZoneId zoneOf(Session session) {
-    return ZoneId.of(
-        session.strings("SELECT current_setting('TimeZone')").get(0), ZoneId.SHORT_IDS);
+    return ZoneId.of(session.setting("current_setting('TimeZone')"), ZoneId.SHORT_IDS);
   }
 
   private JdbcQuery unevaluated() {

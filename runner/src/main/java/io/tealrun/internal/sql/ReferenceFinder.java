@@ -6,6 +6,7 @@ import io.tealrun.internal.sql.ParsedStatement.CopyFrom;
 import io.tealrun.internal.sql.ParsedStatement.CopyTo;
 import io.tealrun.internal.sql.ParsedStatement.Other;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -80,7 +81,8 @@ final class ReferenceFinder {
     if (query == null) {
       return;
     }
-    Optional<SyntaxTree> tree = query.parse(parser);
+    Optional<SyntaxTree> tree =
+        query.parse(sql -> parser.parse(withSameNumbers(sql)).or(() -> parser.parse(sql)));
     if (tree.isPresent()) {
       if (query.hasDynamicPivot()) {
         note(Effect.Kind.DYNAMIC_PIVOT, "the columns of its PIVOT depend on the data");
@@ -90,6 +92,19 @@ final class ReferenceFinder {
     } else {
       giveUp(statement.parsed().query().orElse(statement), positions);
     }
+  }
+
+  /** No number matters here, and the parser remembers a query that differs in nothing else. */
+  private static String withSameNumbers(String sql) {
+    char[] text = sql.toCharArray();
+    for (Token token : Tokenizer.significant("SQL", sql)) {
+      if (token.kind() == Token.Kind.NUMBER
+          && !sql.startsWith("$", token.offset() - 1)
+          && token.text().chars().allMatch(Character::isDigit)) {
+        Arrays.fill(text, token.offset(), token.end(), '1');
+      }
+    }
+    return new String(text);
   }
 
   private void giveUp(Statement unparsed, PositionFinder positions) {

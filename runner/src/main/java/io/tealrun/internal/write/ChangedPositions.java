@@ -27,7 +27,7 @@ final class ChangedPositions {
   private final List<Block> blocks;
 
   /** {@code files} are those that the changes' file numbers stand for. */
-  ChangedPositions(Session session, List<DataFile> files) {
+  ChangedPositions(Session session, String changes, List<DataFile> files) {
     this.files = files;
     this.blocks =
         session.list(
@@ -38,7 +38,7 @@ final class ChangedPositions {
                     TableScan.ROW_POSITION,
                     BLOCK_ROWS,
                     BLOCK_ROWS - 1,
-                    RowChanges.TABLE),
+                    changes),
             row ->
                 new Block(
                     Action.withCode(row.getInt(1)),

@@ -21,7 +21,9 @@ final class Collations {
 
   /** Undoes {@code SET default_collation} for the rest of a session. */
   static void ignoreDefault(Session session) {
-    session.execute("SET SESSION default_collation = ''");
+    if (session.settingsMayHaveChanged()) {
+      session.execute("SET SESSION default_collation = ''");
+    }
   }
 
   /** Refuses an option that would compare a column's values, if any part of them is collated. */

@@ -83,8 +83,13 @@ record ComputedValues(Session session, TableDefinition definition) {
             .filter(column -> given.field(column.name()).isEmpty())
             .map(column -> ", NULL::" + column.type().sql() + " AS " + nameOf(column))
             .collect(joining());
+    return completed("FROM (" + rows + "\n) SELECT *" + absent, given);
+  }
+
+  /** New rows that have every column, with those not {@code given} worked out. */
+  String completed(String rows, Struct given) {
     return fill(
-        "FROM (" + rows + "\n) SELECT *" + absent,
+        rows,
         ComputedValues::nameOf,
         column -> given.field(column.name()).isEmpty() ? ALWAYS : NEVER,
         /* onlyInserts= */ true);

@@ -91,7 +91,7 @@ record EventSql(RowWriter writer, List<Field> keys, List<Field> sequence) {
    */
   String withKeysOf(String view, String relation) {
     return "%s t SEMI JOIN %s s ON %s"
-        .formatted(KeyRange.of(duckdb(), view, relation, keys), relation, sameKey("t", "s"));
+        .formatted(KeyRange.of(duckdb(), relation, keys).rowsOf(view), relation, sameKey("t", "s"));
   }
 
   /** Keeps a query's rows as a temporary table, in place of any of that name. */

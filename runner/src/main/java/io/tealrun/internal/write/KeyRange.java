@@ -1,38 +1,37 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.ColumnRange;
+import io.tealrun.internal.scan.TableScan;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A filter on a table that passes every row which can match a source's keys. By it, files are
  * skipped and other writers' commits are found harmless.
  */
-final class KeyRange {
-  private KeyRange() {}
+record KeyRange(List<ColumnRange> columns) {
 
   /**
-   * The rows of a view that lie within the source's bounds.
+   * The bounds of a source's keys.
    *
    * @param keys for each column of the table, the source's column that it is to equal
    */
-  static String of(Session session, String view, String source, Map<Field, String> keys) {
+  static KeyRange of(Session session, String source, Map<Field, String> keys) {
     List<Field> ordered =
         keys.keySet().stream()
             .filter(key -> !key.type().isNested() && key.type() != Primitive.VARIANT)
             .toList();
     if (ordered.isEmpty()) {
-      return view;
+      return new KeyRange(List.of());
     }
     String bounds =
         ordered.stream()
@@ -42,21 +41,24 @@ final class KeyRange {
         .list(
             bounds,
             row -> {
-              var filter = new StringBuilder("(FROM " + view + " WHERE true");
+              List<ColumnRange> ranges = new ArrayList<>();
               for (int i = 0; i < ordered.size(); i++) {
-                filter.append(
-                    between(ordered.get(i), row.getString(2 * i + 1), row.getString(2 * i + 2)));
+                String min = row.getString(2 * i + 1);
+                String max = row.getString(2 * i + 2);
+                if (min != null && max != null) {
+                  ranges.add(new ColumnRange(ordered.get(i), min, max));
+                }
               }
-              return filter + ")";
+              return new KeyRange(ranges);
             })
         .get(0);
   }
 
   /** As above, for a source whose keys have the same names. */
-  static String of(Session session, String view, String source, List<Field> keys) {
+  static KeyRange of(Session session, String source, List<Field> keys) {
     Map<Field, String> names = new LinkedHashMap<>();
     keys.forEach(key -> names.put(key, key.name()));
-    return of(session, view, source, names);
+    return of(session, source, names);
   }
 
   private static String bounds(Field key, String column) {
@@ -68,14 +70,22 @@ final class KeyRange {
     return asText.formatted("min(" + column + ")") + ", " + asText.formatted("max(" + column + ")");
   }
 
-  private static String between(Field key, @Nullable String min, @Nullable String max) {
-    // A source's integers may be wider than the table's.
-    String type = isInteger(key.type().sql()) ? "" : "::" + key.type().sql();
-    UnaryOperator<String> literal = text -> type.isEmpty() ? text : string(text) + type;
-    return min == null || max == null
-        ? ""
-        : " AND %s BETWEEN %s AND %s"
-            .formatted(identifier(key.name()), literal.apply(min), literal.apply(max));
+  /** The rows of a view that lie within the bounds. */
+  String rowsOf(String view) {
+    return columns.isEmpty()
+        ? view
+        : columns.stream()
+            .map(ColumnRange::sql)
+            .collect(joining(" AND ", "(FROM " + view + " WHERE ", ")"));
+  }
+
+  /** The rows of the changes' target that lie within the bounds. */
+  String rowsOf(RowChanges changes) {
+    return rowsOf(changes.writer(), changes.scan());
+  }
+
+  String rowsOf(RowWriter writer, TableScan scan) {
+    return rowsOf(writer.session().view(scan, columns));
   }
 
   /**
@@ -84,10 +94,6 @@ final class KeyRange {
    */
   static boolean suits(Field key, String sourceType) {
     return TableColumns.type(key).equals(sourceType)
-        || (isInteger(key.type().sql()) && isInteger(sourceType));
-  }
-
-  private static boolean isInteger(String type) {
-    return type.matches("(TINY|SMALL|BIG)INT|INTEGER");
+        || (ColumnRange.isInteger(key.type().sql()) && ColumnRange.isInteger(sourceType));
   }
 }

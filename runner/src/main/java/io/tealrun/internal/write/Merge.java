@@ -49,7 +49,11 @@ sealed class Merge extends QueryWrite permits Scd2 {
         request.options().sequenceBy().isEmpty()
             && request.deleteWhen().isEmpty()
             && query.columns().feed().isEmpty();
-    if (isPlain) {
+    if (isPlain && join.canStageSource()) {
+      stageQuery(transaction, query);
+      write.checkFilesHaveSameColumns();
+      return () -> join.stageFromSource(transaction, query.sortBy());
+    } else if (isPlain) {
       transaction
           .session()
           .duckdb()

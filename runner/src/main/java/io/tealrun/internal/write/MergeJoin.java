@@ -3,12 +3,14 @@ package io.tealrun.internal.write;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.RowIds;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.write.RowChanges.Action;
 import java.util.List;
 import java.util.Optional;
@@ -24,12 +26,6 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
   /** The table of the rows to update or insert, in the table's types. */
   static final String SOURCE = "tealrun_source";
 
-  private static final String MATCHES = "tealrun_matches";
-  private static final String DIFFERS = "tealrun_differs";
-
-  /** In a smaller table, comparing every column at once costs less than another statement. */
-  private static final long LARGE_TABLE_BYTES = 20_000_000;
-
   /**
    * The statement that keeps the query's rows, converted to the table's types, for {@link #stage}.
    */
@@ -41,7 +37,36 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             duckdb(), query, columns, (Struct) given.declared().mapFields(Field::unmapped));
   }
 
-  /** Merges the query's rows as they are. */
+  /**
+   * Whether the query's rows are stored as they are if each is inserted or updates a row. They can
+   * then be staged at once, in place of a copy in {@link #SOURCE}.
+   */
+  boolean canStageSource() {
+    TableDefinition definition = writer.definition();
+    return !request.options().insertOnly()
+        && !request.options().deleteMissing()
+        && !writer.table().isRemote()
+        && given.fields().size() == definition.schema().fields().size()
+        && !ComputedValues.areIn(definition)
+        && RowIds.of(definition).isEmpty();
+  }
+
+  /** Merges the query's rows, which have been staged. */
+  StagedRows stageFromSource(Transaction transaction, List<Field> sortBy) {
+    String source =
+        writer
+            .session()
+            .view(writer.scan(transaction.staged()).as(TableScan.Kind.FILES), List.of());
+    duckdb().execute("CREATE TEMP VIEW " + SOURCE + " WITH (DEFER_BINDING) AS FROM " + source);
+    long sourceRows = checkKeys();
+    var changes = new RowChanges(writer, transaction.readFiles());
+    upsert(changes, sourceRows, /* withUnchanged= */ true);
+    return new RowChangeWriter(transaction, changes, sortBy)
+        .stageFromSource()
+        .ofQuery(sourceRows, checked(changes));
+  }
+
+  /** Merges the rows of {@link #keepSource}. */
   StagedRows stage(Transaction transaction, List<Field> sortBy) {
     long sourceRows = checkKeys();
     var changes = new RowChanges(writer, transaction.readFiles());
@@ -56,21 +81,39 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
       Transaction transaction, RowChanges changes, List<Field> sortBy, long queryRows) {
     return new RowChangeWriter(transaction, changes, sortBy)
         .stage()
-        .ofQuery(queryRows, Optional.of(changes.values(Action.INSERT, Action.UPDATE, Action.KEEP)));
+        .ofQuery(queryRows, checked(changes));
+  }
+
+  /** Checks also see the rows left alone. */
+  private static Optional<String> checked(RowChanges changes) {
+    return Optional.of(changes.values(Action.INSERT, Action.UPDATE, Action.KEEP));
   }
 
   /** Updates or inserts the rows of {@link #SOURCE}, which has that many. */
   void upsert(RowChanges changes, long sourceRows) {
-    if (sourceRows > 0) {
-      match(changes);
+    upsert(changes, sourceRows, !request.options().checks().isEmpty());
+  }
+
+  private void upsert(RowChanges changes, long sourceRows, boolean withUnchanged) {
+    if (sourceRows == 0) {
+      return;
+    }
+    boolean updates = !request.options().insertOnly();
+    List<Field> carried = updates ? ofQuery(changes, false).toList() : List.of();
+    List<Field> compared =
+        updates ? ofQuery(changes, true).filter(this::mayDiffer).toList() : List.of();
+    new MergeMatches(changes, keys, compared, carried).find();
+
+    String rows = outcomes(changes, carried, withUnchanged);
+    if (ComputedValues.areIn(writer.definition())) {
       changes.add(
-          writer.sql(
-              "SELECT %s* FROM %s s ANTI JOIN %s t ON %s"
-                  .formatted(RowChanges.having(Action.INSERT), SOURCE, MATCHES, sameKey())),
-          rows -> computed().inserted(rows, given));
-      if (!request.options().insertOnly()) {
-        addUpdates(changes);
-      }
+          writer.sql("FROM (%s) WHERE %s".formatted(rows, RowChanges.are(Action.INSERT))),
+          sql -> computed().completed(sql, given));
+      changes.add(
+          writer.sql("FROM (%s) WHERE NOT %s".formatted(rows, RowChanges.are(Action.INSERT))),
+          sql -> computed().updated(sql, given));
+    } else {
+      changes.include(rows);
     }
   }
 
@@ -84,7 +127,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     if (!duckdb().strings("SELECT 1 FROM " + relation + " LIMIT 1").isEmpty()) {
       delete(
           changes,
-          KeyRange.of(duckdb(), changes.target(), relation, keys) + " t SEMI JOIN " + relation);
+          KeyRange.of(duckdb(), relation, keys).rowsOf(changes) + " t SEMI JOIN " + relation);
     }
   }
 
@@ -93,54 +136,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
         writer.sql(
             "SELECT %s%s FROM %s s ON %s"
                 .formatted(
-                    RowChanges.having(Action.DELETE), RowChanges.POSITION, join, sameKey())));
-  }
-
-  /**
-   * Notes the rows that match, and whether each would change. One column that differs is enough to
-   * tell, so text and nested columns are read only if some rows are still in doubt.
-   */
-  private void match(RowChanges changes) {
-
-    String join =
-        " FROM %s t JOIN %s s ON %s"
-            .formatted(KeyRange.of(duckdb(), changes.target(), SOURCE, keys), SOURCE, sameKey());
-    List<Field> compared =
-        request.options().insertOnly()
-            ? List.of()
-            : ofQuery(changes, true).filter(this::mayDiffer).toList();
-    List<Field> first =
-        DataFile.bytesIn(changes.files()) < LARGE_TABLE_BYTES
-            ? compared
-            : compared.stream().filter(MergeJoin::isCheapToRead).toList();
-    String omitted =
-        request.options().insertOnly()
-            ? ""
-            : ofQuery(changes, false)
-                .map(column -> ", t." + identifier(column.name()))
-                .collect(joining());
-    run(
-        "CREATE TEMP TABLE " + MATCHES + " AS ",
-        "SELECT %s, %s, %s AS %s%s%s"
-            .formatted(
-                RowChanges.POSITION,
-                each(key -> "t." + key, ", "),
-                differences(first),
-                DIFFERS,
-                omitted,
-                join),
-        "");
-    List<Field> rest = compared.stream().filter(column -> !first.contains(column)).toList();
-    if (!rest.isEmpty()
-        && !duckdb()
-            .strings("SELECT 1 FROM %s WHERE NOT %s LIMIT 1".formatted(MATCHES, DIFFERS))
-            .isEmpty()) {
-      run(
-          "UPDATE %s SET %s = true WHERE NOT %2$s AND (%s) IN ("
-              .formatted(MATCHES, DIFFERS, RowChanges.POSITION),
-          "SELECT " + RowChanges.POSITION + join + " WHERE " + differences(rest),
-          ")");
-    }
+                    RowChanges.having(Action.DELETE), RowChanges.POSITION, join, sameKey(keys))));
   }
 
   /** Equal keys are the same, unless they hold 0.0 and -0.0. */
@@ -152,48 +148,42 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
   }
 
-  private static boolean isCheapToRead(Field column) {
-    return !column.type().isNested()
-        && column.type() != Primitive.STRING
-        && column.type() != Primitive.BINARY;
-  }
-
-  /** A column that the query leaves out keeps its value. Checks also see the rows left alone. */
-  private void addUpdates(RowChanges changes) {
-    changes.add(
-        writer.sql(
-            "SELECT CASE WHEN %s THEN %s ELSE %s END AS %s, %s, s.*%s FROM %s t JOIN %s s ON %s%s"
-                .formatted(
-                    DIFFERS,
-                    Action.UPDATE.sql(),
-                    Action.KEEP.sql(),
-                    RowChanges.ACTION,
-                    RowChanges.POSITION,
-                    ofQuery(changes, false)
-                        .map(column -> ", t." + identifier(column.name()))
-                        .collect(joining()),
-                    MATCHES,
-                    SOURCE,
-                    sameKey(),
-                    request.options().checks().isEmpty() ? " WHERE " + DIFFERS : "")),
-        rows -> computed().updated(rows, given));
+  /** A column that the query leaves out keeps its value. */
+  private String outcomes(RowChanges changes, List<Field> carried, boolean withUnchanged) {
+    String isNew = MergeMatches.DIFFERS + " IS NULL";
+    String wanted = withUnchanged ? "true" : MergeMatches.DIFFERS + " IS NOT FALSE";
+    String values =
+        changes.columns().fields().stream()
+            .map(
+                column -> {
+                  String name = identifier(column.name());
+                  String value =
+                      given.field(column.name()).isPresent()
+                          ? "s." + name
+                          : carried.contains(column) ? "t." + name : "NULL";
+                  return "CAST(%s AS %s) AS %s".formatted(value, column.type().sql(), name);
+                })
+            .collect(joining(", "));
+    return "SELECT CASE WHEN %s THEN %s WHEN %s THEN %s ELSE %s END AS %s, %s, %s FROM %s s LEFT JOIN %s t ON %s WHERE %s"
+        .formatted(
+            isNew,
+            Action.INSERT.sql(),
+            MergeMatches.DIFFERS,
+            Action.UPDATE.sql(),
+            Action.KEEP.sql(),
+            RowChanges.ACTION,
+            RowChanges.POSITION,
+            values,
+            SOURCE,
+            MergeMatches.TABLE,
+            sameKey(keys),
+            request.options().insertOnly() ? isNew : wanted);
   }
 
   /** The stored columns that the query gives, or those that it does not. */
   private Stream<Field> ofQuery(RowChanges changes, boolean isGiven) {
     return changes.columns().fields().stream()
         .filter(column -> given.field(column.name()).isPresent() == isGiven);
-  }
-
-  private static String differences(List<Field> columns) {
-    return Differences.in(
-        columns,
-        column -> "CAST(t." + identifier(column.name()) + " AS " + column.type().sql() + ")",
-        column -> "s." + identifier(column.name()));
-  }
-
-  private void run(String before, String query, String after) {
-    writer.session().followUp(writer.sql(query), sql -> duckdb().keep(before + sql + after));
   }
 
   /** Refuses keys that are NULL or repeated, and gives the number of rows. */
@@ -241,8 +231,11 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     return writer.session().duckdb();
   }
 
-  private String sameKey() {
-    return each(key -> "t." + key + " = s." + key, " AND ");
+  /** The condition on which the rows {@code t} and {@code s} match. */
+  static String sameKey(List<Field> keys) {
+    return keys.stream()
+        .map(key -> "t.%1$s = s.%1$s".formatted(identifier(key.name())))
+        .collect(joining(" AND "));
   }
 
   private String each(UnaryOperator<String> sql, String separator) {

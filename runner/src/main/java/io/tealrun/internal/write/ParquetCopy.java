@@ -56,7 +56,7 @@ record ParquetCopy(TableDefinition definition, Struct stored, FileLayout layout)
     if (!partitions.isEmpty() || !sortBy.isEmpty()) {
       // Each flush is sorted and written on its own, so several would mix the order and multiply
       // the files. A single one spills to disk when it has to.
-      session.execute("SET SESSION partitioned_write_flush_threshold = " + Long.MAX_VALUE);
+      session.tune("partitioned_write_flush_threshold", String.valueOf(Long.MAX_VALUE));
     } else if (ParquetLayout.fillsAFileForEachThread(session, layout.copiedBytes())) {
       // Row groups that have lost a few rows leave each thread with one that is nearly full, and
       // DuckDB would write those one after the other into a shared file.

@@ -28,11 +28,9 @@ public final class ParquetLayout {
   /** The layout that fits in a session's memory. */
   static String copyOptions(Session session, TableDefinition definition) {
     double perThread =
-        session
-            .list(
-                "SELECT coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))) / current_setting('threads'), 'inf')",
-                row -> row.getDouble(1))
-            .get(0);
+        Double.parseDouble(
+            session.setting(
+                "coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))) / current_setting('threads'), 1e18)"));
     return copyOptions(
         codec(definition),
         (long) Math.min(ROW_GROUP_BYTES, perThread / ROW_GROUPS_IN_A_THREADS_MEMORY));
@@ -40,7 +38,7 @@ public final class ParquetLayout {
 
   static boolean fillsAFileForEachThread(Session session, long bytes) {
     return bytes >= 2 * WORTH_A_FILE_BYTES
-        && bytes / session.list("SELECT current_setting('threads')", row -> row.getLong(1)).get(0)
+        && bytes / Long.parseLong(session.setting("current_setting('threads')"))
             >= WORTH_A_FILE_BYTES;
   }
 
@@ -53,11 +51,15 @@ public final class ParquetLayout {
     return codec.equals("none") ? "uncompressed" : codec;
   }
 
-  /** Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. */
+  /**
+   * Large files and row groups suit Fabric; the limit in bytes bounds memory for wide rows. DuckDB
+   * would make a column of a row group one page, all of which a read of a few rows has to
+   * decompress.
+   */
   private static String copyOptions(String codec, long rowGroupBytes) {
     return "FORMAT parquet, COMPRESSION "
         + string(codec)
-        + ", FILE_SIZE_BYTES '400MB', ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
+        + ", FILE_SIZE_BYTES '400MB', DATA_PAGE_SIZE_LIMIT 262144, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
         + rowGroupBytes;
   }
 

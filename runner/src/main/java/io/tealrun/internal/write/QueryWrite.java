@@ -106,9 +106,13 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   /** Runs the user's query, once. What it returns does the rest, after that statement has ended. */
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
+    stageQuery(transaction, query);
+    return () -> StagedRows.of(query.definition(), transaction.staged());
+  }
+
+  final void stageQuery(Transaction transaction, QuerySchema query) {
     String converted = request.atQuery(() -> query.converted(transaction.session().duckdb()));
     transaction.staging().write(converted, query.definition(), FileLayout.sortedBy(query.sortBy()));
-    return () -> StagedRows.of(query.definition(), transaction.staged());
   }
 
   /** The transaction identifiers that the commit after {@code parent} records. */

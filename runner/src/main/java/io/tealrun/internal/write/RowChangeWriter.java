@@ -41,7 +41,25 @@ final class RowChangeWriter {
 
   /** Any rows that the transaction has staged already count as inserted. */
   StagedRows stage() {
-    List<DataFile> earlier = transaction.staged();
+    return stage(transaction.staged(), /* writesNewRows= */ true);
+  }
+
+  /**
+   * For changes that are made from the rows staged so far. Their files serve as they are if each
+   * has become one inserted or updated row.
+   */
+  StagedRows stageFromSource() {
+    boolean serve =
+        positions.count(Action.KEEP) == 0
+            && positions.count(Action.INSERT) + positions.count(Action.UPDATE)
+                == StagedRows.rowsIn(transaction.staged());
+    if (!serve) {
+      transaction.staging().withdraw();
+    }
+    return stage(List.of(), /* writesNewRows= */ !serve);
+  }
+
+  private StagedRows stage(List<DataFile> earlier, boolean writesNewRows) {
     long inserted = positions.count(Action.INSERT);
     long dropped =
         changes.dropped().stream().mapToLong(file -> file.liveRows().orElseThrow()).sum();
@@ -51,7 +69,7 @@ final class RowChangeWriter {
             positions.count(Action.UPDATE),
             positions.count(Action.DELETE) + dropped);
     Map<DataFile, RoaringBitmap> going = positions.of(Action.UPDATE, Action.DELETE);
-    if (inserted + changed.updated() > 0) {
+    if (writesNewRows && inserted + changed.updated() > 0) {
       stageNewRows(List.copyOf(going.keySet()));
     }
     List<DataFile> result = transaction.staged();
@@ -98,7 +116,7 @@ final class RowChangeWriter {
             .formatted(
                 RowChanges.ACTION,
                 RowChanges.POSITION,
-                RowChanges.TABLE,
+                changes.rows(),
                 oldIds,
                 RowChanges.are(Action.INSERT, Action.UPDATE)),
         FileLayout.sortedBy(sortBy).hiding(ids.columns()));

@@ -8,6 +8,7 @@ import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.Statement;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,14 +16,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * The rows that one transaction inserts, updates and deletes, gathered in a DuckDB table. Every
- * operation that changes single rows fills one, and {@link RowChangeWriter} turns it into files.
+ * The rows that one transaction inserts, updates and deletes, gathered in DuckDB. Every operation
+ * that changes single rows fills one, and {@link RowChangeWriter} turns it into files.
  *
  * <p>Each change has an {@link #ACTION}, the position in {@link #target} of the row that it is for,
  * and the values that the row is to have.
  */
 final class RowChanges {
-  static final String TABLE = "tealrun_changes";
+  private static final String TABLE = "tealrun_changes";
   static final String ACTION = "tealrun_action";
   static final String POSITION = TableScan.FILE_NUMBER + ", " + TableScan.ROW_POSITION;
 
@@ -49,6 +50,8 @@ final class RowChanges {
   private final List<DataFile> files;
   private final List<DataFile> dropped;
   private final String target;
+  private final List<String> included = new ArrayList<>();
+  private boolean hasTable;
 
   /** For a table that consists of these files. */
   RowChanges(RowWriter writer, List<DataFile> files) {
@@ -60,20 +63,7 @@ final class RowChanges {
     this.writer = writer;
     this.files = files;
     this.dropped = dropped;
-    this.target = writer.session().view(writer.scan(files).withPositions());
-    writer
-        .session()
-        .duckdb()
-        .execute(
-            columns().fields().stream()
-                .map(field -> identifier(field.name()) + " " + field.type().sql())
-                .collect(
-                    joining(
-                        ", ",
-                        "CREATE TEMP TABLE %s (%s TINYINT, %s BIGINT, %s BIGINT, "
-                            .formatted(
-                                TABLE, ACTION, TableScan.FILE_NUMBER, TableScan.ROW_POSITION),
-                        ")")));
+    this.target = writer.session().view(scan());
   }
 
   /**
@@ -134,6 +124,11 @@ final class RowChanges {
     return target;
   }
 
+  /** What {@link #target} is a view of. */
+  TableScan scan() {
+    return writer.scan(files).withPositions();
+  }
+
   /** The files of {@link #target}, in the order of their numbers. */
   List<DataFile> files() {
     return files;
@@ -151,6 +146,7 @@ final class RowChanges {
 
   /** As {@link #add}, for the query that {@code wrap} puts around a user's. */
   void add(Statement query, UnaryOperator<String> wrap) {
+    createTable();
     writer
         .session()
         .followUp(
@@ -162,17 +158,53 @@ final class RowChanges {
                     .keep("INSERT INTO " + TABLE + " BY NAME " + wrap.apply(sql)));
   }
 
+  /**
+   * Adds a query's rows without copying them. It has every column in order, and reads only tables
+   * that will not change.
+   */
+  void include(String query) {
+    included.add(query);
+  }
+
+  private void createTable() {
+    if (!hasTable) {
+      writer
+          .session()
+          .duckdb()
+          .execute(
+              columns().fields().stream()
+                  .map(field -> identifier(field.name()) + " " + field.type().sql())
+                  .collect(
+                      joining(
+                          ", ",
+                          "CREATE TEMP TABLE %s (%s TINYINT, %s BIGINT, %s BIGINT, "
+                              .formatted(
+                                  TABLE, ACTION, TableScan.FILE_NUMBER, TableScan.ROW_POSITION),
+                          ")")));
+      included.add("FROM " + TABLE);
+      hasTable = true;
+    }
+  }
+
+  /** The changes so far, as an item of a FROM clause. */
+  String rows() {
+    if (included.isEmpty()) {
+      createTable();
+    }
+    return "(" + String.join(" UNION ALL ", included) + ")";
+  }
+
   /** A query of the values of the changes of these kinds. */
   String values(Action... actions) {
     return "SELECT * EXCLUDE (%s, %s) FROM %s WHERE %s"
-        .formatted(ACTION, POSITION, TABLE, are(actions));
+        .formatted(ACTION, POSITION, rows(), are(actions));
   }
 
   /** Fails if two changes are for one row. */
   void checkOneEach(String place) {
     String repeated =
         "SELECT %1$s FROM %2$s WHERE NOT %3$s GROUP BY %1$s HAVING count(*) > 1"
-            .formatted(POSITION, TABLE, are(Action.INSERT));
+            .formatted(POSITION, rows(), are(Action.INSERT));
     if (!writer.session().duckdb().strings(repeated + " LIMIT 1").isEmpty()) {
       writer.refuse(
           writer.sql(
@@ -185,6 +217,6 @@ final class RowChanges {
 
   /** Call it once all changes have been added. */
   ChangedPositions positions() {
-    return new ChangedPositions(writer.session().duckdb(), files);
+    return new ChangedPositions(writer.session().duckdb(), rows(), files);
   }
 }

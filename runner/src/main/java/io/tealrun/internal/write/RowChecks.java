@@ -47,13 +47,24 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
    *
    * @param whole names the relation within which keys must be unique; asked only if needed
    * @param target the table or view that they are for, if any
+   * @param unique may know a part of the whole that has all its repeated keys
    */
   public record Subject(
       LakehouseSession session,
       List<Column> columns,
       long rows,
       Supplier<String> whole,
-      Optional<TableName> target) {
+      Optional<TableName> target,
+      UniqueKeys unique) {
+    public Subject(
+        LakehouseSession session,
+        List<Column> columns,
+        long rows,
+        Supplier<String> whole,
+        Optional<TableName> target) {
+      this(session, columns, rows, whole, target, check -> whole.get());
+    }
+
     public Subject(
         LakehouseSession session, List<Column> columns, long rows, Supplier<String> whole) {
       this(session, columns, rows, whole, Optional.empty());
@@ -66,6 +77,15 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     private String comparable(String check, String name) {
       return RowChecks.comparable("", column(columns, check, name));
     }
+  }
+
+  /** Tells where to look for repeated keys. */
+  interface UniqueKeys {
+    /** A relation that has every row whose key is repeated. */
+    String mayRepeatIn(Check.Unique check);
+
+    /** Hears that no key is. */
+    default void passed(Check.Unique check) {}
   }
 
   /** Substitutes parameters in the checks of {@code task}. */
@@ -143,6 +163,9 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     List<String> warnings = new ArrayList<>();
     for (Check check : checks) {
       Optional<BadRows> found = failure(check, subject);
+      if (found.isEmpty() && check.condition() instanceof Check.Unique unique) {
+        subject.unique().passed(unique);
+      }
       if (check.onFailure() == Check.OnFailure.WARN) {
         found.ifPresent(rows -> warnings.add("Warning: " + rows.withoutExamples()));
       } else {
@@ -277,7 +300,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
             .collect(joining(" AND "));
     return sql(
         "SELECT %s, count(*) AS times FROM %s WHERE %s GROUP BY ALL HAVING count(*) > 1"
-            .formatted(key, subject.whole().get(), known));
+            .formatted(key, subject.unique().mayRepeatIn(unique), known));
   }
 
   /** The condition on which the row {@link #ROW} fails not_null, accepted_values or references. */

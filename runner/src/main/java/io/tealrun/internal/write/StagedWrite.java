@@ -10,18 +10,30 @@ import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.util.Json;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A query's rows that are staged, from their checks to their commit. */
 record StagedWrite(
-    QueryWrite write, Transaction transaction, StagedRows staged, Quarantine quarantine) {
+    QueryWrite write,
+    Transaction transaction,
+    StagedRows staged,
+    Quarantine quarantine,
+    KnownUnique unique) {
+
+  StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged, Quarantine quarantine) {
+    this(
+        write,
+        transaction,
+        staged,
+        quarantine,
+        new KnownUnique(transaction, staged, write.replacesTable()));
+  }
+
   /** Runs the checks, and gives what the author is to hear if the write succeeds. */
   List<String> check() {
     checkNotEmptiedByQuarantine();
@@ -43,8 +55,9 @@ record StagedWrite(
             session,
             staged.definition().columns(),
             staged.queryRows(),
-            () -> writer.view(filesAfter()),
-            Optional.of(write.request.table()));
+            () -> writer.view(unique.filesAfter()),
+            Optional.of(write.request.table()),
+            unique);
     List<String> warnings =
         checks.judge(subject, "Nothing was committed to " + transaction.table().name() + ".");
     return Stream.concat(quarantine.notice().stream(), warnings.stream()).toList();
@@ -61,15 +74,6 @@ record StagedWrite(
 
   private List<DataFile> removedFrom(Optional<TableSnapshot> parent) {
     return replacesRows() ? parent.map(TableSnapshot::files).orElse(List.of()) : staged.removed();
-  }
-
-  private List<DataFile> filesAfter() {
-    Set<DataFile> removed = new HashSet<>(staged.removed());
-    Stream<DataFile> staying =
-        write.replacesTable()
-            ? Stream.empty()
-            : transaction.readAllRows().stream().filter(file -> !removed.contains(file));
-    return Stream.concat(staying, transaction.staging().added().stream()).toList();
   }
 
   /** A batch that changes no row is still recorded, or loading it again could undo a later one. */
@@ -126,6 +130,7 @@ record StagedWrite(
     parameters.putAll(write.request.author().supervisor().commitNotes(write.request));
     parameters.putAll(write.parameters());
     parameters.putAll(quarantine.notes());
+    parameters.putAll(unique.notes());
     if (transaction.startsAnew()) {
       parameters.put("mode", "Overwrite");
     } else if (write.onlyAdds() && staged.changed().isPresent()) {

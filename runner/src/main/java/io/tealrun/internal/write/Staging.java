@@ -9,7 +9,6 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
-import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Transfers;
 import io.tealrun.internal.util.Interrupts;
@@ -40,12 +39,14 @@ final class Staging implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 
   private final DeltaTable table;
-  private final Session session;
+  private final LakehouseSession session;
   private final String id = UUID.randomUUID().toString();
   private final StagingArea area;
   private final List<DataFile> files = new ArrayList<>();
   private final List<DataFile> changeFiles = new ArrayList<>();
   private final List<DataFile> withVectors = new ArrayList<>();
+
+  private final List<DataFile> withdrawn = new ArrayList<>();
 
   /** Every file that it has put in the table's folder. */
   private final List<DataFile> placed = new ArrayList<>();
@@ -57,7 +58,7 @@ final class Staging implements AutoCloseable {
 
   Staging(DeltaTable table, LakehouseSession session, Transfers transfers) {
     this.table = table;
-    this.session = session.duckdb();
+    this.session = session;
     this.area = StagingArea.of(table, session, transfers, id);
   }
 
@@ -112,11 +113,12 @@ final class Staging implements AutoCloseable {
     try {
       List<DataFile> added =
           place(
-              copy.run(session, query, area.newWorkFolder()),
+              copy.run(session.duckdb(), query, area.newWorkFolder()),
               root,
               kind,
               ParquetLayout.codec(definition));
       area.clearWork();
+      session.noteWritten(table, added, columns);
       return added;
     } catch (IOException e) {
       throw cannotWrite(e);
@@ -150,6 +152,12 @@ final class Staging implements AutoCloseable {
     }
     area.place(targets);
     return List.copyOf(targets.values());
+  }
+
+  /** Leaves the data files so far out of the commit. They can be read until it is closed. */
+  void withdraw() {
+    withdrawn.addAll(files);
+    files.clear();
   }
 
   /** The new data files. */
@@ -191,8 +199,8 @@ final class Staging implements AutoCloseable {
   private void cleanUp() {
     try {
       area.clearWork();
+      Parallel.forEach(kept ? withdrawn : placed, file -> file.locate(table.location()).delete());
       if (!kept) {
-        Parallel.forEach(placed, file -> file.locate(table.location()).delete());
         folders.forEach(this::deleteIfEmpty);
       }
     } catch (IOException | TealrunException e) {

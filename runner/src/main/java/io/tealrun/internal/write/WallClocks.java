@@ -9,7 +9,7 @@ record WallClocks(String zone) {
   static final WallClocks UTC = new WallClocks("UTC");
 
   static WallClocks of(Session session) {
-    return new WallClocks(session.strings("SELECT current_setting('TimeZone')").get(0));
+    return new WallClocks(session.setting("current_setting('TimeZone')"));
   }
 
   /**

@@ -1,0 +1,138 @@
+package io.tealrun.internal.duckdb;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.duckdb.DuckDBConnection;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A DuckDB connection with a catalog of its own, which serves one {@link Session} at a time.
+ * Opening one takes longer than a small query, so it serves another if the last has left nothing in
+ * it but schemas and views of tables. Those that the next does not ask for are dropped before it
+ * could name them.
+ */
+final class DuckConnection {
+  private static final Logger LOG = LoggerFactory.getLogger(DuckConnection.class);
+
+  private final DuckDBConnection jdbc;
+  private final ComparisonFault.Workaround workaround;
+  private final String catalog;
+  private final List<String> attached = new CopyOnWriteArrayList<>();
+  private final Set<String> setUp = new HashSet<>();
+  private final Map<String, PreparedStatement> prepared = new HashMap<>();
+
+  /** The statement that made each object, of this session and of the last. */
+  private final Map<String, String> defined = new HashMap<>();
+
+  private final Map<String, String> leftOver = new HashMap<>();
+  private volatile boolean spent;
+  private boolean streams;
+
+  DuckConnection(DuckDBConnection jdbc, ComparisonFault fault, String catalog) {
+    this.jdbc = jdbc;
+    this.workaround = fault.workaroundFor(jdbc);
+    this.catalog = catalog;
+    attached.add(catalog);
+  }
+
+  String catalog() {
+    return catalog;
+  }
+
+  DuckDBConnection jdbc() {
+    return jdbc;
+  }
+
+  void detachAtClose(String database) {
+    attached.add(database);
+    spend();
+  }
+
+  /** Keeps it from serving another session. */
+  void spend() {
+    spent = true;
+  }
+
+  /** Readies it for another session, if it can serve one. */
+  boolean recycle() {
+    leftOver.putAll(defined);
+    defined.clear();
+    return !spent && !workaround.isOnForGood();
+  }
+
+  void setUp(String sql) throws SQLException {
+    if (!setUp.contains(sql)) {
+      execute(sql);
+      setUp.add(sql);
+    }
+  }
+
+  void define(String object, String sql) throws SQLException {
+    if (!sql.equals(leftOver.get(object))) {
+      workaround.prepareFor(sql);
+      execute(sql);
+    }
+    leftOver.remove(object);
+    defined.put(object, sql);
+  }
+
+  /** A statement for this SQL, which must be the next to run. None can miss the workaround. */
+  java.sql.Statement statementFor(String sql, boolean streamed) throws SQLException {
+    for (String object : leftOver.keySet()) {
+      // A view may have gone with its schema.
+      execute("DROP " + object.replaceFirst(" ", " IF EXISTS ") + " CASCADE");
+    }
+    leftOver.clear();
+    if (streams != streamed) {
+      execute("SET jdbc_stream_results = " + streamed);
+      streams = streamed;
+    }
+    workaround.prepareFor(sql);
+    return jdbc.createStatement();
+  }
+
+  /** The value of a query that names no table and compares nothing, for one argument. */
+  String evaluate(String query, String argument) throws SQLException {
+    PreparedStatement statement = prepared.get(query);
+    // The driver closes a statement that fails.
+    if (statement == null || statement.isClosed()) {
+      statement = jdbc.prepareStatement(query);
+      prepared.put(query, statement);
+    }
+    statement.setString(1, argument);
+    try (ResultSet row = statement.executeQuery()) {
+      row.next();
+      return row.getString(1);
+    }
+  }
+
+  private void execute(String sql) throws SQLException {
+    try (java.sql.Statement statement = jdbc.createStatement()) {
+      statement.execute(sql);
+    }
+  }
+
+  void close() {
+    // A second connection detaches, because this one may be in mid-stream or in a failed
+    // transaction.
+    try (DuckDBConnection cleaner = jdbc.duplicate();
+        java.sql.Statement statement = cleaner.createStatement()) {
+      jdbc.close();
+      for (String database : attached) {
+        statement.execute("DETACH DATABASE IF EXISTS " + identifier(database));
+      }
+    } catch (SQLException e) {
+      LOG.warn("Cannot close a DuckDB session", e);
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.Session;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Finds the rows of a table that match a merge's source, and whether each would change. One column
+ * that differs is enough to tell, so in a large table the others are read only if some rows are
+ * still in doubt.
+ *
+ * @param compared the columns in which a row may differ from its source row
+ * @param carried the columns whose values are noted with each match
+ */
+record MergeMatches(
+    RowChanges changes, List<Field> keys, List<Field> compared, List<Field> carried) {
+
+  /** Each match's position, keys and carried columns, and {@link #DIFFERS}. */
+  static final String TABLE = "tealrun_matches";
+
+  static final String DIFFERS = "tealrun_differs";
+
+  /** In a smaller table, comparing every column at once costs less than another statement. */
+  private static final long LARGE_TABLE_BYTES = 20_000_000;
+
+  private static final int SAMPLE_ROWS = 4096;
+
+  /** Bounds the pairs that a join on a part of the key makes of each row. */
+  private static final int MAX_REPEATS = 8;
+
+  void find() {
+    String target = KeyRange.of(duckdb(), MergeJoin.SOURCE, keys).rowsOf(changes);
+    boolean isLarge = DataFile.bytesIn(changes.files()) >= LARGE_TABLE_BYTES;
+    String join = isLarge ? joinedByOneKey(target).orElseGet(() -> joined(target)) : joined(target);
+    List<Field> first = isLarge ? likelyToDiffer(target) : compared;
+    run(
+        "CREATE TEMP TABLE " + TABLE + " AS ",
+        "SELECT %s, %s AS %s, %s%s"
+            .formatted(
+                RowChanges.POSITION,
+                differences(first),
+                DIFFERS,
+                Stream.concat(keys.stream(), carried.stream())
+                    .map(column -> "t." + identifier(column.name()))
+                    .collect(joining(", ")),
+                join),
+        "");
+
+    List<Field> rest = compared.stream().filter(column -> !first.contains(column)).toList();
+    if (!rest.isEmpty()
+        && !duckdb()
+            .strings("SELECT 1 FROM %s WHERE NOT %s LIMIT 1".formatted(TABLE, DIFFERS))
+            .isEmpty()) {
+      run(
+          "UPDATE %s SET %s = true WHERE NOT %2$s AND (%s) IN ("
+              .formatted(TABLE, DIFFERS, RowChanges.POSITION),
+          "SELECT " + RowChanges.POSITION + join + " WHERE " + differences(rest),
+          ")");
+    }
+  }
+
+  /**
+   * DuckDB's scan drops the rows that cannot match only for a join on a single column. So if one
+   * nearly tells the source's rows apart, the others are hidden from the optimizer.
+   */
+  private Optional<String> joinedByOneKey(String target) {
+    if (keys.size() == 1 || keys.stream().anyMatch(key -> key.type().isNested())) {
+      return Optional.empty();
+    }
+    return keys.stream()
+        .filter(
+            key ->
+                duckdb()
+                    .strings(
+                        "SELECT 1 FROM %s GROUP BY %s HAVING count(*) > %s LIMIT 1"
+                            .formatted(MergeJoin.SOURCE, identifier(key.name()), MAX_REPEATS))
+                    .isEmpty())
+        .findFirst()
+        .map(
+            key ->
+                " FROM %s t JOIN %s s ON %s AND CASE WHEN %s THEN true END"
+                    .formatted(
+                        target,
+                        MergeJoin.SOURCE,
+                        MergeJoin.sameKey(List.of(key)),
+                        MergeJoin.sameKey(keys)));
+  }
+
+  /** Goes by the matches among the first rows. In a remote table those would cost every column. */
+  private List<Field> likelyToDiffer(String target) {
+    List<Field> cheap = compared.stream().filter(MergeMatches::isCheapToRead).toList();
+    if (compared.size() < 2 || changes.writer().table().isRemote()) {
+      return cheap.isEmpty() ? compared : cheap;
+    }
+    String query =
+        compared.stream()
+            .map(column -> differences(List.of(column)) + "::INT")
+            .collect(
+                joining(
+                    ", ",
+                    "SELECT DISTINCT concat(",
+                    ")" + joined("(FROM %s LIMIT %s)".formatted(target, SAMPLE_ROWS))));
+    // Each has a digit for each column, which is 1 where that differs.
+    List<String> patterns =
+        changes.writer().session().followUp(changes.writer().sql(query), duckdb()::strings);
+    if (patterns.isEmpty()) {
+      return cheap;
+    } else if (patterns.stream().anyMatch(pattern -> !pattern.contains("1"))) {
+      return compared;
+    }
+
+    List<Field> chosen = new ArrayList<>();
+    List<String> untold = new ArrayList<>(patterns);
+    while (!untold.isEmpty()) {
+      int best =
+          IntStream.range(0, compared.size())
+              .boxed()
+              .max(
+                  Comparator.<Integer>comparingLong(
+                          i -> untold.stream().filter(pattern -> pattern.charAt(i) == '1').count())
+                      .thenComparing(i -> isCheapToRead(compared.get(i))))
+              .orElseThrow();
+      chosen.add(compared.get(best));
+      untold.removeIf(pattern -> pattern.charAt(best) == '1');
+    }
+    return chosen;
+  }
+
+  private static boolean isCheapToRead(Field column) {
+    return !column.type().isNested()
+        && column.type() != Primitive.STRING
+        && column.type() != Primitive.BINARY;
+  }
+
+  private String joined(String target) {
+    return " FROM %s t JOIN %s s ON %s"
+        .formatted(target, MergeJoin.SOURCE, MergeJoin.sameKey(keys));
+  }
+
+  private static String differences(List<Field> columns) {
+    return Differences.in(
+        columns,
+        column -> "CAST(t." + identifier(column.name()) + " AS " + column.type().sql() + ")",
+        column -> "s." + identifier(column.name()));
+  }
+
+  private void run(String before, String query, String after) {
+    RowWriter writer = changes.writer();
+    writer.session().followUp(writer.sql(query), sql -> duckdb().keep(before + sql + after));
+  }
+
+  private Session duckdb() {
+    return changes.writer().session().duckdb();
+  }
+}
