@@ -1,5 +1,7 @@
 package io.tealrun;
 
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +36,12 @@ public interface Result {
 
   /** A cursor over the rows, in constant memory. The caller closes it. */
   Rows rows();
+
+  /**
+   * Writes every row as text, in constant memory, and leaves the stream open. A query that fails
+   * part-way leaves part of the text.
+   */
+  void writeTo(OutputStream out, TextFormat format) throws IOException;
 
   /** Starts writing the rows to a table. */
   ResultWriter write();

@@ -22,6 +22,11 @@ public interface RunListener {
   /** Files are moving to or from remote storage, for a task or a query. */
   default void transferred(Transfer transfer) {}
 
+  /**
+   * A statement of a task or a query has run for over a second. It is told of a few times a second.
+   */
+  default void progressed(StatementProgress statement) {}
+
   /** Something went wrong that does not change the run's result, such as a notice. */
   default void warning(String text) {}
 

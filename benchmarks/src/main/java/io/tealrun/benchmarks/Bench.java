@@ -14,12 +14,19 @@ import org.jspecify.annotations.Nullable;
 final class Bench implements AutoCloseable {
   private static final String CORES = String.valueOf(Runtime.getRuntime().availableProcessors());
 
-  /** Spark's defaults of 200 and 50 partitions suit a cluster. Code generation stays on. */
+  /** Spark's defaults of 200, 50 and 10,000 partitions suit a cluster. Code generation stays on. */
   private static final Map<String, String> SPARK_SETTINGS =
       Map.of(
-          "spark.sql.shuffle.partitions", CORES,
-          "spark.databricks.delta.snapshotPartitions", "1",
-          "spark.ui.showConsoleProgress", "false");
+          "spark.sql.shuffle.partitions",
+          CORES,
+          "spark.databricks.delta.snapshotPartitions",
+          "1",
+          "spark.sql.sources.parallelPartitionDiscovery.parallelism",
+          CORES,
+          "spark.databricks.delta.retentionDurationCheck.enabled",
+          "false",
+          "spark.ui.showConsoleProgress",
+          "false");
 
   private final Options options;
   private @Nullable Spark warmSpark;
@@ -38,6 +45,11 @@ final class Bench implements AutoCloseable {
 
   TpchFolder smallTpch() throws IOException, SQLException {
     return TpchFolder.write(options.folder, 0.01);
+  }
+
+  TpcdsData tpcds() {
+    return new TpcdsData(
+        options.folder.toAbsolutePath().resolve("tpcds-" + options.scale), options.scale);
   }
 
   /** The scale times a factor, for a title. */

@@ -39,7 +39,7 @@ public final class Benchmarks {
               .measure(bench, scratch)
               .forEach(row -> System.out.println(row.markdown()));
         } catch (Exception e) {
-          System.out.printf("| %s | | | | **FAILED** |%n", work);
+          System.out.printf("| %s | **FAILED** | |%n", work);
           e.printStackTrace(System.err);
           status = 1;
         }

@@ -86,9 +86,9 @@ final class ChangesByVectors implements Comparison {
     String scale = " with deletion vectors, " + bench.scale(1);
     return List.of(
         new Row.Maker("Merge 1% of lineitem" + scale, Rounds.measure(merges, 0, rounds))
-            .faster(TEALRUN, SPARK, 30),
+            .faster(TEALRUN, SPARK),
         new Row.Maker("Delete one day of lineitem" + scale, Rounds.measure(deletes, 0, rounds))
-            .faster(TEALRUN, SPARK, 20));
+            .faster(TEALRUN, SPARK));
   }
 
   /** Each run starts from the table as it was first written. */

@@ -1,7 +1,5 @@
 package io.tealrun.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,13 +33,22 @@ final class Child {
 
   /** Waits for the program to succeed, and returns its standard output. */
   static String run(Path folder, String... command) throws IOException, InterruptedException {
-    Path errors = folder.resolve("errors.log");
-    Process process = new ProcessBuilder(command).redirectError(errors.toFile()).start();
+    Path output = folder.resolve("output.log");
+    runTo(output, command);
+    return Files.readString(output);
+  }
+
+  /** Waits for the program to succeed, with its standard output going to a file. */
+  static void runTo(Path output, String... command) throws IOException, InterruptedException {
+    Path errors = output.resolveSibling("errors.log");
+    Process process =
+        new ProcessBuilder(command)
+            .redirectOutput(output.toFile())
+            .redirectError(errors.toFile())
+            .start();
     process.getOutputStream().close();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.waitFor() != 0) {
-      throw new IOException(command[0] + " failed: " + output + Files.readString(errors));
+      throw new IOException(command[0] + " failed: " + Files.readString(errors));
     }
-    return output;
   }
 }

@@ -52,12 +52,7 @@ public final class CountFiles {
 
   /** The most that any run so far has held. */
   Row peakMemory() {
-    return new Row(
-        work(),
-        "peak resident memory " + Timing.digits(peakGb) + " GB",
-        "",
-        "none",
-        Row.Verdict.REFERENCE);
+    return new Row(work(), "peak resident memory " + Timing.digits(peakGb) + " GB", "");
   }
 
   /** Commits a table's one file again under other names, which is far quicker than writing more. */
@@ -95,8 +90,8 @@ public final class CountFiles {
             .memoryLimit("256MB")
             .build()) {
       con.sql("SELECT 1 AS n").write().mode(Mode.APPEND).saveAsTable("warm_up");
-      con.sql("SELECT count(*) FROM warm_up").value(Long.class);
-      String count = "SELECT count(*) FROM " + args[1];
+      con.sql("SELECT count(n) FROM warm_up").value(Long.class);
+      String count = "SELECT count(c1) FROM " + args[1];
       Child.report(
           Contender.time(
               () -> Contender.require(Long.valueOf(args[2]), con.sql(count).value(Long.class))));

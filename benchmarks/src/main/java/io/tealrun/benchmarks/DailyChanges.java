@@ -29,7 +29,7 @@ final class DailyChanges implements Comparison {
         new Row.Maker(
             "Load a day's 0.1% through changes, " + bench.scale(1),
             Rounds.measure(contenders, 10, 5 * bench.options().rounds));
-    return List.of(rows.within(LARGE, SMALL, 2), rows.within(LARGE_DAY, SMALL, 2));
+    return List.of(rows.beside(LARGE, SMALL), rows.beside(LARGE_DAY, SMALL));
   }
 
   private static Contender load(

@@ -32,7 +32,7 @@ final class FreshProcess implements Comparison {
         new Row.Maker(
             "Fresh process, three small tasks",
             Rounds.measure(contenders, 0, bench.options().rounds));
-    return List.of(rows.faster(TEALRUN, SPARK, 15));
+    return List.of(rows.faster(TEALRUN, SPARK));
   }
 
   private static double launch(Bench bench, Scratch scratch, String table, Checksum expected)

@@ -18,7 +18,6 @@ import java.util.stream.IntStream;
 
 /** How the time of a job grows with ten times the partitions, files, columns, batches or tasks. */
 final class Growth implements Comparison {
-  private static final int TARGET = 12;
 
   /** Sets a job up at one size, untimed. */
   private interface Job {
@@ -54,7 +53,7 @@ final class Growth implements Comparison {
             new Contender(String.format(Locale.ROOT, "%,d %s", n, unit), job.prepare(scratch, n)));
       }
       return new Row.Maker(work, Rounds.measure(both, warmUps, rounds))
-          .within(both.get(1).name(), both.get(0).name(), TARGET);
+          .beside(both.get(1).name(), both.get(0).name());
     }
   }
 

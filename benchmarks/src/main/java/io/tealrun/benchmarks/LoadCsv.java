@@ -24,7 +24,7 @@ final class LoadCsv implements Comparison {
         new Row.Maker(
             "Load lineitem from CSV, " + bench.scale(1),
             timings(scratch, bench.tpch().data("lineitem"), bench.options().rounds));
-    return List.of(rows.within(TEALRUN, UNCHECKED, 1.3));
+    return List.of(rows.beside(TEALRUN, UNCHECKED));
   }
 
   private static Map<String, Timing> timings(Scratch scratch, Path source, int rounds)

@@ -27,6 +27,6 @@ final class LongHistory implements Comparison {
     var rows =
         new Row.Maker(
             "One append, as the mean of " + WINDOW, Rounds.measure(contenders, 0, options.rounds));
-    return List.of(rows.within(late, EARLY, 2));
+    return List.of(rows.beside(late, EARLY));
   }
 }

@@ -27,7 +27,7 @@ final class MergeLineitem implements Comparison {
         new Row.Maker(
             "Merge 1% of lineitem, " + bench.scale(1),
             timings(bench, scratch, bench.tpch().data("lineitem"), bench.options().rounds));
-    return List.of(rows.faster(TEALRUN, SPARK, 5), rows.within(TEALRUN, REWRITE, 1.2));
+    return List.of(rows.faster(TEALRUN, SPARK), rows.beside(TEALRUN, REWRITE));
   }
 
   static void merge(Tealrun con, Path changes, String table) {

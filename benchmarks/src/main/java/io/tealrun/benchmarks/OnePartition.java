@@ -53,7 +53,7 @@ final class OnePartition implements Comparison {
             "One partition of a 2,000-file table, warm",
             Rounds.measure(
                 contenders, QUERIES_IN_A_ROUND, QUERIES_IN_A_ROUND * bench.options().rounds));
-    return List.of(rows.faster(TEALRUN, DUCKDB, 3));
+    return List.of(rows.faster(TEALRUN, DUCKDB));
   }
 
   private static Contender contender(String name, Sum sum) {

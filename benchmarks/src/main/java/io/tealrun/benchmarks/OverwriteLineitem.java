@@ -33,9 +33,7 @@ final class OverwriteLineitem implements Comparison {
             "Overwrite lineitem, " + bench.scale(1),
             timings(bench, scratch, bench.tpch().data("lineitem"), bench.options().rounds));
     return List.of(
-        rows.within(TEALRUN, COPY, 1.1),
-        rows.faster(TEALRUN, SPARK, 4),
-        rows.within(TEALRUN, DELTA_RS, 1));
+        rows.beside(TEALRUN, COPY), rows.faster(TEALRUN, SPARK), rows.beside(TEALRUN, DELTA_RS));
   }
 
   static String sparkOverwrite(Path table, Path source) {

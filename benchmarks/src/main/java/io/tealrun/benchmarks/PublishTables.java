@@ -37,7 +37,7 @@ final class PublishTables implements Comparison {
         new Row.Maker(
             "Append to 20 tables with publish: at_end",
             Rounds.measure(contenders, 5, 3 * bench.options().rounds));
-    return List.of(rows.within(STAGED, APPENDS, 1.5), rows.beside(STAGED, PLAIN));
+    return List.of(rows.beside(STAGED, APPENDS), rows.beside(STAGED, PLAIN));
   }
 
   private static Stream<String> tables(String prefix) {

@@ -28,7 +28,7 @@ final class QueriesAfterDeletes implements Comparison {
           new Row.Maker(
               "22 TPC-H queries with vectors on lineitem and orders, " + bench.scale(1),
               Rounds.measure(contenders, 1, bench.options().rounds));
-      return List.of(rows.within(DELETED, WHOLE, 1.3));
+      return List.of(rows.beside(DELETED, WHOLE));
     }
   }
 

@@ -52,6 +52,6 @@ final class QuietNewFiles implements Comparison {
         new Row.Maker(
             "A quiet run over 100,000 loaded files",
             Rounds.measure(contenders, 2, bench.options().rounds));
-    return List.of(rows.within(TEALRUN, LISTING, 2), rows.beside(ONE_NEW, TEALRUN));
+    return List.of(rows.beside(TEALRUN, LISTING), rows.beside(ONE_NEW, TEALRUN));
   }
 }

@@ -49,9 +49,7 @@ final class RemotePipeline implements Comparison {
                             most.getKey(),
                             Timing.digits((double) most.getValue() / expected.size())))
             .collect(Collectors.joining("; "));
-    return List.of(
-        rows.faster(PARALLEL, SERIAL, 2),
-        new Row(WORK, counts, "", "counted", Row.Verdict.REFERENCE));
+    return List.of(rows.faster(PARALLEL, SERIAL), new Row(WORK, counts, ""));
   }
 
   private double run(TpchFolder tpch, String name, Duration latency, List<Checksum> expected)

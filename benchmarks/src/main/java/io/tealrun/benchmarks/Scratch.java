@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -18,6 +19,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
 
 /** The folder, the lakehouse and the bare DuckDB of one comparison. Closing it removes them. */
 final class Scratch implements AutoCloseable {
@@ -92,6 +95,41 @@ final class Scratch implements AutoCloseable {
     execute(
         "COPY (%s) TO %s (%s)"
             .formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS));
+  }
+
+  /** As {@link #copy}, in the order of a column. */
+  void copySorted(String query, String column, Path target) throws SQLException {
+    execute("SET partitioned_write_flush_threshold = " + Long.MAX_VALUE);
+    execute(
+        "COPY (%s) TO %s (%s, ORDER_BY (%s))"
+            .formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS, column));
+  }
+
+  /**
+   * A folder beside a file with ten copies of its rows, kept for later runs. In the changed
+   * columns, <code>{copy}</code> stands for a copy's number.
+   */
+  Path tenCopies(Path source, String changedColumns) throws IOException, SQLException {
+    Path copies =
+        Files.createDirectories(source.resolveSibling(source.getFileName() + "-times-10"));
+    for (int copy = 0; copy < 10; copy++) {
+      Path file = copies.resolve(copy + ".parquet");
+      if (!Files.exists(file)) {
+        Path partial = copies.resolve("partial");
+        execute(
+            "COPY (SELECT * REPLACE (%s) FROM %s) TO %s (FORMAT parquet)"
+                .formatted(
+                    changedColumns.replace("{copy}", String.valueOf(copy)),
+                    scan(source),
+                    string(partial.toString())));
+        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+      }
+    }
+    return copies;
+  }
+
+  DuckDBAppender appender(String table) throws SQLException {
+    return duckdb.unwrap(DuckDBConnection.class).createAppender("main", table);
   }
 
   List<List<Object>> rows(String query) throws SQLException {

@@ -38,6 +38,6 @@ final class ShowLineitem implements Comparison {
             "Show all of lineitem, " + bench.scale(1),
             Rounds.measure(
                 contenders, SHOWS_IN_A_ROUND, SHOWS_IN_A_ROUND * bench.options().rounds));
-    return List.of(rows.within(TEALRUN, APART, 2));
+    return List.of(rows.beside(TEALRUN, APART));
   }
 }

@@ -32,7 +32,7 @@ final class SmallAppends implements Comparison {
     var rows =
         new Row.Maker(
             APPENDS + " small appends", Rounds.measure(contenders, 1, bench.options().rounds));
-    return List.of(rows.faster(TEALRUN, SPARK, 15));
+    return List.of(rows.faster(TEALRUN, SPARK));
   }
 
   /** Times appends to a table that already has the batches before {@code first}. */
@@ -70,7 +70,7 @@ final class SmallAppends implements Comparison {
     return run == 0 ? WARM_UP_APPENDS : APPENDS;
   }
 
-  private static String batches(int first, int end) {
+  static String batches(int first, int end) {
     return "SELECT id, concat('row ', id) AS label FROM range(%d, %d) AS r(id)"
         .formatted(first * 100L, end * 100L);
   }

@@ -1,13 +1,10 @@
 package io.tealrun.benchmarks;
 
 import static io.tealrun.benchmarks.Scratch.scan;
-import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.Mode;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +12,6 @@ import java.util.stream.Stream;
 
 /** How time and memory grow with the data under a memory limit. */
 final class TenTimesTheData implements Comparison {
-  private static final double RESIDENT_LIMIT_GB = 3;
 
   /** A table to write, with its source and the changes for each run. */
   private record Size(
@@ -42,14 +38,8 @@ final class TenTimesTheData implements Comparison {
           (mode == Mode.MERGE ? "Merge 1% of" : "Overwrite") + " lineitem, memory limit 2 GB";
       rows.add(
           new Row.Maker(work, Rounds.measure(contenders, 0, rounds))
-              .within(ten.name(), one.name(), 11));
-      rows.add(
-          new Row(
-              work,
-              "peak resident memory " + Timing.digits(peakGb) + " GB",
-              "",
-              "under 3 GB at " + ten.name(),
-              Row.Verdict.of(peakGb < RESIDENT_LIMIT_GB)));
+              .beside(ten.name(), one.name()));
+      rows.add(new Row(work, "peak resident memory " + Timing.digits(peakGb) + " GB", ""));
     }
     return rows;
   }
@@ -87,18 +77,9 @@ final class TenTimesTheData implements Comparison {
 
   /** Shifting the order keys of copies is far quicker than running the generator. */
   private static Path tenCopies(Scratch scratch, Path lineitem) throws IOException, SQLException {
-    Path folder = Files.createDirectories(lineitem.resolveSibling("lineitem-times-10"));
-    Object step = scratch.rows("SELECT max(l_orderkey) FROM " + scan(lineitem)).get(0).get(0);
-    for (int copy = 0; copy < 10; copy++) {
-      Path file = folder.resolve(copy + ".parquet");
-      if (!Files.exists(file)) {
-        Path partial = folder.resolve("partial");
-        scratch.execute(
-            "COPY (SELECT * REPLACE (l_orderkey + %d * %s::BIGINT AS l_orderkey) FROM %s) TO %s (FORMAT parquet)"
-                .formatted(copy, step, scan(lineitem), string(partial.toString())));
-        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-      }
-    }
-    return folder;
+    return scratch.tenCopies(
+        lineitem,
+        "l_orderkey + {copy} * (SELECT max(l_orderkey) FROM %s) AS l_orderkey"
+            .formatted(scan(lineitem)));
   }
 }

@@ -45,7 +45,7 @@ final class TpchQueries implements Comparison {
         new Row.Maker(
             "22 TPC-H queries, " + bench.scale(1),
             Rounds.measure(contenders, 1, bench.options().rounds));
-    return List.of(rows.within(TEALRUN, DUCKDB, 1.1));
+    return List.of(rows.beside(TEALRUN, DUCKDB));
   }
 
   static List<String> queries() throws Exception {

@@ -5,15 +5,23 @@ import java.util.Locale;
 /** The rows of the table, by the names that {@code --only} takes. */
 enum Work {
   START,
+  SAMPLE,
   OVERWRITE,
+  SORTED,
   CSV,
   APPENDS,
+  SMALL_CHANGES,
   HISTORY,
   MERGE,
   VECTORS,
   QUERIES,
   DELETED,
+  TPCDS,
+  ELT,
+  SMALL_QUERIES,
   SHOW,
+  RECORDS,
+  OUT,
   PARTITION,
   NEW_FILES,
   CHANGES,
@@ -26,6 +34,14 @@ enum Work {
     return switch (this) {
       case START -> new FreshProcess();
       case OVERWRITE -> new OverwriteLineitem();
+      case SAMPLE -> new SampleWithJava();
+      case SORTED -> new SortedWrite();
+      case SMALL_CHANGES -> new SmallChanges();
+      case TPCDS -> new TpcdsQueries();
+      case ELT -> new EltJob();
+      case SMALL_QUERIES -> new SmallQueries();
+      case RECORDS -> new JavaRecords();
+      case OUT -> new RowsOut();
       case CSV -> new LoadCsv();
       case APPENDS -> new SmallAppends();
       case HISTORY -> new LongHistory();

@@ -25,16 +25,14 @@ class RoundsTest {
   }
 
   @Test
-  void judgesTargetsAndNeverPassesOneWithoutItsPeer() {
+  void givesRatiosAndNoneWithoutThePeer() {
     var rows =
         new Row.Maker(
             "job", Map.of("a", new Timing("a", List.of(2.0)), "b", new Timing("b", List.of(8.0))));
 
-    assertThat(rows.faster("a", "b", 4).verdict()).isEqualTo(Row.Verdict.MET);
-    assertThat(rows.faster("a", "b", 5).verdict()).isEqualTo(Row.Verdict.MISSED);
-    assertThat(rows.within("b", "a", 4).verdict()).isEqualTo(Row.Verdict.MET);
-    assertThat(rows.within("b", "a", 3.9).verdict()).isEqualTo(Row.Verdict.MISSED);
-    assertThat(rows.within("a", "c", 1).verdict()).isEqualTo(Row.Verdict.NOT_MEASURED);
+    assertThat(rows.faster("a", "b").ratio()).isEqualTo("4.0 times as fast");
+    assertThat(rows.beside("a", "b").ratio()).isEqualTo("0.25 times the time");
+    assertThat(rows.beside("a", "c")).isEqualTo(new Row("job", "a 2.0 s (1 run); c not run", ""));
   }
 
   private Contender contender(String name) {

@@ -1,5 +1,6 @@
 package io.tealrun.cli;
 
+import io.tealrun.StatementProgress;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.Transfer;
@@ -7,6 +8,8 @@ import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -15,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 /** Finished tasks scroll up, above one line that is redrawn while tasks run. */
 final class LiveProgress extends Progress {
   private static final String SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-  private static final String ERASE_LINE = "\r\033[K";
+  static final String ERASE_LINE = "\r\033[K";
   // A line that wrapped could not be erased.
   private static final String WRAP_OFF = "\033[?7l";
   private static final String WRAP_ON = "\033[?7h";
@@ -25,6 +28,7 @@ final class LiveProgress extends Progress {
   private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
   private final ScheduledFuture<?> redrawing;
   private final List<String> running = new ArrayList<>();
+  private final Map<Long, String> percentages = new TreeMap<>();
   private String moving = "";
   private long busySince;
   private int total;
@@ -61,6 +65,15 @@ final class LiveProgress extends Progress {
   public synchronized void transferred(Transfer transfer) {
     moving =
         transfer.bytesDone() < transfer.bytesTotal() ? "  " + TransferLines.describe(transfer) : "";
+  }
+
+  @Override
+  public synchronized void progressed(StatementProgress statement) {
+    if (statement.ended() || statement.fraction().isEmpty()) {
+      percentages.remove(statement.id());
+    } else {
+      percentages.put(statement.id(), "  " + Text.percent(statement));
+    }
   }
 
   @Override
@@ -112,6 +125,7 @@ final class LiveProgress extends Progress {
                       + total
                       + "  "
                       + Text.seconds(busy)
+                      + String.join("", percentages.values())
                       + moving));
     }
   }

@@ -1,7 +1,7 @@
 package io.tealrun.cli;
 
 import io.tealrun.Result;
-import io.tealrun.Rows;
+import io.tealrun.TextFormat;
 import java.io.IOException;
 import picocli.CommandLine.Option;
 
@@ -40,14 +40,10 @@ final class Output {
       if (!table.isEmpty()) {
         host.printResult(table);
       }
-      return;
-    }
-    try (Rows rows = result.rows()) {
-      if (format == Format.JSON) {
-        Json.write(rows, host.out());
-      } else {
-        new Csv(verbatim).write(rows, host.out());
-      }
+    } else if (format == Format.JSON) {
+      result.writeTo(host.out(), TextFormat.JSON);
+    } else {
+      result.writeTo(host.out(), verbatim ? TextFormat.VERBATIM_CSV : TextFormat.CSV);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.tealrun.cli;
 
+import io.tealrun.StatementProgress;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
 import io.tealrun.Transfer;
@@ -18,6 +19,11 @@ final class PlainProgress extends Progress {
   @Override
   public void transferred(Transfer transfer) {
     transfers.transferred(transfer);
+  }
+
+  @Override
+  public void progressed(StatementProgress statement) {
+    transfers.progressed(statement);
   }
 
   @Override

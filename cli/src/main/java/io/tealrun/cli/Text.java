@@ -4,16 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.ChangedRows;
 import io.tealrun.RunResult;
+import io.tealrun.StatementProgress;
 import io.tealrun.TableDifference;
 import io.tealrun.TaskResult;
-import java.math.BigDecimal;
 import java.time.Duration;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,22 +22,6 @@ final class Text {
 
   private Text() {}
 
-  /** A single value, with nothing rounded or left out. */
-  static String of(Object value) {
-    if (value instanceof BigDecimal decimal) {
-      return decimal.toPlainString();
-    } else if (value instanceof byte[] bytes) {
-      return Base64.getEncoder().encodeToString(bytes);
-    } else if (value instanceof LocalDateTime time) {
-      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
-    } else if (value instanceof OffsetDateTime time) {
-      return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
-    } else if (value instanceof LocalTime time) {
-      return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
-    }
-    return value.toString();
-  }
-
   /** Drops control characters, with which data quoted in a message could drive the terminal. */
   static String printable(String text) {
     return CONTROL.matcher(text).replaceAll("");
@@ -54,6 +33,13 @@ final class Text {
 
   static String seconds(Duration time) {
     return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
+  }
+
+  /** Such as {@code 42%}; empty if there is no estimate. */
+  static String percent(StatementProgress statement) {
+    return statement.fraction().isPresent()
+        ? (int) (100 * statement.fraction().getAsDouble()) + "%"
+        : "";
   }
 
   static String status(TaskResult.Status status) {

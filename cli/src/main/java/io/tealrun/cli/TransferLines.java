@@ -1,19 +1,22 @@
 package io.tealrun.cli;
 
 import io.tealrun.RunListener;
+import io.tealrun.StatementProgress;
 import io.tealrun.Transfer;
 import java.io.PrintStream;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 
 /**
- * Shows transfers and advice in lines of their own, outside a run. Small transfers are over too
- * soon to be worth a line.
+ * Shows transfers, slow statements and advice in lines of their own, outside a run. Small transfers
+ * are over too soon to be worth a line.
  */
 final class TransferLines implements RunListener {
   private static final long WORTH_A_LINE_BYTES = 1_000_000;
   private static final long STEP_BYTES = 100_000_000;
+  private static final Duration FIRST_LINE = Duration.ofSeconds(10);
   private static final String ERASE_LINE_ABOVE = "\033[A\r\033[K";
 
   private record Batch(Transfer.Direction direction, String subject, long bytes) {}
@@ -21,6 +24,7 @@ final class TransferLines implements RunListener {
   private final PrintStream err;
   private final boolean terminal;
   private final Map<Batch, Long> shownBytes = new HashMap<>();
+  private final Map<Long, Duration> nextLines = new HashMap<>();
 
   TransferLines(PrintStream err, boolean terminal) {
     this.err = err;
@@ -52,6 +56,24 @@ final class TransferLines implements RunListener {
       redraw(transfer);
     } else {
       log(transfer);
+    }
+  }
+
+  /** A log gets a line each time that the statement's age has doubled. */
+  @Override
+  public synchronized void progressed(StatementProgress statement) {
+    String line =
+        ("running for " + Text.seconds(statement.elapsed()) + "  " + Text.percent(statement))
+            .strip();
+    if (terminal) {
+      err.print(LiveProgress.ERASE_LINE + (statement.ended() ? "" : LiveProgress.unwrapped(line)));
+      err.flush();
+    } else if (statement.ended()) {
+      nextLines.remove(statement.id());
+    } else if (statement.elapsed().compareTo(nextLines.getOrDefault(statement.id(), FIRST_LINE))
+        >= 0) {
+      nextLines.put(statement.id(), statement.elapsed().multipliedBy(2));
+      err.println(line);
     }
   }
 

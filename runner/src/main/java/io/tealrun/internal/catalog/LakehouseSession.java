@@ -88,7 +88,15 @@ public final class LakehouseSession implements AutoCloseable {
     var changes = new TableChanges(session, lakehouse, snapshots, views, catalog, baseFolder);
     this.rewriter =
         new StatementRewriter(
-            session, parser, lakehouse, connection, catalog, names, changes, files);
+            session,
+            parser,
+            lakehouse,
+            connection,
+            catalog,
+            names,
+            changes,
+            new LoggedCount(catalog, snapshots, views),
+            files);
     this.runner =
         new BoundRunner(lakehouse, parser, snapshots, catalog, effects, rewriter, files, views);
   }

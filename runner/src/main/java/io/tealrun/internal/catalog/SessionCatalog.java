@@ -95,7 +95,7 @@ final class SessionCatalog {
     return isTable(name) || snapshots.view(name).isPresent();
   }
 
-  private boolean isTable(TableName table) {
+  boolean isTable(TableName table) {
     return lakehouse.name(table.parts()).isPresent() && snapshots.exists(table);
   }
 

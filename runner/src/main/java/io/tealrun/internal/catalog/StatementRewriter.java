@@ -28,12 +28,17 @@ record StatementRewriter(
     SessionCatalog catalog,
     NameRewriter names,
     TableChanges changes,
+    LoggedCount count,
     FileRequests files) {
   /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
   Statement bind(Statement written, References references, Optional<Path> base) {
     Statement answered = DescribeHistory.answer(written, lakehouse, catalog.names());
     if (!answered.equals(written)) {
       return bind(answered, answered.references(parser), base);
+    }
+    answered = count.answer(written, references);
+    if (!answered.equals(written)) {
+      return answered;
     }
     Statement quoted = names.quoteFileNames(written, references);
     if (!quoted.equals(written)) {

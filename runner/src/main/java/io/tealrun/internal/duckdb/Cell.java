@@ -1,5 +1,8 @@
 package io.tealrun.internal.duckdb;
 
+import static io.tealrun.internal.duckdb.Driver.field;
+import static io.tealrun.internal.duckdb.Driver.read;
+
 import io.tealrun.TealrunException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -100,39 +103,11 @@ record Cell(Object vector, int index) {
           : new TealrunException(
               "DuckDB's driver cannot read a " + type() + " value.", e.getCause());
     } catch (IllegalAccessException e) {
-      throw wrongDriver(e);
-    }
-  }
-
-  private static Object read(Field field, Object owner) {
-    try {
-      return field.get(owner);
-    } catch (IllegalAccessException e) {
-      throw wrongDriver(e);
-    }
-  }
-
-  private static Field field(Class<?> owner, String name) {
-    try {
-      Field field = owner.getDeclaredField(name);
-      field.setAccessible(true);
-      return field;
-    } catch (NoSuchFieldException e) {
-      throw wrongDriver(e);
+      throw Driver.wrongVersion(e);
     }
   }
 
   private static Method getter(String name) {
-    try {
-      Method method = ELEMENTS.getType().getDeclaredMethod(name, int.class);
-      method.setAccessible(true);
-      return method;
-    } catch (NoSuchMethodException e) {
-      throw wrongDriver(e);
-    }
-  }
-
-  private static LinkageError wrongDriver(ReflectiveOperationException cause) {
-    return new LinkageError("Use the version of duckdb_jdbc that tealrun depends on.", cause);
+    return Driver.method(ELEMENTS.getType(), name, int.class);
   }
 }

@@ -1,5 +1,6 @@
 package io.tealrun.internal.duckdb;
 
+import io.tealrun.StatementProgress;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Threads;
@@ -17,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,7 @@ public final class Database implements AutoCloseable {
   /** One at most, so that the next session takes it, and none sees its views in a listing. */
   private final AtomicReference<@Nullable DuckConnection> idle = new AtomicReference<>();
 
+  private volatile Consumer<StatementProgress> listener = progress -> {};
   private volatile boolean closed;
 
   public Database(Settings settings) {
@@ -70,14 +73,19 @@ public final class Database implements AutoCloseable {
     }
     try {
       fault = new ComparisonFault(root);
+      if (settings.memoryLimit().isEmpty()) {
+        MemoryLimit.setDefault(root);
+      }
     } catch (SQLException e) {
       closeRoot();
       throw new DuckException(e);
     }
-    // A thread in native code cannot notice that it has been interrupted.
+
     interruptWatcher =
         Threads.poll(
-            "interrupt-watcher", WATCH_PERIOD, () -> open.forEach(Session::cancelIfInterrupted));
+            "interrupt-watcher",
+            WATCH_PERIOD,
+            () -> open.forEach(session -> session.calls().watch()));
   }
 
   public Settings settings() {
@@ -117,6 +125,15 @@ public final class Database implements AutoCloseable {
 
   private Path spillFolder() {
     return scratch.path().resolve("spill");
+  }
+
+  /** Has it tell of slow statements, on any thread. */
+  public void reportTo(Consumer<StatementProgress> newListener) {
+    listener = newListener;
+  }
+
+  void report(StatementProgress progress) {
+    listener.accept(progress);
   }
 
   DefaultSettings defaults() {
@@ -173,7 +190,7 @@ public final class Database implements AutoCloseable {
     closed = true;
     interruptWatcher.interrupt();
     open.forEach(Session::cancel);
-    open.forEach(Session::awaitCancelled);
+    open.forEach(session -> session.calls().awaitCancelled());
     open.forEach(Session::close);
     closeIdle();
     closeRoot();

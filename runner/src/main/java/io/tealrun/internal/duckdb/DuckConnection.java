@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBPreparedStatement;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,18 +88,32 @@ final class DuckConnection {
   }
 
   /** A statement for this SQL, which must be the next to run. None can miss the workaround. */
-  java.sql.Statement statementFor(String sql, boolean streamed) throws SQLException {
+  java.sql.Statement statementFor(String sql) throws SQLException {
+    readyFor(sql);
+    return jdbc.createStatement();
+  }
+
+  /** Says whether the result sets to come are made as they are read. */
+  void stream(boolean streamed) throws SQLException {
+    if (streams != streamed) {
+      execute("SET jdbc_stream_results = " + streamed);
+      streams = streamed;
+    }
+  }
+
+  /** As {@link #statementFor}, with the SQL prepared. */
+  DuckDBPreparedStatement prepare(String sql) throws SQLException {
+    readyFor(sql);
+    return jdbc.prepareStatement(sql).unwrap(DuckDBPreparedStatement.class);
+  }
+
+  private void readyFor(String sql) throws SQLException {
     for (String object : leftOver.keySet()) {
       // A view may have gone with its schema.
       execute("DROP " + object.replaceFirst(" ", " IF EXISTS ") + " CASCADE");
     }
     leftOver.clear();
-    if (streams != streamed) {
-      execute("SET jdbc_stream_results = " + streamed);
-      streams = streamed;
-    }
     workaround.prepareFor(sql);
-    return jdbc.createStatement();
   }
 
   /** The value of a query that names no table and compares nothing, for one argument. */

@@ -66,21 +66,21 @@ public final class JavaValues {
     };
   }
 
-  private static LocalDate date(LocalDate date) {
+  static LocalDate date(LocalDate date) {
     if (date.equals(DATE_INFINITY)) {
       return LocalDate.MAX;
     }
     return date.equals(DATE_MINUS_INFINITY) ? LocalDate.MIN : date;
   }
 
-  private static LocalDateTime wallClock(long ticks, ChronoUnit unit) {
+  static LocalDateTime wallClock(long ticks, ChronoUnit unit) {
     if (isInfinite(ticks)) {
       return ticks > 0 ? LocalDateTime.MAX : LocalDateTime.MIN;
     }
     return LocalDateTime.ofInstant(Instant.EPOCH.plus(ticks, unit), ZoneOffset.UTC);
   }
 
-  private OffsetDateTime instant(long micros) {
+  OffsetDateTime instant(long micros) {
     if (isInfinite(micros)) {
       return micros > 0 ? OffsetDateTime.MAX : OffsetDateTime.MIN;
     }

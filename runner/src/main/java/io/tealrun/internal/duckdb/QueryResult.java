@@ -5,6 +5,9 @@ import io.tealrun.Result;
 import io.tealrun.ResultWriter;
 import io.tealrun.Rows;
 import io.tealrun.TealrunException;
+import io.tealrun.TextFormat;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -132,6 +135,17 @@ public final class QueryResult implements Result {
   @Override
   public Rows rows() {
     return open.get();
+  }
+
+  @Override
+  public void writeTo(OutputStream out, TextFormat format) throws IOException {
+    try (Rows rows = rows()) {
+      if (format == TextFormat.JSON) {
+        JsonOutput.write(rows, out);
+      } else {
+        new CsvOutput(out, format == TextFormat.VERBATIM_CSV).write(rows);
+      }
+    }
   }
 
   @Override

@@ -2,10 +2,13 @@ package io.tealrun.internal.duckdb;
 
 import java.math.BigDecimal;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.util.Collection;
 import java.util.UUID;
 import org.duckdb.DuckDBAppender;
@@ -62,10 +65,12 @@ public final class RowAppender implements AutoCloseable {
     } else if (value instanceof Boolean flag) {
       appender.append(flag);
     } else if (value instanceof LocalDate date) {
-      appender.append(date);
+      appender.appendEpochDays(days(date));
     } else if (value instanceof LocalDateTime time) {
-      appender.appendEpochMicros(micros(time.atOffset(ZoneOffset.UTC)));
+      appender.appendEpochMicros(micros(time));
     } else if (value instanceof OffsetDateTime time) {
+      appender.appendEpochMicros(micros(time));
+    } else if (value instanceof Instant time) {
       appender.appendEpochMicros(micros(time));
     } else if (value instanceof UUID id) {
       appender.append(id);
@@ -79,9 +84,38 @@ public final class RowAppender implements AutoCloseable {
     }
   }
 
-  private static long micros(OffsetDateTime time) {
-    return Math.addExact(
-        Math.multiplyExact(time.toEpochSecond(), 1_000_000), time.getNano() / 1000);
+  /** Whether a date or a timestamp is in DuckDB's range, or stands for an infinity. */
+  public static boolean canStore(Temporal time) {
+    try {
+      long unused = time instanceof LocalDate date ? days(date) : micros(time);
+      return true;
+    } catch (ArithmeticException e) {
+      return false;
+    }
+  }
+
+  private static int days(LocalDate date) {
+    long days = date.toEpochDay();
+    return Math.abs(days) < Integer.MAX_VALUE ? (int) days : infinity(date) * Integer.MAX_VALUE;
+  }
+
+  private static long micros(Temporal time) {
+    long seconds =
+        time instanceof LocalDateTime clock
+            ? clock.toEpochSecond(ZoneOffset.UTC)
+            : time.getLong(ChronoField.INSTANT_SECONDS);
+    return Math.abs(seconds) < Long.MAX_VALUE / 1_000_000
+        ? seconds * 1_000_000 + time.getLong(ChronoField.MICRO_OF_SECOND)
+        : infinity(time) * Long.MAX_VALUE;
+  }
+
+  /** The sign of the infinity that a value beyond DuckDB's range has to be. */
+  private static int infinity(Temporal time) {
+    String infinity = JavaValues.infinity(time);
+    if (infinity == null) {
+      throw new ArithmeticException(time + " is out of range");
+    }
+    return infinity.startsWith("-") ? -1 : 1;
   }
 
   /** Stores the rows added so far. Closing would too, but keep quiet about a failure. */

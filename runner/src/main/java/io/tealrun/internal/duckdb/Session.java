@@ -1,7 +1,6 @@
 package io.tealrun.internal.duckdb;
 
 import static io.tealrun.internal.sql.Quote.string;
-import static java.util.Objects.requireNonNull;
 
 import io.tealrun.CancelledException;
 import io.tealrun.Column;
@@ -15,44 +14,38 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.duckdb.DuckDBResultSet;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A use of DuckDB with a catalog of its own, so that all it creates ends with it. One thread uses
  * it; any thread may cancel it, and interrupting the thread that uses it does so too.
  */
 public final class Session implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-
-  private static final String CANCELLED = "The query was cancelled.";
 
   private final DuckConnection connection;
   private final Database database;
   private final DefaultSettings settings;
   private final ZoneId zone;
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
-  private volatile boolean closed;
-  private volatile boolean cancelled;
-  private volatile @Nullable Thread caller;
-
-  /** The statement whose rows are being streamed, until the last has been read. */
-  private volatile java.sql.@Nullable Statement streaming;
+  private final Calls calls;
+  private volatile @Nullable QueryStream stream;
 
   Session(Database database, DuckConnection connection) {
     this.database = database;
     this.connection = connection;
+    this.calls = new Calls(connection.jdbc(), database::report);
     this.settings = database.defaults();
     this.zone = database.settings().timeZone();
   }
 
   void start() {
     setUp("ATTACH ':memory:' AS " + catalog());
-    // The calendar would otherwise follow the machine's locale.
-    setUp("SET Calendar = 'gregorian'; SET TimeZone = " + string(zoneName(zone)));
+    // The calendar would otherwise follow the machine's locale. Without a bar there is no estimate.
+    setUp(
+        "SET Calendar = 'gregorian'; SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET TimeZone = "
+            + string(zoneName(zone)));
   }
 
   /** DuckDB knows fixed offsets by the names that {@link TimeZone} gives them. */
@@ -66,6 +59,14 @@ public final class Session implements AutoCloseable {
           "DuckDB has no time zone " + zone + ". Name a region, such as Asia/Kolkata.");
     }
     return seconds == 0 ? "UTC" : String.format(Locale.ROOT, "Etc/GMT%+d", -seconds / 3600);
+  }
+
+  ZoneId zone() {
+    return zone;
+  }
+
+  Calls calls() {
+    return calls;
   }
 
   /** The name of this session's own catalog. */
@@ -84,7 +85,7 @@ public final class Session implements AutoCloseable {
 
   /** Runs SQL that is the same for every session of the database, and harms none that omits it. */
   public void setUp(String sql) {
-    call(
+    calls.run(
         () -> {
           connection.setUp(sql);
           return sql;
@@ -108,7 +109,7 @@ public final class Session implements AutoCloseable {
   }
 
   private void define(String object, String sql) {
-    call(
+    calls.run(
         () -> {
           connection.define(object, sql);
           return sql;
@@ -121,9 +122,9 @@ public final class Session implements AutoCloseable {
   public void tune(String setting, String value) {
     connection.spend();
     String sql = "SET SESSION " + setting + " = " + value;
-    call(
+    calls.run(
         () -> {
-          try (java.sql.Statement statement = connection.statementFor(sql, /* streamed= */ false)) {
+          try (java.sql.Statement statement = connection.statementFor(sql)) {
             return statement.execute(sql);
           }
         });
@@ -141,7 +142,7 @@ public final class Session implements AutoCloseable {
 
   /** The text of a function of one text, which is {@code ?} in the call. */
   String evaluate(String call, String argument) {
-    return call(() -> connection.evaluate("SELECT " + call, argument));
+    return calls.run(() -> connection.evaluate("SELECT " + call, argument));
   }
 
   public void execute(String sql) {
@@ -154,8 +155,8 @@ public final class Session implements AutoCloseable {
       return new RowAppender(
           connection.jdbc().createAppender("temp", "main", table),
           () -> {
-            if (cancelled || Thread.currentThread().isInterrupted()) {
-              throw new CancelledException(CANCELLED);
+            if (calls.shouldStop()) {
+              throw new CancelledException(Calls.CANCELLED);
             }
           });
     } catch (SQLException e) {
@@ -164,7 +165,7 @@ public final class Session implements AutoCloseable {
   }
 
   public boolean isCancelled() {
-    return cancelled;
+    return calls.isCancelled();
   }
 
   /** Runs a query with a small result. */
@@ -198,153 +199,65 @@ public final class Session implements AutoCloseable {
         sql,
         statement ->
             statement.execute(sql)
-                ? KeptRows.of(
-                    new JdbcRows(statement.getResultSet(), zone, DuckException::new, () -> {}))
+                ? kept(statement.getResultSet())
                 : KeptRows.changed(statement.getLargeUpdateCount()));
+  }
+
+  private KeptRows kept(ResultSet results) throws SQLException {
+    var cursor =
+        new Cursor.OfResultSet(results.unwrap(DuckDBResultSet.class), new JavaValues(zone));
+    return KeptRows.of(
+        new DuckRows(
+            DuckRows.describe(results.getMetaData()), cursor, DuckException::new, () -> {}));
   }
 
   /**
    * Streams a query. Nothing else may run here until the rows are closed, which ends the session.
    */
   public Rows stream(String query, Function<DuckException, TealrunException> explain) {
+    noteEffects(query);
     try {
-      checkUsable();
-      java.sql.Statement statement = statementFor(query, /* streamed= */ true);
-      streaming = statement;
-      ResultSet results = statement.executeQuery(query);
-      var rows =
-          new JdbcRows(results, zone, e -> explain.apply(streamFailure(query, e)), this::close);
-      return new WatchedRows(rows, () -> advance(rows), this::close);
-    } catch (SQLException e) {
-      throw streamFailure(query, e);
-    } finally {
-      caller = null;
-    }
-  }
-
-  private boolean advance(Rows rows) {
-    enter();
-    try {
-      // Checked afterwards too, because a cancelled stream can look as if it had ended.
-      boolean onRow = !cancelled && rows.next();
-      if (cancelled) {
-        throw new CancelledException(CANCELLED);
-      } else if (!onRow && streaming != null) {
-        endStream();
-      }
-      return onRow;
-    } finally {
-      caller = null;
-    }
-  }
-
-  private void endStream() {
-    try {
-      requireNonNull(streaming).close();
-      streaming = null;
-    } catch (SQLException e) {
-      throw new DuckException(e);
-    }
-  }
-
-  /**
-   * The driver drops the message of an error in a streamed query, so a second run must learn it.
-   */
-  private DuckException streamFailure(String query, SQLException failure) {
-    try {
-
-      if (String.valueOf(failure.getMessage()).contains("Invalid result set")) {
-        execute("EXPLAIN ANALYZE " + query);
-        return new DuckException(
-            new SQLException(
-                "The query failed, and DuckDB's driver did not say why. A second try did not fail, so it may have run out of memory. Raise the memory limit.",
-                failure));
-      }
-      return new DuckException(failure);
-    } catch (DuckException cause) {
-      return cause;
+      stream = calls.run(() -> new QueryStream(this, calls, connection, query, explain));
+      return stream.rows();
+    } catch (DuckException e) {
+      connection.spend();
+      throw QueryStream.withReason(this, query, e);
     }
   }
 
   /** Stops the running statement and refuses further ones. */
-  public synchronized void cancel() {
-    cancelled = true;
-    try {
-      if (!closed) {
-        NativeInterrupt.send(connection.jdbc());
-      }
-    } catch (ReflectiveOperationException e) {
-      LOG.warn("Cannot cancel a DuckDB statement", e);
-    }
-  }
-
-  /** Repeats the signal, because DuckDB forgets one that comes just before a statement starts. */
-  void awaitCancelled() {
-    while (caller != null) {
-      cancel();
-      LockSupport.parkNanos(1_000_000);
-    }
-  }
-
-  void cancelIfInterrupted() {
-    Thread waiting = caller;
-    if (waiting != null && (cancelled || waiting.isInterrupted())) {
-      cancel();
-    }
-  }
-
-  /** Notes which thread is about to wait for DuckDB. */
-  private void enter() {
-    caller = Thread.currentThread();
-    cancelIfInterrupted();
+  public void cancel() {
+    calls.cancel();
   }
 
   private <T> T run(String sql, Work<T> work) {
-    return call(
+    noteEffects(sql);
+    return calls.run(
         () -> {
-          try (java.sql.Statement statement = statementFor(sql, /* streamed= */ false)) {
+          connection.stream(false);
+          try (java.sql.Statement statement = connection.statementFor(sql)) {
             return work.run(statement);
           }
         });
   }
 
-  private <T> T call(Call<T> call) {
-    try {
-      checkUsable();
-      return call.run();
-    } catch (SQLException e) {
-      throw cancelled ? new CancelledException(CANCELLED, e) : new DuckException(e);
-    } finally {
-      caller = null;
-    }
-  }
-
-  private void checkUsable() throws SQLException {
-    enter();
-    if (cancelled || closed) {
-      throw new SQLException(cancelled ? CANCELLED : "Connection was closed");
-    }
-  }
-
-  private java.sql.Statement statementFor(String sql, boolean streamed) throws SQLException {
+  private void noteEffects(String sql) {
     if (SideEffects.mayChangeSession(sql)) {
       connection.spend();
       if (SideEffects.mayChangeSettings(sql)) {
         settings.noteChange();
       }
     }
-    return connection.statementFor(sql, streamed);
   }
 
   @Override
   public void close() {
-    synchronized (this) {
-      if (closed) {
-        return;
-      }
-      closed = true;
+    if (!calls.close()) {
+      return;
     }
-    boolean reusable = !cancelled && caller == null && streaming == null && connection.recycle();
+    QueryStream last = stream;
+    boolean reusable =
+        calls.isIdle() && (last == null || last.isFinished()) && connection.recycle();
     try {
       if (!reusable) {
         connection.close();
@@ -358,10 +271,6 @@ public final class Session implements AutoCloseable {
   /** Makes a value from the current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
-  }
-
-  private interface Call<T> {
-    T run() throws SQLException;
   }
 
   private interface Work<T> {

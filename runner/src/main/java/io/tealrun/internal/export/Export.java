@@ -133,27 +133,42 @@ public final class Export {
 
   private Written runIn(Path staging, Author author, Consumer<ExportPublisher> whenStaged)
       throws IOException {
-    List<Column> columns;
-    long rows;
+    Written copied;
     try (LakehouseSession session = sessions.open(baseFolder)) {
       author.supervisor().beforeReading(session.snapshots());
       leading().forEach(session::run);
-      columns = keepResult(session, "");
-      ExportCopy copy = copy(session, columns);
-      rows =
-          session
-              .duckdb()
-              .list("SELECT count(*) FROM " + RowChecks.RESULT, row -> row.getLong(1))
-              .get(0);
-      checks.run(
-          new RowChecks.Subject(session, columns, rows, () -> RowChecks.RESULT),
-          "Nothing was exported to " + destination() + ".");
-      copy.write(staging, rows);
+      copied =
+          checks.checks().isEmpty()
+              ? copyAsItRuns(session, staging)
+              : checkAndCopy(session, staging);
     }
     var publisher = new ExportPublisher(destination, staging);
-    var written = new Written(rows, publisher.bytes(), columns);
+    var written = new Written(copied.rows(), publisher.bytes(), copied.columns());
     whenStaged.accept(publisher);
     return written;
+  }
+
+  private Written copyAsItRuns(LakehouseSession session, Path staging) {
+    return session.query(
+        script.get(script.size() - 1).statement(),
+        query -> {
+          List<Column> columns = RowChecks.namedColumns(session.duckdb(), query);
+          return new Written(copy(session, columns).write(staging, query), 0, columns);
+        });
+  }
+
+  private Written checkAndCopy(LakehouseSession session, Path staging) {
+    List<Column> columns = keepResult(session, "");
+    ExportCopy copy = copy(session, columns);
+    long rows =
+        session
+            .duckdb()
+            .list("SELECT count(*) FROM " + RowChecks.RESULT, row -> row.getLong(1))
+            .get(0);
+    checks.run(
+        new RowChecks.Subject(session, columns, rows, () -> RowChecks.RESULT),
+        "Nothing was exported to " + destination() + ".");
+    return new Written(copy.write(staging, "FROM " + RowChecks.RESULT), 0, columns);
   }
 
   private void publish(ExportPublisher publisher) {

@@ -6,6 +6,7 @@ import io.tealrun.ExportTask;
 import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.write.RowChecks;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,35 +42,63 @@ final class ExportCopy {
     }
   }
 
-  /** Writes the destination's file or folder into {@code staging}. */
-  void write(Path staging, long rows) throws IOException {
+  /**
+   * Writes a query's rows as the destination's file or folder in {@code staging}, and counts them.
+   */
+  long write(Path staging, String query) {
     Path target = staging.resolve(destination.name());
-    String extension = destination.format().name().toLowerCase(Locale.ROOT);
+    if (partitions.isEmpty()) {
+      return copy(query, destination.isFolder() ? onlyFileIn(target) : target, List.of());
+    }
+    long rows = copy(query, target, partitions);
+    if (rows == 0) {
+      // There is still one file, at the depth where readers' wildcards look.
+      for (Column key : partitions) {
+        target =
+            target.resolve(
+                evaluate("url_encode(" + Quote.string(key.name()) + ")")
+                    + "=__HIVE_DEFAULT_PARTITION__");
+      }
+      copy("FROM (" + query + "\n) LIMIT 0", onlyFileIn(target), List.of());
+    }
+    return rows;
+  }
+
+  private Path onlyFileIn(Path folder) {
+    try {
+      return Files.createDirectories(folder).resolve("data_0." + extension());
+    } catch (IOException e) {
+      throw Failures.ofIo("Cannot make " + folder + ": " + e, e);
+    }
+  }
+
+  private String extension() {
+    return destination.format().name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The query stays on the first line, so that errors point at the user's. */
+  private long copy(String query, Path target, List<Column> keys) {
     List<String> select =
         new ArrayList<>(
             stored.stream().map(column -> value(column) + " AS " + heading(column)).toList());
     List<String> options = new ArrayList<>(List.of(formatOptions()));
-    if (rows > 0 && !partitions.isEmpty()) {
-      List<String> keys =
-          partitions.stream().map(column -> Quote.identifier(column.name())).toList();
-      select.addAll(keys);
-      options.add("PARTITION_BY (" + String.join(", ", keys) + ")");
-      options.add("FILE_EXTENSION " + Quote.string(extension));
-    } else if (destination.isFolder()) {
-      // With no rows there is still one file, at the depth where readers' wildcards look.
-      for (Column key : partitions) {
-        String folder = evaluate("url_encode(" + Quote.string(key.name()) + ")");
-        target = target.resolve(folder + "=__HIVE_DEFAULT_PARTITION__");
-      }
-      target = Files.createDirectories(target).resolve("data_0." + extension);
+    if (!keys.isEmpty()) {
+      List<String> names = keys.stream().map(column -> Quote.identifier(column.name())).toList();
+      select.addAll(names);
+      options.add("PARTITION_BY (" + String.join(", ", names) + ")");
+      options.add("FILE_EXTENSION " + Quote.string(extension()));
     }
-    session.execute(
-        "COPY (SELECT %s FROM %s) TO %s (%s)"
-            .formatted(
-                String.join(", ", select),
-                RowChecks.RESULT,
-                Quote.string(target.toString()),
-                String.join(", ", options)));
+    options.add("RETURN_FILES");
+    return session
+        .list(
+            "COPY (FROM (%s\n) SELECT %s) TO %s (%s)"
+                .formatted(
+                    query,
+                    String.join(", ", select),
+                    Quote.string(target.toString()),
+                    String.join(", ", options)),
+            row -> row.getLong(1))
+        .get(0);
   }
 
   private String value(Column column) {

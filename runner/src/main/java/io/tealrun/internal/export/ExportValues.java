@@ -11,7 +11,9 @@ import java.util.function.BiFunction;
 
 /** Expressions that bring values through a format unchanged, where a plain COPY would not. */
 final class ExportValues {
-  private static final String FORMULA = "^[=+\\-@\\t\\r]";
+  /** The code points of =, +, -, @, a tab and a carriage return. */
+  private static final String FORMULA = "61, 43, 45, 64, 9, 13";
+
   private static final String SIGNED_NUMBER = "[+-]\\d*\\.?\\d*";
   private static final Set<String> TEXT =
       Set.of("VARCHAR", "ENUM", "BLOB", "JSON", "UNION", "VARIANT");
@@ -25,8 +27,8 @@ final class ExportValues {
 
   /** Keeps a spreadsheet from running text as a formula. */
   static String defused(String value) {
-    return "CASE WHEN regexp_matches(%1$s, %2$s) AND NOT regexp_full_match(%1$s, %3$s) THEN '''' || %1$s ELSE %1$s END"
-        .formatted(value + "::VARCHAR", Quote.string(FORMULA), Quote.string(SIGNED_NUMBER));
+    return "CASE WHEN ascii(%1$s) IN (%2$s) AND NOT regexp_full_match(%1$s, %3$s) THEN '''' || %1$s ELSE %1$s END"
+        .formatted(value + "::VARCHAR", FORMULA, Quote.string(SIGNED_NUMBER));
   }
 
   static String exact(Column column, ExportFormat format) {

@@ -61,6 +61,7 @@ public final class Connection implements Tealrun {
     this.sessions = KernelWarmUp.alongside(() -> Sessions.start(settings, lakehouse, compactAfter));
     this.taskFolder = taskFolder;
     this.progress = new Progress(listener);
+    sessions.database().reportTo(statement -> progress.tell(told -> told.progressed(statement)));
     this.direct = Author.direct(advice -> progress.tell(told -> told.warning(advice)));
   }
 

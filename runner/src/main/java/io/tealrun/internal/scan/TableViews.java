@@ -154,7 +154,7 @@ public final class TableViews {
   }
 
   /** Notes that any commit which changes the table's rows could change what was read. */
-  void dependOnAllRows(DeltaTable table) {
+  public void dependOnAllRows(DeltaTable table) {
     filters.put(table.location().url(), ScanFilter.ALL);
   }
 

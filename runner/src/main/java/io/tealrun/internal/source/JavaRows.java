@@ -39,7 +39,17 @@ final class JavaRows {
           OptionalDouble.class,
           double.class);
 
-  private record Component(Method accessor, Shape shape) {}
+  /** A record's component, and the place of its values. */
+  record Component(Method accessor, Shape shape) {
+    @Nullable Object read(Object record) {
+      try {
+        return accessor.invoke(record);
+      } catch (InvocationTargetException | IllegalAccessException e) {
+        throw new BadValueException(
+            shape.path(), "its accessor failed: " + Objects.requireNonNullElse(e.getCause(), e));
+      }
+    }
+  }
 
   private final Shape row = Shape.row(RULES);
   private final Map<Shape, Map<Class<?>, List<Component>>> components = new HashMap<>();
@@ -49,8 +59,8 @@ final class JavaRows {
   }
 
   /** Gives the rows the columns of a record class, even if no row comes. */
-  void declare(Class<? extends Record> type) {
-    componentsOf(row, type);
+  List<Component> declare(Class<? extends Record> type) {
+    return componentsOf(row, type);
   }
 
   /** Fits a row, and returns it as JSON in which every single value is a string. */
@@ -58,7 +68,8 @@ final class JavaRows {
     return addStruct(row, value);
   }
 
-  private JsonNode add(Shape shape, @Nullable Object wrapped) {
+  /** As above, for a part of a row. */
+  JsonNode add(Shape shape, @Nullable Object wrapped) {
     Object value = unwrap(wrapped);
     if (value == null) {
       return NullNode.getInstance();
@@ -113,7 +124,7 @@ final class JavaRows {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     if (value instanceof Record) {
       for (Component component : componentsOf(shape, value.getClass())) {
-        json.set(component.accessor().getName(), add(component.shape(), read(component, value)));
+        json.set(component.accessor().getName(), add(component.shape(), component.read(value)));
       }
     } else if (value instanceof Map<?, ?> map) {
       for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -195,16 +206,6 @@ final class JavaRows {
       found.add(new Component(accessor, field));
     }
     return found;
-  }
-
-  private static @Nullable Object read(Component component, Object record) {
-    try {
-      return component.accessor().invoke(record);
-    } catch (InvocationTargetException | IllegalAccessException e) {
-      throw new BadValueException(
-          component.shape().path(),
-          "its accessor failed: " + Objects.requireNonNullElse(e.getCause(), e));
-    }
   }
 
   private static Type erased(Type type) {

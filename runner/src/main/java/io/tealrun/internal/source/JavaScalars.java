@@ -1,9 +1,12 @@
 package io.tealrun.internal.source;
 
 import io.tealrun.internal.duckdb.JavaValues;
+import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.sql.Literals;
 import java.math.BigDecimal;
+import java.time.temporal.Temporal;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** Fits single Java values to a {@link Shape}, as text that DuckDB casts to its type exactly. */
 final class JavaScalars {
@@ -50,11 +53,28 @@ final class JavaScalars {
       return infinity;
     }
     String text = Literals.text(value);
-    if (shape.kind() == Kind.VARCHAR
-        && text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+    checkStorable(shape, text);
+    return text;
+  }
+
+  /** Refuses a value of the shape's own type that DuckDB has no room for. */
+  static void checkStorable(Shape shape, @Nullable Object value) {
+    if (value instanceof String text && hasHalfAPair(text)) {
       throw new BadValueException(
           shape.path(), "the text holds half of a surrogate pair, which UTF-8 cannot store.");
+    } else if (value instanceof Temporal time && !RowAppender.canStore(time)) {
+      throw new BadValueException(
+          shape.path(), time + " is beyond the range of a " + shape.kind() + ".");
     }
-    return text;
+  }
+
+  private static boolean hasHalfAPair(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

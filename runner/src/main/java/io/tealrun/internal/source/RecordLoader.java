@@ -2,18 +2,18 @@ package io.tealrun.internal.source;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.RowAppender;
-import io.tealrun.internal.sql.Quote;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Loads Java records or maps in one pass. Columns and decimal scales are known only after the last
- * row, so rows wait in DuckDB as JSON text and get their types when they are read.
+ * row, so rows wait in DuckDB as JSON text and get their types when they are read. Records that are
+ * known to be of one class take the quicker way of {@link RecordColumns}.
  */
 public final class RecordLoader implements Loader {
   private final String name;
@@ -28,43 +28,77 @@ public final class RecordLoader implements Loader {
 
   @Override
   public String load(LakehouseSession session, String table) {
-    var columns = new JavaRows();
+    var shapes = new JavaRows();
+    Optional<RecordColumns> columns;
     try {
-      declared.ifPresent(columns::declare);
+      columns = soleClass().map(type -> new RecordColumns(shapes, type));
     } catch (BadValueException e) {
-      throw new TealrunException("Cannot register " + name + e.getMessage(), e);
+      throw new TealrunException(
+          (declared.isPresent() ? "Cannot register " + name : place(1)) + e.getMessage(), e);
     }
-    session.duckdb().execute("CREATE TEMP TABLE " + identifier(table) + " (text VARCHAR)");
-    try (RowAppender texts = session.duckdb().appendTo(table)) {
-      long number = 0;
+    if (columns.isPresent()) {
+      requireColumns(shapes);
+    }
+
+    session
+        .duckdb()
+        .execute(
+            "CREATE TEMP TABLE %s (%s)"
+                .formatted(
+                    identifier(table),
+                    columns.map(RecordColumns::definition).orElse("text VARCHAR")));
+    long number = 0;
+    try (RowAppender appender = session.duckdb().appendTo(table)) {
       for (Object row : rows) {
-        texts.add(json(columns, row, ++number));
+        checkIsRow(row, ++number);
+        if (columns.isPresent()) {
+          appender.add(columns.get().row(row));
+        } else {
+          appender.add(shapes.add(row).toString());
+        }
       }
-      texts.flush();
+      appender.flush();
+    } catch (BadValueException e) {
+      throw new TealrunException(place(number) + e.getMessage(), e);
     }
-    if (columns.shape().fields().isEmpty()) {
+    requireColumns(shapes);
+    return "SELECT %s FROM temp.main.%s"
+        .formatted(
+            columns
+                .map(RecordColumns::select)
+                .orElseGet(() -> "unnest(" + shapes.shape().fromText("text") + ")"),
+            identifier(table));
+  }
+
+  /**
+   * A list can be looked through beforehand, where another iterable may give its rows only once.
+   */
+  private Optional<Class<? extends Record>> soleClass() {
+    if (declared.isEmpty()
+        && rows instanceof List<?> list
+        && !list.isEmpty()
+        && list.get(0) instanceof Record first
+        && list.stream().allMatch(first.getClass()::isInstance)) {
+      return Optional.of(first.getClass());
+    }
+    return declared;
+  }
+
+  private void requireColumns(JavaRows shapes) {
+    if (shapes.shape().fields().isEmpty()) {
       throw new TealrunException(
           "Cannot register "
               + name
               + ": no row says what its columns are. Pass the record class too.");
     }
-    // from_json would turn a value that does not fit into NULL, so CAST gives the types.
-    String asText = TextNode.valueOf(columns.shape().textType()).toString();
-    return "SELECT unnest(CAST(from_json(text, %s) AS %s)) FROM temp.main.%s"
-        .formatted(Quote.string(asText), columns.shape().type(null), Quote.identifier(table));
   }
 
-  private String json(JavaRows columns, @Nullable Object row, long number) {
+  private void checkIsRow(@Nullable Object row, long number) {
     if (!(row instanceof Record || row instanceof Map)) {
       throw new TealrunException(
           "%s is %s, not a record or a map."
               .formatted(
                   place(number), row == null ? "null" : "a " + row.getClass().getTypeName()));
-    }
-    try {
-      return columns.add(row).toString();
-    } catch (BadValueException e) {
-      throw new TealrunException(place(number) + e.getMessage(), e);
     }
   }
 

@@ -2,6 +2,7 @@ package io.tealrun.internal.source;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.sql.Quote;
 import java.math.BigDecimal;
@@ -154,9 +155,17 @@ final class Shape {
     return type(stored, UnaryOperator.identity());
   }
 
-  /** The SQL type with the same nesting, in which every single value is text. */
-  String textType() {
-    return type(null, scalar -> "VARCHAR");
+  /**
+   * The SQL that gives a text its type. That of a nested value is JSON with every single value a
+   * string.
+   */
+  String fromText(String text) {
+    // from_json would turn a value that does not fit into NULL, so CAST gives the types.
+    String parts = TextNode.valueOf(type(null, scalar -> "VARCHAR")).toString();
+    boolean isNested = kind == Kind.LIST || kind == Kind.MAP || kind == Kind.STRUCT;
+    return "CAST(%s AS %s)"
+        .formatted(
+            isNested ? "from_json(%s, %s)".formatted(text, Quote.string(parts)) : text, type(null));
   }
 
   private String type(@Nullable DuckType stored, UnaryOperator<String> scalar) {

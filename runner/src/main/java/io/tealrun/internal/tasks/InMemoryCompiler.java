@@ -3,13 +3,14 @@ package io.tealrun.internal.tasks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.tealrun.JavaTask;
 import io.tealrun.TealrunException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.tools.Diagnostic;
@@ -30,13 +31,13 @@ final class InMemoryCompiler {
 
   private InMemoryCompiler() {}
 
-  static JavaTask compile(TaskFile file) {
+  static Bytecode compile(TaskFile file, Set<Path> classPath) throws IOException {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
-    ClassLoader application = ApplicationClassPath.loader();
+
     var diagnostics = new DiagnosticCollector<JavaFileObject>();
     try (StandardJavaFileManager files =
         compiler.getStandardFileManager(null, Locale.ROOT, UTF_8)) {
-      files.setLocationFromPaths(StandardLocation.CLASS_PATH, ApplicationClassPath.of(application));
+      files.setLocationFromPaths(StandardLocation.CLASS_PATH, classPath);
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of());
       var classes = new CompiledClasses(files);
       if (!compiler
@@ -44,9 +45,7 @@ final class InMemoryCompiler {
           .call()) {
         throw new TealrunException(errors(file, diagnostics));
       }
-      return CompiledTask.among(classes.load(application), file.name());
-    } catch (IOException | ClassNotFoundException | LinkageError e) {
-      throw new TealrunException(file.name() + " cannot be compiled and loaded: " + e, e);
+      return classes.bytecode();
     }
   }
 

@@ -3,13 +3,8 @@ package io.tealrun.internal.duckdb;
 import io.tealrun.Result;
 import io.tealrun.Rows;
 import io.tealrun.TealrunException;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.ZoneId;
-import java.util.Properties;
+import java.util.Optional;
 
 /** Results on a bare streaming DuckDB, counting the cursors that are open. */
 final class Queries {
@@ -34,29 +29,24 @@ final class Queries {
   }
 
   private Rows rows(String sql) {
+    var database =
+        new Database(new Database.Settings(SESSION_ZONE, Optional.empty(), Optional.empty()));
+    Session session = database.session();
+    open++;
+    session.atClose(
+        () -> {
+          open--;
+          database.close();
+        });
     try {
-      Properties properties = new Properties();
-      properties.setProperty("jdbc_stream_results", "true");
-      Connection connection = DriverManager.getConnection("jdbc:duckdb:", properties);
-      Statement statement = connection.createStatement();
-      ResultSet results = statement.executeQuery(sql);
-      open++;
-      return new JdbcRows(results, SESSION_ZONE, Queries::explain, () -> close(connection));
-    } catch (SQLException e) {
+      return session.stream(sql, Queries::explain);
+    } catch (DuckException e) {
+      session.close();
       throw explain(e);
     }
   }
 
-  private void close(Connection connection) {
-    open--;
-    try {
-      connection.close();
-    } catch (SQLException e) {
-      throw explain(e);
-    }
-  }
-
-  private static TealrunException explain(SQLException e) {
+  private static TealrunException explain(DuckException e) {
     return new TealrunException("Explained: " + e.getMessage(), e);
   }
 }

@@ -3,53 +3,44 @@ package io.tealrun.internal.duckdb;
 import io.tealrun.Column;
 import io.tealrun.Rows;
 import io.tealrun.TealrunException;
-import java.sql.ResultSet;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.DateTimeException;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import org.duckdb.DuckDBResultSet;
 import org.jspecify.annotations.Nullable;
 
-/** A cursor over a result that DuckDB streams. It owns the result set. */
-public final class JdbcRows implements Rows {
-  private final ResultSet results;
-  private final JavaValues values;
-  private final Function<SQLException, TealrunException> explain;
-  private final Runnable onClose;
+/**
+ * The rows of a result of DuckDB's. What they hold on to is released after the last row, at their
+ * close, or when they become unreachable.
+ */
+final class DuckRows implements Rows {
+  private static final Cleaner CLEANER = Cleaner.create();
+
   private final List<Column> columns;
+  private final Cursor cursor;
+  private final Function<SQLException, TealrunException> explain;
+  private final Cleaner.Cleanable release;
   private boolean onRow;
+  private boolean exhausted;
   private boolean closed;
   private @Nullable TealrunException failure;
 
-  /**
-   * Takes over an open result set.
-   *
-   * @param zone the session's time zone, in which instants are given
-   * @param onClose runs exactly once, after the result set is closed, even if this constructor
-   *     fails
-   */
-  public JdbcRows(
-      ResultSet results,
-      ZoneId zone,
+  DuckRows(
+      List<Column> columns,
+      Cursor cursor,
       Function<SQLException, TealrunException> explain,
-      Runnable onClose) {
-    this.results = results;
-    this.values = new JavaValues(zone);
+      Runnable release) {
+    this.columns = columns;
+    this.cursor = cursor;
     this.explain = explain;
-    this.onClose = onClose;
-    try {
-      this.columns = describe(results.getMetaData());
-    } catch (SQLException e) {
-      close();
-      throw explain.apply(e);
-    }
+    this.release = CLEANER.register(this, release);
   }
 
-  private static List<Column> describe(ResultSetMetaData metadata) throws SQLException {
+  static List<Column> describe(ResultSetMetaData metadata) throws SQLException {
     List<Column> columns = new ArrayList<>();
     for (int i = 1; i <= metadata.getColumnCount(); i++) {
       columns.add(new Column(metadata.getColumnLabel(i), metadata.getColumnTypeName(i)));
@@ -66,13 +57,25 @@ public final class JdbcRows implements Rows {
   public boolean next() {
     requireUsable();
     try {
-      onRow = results.next();
+      onRow = !exhausted && cursor.next();
+      if (!onRow) {
+        exhausted = true;
+        release.clean();
+      }
       return onRow;
     } catch (SQLException e) {
-      // Kept, so that asking again cannot look like the end of the rows.
-      failure = explain.apply(e);
-      throw failure;
+      throw failed(explain.apply(e));
+    } catch (TealrunException e) {
+      throw failed(e);
+    } finally {
+      Reference.reachabilityFence(this);
     }
+  }
+
+  /** It is kept, so that asking again cannot look like the end of the rows. */
+  private TealrunException failed(TealrunException error) {
+    failure = error;
+    return error;
   }
 
   @Override
@@ -88,7 +91,7 @@ public final class JdbcRows implements Rows {
               .formatted(column, columns.size()));
     }
     try {
-      return values.read(Cell.current(results.unwrap(DuckDBResultSet.class), column));
+      return cursor.get(column);
     } catch (SQLException e) {
       throw explain.apply(e);
     } catch (DateTimeException e) {
@@ -96,7 +99,14 @@ public final class JdbcRows implements Rows {
           "Column %s holds a value that java.time cannot represent. Cast it to VARCHAR."
               .formatted(columns.get(column).name()),
           e);
+    } finally {
+      Reference.reachabilityFence(this);
     }
+  }
+
+  /** Reads a value of the current row as UTF-8, if its rows and its type allow that. */
+  static Utf8Value.Kind read(Rows rows, int column, Utf8Value into) {
+    return rows instanceof DuckRows own ? own.cursor.read(column, into) : Utf8Value.Kind.OTHER;
   }
 
   private void requireUsable() {
@@ -110,16 +120,7 @@ public final class JdbcRows implements Rows {
 
   @Override
   public void close() {
-    if (closed) {
-      return;
-    }
     closed = true;
-    try {
-      results.close();
-    } catch (SQLException e) {
-      throw explain.apply(e);
-    } finally {
-      onClose.run();
-    }
+    release.clean();
   }
 }

@@ -1,0 +1,53 @@
+package io.tealrun.internal.catalog;
+
+import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.References;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.TokenCursor;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Answers {@code SELECT count(*) FROM t} from the table's log, if that counts every file's rows.
+ */
+record LoggedCount(SessionCatalog catalog, Snapshots snapshots, TableViews views) {
+
+  /** The statement with its answer in place, or as it is. */
+  Statement answer(Statement statement, References references) {
+    if (!references.calls().equals(Set.of("count"))
+        || references.positions().tables().size() != 1
+        || !catalog.names().macros("count").isEmpty()
+        || !catalog.names().macros("count_star").isEmpty()) {
+      return statement;
+    }
+    var in = new TokenCursor(statement.tokens());
+    if (!in.accept("SELECT", "count", "(") || !(in.accept("*", ")") || in.accept(")"))) {
+      return statement;
+    }
+    String name = in.accept("AS") && in.peek().isName() ? in.next().text() : "\"count_star()\"";
+    if (!in.accept("FROM")) {
+      return statement;
+    }
+    List<String> table = in.dottedName();
+    if (!in.atEnd() || !(catalog.resolve(table).orElse(null) instanceof LakehouseTable entry)) {
+      return statement;
+    }
+    return rowsOf(entry.name())
+        .map(rows -> statement.withText("SELECT " + rows + "::BIGINT AS " + name))
+        .orElse(statement);
+  }
+
+  private Optional<Long> rowsOf(TableName name) {
+    Optional<TableScan> scan =
+        catalog.isTable(name) ? snapshots.files(name) : Optional.<TableScan>empty();
+    if (scan.isEmpty() || scan.get().files().stream().anyMatch(file -> file.liveRows().isEmpty())) {
+      return Optional.empty();
+    }
+    views.dependOnAllRows(scan.get().table());
+    return Optional.of(
+        scan.get().files().stream().mapToLong(file -> file.liveRows().orElseThrow()).sum());
+  }
+}

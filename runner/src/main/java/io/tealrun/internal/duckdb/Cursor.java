@@ -1,0 +1,43 @@
+package io.tealrun.internal.duckdb;
+
+import java.sql.SQLException;
+import org.duckdb.DuckDBResultSet;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a result as the driver hands them over. {@link DuckRows} checks how it is used. */
+interface Cursor {
+
+  /** Moves on a row, unless that takes a call into DuckDB. */
+  default boolean nextInHand() {
+    return false;
+  }
+
+  /** Moves on a row, and tells whether there is one. */
+  boolean next() throws SQLException;
+
+  @Nullable Object get(int column) throws SQLException;
+
+  default Utf8Value.Kind read(int column, Utf8Value into) {
+    return Utf8Value.Kind.OTHER;
+  }
+
+  void close() throws SQLException;
+
+  /** For a result with any types. */
+  record OfResultSet(DuckDBResultSet results, JavaValues values) implements Cursor {
+    @Override
+    public boolean next() throws SQLException {
+      return results.next();
+    }
+
+    @Override
+    public @Nullable Object get(int column) throws SQLException {
+      return values.read(Cell.current(results, column));
+    }
+
+    @Override
+    public void close() throws SQLException {
+      results.close();
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.tealrun.internal.duckdb;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tealrun.Column;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.BitSet;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of a chunk of a result, whose values are not nested. It is copied out of native
+ * memory, so it stays safe to read if another thread closes the result.
+ */
+final class FlatVector {
+  private static final Pattern TYPES =
+      Pattern.compile(
+          "BOOLEAN|(TINY|SMALL|BIG|HUGE)INT|INTEGER|FLOAT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)|VARCHAR|DATE|TIMESTAMP( WITH TIME ZONE)?");
+
+  /** A text takes 16 bytes: its length, and then itself if it is short or else its address. */
+  private static final int TEXT_BYTES = 16;
+
+  private static final int INLINE_BYTES = 12;
+  private static final int WIDE_BYTES = 16;
+
+  private final DuckDBColumnType type;
+  private final JavaValues values;
+  private final int width;
+  private final int scale;
+  private final ByteBuffer data;
+  private final BitSet nulls = new BitSet();
+
+  /**
+   * The values that {@link #data} does not hold as they are needed: long texts and wide numbers.
+   */
+  private final @Nullable Object[] apart;
+
+  /** {@code scale} is that of a DECIMAL. */
+  FlatVector(DuckDBReadableVector vector, int scale, JavaValues values) throws SQLException {
+    int rows = (int) vector.rowCount();
+    ByteBuffer source = Driver.data(vector);
+    this.type = vector.getType();
+    this.values = values;
+    this.scale = scale;
+    this.width = source.capacity() / rows;
+    this.data = ByteBuffer.allocate(source.capacity()).order(ByteOrder.nativeOrder());
+    source.get(0, data.array());
+    this.apart = new Object[width == WIDE_BYTES ? rows : 0];
+    for (int row = 0; row < rows; row++) {
+      if (vector.isNull(row)) {
+        nulls.set(row);
+      } else if (type == DuckDBColumnType.VARCHAR) {
+        apart[row] = textLength(row) > INLINE_BYTES ? Driver.text(source, row) : null;
+      } else if (width == WIDE_BYTES) {
+        apart[row] =
+            type == DuckDBColumnType.DECIMAL ? vector.getBigDecimal(row) : vector.getHugeInt(row);
+      }
+    }
+  }
+
+  static boolean canHold(Column column) {
+    return TYPES.matcher(column.type()).matches();
+  }
+
+  @Nullable Object get(int row) {
+    if (nulls.get(row)) {
+      return null;
+    }
+    return switch (type) {
+      case BOOLEAN -> data.get(row) != 0;
+      case TINYINT -> data.get(row);
+      case SMALLINT -> data.getShort(row * Short.BYTES);
+      case INTEGER -> data.getInt(row * Integer.BYTES);
+      case BIGINT -> data.getLong(row * Long.BYTES);
+      case FLOAT -> data.getFloat(row * Float.BYTES);
+      case DOUBLE -> data.getDouble(row * Double.BYTES);
+      case HUGEINT -> apart[row];
+      case DECIMAL -> width == WIDE_BYTES ? apart[row] : BigDecimal.valueOf(integer(row), scale);
+      case DATE -> JavaValues.date(LocalDate.ofEpochDay(integer(row)));
+      case TIMESTAMP -> JavaValues.wallClock(integer(row), ChronoUnit.MICROS);
+      case TIMESTAMP_WITH_TIME_ZONE -> values.instant(integer(row));
+      case VARCHAR ->
+          apart[row] instanceof byte[] text
+              ? new String(text, UTF_8)
+              : new String(data.array(), inlineStart(row), textLength(row), UTF_8);
+      default -> throw new IllegalStateException("A " + type + " is not flat.");
+    };
+  }
+
+  /** Gives the commonest kinds of value as UTF-8, without making an object of them. */
+  Utf8Value.Kind read(int row, Utf8Value into) {
+    if (nulls.get(row)) {
+      return Utf8Value.Kind.OTHER;
+    }
+    return switch (type) {
+      case TINYINT, SMALLINT, INTEGER, BIGINT -> into.number(integer(row), 0);
+      case DECIMAL -> width == WIDE_BYTES ? Utf8Value.Kind.OTHER : into.number(integer(row), scale);
+      case DATE -> into.date(integer(row));
+      case VARCHAR ->
+          apart[row] instanceof byte[] text
+              ? into.text(text, 0, text.length)
+              : into.text(data.array(), inlineStart(row), textLength(row));
+      default -> Utf8Value.Kind.OTHER;
+    };
+  }
+
+  private long integer(int row) {
+    return switch (width) {
+      case Byte.BYTES -> data.get(row);
+      case Short.BYTES -> data.getShort(row * Short.BYTES);
+      case Integer.BYTES -> data.getInt(row * Integer.BYTES);
+      default -> data.getLong(row * Long.BYTES);
+    };
+  }
+
+  private int textLength(int row) {
+    return data.getInt(row * TEXT_BYTES);
+  }
+
+  private static int inlineStart(int row) {
+    return row * TEXT_BYTES + Integer.BYTES;
+  }
+}
