@@ -93,16 +93,18 @@ final class Scratch implements AutoCloseable {
   /** Writes Parquet files into a new folder, laid out as tealrun's are. */
   void copy(String query, Path target) throws SQLException {
     execute(
-        "COPY (%s) TO %s (%s)"
-            .formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS));
+        "COPY (%s) TO %s (%s, %s)"
+            .formatted(
+                query,
+                string(target.toString()),
+                ParquetLayout.ONE_FILE,
+                ParquetLayout.MANY_FILES));
   }
 
-  /** As {@link #copy}, in the order of a column. */
-  void copySorted(String query, String column, Path target) throws SQLException {
-    execute("SET partitioned_write_flush_threshold = " + Long.MAX_VALUE);
+  /** As {@link #copy}, for a query with an ORDER BY, which only a single file keeps. */
+  void copyInOrder(String query, Path file) throws SQLException {
     execute(
-        "COPY (%s) TO %s (%s, ORDER_BY (%s))"
-            .formatted(query, string(target.toString()), ParquetLayout.COPY_OPTIONS, column));
+        "COPY (%s) TO %s (%s)".formatted(query, string(file.toString()), ParquetLayout.ONE_FILE));
   }
 
   /**

@@ -34,7 +34,10 @@ final class SortedWrite implements Comparison {
                 run -> {
                   Path target = scratch.folder().resolve("copy" + run);
                   double seconds =
-                      time(() -> scratch.copySorted("FROM " + source, "l_shipdate", target));
+                      time(
+                          () ->
+                              scratch.copyInOrder(
+                                  "FROM " + source + " ORDER BY l_shipdate", target));
                   require(expected, scratch.checksum(scan(target)));
                   return seconds;
                 }));

@@ -8,6 +8,7 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.duckdb.Expected;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.FileRequests;
@@ -264,13 +265,14 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** Streams a query. Closing the rows closes this session. */
-  public Rows stream(Statement query) {
+  public Rows stream(Statement query, Expected expected) {
     if (query.parsed() instanceof Explain) {
       KeptRows plan = query(query, session::keep).plus(List.of("files", views.report()));
       close();
       return plan.open();
     }
-    return query(query, sql -> session.stream(sql, error -> files.withUrls(error.at(query))));
+    return query(
+        query, sql -> session.stream(sql, expected, error -> files.withUrls(error.at(query))));
   }
 
   /** Makes a view or a macro of the connection, for the statement that is being bound. */

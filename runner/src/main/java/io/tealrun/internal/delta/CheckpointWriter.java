@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.EnumSet;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.parquet.example.data.Group;
@@ -84,7 +83,7 @@ final class CheckpointWriter {
   }
 
   Location file() {
-    return log.resolve(String.format(Locale.ROOT, "%020d.checkpoint.parquet", snapshot.version()));
+    return log.resolve(LogListing.padded(snapshot.version()) + ".checkpoint.parquet");
   }
 
   private void writeTo(OutputStream out) throws IOException {

@@ -15,7 +15,6 @@ import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileSystemException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -289,7 +288,7 @@ public final class DeltaTable {
   }
 
   Location commitFile(long version) {
-    return log().resolve(String.format(Locale.ROOT, "%020d.json", version));
+    return log().resolve(LogListing.padded(version) + ".json");
   }
 
   TableFileIo fileIo() {

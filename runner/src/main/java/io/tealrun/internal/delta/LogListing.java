@@ -205,6 +205,12 @@ public final class LogListing {
     return version(file.location().name());
   }
 
+  /** As a file's name starts with it. */
+  static String padded(long version) {
+    String digits = Long.toString(version);
+    return "0".repeat(20 - digits.length()) + digits;
+  }
+
   static long version(String fileName) {
     return Long.parseLong(fileName.substring(0, 20));
   }

@@ -2,6 +2,7 @@ package io.tealrun.internal.duckdb;
 
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.Optional;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBPreparedStatement;
@@ -14,9 +15,7 @@ final class ChunkCursor implements Cursor {
   private final DuckDBChunkedResult result;
   private final JavaValues values;
   private final int[] scales;
-  private final FlatVector[] vectors;
-  private int rows;
-  private int row;
+  private Chunk chunk = new Chunk(new FlatVector[0], 0);
 
   /** Starts the statement's query. */
   ChunkCursor(DuckDBPreparedStatement statement, JavaValues values) throws SQLException {
@@ -26,7 +25,7 @@ final class ChunkCursor implements Cursor {
     for (int i = 0; i < scales.length; i++) {
       scales[i] = columns.getScale(i + 1);
     }
-    this.vectors = new FlatVector[scales.length];
+
     try {
       this.result = statement.query();
     } catch (SQLException e) {
@@ -36,11 +35,7 @@ final class ChunkCursor implements Cursor {
 
   @Override
   public boolean nextInHand() {
-    if (row + 1 >= rows) {
-      return false;
-    }
-    row++;
-    return true;
+    return chunk.next();
   }
 
   @Override
@@ -51,8 +46,8 @@ final class ChunkCursor implements Cursor {
     try {
       while (result.nextChunk()) {
         if (result.chunk().rowCount() > 0) {
-          copy(result.chunk());
-          return true;
+          chunk = copy(result.chunk());
+          return chunk.next();
         }
       }
       Driver.checkSucceeded(result);
@@ -64,12 +59,12 @@ final class ChunkCursor implements Cursor {
     }
   }
 
-  private void copy(DuckDBDataChunkReader chunk) throws SQLException {
+  private Chunk copy(DuckDBDataChunkReader source) throws SQLException {
+    var vectors = new FlatVector[scales.length];
     for (int i = 0; i < vectors.length; i++) {
-      vectors[i] = new FlatVector(chunk.vector(i), scales[i], values);
+      vectors[i] = new FlatVector(source.vector(i), scales[i], values);
     }
-    rows = (int) chunk.rowCount();
-    row = 0;
+    return new Chunk(vectors, (int) source.rowCount());
   }
 
   private static SQLException inDuckDbsWords(SQLException error) {
@@ -81,12 +76,12 @@ final class ChunkCursor implements Cursor {
 
   @Override
   public @Nullable Object get(int column) {
-    return vectors[column].get(row);
+    return chunk.get(column);
   }
 
   @Override
-  public Utf8Value.Kind read(int column, Utf8Value into) {
-    return vectors[column].read(row, into);
+  public Optional<Chunk> chunk() {
+    return Optional.of(chunk);
   }
 
   @Override

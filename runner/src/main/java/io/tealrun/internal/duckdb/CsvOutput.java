@@ -2,10 +2,10 @@ package io.tealrun.internal.duckdb;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tealrun.Column;
 import io.tealrun.Rows;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -21,24 +21,36 @@ final class CsvOutput {
   private final Utf8Value value = new Utf8Value();
 
   /** A {@code BufferedOutputStream} would take a lock for each value. */
-  private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+  private final byte[] buffer = new byte[BUFFER_BYTES];
 
-  CsvOutput(OutputStream out, boolean verbatim) {
+  private int filled;
+
+  private CsvOutput(OutputStream out, boolean verbatim) {
     this.out = out;
     this.verbatim = verbatim;
   }
 
-  void write(Rows rows) throws IOException {
-    int width = rows.columns().size();
-    for (int i = 0; i < width; i++) {
-      object(rows.columns().get(i).name());
-      put(i + 1 < width ? ',' : '\n');
+  static void write(Rows rows, OutputStream out, boolean verbatim) throws IOException {
+    new CsvOutput(out, verbatim).header(rows.columns());
+    RowFormat format = (part, target, first) -> new CsvOutput(target, verbatim).rows(part);
+    format.writeRows(rows, out);
+    out.flush();
+  }
+
+  private void header(List<Column> columns) throws IOException {
+    for (int i = 0; i < columns.size(); i++) {
+      object(columns.get(i).name());
+      put(i + 1 < columns.size() ? ',' : '\n');
     }
+    drain();
+  }
+
+  private void rows(Rows rows) throws IOException {
+    int width = rows.columns().size();
     while (rows.next()) {
       row(rows, width);
     }
     drain();
-    out.flush();
   }
 
   private void row(Rows rows, int width) throws IOException {
@@ -109,15 +121,16 @@ final class CsvOutput {
   }
 
   private void put(char ascii) throws IOException {
-    if (!buffer.hasRemaining()) {
+    if (filled == buffer.length) {
       drain();
     }
-    buffer.put((byte) ascii);
+    buffer[filled++] = (byte) ascii;
   }
 
   private void put(byte[] bytes, int from, int length) throws IOException {
-    if (length <= buffer.remaining()) {
-      buffer.put(bytes, from, length);
+    if (length <= buffer.length - filled) {
+      System.arraycopy(bytes, from, buffer, filled, length);
+      filled += length;
     } else {
       drain();
       out.write(bytes, from, length);
@@ -125,7 +138,7 @@ final class CsvOutput {
   }
 
   private void drain() throws IOException {
-    out.write(buffer.array(), 0, buffer.position());
-    buffer.clear();
+    out.write(buffer, 0, filled);
+    filled = 0;
   }
 }

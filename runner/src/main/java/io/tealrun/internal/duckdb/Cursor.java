@@ -1,6 +1,7 @@
 package io.tealrun.internal.duckdb;
 
 import java.sql.SQLException;
+import java.util.Optional;
 import org.duckdb.DuckDBResultSet;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +18,9 @@ interface Cursor {
 
   @Nullable Object get(int column) throws SQLException;
 
-  default Utf8Value.Kind read(int column, Utf8Value into) {
-    return Utf8Value.Kind.OTHER;
+  /** The chunk that it is in, if it reads by chunks. */
+  default Optional<Chunk> chunk() {
+    return Optional.empty();
   }
 
   void close() throws SQLException;

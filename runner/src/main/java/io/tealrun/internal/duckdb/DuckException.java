@@ -67,4 +67,8 @@ public final class DuckException extends QueryException {
   private String text() {
     return String.valueOf(getMessage());
   }
+
+  public boolean isOutOfMemory() {
+    return String.valueOf(getMessage()).contains("Out of Memory Error");
+  }
 }

@@ -106,7 +106,19 @@ final class DuckRows implements Rows {
 
   /** Reads a value of the current row as UTF-8, if its rows and its type allow that. */
   static Utf8Value.Kind read(Rows rows, int column, Utf8Value into) {
-    return rows instanceof DuckRows own ? own.cursor.read(column, into) : Utf8Value.Kind.OTHER;
+    return rows instanceof DuckRows own && own.cursor instanceof Chunk chunk
+        ? chunk.read(column, into)
+        : Utf8Value.Kind.OTHER;
+  }
+
+  boolean comeInChunks() {
+    return cursor.chunk().isPresent();
+  }
+
+  /** The rows of the chunk that it has just entered, which any thread may read. It skips them. */
+  Rows takeChunk() {
+    onRow = false;
+    return new DuckRows(columns, cursor.chunk().orElseThrow().handOver(), explain, () -> {});
   }
 
   private void requireUsable() {

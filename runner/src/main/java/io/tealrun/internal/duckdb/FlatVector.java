@@ -9,7 +9,6 @@ import java.nio.ByteOrder;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
-import java.util.BitSet;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBReadableVector;
@@ -29,13 +28,14 @@ final class FlatVector {
 
   private static final int INLINE_BYTES = 12;
   private static final int WIDE_BYTES = 16;
+  private static final int LOOK_BACK = 8;
 
   private final DuckDBColumnType type;
   private final JavaValues values;
   private final int width;
   private final int scale;
   private final ByteBuffer data;
-  private final BitSet nulls = new BitSet();
+  private final boolean[] nulls;
 
   /**
    * The values that {@link #data} does not hold as they are needed: long texts and wide numbers.
@@ -52,12 +52,13 @@ final class FlatVector {
     this.width = source.capacity() / rows;
     this.data = ByteBuffer.allocate(source.capacity()).order(ByteOrder.nativeOrder());
     source.get(0, data.array());
+    this.nulls = new boolean[rows];
     this.apart = new Object[width == WIDE_BYTES ? rows : 0];
     for (int row = 0; row < rows; row++) {
       if (vector.isNull(row)) {
-        nulls.set(row);
+        nulls[row] = true;
       } else if (type == DuckDBColumnType.VARCHAR) {
-        apart[row] = textLength(row) > INLINE_BYTES ? Driver.text(source, row) : null;
+        apart[row] = textLength(row) > INLINE_BYTES ? longText(source, row) : null;
       } else if (width == WIDE_BYTES) {
         apart[row] =
             type == DuckDBColumnType.DECIMAL ? vector.getBigDecimal(row) : vector.getHugeInt(row);
@@ -65,12 +66,28 @@ final class FlatVector {
     }
   }
 
+  /** The rows that have one text of a dictionary share its address, and a call for it is slow. */
+  private @Nullable Object longText(ByteBuffer source, int row) throws SQLException {
+    for (int earlier = row - 1; earlier >= Math.max(0, row - LOOK_BACK); earlier--) {
+      if (address(earlier) == address(row)
+          && !nulls[earlier]
+          && textLength(earlier) == textLength(row)) {
+        return apart[earlier];
+      }
+    }
+    return Driver.text(source, row);
+  }
+
+  private long address(int row) {
+    return data.getLong(row * TEXT_BYTES + Long.BYTES);
+  }
+
   static boolean canHold(Column column) {
     return TYPES.matcher(column.type()).matches();
   }
 
   @Nullable Object get(int row) {
-    if (nulls.get(row)) {
+    if (nulls[row]) {
       return null;
     }
     return switch (type) {
@@ -96,7 +113,7 @@ final class FlatVector {
 
   /** Gives the commonest kinds of value as UTF-8, without making an object of them. */
   Utf8Value.Kind read(int row, Utf8Value into) {
-    if (nulls.get(row)) {
+    if (nulls[row]) {
       return Utf8Value.Kind.OTHER;
     }
     return switch (type) {

@@ -1,6 +1,9 @@
 package io.tealrun.internal.duckdb;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.io.SerializedString;
@@ -8,7 +11,6 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.tealrun.Column;
 import io.tealrun.Rows;
 import io.tealrun.TealrunException;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
@@ -26,13 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows as one JSON array of objects, with numbers exact. */
 final class JsonOutput {
-  private static final int BUFFER_BYTES = 1 << 16;
 
   // Output cut short by an error must not be closed into something that looks complete.
   private static final JsonFactory FACTORY =
-      JsonFactory.builder()
+      new JsonFactoryBuilder()
           .disable(StreamWriteFeature.AUTO_CLOSE_CONTENT)
           .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+          .rootValueSeparator((String) null)
           .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
           .build();
 
@@ -46,16 +48,22 @@ final class JsonOutput {
 
   static void write(Rows rows, OutputStream out) throws IOException {
     List<SerializedString> names = distinctNames(rows.columns());
-    try (JsonGenerator json =
-        FACTORY.createGenerator(new BufferedOutputStream(out, BUFFER_BYTES))) {
-      var output = new JsonOutput(json);
-      json.writeStartArray();
-      while (rows.next()) {
-        output.row(rows, names);
-      }
-      json.writeEndArray();
-      json.writeRaw('\n');
-    }
+    RowFormat format =
+        (part, target, first) -> {
+          try (JsonGenerator json = FACTORY.createGenerator(target)) {
+            var output = new JsonOutput(json);
+            for (boolean follows = !first; part.next(); follows = true) {
+              if (follows) {
+                json.writeRaw(',');
+              }
+              output.row(part, names);
+            }
+          }
+        };
+    out.write('[');
+    format.writeRows(rows, out);
+    out.write("]\n".getBytes(UTF_8));
+    out.flush();
   }
 
   static String toText(Object value) throws IOException {

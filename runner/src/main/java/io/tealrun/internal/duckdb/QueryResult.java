@@ -26,18 +26,18 @@ import org.jspecify.annotations.Nullable;
 public final class QueryResult implements Result {
   private static final int SHOWN_ROWS = 40;
 
-  private final Supplier<Rows> open;
+  private final Function<Expected, Rows> open;
   private final IntFunction<String> table;
   private final Supplier<ResultWriter> writer;
 
   /** A result whose rows are few enough to count by reading them. */
   public QueryResult(Supplier<Rows> open, Supplier<ResultWriter> writer) {
-    this(open, maxRows -> draw(open.get(), maxRows), writer);
+    this(expected -> open.get(), maxRows -> draw(open.get(), maxRows), writer);
   }
 
   /** {@code table} draws up to a given number of rows, with the count of all. */
   public QueryResult(
-      Supplier<Rows> open, IntFunction<String> table, Supplier<ResultWriter> writer) {
+      Function<Expected, Rows> open, IntFunction<String> table, Supplier<ResultWriter> writer) {
     this.open = open;
     this.table = table;
     this.writer = writer;
@@ -72,7 +72,8 @@ public final class QueryResult implements Result {
 
   @Override
   public List<Map<String, @Nullable Object>> maps() {
-    try (Stream<Map<String, @Nullable Object>> stream = mapped(RowMapper::toMaps)) {
+    try (Stream<Map<String, @Nullable Object>> stream =
+        mapped(RowMapper::toMaps, Expected.FEW_ROWS)) {
       return stream.toList();
     }
   }
@@ -96,7 +97,8 @@ public final class QueryResult implements Result {
   }
 
   private <T> List<T> atMostOne(Class<T> type) {
-    try (Stream<T> stream = stream(Conversions.boxed(type))) {
+    try (Stream<T> stream =
+        mapped(columns -> RowMapper.to(Conversions.boxed(type), columns), Expected.FEW_ROWS)) {
       List<T> found = stream.limit(2).toList();
       if (found.size() > 1) {
         throw new TealrunException("The query gave more than one row. Use list, or add LIMIT 1.");
@@ -107,11 +109,11 @@ public final class QueryResult implements Result {
 
   @Override
   public <T> Stream<T> stream(Class<T> type) {
-    return mapped(columns -> RowMapper.to(type, columns));
+    return mapped(columns -> RowMapper.to(type, columns), Expected.MANY_ROWS);
   }
 
-  private <T> Stream<T> mapped(Function<List<Column>, RowMapper<T>> mapperFor) {
-    Rows rows = rows();
+  private <T> Stream<T> mapped(Function<List<Column>, RowMapper<T>> mapperFor, Expected expected) {
+    Rows rows = open.apply(expected);
     try {
       RowMapper<T> mapper = mapperFor.apply(rows.columns());
       var mapped =
@@ -134,7 +136,7 @@ public final class QueryResult implements Result {
 
   @Override
   public Rows rows() {
-    return open.get();
+    return open.apply(Expected.MANY_ROWS);
   }
 
   @Override
@@ -143,7 +145,7 @@ public final class QueryResult implements Result {
       if (format == TextFormat.JSON) {
         JsonOutput.write(rows, out);
       } else {
-        new CsvOutput(out, format == TextFormat.VERBATIM_CSV).write(rows);
+        CsvOutput.write(rows, out, format == TextFormat.VERBATIM_CSV);
       }
     }
   }

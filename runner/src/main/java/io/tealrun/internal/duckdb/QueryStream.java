@@ -6,6 +6,7 @@ import io.tealrun.TealrunException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.duckdb.DuckDBPreparedStatement;
 import org.duckdb.DuckDBResultSet;
@@ -25,33 +26,41 @@ final class QueryStream implements Cursor {
   /** Starts the query, within a call. */
   QueryStream(
       Session session,
-      Calls calls,
       DuckConnection connection,
       String query,
+      Expected expected,
       Function<DuckException, TealrunException> explain)
       throws SQLException {
     this.session = session;
-    this.calls = calls;
+    this.calls = session.calls();
     this.query = query;
     this.explain = explain;
     var values = new JavaValues(session.zone());
-    DuckDBPreparedStatement prepared = connection.prepare(query);
-    // Only an unprepared statement takes $name for a variable.
-    boolean runsPrepared = prepared.getParameterMetaData().getParameterCount() == 0;
-    List<Column> described = runsPrepared ? DuckRows.describe(prepared.getMetaData()) : List.of();
-    statement = runsPrepared ? prepared : connection.statementFor(query);
-    if (runsPrepared && described.stream().allMatch(FlatVector::canHold)) {
-      columns = described;
+    DuckDBPreparedStatement prepared =
+        expected.isWorthChunks(query) ? forChunks(connection, query) : null;
+    if (prepared != null) {
+      statement = prepared;
+      columns = DuckRows.describe(prepared.getMetaData());
       cursor = new ChunkCursor(prepared, values);
     } else {
       connection.stream(true);
-      ResultSet results = runsPrepared ? prepared.executeQuery() : statement.executeQuery(query);
+      statement = connection.statementFor(query);
+      ResultSet results = statement.executeQuery(query);
       columns = DuckRows.describe(results.getMetaData());
       cursor = new Cursor.OfResultSet(results.unwrap(DuckDBResultSet.class), values);
-      if (!runsPrepared) {
-        prepared.close();
-      }
     }
+  }
+
+  /** Null if the result has a nested type, or if the query takes {@code $name} for a variable. */
+  private static @Nullable DuckDBPreparedStatement forChunks(
+      DuckConnection connection, String query) throws SQLException {
+    DuckDBPreparedStatement prepared = connection.prepare(query);
+    if (prepared.getParameterMetaData().getParameterCount() == 0
+        && DuckRows.describe(prepared.getMetaData()).stream().allMatch(FlatVector::canHold)) {
+      return prepared;
+    }
+    prepared.close();
+    return null;
   }
 
   /** Their end closes the session. */
@@ -113,8 +122,8 @@ final class QueryStream implements Cursor {
   }
 
   @Override
-  public Utf8Value.Kind read(int column, Utf8Value into) {
-    return cursor.read(column, into);
+  public Optional<Chunk> chunk() {
+    return cursor.chunk();
   }
 
   @Override

@@ -214,10 +214,11 @@ public final class Session implements AutoCloseable {
   /**
    * Streams a query. Nothing else may run here until the rows are closed, which ends the session.
    */
-  public Rows stream(String query, Function<DuckException, TealrunException> explain) {
+  public Rows stream(
+      String query, Expected expected, Function<DuckException, TealrunException> explain) {
     noteEffects(query);
     try {
-      stream = calls.run(() -> new QueryStream(this, calls, connection, query, explain));
+      stream = calls.run(() -> new QueryStream(this, connection, query, expected, explain));
       return stream.rows();
     } catch (DuckException e) {
       connection.spend();

@@ -109,7 +109,9 @@ final class ExportCopy {
 
   private String heading(Column column) {
     return Quote.identifier(
-        defuses ? evaluate(ExportValues.defused(Quote.string(column.name()))) : column.name());
+        defuses && !Character.isLetter(column.name().charAt(0))
+            ? evaluate(ExportValues.defused(Quote.string(column.name())))
+            : column.name());
   }
 
   private String formatOptions() {

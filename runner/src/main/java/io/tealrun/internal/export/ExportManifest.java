@@ -15,12 +15,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.apache.commons.io.IOUtils;
 
 /**
  * The files that exports wrote to one destination. Each has marks, which are digests or storage
  * tags of contents that an export gave it. Threads may share it.
  */
 final class ExportManifest {
+  static final int BUFFER_BYTES = 1 << 17;
+
   private final Map<String, Set<String>> marks = new ConcurrentSkipListMap<>();
 
   /** Each line is a mark, a tab, and a path that starts at the destination's parent. */
@@ -79,7 +82,7 @@ final class ExportManifest {
   static String digest(Location file) throws IOException {
     try (InputStream bytes = Channels.newInputStream(file.open());
         var in = new DigestInputStream(bytes, MessageDigest.getInstance("SHA-256"))) {
-      in.transferTo(OutputStream.nullOutputStream());
+      IOUtils.copy(in, OutputStream.nullOutputStream(), BUFFER_BYTES);
       return HexFormat.of().formatHex(in.getMessageDigest().digest());
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("Every JVM has SHA-256", e);

@@ -6,8 +6,11 @@ import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Transfers;
 import io.tealrun.internal.util.Parallel;
+import io.tealrun.internal.util.Threads;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -19,8 +22,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Puts staged files in the place of an earlier export's. The manifest lists a file from before it
@@ -60,21 +66,49 @@ final class ExportPublisher {
   }
 
   void publish() throws IOException {
-    List<Transfers.Piece> files = new ArrayList<>();
+    // Local files are copied beside their places meanwhile.
+    CompletableFuture<Void> listing =
+        CompletableFuture.runAsync(
+            () -> Uncheck.run(this::listStaged), job -> Threads.start("manifest", job));
+    Location.Precondition listed =
+        () -> {
+          try {
+            Threads.join(listing);
+          } catch (UncheckedIOException e) {
+            throw e.getCause();
+          }
+        };
+    try {
+      putAll(listed);
+    } finally {
+      listing.exceptionally(reported -> null).join();
+    }
+    listed.check();
+    removeStale();
+    fresh.write(destination);
+  }
+
+  private void listStaged() throws IOException {
     for (Map.Entry<String, Path> file : staged.entrySet()) {
-      Path source = file.getValue();
-      fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(source)));
-      files.add(new Transfers.Piece(Files.size(source), () -> put(file.getKey(), source)));
+      fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(file.getValue())));
     }
     earlier.addAll(fresh);
     earlier.write(destination);
+  }
+
+  private void putAll(Location.Precondition listed) throws IOException {
+    List<Transfers.Piece> files = new ArrayList<>();
+    for (Map.Entry<String, Path> file : staged.entrySet()) {
+      files.add(
+          new Transfers.Piece(
+              Files.size(file.getValue()), () -> put(file.getKey(), file.getValue(), listed)));
+    }
     if (destination.parent().localPath().isPresent()) {
       Parallel.forEach(files, file -> file.work().run());
     } else {
+      listed.check();
       destination.stores().transfers().run(Transfer.Direction.UPLOAD, destination.name(), files);
     }
-    removeStale();
-    fresh.write(destination);
   }
 
   private void requireFolder(String path) throws IOException {
@@ -98,12 +132,18 @@ final class ExportPublisher {
     found.ifPresent(unused -> present.add(path));
   }
 
-  private void put(String path, Path source) throws IOException {
+  private void put(String path, Path source, Location.Precondition listed) throws IOException {
     Location file = at(path);
+    Location.Content content =
+        out -> {
+          try (InputStream in = Files.newInputStream(source)) {
+            IOUtils.copy(in, out, ExportManifest.BUFFER_BYTES);
+          }
+        };
     if (present.contains(path)) {
-      file.replace(out -> Files.copy(source, out));
+      file.replace(content, listed);
     } else {
-      file.create(out -> Files.copy(source, out));
+      file.create(content, listed);
     }
     file.status().ifPresent(written -> fresh.add(path, written.tag()));
   }

@@ -4,6 +4,7 @@ import io.tealrun.Column;
 import io.tealrun.Rows;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.duckdb.Expected;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Statement;
@@ -57,7 +58,7 @@ record Preview(Supplier<LakehouseSession> sessions, Lakehouse lakehouse, Stateme
   /** Empty once fetching has cost more than starting the query again would. */
   private Optional<String> fetchIfSmall(LakehouseSession session, int maxRows) {
     long start = System.nanoTime();
-    try (Rows rows = session.stream(query)) {
+    try (Rows rows = session.stream(query, Expected.FEW_ROWS)) {
       boolean onRow = rows.next();
       long untilFirstRow = System.nanoTime() - start;
       int width = rows.columns().size();

@@ -12,6 +12,7 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.duckdb.Expected;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
 import io.tealrun.internal.source.Loader;
@@ -87,7 +88,7 @@ public record Queries(
     if (last.returnsRows()) {
       unused.add(last.statement());
       return new QueryResult(
-          () -> stream(last.statement()),
+          expected -> stream(last.statement(), expected),
           maxRows -> draw(last.statement(), maxRows),
           () -> new Writer(repeatable(script), Optional.empty(), WriteOptions.of(Mode.APPEND)));
     }
@@ -164,16 +165,16 @@ public record Queries(
   public String draw(Statement query, int maxRows) {
     unused.remove(query);
     if (query.parsed() instanceof ParsedStatement.Explain) {
-      return QueryResult.draw(stream(query), maxRows);
+      return QueryResult.draw(stream(query, Expected.FEW_ROWS), maxRows);
     }
     return new Preview(this::open, sessions.lakehouse(), query).draw(maxRows);
   }
 
-  private Rows stream(Statement query) {
+  private Rows stream(Statement query, Expected expected) {
     unused.remove(query);
     LakehouseSession session = open();
     try {
-      return session.stream(query);
+      return session.stream(query, expected);
     } catch (RuntimeException e) {
       session.close();
       throw e;

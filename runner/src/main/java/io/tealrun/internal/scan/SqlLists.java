@@ -18,6 +18,9 @@ final class SqlLists {
 
   /** The files for a Parquet function, which would take plain text for a glob. */
   static String files(Collection<String> paths) {
+    if (paths.size() == 1) {
+      return "[{'filename': " + string(paths.iterator().next()) + "}]"; // Is quicker to bind.
+    }
     return of(
         paths.stream().map(path -> Map.of("filename", path)).toList(),
         Map.of("filename", "VARCHAR"));

@@ -47,6 +47,8 @@ public final class RecordLoader implements Loader {
                 .formatted(
                     identifier(table),
                     columns.map(RecordColumns::definition).orElse("text VARCHAR")));
+    // Otherwise the driver commits every few thousand rows, which takes most of the time.
+    session.duckdb().execute("BEGIN");
     long number = 0;
     try (RowAppender appender = session.duckdb().appendTo(table)) {
       for (Object row : rows) {
@@ -61,6 +63,7 @@ public final class RecordLoader implements Loader {
     } catch (BadValueException e) {
       throw new TealrunException(place(number) + e.getMessage(), e);
     }
+    session.duckdb().execute("COMMIT");
     requireColumns(shapes);
     return "SELECT %s FROM temp.main.%s"
         .formatted(

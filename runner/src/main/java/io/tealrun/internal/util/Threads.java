@@ -1,6 +1,8 @@
 package io.tealrun.internal.util;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -30,5 +32,17 @@ public final class Threads {
     thread.setDaemon(true);
     thread.start();
     return thread;
+  }
+
+  /** Waits through any interrupt, and throws what the work threw. */
+  public static <T> T join(CompletableFuture<T> work) {
+    try {
+      return work.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 }

@@ -1,7 +1,6 @@
 package io.tealrun.internal.util;
 
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 
 /** Runs work that must not stop half-way. An interrupt would close the channels that it uses. */
@@ -10,14 +9,8 @@ public final class Uninterrupted {
 
   /** Does the work on a thread that nobody interrupts. The caller keeps any interrupt it gets. */
   public static <T> T get(Supplier<T> work) {
-    try {
-      return CompletableFuture.supplyAsync(work, job -> Threads.start("uninterrupted", job)).join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    return Threads.join(
+        CompletableFuture.supplyAsync(work, job -> Threads.start("uninterrupted", job)));
   }
 
   public static void run(Runnable work) {

@@ -9,7 +9,9 @@ import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -37,15 +39,67 @@ record ParquetCopy(TableDefinition definition, Struct stored, FileLayout layout)
       Map<String, @Nullable String> partitionValues,
       String stats) {}
 
-  List<Written> run(Session session, String query, Path folder) {
-    List<Field> sortBy = layout.sortBy();
-    List<String> options =
-        new ArrayList<>(List.of(ParquetLayout.copyOptions(session, definition), "RETURN_STATS"));
-    List<String> fieldIds = ParquetLayout.fieldIds(stored);
-    if (!fieldIds.isEmpty()) {
-      options.add("FIELD_IDS {" + String.join(", ", fieldIds) + "}");
+  List<Written> run(Session session, String query, Path folder) throws IOException {
+    try {
+      return inOneGo(session, query, folder);
+    } catch (DuckException e) {
+      if (!e.isOutOfMemory()
+          || (layout.sortBy().isEmpty() && definition.partitionColumns().isEmpty())) {
+        throw e;
+      }
+      return new SlicedCopy(this, session, query, folder).run();
     }
-    Variants.unshredded(stored).ifPresent(options::add);
+  }
+
+  List<Written> inOneGo(Session session, String query, Path folder) {
+    return !layout.sortBy().isEmpty() && definition.partitionColumns().isEmpty() && canBeCutUp()
+        ? inOrder(session, query, folder)
+        : inFiles(session, query, folder);
+  }
+
+  /** Whether a file of these columns reads back as it was written, with its rows' numbers. */
+  private boolean canBeCutUp() {
+    return stored.leaves().noneMatch(DeltaType.Primitive.VARIANT::equals)
+        && stored.fields().stream()
+            .noneMatch(column -> column.physicalName().equalsIgnoreCase("file_row_number"));
+  }
+
+  /**
+   * DuckDB writes sorted rows nearly twice as fast to one file as to a set. If that turns out
+   * large, cutting it up costs what was gained.
+   */
+  private List<Written> inOrder(Session session, String query, Path folder) {
+    List<String> options = List.of("PRESERVE_ORDER true");
+    String order =
+        layout.sortBy().stream()
+            .map(key -> sortKey(key) + " ASC NULLS LAST")
+            .collect(joining(", "));
+    List<Written> whole =
+        copy(session, "FROM (" + query + ") ORDER BY " + order, folder.resolve("sorted"), options);
+    long parts =
+        whole.isEmpty() ? 0 : Math.round((double) whole.get(0).bytes() / ParquetLayout.FILE_BYTES);
+    if (parts <= 1) {
+      return whole;
+    }
+    long rows = (whole.get(0).rows() + parts - 1) / parts;
+    List<Written> files = new ArrayList<>();
+    for (long part = 0; part < parts; part++) {
+      String range =
+          "FROM %s WHERE file_row_number >= %s AND file_row_number < %s"
+              .formatted(scan(whole.get(0).path()), part * rows, (part + 1) * rows);
+      files.addAll(copy(session, range, folder.resolve("sorted-" + part), options));
+    }
+    return files;
+  }
+
+  static String scan(Path file) {
+    return "read_parquet([{'filename': %s}], hive_partitioning = false, binary_as_string = false)"
+        .formatted(string(file.toString()));
+  }
+
+  private List<Written> inFiles(Session session, String query, Path folder) {
+    List<Field> sortBy = layout.sortBy();
+    List<String> options = new ArrayList<>(List.of(ParquetLayout.MANY_FILES));
     if (!sortBy.isEmpty()) {
       // An ORDER BY in the query would be lost between the threads that write.
       options.add(
@@ -78,13 +132,26 @@ record ParquetCopy(TableDefinition definition, Struct stored, FileLayout layout)
               + String.join(", ", keys)
               + "), HIVE_FILE_PATTERN false, FILENAME_PATTERN '{uuid}'");
     }
+    return copy(session, rows, folder, options);
+  }
+
+  private List<Written> copy(Session session, String rows, Path target, List<String> more) {
+    List<String> options =
+        new ArrayList<>(List.of(ParquetLayout.oneFile(session, definition), "RETURN_STATS"));
+    options.addAll(more);
+    List<String> fieldIds = ParquetLayout.fieldIds(stored);
+    if (!fieldIds.isEmpty()) {
+      options.add("FIELD_IDS {" + String.join(", ", fieldIds) + "}");
+    }
+    Variants.unshredded(stored).ifPresent(options::add);
+    List<Field> partitions = definition.partitionFields();
     var statistics = new FileStatistics(definition);
     return session
         .list(
             "COPY ("
                 + rows
                 + ") TO "
-                + string(folder.toString())
+                + string(target.toString())
                 + " ("
                 + String.join(", ", options)
                 + ")",

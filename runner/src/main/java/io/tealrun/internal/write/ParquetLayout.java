@@ -15,31 +15,42 @@ import java.util.Locale;
 public final class ParquetLayout {
   private static final String DEFAULT_CODEC = "snappy";
   private static final long ROW_GROUP_BYTES = 256_000_000;
+  static final long FILE_BYTES = 400_000_000;
   private static final long WORTH_A_FILE_BYTES = 64_000_000;
 
   /** A thread holds a row group as rows, then encoded, and the query needs memory too. */
   private static final int ROW_GROUPS_IN_A_THREADS_MEMORY = 8;
 
   /** The layout where memory is plentiful. */
-  public static final String COPY_OPTIONS = copyOptions(DEFAULT_CODEC, ROW_GROUP_BYTES);
+  public static final String ONE_FILE = oneFile(DEFAULT_CODEC, ROW_GROUP_BYTES);
+
+  /** Added to the options of one file, it has a COPY fill as many as it needs. */
+  public static final String MANY_FILES = "FILE_SIZE_BYTES " + FILE_BYTES;
 
   private ParquetLayout() {}
 
   /** The layout that fits in a session's memory. */
-  static String copyOptions(Session session, TableDefinition definition) {
-    double perThread =
-        Double.parseDouble(
-            session.setting(
-                "coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))) / current_setting('threads'), 1e18)"));
-    return copyOptions(
+  static String oneFile(Session session, TableDefinition definition) {
+    return oneFile(
         codec(definition),
-        (long) Math.min(ROW_GROUP_BYTES, perThread / ROW_GROUPS_IN_A_THREADS_MEMORY));
+        Math.min(
+            ROW_GROUP_BYTES, memory(session) / threads(session) / ROW_GROUPS_IN_A_THREADS_MEMORY));
+  }
+
+  static long memory(Session session) {
+    return Long.parseLong(
+        session.setting(
+            "coalesce(try(parse_formatted_bytes(current_setting('memory_limit'))::BIGINT), "
+                + Long.MAX_VALUE
+                + ")"));
+  }
+
+  private static long threads(Session session) {
+    return Long.parseLong(session.setting("current_setting('threads')"));
   }
 
   static boolean fillsAFileForEachThread(Session session, long bytes) {
-    return bytes >= 2 * WORTH_A_FILE_BYTES
-        && bytes / Long.parseLong(session.setting("current_setting('threads')"))
-            >= WORTH_A_FILE_BYTES;
+    return bytes >= 2 * WORTH_A_FILE_BYTES && bytes / threads(session) >= WORTH_A_FILE_BYTES;
   }
 
   static String codec(TableDefinition definition) {
@@ -56,10 +67,10 @@ public final class ParquetLayout {
    * would make a column of a row group one page, all of which a read of a few rows has to
    * decompress.
    */
-  private static String copyOptions(String codec, long rowGroupBytes) {
+  private static String oneFile(String codec, long rowGroupBytes) {
     return "FORMAT parquet, COMPRESSION "
         + string(codec)
-        + ", FILE_SIZE_BYTES '400MB', DATA_PAGE_SIZE_LIMIT 262144, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
+        + ",  DATA_PAGE_SIZE_LIMIT 262144, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
         + rowGroupBytes;
   }
 

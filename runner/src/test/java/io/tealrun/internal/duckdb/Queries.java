@@ -14,7 +14,8 @@ final class Queries {
 
   Result sql(String sql) {
     return new QueryResult(
-        () -> rows(sql),
+        expected -> rows(sql, expected),
+        maxRows -> QueryResult.draw(rows(sql, Expected.FEW_ROWS), maxRows),
         () -> {
           throw new UnsupportedOperationException();
         });
@@ -28,7 +29,7 @@ final class Queries {
     return open;
   }
 
-  private Rows rows(String sql) {
+  private Rows rows(String sql, Expected expected) {
     var database =
         new Database(new Database.Settings(SESSION_ZONE, Optional.empty(), Optional.empty()));
     Session session = database.session();
@@ -39,7 +40,7 @@ final class Queries {
           database.close();
         });
     try {
-      return session.stream(sql, Queries::explain);
+      return session.stream(sql, expected, Queries::explain);
     } catch (DuckException e) {
       session.close();
       throw explain(e);
