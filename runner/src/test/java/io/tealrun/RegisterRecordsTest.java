@@ -197,4 +197,66 @@ class RegisterRecordsTest {
   private List<String> texts(String sql) {
     return lake.con().sql(sql).list(String.class);
   }
+
+  record Flat(
+      boolean flag,
+      Short small,
+      Integer whole,
+      long big,
+      float single,
+      Double wide,
+      String text,
+      LocalDate day,
+      LocalDateTime clock,
+      Instant instant,
+      UUID id,
+      BigDecimal amount,
+      Optional<String> maybe,
+      List<Integer> list) {}
+
+  @Test
+  void aListOfOneClassGivesWhatAnyOtherIterableDoes() {
+    List<Flat> rows =
+        List.of(
+            new Flat(
+                true,
+                (short) -3,
+                4,
+                Long.MIN_VALUE,
+                -0.0f,
+                Double.NaN,
+                "a\0'🦆",
+                LocalDate.of(-5, 1, 2),
+                LocalDateTime.of(1969, 12, 31, 23, 59, 59, 999_999_999),
+                Instant.ofEpochSecond(-1, 1_999),
+                new UUID(-1, 2),
+                new BigDecimal("-1.50"),
+                Optional.of("null"),
+                List.of(1)),
+            new Flat(
+                false,
+                null,
+                null,
+                0,
+                0.1f,
+                null,
+                "",
+                LocalDate.MAX,
+                LocalDateTime.MIN,
+                Instant.MAX,
+                null,
+                new BigDecimal("1E+20"),
+                Optional.empty(),
+                List.of()),
+            new Flat(
+                false, null, null, 0, 0, null, null, null, null, null, null, null, null, null));
+    Iterable<Flat> once = rows::iterator;
+    lake.con().register("listed", rows);
+    lake.con().register("iterated", once);
+
+    assertThat(lake.columns("listed")).isEqualTo(lake.columns("iterated"));
+    assertThat(lake.con().sql("FROM listed").maps())
+        .hasSize(3)
+        .isEqualTo(lake.con().sql("FROM iterated").maps());
+  }
 }

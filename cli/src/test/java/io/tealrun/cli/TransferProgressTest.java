@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tealrun.Mode;
 import io.tealrun.RunListener;
+import io.tealrun.StatementProgress;
 import io.tealrun.Task;
 import io.tealrun.Transfer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.time.Duration;
+import java.util.OptionalDouble;
 import org.junit.jupiter.api.Test;
 
 class TransferProgressTest {
@@ -53,5 +56,43 @@ class TransferProgressTest {
       progress.message(task, "redraws");
     }
     assertThat(shown.toString(UTF_8)).containsPattern("load .* downloading sales: 2.0 of 3.0 MB");
+  }
+
+  private static void runFor(RunListener listener, int seconds, boolean ends) {
+    for (int second = 1; second <= seconds; second++) {
+      listener.progressed(
+          new StatementProgress(
+              1,
+              Duration.ofSeconds(second),
+              OptionalDouble.of(second / 100.0),
+              ends && second == seconds));
+    }
+  }
+
+  @Test
+  void aSlowStatementGetsFewLinesInALog() {
+    runFor(new PlainProgress(err), 35, /* ends= */ true);
+    assertThat(shown.toString(UTF_8).lines())
+        .containsExactly("running for 10.0 s  10%", "running for 20.0 s  20%");
+  }
+
+  @Test
+  void aSlowStatementLeavesATerminalClean() {
+    runFor(new TransferLines(err, true), 3, /* ends= */ true);
+    assertThat(shown.toString(UTF_8))
+        .contains("running for 2.0 s  2%")
+        .endsWith(LiveProgress.ERASE_LINE)
+        .doesNotContain("\n");
+  }
+
+  @Test
+  void aRunShowsHowFarItsStatementIs() {
+    try (var progress = new LiveProgress(err)) {
+      Task task = Task.sql("load", Mode.APPEND);
+      progress.taskStarted(task);
+      runFor(progress, 50, /* ends= */ false);
+      progress.message(task, "redraws");
+    }
+    assertThat(shown.toString(UTF_8)).containsPattern("load .* 50%");
   }
 }

@@ -1,19 +1,25 @@
 package io.tealrun.internal.catalog;
 
 import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.delta.DataFile;
+import io.tealrun.internal.delta.DeletionVectors;
+import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.util.Parallel;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Answers {@code SELECT count(*) FROM t} from the table's log, if that counts every file's rows.
  */
 record LoggedCount(SessionCatalog catalog, Snapshots snapshots, TableViews views) {
+  private static final int REQUESTS = 16;
 
   /** The statement with its answer in place, or as it is. */
   Statement answer(Statement statement, References references) {
@@ -46,8 +52,24 @@ record LoggedCount(SessionCatalog catalog, Snapshots snapshots, TableViews views
     if (scan.isEmpty() || scan.get().files().stream().anyMatch(file -> file.liveRows().isEmpty())) {
       return Optional.empty();
     }
+    if (!isWhole(scan.get())) {
+      return Optional.empty();
+    }
     views.dependOnAllRows(scan.get().table());
     return Optional.of(
         scan.get().files().stream().mapToLong(file -> file.liveRows().orElseThrow()).sum());
+  }
+
+  /** A table that has lost a file or a deletion vector is left to fail as in any other query. */
+  private static boolean isWhole(TableScan scan) {
+    DeltaTable table = scan.table();
+    IOFunction<DataFile, Boolean> isStored =
+        file ->
+            file.isStoredIn(table)
+                && DeletionVectors.positions(table, file).getLongCardinality()
+                    <= file.storedRows().orElseThrow();
+    return !table
+        .reading(() -> Parallel.map(scan.files(), table.isRemote() ? REQUESTS : 1, isStored))
+        .contains(false);
   }
 }

@@ -235,6 +235,11 @@ public final class Snapshots {
     return lakehouse.name(name.parts()).filter(folders::contains).isPresent();
   }
 
+  /** Spares looking up a name that its caller just has. */
+  public void know(TableName name, DeltaTable table) {
+    named.put(name, table);
+  }
+
   private DeltaTable table(TableName name) {
     return named.computeIfAbsent(name, lakehouse::table);
   }

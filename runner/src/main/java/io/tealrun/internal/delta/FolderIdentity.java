@@ -20,11 +20,21 @@ import java.util.stream.Stream;
  * asks here first.
  */
 public final class FolderIdentity {
+  private static final int SHORT_LOG = 100;
+
   private FolderIdentity() {}
 
-  /** Two look-ups instead of a listing. */
+  /** Two look-ups, unless the log is remote and so short that one listing is quicker. */
   static boolean isLatest(TableSnapshot snapshot) throws IOException {
     DeltaTable table = snapshot.table();
+    if (table.isRemote() && snapshot.version() < SHORT_LOG && !snapshot.commitTag().isEmpty()) {
+      String name = table.commitFile(snapshot.version()).name();
+      List<Location.Entry> commits =
+          table.log().listFrom(name).stream().filter(LogListing::isCommit).toList();
+      return commits.size() == 1
+          && commits.get(0).location().name().equals(name)
+          && unquoted(commits.get(0).tag()).equals(unquoted(snapshot.commitTag()));
+    }
     return table.commitFile(snapshot.version() + 1).status().isEmpty()
         && table
             .commitFile(snapshot.version())

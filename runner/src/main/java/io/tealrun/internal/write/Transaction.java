@@ -70,6 +70,7 @@ public final class Transaction implements AutoCloseable {
     this.name = name;
     this.author = author;
     this.session = session;
+    session.snapshots().know(name, table);
     author.supervisor().beforeReading(session.snapshots());
     this.base = session.snapshots().snapshot(name);
     this.parent = base;

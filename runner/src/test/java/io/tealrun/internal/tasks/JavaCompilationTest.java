@@ -7,12 +7,19 @@ import io.tealrun.JavaTask;
 import io.tealrun.Outcome;
 import io.tealrun.TaskContext;
 import io.tealrun.TealrunException;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.tools.ToolProvider;
+import org.apache.commons.io.function.IOBiFunction;
+import org.apache.commons.io.function.IOSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,5 +105,30 @@ class JavaCompilationTest {
 
   private static JavaTask compile(String source) {
     return JavaCompilation.compile(new TaskFile("load_data.java", source));
+  }
+
+  @Test
+  void keptBytecodeServesOnlyTheSameTextAndJars(@TempDir Path folder) throws IOException {
+    Path jar = Files.writeString(folder.resolve("library.jar"), "1");
+    var compiled = new AtomicInteger();
+    IOSupplier<Bytecode> compile =
+        () -> new Bytecode(Map.of("T", new byte[] {(byte) compiled.incrementAndGet()}));
+    IOBiFunction<String, Path, Byte> get =
+        (text, entry) ->
+            BytecodeCache.get(new TaskFile("t.java", text), Set.of(entry), compile)
+                .classes()
+                .get("T")[0];
+    System.setProperty("tealrun.compiledTasks", folder.resolve("kept").toString());
+    try {
+      assertThat(List.of(get.apply("a", jar), get.apply("a", jar), get.apply("b", jar)))
+          .map(Byte::intValue)
+          .containsExactly(1, 1, 2);
+      Files.writeString(jar, "22");
+      assertThat(List.of(get.apply("a", jar), get.apply("a", folder), get.apply("a", folder)))
+          .map(Byte::intValue)
+          .containsExactly(3, 4, 5);
+    } finally {
+      System.clearProperty("tealrun.compiledTasks");
+    }
   }
 }

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class JdbcRowsTest {
+class DuckRowsTest {
   private final Queries db = new Queries();
   private final TimeZone original = TimeZone.getDefault();
 
