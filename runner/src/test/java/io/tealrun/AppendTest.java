@@ -116,7 +116,8 @@ class AppendTest {
     Locale.setDefault(Locale.forLanguageTag("ar-EG"));
     try {
       IntStream.range(0, 10).forEach(unused -> lake.append("t", "SELECT 1 AS a"));
-      assertThatThrownBy(() -> lake.rows("FROM t")).hasMessageContaining("u-nu-latn");
+      assertThatThrownBy(() -> lake.connect(builder -> builder).sql("FROM t").maps())
+          .hasMessageContaining("u-nu-latn");
       Locale.setDefault(Locale.forLanguageTag("ar-EG-u-nu-latn"));
       assertThat(lake.rows("SELECT sum(a) FROM t")).containsExactly("11");
     } finally {

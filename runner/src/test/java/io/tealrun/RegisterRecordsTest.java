@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZonedDateTime;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -249,8 +250,21 @@ class RegisterRecordsTest {
                 Optional.empty(),
                 List.of()),
             new Flat(
-                false, null, null, 0, 0, null, null, null, null, null, null, null, null, null));
-    Iterable<Flat> once = rows::iterator;
+                false,
+                null,
+                null,
+                0,
+                0,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                Optional.empty(),
+                null));
+    Iterable<Flat> once = new ArrayDeque<>(rows);
     lake.con().register("listed", rows);
     lake.con().register("iterated", once);
 

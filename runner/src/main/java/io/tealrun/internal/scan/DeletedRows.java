@@ -1,5 +1,8 @@
 package io.tealrun.internal.scan;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.RowAppender;
@@ -23,6 +26,13 @@ final class DeletedRows {
 
   /** Up to this many consecutive keys, a join in DuckDB is a look-up in an array. */
   private static final long MOST_LOOKED_UP = 1_000_000;
+
+  /**
+   * For so few rows of so small a file, a list is quicker than a table, and no plan is at stake.
+   */
+  private static final int FEW_ROWS = 32;
+
+  private static final long SMALL_FILE_BYTES = 50_000;
 
   private final Session session;
   private final DeltaTable table;
@@ -51,6 +61,19 @@ final class DeletedRows {
   String select(String columns, String scan, boolean sizeIsKnown) {
     if (files.stream().noneMatch(DeletedRows::areIn)) {
       return "SELECT " + columns + " FROM " + scan;
+    }
+    DataFile first = files.get(0).logged();
+    if (files.size() == 1
+        && first.size() < SMALL_FILE_BYTES
+        && first.deletionVector().orElseThrow().cardinality() <= FEW_ROWS) {
+      return "SELECT %s FROM %s WHERE %s NOT IN (%s)"
+          .formatted(
+              columns,
+              scan,
+              ScanQuery.ROW_NUMBER,
+              DeletionVectors.positions(table, first).stream()
+                  .mapToObj(Integer::toUnsignedString)
+                  .collect(joining(", ")));
     }
     List<Long> starts = firstWords();
     boolean everyWord = sizeIsKnown && starts.get(files.size()) <= MOST_LOOKED_UP;

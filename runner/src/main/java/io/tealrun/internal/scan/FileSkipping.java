@@ -16,15 +16,7 @@ final class FileSkipping {
   /** Bounds the memory that one statement needs, however many files there are. */
   private static final int FACTS_IN_A_BATCH = 50_000;
 
-  private static final int FEW_FILES = 2;
-  private static final long FEW_BYTES = 1_000_000;
-
   private FileSkipping() {}
-
-  /** Whether reading all these local files could cost more than choosing among them. */
-  static boolean isWorthwhile(List<DataFile> files) {
-    return files.size() > FEW_FILES || (files.size() > 1 && DataFile.bytesIn(files) > FEW_BYTES);
-  }
 
   /** The files that could hold a row which passes any of these filters. */
   static List<DataFile> select(

@@ -127,11 +127,7 @@ public final class TableViews {
     var view = new View(schema, "files", source);
     List<ScanProbe.Filters> within = List.of(ColumnRange.filters(source.definition(), ranges));
     record(view, ScanFilter.of(session, source.definition(), within));
-    define(
-        view,
-        FileSkipping.isWorthwhile(source.files())
-            ? FileSkipping.select(session, source.definition(), source.files(), within)
-            : source.files());
+    define(view, FileSkipping.select(session, source.definition(), source.files(), within));
     return identifier(schema) + ".files";
   }
 

@@ -25,6 +25,8 @@ import org.roaringbitmap.RoaringBitmap;
  * rows that stay, and change files where the table has a change data feed.
  */
 final class RowChangeWriter {
+  private static final long TINY_BYTES = 1_000_000;
+
   private final Transaction transaction;
   private final RowChanges changes;
   private final RowWriter writer;
@@ -73,7 +75,7 @@ final class RowChangeWriter {
       stageNewRows(List.copyOf(going.keySet()));
     }
     List<DataFile> result = transaction.staged();
-    boolean partly = takeOut(going);
+    boolean partly = takeOut(going, /* mayJoinNewRows= */ earlier.isEmpty());
     // Without change files, readers take whole files for inserted or deleted.
     if (writer.definition().hasChangeFeed() && (partly || changed.updated() > 0)) {
       writer.stageChangeFeed(changeFeed(earlier));
@@ -123,7 +125,7 @@ final class RowChangeWriter {
   }
 
   /** Stages what is left of files that lose these rows, and tells whether any may be left. */
-  private boolean takeOut(Map<DataFile, RoaringBitmap> going) {
+  private boolean takeOut(Map<DataFile, RoaringBitmap> going, boolean mayJoinNewRows) {
     boolean vectors =
         transaction
             .base()
@@ -146,6 +148,13 @@ final class RowChangeWriter {
       writer.staging().writeVectors(marked);
     }
     if (!copied.isEmpty()) {
+      // Otherwise each small change would leave one more file for all later ones to open.
+      if (mayJoinNewRows
+          && RowIds.of(writer.definition()).isEmpty()
+          && DataFile.bytesIn(copied) + DataFile.bytesIn(transaction.staged()) < TINY_BYTES) {
+        copied.addAll(transaction.staged());
+        transaction.staging().withdraw();
+      }
       writer.copy(copied, new FileLayout(List.of(), sortBy, DataFile.bytesIn(copied)));
     }
     return !marked.isEmpty() || !copied.isEmpty();
