@@ -3,5 +3,7 @@ lakehouse: warm_up
 tasks:
   - {sql: numbers, mode: overwrite}
   - {sql: numbers, mode: append}
+  - {sql: totals, mode: merge, key: [n]}
+  - {sql: totals, mode: merge, key: [n]}
   - {sql: numbers, mode: overwrite}
   - java: query

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -59,23 +60,40 @@ public final class Main {
 
   /** Runs a command and returns its exit status. */
   static int run(Host host, String... args) {
-    return commandLine(host).execute(args);
+    return commandLine(host, args.length == 0 ? "" : args[0]).execute(args);
   }
 
   static CommandLine commandLine(Host host) {
-    return new CommandLine(new Main())
-        .addSubcommand(new RunCommand(host))
-        .addSubcommand(new PlanCommand(host))
-        .addSubcommand(new SqlCommand(host))
-        .addSubcommand(new TablesCommand(host))
-        .addSubcommand(new HistoryCommand(host))
-        .addSubcommand(new RunsCommand(host))
-        .addSubcommand(new UndoCommand(host))
-        .addSubcommand(new OptimizeCommand(host))
-        .addSubcommand(new RestoreCommand(host))
-        .addSubcommand(new VacuumCommand(host))
-        .addSubcommand(new CompletionCommand(host))
-        .setExpandAtFiles(false)
+    return commandLine(host, "");
+  }
+
+  /**
+   * Reading every command's options takes longer than a small task, and most need only their own.
+   */
+  private static CommandLine commandLine(Host host, String name) {
+    List<Object> commands =
+        List.of(
+            new RunCommand(host),
+            new PlanCommand(host),
+            new SqlCommand(host),
+            new TablesCommand(host),
+            new HistoryCommand(host),
+            new RunsCommand(host),
+            new UndoCommand(host),
+            new OptimizeCommand(host),
+            new RestoreCommand(host),
+            new VacuumCommand(host));
+    var line = new CommandLine(new Main());
+    commands.stream()
+        .filter(command -> command.getClass().getAnnotation(Command.class).name().equals(name))
+        .findFirst()
+        .ifPresentOrElse(
+            line::addSubcommand,
+            () -> {
+              commands.forEach(line::addSubcommand);
+              line.addSubcommand(new CompletionCommand(host));
+            });
+    return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOut(new PrintWriter(new OutputStreamWriter(host.out(), UTF_8), true))
         .setErr(new PrintWriter(new OutputStreamWriter(host.err(), UTF_8), true))
