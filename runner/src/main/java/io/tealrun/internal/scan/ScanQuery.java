@@ -150,6 +150,9 @@ final class ScanQuery {
 
   /** The index of the current row's file among all of the scan's, given those that are read. */
   private String fileNumber(List<DataFile> files) {
+    if (files.size() == 1) {
+      return fileNumbers.get(files.get(0)) + "::BIGINT";
+    }
     return SqlLists.of(files.stream().map(fileNumbers::get).toList(), "BIGINT")
         + "["
         + FILE_INDEX

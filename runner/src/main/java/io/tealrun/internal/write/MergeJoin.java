@@ -102,7 +102,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     List<Field> carried = updates ? ofQuery(changes, false).toList() : List.of();
     List<Field> compared =
         updates ? ofQuery(changes, true).filter(this::mayDiffer).toList() : List.of();
-    new MergeMatches(changes, keys, compared, carried).find();
+    long matched = new MergeMatches(changes, keys, compared, carried).find();
 
     String rows = outcomes(changes, carried, withUnchanged);
     if (ComputedValues.areIn(writer.definition())) {
@@ -113,7 +113,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
           writer.sql("FROM (%s) WHERE NOT %s".formatted(rows, RowChanges.are(Action.INSERT))),
           sql -> computed().updated(sql, given));
     } else {
-      changes.include(rows);
+      changes.include(rows, positions(sourceRows - matched, withUnchanged));
     }
   }
 
@@ -132,7 +132,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
   }
 
   private void delete(RowChanges changes, String join) {
-    changes.add(
+    changes.addDeletes(
         writer.sql(
             "SELECT %s%s FROM %s s ON %s"
                 .formatted(
@@ -178,6 +178,22 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             MergeMatches.TABLE,
             sameKey(keys),
             request.options().insertOnly() ? isNew : wanted);
+  }
+
+  /** The actions and positions of the {@link #outcomes}, which need no join. */
+  private String positions(long inserted, boolean withUnchanged) {
+    String wanted = withUnchanged ? "true" : MergeMatches.DIFFERS;
+    return "SELECT if(%s, %s, %s) AS %s, %s FROM %s WHERE %s UNION ALL SELECT %s, NULL, NULL FROM range(%s)"
+        .formatted(
+            MergeMatches.DIFFERS,
+            Action.UPDATE.sql(),
+            Action.KEEP.sql(),
+            RowChanges.ACTION,
+            RowChanges.POSITION,
+            MergeMatches.TABLE,
+            request.options().insertOnly() ? "false" : wanted,
+            Action.INSERT.sql(),
+            inserted);
   }
 
   /** The stored columns that the query gives, or those that it does not. */

@@ -38,7 +38,8 @@ record MergeMatches(
   /** Bounds the pairs that a join on a part of the key makes of each row. */
   private static final int MAX_REPEATS = 8;
 
-  void find() {
+  /** Fills {@link #TABLE}, and tells how many of the source's rows have a match. */
+  long find() {
     String target = KeyRange.of(duckdb(), MergeJoin.SOURCE, keys).rowsOf(changes);
     boolean isLarge = DataFile.bytesIn(changes.files()) >= LARGE_TABLE_BYTES;
     String join = isLarge ? joinedByOneKey(target).orElseGet(() -> joined(target)) : joined(target);
@@ -50,24 +51,32 @@ record MergeMatches(
                 RowChanges.POSITION,
                 differences(first),
                 DIFFERS,
-                Stream.concat(keys.stream(), carried.stream())
-                    .map(column -> "t." + identifier(column.name()))
+                Stream.concat(
+                        keys.stream().map(key -> "s." + identifier(key.name())),
+                        carried.stream().map(column -> "t." + identifier(column.name())))
                     .collect(joining(", ")),
                 join),
         "");
 
     List<Field> rest = compared.stream().filter(column -> !first.contains(column)).toList();
-    if (!rest.isEmpty()
-        && !duckdb()
-            .strings("SELECT 1 FROM %s WHERE NOT %s LIMIT 1".formatted(TABLE, DIFFERS))
-            .isEmpty()) {
+    Matched matched =
+        duckdb()
+            .list(
+                "SELECT count(*), coalesce(bool_and(differ), true) FROM (SELECT bool_and(%s) AS differ FROM %s GROUP BY %s)"
+                    .formatted(DIFFERS, TABLE, EventSql.names("", keys)),
+                row -> new Matched(row.getLong(1), row.getBoolean(2)))
+            .get(0);
+    if (!rest.isEmpty() && !matched.allDiffer()) {
       run(
           "UPDATE %s SET %s = true WHERE NOT %2$s AND (%s) IN ("
               .formatted(TABLE, DIFFERS, RowChanges.POSITION),
           "SELECT " + RowChanges.POSITION + join + " WHERE " + differences(rest),
           ")");
     }
+    return matched.sourceRows();
   }
+
+  private record Matched(long sourceRows, boolean allDiffer) {}
 
   /**
    * DuckDB's scan drops the rows that cannot match only for a join on a single column. So if one
@@ -77,23 +86,24 @@ record MergeMatches(
     if (keys.size() == 1 || keys.stream().anyMatch(key -> key.type().isNested())) {
       return Optional.empty();
     }
+    // No source key is NULL, and = would need the slower way around ComparisonFault.
+    String sameKey =
+        keys.stream()
+            .map(key -> "t.%1$s IS NOT DISTINCT FROM s.%1$s".formatted(identifier(key.name())))
+            .collect(joining(" AND "));
     return keys.stream()
         .filter(
             key ->
                 duckdb()
                     .strings(
-                        "SELECT 1 FROM %s GROUP BY %s HAVING count(*) > %s LIMIT 1"
+                        "SELECT count(*) FROM %s GROUP BY %s HAVING count(*) > %s LIMIT 1"
                             .formatted(MergeJoin.SOURCE, identifier(key.name()), MAX_REPEATS))
                     .isEmpty())
         .findFirst()
         .map(
             key ->
                 " FROM %s t JOIN %s s ON %s AND CASE WHEN %s THEN true END"
-                    .formatted(
-                        target,
-                        MergeJoin.SOURCE,
-                        MergeJoin.sameKey(List.of(key)),
-                        MergeJoin.sameKey(keys)));
+                    .formatted(target, MergeJoin.SOURCE, MergeJoin.sameKey(List.of(key)), sameKey));
   }
 
   /** Goes by the matches among the first rows. In a remote table those would cost every column. */
@@ -102,35 +112,47 @@ record MergeMatches(
     if (compared.size() < 2 || changes.writer().table().isRemote()) {
       return cheap.isEmpty() ? compared : cheap;
     }
+    for (List<Field> tried :
+        cheap.isEmpty() || cheap.equals(compared) ? List.of(compared) : List.of(cheap, compared)) {
+      List<String> patterns = sample(target, tried);
+      if (patterns.isEmpty()) {
+        return cheap.isEmpty() ? compared : cheap;
+      } else if (patterns.stream().allMatch(pattern -> pattern.contains("1"))) {
+        return covering(tried, patterns);
+      }
+    }
+    return compared;
+  }
+
+  /**
+   * How the matches among the first rows differ: a digit for each column, which is 1 if that does.
+   */
+  private List<String> sample(String target, List<Field> columns) {
     String query =
-        compared.stream()
+        columns.stream()
             .map(column -> differences(List.of(column)) + "::INT")
             .collect(
                 joining(
                     ", ",
                     "SELECT DISTINCT concat(",
                     ")" + joined("(FROM %s LIMIT %s)".formatted(target, SAMPLE_ROWS))));
-    // Each has a digit for each column, which is 1 where that differs.
-    List<String> patterns =
-        changes.writer().session().followUp(changes.writer().sql(query), duckdb()::strings);
-    if (patterns.isEmpty()) {
-      return cheap;
-    } else if (patterns.stream().anyMatch(pattern -> !pattern.contains("1"))) {
-      return compared;
-    }
+    return changes.writer().session().followUp(changes.writer().sql(query), duckdb()::strings);
+  }
 
+  /** Few columns, of which one differs in each pattern. */
+  private static List<Field> covering(List<Field> columns, List<String> patterns) {
     List<Field> chosen = new ArrayList<>();
     List<String> untold = new ArrayList<>(patterns);
     while (!untold.isEmpty()) {
       int best =
-          IntStream.range(0, compared.size())
+          IntStream.range(0, columns.size())
               .boxed()
               .max(
                   Comparator.<Integer>comparingLong(
                           i -> untold.stream().filter(pattern -> pattern.charAt(i) == '1').count())
-                      .thenComparing(i -> isCheapToRead(compared.get(i))))
+                      .thenComparing(i -> isCheapToRead(columns.get(i))))
               .orElseThrow();
-      chosen.add(compared.get(best));
+      chosen.add(columns.get(best));
       untold.removeIf(pattern -> pattern.charAt(best) == '1');
     }
     return chosen;

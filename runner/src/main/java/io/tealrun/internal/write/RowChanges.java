@@ -51,6 +51,7 @@ final class RowChanges {
   private final List<DataFile> dropped;
   private final String target;
   private final List<String> included = new ArrayList<>();
+  private final List<String> positions = new ArrayList<>();
   private boolean hasTable;
 
   /** For a table that consists of these files. */
@@ -89,7 +90,7 @@ final class RowChanges {
             writer,
             files.stream().filter(file -> !going.contains(file)).toList(),
             List.copyOf(going));
-    changes.add(select.of(having(Action.DELETE) + POSITION, changes.target(), condition));
+    changes.addDeletes(select.of(having(Action.DELETE) + POSITION, changes.target(), condition));
     return changes;
   }
 
@@ -160,10 +161,26 @@ final class RowChanges {
 
   /**
    * Adds a query's rows without copying them. It has every column in order, and reads only tables
-   * that will not change.
+   * that will not change. {@code theirPositions} gives the same rows without their values.
    */
-  void include(String query) {
+  void include(String query, String theirPositions) {
     included.add(query);
+    positions.add(theirPositions);
+  }
+
+  /** As {@link #add}, and quicker, for a query of just an action and a position. */
+  void addDeletes(Statement query) {
+    String table = TABLE + "_" + included.size();
+    writer
+        .session()
+        .followUp(
+            query,
+            sql -> writer.session().duckdb().keep("CREATE TEMP TABLE " + table + " AS " + sql));
+    include(
+        columns().fields().stream()
+            .map(field -> ", NULL::" + field.type().sql() + " AS " + identifier(field.name()))
+            .collect(joining("", "SELECT *", " FROM " + table)),
+        "FROM " + table);
   }
 
   private void createTable() {
@@ -181,17 +198,21 @@ final class RowChanges {
                               .formatted(
                                   TABLE, ACTION, TableScan.FILE_NUMBER, TableScan.ROW_POSITION),
                           ")")));
-      included.add("FROM " + TABLE);
+      include("FROM " + TABLE, "SELECT %s, %s FROM %s".formatted(ACTION, POSITION, TABLE));
       hasTable = true;
     }
   }
 
   /** The changes so far, as an item of a FROM clause. */
   String rows() {
-    if (included.isEmpty()) {
+    return union(included);
+  }
+
+  private String union(List<String> parts) {
+    if (parts.isEmpty()) {
       createTable();
     }
-    return "(" + String.join(" UNION ALL ", included) + ")";
+    return "(" + String.join(" UNION ALL ", parts) + ")";
   }
 
   /** A query of the values of the changes of these kinds. */
@@ -217,6 +238,6 @@ final class RowChanges {
 
   /** Call it once all changes have been added. */
   ChangedPositions positions() {
-    return new ChangedPositions(writer.session().duckdb(), rows(), files);
+    return new ChangedPositions(writer.session().duckdb(), union(positions), files);
   }
 }
