@@ -9,8 +9,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.ZoneId;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -102,6 +107,46 @@ class ResultsInBulkTest {
       assertThat(rows.get(0)).isEqualTo(0L);
       assertThatThrownBy(rows::next).isInstanceOf(CancelledException.class);
     }
+  }
+
+  @Test
+  void aTableThatIsReplacedMeanwhileIsReadByItsOwnColumns() {
+    List<String> versions =
+        List.of(
+            "1::DECIMAL(9, 1) AS a, 2 AS b",
+            "1::DECIMAL(9, 3) AS a, 2 AS b",
+            "2 AS b, 1 AS a",
+            "2 AS b, 1 AS a, [3] AS c");
+    IntConsumer replace =
+        i -> lake.con().sql("CREATE OR REPLACE TEMP TABLE t AS SELECT " + versions.get(i % 4));
+    replace.accept(0);
+    CompletableFuture<Void> writer =
+        CompletableFuture.runAsync(() -> IntStream.range(0, 300).forEach(replace));
+
+    while (!writer.isDone()) {
+      Map<?, ?> row = lake.con().sql("FROM t").list(Map.class).get(0);
+      assertThat(String.valueOf(row.get("a"))).isIn("1", "1.0", "1.000");
+    }
+    writer.join();
+  }
+
+  @Test
+  @Timeout(60)
+  void closingRowsStopsTheThreadThatReadsThem() {
+    Rows rows = lake.con().sql("SELECT md5(range::VARCHAR) FROM range(100000000000)").rows();
+    var reading = new CompletableFuture<Boolean>();
+    CompletableFuture<Void> reader =
+        CompletableFuture.runAsync(
+            () -> {
+              while (rows.next()) {
+                reading.complete(true);
+              }
+            });
+
+    reading.join();
+    rows.close();
+
+    assertThatThrownBy(reader::join).hasCauseInstanceOf(TealrunException.class);
   }
 
   private static String text(Result result, TextFormat format) throws IOException {

@@ -2,9 +2,12 @@ package io.tealrun.internal.duckdb;
 
 import io.tealrun.CancelledException;
 import io.tealrun.StatementProgress;
+import io.tealrun.internal.util.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.OptionalDouble;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -26,6 +29,7 @@ final class Calls {
 
   private static final Duration FIRST_REPORT = Duration.ofSeconds(1);
   private static final Duration BETWEEN_REPORTS = Duration.ofMillis(250);
+  private static final Duration WAIT_FOR_LISTENER = Duration.ofSeconds(1);
   private static final AtomicLong IDS = new AtomicLong();
 
   private final DuckDBConnection connection;
@@ -37,6 +41,9 @@ final class Calls {
 
   /** The latest report on the current call. */
   private @Nullable StatementProgress reported;
+
+  /** Done once the listener has heard every report so far. */
+  private CompletableFuture<Void> heard = CompletableFuture.allOf();
 
   Calls(DuckDBConnection connection, Consumer<StatementProgress> listener) {
     this.connection = connection;
@@ -61,12 +68,31 @@ final class Calls {
     }
   }
 
-  private synchronized void leave() {
-    caller = null;
-    if (reported != null) {
-      listener.accept(new StatementProgress(reported.id(), elapsed(), reported.fraction(), true));
+  private void leave() {
+    CompletableFuture<Void> last;
+    synchronized (this) {
+      caller = null;
+      if (reported == null) {
+        return;
+      }
+      tell(new StatementProgress(reported.id(), elapsed(), reported.fraction(), true));
       reported = null;
+      last = heard.copy();
     }
+    // The end should be heard before the result is used, but the listener may wait for this thread.
+    last.completeOnTimeout(null, WAIT_FOR_LISTENER.toMillis(), TimeUnit.MILLISECONDS).join();
+  }
+
+  /** On a thread of its own, so that a listener can neither hold up nor deadlock a cancellation. */
+  private void tell(StatementProgress progress) {
+    heard =
+        heard
+            .thenRunAsync(() -> listener.accept(progress), job -> Threads.start("progress", job))
+            .exceptionally(
+                failure -> {
+                  LOG.warn("The listener failed", failure);
+                  return null;
+                });
   }
 
   boolean isCancelled() {
@@ -109,10 +135,10 @@ final class Calls {
     }
     Duration elapsed = elapsed();
     Duration due = reported == null ? FIRST_REPORT : reported.elapsed().plus(BETWEEN_REPORTS);
-    if (elapsed.compareTo(due) >= 0) {
+    if (elapsed.compareTo(due) >= 0 && heard.isDone()) {
       long id = reported == null ? IDS.incrementAndGet() : reported.id();
       reported = new StatementProgress(id, elapsed, fraction(), false);
-      listener.accept(reported);
+      tell(reported);
     }
   }
 
@@ -131,11 +157,21 @@ final class Calls {
     }
   }
 
-  /** Refuses further calls, and tells whether this was the first time. */
-  synchronized boolean close() {
-    boolean first = !closed;
-    closed = true;
-    return first;
+  /** Refuses further calls, ends the running one, and tells whether this was the first time. */
+  boolean close() {
+    synchronized (this) {
+      if (closed) {
+        return false;
+      }
+      closed = true;
+    }
+    // Another thread may be reading native memory that closing the connection frees.
+    while (caller != null) {
+      cancelled = true;
+      Driver.interrupt(connection);
+      LockSupport.parkNanos(1_000_000);
+    }
+    return true;
   }
 
   interface Call<T> {

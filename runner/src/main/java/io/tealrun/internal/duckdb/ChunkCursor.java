@@ -1,7 +1,8 @@
 package io.tealrun.internal.duckdb;
 
-import java.sql.ResultSetMetaData;
+import io.tealrun.Column;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import org.duckdb.DuckDBChunkedResult;
 import org.duckdb.DuckDBDataChunkReader;
@@ -14,23 +15,30 @@ final class ChunkCursor implements Cursor {
 
   private final DuckDBChunkedResult result;
   private final JavaValues values;
-  private final int[] scales;
   private Chunk chunk = new Chunk(new FlatVector[0], 0);
 
   /** Starts the statement's query. */
   ChunkCursor(DuckDBPreparedStatement statement, JavaValues values) throws SQLException {
-    ResultSetMetaData columns = statement.getMetaData();
     this.values = values;
-    this.scales = new int[columns.getColumnCount()];
-    for (int i = 0; i < scales.length; i++) {
-      scales[i] = columns.getScale(i + 1);
-    }
-
     try {
       this.result = statement.query();
     } catch (SQLException e) {
       throw inDuckDbsWords(e);
     }
+  }
+
+  /** DuckDB binds a query again to run it, by when another thread may have replaced its tables. */
+  boolean has(List<Column> columns) {
+    if (result.columnCount() != columns.size()) {
+      return false;
+    }
+    for (int i = 0; i < columns.size(); i++) {
+      if (!columns.get(i).name().equals(result.columnName(i))
+          || FlatVector.typeId(columns.get(i)) != result.columnTypeId(i)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   @Override
@@ -60,9 +68,9 @@ final class ChunkCursor implements Cursor {
   }
 
   private Chunk copy(DuckDBDataChunkReader source) throws SQLException {
-    var vectors = new FlatVector[scales.length];
+    var vectors = new FlatVector[(int) source.columnCount()];
     for (int i = 0; i < vectors.length; i++) {
-      vectors[i] = new FlatVector(source.vector(i), scales[i], values);
+      vectors[i] = new FlatVector(source.vector(i), values);
     }
     return new Chunk(vectors, (int) source.rowCount());
   }

@@ -9,6 +9,7 @@ import java.nio.ByteOrder;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBReadableVector;
@@ -19,9 +20,24 @@ import org.jspecify.annotations.Nullable;
  * memory, so it stays safe to read if another thread closes the result.
  */
 final class FlatVector {
-  private static final Pattern TYPES =
-      Pattern.compile(
-          "BOOLEAN|(TINY|SMALL|BIG|HUGE)INT|INTEGER|FLOAT|DOUBLE|DECIMAL\\(\\d+,\\d+\\)|VARCHAR|DATE|TIMESTAMP( WITH TIME ZONE)?");
+  /** The types that it holds, with their numbers in DuckDB's C API. */
+  private static final Map<String, Integer> TYPE_IDS =
+      Map.ofEntries(
+          Map.entry("BOOLEAN", 1),
+          Map.entry("TINYINT", 2),
+          Map.entry("SMALLINT", 3),
+          Map.entry("INTEGER", 4),
+          Map.entry("BIGINT", 5),
+          Map.entry("FLOAT", 10),
+          Map.entry("DOUBLE", 11),
+          Map.entry("TIMESTAMP", 12),
+          Map.entry("DATE", 13),
+          Map.entry("HUGEINT", 16),
+          Map.entry("VARCHAR", 17),
+          Map.entry("DECIMAL", 19),
+          Map.entry("TIMESTAMP WITH TIME ZONE", 31));
+
+  private static final Pattern DIGITS = Pattern.compile("\\(\\d+,\\d+\\)$");
 
   /** A text takes 16 bytes: its length, and then itself if it is short or else its address. */
   private static final int TEXT_BYTES = 16;
@@ -42,13 +58,12 @@ final class FlatVector {
    */
   private final @Nullable Object[] apart;
 
-  /** {@code scale} is that of a DECIMAL. */
-  FlatVector(DuckDBReadableVector vector, int scale, JavaValues values) throws SQLException {
+  FlatVector(DuckDBReadableVector vector, JavaValues values) throws SQLException {
     int rows = (int) vector.rowCount();
     ByteBuffer source = Driver.data(vector);
     this.type = vector.getType();
     this.values = values;
-    this.scale = scale;
+    this.scale = type == DuckDBColumnType.DECIMAL ? scaleOf(vector) : 0;
     this.width = source.capacity() / rows;
     this.data = ByteBuffer.allocate(source.capacity()).order(ByteOrder.nativeOrder());
     source.get(0, data.array());
@@ -64,6 +79,16 @@ final class FlatVector {
             type == DuckDBColumnType.DECIMAL ? vector.getBigDecimal(row) : vector.getHugeInt(row);
       }
     }
+  }
+
+  /** The statement's own may be out of date, and the driver tells a vector's only with a value. */
+  private static int scaleOf(DuckDBReadableVector vector) {
+    for (long row = 0; row < vector.rowCount(); row++) {
+      if (!vector.isNull(row)) {
+        return vector.getBigDecimal(row).scale();
+      }
+    }
+    return 0;
   }
 
   /** The rows that have one text of a dictionary share its address, and a call for it is slow. */
@@ -83,7 +108,12 @@ final class FlatVector {
   }
 
   static boolean canHold(Column column) {
-    return TYPES.matcher(column.type()).matches();
+    return typeId(column) >= 0;
+  }
+
+  /** Negative if it cannot hold the column. */
+  static int typeId(Column column) {
+    return TYPE_IDS.getOrDefault(DIGITS.matcher(column.type()).replaceFirst(""), -1);
   }
 
   @Nullable Object get(int row) {

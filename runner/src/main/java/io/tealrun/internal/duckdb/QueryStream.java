@@ -39,16 +39,22 @@ final class QueryStream implements Cursor {
     DuckDBPreparedStatement prepared =
         expected.isWorthChunks(query) ? forChunks(connection, query) : null;
     if (prepared != null) {
-      statement = prepared;
-      columns = DuckRows.describe(prepared.getMetaData());
-      cursor = new ChunkCursor(prepared, values);
-    } else {
-      connection.stream(true);
-      statement = connection.statementFor(query);
-      ResultSet results = statement.executeQuery(query);
-      columns = DuckRows.describe(results.getMetaData());
-      cursor = new Cursor.OfResultSet(results.unwrap(DuckDBResultSet.class), values);
+      List<Column> promised = DuckRows.describe(prepared.getMetaData());
+      var chunks = new ChunkCursor(prepared, values);
+      if (chunks.has(promised)) {
+        statement = prepared;
+        columns = promised;
+        cursor = chunks;
+        return;
+      }
+      chunks.close();
+      prepared.close();
     }
+    connection.stream(true);
+    statement = connection.statementFor(query);
+    ResultSet results = statement.executeQuery(query);
+    columns = DuckRows.describe(results.getMetaData());
+    cursor = new Cursor.OfResultSet(results.unwrap(DuckDBResultSet.class), values);
   }
 
   /** Null if the result has a nested type, or if the query takes {@code $name} for a variable. */
