@@ -66,4 +66,23 @@ class CountFromLogTest {
         .findFirst()
         .orElseThrow();
   }
+
+  @Test
+  void aCteHidesTheTableFromAnEmbeddedQuery() {
+    lake.overwrite("hidden", "FROM range(5)");
+
+    assertThat(
+            lake.con()
+                .sql("WITH hidden AS (SELECT 1) FROM query('SELECT count(*) FROM hidden')")
+                .value(Long.class))
+        .isEqualTo(1);
+  }
+
+  @Test
+  void aWrittenCountNeedsAName() {
+    lake.overwrite("counted", "FROM range(5)");
+
+    assertThatThrownBy(() -> lake.overwrite("total", "SELECT count(*) FROM counted"))
+        .hasMessageContaining("has no name of its own");
+  }
 }

@@ -33,7 +33,8 @@ record LoggedCount(SessionCatalog catalog, Snapshots snapshots, TableViews views
     if (!in.accept("SELECT", "count", "(") || !(in.accept("*", ")") || in.accept(")"))) {
       return statement;
     }
-    String name = in.accept("AS") && in.peek().isName() ? in.next().text() : "\"count_star()\"";
+    Optional<String> alias =
+        in.accept("AS") && in.peek().isName() ? Optional.of(in.next().text()) : Optional.empty();
     if (!in.accept("FROM")) {
       return statement;
     }
@@ -42,8 +43,16 @@ record LoggedCount(SessionCatalog catalog, Snapshots snapshots, TableViews views
       return statement;
     }
     return rowsOf(entry.name())
-        .map(rows -> statement.withText("SELECT " + rows + "::BIGINT AS " + name))
+        .map(rows -> statement.withText(select(rows, alias)))
         .orElse(statement);
+  }
+
+  /** A count without an alias stays one, so that a write refuses it like any such column. */
+  private static String select(long rows, Optional<String> alias) {
+    return alias
+        .map(name -> "SELECT " + rows + "::BIGINT AS " + name)
+        .orElse(
+            "SELECT * REPLACE (" + rows + "::BIGINT AS \"count_star()\") FROM (SELECT count(*))");
   }
 
   private Optional<Long> rowsOf(TableName name) {

@@ -32,17 +32,19 @@ record StatementRewriter(
     FileRequests files) {
   /** Loads what a statement names, and gives the statement as DuckDB is to run it. */
   Statement bind(Statement written, References references, Optional<Path> base) {
+    Statement answered = count.answer(written, references);
+    return answered.equals(written) ? bindNames(written, references, base) : answered;
+  }
+
+  /** It also serves for the text in {@code query()}, which sees the CTEs around it. */
+  private Statement bindNames(Statement written, References references, Optional<Path> base) {
     Statement answered = DescribeHistory.answer(written, lakehouse, catalog.names());
     if (!answered.equals(written)) {
-      return bind(answered, answered.references(parser), base);
-    }
-    answered = count.answer(written, references);
-    if (!answered.equals(written)) {
-      return answered;
+      return bindNames(answered, answered.references(parser), base);
     }
     Statement quoted = names.quoteFileNames(written, references);
     if (!quoted.equals(written)) {
-      return bind(quoted, quoted.references(parser), base);
+      return bindNames(quoted, quoted.references(parser), base);
     }
     catalog.loadFunctions(references);
     changes.define(written, references);
@@ -54,7 +56,7 @@ record StatementRewriter(
           listing.start(), listing.end(), ShowTables.answer(listing, lakehouse, connection));
     }
     for (Positions.EmbeddedQuery embedded : references.positions().queries()) {
-      Statement inner = bind(embedded.query(), embedded.query().references(parser), base);
+      Statement inner = bindNames(embedded.query(), embedded.query().references(parser), base);
       if (!inner.equals(embedded.query())) {
         edits.replace(embedded.start(), embedded.end(), " query(" + string(inner.text()) + ")");
       }
