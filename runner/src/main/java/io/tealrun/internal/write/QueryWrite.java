@@ -104,7 +104,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   /** Throws what is wrong with the mode's own options, without reading a row. */
   void bind(Transaction transaction, QuerySchema query) {}
 
-  /** Runs the user's query, once. What it returns does the rest, after that statement has ended. */
+  /** Runs the user's query. What it returns does the rest, after that statement has ended. */
   Supplier<StagedRows> stage(Transaction transaction, QuerySchema query) {
     stageQuery(transaction, query);
     return () -> StagedRows.of(query.definition(), transaction.staged());
