@@ -49,6 +49,7 @@ final class ChildJvm implements AutoCloseable {
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
+            "-XX:-UsePerfData", // Its warnings would come among the output.
             // What a killed child leaves behind goes away with the test's folder.
             "-Djava.io.tmpdir=" + scratch,
             "-cp",

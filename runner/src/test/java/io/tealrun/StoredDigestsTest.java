@@ -87,7 +87,7 @@ class StoredDigestsTest {
     lake.con().run(PipelineFile.load(file).pipeline());
 
     try (Stream<Path> tree = Files.walk(lake.folder().resolve("test.Lakehouse/Files"))) {
-      Path log = tree.filter(Files::isRegularFile).findFirst().orElseThrow();
+      Path log = tree.filter(Files::isRegularFile).sorted().findFirst().orElseThrow();
       assertThat(Json.parse(Files.readAllLines(log).get(1)).path("steps"))
           .map(step -> step.path("name").asText() + " " + step.path("definition").asText())
           .containsExactlyElementsOf(RELEASED.lines().toList());

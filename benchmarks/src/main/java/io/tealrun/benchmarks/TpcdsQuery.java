@@ -33,8 +33,12 @@ record TpcdsQuery(String name, String forSpark) {
     return queries;
   }
 
+  /** DuckDB's concat would pass over a NULL name. */
   String forDuckDb() {
-    return forSpark.replace('`', '"').replaceAll("(?i)\\b(at|returns)\\b", "\"$1\"");
+    return forSpark
+        .replace('`', '"')
+        .replace("concat(c_last_name, ', ', c_first_name)", "c_last_name || ', ' || c_first_name")
+        .replaceAll("(?i)\\b(at|returns)\\b", "\"$1\"");
   }
 
   /** Among rows that tie, engines may choose different ones for a LIMIT. */
