@@ -43,6 +43,7 @@ public final class Database implements AutoCloseable {
   private final Thread interruptWatcher;
   private final Set<String> defined = new HashSet<>();
   private final DefaultSettings defaults = new DefaultSettings();
+  private final CachedTables cachedTables = new CachedTables(this::execute);
 
   /** One at most, so that the next session takes it, and none sees its views in a listing. */
   private final AtomicReference<@Nullable DuckConnection> idle = new AtomicReference<>();
@@ -138,6 +139,10 @@ public final class Database implements AutoCloseable {
 
   DefaultSettings defaults() {
     return defaults;
+  }
+
+  CachedTables cachedTables() {
+    return cachedTables;
   }
 
   synchronized void defineOnce(String sql) {

@@ -97,6 +97,11 @@ public final class Session implements AutoCloseable {
     database.defineOnce(sql);
   }
 
+  /** The name of a table that is made only if no session has made it for an equal key. */
+  public String cachedTable(Object key, CachedTables.Maker maker) {
+    return database.cachedTables().use(this, key, maker);
+  }
+
   /** Makes a schema of the session's own catalog, given by its full name. */
   public void defineSchema(String name) {
     define("SCHEMA " + name, "CREATE SCHEMA IF NOT EXISTS " + name);

@@ -1,6 +1,5 @@
 package io.tealrun.internal.scan;
 
-import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
@@ -9,7 +8,6 @@ import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import org.roaringbitmap.ContainerPointer;
 
 /**
@@ -21,14 +19,15 @@ import org.roaringbitmap.ContainerPointer;
  * joins a query's tables in an order that can take thirty times as long.
  */
 final class DeletedRows {
-  private static final AtomicLong TABLE_IDS = new AtomicLong();
+
   private static final int BLOCK_WORDS = 1024;
+  private static final String BLOCKS = "tealrun_deleted_blocks";
 
   /** Up to this many consecutive keys, a join in DuckDB is a look-up in an array. */
   private static final long MOST_LOOKED_UP = 1_000_000;
 
   /**
-   * For so few rows of so small a file, a list is quicker than a table, and no plan is at stake.
+   * For so few rows of such small files, a list is quicker than a table, and no plan is at stake.
    */
   private static final int FEW_ROWS = 32;
 
@@ -38,7 +37,6 @@ final class DeletedRows {
   private final DeltaTable table;
   private final List<LocalFile> files;
   private final Footers footers;
-  private final String name = "tealrun_deleted_rows_" + TABLE_IDS.incrementAndGet();
 
   DeletedRows(Session session, DeltaTable table, List<LocalFile> files, Footers footers) {
     this.footers = footers;
@@ -62,22 +60,21 @@ final class DeletedRows {
     if (files.stream().noneMatch(DeletedRows::areIn)) {
       return "SELECT " + columns + " FROM " + scan;
     }
-    DataFile first = files.get(0).logged();
-    if (files.size() == 1
-        && first.size() < SMALL_FILE_BYTES
-        && first.deletionVector().orElseThrow().cardinality() <= FEW_ROWS) {
-      return "SELECT %s FROM %s WHERE %s NOT IN (%s)"
-          .formatted(
-              columns,
-              scan,
-              ScanQuery.ROW_NUMBER,
-              DeletionVectors.positions(table, first).stream()
-                  .mapToObj(Integer::toUnsignedString)
-                  .collect(joining(", ")));
+    List<DataFile> logged = files.stream().map(LocalFile::logged).toList();
+    if (DataFile.bytesIn(logged) < SMALL_FILE_BYTES
+        && logged.stream()
+                .flatMap(file -> file.deletionVector().stream())
+                .mapToLong(DataFile.DeletionVector::cardinality)
+                .sum()
+            <= FEW_ROWS) {
+      return "SELECT %s FROM %s WHERE %s".formatted(columns, scan, isNotListed());
     }
     List<Long> starts = firstWords();
     boolean everyWord = sizeIsKnown && starts.get(files.size()) <= MOST_LOOKED_UP;
-    load(starts, everyWord);
+    String name =
+        session.cachedTable(
+            List.of(table.location().identity(), logged, everyWord),
+            made -> load(made, starts, everyWord));
     String start =
         files.size() == 1
             ? ""
@@ -93,6 +90,18 @@ final class DeletedRows {
             .formatted(columns, bit, scan, join);
   }
 
+  private String isNotListed() {
+    List<String> deleted = new ArrayList<>();
+    for (int file = 0; file < files.size(); file++) {
+      for (int row : DeletionVectors.positions(table, files.get(file).logged())) {
+        deleted.add(String.valueOf(((long) file << Integer.SIZE) + Integer.toUnsignedLong(row)));
+      }
+    }
+    return "(%s << %s) + %s NOT IN (%s)"
+        .formatted(
+            ScanQuery.FILE_INDEX, Integer.SIZE, ScanQuery.ROW_NUMBER, String.join(", ", deleted));
+  }
+
   /** Each file's first word, and then the end. Footers count the rows, as the log may be wrong. */
   private List<Long> firstWords() {
 
@@ -105,10 +114,10 @@ final class DeletedRows {
   }
 
   /** Unless {@code everyWord}, only the words with a deleted row. */
-  private void load(List<Long> starts, boolean everyWord) {
-    String blocks = name + "_blocks";
-    session.execute("CREATE TEMP TABLE " + blocks + " (first BIGINT, words BIGINT[])");
-    try (RowAppender rows = session.appendTo(blocks)) {
+  private long load(String name, List<Long> starts, boolean everyWord) {
+    session.execute("CREATE OR REPLACE TEMP TABLE " + BLOCKS + " (first BIGINT, words BIGINT[])");
+    long loaded = 0;
+    try (RowAppender rows = session.appendTo(BLOCKS)) {
       for (int file = 0; file < files.size(); file++) {
         ContainerPointer next =
             DeletionVectors.positions(table, files.get(file).logged()).getContainerPointer();
@@ -122,13 +131,15 @@ final class DeletedRows {
               next.advance();
             }
             rows.add(starts.get(file) + word, words);
+            loaded += words.length;
           }
         }
       }
       rows.flush();
     }
     session.execute(
-        "CREATE TEMP TABLE %s AS FROM (SELECT first + unnest(range(len(words))) AS word, unnest(words) AS bits FROM %s)%s; DROP TABLE %2$s"
-            .formatted(name, blocks, everyWord ? "" : " WHERE bits <> 0"));
+        "CREATE TABLE %s AS FROM (SELECT first + unnest(range(len(words))) AS word, unnest(words) AS bits FROM %s)%s; DROP TABLE %2$s"
+            .formatted(name, BLOCKS, everyWord ? "" : " WHERE bits <> 0"));
+    return loaded;
   }
 }

@@ -187,6 +187,10 @@ final class ScanQuery {
       }
       outputs.add(value + " AS " + identifier(column.name()));
     }
+    if (direct && outputs.equals(unchanged(footer))) {
+      // Every query parses this text.
+      outputs = new ArrayList<>(List.of("scan.*"));
+    }
     if (scan.hasPositions()) {
       outputs.add(fileNumber(files) + " AS " + TableScan.FILE_NUMBER);
       outputs.add(ROW_NUMBER + " AS " + TableScan.ROW_POSITION);
@@ -204,6 +208,12 @@ final class ScanQuery {
                 : "schema = MAP {" + String.join(", ", schema) + "}");
     return new DeletedRows(session, table, sources, footers)
         .select(String.join(", ", outputs), reader, direct);
+  }
+
+  private static List<String> unchanged(ParquetNode footer) {
+    return footer.children().stream()
+        .map(column -> "scan.%1$s AS %1$s".formatted(identifier(column.name())))
+        .toList();
   }
 
   private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {

@@ -32,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * view is given the files that the statement needs, and the statement's filters are recorded.
  */
 public final class TableViews {
+  private static final String OWN_SCHEMA = "main";
+
   private static final class View {
     final String schema;
     final String name;
@@ -58,10 +60,11 @@ public final class TableViews {
   private final Footers footers;
   private final LocalCopies copies;
   private final Map<List<String>, View> views = new LinkedHashMap<>();
-  private final Set<String> schemas = new HashSet<>();
+  private final Set<String> schemas = new HashSet<>(Set.of(OWN_SCHEMA));
   private final Map<String, String> schemasApart = new HashMap<>();
 
   private final Map<String, ScanFilter> filters = new HashMap<>();
+  private int viewsApart;
 
   public TableViews(Session session, ScanProbe probe, LocalCopies copies, Footers footers) {
     this.footers = footers;
@@ -92,7 +95,10 @@ public final class TableViews {
 
   /** Adds a view in a schema of its own, and returns its name. */
   public String addApart(String table, TableSnapshot snapshot, TableScan source) {
-    String schema = schemaApart(snapshot.table().location().url() + "@" + snapshot.version());
+    String schema =
+        schemasApart.computeIfAbsent(
+            snapshot.table().location().url() + "@" + snapshot.version(),
+            unused -> "#" + schemasApart.size());
     add(schema, table, source);
     return identifier(schema) + "." + identifier(table);
   }
@@ -103,14 +109,13 @@ public final class TableViews {
    * not through another view.
    */
   public String addApart(TableScan source) {
-    String schema = schemaApart("set " + schemasApart.size());
-    String name = identifier(schema) + ".files";
-    var view = new View(schema, "files", source);
+    View view = viewApart(source);
+    String name = identifier(view.name);
     if (source.kind() == TableScan.Kind.COPY) {
       define(view, source.files());
     } else {
       view.usedOnlyAs = source.kind() == TableScan.Kind.TABLE ? name : null;
-      register(List.of(schema, "files"), view);
+      register(List.of(view.schema, view.name), view);
     }
     return name;
   }
@@ -123,16 +128,24 @@ public final class TableViews {
     if (source.table().isRemote()) {
       return addApart(source);
     }
-    String schema = schemaApart("set " + schemasApart.size());
-    var view = new View(schema, "files", source);
+    View view = viewApart(source);
     List<ScanProbe.Filters> within = List.of(ColumnRange.filters(source.definition(), ranges));
     record(view, ScanFilter.of(session, source.definition(), within));
-    define(view, FileSkipping.select(session, source.definition(), source.files(), within));
-    return identifier(schema) + ".files";
+    define(
+        view,
+        isWorthSkipping(source)
+            ? FileSkipping.select(session, source.definition(), source.files(), within)
+            : source.files());
+    return identifier(view.name);
   }
 
-  private String schemaApart(String identity) {
-    return schemasApart.computeIfAbsent(identity, unused -> "#" + schemasApart.size());
+  private View viewApart(TableScan source) {
+    return new View(OWN_SCHEMA, "#" + viewsApart++, source);
+  }
+
+  /** DuckDB passes over the row groups of a lone local file as quickly. */
+  private static boolean isWorthSkipping(TableScan source) {
+    return source.files().size() > (source.table().isRemote() ? 0 : 1);
   }
 
   /**
@@ -209,7 +222,7 @@ public final class TableViews {
         if (statement.contains(view.usedOnlyAs)) {
           probed.add(view);
         }
-      } else if (view.source.files().size() > (view.source.table().isRemote() ? 0 : 1)) {
+      } else if (isWorthSkipping(view.source)) {
         probed.add(view);
       } else {
         readWhole(view);
@@ -247,9 +260,9 @@ public final class TableViews {
    * @param statement gives the statement's text, from the name of a view of the scan
    */
   public List<DataFile> select(TableScan source, UnaryOperator<String> statement) {
-    String schema = schemaApart("set " + schemasApart.size());
-    List<View> probed = new ArrayList<>(List.of(new View(schema, "files", source)));
-    String text = statement.apply(identifier(schema) + ".files");
+    View apart = viewApart(source);
+    List<View> probed = new ArrayList<>(List.of(apart));
+    String text = statement.apply(identifier(apart.name));
     views.values().stream().filter(view -> view.usedOnlyAs == null).forEach(probed::add);
     return scans(text, probed, /* isRetried= */ false)
         .map(

@@ -61,7 +61,8 @@ final class KnownUnique implements RowChecks.UniqueKeys {
     if (replacesRows || !isJoinable || !wasUnique(key)) {
       return writer.view(filesAfter());
     }
-    String added = writer.view(staged.result());
+    String added =
+        writer.session().view(writer.scan(staged.result()).as(TableScan.Kind.FILES), List.of());
     KeyRange range =
         writer
             .session()

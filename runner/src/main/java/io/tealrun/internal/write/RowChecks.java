@@ -130,6 +130,13 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     return !quarantining().checks().isEmpty();
   }
 
+  /** Whether any needs {@link #RESULT}, and not just its subject's count or keys. */
+  boolean readResult() {
+    return checks.stream()
+        .map(Check::condition)
+        .anyMatch(check -> !(check instanceof Check.MinRows || check instanceof Check.Unique));
+  }
+
   /** Those that take rows out of the query. */
   RowChecks quarantining() {
     return only(check -> check.onFailure() == Check.OnFailure.QUARANTINE);

@@ -1,5 +1,6 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.Column;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
@@ -14,6 +15,7 @@ import io.tealrun.internal.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Runs tealrun's own SQL over a table's files, and stages the rows that it gives. */
 public record RowWriter(
@@ -27,7 +29,12 @@ public record RowWriter(
   void copy(List<DataFile> files, FileLayout layout) {
     RowIds ids = RowIds.of(definition).orElse(null);
     if (ids == null) {
-      stage(rowsOf(files), layout);
+      // The files' columns are known to be the table's.
+      write(
+          rowsOf(files),
+          unused -> definition.columns(),
+          layout.hidden(),
+          physical -> staging.write(physical, definition, layout));
     } else {
       stage(
           "SELECT * EXCLUDE (%s) FROM (%s)".formatted(RowChanges.POSITION, withRowIds(ids, files)),
@@ -51,23 +58,32 @@ public record RowWriter(
    * taken as they are, so that one stored too long does not hold up a change to other rows.
    */
   void stage(String query, FileLayout layout) {
-    write(query, layout.hidden(), physical -> staging.write(physical, definition, layout));
+    write(
+        query,
+        session.duckdb()::describe,
+        layout.hidden(),
+        physical -> staging.write(physical, definition, layout));
   }
 
   /** Stages a query of the table's columns and {@code _change_type} as change files. */
   void stageChangeFeed(String query) {
     write(
         query,
+        session.duckdb()::describe,
         List.of(Change.CHANGE_TYPE),
         physical -> staging.writeChangeFeed(physical, definition));
   }
 
-  private void write(String query, List<Field> hidden, Consumer<String> write) {
+  private void write(
+      String query,
+      Function<String, List<Column>> describe,
+      List<Field> hidden,
+      Consumer<String> write) {
     Session duckdb = session.duckdb();
     session.followUp(
         sql(query),
         text -> {
-          DuckType.Struct columns = DuckType.of(duckdb.describe(text));
+          DuckType.Struct columns = DuckType.of(describe.apply(text));
           write.accept(
               Conversion.select(duckdb, text, columns, definition.withHidden(hidden).schema()));
           return text;

@@ -43,13 +43,15 @@ record StagedWrite(
     }
     RowWriter writer = transaction.writer(staged.definition());
     LakehouseSession session = transaction.session();
-    session.followUp(
-        writer.sql(
-            "CREATE TEMP VIEW "
-                + RowChecks.RESULT
-                + " AS "
-                + staged.checkedRows().orElseGet(() -> "FROM " + writer.view(staged.result()))),
-        session.duckdb()::keep);
+    if (checks.readResult()) {
+      session.followUp(
+          writer.sql(
+              "CREATE TEMP VIEW "
+                  + RowChecks.RESULT
+                  + " AS "
+                  + staged.checkedRows().orElseGet(() -> "FROM " + writer.view(staged.result()))),
+          session.duckdb()::keep);
+    }
     var subject =
         new RowChecks.Subject(
             session,
