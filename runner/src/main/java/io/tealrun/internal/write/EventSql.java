@@ -107,6 +107,14 @@ record EventSql(RowWriter writer, List<Field> keys, List<Field> sequence) {
     return duckdb().list("SELECT count(*) FROM " + relation, row -> row.getLong(1)).get(0);
   }
 
+  /** Whether two rows agree in these columns. Asking takes a tenth of the time of a window. */
+  boolean repeatsIn(String relation, List<Field> columns) {
+    return count(
+            "(SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1)"
+                .formatted(relation, names("", columns)))
+        > 0;
+  }
+
   void refuse(String badRows, String problem) {
     writer.refuse(writer.sql(badRows), "Cannot write " + writer.table().name() + ". " + problem);
   }

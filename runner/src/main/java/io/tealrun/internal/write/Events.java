@@ -101,7 +101,13 @@ final class Events {
                 columns.feed().isEmpty()
                     ? ""
                     : ", or mend the source and run with --full-refresh"));
-    sql.duckdb().execute("CREATE TEMP VIEW " + TABLE + " AS FROM " + standing);
+    if (retractions().isPresent()) {
+      // In a view, its comparisons would slow every later statement: see ComparisonFault.
+      sql.keep(TABLE, "FROM " + standing);
+      sql.duckdb().execute("DROP TABLE " + TYPED);
+    } else {
+      sql.duckdb().execute("CREATE TEMP VIEW " + TABLE + " AS FROM " + standing);
+    }
     return rows;
   }
 
@@ -171,6 +177,15 @@ final class Events {
   }
 
   private void keepDistinct(String events, List<Field> identity) {
+    if (sql.repeatsIn(events, identity)) {
+      keepFirstOfEqual(events, identity);
+    } else {
+      sql.keep(TABLE, "FROM " + events);
+    }
+    sql.duckdb().execute("DROP TABLE " + TYPED);
+  }
+
+  private void keepFirstOfEqual(String events, List<Field> identity) {
     sql.keep(
         TABLE,
         """
@@ -189,7 +204,6 @@ final class Events {
         sql.sequence().isEmpty()
             ? "Order them with sequence_by"
             : "Add a column to sequence_by, or leave one out in the query");
-    sql.duckdb().execute("DROP TABLE " + TYPED);
   }
 
   /**
@@ -235,14 +249,18 @@ final class Events {
 
   /** A query of the one event of each key that counts. */
   String latest() {
+    String all = "SELECT %s, %s FROM %s".formatted(EventSql.names("", given()), DELETED, TABLE);
+    if (!sql.repeatsIn(TABLE, sql.keys())) {
+      return all;
+    }
     String order =
         sql.sequence().isEmpty()
             ? VERSION + (request.options().insertOnly() ? " ASC" : " DESC") + " NULLS LAST"
             : sql.sequence().stream()
                 .map(column -> identifier(column.name()) + " DESC NULLS LAST")
                 .collect(joining(", "));
-    return "SELECT %s, %s FROM %s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY %s) = 1"
-        .formatted(EventSql.names("", given()), DELETED, TABLE, sql.key(), order);
+    return "%s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY %s) = 1"
+        .formatted(all, sql.key(), order);
   }
 
   /** A query of the keys that have an event or a retraction. */
