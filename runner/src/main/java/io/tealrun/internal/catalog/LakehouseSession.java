@@ -206,6 +206,11 @@ public final class LakehouseSession implements AutoCloseable {
     return views.addApart(source, ranges);
   }
 
+  /** As {@link #view}, of every row and column, and under this name. */
+  public void defineView(String name, TableScan source) {
+    views.defineAs(name, source);
+  }
+
   /** Says that DuckDB has written these files, all from the same columns. */
   public void noteWritten(DeltaTable table, List<DataFile> written, Struct columns) {
     footers.noteWritten(table, written, columns);

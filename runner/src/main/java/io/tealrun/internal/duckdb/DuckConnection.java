@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A DuckDB connection with a catalog of its own, which serves one {@link Session} at a time.
  * Opening one takes longer than a small query, so it serves another if the last has left nothing in
- * it but schemas and views of tables. Those that the next does not ask for are dropped before it
+ * it but what it knows of. Schemas and views that the next does not ask for are dropped before it
  * could name them.
  */
 final class DuckConnection {
@@ -36,6 +36,7 @@ final class DuckConnection {
   private final Map<String, String> defined = new HashMap<>();
 
   private final Map<String, String> leftOver = new HashMap<>();
+  private final Set<String> tables = new HashSet<>();
   private volatile boolean spent;
   private boolean streams;
 
@@ -68,7 +69,23 @@ final class DuckConnection {
   boolean recycle() {
     leftOver.putAll(defined);
     defined.clear();
-    return !spent && !workaround.isOnForGood();
+    if (spent || workaround.isOnForGood()) {
+      return false;
+    }
+    try {
+      for (String table : tables) {
+        execute("DROP TABLE IF EXISTS " + table);
+      }
+      tables.clear();
+      return true;
+    } catch (SQLException e) {
+      LOG.debug("Cannot drop a session's tables, so its connection is closed", e);
+      return false;
+    }
+  }
+
+  void dropAtRecycle(String table) {
+    tables.add(table);
   }
 
   void setUp(String sql) throws SQLException {

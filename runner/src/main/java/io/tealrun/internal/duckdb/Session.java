@@ -113,6 +113,15 @@ public final class Session implements AutoCloseable {
     define("VIEW " + name, "CREATE OR REPLACE VIEW " + name + " WITH (DEFER_BINDING) AS " + query);
   }
 
+  /** Keeps a query's rows as a table of this session. */
+  public void defineTable(String name, String query) {
+    String table = catalog() + ".main." + name;
+    String sql = "CREATE TABLE " + table + " AS " + query;
+    connection.dropAtRecycle(table);
+    noteEffects(query);
+    runHarmless(sql, statement -> statement.execute(sql));
+  }
+
   private void define(String object, String sql) {
     calls.run(
         () -> {
@@ -238,6 +247,10 @@ public final class Session implements AutoCloseable {
 
   private <T> T run(String sql, Work<T> work) {
     noteEffects(sql);
+    return runHarmless(sql, work);
+  }
+
+  private <T> T runHarmless(String sql, Work<T> work) {
     return calls.run(
         () -> {
           connection.stream(false);

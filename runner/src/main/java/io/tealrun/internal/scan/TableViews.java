@@ -139,6 +139,11 @@ public final class TableViews {
     return identifier(view.name);
   }
 
+  /** Makes a view of all of a scan's files at once, under a name that tealrun's own SQL knows. */
+  public void defineAs(String name, TableScan source) {
+    define(new View(OWN_SCHEMA, name, source), source.files());
+  }
+
   private View viewApart(TableScan source) {
     return new View(OWN_SCHEMA, "#" + viewsApart++, source);
   }

@@ -33,7 +33,7 @@ final class EventMerge {
     sql.keep(
         MergeJoin.SOURCE,
         "SELECT * EXCLUDE (%2$s) FROM %1$s WHERE NOT %2$s".formatted(LATEST, Events.DELETED));
-    join.upsert(changes, sql.count(MergeJoin.SOURCE));
+    join.upsert(changes);
     if (join.request().options().deleteMissing()) {
       join.deleteMissing(changes);
     } else {

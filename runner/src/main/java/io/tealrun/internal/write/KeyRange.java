@@ -1,7 +1,6 @@
 package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.delta.DeltaType.Primitive;
@@ -9,10 +8,13 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.ColumnRange;
 import io.tealrun.internal.scan.TableScan;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A filter on a table that passes every row which can match a source's keys. By it, files are
@@ -21,44 +23,54 @@ import java.util.Map;
 record KeyRange(List<ColumnRange> columns) {
 
   /**
-   * The bounds of a source's keys.
+   * Asks for the bounds of a source's keys.
    *
    * @param keys for each column of the table, the source's column that it is to equal
    */
-  static KeyRange of(Session session, String source, Map<Field, String> keys) {
-    List<Field> ordered =
-        keys.keySet().stream()
-            .filter(key -> !key.type().isNested() && key.type() != Primitive.VARIANT)
-            .toList();
-    if (ordered.isEmpty()) {
-      return new KeyRange(List.of());
+  record Bounds(Map<Field, String> keys) {
+    Bounds {
+      keys = new LinkedHashMap<>(keys);
+      keys.keySet().removeIf(key -> key.type().isNested() || key.type() == Primitive.VARIANT);
     }
-    String bounds =
-        ordered.stream()
-            .map(key -> bounds(key, identifier(requireNonNull(keys.get(key)))))
-            .collect(joining(", ", "SELECT ", " FROM " + source));
-    return session
-        .list(
-            bounds,
-            row -> {
-              List<ColumnRange> ranges = new ArrayList<>();
-              for (int i = 0; i < ordered.size(); i++) {
-                String min = row.getString(2 * i + 1);
-                String max = row.getString(2 * i + 2);
-                if (min != null && max != null) {
-                  ranges.add(new ColumnRange(ordered.get(i), min, max));
-                }
-              }
-              return new KeyRange(ranges);
-            })
-        .get(0);
+
+    /** For a source whose keys have the table's names. */
+    static Bounds of(List<Field> keys) {
+      Map<Field, String> names = new LinkedHashMap<>();
+      keys.forEach(key -> names.put(key, key.name()));
+      return new Bounds(names);
+    }
+
+    /** A query of these other aggregates, and then the bounds. */
+    String select(List<String> first, String source) {
+      return Stream.concat(
+              first.stream(),
+              keys.entrySet().stream().map(key -> bounds(key.getKey(), identifier(key.getValue()))))
+          .collect(joining(", ", "SELECT ", " FROM " + source));
+    }
+
+    KeyRange read(ResultSet row, int firstColumn) throws SQLException {
+      List<ColumnRange> ranges = new ArrayList<>();
+      int column = firstColumn;
+      for (Field key : keys.keySet()) {
+        String min = row.getString(column++);
+        String max = row.getString(column++);
+        if (min != null && max != null) {
+          ranges.add(new ColumnRange(key, min, max));
+        }
+      }
+      return new KeyRange(ranges);
+    }
+
+    KeyRange in(Session session, String source) {
+      return keys.isEmpty()
+          ? new KeyRange(List.of())
+          : session.list(select(List.of(), source), row -> read(row, 1)).get(0);
+    }
   }
 
-  /** As above, for a source whose keys have the same names. */
+  /** The range of a source whose keys have the table's names. */
   static KeyRange of(Session session, String source, List<Field> keys) {
-    Map<Field, String> names = new LinkedHashMap<>();
-    keys.forEach(key -> names.put(key, key.name()));
-    return of(session, source, names);
+    return Bounds.of(keys).in(session, source);
   }
 
   private static String bounds(Field key, String column) {

@@ -53,28 +53,24 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
 
   /** Merges the query's rows, which have been staged. */
   StagedRows stageFromSource(Transaction transaction, List<Field> sortBy) {
-    String source =
-        writer
-            .session()
-            .view(writer.scan(transaction.staged()).as(TableScan.Kind.FILES), List.of());
-    duckdb().execute("CREATE TEMP VIEW " + SOURCE + " WITH (DEFER_BINDING) AS FROM " + source);
-    long sourceRows = checkKeys();
+    writer.session().defineView(SOURCE, writer.scan(transaction.staged()).as(TableScan.Kind.FILES));
+    Keys source = checkKeys();
     var changes = new RowChanges(writer, transaction.readFiles());
-    upsert(changes, sourceRows, /* withUnchanged= */ true);
+    upsert(changes, source, /* withUnchanged= */ true);
     return new RowChangeWriter(transaction, changes, sortBy)
         .stageFromSource()
-        .ofQuery(sourceRows, checked(changes));
+        .ofQuery(source.rows(), checked(changes));
   }
 
   /** Merges the rows of {@link #keepSource}. */
   StagedRows stage(Transaction transaction, List<Field> sortBy) {
-    long sourceRows = checkKeys();
+    Keys source = checkKeys();
     var changes = new RowChanges(writer, transaction.readFiles());
-    upsert(changes, sourceRows);
+    upsert(changes, source, hasChecks());
     if (request.options().deleteMissing()) {
       deleteMissing(changes);
     }
-    return stage(transaction, changes, sortBy, sourceRows);
+    return stage(transaction, changes, sortBy, source.rows());
   }
 
   StagedRows stage(
@@ -89,20 +85,24 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     return Optional.of(changes.values(Action.INSERT, Action.UPDATE, Action.KEEP));
   }
 
-  /** Updates or inserts the rows of {@link #SOURCE}, which has that many. */
-  void upsert(RowChanges changes, long sourceRows) {
-    upsert(changes, sourceRows, !request.options().checks().isEmpty());
+  /** Updates or inserts the rows of {@link #SOURCE}. */
+  void upsert(RowChanges changes) {
+    upsert(changes, survey("count(*)", SOURCE), hasChecks());
   }
 
-  private void upsert(RowChanges changes, long sourceRows, boolean withUnchanged) {
-    if (sourceRows == 0) {
+  private boolean hasChecks() {
+    return !request.options().checks().isEmpty();
+  }
+
+  private void upsert(RowChanges changes, Keys source, boolean withUnchanged) {
+    if (source.rows() == 0) {
       return;
     }
     boolean updates = !request.options().insertOnly();
     List<Field> carried = updates ? ofQuery(changes, false).toList() : List.of();
     List<Field> compared =
         updates ? ofQuery(changes, true).filter(this::mayDiffer).toList() : List.of();
-    long matched = new MergeMatches(changes, keys, compared, carried).find();
+    long matched = new MergeMatches(changes, keys, compared, carried).find(source.range());
 
     String rows = outcomes(changes, carried, withUnchanged);
     if (ComputedValues.areIn(writer.definition())) {
@@ -113,7 +113,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
           writer.sql("FROM (%s) WHERE NOT %s".formatted(rows, RowChanges.are(Action.INSERT))),
           sql -> computed().updated(sql, given));
     } else {
-      changes.include(rows, positions(sourceRows - matched, withUnchanged));
+      changes.include(rows, positions(source.rows() - matched, withUnchanged));
     }
   }
 
@@ -202,21 +202,30 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
         .filter(column -> given.field(column.name()).isPresent() == isGiven);
   }
 
-  /** Refuses keys that are NULL or repeated, and gives the number of rows. */
-  private long checkKeys() {
+  /** The number of rows in {@link #SOURCE}, and the bounds of their keys. */
+  private record Keys(long rows, KeyRange range) {}
+
+  private Keys survey(String count, String relation) {
+    var bounds = KeyRange.Bounds.of(keys);
+    return duckdb()
+        .list(
+            bounds.select(List.of(count), relation),
+            row -> new Keys(row.getLong(1), bounds.read(row, 2)))
+        .get(0);
+  }
+
+  /** Refuses keys that are NULL or repeated. */
+  private Keys checkKeys() {
     String columns = each(key -> key, ", ");
     String isNull = each(key -> key + " IS NULL", " OR ");
     String grouped =
         "SELECT %1$s, count(*) AS tealrun_times FROM %2$s GROUP BY %1$s".formatted(columns, SOURCE);
-    long rows =
-        duckdb()
-            .list(
-                "SELECT CASE WHEN bool_or(tealrun_times > 1 OR %s) THEN -1 ELSE coalesce(sum(tealrun_times), 0) END::BIGINT FROM (%s)"
-                    .formatted(isNull, grouped),
-                row -> row.getLong(1))
-            .get(0);
-    if (rows >= 0) {
-      return rows;
+    Keys found =
+        survey(
+            "if(bool_or(tealrun_times > 1 OR %s), -1, count(*))".formatted(isNull),
+            "(" + grouped + ")");
+    if (found.rows() >= 0) {
+      return found;
     }
     String names = keys.stream().map(Field::name).collect(joining(", "));
     refuse("FROM " + SOURCE + " WHERE " + isNull, "The key (" + names + ") is NULL in ");

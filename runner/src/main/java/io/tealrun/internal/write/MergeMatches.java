@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -39,13 +40,12 @@ record MergeMatches(
   private static final int MAX_REPEATS = 8;
 
   /** Fills {@link #TABLE}, and tells how many of the source's rows have a match. */
-  long find() {
-    String target = KeyRange.of(duckdb(), MergeJoin.SOURCE, keys).rowsOf(changes);
+  long find(KeyRange range) {
+    String target = range.rowsOf(changes);
     boolean isLarge = DataFile.bytesIn(changes.files()) >= LARGE_TABLE_BYTES;
     String join = isLarge ? joinedByOneKey(target).orElseGet(() -> joined(target)) : joined(target);
     List<Field> first = isLarge ? likelyToDiffer(target) : compared;
     run(
-        "CREATE TEMP TABLE " + TABLE + " AS ",
         "SELECT %s, %s AS %s, %s%s"
             .formatted(
                 RowChanges.POSITION,
@@ -56,8 +56,7 @@ record MergeMatches(
                         carried.stream().map(column -> "t." + identifier(column.name())))
                     .collect(joining(", ")),
                 join),
-        "");
-
+        sql -> duckdb().defineTable(TABLE, sql));
     List<Field> rest = compared.stream().filter(column -> !first.contains(column)).toList();
     Matched matched =
         duckdb()
@@ -68,10 +67,12 @@ record MergeMatches(
             .get(0);
     if (!rest.isEmpty() && !matched.allDiffer()) {
       run(
-          "UPDATE %s SET %s = true WHERE NOT %2$s AND (%s) IN ("
-              .formatted(TABLE, DIFFERS, RowChanges.POSITION),
           "SELECT " + RowChanges.POSITION + join + " WHERE " + differences(rest),
-          ")");
+          sql ->
+              duckdb()
+                  .execute(
+                      "UPDATE %s SET %s = true WHERE NOT %2$s AND (%s) IN (%s)"
+                          .formatted(TABLE, DIFFERS, RowChanges.POSITION, sql)));
     }
     return matched.sourceRows();
   }
@@ -109,14 +110,14 @@ record MergeMatches(
   /** Goes by the matches among the first rows. In a remote table those would cost every column. */
   private List<Field> likelyToDiffer(String target) {
     List<Field> cheap = compared.stream().filter(MergeMatches::isCheapToRead).toList();
+    List<Field> guess = cheap.isEmpty() ? compared : cheap;
     if (compared.size() < 2 || changes.writer().table().isRemote()) {
-      return cheap.isEmpty() ? compared : cheap;
+      return guess;
     }
-    for (List<Field> tried :
-        cheap.isEmpty() || cheap.equals(compared) ? List.of(compared) : List.of(cheap, compared)) {
+    for (List<Field> tried : Stream.of(guess, compared).distinct().toList()) {
       List<String> patterns = sample(target, tried);
       if (patterns.isEmpty()) {
-        return cheap.isEmpty() ? compared : cheap;
+        return guess;
       } else if (patterns.stream().allMatch(pattern -> pattern.contains("1"))) {
         return covering(tried, patterns);
       }
@@ -176,9 +177,16 @@ record MergeMatches(
         column -> "s." + identifier(column.name()));
   }
 
-  private void run(String before, String query, String after) {
+  private void run(String query, Consumer<String> action) {
     RowWriter writer = changes.writer();
-    writer.session().followUp(writer.sql(query), sql -> duckdb().keep(before + sql + after));
+    writer
+        .session()
+        .followUp(
+            writer.sql(query),
+            sql -> {
+              action.accept(sql);
+              return sql;
+            });
   }
 
   private Session duckdb() {

@@ -100,7 +100,7 @@ record MergeSource(String alias, List<Column> columns) {
         && isCollated(duckdb)) {
       keys.keySet().removeIf(key -> key.type() == Primitive.STRING);
     }
-    return KeyRange.of(duckdb, TABLE, keys).rowsOf(view);
+    return new KeyRange.Bounds(keys).in(duckdb, TABLE).rowsOf(view);
   }
 
   private static List<JsonNode> terms(JsonNode condition) {

@@ -63,7 +63,7 @@ final class Scd2 extends Merge {
     }
     List<Field> identity = Stream.concat(sql.keys().stream(), Stream.of(versions.from())).toList();
     var join = new MergeJoin(sql.writer(), identity, new Struct(versions.columns()), request);
-    join.upsert(changes, sql.count(MergeJoin.SOURCE));
+    join.upsert(changes);
     String names = EventSql.names("", identity);
     join.deleteMatching(
         changes,
