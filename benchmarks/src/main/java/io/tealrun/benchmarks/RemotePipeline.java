@@ -23,6 +23,7 @@ final class RemotePipeline implements Comparison {
   private static final String SERIAL = "serial";
   private static final String PARALLEL = "parallel 8";
 
+  private static final String AGAIN = "run again";
   private final Map<String, Integer> mostRequests = new TreeMap<>();
 
   @Override
@@ -44,7 +45,7 @@ final class RemotePipeline implements Comparison {
         mostRequests.entrySet().stream()
             .map(
                 most ->
-                    "%s %s requests a task"
+                    "%s: %s requests a task"
                         .formatted(
                             most.getKey(),
                             Timing.digits((double) most.getValue() / expected.size())))
@@ -69,6 +70,9 @@ final class RemotePipeline implements Comparison {
         mostRequests.merge(name, server.takeTraffic().requests(), Math::max);
         server.latency(Duration.ZERO);
         require(expected, checksums(con));
+        server.takeTraffic();
+        con.run(tpch.pipeline(), options).orThrow();
+        mostRequests.merge(name + ", " + AGAIN, server.takeTraffic().requests(), Math::max);
         return seconds;
       }
     }

@@ -136,6 +136,11 @@ public final class LakehouseSession implements AutoCloseable {
     return files.reads().seen();
   }
 
+  /** The size of the files that its SQL has been given, those of tables included. */
+  public long bytesInView() {
+    return views.bytes() + filesSeen().bytes();
+  }
+
   private void noteFiles(List<FileColumn> columns, List<String> notes) {
     fileColumns.addAll(columns);
     snapshots.noteFiles(columns, notes);

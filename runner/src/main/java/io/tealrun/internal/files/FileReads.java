@@ -174,7 +174,7 @@ public final class FileReads {
                 shapes::add),
             format);
     ReadPlan plan = format.plan(read);
-    seen.noteCall(shapes);
+    seen.noteCall(files, shapes);
     convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
     // Only unpacked zip files show the folders that they hold.
     HiveColumns hive =

@@ -1,6 +1,7 @@
 package io.tealrun.internal.files;
 
 import io.tealrun.internal.formats.FileShape;
+import io.tealrun.internal.formats.InputFile;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ public final class FilesSeen {
   private final Set<String> paths = new HashSet<>();
   private final Map<String, Boolean> hasRows = new HashMap<>();
   private final List<List<FileShape>> calls = new ArrayList<>();
+  private long bytes;
 
   /** A column that one file has and another, read along with it, lacks. */
   public record Gap(String column, String having, String lacking) {}
@@ -23,7 +25,12 @@ public final class FilesSeen {
     paths.addAll(given);
   }
 
-  void noteCall(Collection<FileShape> shapes) {
+  public long bytes() {
+    return bytes;
+  }
+
+  void noteCall(List<InputFile> files, Collection<FileShape> shapes) {
+    bytes += files.stream().mapToLong(file -> file.path().toFile().length()).sum();
     shapes.forEach(shape -> hasRows.merge(shape.file(), shape.hasRows(), Boolean::logicalOr));
     calls.add(shapes.stream().filter(FileShape::hasRows).toList());
   }

@@ -3,6 +3,8 @@ package io.tealrun.internal.scan;
 import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
@@ -31,6 +33,20 @@ public record ColumnRange(Field column, String min, String max) {
               .formatted(name, range.literal(range.min), range.literal(range.max)));
     }
     return new ScanProbe.Filters(lines.toString(), "");
+  }
+
+  /** Whether it is plain, without asking DuckDB, that the file cannot be skipped. */
+  boolean evidentlyOverlaps(DataFile file) {
+    if (!isInteger(column.type().sql())) {
+      return false;
+    }
+    JsonNode stats = file.parsedStats();
+    JsonNode least = stats.path("minValues").path(column.physicalName());
+    JsonNode greatest = stats.path("maxValues").path(column.physicalName());
+    return least.isIntegralNumber()
+        && greatest.isIntegralNumber()
+        && least.asLong() <= Long.parseLong(max)
+        && greatest.asLong() >= Long.parseLong(min);
   }
 
   /** An integer may be wider than the column's type. */

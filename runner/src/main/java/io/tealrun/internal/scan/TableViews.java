@@ -131,11 +131,14 @@ public final class TableViews {
     View view = viewApart(source);
     List<ScanProbe.Filters> within = List.of(ColumnRange.filters(source.definition(), ranges));
     record(view, ScanFilter.of(session, source.definition(), within));
+    boolean needsAll =
+        source.files().stream()
+            .allMatch(file -> ranges.stream().allMatch(range -> range.evidentlyOverlaps(file)));
     define(
         view,
-        isWorthSkipping(source)
-            ? FileSkipping.select(session, source.definition(), source.files(), within)
-            : source.files());
+        needsAll
+            ? source.files()
+            : FileSkipping.select(session, source.definition(), source.files(), within));
     return identifier(view.name);
   }
 
@@ -146,11 +149,6 @@ public final class TableViews {
 
   private View viewApart(TableScan source) {
     return new View(OWN_SCHEMA, "#" + viewsApart++, source);
-  }
-
-  /** DuckDB passes over the row groups of a lone local file as quickly. */
-  private static boolean isWorthSkipping(TableScan source) {
-    return source.files().size() > (source.table().isRemote() ? 0 : 1);
   }
 
   /**
@@ -227,7 +225,7 @@ public final class TableViews {
         if (statement.contains(view.usedOnlyAs)) {
           probed.add(view);
         }
-      } else if (isWorthSkipping(view.source)) {
+      } else if (view.source.files().size() > (view.source.table().isRemote() ? 0 : 1)) {
         probed.add(view);
       } else {
         readWhole(view);
@@ -344,6 +342,13 @@ public final class TableViews {
 
   private void create(View view, String query) {
     session.defineView(createSchema(view.schema) + "." + identifier(view.name), query);
+  }
+
+  /** The size of the files that the views read now. */
+  public long bytes() {
+    return views.values().stream()
+        .mapToLong(view -> DataFile.bytesIn(requireNonNullElse(view.files, List.of())))
+        .sum();
   }
 
   /** A line for each table, saying how many of its files the last statement read. */

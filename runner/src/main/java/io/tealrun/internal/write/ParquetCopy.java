@@ -137,7 +137,9 @@ record ParquetCopy(TableDefinition definition, Struct stored, FileLayout layout)
 
   private List<Written> copy(Session session, String rows, Path target, List<String> more) {
     List<String> options =
-        new ArrayList<>(List.of(ParquetLayout.oneFile(session, definition), "RETURN_STATS"));
+        new ArrayList<>(
+            List.of(
+                ParquetLayout.oneFile(session, definition, layout.expectedRows()), "RETURN_STATS"));
     options.addAll(more);
     List<String> fieldIds = ParquetLayout.fieldIds(stored);
     if (!fieldIds.isEmpty()) {

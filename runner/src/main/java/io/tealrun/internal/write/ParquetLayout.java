@@ -14,6 +14,12 @@ import java.util.Locale;
 /** How data files are laid out. */
 public final class ParquetLayout {
   private static final String DEFAULT_CODEC = "snappy";
+  private static final long ROW_GROUP_ROWS = 2_000_000;
+  private static final long FEWEST_ROW_GROUP_ROWS = 1_000_000;
+
+  /** Threads take their input in pieces of about this size, so one may get that much less. */
+  private static final long UNEVEN_ROWS = 130_000;
+
   private static final long ROW_GROUP_BYTES = 256_000_000;
   static final long FILE_BYTES = 400_000_000;
   private static final long WORTH_A_FILE_BYTES = 64_000_000;
@@ -22,7 +28,7 @@ public final class ParquetLayout {
   private static final int ROW_GROUPS_IN_A_THREADS_MEMORY = 8;
 
   /** The layout where memory is plentiful. */
-  public static final String ONE_FILE = oneFile(DEFAULT_CODEC, ROW_GROUP_BYTES);
+  public static final String ONE_FILE = oneFile(DEFAULT_CODEC, ROW_GROUP_ROWS, ROW_GROUP_BYTES);
 
   /** Added to the options of one file, it has a COPY fill as many as it needs. */
   public static final String MANY_FILES = "FILE_SIZE_BYTES " + FILE_BYTES;
@@ -30,11 +36,22 @@ public final class ParquetLayout {
   private ParquetLayout() {}
 
   /** The layout that fits in a session's memory. */
-  static String oneFile(Session session, TableDefinition definition) {
+  static String oneFile(Session session, TableDefinition definition, long expectedRows) {
     return oneFile(
         codec(definition),
+        rowGroupRows(expectedRows, threads(session)),
         Math.min(
             ROW_GROUP_BYTES, memory(session) / threads(session) / ROW_GROUPS_IN_A_THREADS_MEMORY));
+  }
+
+  /**
+   * DuckDB encodes full row groups on all threads, but what the threads have left at the end in
+   * turn. So each thread is to fill as many as the others, and have little left.
+   */
+  static long rowGroupRows(long expectedRows, long threads) {
+    long share = Math.max(0, expectedRows / threads - UNEVEN_ROWS);
+    long rows = share / (share / ROW_GROUP_ROWS + 1);
+    return rows < FEWEST_ROW_GROUP_ROWS ? ROW_GROUP_ROWS : rows;
   }
 
   static long memory(Session session) {
@@ -67,11 +84,9 @@ public final class ParquetLayout {
    * would make a column of a row group one page, all of which a read of a few rows has to
    * decompress.
    */
-  private static String oneFile(String codec, long rowGroupBytes) {
-    return "FORMAT parquet, COMPRESSION "
-        + string(codec)
-        + ",  DATA_PAGE_SIZE_LIMIT 262144, ROW_GROUP_SIZE 2000000, ROW_GROUP_SIZE_BYTES "
-        + rowGroupBytes;
+  private static String oneFile(String codec, long rowGroupRows, long rowGroupBytes) {
+    return "FORMAT parquet, COMPRESSION %s, DATA_PAGE_SIZE_LIMIT 262144, ROW_GROUP_SIZE %s, ROW_GROUP_SIZE_BYTES %s"
+        .formatted(string(codec), rowGroupRows, rowGroupBytes);
   }
 
   /** The entries of {@code FIELD_IDS} for those of a type's parts that are mapped. */

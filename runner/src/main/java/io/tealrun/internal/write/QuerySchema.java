@@ -6,10 +6,12 @@ import static java.util.stream.Collectors.toSet;
 import io.tealrun.Check;
 import io.tealrun.Column;
 import io.tealrun.Mode;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.duckdb.RowEstimate;
 import io.tealrun.internal.duckdb.Session;
 import java.util.List;
 import java.util.Locale;
@@ -25,6 +27,8 @@ import java.util.TreeMap;
  */
 record QuerySchema(
     String query, QueryColumns columns, TableDefinition definition, List<Field> sortBy) {
+  private static final long LARGE_INPUT_BYTES = 10_000_000;
+
   static QuerySchema of(
       WriteRequest request, Session session, String written, TargetDefinition target) {
     Optional<InsertedValues> values = InsertedValues.of(request, written);
@@ -94,6 +98,15 @@ record QuerySchema(
                         column, "unique", "Use a sql check that says how to compare it."));
       }
     }
+  }
+
+  FileLayout layout(LakehouseSession session) {
+    boolean isWorthPlanning =
+        sortBy.isEmpty()
+            && definition.partitionColumns().isEmpty()
+            && session.bytesInView() >= LARGE_INPUT_BYTES;
+    return FileLayout.sortedBy(sortBy)
+        .expecting(isWorthPlanning ? RowEstimate.of(session.duckdb(), query) : 0);
   }
 
   /** The query, converted to the table's columns. */

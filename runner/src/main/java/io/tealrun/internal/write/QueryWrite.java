@@ -112,7 +112,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   final void stageQuery(Transaction transaction, QuerySchema query) {
     String converted = request.atQuery(() -> query.converted(transaction.session().duckdb()));
-    transaction.staging().write(converted, query.definition(), FileLayout.sortedBy(query.sortBy()));
+    transaction.staging().write(converted, query.definition(), query.layout(transaction.session()));
   }
 
   /** The transaction identifiers that the commit after {@code parent} records. */

@@ -155,7 +155,7 @@ final class RowChangeWriter {
         copied.addAll(transaction.staged());
         transaction.staging().withdraw();
       }
-      writer.copy(copied, new FileLayout(List.of(), sortBy, DataFile.bytesIn(copied)));
+      writer.copy(copied, FileLayout.sortedBy(sortBy).copying(DataFile.bytesIn(copied)));
     }
     return !marked.isEmpty() || !copied.isEmpty();
   }

@@ -103,7 +103,9 @@ final class SlicedCopy {
     session.execute(
         "COPY (%s) TO %s (%s, PRESERVE_ORDER false)"
             .formatted(
-                rows, string(file.toString()), ParquetLayout.oneFile(session, copy.definition())));
+                rows,
+                string(file.toString()),
+                ParquetLayout.oneFile(session, copy.definition(), /* expectedRows= */ 0)));
     return file;
   }
 
