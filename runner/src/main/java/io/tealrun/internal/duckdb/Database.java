@@ -45,6 +45,12 @@ public final class Database implements AutoCloseable {
   private final DefaultSettings defaults = new DefaultSettings();
   private final CachedTables cachedTables = new CachedTables(this::execute);
 
+  /**
+   * DuckDB refuses a second statement on a busy connection. This database's own monitor would not
+   * do, as {@link #close} holds it while it waits for {@link #cachedTables}.
+   */
+  private final Object rootLock = new Object();
+
   /** One at most, so that the next session takes it, and none sees its views in a listing. */
   private final AtomicReference<@Nullable DuckConnection> idle = new AtomicReference<>();
 
@@ -161,10 +167,12 @@ public final class Database implements AutoCloseable {
   }
 
   private void execute(String sql) {
-    try (java.sql.Statement statement = root.createStatement()) {
-      statement.execute(sql);
-    } catch (SQLException e) {
-      throw new DuckException(e);
+    synchronized (rootLock) {
+      try (java.sql.Statement statement = root.createStatement()) {
+        statement.execute(sql);
+      } catch (SQLException e) {
+        throw new DuckException(e);
+      }
     }
   }
 
