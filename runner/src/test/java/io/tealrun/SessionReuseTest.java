@@ -41,4 +41,22 @@ class SessionReuseTest {
     assertThat(lake.rows("SELECT #1 FROM t AT (VERSION => 0)")).containsExactly("10");
     assertThat(lake.rows("SELECT #2 FROM t AT (VERSION => 1)")).containsExactly("40");
   }
+
+  @Test
+  void aUsersNamesDoNotHideTheViewsOfAChange() {
+    lake.con().sql("CREATE TABLE numbered AS SELECT range AS id, 0 AS v FROM range(3)");
+    for (int n = 0; n < 4; n++) {
+      lake.con().sql("CREATE TEMP VIEW \"#" + n + "\" AS SELECT 1 AS id");
+    }
+
+    lake.con().sql("UPDATE numbered SET v = 1 WHERE id IN (FROM \"#0\")");
+    lake.con()
+        .sql("SELECT 2 AS id, 2 AS v")
+        .write()
+        .mode(Mode.MERGE)
+        .key("id")
+        .saveAsTable("numbered");
+
+    assertThat(lake.rows("SELECT v FROM numbered ORDER BY id")).containsExactly("0", "1", "2");
+  }
 }

@@ -148,7 +148,7 @@ public final class TableViews {
   }
 
   private View viewApart(TableScan source) {
-    return new View(OWN_SCHEMA, "#" + viewsApart++, source);
+    return new View(OWN_SCHEMA, "tealrun_apart_" + viewsApart++, source);
   }
 
   /**
