@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Transfers;
+import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.write.ParquetCopy.Written;
@@ -126,8 +127,7 @@ final class Staging implements AutoCloseable {
   }
 
   private TealrunException cannotWrite(IOException cause) {
-    return new TealrunException(
-        "Cannot write the files of table " + table.name() + ": " + cause, cause);
+    return Failures.ofIo("Cannot write the files of table " + table.name() + ": " + cause, cause);
   }
 
   private List<DataFile> place(List<Written> written, String root, String kind, String codec)
