@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
 
 /**
  * Tables that never change and are costly to make, kept for later sessions in a database that no
@@ -68,11 +69,16 @@ public final class CachedTables {
   private Table make(Session session, Object key, Maker maker) {
     session.defineForAll("ATTACH ':memory:' AS " + DATABASE + " (HIDDEN true)");
     String name = DATABASE + ".main.tealrun_cached_" + ids.incrementAndGet();
-    var table = new Table(key, name, maker.create(name));
-    synchronized (this) {
-      tables.addFirst(table);
+    try {
+      var table = new Table(key, name, maker.create(name));
+      synchronized (this) {
+        tables.addFirst(table);
+      }
+      return table;
+    } catch (RuntimeException e) {
+      drop(name);
+      throw e;
     }
-    return table;
   }
 
   private synchronized void release(Table released) {
@@ -92,6 +98,15 @@ public final class CachedTables {
       }
     }
     tables.removeAll(surplus);
-    surplus.forEach(table -> execute.accept("DROP TABLE IF EXISTS " + table.name));
+    surplus.forEach(table -> drop(table.name));
+  }
+
+  /** The session that is closing may have committed, so this must not fail it. */
+  private void drop(String name) {
+    try {
+      execute.accept("DROP TABLE IF EXISTS " + name);
+    } catch (DuckException e) {
+      LoggerFactory.getLogger(CachedTables.class).warn("Cannot drop {}", name, e);
+    }
   }
 }

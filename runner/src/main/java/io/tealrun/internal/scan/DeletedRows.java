@@ -1,12 +1,12 @@
 package io.tealrun.internal.scan;
 
-
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeletionVectors;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.RowAppender;
 import io.tealrun.internal.duckdb.Session;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.roaringbitmap.ContainerPointer;
 
@@ -131,7 +131,8 @@ final class DeletedRows {
               next.advance();
             }
             rows.add(starts.get(file) + word, words);
-            loaded += words.length;
+            loaded +=
+                everyWord ? words.length : Arrays.stream(words).filter(bits -> bits != 0).count();
           }
         }
       }

@@ -131,7 +131,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
   }
 
   /** Whether any needs {@link #RESULT}, and not just its subject's count or keys. */
-  boolean readResult() {
+  boolean needResult() {
     return checks.stream()
         .map(Check::condition)
         .anyMatch(check -> !(check instanceof Check.MinRows || check instanceof Check.Unique));

@@ -43,7 +43,7 @@ record StagedWrite(
     }
     RowWriter writer = transaction.writer(staged.definition());
     LakehouseSession session = transaction.session();
-    if (checks.readResult()) {
+    if (checks.needResult()) {
       session.followUp(
           writer.sql(
               "CREATE TEMP VIEW "
