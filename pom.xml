@@ -291,11 +291,18 @@
       <modules>
         <module>spark-server</module>
         <module>s3-server</module>
+        <module>fabric</module>
       </modules>
       <properties>
         <groups>interop</groups>
         <excludedGroups />
       </properties>
+    </profile>
+    <profile>
+      <id>fabric</id>
+      <modules>
+        <module>fabric</module>
+      </modules>
     </profile>
     <profile>
       <id>benchmarks</id>

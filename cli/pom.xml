@@ -14,6 +14,8 @@
   <properties>
     <jline.version>4.6.0</jline.version>
     <module.name>io.tealrun.cli</module.name>
+    <!-- Whose native library the archive has, as DuckDB names it. The profiles below choose this machine's. -->
+    <platform>linux_amd64</platform>
     <lib>${project.build.directory}/lib</lib>
   </properties>
 
@@ -198,7 +200,7 @@
                   <descriptors>
                     <descriptor>../src/distribution/assembly.xml</descriptor>
                   </descriptors>
-                  <finalName>tealrun-${project.version}</finalName>
+                  <finalName>tealrun-${project.version}-${platform}</finalName>
                   <appendAssemblyId>false</appendAssemblyId>
                   <attach>false</attach>
                   <tarLongFileMode>posix</tarLongFileMode>
@@ -208,6 +210,40 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>linux_arm64</id>
+      <activation>
+        <os>
+          <name>linux</name>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <platform>linux_arm64</platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos_arm64</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <platform>macos_arm64</platform>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows_amd64</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <platform>windows_amd64</platform>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -4,7 +4,12 @@
   <formats>
     <format>tar.gz</format>
   </formats>
+  <baseDirectory>tealrun-${project.version}</baseDirectory>
   <files>
+    <file>
+      <source>${project.build.directory}/lib/libduckdb_java.so_${platform}</source>
+      <outputDirectory>libexec/lib</outputDirectory>
+    </file>
     <file>
       <source>${project.basedir}/../tealrun</source>
       <outputDirectory>bin</outputDirectory>
@@ -46,7 +51,7 @@
       <directory>${project.build.directory}/lib</directory>
       <outputDirectory>libexec/lib</outputDirectory>
       <includes>
-        <include>*duckdb*</include>
+        <include>duckdb_jdbc-*.jar</include>
       </includes>
     </fileSet>
   </fileSets>

@@ -22,7 +22,13 @@ final class Scratch {
       stores.with(() -> AzureStore.open(azure), "abfss");
       var address = new LakehouseAddress(workspace, lakehouse, /* writable= */ true);
       Map<String, String> urls =
-          new Lakehouse(Optional.of(address), name, Map.of(), /* readOnly= */ false, stores)
+          new Lakehouse(
+                  Optional.of(address),
+                  name,
+                  Map.of(),
+                  /* readOnly= */ false,
+                  /* writesThroughShortcuts= */ false,
+                  stores)
               .parameters();
       deleteTree(stores.locate(urls.get("tables_url")).resolve(name));
       deleteTree(stores.locate(urls.get("files_url")).resolve(name));

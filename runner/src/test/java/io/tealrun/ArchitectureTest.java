@@ -31,7 +31,7 @@ class ArchitectureTest {
   private static final List<String> LAYERS =
       List.of(
           "api kinds",
-          "run",
+          "run jdbc",
           "config lineage report",
           "tasks source export maintenance",
           "write",

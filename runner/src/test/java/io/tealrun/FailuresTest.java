@@ -138,7 +138,7 @@ class FailuresTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"../x", "a/b", "a\\b", "__x", "", "."})
+  @ValueSource(strings = {"../x", "a/../b", "/a", "a/", "a//b", "a/__b", "a\\b", "__x", "", "."})
   void refusesNamesThatAreNotNames(String name) {
     assertThatThrownBy(() -> Task.sql(name, Mode.APPEND))
         .hasMessageContaining("is not a task name");

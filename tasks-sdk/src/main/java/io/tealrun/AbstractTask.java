@@ -3,6 +3,7 @@ package io.tealrun;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -29,18 +30,26 @@ public abstract class AbstractTask<T extends Task> extends ImmutableValue<T> imp
   }
 
   T named(String name) {
-    if (!VALID_NAME.matcher(name).matches() || name.contains("..")) {
+    return named(name, List.of(name));
+  }
+
+  /** The file may be in a subfolder of the task folder. */
+  T namedAfterFile(String path) {
+    return named(path, List.of(path.split("/", -1)));
+  }
+
+  private T named(String name, List<String> parts) {
+    if (!parts.stream().allMatch(VALID_NAME.asMatchPredicate()) || name.contains("..")) {
       throw new InvalidPipelineException(
-          "'%s' is not a task name. Use letters, digits, '_' and '-', with no folder, as in sales or sales__initial."
+          "'%s' is not a task name. Use letters, digits, '_' and '-', as in sales, sales__initial or, for a file in a subfolder, staging/sales."
               .formatted(name));
     }
     return with(NAME, name);
   }
 
-  /** The name up to its first {@code __}. */
+  /** The name without its folders, up to its first {@code __}. */
   String tableByName() {
-    int variant = name().indexOf("__");
-    return variant < 0 ? name() : name().substring(0, variant);
+    return name().substring(name().lastIndexOf('/') + 1).split("__", 2)[0];
   }
 
   @Override

@@ -1,13 +1,15 @@
 package io.tealrun;
 
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL, temporary tables and files that both a connection and a Java task offer. */
 public interface LakehouseAccess {
   /**
-   * Runs SQL, with each {@code ?} standing for the next argument. A final query runs when its
-   * result is used; every other statement runs now.
+   * Runs SQL, with each {@code ?} standing for the next argument or, if the only argument is a map,
+   * each {@code $name} for its value. A final query runs when its result is used; every other
+   * statement runs now.
    */
   Result sql(String sql, @Nullable Object... args);
 
@@ -30,6 +32,18 @@ public interface LakehouseAccess {
       Iterable<Object> once = rows.map(Object.class::cast)::iterator;
       register(name, once);
     }
+  }
+
+  /**
+   * Lets SQL and tasks call Java code by this name until the connection is closed. It replaces an
+   * earlier function or macro.
+   */
+  void function(String name, SqlFunction function);
+
+  /** As {@link #function(String, SqlFunction)}, for a function of one argument. */
+  default <A, R> void function(
+      String name, Class<A> argument, Class<R> result, Function<A, @Nullable R> code) {
+    function(name, SqlFunction.of(argument, result, code));
   }
 
   /** The lakehouse's {@code Files} folder. */

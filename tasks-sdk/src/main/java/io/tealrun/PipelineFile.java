@@ -25,6 +25,19 @@ public interface PipelineFile {
     return Runner.get().pipelineFile(file, params);
   }
 
+  /**
+   * Reads one of the application's resources, such as {@code pipelines/daily.yaml}. Its task files,
+   * scripts and child pipelines are beside it. Relative paths of data start at the working folder.
+   */
+  static PipelineFile fromClassPath(String resource) {
+    return fromClassPath(resource, Map.of());
+  }
+
+  /** As {@link #fromClassPath(String)}, with parameters as for {@link #load(Path, Map)}. */
+  static PipelineFile fromClassPath(String resource, Map<String, String> params) {
+    return Runner.get().pipelineResource(resource, params);
+  }
+
   /** The tasks and parameters, with relative paths starting at the file's folder. */
   Pipeline pipeline();
 

@@ -13,8 +13,9 @@ public final class PipelineTask extends AbstractTask<PipelineTask> {
    * A file that runs another.
    *
    * @param settings what it says of where data is, which the other file may repeat
+   * @param packaged whether it is a resource of the application
    */
-  public record Parent(Path file, Map<String, String> settings) {
+  public record Parent(Path file, Map<String, String> settings, boolean packaged) {
     public Parent {
       settings = Map.copyOf(settings);
     }

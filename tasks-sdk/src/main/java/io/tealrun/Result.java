@@ -13,11 +13,19 @@ import org.jspecify.annotations.Nullable;
  * are at that moment. Threads may share it.
  */
 public interface Result {
+  /** The names and types of its columns, learnt without running the query. */
+  List<Column> columns();
+
   /** Prints the first 40 rows as a table, and the row count. */
   void show();
 
   /** The first {@code maxRows} rows drawn as a table, and the row count. */
-  String toTable(int maxRows);
+  default String toTable(int maxRows) {
+    return toTable(maxRows, Integer.MAX_VALUE);
+  }
+
+  /** As {@link #toTable(int)}, with cells cut and columns left out to fit a width in characters. */
+  String toTable(int maxRows, int maxWidth);
 
   /** Every row: as a record whose components match columns by name, or as its only value. */
   <T> List<T> list(Class<T> type);

@@ -1,6 +1,7 @@
 package io.tealrun;
 
 import java.util.List;
+import java.util.Optional;
 
 /** Finds where statements end, by the rules for strings and comments that running them follows. */
 public final class SqlScript {
@@ -33,5 +34,12 @@ public final class SqlScript {
   /** Whether no statement, quote or comment is left open. */
   public static boolean isComplete(String script) {
     return Runner.get().isComplete(script);
+  }
+
+  /**
+   * The schema that a statement names, if it is {@code USE schema}. See {@link Tealrun#useSchema}.
+   */
+  public static Optional<String> schemaUsedBy(String statement) {
+    return Runner.get().schemaUsedBy(statement);
   }
 }

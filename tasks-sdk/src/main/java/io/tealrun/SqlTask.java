@@ -29,7 +29,12 @@ public final class SqlTask extends AbstractTask<SqlTask> implements Writes<SqlTa
   }
 
   public String table() {
-    return get(TABLE);
+    return stated(TABLE).orElseGet(this::tableByName);
+  }
+
+  /** Whether its table was given, and does not just follow from its name. */
+  public boolean statesTable() {
+    return stated(TABLE).isPresent();
   }
 
   /** Runs this SQL, in place of the task's file. */

@@ -39,10 +39,10 @@ public interface Task {
 
   /**
    * Runs {@code <name>.sql} and writes the table named by {@code name} up to its first {@code __}.
+   * The name may start with subfolders, as {@code staging/orders} does.
    */
   static SqlTask sql(String name, Mode mode) {
-    SqlTask task = new SqlTask(Map.of()).named(name);
-    return task.table(task.tableByName()).withOptions(WriteOptions.of(mode));
+    return new SqlTask(Map.of()).namedAfterFile(name).withOptions(WriteOptions.of(mode));
   }
 
   /** Writes a source's rows to the table named by {@code name} up to its first {@code __}. */
@@ -60,7 +60,7 @@ public interface Task {
   /** Compiles and runs {@code <name>.java} from the task folder. */
   static CodeTask java(String name, @Nullable Object... args) {
     List<@Nullable Object> copy = Collections.unmodifiableList(Arrays.asList(args.clone()));
-    return new CodeTask(Map.of(CodeTask.ARGS, copy)).named(name);
+    return new CodeTask(Map.of(CodeTask.ARGS, copy)).namedAfterFile(name);
   }
 
   /** Runs an instance or a lambda, which needs no task folder. */
@@ -72,7 +72,7 @@ public interface Task {
    * Runs {@code <name>.sql} and writes its rows to a file or folder, in place of the last export's.
    */
   static ExportTask export(String name, String destination) {
-    return new ExportTask(Map.of()).named(name).to(destination);
+    return new ExportTask(Map.of()).namedAfterFile(name).to(destination);
   }
 
   /** Runs the statements of a SQL script. A relative path starts at the pipeline's base folder. */
@@ -100,6 +100,18 @@ public interface Task {
     }
     return new VacuumTask(Map.of(VacuumTask.TABLES, tables, VacuumTask.OPTIONS, options))
         .named("vacuum");
+  }
+
+  /**
+   * Has Fabric's SQL endpoint take in the lakehouse's tables as they are now, and waits for that.
+   */
+  static RefreshTask refreshSqlEndpoint() {
+    return new RefreshTask(Map.of()).named("refresh");
+  }
+
+  /** Refreshes a semantic model of the workspace, given by its name or id, and waits for that. */
+  static RefreshTask refreshSemanticModel(String name) {
+    return new RefreshTask(Map.of(RefreshTask.MODEL, name)).named("refresh");
   }
 
   /** Optimizes a table, each table of {@code schema.*}, or with {@code *} each of the lakehouse. */

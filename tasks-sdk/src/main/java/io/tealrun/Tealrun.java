@@ -2,6 +2,7 @@ package io.tealrun;
 
 import java.nio.file.Path;
 import java.util.List;
+import javax.sql.DataSource;
 
 /** A connection to one lakehouse. The caller closes it. Threads may share it. */
 public interface Tealrun extends LakehouseAccess, AutoCloseable {
@@ -130,6 +131,18 @@ public interface Tealrun extends LakehouseAccess, AutoCloseable {
 
   /** Fetches a source's rows now, as a temporary table that SQL and tasks can name until close. */
   void register(String name, Source source);
+
+  /**
+   * Has names without a schema mean this one from now on, in every thread that shares the
+   * connection. It must exist.
+   */
+  void useSchema(String schema);
+
+  /**
+   * JDBC connections that share this one, with its memory limit and temporary objects. Closing them
+   * leaves it open.
+   */
+  DataSource dataSource();
 
   /** Cancels the tasks and queries that other threads are running, and frees all that it holds. */
   @Override

@@ -50,12 +50,17 @@ public interface TealrunBuilder {
   /** Refuses every write: to a table, to {@code Files}, or by {@code COPY}. */
   TealrunBuilder readOnly();
 
-  /** Where task files are: a local path, a URL, or {@code $files_url/…} in the lakehouse. */
+  /** Lets it write a table that is a OneLake shortcut, or lies in one, and so change its source. */
+  TealrunBuilder writeThroughShortcuts();
+
+  /**
+   * Where task files are: a local path, a URL, {@code classpath:sql} among the application's
+   * resources, or {@code $files_url/…} in the lakehouse.
+   */
   TealrunBuilder sqlFolder(String sqlFolder);
 
-  default TealrunBuilder sqlFolder(Path sqlFolder) {
-    return sqlFolder(sqlFolder.toAbsolutePath().toString());
-  }
+  /** A task folder in any file system, such as that of a zip file. */
+  TealrunBuilder sqlFolder(Path sqlFolder);
 
   /** The {@code Authorization} header for an HTTP task folder. No other host ever gets it. */
   TealrunBuilder sqlFolderAuthorization(String header);

@@ -23,6 +23,7 @@ import org.duckdb.DuckDBAppender;
 final class JavaRecords implements Comparison {
   private static final String APPENDER = "DuckDB's appender";
   private static final String JDBC = "plain JDBC";
+  private static final String DRIVER = "tealrun's JDBC driver";
   private static final int WARM_UPS = 2;
   private static final String LINES =
       "SELECT l_orderkey AS orderKey, l_linenumber AS number, l_extendedprice AS price, l_shipdate AS shipped, l_shipmode AS mode, l_comment AS comment FROM ";
@@ -49,7 +50,17 @@ final class JavaRecords implements Comparison {
         Rounds.measure(
             List.of(
                 new Contender(TEALRUN, run -> time(() -> require(expected, stream(scratch)))),
-                new Contender(JDBC, run -> time(() -> require(expected, streamWithJdbc(files))))),
+                new Contender(JDBC, run -> time(() -> require(expected, streamWithJdbc(files)))),
+                new Contender(
+                    DRIVER,
+                    run ->
+                        time(
+                            () ->
+                                require(
+                                    expected,
+                                    streamWithJdbc(
+                                        scratch.tealrun().dataSource().getConnection(),
+                                        "FROM lines"))))),
             WARM_UPS,
             rounds);
 
@@ -65,7 +76,9 @@ final class JavaRecords implements Comparison {
         new Row.Maker(String.format(Locale.ROOT, "Register %,d records", million), registers)
             .beside(TEALRUN, APPENDER),
         new Row.Maker(String.format(Locale.ROOT, "Stream %,d records", 2 * million), streams)
-            .faster(TEALRUN, JDBC));
+            .faster(TEALRUN, JDBC),
+        new Row.Maker(String.format(Locale.ROOT, "Stream %,d records", 2 * million), streams)
+            .beside(DRIVER, JDBC));
   }
 
   private static long stream(Scratch scratch) {
@@ -75,9 +88,14 @@ final class JavaRecords implements Comparison {
   }
 
   private static long streamWithJdbc(String query) throws SQLException {
+    return streamWithJdbc(
+        DriverManager.getConnection("jdbc:duckdb:;jdbc_stream_results=true"), query);
+  }
+
+  private static long streamWithJdbc(Connection connection, String query) throws SQLException {
     long sum = 0;
-    try (Connection duckdb = DriverManager.getConnection("jdbc:duckdb:;jdbc_stream_results=true");
-        java.sql.Statement statement = duckdb.createStatement();
+    try (connection;
+        java.sql.Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery(query)) {
       while (row.next()) {
         sum +=

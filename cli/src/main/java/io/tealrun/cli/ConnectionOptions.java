@@ -32,6 +32,8 @@ import picocli.CommandLine.TypeConversionException;
 final class ConnectionOptions {
   private static final Pattern ATTACHMENT = Pattern.compile("([^=]+)=(.+)[/\\\\]([^/\\\\]+)");
 
+  private static final Pattern ITEM_URL =
+      Pattern.compile("(?i)abfss?://[^/]+\\.fabric\\.microsoft\\.com/[^/]+(/Tables.*|/)?");
   private static final Pattern SIZE = Pattern.compile("(?i)(?=.*[1-9])\\d+(\\.\\d+)? *[kmgt]i?b");
 
   /** Says what a zone looks like, which the JDK's own error does not. */
@@ -114,10 +116,14 @@ final class ConnectionOptions {
   }
 
   Tealrun connect(Optional<PipelineFile> file, RunListener listener) {
+    String where = required("workspace", workspace, file.flatMap(PipelineFile::workspace));
+    TealrunBuilder builder = configured(file, listener).workspace(where);
+    boolean isInUrl = lakehouse == null && ITEM_URL.matcher(where).matches();
     return build(
-        configured(file, listener)
-            .workspace(required("workspace", workspace, file.flatMap(PipelineFile::workspace)))
-            .lakehouse(required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse))));
+        isInUrl
+            ? builder
+            : builder.lakehouse(
+                required("lakehouse", lakehouse, file.flatMap(PipelineFile::lakehouse))));
   }
 
   /** As {@link #connect()}, but to no lakehouse if the user named none. */
@@ -183,6 +189,7 @@ final class ConnectionOptions {
     Optional.ofNullable(drivers)
         .or(() -> host.variable("TEALRUN_DRIVERS").map(Path::of))
         .ifPresent(Drivers::addFrom);
+    host.credential().ifPresent(builder::credential);
     if (readOnly) {
       builder.readOnly();
     }

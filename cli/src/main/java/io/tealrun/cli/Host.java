@@ -2,6 +2,7 @@ package io.tealrun.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.azure.core.credential.TokenCredential;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -15,13 +16,24 @@ import org.jspecify.annotations.Nullable;
  * @param out where results go
  * @param err where progress and errors go
  * @param terminal whether {@code err} is a terminal that can redraw a line
+ * @param credential gives the tokens of the program that hosts this one
  */
 record Host(
     StandardInput input,
     OutputStream out,
     PrintStream err,
     Map<String, String> environment,
-    boolean terminal) {
+    boolean terminal,
+    Optional<TokenCredential> credential) {
+  Host(
+      StandardInput input,
+      OutputStream out,
+      PrintStream err,
+      Map<String, String> environment,
+      boolean terminal) {
+    this(input, out, err, environment, terminal, Optional.empty());
+  }
+
   Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());
   }

@@ -47,6 +47,7 @@ public final class Main {
     // What a Java task prints must not end up among the results.
     System.setOut(err);
     System.setErr(err);
+    EnvironmentProxy.install(System.getenv(), err);
     System.exit(
         run(
             new Host(

@@ -3,6 +3,8 @@ package io.tealrun.cli;
 import io.tealrun.Result;
 import io.tealrun.TextFormat;
 import java.io.IOException;
+import java.util.function.IntSupplier;
+import org.jline.terminal.Terminal;
 import picocli.CommandLine.Option;
 
 /** Prints results in the format that the user chose. */
@@ -24,9 +26,19 @@ final class Output {
   boolean verbatim;
 
   private final Host host;
+  private IntSupplier width = () -> Integer.MAX_VALUE;
 
   Output(Host host) {
     this.host = host;
+  }
+
+  /** Has tables fit a terminal, whose width may change, and is zero if unknown. */
+  void fitTo(Terminal terminal) {
+    width =
+        () -> {
+          int columns = terminal.getSize().getColumns();
+          return columns > 0 ? columns : Integer.MAX_VALUE;
+        };
   }
 
   /** Prints a query's result, cut short if it is drawn as a table. */
@@ -36,7 +48,7 @@ final class Output {
 
   void print(Result result, int tableRows) throws IOException {
     if (format == Format.TABLE) {
-      String table = result.toTable(tableRows);
+      String table = result.toTable(tableRows, width.getAsInt());
       if (!table.isEmpty()) {
         host.printResult(table);
       }

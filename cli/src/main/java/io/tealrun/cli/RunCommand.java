@@ -73,6 +73,11 @@ final class RunCommand extends LakehouseCommand {
       description = "Let the report show example rows, and the values that errors quote.")
   boolean reportRows;
 
+  @Option(
+      names = "--from-files",
+      description = "FILE is a path in the lakehouse's Files, beside its task files.")
+  boolean fromFiles;
+
   RunCommand(Host host) {
     super(host);
   }
@@ -85,7 +90,20 @@ final class RunCommand extends LakehouseCommand {
   }
 
   private RunResult run() throws IOException {
-    PipelineFile loaded = PipelineFile.load(requireNonNull(file), params);
+    if (!fromFiles) {
+      return run(requireNonNull(file));
+    }
+    try (var stored = new StoredPipeline()) {
+      Path copy;
+      try (Tealrun con = connection.connect()) {
+        copy = stored.fetch(con.files(), requireNonNull(file));
+      }
+      return run(copy);
+    }
+  }
+
+  private RunResult run(Path pipelineFile) throws IOException {
+    PipelineFile loaded = PipelineFile.load(pipelineFile, params);
     Optional<RunReport> report = report();
     RunResult result;
     Progress progress =

@@ -4,16 +4,23 @@ import io.tealrun.SqlScript;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Runs statements one by one and prints each result, until one fails. */
-record Script(Tealrun con, Output output, Host host) {
+record Script(Tealrun con, Output output, Host host, UnaryOperator<String> rewrite) {
   private static final Pattern PLACE = Pattern.compile("^SQL:(\\d+)");
 
   void run(String text) throws IOException {
     for (SqlScript.Part statement : SqlScript.split(text)) {
       try {
-        output.print(con.sql(statement.sql()));
+        Optional<String> schema = SqlScript.schemaUsedBy(statement.sql());
+        if (schema.isPresent()) {
+          con.useSchema(schema.get());
+        } else {
+          output.print(con.sql(rewrite.apply(statement.sql())));
+        }
       } catch (TealrunException e) {
         throw placedInScript(e, statement.line());
       }

@@ -3,6 +3,7 @@ package io.tealrun.cli;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.util.regex.Pattern;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -12,6 +13,30 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads statements from a terminal and runs them, until the user leaves. */
 final class Shell {
+  private static final String HELP =
+"""
+SHOW TABLES;           List the tables and views of every schema
+DESCRIBE t;            Show a table's columns
+DESCRIBE HISTORY t;    Show its commits
+FROM t;                Show its first rows
+USE silver;            Have names without a schema mean that one
+
+Any other SQL, in DuckDB's dialect, runs when it ends in a semicolon.
+Each write is one commit, which RESTORE t TO VERSION AS OF n; takes back.
+
+Tab       Completes tables and columns
+Up        Recalls earlier input, which Ctrl-R searches
+Ctrl-C    Cancels
+Ctrl-D    Leaves, as exit does""";
+
+  private static final Pattern SHOW_TABLES = Pattern.compile("(?i)\\s*SHOW\\s+TABLES\\s*;?\\s*");
+
+  /** What SHOW TABLES has beyond a schema's own tables and views is temporary. */
+  private static final String TABLES_OF_EVERY_SCHEMA =
+"""
+FROM (SHOW ALL TABLES) UNION ALL
+SELECT 'temp', name FROM (FROM (SHOW TABLES) EXCEPT SELECT name FROM (SHOW ALL TABLES)) ORDER BY ALL""";
+
   private final Script script;
   private final Terminal terminal;
   private final Host host;
@@ -19,7 +44,13 @@ final class Shell {
   private @Nullable Thread querying;
 
   Shell(Tealrun con, Output output, Terminal terminal, Host host) {
-    this.script = new Script(con, output, host);
+    this.script =
+        new Script(
+            con,
+            output,
+            host,
+            sql -> SHOW_TABLES.matcher(sql).matches() ? TABLES_OF_EVERY_SCHEMA : sql);
+    output.fitTo(terminal);
     this.terminal = terminal;
     this.host = host;
     this.reader =
@@ -39,8 +70,7 @@ final class Shell {
 
   void run() throws IOException {
     terminal.handle(Terminal.Signal.INT, signal -> cancel());
-    host.err()
-        .println("End a statement with ; Tab completes, Ctrl-C cancels, Ctrl-D or exit leaves.");
+    host.err().println("End a statement with ; Type help for more, and exit to leave.");
     while (true) {
       String input;
       try {
@@ -52,8 +82,11 @@ final class Shell {
       }
       if (ShellParser.isExit(input)) {
         return;
+      } else if (ShellParser.isHelp(input)) {
+        host.err().println(HELP);
+      } else {
+        execute(input);
       }
-      execute(input);
     }
   }
 

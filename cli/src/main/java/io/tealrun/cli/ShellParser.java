@@ -12,13 +12,22 @@ import org.jline.reader.Parser;
 final class ShellParser implements Parser {
   private static final Pattern EXIT = Pattern.compile("(?i)\\s*\\.?(exit|quit)\\s*;?\\s*");
 
+  private static final Pattern HELP = Pattern.compile("(?i)\\s*(\\.?help|\\\\?\\?)\\s*;?\\s*");
+
+  static boolean isHelp(String input) {
+    return HELP.matcher(input).matches();
+  }
+
   static boolean isExit(String input) {
     return EXIT.matcher(input).matches();
   }
 
   @Override
   public ParsedLine parse(String line, int cursor, ParseContext context) {
-    if (context == ParseContext.ACCEPT_LINE && !isExit(line) && !SqlScript.isComplete(line)) {
+    if (context == ParseContext.ACCEPT_LINE
+        && !isExit(line)
+        && !isHelp(line)
+        && !SqlScript.isComplete(line)) {
       throw new EOFError(-1, -1, "The statement has no semicolon yet");
     }
     int start = cursor;

@@ -4,6 +4,7 @@ import io.tealrun.SqlScript;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
 import java.io.IOException;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jline.terminal.Terminal;
@@ -48,7 +49,7 @@ final class SqlCommand extends LakehouseCommand {
       } else {
         String script = host.input().readAll();
         requireWhatItLists(con, script);
-        new Script(con, output, host).run(script);
+        new Script(con, output, host, UnaryOperator.identity()).run(script);
       }
     }
     return ExitCode.OK;

@@ -30,6 +30,10 @@ class ShellTest {
 
   /** Types keys into a shell. A result that holds {@code ^C} presses Ctrl-C as it is printed. */
   private Invocation type(String keys) throws IOException {
+    return type(keys, "csv");
+  }
+
+  private Invocation type(String keys, String format) throws IOException {
     var terminal =
         new LineDisciplineTerminal("test", "xterm", OutputStream.nullOutputStream(), UTF_8);
     terminal.setSize(Size.of(120, 40));
@@ -70,7 +74,7 @@ class ShellTest {
         Main.run(
             new Host(input, out, new PrintStream(err, true, UTF_8), environment, false),
             "sql",
-            "--format=csv");
+            "--format=" + format);
     return new Invocation(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
@@ -80,6 +84,38 @@ class ShellTest {
 
     assertThat(shell.result()).isEqualTo("v\n\"a;\n\\!b\"\n");
     assertThat(shell.err()).contains("error: SQL:1: Table absent does not exist");
+  }
+
+  @Test
+  void helpNeedsNoSemicolon() throws IOException {
+    assertThat(type("help\rexit\r").err()).contains("USE silver;", "Ctrl-D");
+  }
+
+  @Test
+  void everySchemaIsListedSuggestedCompletedAndCanBeUsed() throws IOException {
+    try (Tealrun con = Tealrun.connect(folder, "shop", "dbo")) {
+      con.sql("CREATE TABLE sales AS SELECT 1 n; CREATE TABLE silver.customers AS SELECT 2 n");
+    }
+
+    Invocation shell =
+        type(
+            "CREATE TEMP TABLE kept AS SELECT 3 n;\rSHOW TABLES;\rFROM custmers;\rFROM cust\t;\rUSE absent;\rUSE silver;\rFROM customers UNION ALL FROM kept;\rexit\r");
+
+    assertThat(shell.result())
+        .endsWith("schema,name\ndbo,sales\nsilver,customers\ntemp,kept\nn\n2\nn\n2\n3\n");
+    assertThat(shell.err())
+        .contains("Did you mean 'silver.customers'?", "Schema absent does not exist");
+  }
+
+  @Test
+  void aTableFitsTheTerminal() throws IOException {
+    String table =
+        type("SELECT repeat('a', 50) a, repeat('b', 50) b, repeat('c', 50) c;\rexit\r", "table")
+            .result();
+
+    assertThat(table.lines())
+        .allMatch(line -> line.length() <= 120)
+        .anyMatch(line -> line.contains("ccc…"));
   }
 
   @Test

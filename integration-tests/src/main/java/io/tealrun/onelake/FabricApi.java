@@ -3,6 +3,7 @@ package io.tealrun.onelake;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -34,6 +35,15 @@ final class FabricApi {
     String collection = route.group(2);
     if (collection == null) {
       return Reply.json(200, describe(workspace));
+    }
+    if (request.parameter("type").equals(Optional.of("SemanticModel"))) {
+      return page(
+          request,
+          workspace.semanticModels().stream()
+              .<Map<String, Object>>map(
+                  model -> Map.of("id", model.id(), "displayName", model.name()))
+              .toList(),
+          pageSize);
     }
     Stream<Map<String, Object>> items =
         workspace.items().stream()
@@ -76,9 +86,12 @@ final class FabricApi {
                 "workspaceId",
                 workspace.id()));
     if (collection.equals("lakehouses")) {
-      fields.put(
-          "properties",
-          item.kind() == Item.Kind.LAKEHOUSE ? Map.of("defaultSchema", "dbo") : Map.of());
+      Map<String, Object> properties =
+          new HashMap<>(Map.of("sqlEndpointProperties", Map.of("id", item.sqlEndpoint().id())));
+      if (item.kind() == Item.Kind.LAKEHOUSE) {
+        properties.put("defaultSchema", "dbo");
+      }
+      fields.put("properties", properties);
     }
     return fields;
   }

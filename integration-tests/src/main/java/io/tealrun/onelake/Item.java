@@ -13,19 +13,26 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** A lakehouse or warehouse. Its methods reach its files directly, past every check and count. */
+/**
+ * A lakehouse, or another item with tables. Its methods reach its files directly, past every check
+ * and count.
+ */
 public final class Item {
   /** The kinds of item that hold tables. */
   public enum Kind {
     LAKEHOUSE,
     LAKEHOUSE_WITHOUT_SCHEMAS,
-    WAREHOUSE
+    WAREHOUSE,
+    /** It has schemas, but no dbo. */
+    MIRRORED_DATABASE
   }
 
   private final String name;
   private final Kind kind;
   private final String id = UUID.randomUUID().toString();
   private final Node root = Node.folder();
+  private final Refreshable sqlEndpoint = new Refreshable("");
+  private final Set<List<String>> forbidden = ConcurrentHashMap.newKeySet();
   private final Set<List<String>> shortcuts = ConcurrentHashMap.newKeySet();
 
   Item(String name, Kind kind) {
@@ -33,7 +40,9 @@ public final class Item {
     this.kind = kind;
     root.makeFolders(List.of("Files"));
     root.makeFolders(
-        kind == Kind.LAKEHOUSE_WITHOUT_SCHEMAS ? List.of("Tables") : List.of("Tables", "dbo"));
+        kind == Kind.LAKEHOUSE_WITHOUT_SCHEMAS || kind == Kind.MIRRORED_DATABASE
+            ? List.of("Tables")
+            : List.of("Tables", "dbo"));
   }
 
   public String name() {
@@ -55,6 +64,30 @@ public final class Item {
   /** Has a folder answer as a shortcut does. */
   public void markShortcut(String folder) {
     shortcuts.add(List.of(folder.split("/")));
+  }
+
+  /** Makes a shortcut, so that a change within it is one within the other item's folder. */
+  public void addShortcut(String folder, Item other, String target) {
+    List<String> names = List.of(folder.split("/"));
+    root.makeFolders(names.subList(0, names.size() - 1))
+        .children()
+        .put(
+            names.get(names.size() - 1), other.root.find(List.of(target.split("/"))).orElseThrow());
+    markShortcut(folder);
+  }
+
+  /** Has every request within a folder answered 403, as a data access role can. */
+  public void forbid(String folder) {
+    forbidden.add(List.of(folder.split("/")));
+  }
+
+  boolean isForbidden(List<String> names) {
+    return forbidden.stream().anyMatch(folder -> Collections.indexOfSubList(names, folder) == 0);
+  }
+
+  /** Its SQL endpoint. */
+  public Refreshable sqlEndpoint() {
+    return sqlEndpoint;
   }
 
   boolean isShortcut(List<String> names) {
@@ -96,7 +129,11 @@ public final class Item {
   }
 
   String type() {
-    return kind == Kind.WAREHOUSE ? "Warehouse" : "Lakehouse";
+    return switch (kind) {
+      case WAREHOUSE -> "Warehouse";
+      case MIRRORED_DATABASE -> "MirroredDatabase";
+      case LAKEHOUSE, LAKEHOUSE_WITHOUT_SCHEMAS -> "Lakehouse";
+    };
   }
 
   Node root() {

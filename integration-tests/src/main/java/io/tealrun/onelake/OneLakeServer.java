@@ -11,6 +11,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +36,8 @@ public final class OneLakeServer implements AutoCloseable {
   private final List<Workspace> workspaces = new CopyOnWriteArrayList<>();
   private final DfsApi dfs = new DfsApi(workspaces);
   private final FabricApi fabric = new FabricApi(workspaces);
+  private final RefreshApi refreshes = new RefreshApi(workspaces);
+  private volatile Instant throttledUntil = Instant.EPOCH;
   private final List<Traffic.Call> calls = new ArrayList<>();
   private FaultPlan faults = FaultPlan.NONE;
   private volatile Hold hold = request -> {};
@@ -96,6 +99,11 @@ public final class OneLakeServer implements AutoCloseable {
     this.hold = hold;
   }
 
+  /** Answers every request with 429, and the seconds that are left, for this long. */
+  public void throttle(Duration time) {
+    throttledUntil = Instant.now().plus(time);
+  }
+
   /** The most entries in one page of any listing. */
   public void pageSize(int pageSize) {
     this.pageSize = pageSize;
@@ -124,7 +132,8 @@ public final class OneLakeServer implements AutoCloseable {
     Optional<String> identity = tokens.identityOf(request);
     Reply reply =
         switch (fault) {
-          case THROTTLED -> Reply.error(request, 429, "RequestBlocked").with("Retry-After", 0);
+          case THROTTLED ->
+              Reply.error(request, 429, "RequestBlocked").with("Retry-After", secondsThrottled());
           case INTERNAL_ERROR -> Reply.error(request, 500, "InternalError");
           case UNAVAILABLE, CUT_REQUEST -> Reply.error(request, 503, "ServerBusy");
           case NONE, CUT_BODY, LOST_REPLY, APPLIED_THEN_ERROR -> apply(request, identity);
@@ -150,7 +159,9 @@ public final class OneLakeServer implements AutoCloseable {
     try {
       String caller = identity.orElseThrow(() -> new Refusal(401, "Unauthorized"));
       return request.isRest()
-          ? fabric.answer(request, caller, pageSize)
+          ? refreshes
+              .answer(request, caller)
+              .orElseGet(() -> fabric.answer(request, caller, pageSize))
           : dfs.answer(request, caller, pageSize);
     } catch (Refusal refusal) {
       return refusal.replyTo(request);
@@ -158,7 +169,11 @@ public final class OneLakeServer implements AutoCloseable {
   }
 
   private synchronized Fault faultOf(Request request) {
-    return faults.faultOf(request);
+    return secondsThrottled() > 0 ? Fault.THROTTLED : faults.faultOf(request);
+  }
+
+  private long secondsThrottled() {
+    return Math.max(0, (Duration.between(Instant.now(), throttledUntil).toMillis() + 999) / 1000);
   }
 
   private synchronized void count(Traffic.Call call) {

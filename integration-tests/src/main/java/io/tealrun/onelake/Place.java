@@ -30,7 +30,8 @@ record Place(Item item, List<String> names) {
     if (names.size() < 2) {
       throw new Refusal(400, "OperationNotAllowedOnThePath");
     }
-    if (isGuid(names.get(0)) != isGuid(names.get(1))) {
+    if (isGuid(names.get(0)) != isGuid(names.get(1))
+        || (workspace.takesOnlyIds() && !isGuid(names.get(0)))) {
       throw new Refusal(400, "FriendlyNameSupportDisabled");
     }
     Item item =
@@ -38,7 +39,8 @@ record Place(Item item, List<String> names) {
             .filter(one -> names.get(1).equalsIgnoreCase(folderName(names.get(0), one)))
             .findFirst()
             .orElseThrow(() -> new Refusal(404, "ArtifactNotFound"));
-    if (needed == Workspace.Role.WRITER && item.kind() == Item.Kind.WAREHOUSE) {
+    if ((needed == Workspace.Role.WRITER && !item.type().equals("Lakehouse"))
+        || item.isForbidden(names.subList(2, names.size()))) {
       throw new Refusal(403, "Forbidden");
     }
     return new Place(item, names.subList(2, names.size()));

@@ -34,10 +34,13 @@ final class Reply {
   /** An error in the shape of the API that was asked. */
   static Reply error(Request request, int status, String code) {
     String message = code.replaceAll("(?<=[a-z])(?=[A-Z])", " ") + ".";
+    // OneLake says so in answer to HEAD, where a listing says PathNotFound.
+    String header =
+        request.method().equals("HEAD") && code.equals("PathNotFound") ? "BlobNotFound" : code;
     return request.isRest()
         ? json(status, Map.of("errorCode", code, "message", message))
         : json(status, Map.of("error", Map.of("code", code, "message", message)))
-            .with("x-ms-error-code", code);
+            .with("x-ms-error-code", header);
   }
 
   Reply with(String header, Object value) {

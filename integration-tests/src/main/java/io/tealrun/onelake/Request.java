@@ -53,9 +53,13 @@ public final class Request {
     return Optional.ofNullable(headers.getFirst(name));
   }
 
-  /** Whether this is for Fabric's REST API rather than for storage. */
+  /** Whether this is for Fabric's REST API, or Power BI's, rather than for storage. */
   public boolean isRest() {
-    return path.startsWith("v1/");
+    return path.startsWith("v1/") || isPowerBi();
+  }
+
+  boolean isPowerBi() {
+    return path.startsWith("v1.0/myorg/");
   }
 
   /** Whether this asks for a file's content. */

@@ -25,6 +25,8 @@ public final class Tokens {
   public static final String STORAGE = "https://storage.azure.com";
   public static final String FABRIC = "https://api.fabric.microsoft.com";
 
+  public static final String POWER_BI = "https://analysis.windows.net/powerbi/api";
+
   private record Grant(String identity, String audience, Instant expiry) {}
 
   private final Map<String, Grant> grants = new ConcurrentHashMap<>();
@@ -75,7 +77,11 @@ public final class Tokens {
         .header("Authorization")
         .filter(header -> header.startsWith("Bearer "))
         .map(header -> grants.get(header.substring("Bearer ".length())))
-        .filter(grant -> grant.audience().equals(request.isRest() ? FABRIC : STORAGE))
+        .filter(
+            grant ->
+                grant
+                    .audience()
+                    .equals(request.isPowerBi() ? POWER_BI : request.isRest() ? FABRIC : STORAGE))
         .filter(grant -> grant.expiry().isAfter(Instant.now()))
         .map(Grant::identity);
   }

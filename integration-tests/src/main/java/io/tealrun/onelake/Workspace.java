@@ -18,6 +18,8 @@ public final class Workspace {
   private final String name;
   private final String id = UUID.randomUUID().toString();
   private final List<Item> items = new CopyOnWriteArrayList<>();
+  private final List<Refreshable> models = new CopyOnWriteArrayList<>();
+  private volatile boolean onlyIds;
   private final Map<String, Role> roles =
       new ConcurrentHashMap<>(Map.of(OneLakeServer.OWNER, Role.WRITER));
 
@@ -42,6 +44,25 @@ public final class Workspace {
     var item = new Item(name, kind);
     items.add(item);
     return item;
+  }
+
+  public Refreshable addSemanticModel(String name) {
+    var model = new Refreshable(name);
+    models.add(model);
+    return model;
+  }
+
+  List<Refreshable> semanticModels() {
+    return models;
+  }
+
+  /** As in a tenant that has turned names off. */
+  public void takeOnlyIds() {
+    onlyIds = true;
+  }
+
+  boolean takesOnlyIds() {
+    return onlyIds;
   }
 
   public Workspace grant(String identity, Role role) {

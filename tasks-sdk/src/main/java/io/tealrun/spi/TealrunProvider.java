@@ -10,9 +10,12 @@ import io.tealrun.SqlScript;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunBuilder;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 
 /**
  * All that the API's static methods and values need from the runner, which is found by {@link
@@ -24,6 +27,12 @@ public interface TealrunProvider {
 
   /** See {@link PipelineFile#load(Path, Map)}. */
   PipelineFile pipelineFile(Path file, Map<String, String> params);
+
+  /** See {@link PipelineFile#fromClassPath(String, Map)}. */
+  PipelineFile pipelineResource(String name, Map<String, String> params);
+
+  /** See {@link io.tealrun.TealrunDriver#connect}. */
+  Connection jdbc(String url, Properties properties) throws SQLException;
 
   /** See {@link RunReport#to}. */
   RunReport report(Path file);
@@ -42,6 +51,9 @@ public interface TealrunProvider {
 
   /** See {@link SqlScript#split}. */
   List<SqlScript.Part> split(String script);
+
+  /** See {@link SqlScript#schemaUsedBy}. */
+  Optional<String> schemaUsedBy(String statement);
 
   /** See {@link SqlScript#isComplete}. */
   boolean isComplete(String script);

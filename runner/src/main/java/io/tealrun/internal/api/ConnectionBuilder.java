@@ -7,6 +7,7 @@ import io.tealrun.TealrunBuilder;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseAddress;
 import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.report.LoggingListener;
 import io.tealrun.internal.run.Connection;
 import io.tealrun.internal.run.Progress;
 import io.tealrun.internal.storage.AzureSettings;
@@ -31,6 +32,7 @@ final class ConnectionBuilder implements TealrunBuilder {
   private @Nullable String lakehouse;
   private String schema = "dbo";
   private @Nullable String sqlFolder;
+  private @Nullable Path sqlFolderPath;
   private @Nullable String sqlFolderAuthorization;
   private final Map<String, LakehouseAddress> attached = new LinkedHashMap<>();
   private FileCache.Settings cache = FileCache.Settings.defaults();
@@ -40,6 +42,7 @@ final class ConnectionBuilder implements TealrunBuilder {
   private @Nullable String apiEndpoint;
   private OptionalInt compactAfter = OptionalInt.of(100);
   private boolean readOnly;
+  private boolean writesThroughShortcuts;
   private boolean allowPlainHttp;
   private ZoneId timeZone = ZoneId.of("UTC");
   private @Nullable String memoryLimit;
@@ -115,6 +118,19 @@ final class ConnectionBuilder implements TealrunBuilder {
   @Override
   public TealrunBuilder sqlFolder(String sqlFolder) {
     this.sqlFolder = sqlFolder;
+    this.sqlFolderPath = null;
+    return this;
+  }
+
+  @Override
+  public TealrunBuilder sqlFolder(Path sqlFolder) {
+    this.sqlFolderPath = sqlFolder.toAbsolutePath();
+    return this;
+  }
+
+  @Override
+  public TealrunBuilder writeThroughShortcuts() {
+    this.writesThroughShortcuts = true;
     return this;
   }
 
@@ -213,8 +229,12 @@ final class ConnectionBuilder implements TealrunBuilder {
   @Override
   public Connection build() {
     Optional<LakehouseAddress> own = Optional.empty();
-    if (workspace != null && lakehouse != null) {
-      own = Optional.of(new LakehouseAddress(workspace, lakehouse, /* writable= */ true));
+    String item =
+        lakehouse == null && workspace != null
+            ? LakehouseAddress.itemIn(workspace).orElse(null)
+            : lakehouse;
+    if (workspace != null && item != null) {
+      own = Optional.of(new LakehouseAddress(workspace, item, /* writable= */ true));
     } else if (workspace != null || lakehouse != null) {
       throw new InvalidPipelineException(
           "A connection needs both a workspace and a lakehouse, or neither.");
@@ -229,18 +249,20 @@ final class ConnectionBuilder implements TealrunBuilder {
             .with(s3::open, "s3", "s3a");
     AzureSettings azure = AzureSettings.of(signIn, storageEndpoint, apiEndpoint);
     stores.with(() -> AzureStore.open(azure), "abfss", "abfs");
-    var lake = new Lakehouse(own, schema, attached, readOnly, stores);
+    var lake = new Lakehouse(own, schema, attached, readOnly, writesThroughShortcuts, stores);
     return new Connection(
         lake,
         new Database.Settings(
             timeZone, Optional.ofNullable(memoryLimit), Optional.ofNullable(threads)),
         compactAfter,
-        TaskFolder.of(
-            sqlFolder,
-            sqlFolderAuthorization,
-            allowPlainHttp,
-            stores::locate,
-            () -> Optional.ofNullable(lake.parameters().get("files_url"))),
-        listener);
+        sqlFolderPath != null
+            ? TaskFolder.at(sqlFolderPath)
+            : TaskFolder.of(
+                sqlFolder,
+                sqlFolderAuthorization,
+                allowPlainHttp,
+                stores::locate,
+                () -> Optional.ofNullable(lake.parameters().get("files_url"))),
+        new LoggingListener(listener));
   }
 }

@@ -9,6 +9,7 @@ import io.tealrun.SqlScript;
 import io.tealrun.TealrunBuilder;
 import io.tealrun.internal.config.PipelineSource;
 import io.tealrun.internal.http.WebhookPost;
+import io.tealrun.internal.jdbc.SqlExceptions;
 import io.tealrun.internal.report.Dot;
 import io.tealrun.internal.report.ReportFile;
 import io.tealrun.internal.report.ResultJson;
@@ -21,9 +22,11 @@ import io.tealrun.internal.util.Redaction;
 import io.tealrun.internal.util.Secrets;
 import io.tealrun.spi.TealrunProvider;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 
 /** The way from the public API into the runner. It holds no state. */
@@ -36,6 +39,16 @@ public final class RunnerProvider implements TealrunProvider {
   @Override
   public PipelineFile pipelineFile(Path file, Map<String, String> params) {
     return PipelineSource.load(file, params);
+  }
+
+  @Override
+  public PipelineFile pipelineResource(String name, Map<String, String> params) {
+    return PipelineSource.loadResource(name, params);
+  }
+
+  @Override
+  public java.sql.Connection jdbc(String url, Properties properties) throws SQLException {
+    return SqlExceptions.translating(() -> JdbcUrl.connect(url, properties));
   }
 
   @Override
@@ -68,6 +81,11 @@ public final class RunnerProvider implements TealrunProvider {
   @Override
   public List<SqlScript.Part> split(String script) {
     return ScriptSplitter.split(script);
+  }
+
+  @Override
+  public Optional<String> schemaUsedBy(String statement) {
+    return ScriptSplitter.schemaUsedBy(statement);
   }
 
   @Override

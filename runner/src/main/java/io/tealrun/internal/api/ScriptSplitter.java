@@ -5,11 +5,13 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Token;
+import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.sql.Tokenizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Finds where the statements of a script end, as {@link io.tealrun.SqlScript} describes. */
 final class ScriptSplitter {
@@ -58,5 +60,15 @@ final class ScriptSplitter {
     } catch (TealrunException unclosed) {
       return false;
     }
+  }
+
+  static Optional<String> schemaUsedBy(String statement) {
+    List<Statement> script = Statement.split("SQL", statement);
+    if (script.size() != 1) {
+      return Optional.empty();
+    }
+    var in = new TokenCursor(script.get(0).tokens());
+    List<String> name = in.accept("USE") ? in.dottedName() : List.of();
+    return name.size() == 1 && in.atEnd() ? Optional.of(name.get(0)) : Optional.empty();
   }
 }

@@ -96,6 +96,14 @@ public final class Catalog {
     return copy;
   }
 
+  /** A connection's catalog as it is now, over another lakehouse. */
+  synchronized Catalog copyFor(Lakehouse other) {
+    var copy = new Catalog(other);
+    copy.entries.putAll(entries);
+    copy.settings.putAll(settings);
+    return copy;
+  }
+
   /** Whether tables are to be shown without their rows. */
   public boolean isPlan() {
     return plan;

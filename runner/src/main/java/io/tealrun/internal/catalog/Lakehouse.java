@@ -35,6 +35,7 @@ public final class Lakehouse {
   private final String schema;
   private final Map<String, LakehouseFolder> attached = new HashMap<>();
   private final boolean readOnly;
+  private final boolean writesThroughShortcuts;
   private final Stores stores;
   private final Optional<Draft> draft;
 
@@ -44,7 +45,9 @@ public final class Lakehouse {
       String schema,
       Map<String, LakehouseAddress> attached,
       boolean readOnly,
+      boolean writesThroughShortcuts,
       Stores stores) {
+    this.writesThroughShortcuts = writesThroughShortcuts;
     this.stores = stores;
     this.own = own.map(address -> address.folder(stores));
     this.schema = TableName.checked("schema", schema);
@@ -63,10 +66,11 @@ public final class Lakehouse {
         });
   }
 
-  private Lakehouse(Lakehouse other, Optional<Draft> draft) {
+  private Lakehouse(Lakehouse other, String schema, Optional<Draft> draft) {
+    this.writesThroughShortcuts = other.writesThroughShortcuts;
     this.stores = other.stores;
     this.own = other.own;
-    this.schema = other.schema;
+    this.schema = schema;
     this.readOnly = other.readOnly;
     this.attached.putAll(other.attached);
     this.draft = draft;
@@ -74,12 +78,16 @@ public final class Lakehouse {
 
   /** The lakehouse as a run sees it whose writes go to a draft. */
   Lakehouse writingTo(Draft unpublished) {
-    return new Lakehouse(this, Optional.of(unpublished));
+    return new Lakehouse(this, schema, Optional.of(unpublished));
   }
 
   /** The lakehouse as all others see it. */
   public Lakehouse published() {
-    return new Lakehouse(this, Optional.empty());
+    return new Lakehouse(this, schema, Optional.empty());
+  }
+
+  Lakehouse inSchema(String other) {
+    return new Lakehouse(this, TableName.checked("schema", other), draft);
   }
 
   /** Where writes go, while they are not published at once. */
@@ -214,15 +222,19 @@ public final class Lakehouse {
   public DeltaTable tableToWrite(TableName name) {
     if (readOnly && !isDryRun()) {
       throw new QueryException("Cannot write " + name + ": the connection is read-only.");
-    } else if (folderOf(name).address().isWarehouse()) {
+    } else if (!folderOf(name).address().isLakehouse()) {
       throw new QueryException(
-          "Cannot write " + name + ": only Fabric itself writes a Warehouse's tables.");
+          "Cannot write %s: only Fabric itself writes a %s's tables."
+              .formatted(name, folderOf(name).address().type()));
     } else if (!folderOf(name).address().writable()) {
       throw new QueryException(
           "Cannot write " + name + ": its lakehouse is attached read-only. Attach it as writable.");
     }
     folderOf(name).requireRoomFor(name);
     DeltaTable table = table(name);
+    if (!writesThroughShortcuts) {
+      folderOf(name).shortcuts().checkNoneLeadsTo(name, table);
+    }
     return draft().map(open -> open.branch(shortest(name), table).table()).orElse(table);
   }
 

@@ -1,22 +1,43 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.InvalidPipelineException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.AzureSettings;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
-import java.util.Locale;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Which lakehouse a user means, and whether it may be written.
  *
- * @param item a name or an id, which may end in {@code .Lakehouse} or {@code .Warehouse}
+ * @param item a name or an id, which may end in its type, as {@code Finance.Warehouse} does
  */
 public record LakehouseAddress(String workspace, String item, boolean writable) {
   private static final Pattern LOCAL_PATH =
       Pattern.compile("file:.*|\\.\\.?|(\\.{0,2}|[A-Za-z]:)[/\\\\].*");
-  private static final Pattern SUFFIX = Pattern.compile("(?i)\\.(Lakehouse|Warehouse)$");
+  private static final List<String> TYPES =
+      List.of(
+          "Lakehouse",
+          "Warehouse",
+          "MirroredDatabase",
+          "MirroredWarehouse",
+          "MirroredAzureDatabricksCatalog",
+          "SQLDatabase",
+          "KQLDatabase",
+          "CosmosDBDatabase",
+          "SnowflakeDatabase",
+          "SemanticModel");
+  private static final Pattern SUFFIX =
+      Pattern.compile("(?i)\\.(" + String.join("|", TYPES) + ")$");
+
+  /** What Fabric gives as the path of a lakehouse, or of its tables. */
+  private static final Pattern ITEM_URL =
+      Pattern.compile(
+          "(?i)(abfss?://[^/]+\\.fabric\\.microsoft\\.com)/([^/]+)(?:/Tables(/.+?)?)?/*");
+
   private static final Pattern AZURE_URL = Pattern.compile("(?i)abfss?://([^/]+)@([^./@]+).*");
   private static final Pattern ONELAKE_URL =
       Pattern.compile("(?i)abfss?://[^/]+\\.fabric\\.microsoft\\.com/?");
@@ -25,14 +46,45 @@ public record LakehouseAddress(String workspace, String item, boolean writable) 
 
   public LakehouseAddress {
     TableName.checked("lakehouse", item);
+    Matcher url = ITEM_URL.matcher(workspace);
+    if (url.matches()) {
+      if (url.group(3) != null) {
+        throw new InvalidPipelineException(
+            "The workspace's URL goes on past Tables. End it there, and give any schema by itself.");
+      } else if (!withoutType(url.group(2)).equalsIgnoreCase(withoutType(item))) {
+        throw new InvalidPipelineException(
+            "The workspace's URL is that of %s, but the lakehouse is %s. Leave out one of them."
+                .formatted(url.group(2), item));
+      }
+      workspace = url.group(1);
+      item = url.group(2);
+    }
   }
 
-  String name() {
+  /** The lakehouse that a workspace's URL goes on to name, if it does. */
+  public static Optional<String> itemIn(String workspace) {
+    Matcher url = ITEM_URL.matcher(workspace);
+    return url.matches() ? Optional.of(url.group(2)) : Optional.empty();
+  }
+
+  private static String withoutType(String item) {
     return SUFFIX.matcher(item).replaceFirst("");
   }
 
-  boolean isWarehouse() {
-    return item.toLowerCase(Locale.ROOT).endsWith(".warehouse");
+  String name() {
+    return withoutType(item);
+  }
+
+  String type() {
+    return TYPES.stream()
+        .filter(type -> item.equalsIgnoreCase(name() + "." + type))
+        .findFirst()
+        .orElse(TYPES.get(0));
+  }
+
+  /** Only Fabric itself writes to any other item. */
+  boolean isLakehouse() {
+    return type().equals(TYPES.get(0));
   }
 
   /** What stands before the {@code @} of an abfss URL; any other workspace as it was given. */
@@ -50,10 +102,10 @@ public record LakehouseAddress(String workspace, String item, boolean writable) 
   LakehouseFolder folder(Stores stores) {
     Location parent = stores.locate(workspaceUrl());
     boolean inFabric = ONELAKE_URL.matcher(parent.url()).matches();
-    String suffix = isWarehouse() ? ".Warehouse" : ".Lakehouse";
+
     return new LakehouseFolder(
         this,
-        parent.resolve(inFabric && ID.matcher(name()).matches() ? name() : name() + suffix),
+        parent.resolve(inFabric && ID.matcher(name()).matches() ? name() : name() + "." + type()),
         inFabric);
   }
 

@@ -25,6 +25,7 @@ final class LakehouseFolder {
   private final Location root;
   private final boolean inFabric;
   private final TableCache opened = new TableCache();
+  private final Shortcuts shortcuts = new Shortcuts();
   private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
 
   LakehouseFolder(LakehouseAddress address, Location root, boolean inFabric) {
@@ -35,6 +36,14 @@ final class LakehouseFolder {
 
   LakehouseAddress address() {
     return address;
+  }
+
+  boolean isInFabric() {
+    return inFabric;
+  }
+
+  Shortcuts shortcuts() {
+    return shortcuts;
   }
 
   Location files() {
@@ -66,8 +75,9 @@ final class LakehouseFolder {
       folder = schema.child(table.table());
       if (folder.isEmpty()) {
         // New folders are named in lower case, so racing writers agree on one.
-        return opened.open(
-            table, schema.folder().resolve(table.table()), /* folderExists= */ false);
+        Location absent = schema.folder().resolve(table.table());
+        shortcuts.noteAbsent(absent);
+        return opened.open(table, absent, /* folderExists= */ false);
       }
     }
     return opened.open(table, folder.get(), /* folderExists= */ true);
@@ -166,9 +176,15 @@ final class LakehouseFolder {
       Location dbo = tablesFolder().resolve(DEFAULT_SCHEMA);
       if (exists(dbo) && !hasLog(dbo)) {
         evidentlyHasSchemas = Optional.of(true);
-      } else if ((inFabric && !address.isWarehouse())
-          || folders(tablesFolder()).anyMatch(LakehouseFolder::hasLog)) {
+      } else if (folders(tablesFolder()).anyMatch(LakehouseFolder::hasLog)) {
         evidentlyHasSchemas = Optional.of(false);
+      } else if (inFabric && address.isLakehouse()) {
+        // An item that is given by its id may be of any type, and have schemas but no dbo.
+        evidentlyHasSchemas =
+            Optional.of(
+                folders(tablesFolder())
+                    .flatMap(LakehouseFolder::folders)
+                    .anyMatch(LakehouseFolder::hasLog));
       }
     }
     return evidentlyHasSchemas.orElse(true);

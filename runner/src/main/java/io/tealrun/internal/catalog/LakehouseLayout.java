@@ -20,6 +20,12 @@ public final class LakehouseLayout {
         .toList();
   }
 
+  /** Whether the connection has a lakehouse, and that is an item of Fabric's. */
+  public static boolean isInFabric(Lakehouse lakehouse) {
+    return lakehouse.exists()
+        && lakehouse.folderOf(new TableName(lakehouse.schema(), "any")).isInFabric();
+  }
+
   /** Where tealrun keeps files of its own. */
   public static Location ownFolder(Lakehouse lakehouse) {
     return lakehouse

@@ -23,6 +23,7 @@ import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
@@ -242,17 +243,30 @@ public final class LakehouseSession implements AutoCloseable {
     return views.withDroppedColumns(source);
   }
 
+  /** A query's columns. No file is fetched for them, unless they depend on its rows. */
+  public List<Column> describe(Statement query) {
+    References references = query.references(parser);
+    if (references.has(Effect.Kind.DYNAMIC_PIVOT) || references.has(Effect.Kind.UNPARSED)) {
+      return query(query, sql -> session.describe("FROM (" + sql + "\n)"));
+    }
+    return withoutRows(query, session::describe);
+  }
+
   /** Has DuckDB bind a statement, and so throw what is wrong with it, without reading a row. */
   public void bindOnly(Statement statement) {
+    withoutRows(statement, sql -> session.keep("EXPLAIN " + sql));
+  }
+
+  private <T> T withoutRows(Statement statement, Function<String, T> action) {
     clock.advanceFor(statement.references(parser));
-    files.during(
+    return files.during(
         statement,
         () ->
             runner.run(
                 statement,
                 rewriter.bind(statement, statement.references(parser), baseFolder),
                 /* readsRows= */ false,
-                sql -> session.keep("EXPLAIN " + sql)));
+                action));
   }
 
   /** Binds the query of a view that is to be stored, and refuses one that cannot be. */

@@ -28,9 +28,17 @@ public record Sessions(
         database, lakehouse.writingTo(draft), catalog, probe, footers, compactAfter);
   }
 
+  /** The same sessions, with the objects that they have now, for another default schema. */
+  public Sessions inSchema(String schema) {
+    Lakehouse other = lakehouse.inSchema(schema);
+    return new Sessions(database, other, catalog.copyFor(other), probe, footers, compactAfter);
+  }
+
   /** Sessions whose tables have no rows, in a new database, which the caller closes. */
   public Sessions forPlan() {
-    return start(database.settings(), lakehouse, catalog.forPlan(), compactAfter);
+    Sessions plan = start(database.settings(), lakehouse, catalog.forPlan(), compactAfter);
+    plan.database.functions().copyFrom(database.functions());
+    return plan;
   }
 
   private static Sessions start(

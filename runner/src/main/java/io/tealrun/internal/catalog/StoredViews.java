@@ -149,11 +149,10 @@ public record StoredViews(Lakehouse lakehouse) {
         .replaceFirst("/Files/?$", "");
   }
 
-  /** Only Fabric itself writes to a Warehouse. */
   private Optional<Location> folderOfViews(TableName name) {
     LakehouseFolder folder = lakehouse.folderOf(name);
     Location views = folder.files().resolve(FilesFolder.OWN_FOLDER + "/views");
-    return folder.address().isWarehouse()
+    return !folder.address().isLakehouse()
         ? Optional.empty()
         : Optional.of(lakehouse.draft().<Location>map(draft -> draft.over(views)).orElse(views));
   }

@@ -20,33 +20,53 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** Describes a lakehouse's tables from their logs alone, and names its stored views. */
 public record TableListing(Lakehouse lakehouse) {
   public List<TableSummary> tables() {
+    return tables(schema -> true, table -> true);
+  }
+
+  /** The schemas that have tables or views. */
+  public List<String> schemas() {
+    return new StoredViews(lakehouse).allSchemas();
+  }
+
+  /** A schema that cannot be listed has one entry, named {@code *}, with the error. */
+  public List<TableSummary> tables(Predicate<String> schemas, Predicate<String> names) {
     List<TableSummary> tables = new ArrayList<>();
-    var views = new StoredViews(lakehouse);
-    List<String> withViews = views.schemas();
-    for (String schema : views.allSchemas()) {
-      List<String> names = lakehouse.tables(schema);
-      for (String name : names) {
-        DeltaTable table = lakehouse.table(new TableName(schema, name));
-        try {
-          table.latest().map(snapshot -> summary(schema, snapshot)).ifPresent(tables::add);
-        } catch (TealrunException e) {
-          if (Thread.currentThread().isInterrupted()) {
-            throw e;
-          }
-          tables.add(unopened(schema, table, e));
-        }
-      }
-      if (withViews.contains(schema.toLowerCase(Locale.ROOT))) {
-        StoredViews.without(views.in(List.of(schema)), names)
-            .forEach(name -> tables.add(new ViewSummary(schema, name)));
+    List<String> withViews = new StoredViews(lakehouse).schemas();
+    for (String schema : schemas().stream().filter(schemas).toList()) {
+      try {
+        tables.addAll(tablesIn(schema, names, withViews.contains(schema.toLowerCase(Locale.ROOT))));
+      } catch (StorageException e) {
+        tables.add(unopened(schema, "*", e));
       }
     }
     return List.copyOf(tables);
+  }
+
+  private List<TableSummary> tablesIn(String schema, Predicate<String> wanted, boolean hasViews) {
+    List<TableSummary> tables = new ArrayList<>();
+    List<String> names = lakehouse.tables(schema);
+    for (String name : names.stream().filter(wanted).toList()) {
+      DeltaTable table = lakehouse.table(new TableName(schema, name));
+      try {
+        table.latest().map(snapshot -> summary(schema, snapshot)).ifPresent(tables::add);
+      } catch (TealrunException e) {
+        tables.add(unopened(schema, table.location().name(), e));
+      }
+    }
+    if (hasViews) {
+      StoredViews.without(new StoredViews(lakehouse).in(List.of(schema)), names).stream()
+          .filter(wanted)
+          .forEach(name -> tables.add(new ViewSummary(schema, name)));
+    }
+    return tables;
   }
 
   /** Throws unless the connection's lakehouse is there, and has a schema of this name. */
@@ -89,9 +109,7 @@ public record TableListing(Lakehouse lakehouse) {
     } catch (TealrunException absent) {
       return new TableNotFoundException(problem + " " + absent.getMessage());
     }
-    return new TableNotFoundException(
-        problem
-            + Suggestions.didYouMean(name.table(), new StoredViews(lakehouse).withTables(schema)));
+    return new TableNotFoundException(problem + suggestion(name.table(), schema));
   }
 
   /** Suggests from the schema that a statement's {@code relations} give the missing name. */
@@ -105,8 +123,31 @@ public record TableListing(Lakehouse lakehouse) {
             .findFirst()
             .orElse(List.of(lakehouse.schema(), missing));
     int last = name.size() - 1;
-    return Suggestions.didYouMean(
-        name.get(last), new StoredViews(lakehouse).withTables(name.subList(0, last)));
+    return suggestion(name.get(last), name.subList(0, last));
+  }
+
+  /** Other schemas are listed only if the one that was meant has no such name. */
+  private String suggestion(String table, List<String> schema) {
+    var views = new StoredViews(lakehouse);
+    String near = Suggestions.didYouMean(table, views.withTables(schema));
+    if (!near.isEmpty() || schema.size() > 1) {
+      return near;
+    }
+    Map<String, String> elsewhere = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    try {
+      for (String other : schemas()) {
+        if (!other.equalsIgnoreCase(schema.get(0))) {
+          views.withTables(List.of(other)).forEach(name -> elsewhere.putIfAbsent(name, other));
+        }
+      }
+    } catch (StorageException e) {
+      LoggerFactory.getLogger(TableListing.class).debug("Not every schema can be listed", e);
+    }
+    return (elsewhere.containsKey(table)
+            ? Optional.of(table)
+            : Suggestions.closest(table, elsewhere.keySet()))
+        .map(name -> Suggestions.sentence(elsewhere.get(name) + "." + name))
+        .orElse("");
   }
 
   private static TableSummary summary(String schema, TableSnapshot snapshot) {
@@ -124,11 +165,14 @@ public record TableListing(Lakehouse lakehouse) {
         Optional.empty());
   }
 
-  private static TableSummary unopened(String schema, DeltaTable table, TealrunException error) {
+  private static TableSummary unopened(String schema, String name, TealrunException error) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw error;
+    }
     OptionalLong unknown = OptionalLong.empty();
     return new ImmutableTableSummary(
         schema,
-        table.location().name(),
+        name,
         unknown,
         unknown,
         unknown,

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -26,10 +27,25 @@ import java.util.regex.Pattern;
 public final class ConnectionSettings {
   /** A key of the file, how its value is read, and how that value reaches a connection. */
   record Setting<V>(
-      String key, Function<YamlValue, V> reader, BiConsumer<TealrunBuilder, V> setter) {}
+      String key, Function<YamlValue, V> reader, BiConsumer<TealrunBuilder, V> setter) {
+    void read(YamlValue value, TealrunBuilder builder) {
+      setter.accept(builder, reader.apply(value));
+    }
+  }
 
   /** Another lakehouse, which the pipeline's SQL can name. */
   record Attachment(String name, String workspace, String lakehouse, boolean writable) {}
+
+  /** A task folder by its path, which may be in a jar, or else by its URL. */
+  private record SqlFolder(Optional<Path> path, String url) {
+    SqlFolder(Path path) {
+      this(Optional.of(path), "");
+    }
+
+    void applyTo(TealrunBuilder builder) {
+      path.ifPresentOrElse(builder::sqlFolder, () -> builder.sqlFolder(url));
+    }
+  }
 
   static final Setting<String> WORKSPACE =
       new Setting<>("workspace", ConnectionSettings::workspace, TealrunBuilder::workspace);
@@ -41,15 +57,18 @@ public final class ConnectionSettings {
       new Setting<>("time_zone", ConnectionSettings::zone, TealrunBuilder::timeZone);
   static final Setting<List<Attachment>> ATTACH =
       new Setting<>("attach", ConnectionSettings::attachments, ConnectionSettings::attach);
-  private static final Setting<String> SQL_FOLDER =
-      new Setting<>("sql_folder", ConnectionSettings::sqlFolder, TealrunBuilder::sqlFolder);
+  private static final Setting<SqlFolder> SQL_FOLDER =
+      new Setting<>(
+          "sql_folder",
+          ConnectionSettings::sqlFolder,
+          (builder, folder) -> folder.applyTo(builder));
   private static final Setting<Secret> SQL_FOLDER_AUTH =
       new Setting<>(
           "sql_folder_auth_env",
           Secret::new,
           (builder, header) -> builder.sqlFolderAuthorization(header.reveal()));
   private static final Setting<Boolean> ALLOW_PLAIN_HTTP =
-      new Setting<>("allow_plain_http", YamlValue::bool, ConnectionSettings::allowPlainHttp);
+      flag("allow_plain_http", TealrunBuilder::allowPlainHttp);
 
   private static final List<Setting<?>> ALL =
       List.of(
@@ -59,6 +78,7 @@ public final class ConnectionSettings {
           SQL_FOLDER,
           SQL_FOLDER_AUTH,
           ALLOW_PLAIN_HTTP,
+          flag("write_through_shortcuts", TealrunBuilder::writeThroughShortcuts),
           TIME_ZONE,
           new Setting<>("memory_limit", ConnectionSettings::size, TealrunBuilder::memoryLimit),
           new Setting<>("threads", YamlValue::positiveInt, TealrunBuilder::threads),
@@ -76,10 +96,11 @@ public final class ConnectionSettings {
           checked("s3_region", S3Settings.DEFAULTS::withRegion, TealrunBuilder::s3Region),
           ATTACH);
 
-  static final List<String> KEYS = ALL.stream().map(Setting::key).toList();
+  public static final List<String> KEYS = ALL.stream().map(Setting::key).toList();
 
   private static final Pattern RELATIVE_PATH = Pattern.compile("\\.\\.?([/\\\\].*)?");
-  private static final Pattern URL = Pattern.compile("(?i)(file:|[a-z][a-z0-9+.-]+://).*");
+  private static final Pattern URL =
+      Pattern.compile("(?i)(file:|classpath:|[a-z][a-z0-9+.-]+://).*");
   private static final Pattern COUNT_OR_NEVER = Pattern.compile("(?i)never|[1-9]\\d{0,8}");
   private static final Pattern SIZE = Pattern.compile("(?i)\\d+(\\.\\d+)? *[kmgt]i?b");
 
@@ -89,7 +110,7 @@ public final class ConnectionSettings {
    * Reads the settings of a file in {@code folder}, which is its task folder unless it names one.
    */
   ConnectionSettings(YamlMap file, Path folder) {
-    values.put(SQL_FOLDER.key(), folder.toString());
+    values.put(SQL_FOLDER.key(), new SqlFolder(folder));
     for (Setting<?> setting : ALL) {
       file.get(setting.key())
           .map(setting.reader())
@@ -102,6 +123,14 @@ public final class ConnectionSettings {
     return Optional.ofNullable((V) values.get(setting.key()));
   }
 
+  /** Applies one setting that is given as text outside a file, and tells whether there is such. */
+  public static boolean apply(String key, String text, TealrunBuilder builder) {
+    Optional<Setting<?>> found =
+        ALL.stream().filter(setting -> setting.key().equals(key)).findFirst();
+    found.ifPresent(setting -> setting.read(YamlSource.setting(key, text), builder));
+    return found.isPresent();
+  }
+
   void applyTo(TealrunBuilder builder) {
     ALL.forEach(setting -> apply(setting, builder));
   }
@@ -112,8 +141,12 @@ public final class ConnectionSettings {
 
   /** Opens the file's own task folder, which the caller closes. */
   public TaskFolder taskFolder(Lakehouse connected) {
+    SqlFolder folder = get(SQL_FOLDER).orElseThrow();
+    if (folder.path().isPresent()) {
+      return TaskFolder.at(folder.path().get());
+    }
     return TaskFolder.of(
-        get(SQL_FOLDER).orElseThrow(),
+        folder.url(),
         get(SQL_FOLDER_AUTH).map(Secret::reveal).orElse(null),
         get(ALLOW_PLAIN_HTTP).orElse(false),
         connected.stores()::locate,
@@ -137,18 +170,23 @@ public final class ConnectionSettings {
     return value.matches(RELATIVE_PATH) ? value.path().toString() : value.text();
   }
 
-  private static String sqlFolder(YamlValue stated) {
+  private static SqlFolder sqlFolder(YamlValue stated) {
     // The task folder fills in this one itself.
     YamlValue value = stated.using("files_url", "$files_url");
     return value.matches(URL) || value.matches(TaskFolder.IN_FILES)
-        ? value.text()
-        : value.path().toString();
+        ? new SqlFolder(Optional.empty(), value.text())
+        : new SqlFolder(value.codePath());
   }
 
-  private static void allowPlainHttp(TealrunBuilder builder, boolean allowed) {
-    if (allowed) {
-      builder.allowPlainHttp();
-    }
+  private static Setting<Boolean> flag(String key, Consumer<TealrunBuilder> turnOn) {
+    return new Setting<>(
+        key,
+        YamlValue::bool,
+        (builder, on) -> {
+          if (on) {
+            turnOn.accept(builder);
+          }
+        });
   }
 
   private static List<Attachment> attachments(YamlValue all) {

@@ -46,18 +46,21 @@ final class PipelineReader {
         });
   }
 
-  PipelineSource read(Path file) {
+  /** A {@code packaged} file is part of an application, and its data is not beside it. */
+  PipelineSource read(Path file, boolean packaged) {
     Path absolute = file.toAbsolutePath().normalize();
     Path folder = requireNonNullElse(absolute.getParent(), absolute);
     String name = requireNonNullElse(folder.getFileName(), "") + "/" + absolute.getFileName();
     if (name.toLowerCase(Locale.ROOT).endsWith(".sql")) {
       Pipeline script = Pipeline.of(List.of(Task.script(absolute).withParams(given)));
-      return new PipelineSource(script.named(name).baseFolder(folder), Optional.empty());
+      return new PipelineSource(
+          (packaged ? script : script.baseFolder(folder)).named(name), Optional.empty());
     }
-    return pipeline(YamlSource.read(file), absolute, folder, name);
+    return pipeline(YamlSource.read(file, packaged), absolute, folder, name, packaged);
   }
 
-  private PipelineSource pipeline(YamlValue root, Path path, Path folder, String defaultName) {
+  private PipelineSource pipeline(
+      YamlValue root, Path path, Path folder, String defaultName, boolean packaged) {
     root.map()
         .allowOnly(
             concat(
@@ -67,14 +70,15 @@ final class PipelineReader {
     interpolation = interpolation.with(inherited.defaults()).with(params);
     YamlMap file = root.using(interpolation.with(inherited.overrides())).map();
     var settings = new ConnectionSettings(file, folder);
-    var owner = new PipelineTask.Parent(path, SharedSettings.of(settings));
+    var owner = new PipelineTask.Parent(path, SharedSettings.of(settings), packaged);
     YamlValue tasks = file.require("tasks", "List them as in '- sql: sales'.");
     List<Task> read = tasks.list().stream().map(item -> task(item, owner)).toList();
     if (read.isEmpty()) {
       throw tasks.mustBe("a list of at least one task");
     }
     String name = file.get("name").map(YamlValue::text).orElse(defaultName);
-    Pipeline pipeline = Pipeline.of(read).named(name).baseFolder(folder);
+    Pipeline pipeline = Pipeline.of(read).named(name);
+    pipeline = packaged ? pipeline : pipeline.baseFolder(folder);
     pipeline =
         file.get("publish")
             .map(value -> value.choice(PUBLISH))
@@ -120,10 +124,10 @@ final class PipelineReader {
         keys.addAll(concat(syntax.options(), TaskEntry.COMMON_KEYS));
       }
     }
-    task.allowOnly(List.copyOf(keys));
     List<String> named =
         kinds.keySet().stream().filter(name -> task.get(name).isPresent()).toList();
     if (named.size() != 1) {
+      task.allowOnly(List.copyOf(keys));
       throw value.error(
           "A task needs exactly one of "
               + String.join(", ", kinds.keySet())
@@ -132,6 +136,11 @@ final class PipelineReader {
     String kind = named.get(0);
     TaskSyntax syntax = Objects.requireNonNull(kinds.get(kind));
     var entry = new TaskEntry(kind, task, owner);
+    List<String> own =
+        Stream.of(List.of(kind), syntax.options(), TaskEntry.COMMON_KEYS)
+            .flatMap(List::stream)
+            .toList();
+    task.without(List.copyOf(keys)).allowOnly(own);
     entry.allowOnly(
         syntax.options(), key -> "'" + key + "' does not apply to a " + kind + " task.");
     Task read = value.locating(() -> syntax.reader().apply(entry)).withParams(params);

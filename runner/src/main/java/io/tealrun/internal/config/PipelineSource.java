@@ -2,7 +2,10 @@ package io.tealrun.internal.config;
 
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineFile;
+import io.tealrun.PipelineTask;
 import io.tealrun.TealrunBuilder;
+import io.tealrun.internal.tasks.ClassPathFiles;
+import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -23,12 +26,28 @@ public record PipelineSource(Pipeline pipeline, Optional<ConnectionSettings> set
 
   /** Reads a file, with parameters that win over all of those in it. */
   public static PipelineSource load(Path file, Map<String, String> params) {
-    return new PipelineReader(params, new Inherited(Map.of(), Map.of())).read(file);
+    return load(file, params, isInArchive(file));
+  }
+
+  /** As {@link #load}, for a resource of the application. */
+  public static PipelineSource loadResource(String name, Map<String, String> params) {
+    return load(ClassPathFiles.find(name), params, /* packaged= */ true);
+  }
+
+  private static PipelineSource load(Path file, Map<String, String> params, boolean packaged) {
+    return new PipelineReader(params, new Inherited(Map.of(), Map.of())).read(file, packaged);
+  }
+
+  private static boolean isInArchive(Path file) {
+    return !file.getFileSystem().equals(FileSystems.getDefault());
   }
 
   /** Reads a file that another pipeline runs. */
-  public static PipelineSource loadChild(Path file, Inherited inherited) {
-    return new PipelineReader(Map.of(), inherited).read(file);
+  public static PipelineSource loadChild(Path file, PipelineTask task, Inherited inherited) {
+    return new PipelineReader(Map.of(), inherited)
+        .read(
+            file,
+            isInArchive(file) || task.parent().filter(PipelineTask.Parent::packaged).isPresent());
   }
 
   @Override

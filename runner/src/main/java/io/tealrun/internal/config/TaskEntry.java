@@ -33,7 +33,7 @@ public record TaskEntry(String kind, YamlMap yaml, PipelineTask.Parent owner) {
 
   /** The value of its first key, as a file. */
   public Path file() {
-    return yaml.get(kind).orElseThrow().path();
+    return yaml.get(kind).orElseThrow().codePath();
   }
 
   /** Refuses any key but the first, the common ones and these. */

@@ -1,7 +1,5 @@
 package io.tealrun.internal.config;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.util.Secrets;
@@ -49,15 +47,17 @@ final class YamlSource {
   private final String name;
 
   private final @Nullable Path file;
+  private final boolean packaged;
   private long charactersFilledIn;
 
-  private YamlSource(String name, @Nullable Path file) {
+  private YamlSource(String name, @Nullable Path file, boolean packaged) {
+    this.packaged = packaged;
     this.name = name;
     this.file = file;
   }
 
-  static YamlValue read(Path file) {
-    var source = new YamlSource(file.toString(), file);
+  static YamlValue read(Path file, boolean packaged) {
+    var source = new YamlSource(file.toString(), file, packaged);
     byte[] bytes;
     try (InputStream in = Files.newInputStream(file)) {
       bytes = in.readNBytes(MAX_BYTES + 1);
@@ -80,7 +80,7 @@ final class YamlSource {
    * A parameter given outside a file. Only a list or quoted text is YAML, so '#' and ':' are safe.
    */
   static YamlValue argument(String name, String text) {
-    var source = new YamlSource("Parameter " + name, null);
+    var source = new YamlSource("Parameter " + name, null, /* packaged= */ false);
     boolean yaml = text.startsWith("[") || text.startsWith("'") || text.startsWith("\"");
     Tag tag = text.isEmpty() ? Tag.STR : PLAIN;
     return new YamlValue(
@@ -92,9 +92,22 @@ final class YamlSource {
         new Interpolation());
   }
 
-  /** A relative path starts at the file's folder. */
-  Path resolve(String path) {
-    return requireNonNull(file).toAbsolutePath().normalize().resolveSibling(path).normalize();
+  /** A setting given outside a file. */
+  static YamlValue setting(String key, String text) {
+    return new YamlValue(
+        new YamlSource("Setting " + key, null, /* packaged= */ false),
+        "The value",
+        new ScalarNode(PLAIN, text, null, null, ScalarStyle.PLAIN),
+        new Interpolation());
+  }
+
+  Path folder() {
+    return file == null ? dataFolder() : file.toAbsolutePath().normalize().resolveSibling("");
+  }
+
+  /** Data cannot be kept in a jar, nor safely among a build's classes. */
+  Path dataFolder() {
+    return file == null || packaged ? Path.of("").toAbsolutePath() : folder();
   }
 
   /** Parameters can swell a file as aliases can, but by how much shows only as it is read. */

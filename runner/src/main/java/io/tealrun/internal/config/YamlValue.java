@@ -114,8 +114,17 @@ public final class YamlValue {
   }
 
   Path path() {
+    return path(source.dataFolder());
+  }
+
+  /** As {@link #path}, for a task folder, a script or a pipeline, which travel with the file. */
+  public Path codePath() {
+    return path(source.folder());
+  }
+
+  private Path path(Path start) {
     try {
-      return source.resolve(text().replace('\\', '/'));
+      return start.resolve(text().replace('\\', '/')).normalize();
     } catch (InvalidPathException e) {
       throw mustBe("a path (" + e.getReason() + ")");
     }

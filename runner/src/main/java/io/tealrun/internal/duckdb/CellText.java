@@ -87,6 +87,18 @@ final class CellText {
     return escape(text.substring(0, text.offsetByCodePoints(0, MAX_CHARACTERS - 1))) + "…";
   }
 
+  /** Text from {@link #fit}, within that many terminal columns. */
+  static String cut(String text, int columns) {
+    if (width(text) <= columns) {
+      return text;
+    }
+    int end = text.length();
+    while (end > 0 && width(text.substring(0, end)) >= columns) {
+      end = text.offsetByCodePoints(end, -1);
+    }
+    return text.substring(0, end) + "…";
+  }
+
   /** Spells out the characters that a terminal would obey instead of showing. */
   static String escape(String text) {
     return UNPRINTABLE

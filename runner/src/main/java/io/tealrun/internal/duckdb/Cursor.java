@@ -1,5 +1,6 @@
 package io.tealrun.internal.duckdb;
 
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
 import org.duckdb.DuckDBResultSet;
@@ -23,6 +24,14 @@ interface Cursor {
     return Optional.empty();
   }
 
+  /** The driver's result set, if it reads one. */
+  default Optional<ResultSet> resultSet() {
+    return Optional.empty();
+  }
+
+  /** Makes the running or next fetch fail. Any thread may call it. */
+  default void cancel() {}
+
   void close() throws SQLException;
 
   /** For a result with any types. */
@@ -35,6 +44,11 @@ interface Cursor {
     @Override
     public @Nullable Object get(int column) throws SQLException {
       return values.read(Cell.current(results, column));
+    }
+
+    @Override
+    public Optional<ResultSet> resultSet() {
+      return Optional.of(results);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.tealrun.internal.util.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -38,6 +39,7 @@ public final class Database implements AutoCloseable {
   private final ScratchFolder scratch;
   private final DuckDBConnection root;
   private final ComparisonFault fault;
+  private final JavaFunctions functions;
   private final Set<Session> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong sessionIds = new AtomicLong();
   private final Thread interruptWatcher;
@@ -88,6 +90,7 @@ public final class Database implements AutoCloseable {
       throw new DuckException(e);
     }
 
+    functions = new JavaFunctions(root, settings.timeZone());
     interruptWatcher =
         Threads.poll(
             "interrupt-watcher",
@@ -101,6 +104,19 @@ public final class Database implements AutoCloseable {
 
   public ZoneId timeZone() {
     return settings.timeZone();
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public JavaFunctions functions() {
+    return functions;
+  }
+
+  /** What the driver says of DuckDB, on a connection of its own, which the caller closes. */
+  public DatabaseMetaData metaData() throws SQLException {
+    return root.duplicate().getMetaData();
   }
 
   /** A private folder that is deleted at close. */

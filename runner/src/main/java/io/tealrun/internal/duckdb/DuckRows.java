@@ -5,11 +5,13 @@ import io.tealrun.Rows;
 import io.tealrun.TealrunException;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The rows of a result of DuckDB's. What they hold on to is released after the last row, at their
  * close, or when they become unreachable.
  */
-final class DuckRows implements Rows {
+public final class DuckRows implements Rows {
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final List<Column> columns;
@@ -109,6 +111,19 @@ final class DuckRows implements Rows {
     return rows instanceof DuckRows own && own.cursor instanceof Chunk chunk
         ? chunk.read(column, into)
         : Utf8Value.Kind.OTHER;
+  }
+
+  /**
+   * The driver's result set, if they are read from one. It is on their current row, and only they
+   * may move or close it.
+   */
+  public Optional<ResultSet> resultSet() {
+    return cursor.resultSet();
+  }
+
+  /** Makes the running or next fetch fail. Any thread may call it. */
+  public void cancel() {
+    cursor.cancel();
   }
 
   boolean comeInChunks() {

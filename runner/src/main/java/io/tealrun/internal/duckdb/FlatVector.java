@@ -116,6 +116,10 @@ final class FlatVector {
     return TYPE_IDS.getOrDefault(DIGITS.matcher(column.type()).replaceFirst(""), -1);
   }
 
+  boolean isNull(int row) {
+    return nulls[row];
+  }
+
   @Nullable Object get(int row) {
     if (nulls[row]) {
       return null;

@@ -36,13 +36,13 @@ public record KeptRows(List<Column> columns, List<List<@Nullable Object>> rows) 
 
   /** All the rows as a table, without the count that would follow it. */
   public String draw() {
-    String table = TextTable.draw(open(), rows.size()).stripTrailing();
+    String table = draw(rows.size(), rows.size()).toText(Integer.MAX_VALUE).stripTrailing();
     return table.substring(0, table.lastIndexOf('\n'));
   }
 
   /** The first {@code maxRows} rows as a table, followed by {@code count}. */
-  public String draw(int maxRows, long count) {
-    return TextTable.draw(open(), maxRows, read -> count);
+  public TextTable draw(int maxRows, long count) {
+    return TextTable.of(open(), maxRows, read -> count);
   }
 
   public Rows open() {

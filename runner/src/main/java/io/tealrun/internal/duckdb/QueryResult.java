@@ -27,20 +27,41 @@ public final class QueryResult implements Result {
   private static final int SHOWN_ROWS = 40;
 
   private final Function<Expected, Rows> open;
-  private final IntFunction<String> table;
+  private final Supplier<List<Column>> columns;
+  private final IntFunction<TextTable> table;
   private final Supplier<ResultWriter> writer;
 
   /** A result whose rows are few enough to count by reading them. */
   public QueryResult(Supplier<Rows> open, Supplier<ResultWriter> writer) {
-    this(expected -> open.get(), maxRows -> draw(open.get(), maxRows), writer);
+    this(
+        expected -> open.get(),
+        () -> columnsOf(open.get()),
+        maxRows -> draw(open.get(), maxRows),
+        writer);
   }
 
   /** {@code table} draws up to a given number of rows, with the count of all. */
   public QueryResult(
-      Function<Expected, Rows> open, IntFunction<String> table, Supplier<ResultWriter> writer) {
+      Function<Expected, Rows> open,
+      Supplier<List<Column>> columns,
+      IntFunction<TextTable> table,
+      Supplier<ResultWriter> writer) {
+    this.columns = columns;
     this.open = open;
     this.table = table;
     this.writer = writer;
+  }
+
+  /** Closes the rows. */
+  public static List<Column> columnsOf(Rows rows) {
+    try (rows) {
+      return rows.columns();
+    }
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns.get();
   }
 
   @Override
@@ -49,17 +70,17 @@ public final class QueryResult implements Result {
   }
 
   @Override
-  public String toTable(int maxRows) {
+  public String toTable(int maxRows, int maxWidth) {
     if (maxRows < 0) {
       throw new TealrunException("maxRows is " + maxRows + ", and cannot be negative.");
     }
-    return table.apply(maxRows);
+    return table.apply(maxRows).toText(maxWidth);
   }
 
   /** Reads and closes the rows, and draws the first of them with their count. */
-  public static String draw(Rows rows, int maxRows) {
+  public static TextTable draw(Rows rows, int maxRows) {
     try (rows) {
-      return rows.columns().isEmpty() ? "" : TextTable.draw(rows, maxRows);
+      return TextTable.of(rows, maxRows, read -> read);
     }
   }
 
@@ -137,6 +158,14 @@ public final class QueryResult implements Result {
   @Override
   public Rows rows() {
     return open.apply(Expected.MANY_ROWS);
+  }
+
+  /**
+   * As {@link #rows}, over a result set of the driver's wherever DuckDB makes the rows as they are
+   * read.
+   */
+  public Rows resultSetRows() {
+    return open.apply(Expected.FEW_ROWS);
   }
 
   @Override

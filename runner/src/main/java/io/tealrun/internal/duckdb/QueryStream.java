@@ -133,6 +133,16 @@ final class QueryStream implements Cursor {
   }
 
   @Override
+  public Optional<ResultSet> resultSet() {
+    return cursor.resultSet();
+  }
+
+  @Override
+  public void cancel() {
+    calls.cancel();
+  }
+
+  @Override
   public void close() throws SQLException {
     try (statement) {
       cursor.close();

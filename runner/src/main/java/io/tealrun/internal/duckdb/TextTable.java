@@ -13,102 +13,110 @@ import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
-/** Draws rows as a table for people to read. */
-final class TextTable {
-  private static final List<String> PLAN_COLUMNS = List.of("explain_key", "explain_value");
+/** The first rows of a result with the count of all, to be drawn as a table for people to read. */
+public final class TextTable {
+  /** The columns of EXPLAIN. */
+  public static final List<Column> PLAN_COLUMNS =
+      List.of(new Column("explain_key", "VARCHAR"), new Column("explain_value", "VARCHAR"));
+
   private static final Pattern NUMBER_TYPE =
       Pattern.compile(
           "U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM|FLOAT|DOUBLE|DECIMAL\\([\\d, ]+\\)");
 
   private final List<Column> columns;
-  private final int[] widths;
+
+  /** The names, the types and then the rows. */
+  private final List<List<String>> lines = new ArrayList<>();
+
+  /** The output of EXPLAIN, which is already a drawing. */
+  private final StringBuilder plan = new StringBuilder();
+
+  private long count;
 
   private TextTable(List<Column> columns) {
     this.columns = columns;
-    this.widths = new int[columns.size()];
   }
 
-  /** Draws the first rows and counts the rest. Every line ends in a line feed. */
-  static String draw(Rows rows, int maxRows) {
-    return draw(rows, maxRows, read -> read);
-  }
-
-  /** For rows that may be only the start of a result, whose size {@code total} gives. */
-  static String draw(Rows rows, int maxRows, LongUnaryOperator total) {
-    if (rows.columns().stream().map(Column::name).toList().equals(PLAN_COLUMNS)) {
-      return plan(rows);
-    }
-    return new TextTable(rows.columns()).box(rows, maxRows, total);
-  }
-
-  /** The output of EXPLAIN is already a drawing. */
-  private static String plan(Rows rows) {
-    StringBuilder text = new StringBuilder();
-    while (rows.next()) {
-      // DuckDB has cut and wrapped the text in it.
-      Secrets.maskPieces(String.valueOf(rows.get(1)))
-          .lines()
-          .forEach(line -> text.append(CellText.escape(line)).append('\n'));
-    }
-    return text.toString();
-  }
-
-  private String box(Rows rows, int maxRows, LongUnaryOperator total) {
-    List<String> names = cells(i -> columns.get(i).name());
-    List<String> types = cells(i -> typeLabel(columns.get(i)));
-    List<List<String>> body = new ArrayList<>();
+  /** Reads all the rows. They may be only the start of a result, whose size {@code total} gives. */
+  static TextTable of(Rows rows, int maxRows, LongUnaryOperator total) {
+    var table = new TextTable(rows.columns());
+    table.addLine(i -> rows.columns().get(i).name());
+    table.addLine(i -> typeLabel(rows.columns().get(i)));
+    boolean isPlan = rows.columns().equals(PLAN_COLUMNS);
     long read = 0;
     while (rows.next()) {
-      if (read++ < maxRows) {
-        body.add(cells(i -> CellText.of(rows.get(i))));
+      if (isPlan) {
+        // DuckDB has cut and wrapped the text in it.
+        Secrets.maskPieces(String.valueOf(rows.get(1)))
+            .lines()
+            .forEach(line -> table.plan.append(CellText.escape(line)).append('\n'));
+      } else if (read++ < maxRows) {
+        table.addLine(i -> CellText.of(rows.get(i)));
       }
     }
+    table.count = total.applyAsLong(read);
+    return table;
+  }
 
-    long count = total.applyAsLong(read);
-    StringBuilder text =
-        new StringBuilder(rule("┌", "┬", "┐")).append(line(names)).append(line(types));
-    if (!body.isEmpty()) {
-      text.append(rule("├", "┼", "┤"));
-      body.forEach(cells -> text.append(line(cells)));
-    }
-    text.append(rule("└", "┴", "┘"))
-        .append(String.format(Locale.ROOT, count == 1 ? "%,d row" : "%,d rows", count));
-    if (count > body.size()) {
-      text.append(String.format(Locale.ROOT, " (%,d shown)", body.size()));
-    }
-    return text.append('\n').toString();
+  private void addLine(IntFunction<String> text) {
+    lines.add(IntStream.range(0, columns.size()).mapToObj(text).map(CellText::fit).toList());
   }
 
   private static String typeLabel(Column column) {
     return column.type().replace(" WITH TIME ZONE", "TZ").toLowerCase(Locale.ROOT);
   }
 
-  /** The cells of one line, with the columns widened to hold them. */
-  private List<String> cells(IntFunction<String> text) {
-    List<String> cells = new ArrayList<>(widths.length);
-    for (int i = 0; i < widths.length; i++) {
-      String cell = CellText.fit(text.apply(i));
-      widths[i] = Math.max(widths[i], CellText.width(cell));
-      cells.add(cell);
+  /** Every line ends in a line feed. Without columns there is none. */
+  public String toText(int maxWidth) {
+    if (columns.isEmpty() || columns.equals(PLAN_COLUMNS)) {
+      return plan.toString();
     }
-    return cells;
+    List<Integer> widths =
+        ColumnWidths.fit(
+            IntStream.range(0, columns.size()).mapToObj(this::wanted).toList(), maxWidth);
+    var text = new StringBuilder(rule(widths, "┌", "┬", "┐"));
+    for (int i = 0; i < lines.size(); i++) {
+      text.append(i == 2 ? rule(widths, "├", "┼", "┤") : "").append(line(lines.get(i), widths));
+    }
+    text.append(rule(widths, "└", "┴", "┘")).append(tally(count, "row", lines.size() - 2));
+    if (widths.size() < columns.size()) {
+      text.append(", ").append(tally(columns.size(), "column", widths.size()));
+    }
+    return text.append('\n').toString();
   }
 
-  private String line(List<String> cells) {
+  /** A number that is cut short would pass for another. */
+  private ColumnWidths.Wanted wanted(int column) {
+    int[] cells = lines.stream().mapToInt(line -> CellText.width(line.get(column))).toArray();
+    return new ColumnWidths.Wanted(
+        Arrays.stream(cells).max().orElseThrow(),
+        isNumber(column) ? Arrays.stream(cells).skip(2).max().orElse(0) : 0);
+  }
+
+  private boolean isNumber(int column) {
+    return NUMBER_TYPE.matcher(columns.get(column).type()).matches();
+  }
+
+  private static String tally(long all, String noun, int shown) {
+    return String.format(Locale.ROOT, "%,d %s%s", all, noun, all == 1 ? "" : "s")
+        + (all > shown ? String.format(Locale.ROOT, " (%,d shown)", shown) : "");
+  }
+
+  private String line(List<String> cells, List<Integer> widths) {
     StringJoiner line = new StringJoiner(" │ ", "│ ", " │\n");
-    for (int i = 0; i < widths.length; i++) {
-      String cell = cells.get(i);
-      String padding = " ".repeat(widths[i] - CellText.width(cell));
-      line.add(
-          NUMBER_TYPE.matcher(columns.get(i).type()).matches() ? padding + cell : cell + padding);
+    for (int i = 0; i < widths.size(); i++) {
+      String cell = CellText.cut(cells.get(i), widths.get(i));
+      String padding = " ".repeat(widths.get(i) - CellText.width(cell));
+      line.add(isNumber(i) ? padding + cell : cell + padding);
     }
     return line.toString();
   }
 
-  private String rule(String left, String middle, String right) {
-    return Arrays.stream(widths)
-        .mapToObj(width -> "─".repeat(width + 2))
+  private static String rule(List<Integer> widths, String left, String middle, String right) {
+    return widths.stream()
+        .map(width -> "─".repeat(width + 2))
         .collect(joining(middle, left, right + "\n"));
   }
 }

@@ -4,6 +4,9 @@ import io.tealrun.internal.util.Retry;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import okhttp3.Authenticator;
+import okhttp3.Headers;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
@@ -20,6 +23,7 @@ public final class HttpClient implements AutoCloseable {
     this.client =
         new OkHttpClient.Builder()
             .followRedirects(false)
+            .proxyAuthenticator(Authenticator.JAVA_NET_AUTHENTICATOR)
             .readTimeout(silence)
             .callTimeout(total)
             .build();
@@ -32,14 +36,18 @@ public final class HttpClient implements AutoCloseable {
 
   /** As {@link Retry#after}, with the pause in the response's Retry-After header if it has one. */
   public static RuntimeException retryAfter(Response response, Exception failure) {
-    String seconds = response.header("Retry-After");
-    if (seconds != null && seconds.matches("[0-9]{1,18}")) {
-      return Retry.after(failure, Duration.ofSeconds(Long.parseLong(seconds)));
-    }
-    Instant when = response.headers().getInstant("Retry-After");
-    return when == null
-        ? Retry.after(failure)
-        : Retry.after(failure, Duration.between(Instant.now(), when));
+    return retryAfter(response.headers())
+        .map(pause -> Retry.after(failure, pause))
+        .orElseGet(() -> Retry.after(failure));
+  }
+
+  /** The pause that a server asks for. */
+  public static Optional<Duration> retryAfter(Headers headers) {
+    String seconds = headers.get("Retry-After");
+    return seconds != null && seconds.matches("[0-9]{1,18}")
+        ? Optional.of(Duration.ofSeconds(Long.parseLong(seconds)))
+        : Optional.ofNullable(headers.getInstant("Retry-After"))
+            .map(when -> Duration.between(Instant.now(), when));
   }
 
   @Override

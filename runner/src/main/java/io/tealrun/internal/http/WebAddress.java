@@ -27,9 +27,9 @@ public final class WebAddress {
     return new WebAddress(url);
   }
 
-  /** The file of that name in this folder, with the same query. */
+  /** The file at a path within this folder, with the same query. */
   public WebAddress resolve(String name) {
-    return new WebAddress(url.newBuilder().addPathSegment(name).build());
+    return new WebAddress(url.newBuilder().addPathSegments(name).build());
   }
 
   /** This address with a query parameter, in place of any of that name. */

@@ -7,6 +7,7 @@ import io.tealrun.JavaTask;
 import io.tealrun.LakehouseFiles;
 import io.tealrun.Outcome;
 import io.tealrun.Result;
+import io.tealrun.SqlFunction;
 import io.tealrun.Task;
 import io.tealrun.TaskContext;
 import io.tealrun.TaskResult;
@@ -140,7 +141,7 @@ record JavaStep(
 
   private String placeOf(Throwable failure) {
     return Arrays.stream(failure.getStackTrace())
-        .filter(frame -> (declared.name() + ".java").equals(frame.getFileName()))
+        .filter(frame -> ("/" + declared.name() + ".java").endsWith("/" + frame.getFileName()))
         .findFirst()
         .map(frame -> frame.getFileName() + ":" + frame.getLineNumber() + ": ")
         .orElse("");
@@ -169,6 +170,11 @@ record JavaStep(
   @Override
   public <T extends Record> void register(String name, Class<T> type, Iterable<? extends T> rows) {
     queries.register(name, new RecordLoader(name, Optional.of(type), rows));
+  }
+
+  @Override
+  public void function(String name, SqlFunction function) {
+    queries.define(name, function);
   }
 
   @Override

@@ -60,7 +60,8 @@ public final class SqlTaskType extends TaskType<SqlTask> {
           "%s: %s does not apply to mode view, whose query has to stand by itself."
               .formatted(task.name(), task.inputs().isEmpty() ? NewFiles.PARAMETER : "inputs"));
     }
-    TableName table = resolver.table(task.table());
+    TableName table =
+        task.statesTable() ? resolver.table(task.table()) : resolver.ownTable(task.table());
     List<ParsedStatement> script = new ArrayList<>();
     task.inputs()
         .forEach((name, input) -> script.add(inputView(task, name, resolver.table(input))));

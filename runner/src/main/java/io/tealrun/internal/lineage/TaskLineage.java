@@ -33,7 +33,9 @@ public record TaskLineage(
   /** Why a drop, rename or undrop is a barrier. */
   public static final String MOVES_TABLE = "it changes which tables there are";
 
-  /** Why upkeep by a wildcard is a barrier. It changes no table's rows or columns. */
+  /**
+   * Why a refresh, or upkeep by a wildcard, is a barrier. It changes no table's rows or columns.
+   */
   public static final String KEEPS_TABLES = "its tables are not known until it runs";
 
   /** Of a task that quarantines no rows. */

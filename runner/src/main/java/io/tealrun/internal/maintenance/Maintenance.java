@@ -6,6 +6,7 @@ import io.tealrun.VacuumOptions;
 import io.tealrun.VacuumResult;
 import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.Shortcuts;
 import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.TableDefinition;
@@ -60,6 +61,7 @@ public record Maintenance(Sessions sessions, Author author) {
 
   /** In a run that publishes at its end, it waits for that. */
   public VacuumResult vacuum(TableName table, VacuumOptions options) {
+    Shortcuts.checkVacuumable(table, sessions.lakehouse().table(table));
     Draft draft = sessions.lakehouse().draft().orElse(null);
     if (draft != null) {
       // It refuses a table that is absent, or may not be written.

@@ -31,7 +31,7 @@ public record Notices(Pipeline pipeline, Consumer<String> warn) {
   }
 
   /** Rows stay on this machine. */
-  private static String text(TealrunException error) {
+  static String text(TealrunException error) {
     return Redaction.hideCredentials(Errors.withoutData(error));
   }
 

@@ -14,6 +14,7 @@ import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
 import io.tealrun.RunSummary;
 import io.tealrun.Source;
+import io.tealrun.SqlFunction;
 import io.tealrun.TableSummary;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
@@ -27,6 +28,8 @@ import io.tealrun.internal.catalog.TableListing;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.KernelWarmUp;
 import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.jdbc.JdbcDataSource;
+import io.tealrun.internal.jdbc.JdbcTarget;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.maintenance.Maintenance;
 import io.tealrun.internal.report.Notices;
@@ -42,11 +45,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to a lakehouse: wires the parts together and owns what must be closed. */
 public final class Connection implements Tealrun {
-  private final Sessions sessions;
+  private volatile Sessions sessions;
   private final TaskFolder taskFolder;
   private final Progress progress;
   private final Author direct;
@@ -171,6 +175,26 @@ public final class Connection implements Tealrun {
     } catch (TealrunException e) {
       throw Secrets.mask(e);
     }
+  }
+
+  @Override
+  public void function(String name, SqlFunction function) {
+    new Queries(sessions, direct).define(name, function);
+  }
+
+  @Override
+  public void useSchema(String schema) {
+    requireSchema(schema);
+    sessions = sessions.inSchema(schema);
+  }
+
+  @Override
+  public DataSource dataSource() {
+    return new JdbcDataSource(jdbcTarget());
+  }
+
+  public JdbcTarget jdbcTarget() {
+    return new JdbcTarget(this, () -> sessions, direct);
   }
 
   @Override

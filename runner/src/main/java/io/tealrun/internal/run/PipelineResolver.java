@@ -6,10 +6,12 @@ import io.tealrun.OptimizeTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
 import io.tealrun.Publish;
+import io.tealrun.RefreshTask;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
 import io.tealrun.VacuumTask;
 import io.tealrun.internal.catalog.Sessions;
+import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.config.FileParameters;
 import io.tealrun.internal.config.PipelineSource;
 import io.tealrun.internal.tasks.TaskFolder;
@@ -36,6 +38,7 @@ final class PipelineResolver {
   private final List<Step> steps = new ArrayList<>();
   private final Map<String, Integer> timesNamed = new HashMap<>();
   private final Map<Integer, Loop.Turn> turns = new HashMap<>();
+  private final Map<TableName, String> namedAfter = new HashMap<>();
   private int children;
   private boolean publishesAtEnd;
 
@@ -81,6 +84,7 @@ final class PipelineResolver {
     return !(task instanceof PipelineTask
         || task instanceof VacuumTask
         || task instanceof OptimizeTask
+        || task instanceof RefreshTask
         || task instanceof ForEachTask);
   }
 
@@ -122,7 +126,7 @@ final class PipelineResolver {
   ParameterNames addChild(PipelineTask task, Scope scope) {
     children++;
     PipelineSource child =
-        PipelineSource.loadChild(scope.path(task.file()), scope.passedOnBy(task));
+        PipelineSource.loadChild(scope.path(task.file()), task, scope.passedOnBy(task));
     if (child.pipeline().publish() == Publish.AT_END && !publishesAtEnd) {
       throw new TealrunException(
           task.file()
@@ -141,6 +145,20 @@ final class PipelineResolver {
   String distinct(String name, Scope scope) {
     int times = timesNamed.merge(scope.fullName(name), 1, Integer::sum);
     return times == 1 ? name : distinct(name + "__" + times, scope);
+  }
+
+  /** Files of one name in two folders are more likely two tables than two writes to one. */
+  void checkOneFolder(TableName table, String task) {
+    String other = namedAfter.computeIfAbsent(table, unused -> task);
+    if (!folderOf(other).equals(folderOf(task))) {
+      throw new TealrunException(
+          "%s and %s would both write %s, since a folder is no part of a table's name. Give each task its table."
+              .formatted(other, task, table));
+    }
+  }
+
+  private static String folderOf(String task) {
+    return task.substring(0, task.lastIndexOf('/') + 1);
   }
 
   Sessions sessions() {

@@ -7,6 +7,7 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.duckdb.Expected;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.duckdb.TextTable;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,14 +30,14 @@ record Preview(Supplier<LakehouseSession> sessions, Lakehouse lakehouse, Stateme
   /** The driver hands over about this many values in a fifth of a second. */
   private static final long FEW_VALUES = 1_000_000;
 
-  String draw(int maxRows) {
+  TextTable draw(int maxRows) {
     try (LakehouseSession session = sessions.get()) {
       Optional<PlainScan> scan = PlainScan.of(query, session, lakehouse);
       if (scan.isPresent()) {
         long limit = Math.max(maxRows + 1L, scan.get().filtered() ? FEW_ROWS : 0);
         return session.query(query, sql -> limitAndCount(session.duckdb(), sql, limit, maxRows));
       }
-      Optional<String> table = fetchIfSmall(session, maxRows);
+      Optional<TextTable> table = fetchIfSmall(session, maxRows);
       if (table.isPresent()) {
         return table.get();
       }
@@ -46,7 +47,7 @@ record Preview(Supplier<LakehouseSession> sessions, Lakehouse lakehouse, Stateme
     }
   }
 
-  private static String limitAndCount(Session duckdb, String sql, long limit, int maxRows) {
+  private static TextTable limitAndCount(Session duckdb, String sql, long limit, int maxRows) {
     KeptRows first = duckdb.keep(sql + "\nLIMIT " + limit);
     long count = first.rows().size();
     if (count == limit) {
@@ -56,7 +57,7 @@ record Preview(Supplier<LakehouseSession> sessions, Lakehouse lakehouse, Stateme
   }
 
   /** Empty once fetching has cost more than starting the query again would. */
-  private Optional<String> fetchIfSmall(LakehouseSession session, int maxRows) {
+  private Optional<TextTable> fetchIfSmall(LakehouseSession session, int maxRows) {
     long start = System.nanoTime();
     try (Rows rows = session.stream(query, Expected.FEW_ROWS)) {
       boolean onRow = rows.next();
@@ -80,7 +81,7 @@ record Preview(Supplier<LakehouseSession> sessions, Lakehouse lakehouse, Stateme
    * DuckDB numbers the rows as they stream by, and passes on the first ones and the last. Unlike
    * {@code count(*)}, this evaluates every column, and so meets an error in any row.
    */
-  private static String countInOnePass(Session duckdb, String sql, int maxRows) {
+  private static TextTable countInOnePass(Session duckdb, String sql, int maxRows) {
     KeptRows numbered =
         duckdb.keep(
             "SELECT *, row_number() OVER () AS tealrun_row FROM ("

@@ -1,10 +1,12 @@
 package io.tealrun.internal.run;
 
+import io.tealrun.Column;
 import io.tealrun.Mode;
 import io.tealrun.QueryException;
 import io.tealrun.Result;
 import io.tealrun.ResultWriter;
 import io.tealrun.Rows;
+import io.tealrun.SqlFunction;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
 import io.tealrun.WriteResult;
@@ -15,6 +17,7 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.duckdb.Expected;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.QueryResult;
+import io.tealrun.internal.duckdb.TextTable;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
@@ -56,7 +59,10 @@ public record Queries(
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {
-    List<Statement> statements = Parameters.bindArguments(Statement.split("SQL", sql), args);
+    return sql(Parameters.bindArguments(Statement.split("SQL", sql), args));
+  }
+
+  public QueryResult sql(List<Statement> statements) {
     if (statements.isEmpty()) {
       throw new QueryException("The SQL has no statement.");
     }
@@ -82,20 +88,21 @@ public record Queries(
   }
 
   /** Runs statements that write no lakehouse table. A final query runs when its result is used. */
-  public Result result(List<ParsedStatement> script) {
+  public QueryResult result(List<ParsedStatement> script) {
     script.subList(0, script.size() - 1).forEach(this::run);
     ParsedStatement last = script.get(script.size() - 1);
     if (last.returnsRows()) {
       unused.add(last.statement());
       return new QueryResult(
           expected -> stream(last.statement(), expected),
+          () -> columns(last.statement()),
           maxRows -> draw(last.statement(), maxRows),
           () -> new Writer(repeatable(script), Optional.empty(), WriteOptions.of(Mode.APPEND)));
     }
     return finished(run(last), last.statement());
   }
 
-  private static Result finished(KeptRows rows, Statement statement) {
+  private static QueryResult finished(KeptRows rows, Statement statement) {
     return new QueryResult(
         rows::open,
         () -> {
@@ -145,6 +152,20 @@ public record Queries(
     }
   }
 
+  /** Makes a Java function a macro of the connection, in place of any earlier one. */
+  public void define(String name, SqlFunction function) {
+    sql(sessions.database().functions().register(name, function), List.of());
+  }
+
+  private List<Column> columns(Statement query) {
+    if (query.parsed() instanceof ParsedStatement.Explain) {
+      return TextTable.PLAN_COLUMNS;
+    }
+    try (LakehouseSession session = open()) {
+      return session.describe(query);
+    }
+  }
+
   private KeptRows run(ParsedStatement parsed) {
     try (LakehouseSession session =
         parsed.definedName().map(this::openToDefine).orElseGet(this::open)) {
@@ -162,7 +183,7 @@ public record Queries(
   }
 
   /** Runs a query to its end, and draws its first rows. */
-  public String draw(Statement query, int maxRows) {
+  public TextTable draw(Statement query, int maxRows) {
     unused.remove(query);
     if (query.parsed() instanceof ParsedStatement.Explain) {
       return QueryResult.draw(stream(query, Expected.FEW_ROWS), maxRows);

@@ -179,6 +179,7 @@ record Scope(
   Path path(Path file) {
     return pipeline
         .baseFolder()
+        .filter(base -> !file.isAbsolute())
         .map(base -> base.resolve(file))
         .orElse(file)
         .toAbsolutePath()

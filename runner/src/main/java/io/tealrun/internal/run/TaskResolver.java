@@ -94,6 +94,13 @@ public final class TaskResolver {
     return TableName.parse(name, sessions().lakehouse().schema());
   }
 
+  /** The table that the task is named after. */
+  public TableName ownTable(String name) {
+    TableName table = table(name);
+    pipeline.checkOneFolder(table, task.name());
+    return table;
+  }
+
   /** The task's file in the task folder. */
   public TaskFile read(String extension) {
     return files.read(task.name() + extension);

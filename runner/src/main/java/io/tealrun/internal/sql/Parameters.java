@@ -2,6 +2,7 @@ package io.tealrun.internal.sql;
 
 import static java.util.stream.Collectors.toSet;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +35,28 @@ public final class Parameters {
     return changed;
   }
 
-  /** Replaces each {@code ?}, or each {@code $1}, with a typed literal. */
+  /**
+   * Replaces each {@code ?}, each {@code $1} or, given one map, each {@code $name} with a typed
+   * literal.
+   */
   public static List<Statement> bindArguments(List<Statement> script, List<@Nullable Object> args) {
+    if (args.size() == 1
+        && args.get(0) instanceof Map<?, ?> named
+        && countPlaceholders(script) == 0
+        && NamedArguments.appearIn(script)) {
+      return script.stream().map(new NamedArguments(named, variablesSetBy(script))::bind).toList();
+    }
     var positional = new PositionalArguments(args);
     List<Statement> bound = script.stream().map(positional::bind).toList();
     positional.requireAllUsed(script.isEmpty() ? "The SQL" : script.get(0).place());
     return bound;
+  }
+
+  /** How many arguments its {@code ?} or {@code $1} take. */
+  public static int countPlaceholders(List<Statement> script) {
+    var positional = new PositionalArguments(Collections.nCopies(Integer.MAX_VALUE, null));
+    script.forEach(positional::bind);
+    return positional.highestUsed();
   }
 
   /** The lower-case names of DuckDB variables, for which {@code $name} is DuckDB's shorthand. */

@@ -3,8 +3,9 @@ package io.tealrun.internal.sql;
 import io.tealrun.QueryException;
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
-import java.util.BitSet;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ final class PositionalArguments {
   private static final Pattern POSITION = Pattern.compile("[0-9]{1,9}");
 
   private final List<@Nullable Object> args;
-  private final BitSet used = new BitSet();
+  private final NavigableSet<Integer> used = new TreeSet<>();
   private int anonymous;
   private boolean numbered;
 
@@ -48,8 +49,15 @@ final class PositionalArguments {
     return statement.withText(sql.toString());
   }
 
+  int highestUsed() {
+    return used.isEmpty() ? 0 : used.last();
+  }
+
   void requireAllUsed(String place) {
-    int unused = used.nextClearBit(1);
+    int unused = 1;
+    while (used.contains(unused)) {
+      unused++;
+    }
     if (unused <= args.size()) {
       throw new QueryException(
           place
@@ -59,6 +67,10 @@ final class PositionalArguments {
               + args.size()
               + ". Write ? for each argument, outside quotes.");
     }
+  }
+
+  static String literal(@Nullable Object value) {
+    return value instanceof RawSql raw ? Fragments.of(raw) : Literals.of(value);
   }
 
   private String literal(int position, Supplier<String> place) {
@@ -74,10 +86,10 @@ final class PositionalArguments {
               + args.size()
               + ".");
     }
-    used.set(position);
+    used.add(position);
     Object value = args.get(position - 1);
     try {
-      return value instanceof RawSql raw ? Fragments.of(raw) : Literals.of(value);
+      return literal(value);
     } catch (TealrunException unusable) {
       throw new QueryException(
           place.get() + " cannot use argument " + position + ". " + unusable.getMessage(),

@@ -126,7 +126,9 @@ final class ReferenceFinder {
       if (Volatility.startsAt(tokens.subList(i, tokens.size()))) {
         note(
             Volatility.readsClock(name) ? Effect.Kind.READS_CLOCK : Effect.Kind.UNREPEATABLE,
-            "it uses " + name + (call ? "()" : ""));
+            name.startsWith(Volatility.JAVA_FUNCTION)
+                ? "it calls a Java function"
+                : "it uses " + name + (call ? "()" : ""));
       }
     }
   }

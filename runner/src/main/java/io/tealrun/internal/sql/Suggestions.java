@@ -3,6 +3,7 @@ package io.tealrun.internal.sql;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Finds the name that a typing mistake was probably meant to be. */
 public final class Suggestions {
@@ -12,15 +13,21 @@ public final class Suggestions {
 
   /** A sentence to append to an error, with its leading space; empty if no name is close. */
   public static String didYouMean(String wrong, Collection<String> known) {
+    return closest(wrong, known).map(Suggestions::sentence).orElse("");
+  }
+
+  public static String sentence(String meant) {
+    return " Did you mean '" + meant + "'?";
+  }
+
+  public static Optional<String> closest(String wrong, Collection<String> known) {
     int allowed = Math.min(MAX_EDITS, Math.max(1, wrong.length() / 3));
     return known.stream()
         .filter(name -> !name.equals(wrong))
         .filter(name -> Math.abs(name.length() - wrong.length()) <= allowed)
         .filter(name -> edits(wrong, name) <= allowed)
         .sorted()
-        .min(Comparator.comparingInt(name -> edits(wrong, name)))
-        .map(name -> " Did you mean '" + name + "'?")
-        .orElse("");
+        .min(Comparator.comparingInt(name -> edits(wrong, name)));
   }
 
   /** Insertions, deletions, replacements and swaps of neighbours, ignoring case. */

@@ -4,7 +4,12 @@ import java.util.List;
 import java.util.Set;
 
 /** The functions and keywords whose value does not follow from their arguments. */
-final class Volatility {
+public final class Volatility {
+  /**
+   * Starts the name under which DuckDB knows a Java function, whose code may change at any time.
+   */
+  public static final String JAVA_FUNCTION = "tealrun_java_";
+
   private static final Set<String> KEYWORDS =
       Set.of(
           "current_date",
@@ -80,7 +85,10 @@ final class Volatility {
       in.skipTo(",", ")");
       return !in.at(",");
     }
-    return KEYWORDS.contains(name) || CLOCK.contains(name) || FUNCTIONS.contains(name);
+    return KEYWORDS.contains(name)
+        || CLOCK.contains(name)
+        || FUNCTIONS.contains(name)
+        || name.startsWith(JAVA_FUNCTION);
   }
 
   /** Whether such a keyword or function gives the present time. */

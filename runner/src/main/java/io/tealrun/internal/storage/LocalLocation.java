@@ -2,6 +2,7 @@ package io.tealrun.internal.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tealrun.internal.storage.Location.Content;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -87,7 +88,7 @@ public record LocalLocation(Path path) implements Location {
 
   @Override
   public SeekableByteChannel open() throws IOException {
-    return FileChannel.open(path);
+    return Files.newByteChannel(path);
   }
 
   @Override

@@ -51,6 +51,11 @@ public interface Location {
     return localPath().filter(Files::isSymbolicLink).isPresent();
   }
 
+  /** Whether this is a OneLake shortcut, through which a write changes another item. */
+  default boolean isShortcut() throws IOException {
+    return false;
+  }
+
   Optional<Entry> status() throws IOException;
 
   /** This folder's direct children by name; none if it is absent. */

@@ -13,8 +13,10 @@ import java.security.CodeSource;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The classes that a Java task can see: those of the application that runs it. */
@@ -35,7 +37,8 @@ final class ApplicationClassPath {
   /** Jars and folders, parents' first. The compiler follows a manifest's Class-Path itself. */
   static Set<Path> of(ClassLoader loader) {
     Set<Path> paths = new LinkedHashSet<>();
-    for (String property : List.of("java.class.path", "jdk.module.path")) {
+    for (String property :
+        isIsolated(loader) ? List.<String>of() : List.of("java.class.path", "jdk.module.path")) {
       Pattern.compile(File.pathSeparator)
           .splitAsStream(System.getProperty(property, ""))
           .filter(entry -> !entry.isEmpty())
@@ -47,6 +50,13 @@ final class ApplicationClassPath {
       add(sdk.getLocation(), paths);
     }
     return paths;
+  }
+
+  /** Whether it is a loader of jars that keeps out the host's, as the one in Fabric is. */
+  private static boolean isIsolated(ClassLoader loader) {
+    return Stream.iterate(loader, Objects::nonNull, ClassLoader::getParent)
+        .takeWhile(link -> !link.equals(ClassLoader.getPlatformClassLoader()))
+        .allMatch(URLClassLoader.class::isInstance);
   }
 
   private static void addUrls(@Nullable ClassLoader loader, Set<Path> paths) {

@@ -19,15 +19,7 @@ record StoredTaskFolder(Location folder) implements TaskFolder {
         throw missing(fileName);
       }
       try (InputStream in = Channels.newInputStream(file.open())) {
-        byte[] bytes = in.readNBytes(TaskFile.MAX_BYTES + 1);
-        if (bytes.length > TaskFile.MAX_BYTES) {
-          throw new TealrunException(
-              file.url()
-                  + " is over the limit of "
-                  + (TaskFile.MAX_BYTES >> 20)
-                  + " MiB for a task file. Keep data in a file of its own.");
-        }
-        return TaskFile.decode(fileName, file.url(), bytes);
+        return TaskFile.read(fileName, file.url(), in);
       }
     } catch (IOException e) {
       throw Failures.ofIo("Cannot read the task file " + file.url() + ": " + e, e);
@@ -39,7 +31,10 @@ record StoredTaskFolder(Location folder) implements TaskFolder {
       return new TealrunException(
           "Cannot read " + fileName + ": the task folder " + folder.url() + " does not exist.");
     }
-    List<String> names = folder.list().stream().map(entry -> entry.location().name()).toList();
+    String subfolder = fileName.substring(0, fileName.lastIndexOf('/') + 1);
+    List<String> names =
+        (subfolder.isEmpty() ? folder : folder.resolve(subfolder))
+            .list().stream().map(entry -> subfolder + entry.location().name()).toList();
     return new TealrunException(
         "There is no "
             + fileName

@@ -14,11 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Where task files are. Threads may share one; its maker closes it. */
 public interface TaskFolder extends AutoCloseable {
+  String CLASS_PATH = "classpath:";
+
   /** A folder in the lakehouse's Files. */
   Pattern IN_FILES = Pattern.compile("\\$(?:files_url|\\{files_url})([/\\\\].*|)");
 
   /**
-   * The folder at a local path, at a URL, or under {@code $files_url}. Reads nothing yet.
+   * The folder at a local path, at a URL, on the class path or under {@code $files_url}. Reads
+   * nothing yet.
    *
    * @param authorization the value of the Authorization header for an HTTP folder
    * @param allowPlainHttp whether code may come unencrypted from another machine
@@ -40,6 +43,10 @@ public interface TaskFolder extends AutoCloseable {
     if (folder.matches("(?is)https?://.*")) {
       return new HttpTaskFolder(folder, authorization, allowPlainHttp);
     }
+    if (folder.startsWith(CLASS_PATH)) {
+      return new ClassPathTaskFolder(
+          folder.substring(CLASS_PATH.length()), ClassPathFiles.loader());
+    }
     Matcher inFiles = IN_FILES.matcher(folder);
     if (inFiles.matches()) {
       String rest = inFiles.group(1).replace('\\', '/');
@@ -56,16 +63,20 @@ public interface TaskFolder extends AutoCloseable {
     if (Stores.isRemote(folder)) {
       return fileName -> new StoredTaskFolder(locate.apply(folder)).read(fileName);
     }
-    return new StoredTaskFolder(new LocalLocation(localPath(folder)));
+    return at(localPath(folder));
+  }
+
+  /** The folder at a path of any file system. */
+  static TaskFolder at(Path folder) {
+    return new StoredTaskFolder(new LocalLocation(folder));
   }
 
   /** Reads one local file, as a task's is read. */
   static TaskFile readLocal(Path file) {
-    return new StoredTaskFolder(new LocalLocation(file.toAbsolutePath().resolveSibling("")))
-        .read(String.valueOf(file.getFileName()));
+    return at(file.toAbsolutePath().resolveSibling("")).read(String.valueOf(file.getFileName()));
   }
 
-  /** Reads a file such as {@code sales.sql}. */
+  /** Reads a file such as {@code sales.sql} or {@code staging/sales.sql}. */
   TaskFile read(String fileName);
 
   @Override

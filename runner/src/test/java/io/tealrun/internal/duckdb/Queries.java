@@ -15,6 +15,7 @@ final class Queries {
   Result sql(String sql) {
     return new QueryResult(
         expected -> rows(sql, expected),
+        () -> QueryResult.columnsOf(rows(sql, Expected.FEW_ROWS)),
         maxRows -> QueryResult.draw(rows(sql, Expected.FEW_ROWS), maxRows),
         () -> {
           throw new UnsupportedOperationException();

@@ -34,6 +34,7 @@ class LineageAnalyzerTest {
             "dbo",
             Map.of(),
             /* readOnly= */ true,
+            /* writesThroughShortcuts= */ false,
             new Stores(FileCache.Settings.defaults(), transfer -> {})),
         OptionalInt.empty());
   }

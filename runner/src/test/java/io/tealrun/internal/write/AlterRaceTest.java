@@ -40,6 +40,7 @@ class AlterRaceTest {
             "dbo",
             Map.of(),
             /* readOnly= */ false,
+            /* writesThroughShortcuts= */ false,
             new Stores(FileCache.Settings.defaults(), transfer -> {}));
     Sessions sessions =
         Sessions.start(

@@ -33,8 +33,6 @@ record AtomicWrite(AzureLocation target, Location.Precondition condition) {
   private Optional<Location.Entry> uploadAndMove(Path local, Move move) throws IOException {
     long size = Files.size(local);
     AzureLocation temporary = target.resolve("../" + TemporaryFiles.newName());
-    AzureStore.Route from = target.store().route(temporary);
-    String to = target.store().route(target).path();
     try {
       upload(local, temporary);
       condition.check();
@@ -42,6 +40,8 @@ record AtomicWrite(AzureLocation target, Location.Precondition condition) {
       discard(temporary, failure);
       throw failure;
     }
+    AzureStore.Route from = target.store().route(temporary);
+    String to = target.store().route(target).path();
     try {
       return move.run(from.container(), from.path(), to)
           .map(file -> new Location.Entry(target, false, size, file.modified(), file.tag()));

@@ -2,7 +2,9 @@ package io.tealrun.internal.storage.azure;
 
 import io.tealrun.internal.storage.InDoubtException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Location.Content;
 import io.tealrun.internal.storage.RemoteLocation;
+import io.tealrun.internal.storage.RemoteLocation.Block;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -82,7 +84,11 @@ record AzureLocation(
   @Override
   public Optional<Entry> status() throws IOException {
     if (path.isEmpty()) { // The driver would ask for an access list, which OneLake refuses.
-      store.requireHome(this, store.route(this));
+      send(
+          (in, at) -> {
+            store.requireHome(this, store.route(this));
+            return at;
+          });
       return Optional.of(new Entry(this, true, 0, Instant.EPOCH));
     }
     return ifPresent(ContainerClient::status).map(this::entry);
@@ -175,11 +181,16 @@ record AzureLocation(
   }
 
   @Override
+  public boolean isShortcut() throws IOException {
+    return AzureStore.isOneLake(host) && ifPresent(ContainerClient::isShortcut).orElse(false);
+  }
+
+  @Override
   public Optional<String> whyUnmovable() throws IOException {
     if (!store.route(this).container().movesFolders(AzureStore.isOneLake(host))) {
       return Optional.of(NO_ATOMIC_MOVE);
     }
-    return ifPresent(ContainerClient::isShortcut).orElse(false)
+    return isShortcut()
         ? Optional.of(
             url()
                 + " is a shortcut. Delete or rename the shortcut in Fabric, or connect to the lakehouse that it leads to")
@@ -193,9 +204,8 @@ record AzureLocation(
     if (parent.status().isEmpty()) {
       parent.send(ContainerClient::createFolders);
     }
-    String to = store.route(target).path();
     try {
-      send((in, from) -> in.rename(from, to));
+      send((in, from) -> in.rename(from, store.route(target).path()));
     } catch (AzureException e) {
       boolean answered = e.status() >= 400 && !AzureException.isTransient(e.status());
       throw answered ? e : new InDoubtException(e.toString(), e);
@@ -234,6 +244,17 @@ record AzureLocation(
 
   private <T> T send(Request<T> request) throws IOException {
     AzureStore.Route route = store.route(this);
+    try {
+      return send(request, route);
+    } catch (AzureException e) {
+      if (!store.givesUpNames(e) || store.route(this).equals(route)) {
+        throw e;
+      }
+      return send(request, store.route(this));
+    }
+  }
+
+  private <T> T send(Request<T> request, AzureStore.Route route) throws IOException {
     try {
       T answer = request.send(route.container(), route.path());
       store.sawHome(route);

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +26,7 @@ import okhttp3.HttpUrl;
 /** One connection's access to OneLake and ADLS Gen2, under one identity. */
 public final class AzureStore implements Store {
   private static final String STORAGE_SCOPE = "https://storage.azure.com/.default";
-  private static final String API_SCOPE = "https://api.fabric.microsoft.com/.default";
+
   private static final Pattern URL = Pattern.compile("(?is)(abfss?)://([^/]+)@([^/@]+)(/.*)?");
   private static final Pattern SIGNATURE = Pattern.compile("(?i)[?&]sig=");
   private static final Pattern ONELAKE =
@@ -42,20 +43,19 @@ public final class AzureStore implements Store {
 
   private final Optional<WebAddress> endpoint;
   private final TokenCache tokens;
+  private final FabricApi api;
   private final FabricNameResolver names;
   private final Map<List<Object>, ContainerClient> containers = new HashMap<>();
   private final Set<List<Object>> homesSeen = ConcurrentHashMap.newKeySet();
 
-  private AzureStore(AzureSettings settings, TokenCache tokens, Optional<TokenCache> apiTokens) {
+  private AzureStore(
+      AzureSettings settings,
+      TokenCache tokens,
+      Optional<Function<String, TokenCache>> tokensByScope) {
     this.endpoint = settings.storageEndpoint();
     this.tokens = tokens;
-    this.names =
-        new FabricNameResolver(
-            settings
-                .apiEndpoint()
-                .map(WebAddress::url)
-                .orElse(HttpUrl.get("https://api.fabric.microsoft.com")),
-            apiTokens);
+    this.api = new FabricApi(settings.apiEndpoint(), tokensByScope);
+    this.names = new FabricNameResolver(api);
   }
 
   /** Makes no request, and asks for no token. */
@@ -72,7 +72,7 @@ public final class AzureStore implements Store {
     return new AzureStore(
         settings,
         TokenCache.of(origin, credential, STORAGE_SCOPE),
-        Optional.of(TokenCache.of(origin, credential, API_SCOPE)));
+        Optional.of(scope -> TokenCache.of(origin, credential, scope)));
   }
 
   @Override
@@ -142,6 +142,23 @@ public final class AzureStore implements Store {
     return container;
   }
 
+  /** Has ids stand for names from now on, if the answer says that the tenant takes no names. */
+  boolean givesUpNames(AzureException answer) {
+    boolean refused =
+        answer.status() == 400 && answer.toString().contains("FriendlyNameSupportDisabled");
+    if (refused) {
+      names.useOnlyIds();
+    }
+    return refused;
+  }
+
+  /** For the item that a location in OneLake is in. */
+  public static FabricRefresh refresher(Location inItem) {
+    var location = (AzureLocation) inItem;
+    return new FabricRefresh(
+        location.store().api, location.store().names, location.container(), location.path().get(0));
+  }
+
   void sawHome(Route route) {
     homesSeen.add(List.of(route.container(), route.home()));
   }
@@ -189,6 +206,6 @@ public final class AzureStore implements Store {
   public synchronized void close() {
     containers.values().forEach(ContainerClient::close);
     containers.clear();
-    names.close();
+    api.close();
   }
 }

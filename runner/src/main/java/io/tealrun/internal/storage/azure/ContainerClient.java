@@ -14,19 +14,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import org.apache.commons.io.function.IOSupplier;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystem;
 import org.apache.hadoop.fs.azurebfs.AzureBlobFileSystemStore;
 import org.apache.hadoop.fs.azurebfs.constants.FSOperationType;
 import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsDriverException;
-import org.apache.hadoop.fs.azurebfs.contracts.exceptions.AbfsRestOperationException;
 import org.apache.hadoop.fs.azurebfs.services.AbfsClient;
 import org.apache.hadoop.fs.azurebfs.services.AbfsHttpOperation;
 import org.apache.hadoop.fs.azurebfs.services.AbfsRestOperation;
@@ -41,12 +37,13 @@ import org.apache.hadoop.fs.azurebfs.utils.TracingHeaderFormat;
  */
 final class ContainerClient implements AutoCloseable {
   static final int BLOCK_BYTES = 4 << 20;
-  private static final Pattern ERROR_CODE = Pattern.compile(", (\\w+), \"(.*?)(?: RequestId:|\"$)");
+  static final String API_VERSION = "2021-06-08";
 
   private final HttpUrl endpoint;
   private final String name;
   private final TokenCache tokens;
   private final RestClient rest;
+  private final DriverErrors errors;
   private final AzureBlobFileSystem driver;
   private final AzureBlobFileSystemStore store;
   private final AbfsClient client;
@@ -56,6 +53,7 @@ final class ContainerClient implements AutoCloseable {
     this.name = name;
     this.tokens = tokens;
     this.rest = new RestClient(tokens);
+    this.errors = new DriverErrors(endpoint, name, tokens, rest);
     this.driver = AbfsDriver.open(endpoint, name, tokens);
     this.store = driver.getAbfsStore();
     this.client = store.getClient();
@@ -155,10 +153,11 @@ final class ContainerClient implements AutoCloseable {
   }
 
   boolean isShortcut(String path) throws IOException {
-    return says(
-        path,
-        () -> client.getPathStatus(path, false, trace(FSOperationType.GET_FILESTATUS), null),
-        "x-ms-onelake-shortcut-path");
+    return !AbfsDriver.speaksBlobApi(endpoint)
+        && says(
+            path,
+            () -> client.getPathStatus(path, false, trace(FSOperationType.GET_FILESTATUS), null),
+            "x-ms-onelake-shortcut-path");
   }
 
   private boolean says(String path, IOSupplier<AbfsRestOperation> request, String header)
@@ -182,7 +181,7 @@ final class ContainerClient implements AutoCloseable {
         url(to).toString(),
         new Request.Builder()
             .url(url(to))
-            .header("x-ms-version", "2021-06-08")
+            .header("x-ms-version", API_VERSION)
             .header("x-ms-rename-source", url(from).encodedPath())
             .put(RequestBody.EMPTY));
   }
@@ -196,7 +195,10 @@ final class ContainerClient implements AutoCloseable {
         });
   }
 
-  /** The driver repeats a request that fails; this adds a new token and answers cut short. */
+  /**
+   * The driver repeats a request that fails; this adds a new token, throttling and answers cut
+   * short.
+   */
   private <T> T call(String path, IOSupplier<T> request) throws IOException {
     return RestClient.RETRY.call(() -> tokens.authorized(token -> attempt(path, request)));
   }
@@ -208,9 +210,9 @@ final class ContainerClient implements AutoCloseable {
     try {
       return request.get();
     } catch (EOFException | AbfsDriverException e) {
-      throw Retry.after(explain(path, e));
+      throw Retry.after(errors.explain(url(path), path, e));
     } catch (IOException e) {
-      throw explain(path, e);
+      throw errors.explain(url(path), path, e);
     }
   }
 
@@ -220,23 +222,6 @@ final class ContainerClient implements AutoCloseable {
       throw new IOException("a redirect, HTTP " + answer.getStatusCode());
     }
     return answer;
-  }
-
-  private AzureException explain(String path, IOException failure) {
-    AbfsRestOperationException answer =
-        ExceptionUtils.throwableOfType(failure, AbfsRestOperationException.class);
-    if (answer == null || answer.getStatusCode() < 400) {
-      return tokens.failure(
-          url(path).toString(),
-          AzureException.NO_ANSWER,
-          ExceptionUtils.getRootCauseMessage(failure));
-    }
-    // The service's error code is found only in the driver's message.
-    Matcher code = ERROR_CODE.matcher(String.valueOf(answer.getMessage()));
-    return tokens.failure(
-        url(path).toString(),
-        answer.getStatusCode(),
-        code.find() ? code.group(1) + ": " + code.group(2) : "");
   }
 
   private HttpUrl url(String path) {

@@ -10,7 +10,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
@@ -20,7 +19,7 @@ import okhttp3.Request;
  * Turns the names of a workspace and an item into an address that OneLake accepts: two plain names
  * or two ids. Any other pair is looked up in Fabric's REST API, once. Threads may share it.
  */
-final class FabricNameResolver implements AutoCloseable {
+final class FabricNameResolver {
   private static final Pattern ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final Pattern PLAIN = Pattern.compile("[\\w-]+");
@@ -30,27 +29,40 @@ final class FabricNameResolver implements AutoCloseable {
 
   private record Named(String name, String id) {}
 
-  private final HttpUrl endpoint;
-  private final Optional<RestClient> api;
+  private final FabricApi api;
   private final Map<String, List<Named>> listings = new HashMap<>();
 
-  FabricNameResolver(HttpUrl endpoint, Optional<TokenCache> tokens) {
-    this.endpoint = endpoint;
-    this.api = tokens.map(RestClient::new);
+  private volatile boolean onlyIds;
+
+  FabricNameResolver(FabricApi api) {
+    this.api = api;
+  }
+
+  void useOnlyIds() {
+    onlyIds = true;
   }
 
   Address resolve(String workspace, String item) throws IOException {
-    int dot = item.lastIndexOf('.');
-    String name = dot < 0 ? item : item.substring(0, dot);
-    if (!isId(workspace) && !isId(name) && PLAIN.matcher(workspace).matches()) {
-      return new Address(workspace, item);
-    }
+    return !onlyIds && !isId(workspace) && !isId(nameOf(item)) && PLAIN.matcher(workspace).matches()
+        ? new Address(workspace, item)
+        : ids(workspace, item);
+  }
+
+  /** The item's name ends in its type, as in {@code Sales.Lakehouse}, unless it is an id. */
+  Address ids(String workspace, String item) throws IOException {
     String id = isId(workspace) ? workspace : find("workspace", workspace, "workspaces");
-    if (isId(name) || dot < 0) {
+    String name = nameOf(item);
+    if (isId(name) || name.equals(item)) {
       return new Address(id, name);
     }
-    String kind = item.substring(dot + 1).toLowerCase(Locale.ROOT);
-    return new Address(id, find(kind, name, "workspaces/" + id + "/" + kind + "s"));
+    String type = item.substring(name.length() + 1);
+    String kind = type.toLowerCase(Locale.ROOT);
+    String collection = kind.matches("lakehouse|warehouse") ? kind + "s" : "items?type=" + type;
+    return new Address(id, find(kind, name, "workspaces/" + id + "/" + collection));
+  }
+
+  private static String nameOf(String item) {
+    return item.replaceFirst("\\.\\w+$", "");
   }
 
   private static boolean isId(String text) {
@@ -60,7 +72,7 @@ final class FabricNameResolver implements AutoCloseable {
   private synchronized String find(String kind, String name, String collection) throws IOException {
     List<Named> known = listings.getOrDefault(collection, List.of());
     if (matching(known, name).isEmpty()) {
-      known = list(collection, api.orElseThrow(() -> needsCredential(kind, name)));
+      known = list(collection, api.fabric().orElseThrow(() -> needsCredential(kind, name)));
       listings.put(collection, known);
     }
     List<Named> found = matching(known, name);
@@ -101,7 +113,7 @@ final class FabricNameResolver implements AutoCloseable {
 
   /** Pages by token, since the answer's {@code continuationUri} could name any host. */
   private List<Named> list(String collection, RestClient rest) throws IOException {
-    HttpUrl first = endpoint.newBuilder().addPathSegments("v1/" + collection).build();
+    HttpUrl first = api.fabricUrl(collection);
     List<Named> all = new ArrayList<>();
     Set<String> seen = new HashSet<>();
     HttpUrl url = first;
@@ -136,10 +148,5 @@ final class FabricNameResolver implements AutoCloseable {
       throw new AzureException(
           e + (e.status() == 404 ? " Check the workspace and the API endpoint." : ""));
     }
-  }
-
-  @Override
-  public void close() {
-    api.ifPresent(RestClient::close);
   }
 }

@@ -142,6 +142,8 @@ final class TokenCache {
 
   /** What to tell the user when {@code what} was answered with an error. */
   AzureException failure(String what, int status, String detail) {
+    String answered =
+        " answered HTTP " + status + (detail.isBlank() ? "" : " (" + redact(detail) + ")");
     String explanation =
         switch (status) {
           case AzureException.NO_ANSWER ->
@@ -149,18 +151,16 @@ final class TokenCache {
                   + redact(detail)
                   + "). Check the network and the endpoint.";
           case 401 ->
-              " answered HTTP 401: the token from "
+              answered
+                  + ": the token from "
                   + origin
                   + " has expired, or is for another tenant or service. Sign in again, or supply a fresh token.";
           case 403 ->
-              " answered HTTP 403: the identity from "
+              answered
+                  + ": the identity from "
                   + origin
                   + " is signed in but lacks permission. Ask for access: Contributor on a Fabric workspace, or Storage Blob Data Contributor on ADLS.";
-          default ->
-              " answered HTTP "
-                  + status
-                  + (detail.isBlank() ? "." : " (" + redact(detail) + ").")
-                  + (AzureException.isTransient(status) ? " Try again later." : "");
+          default -> answered + (AzureException.isTransient(status) ? ". Try again later." : ".");
         };
     return new AzureException(status, what + explanation);
   }

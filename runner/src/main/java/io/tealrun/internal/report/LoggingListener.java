@@ -1,0 +1,82 @@
+package io.tealrun.internal.report;
+
+import io.tealrun.RunListener;
+import io.tealrun.StatementProgress;
+import io.tealrun.Task;
+import io.tealrun.TaskResult;
+import io.tealrun.Transfer;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Logs a run's tasks through SLF4J, and passes every event on. Like a notice, it quotes no rows.
+ */
+public record LoggingListener(RunListener next) implements RunListener {
+  private static final Logger LOG = LoggerFactory.getLogger("io.tealrun.tasks");
+
+  @Override
+  public void runStarted(List<Task> tasks) {
+    next.runStarted(tasks);
+  }
+
+  @Override
+  public void taskStarted(Task task) {
+    LOG.info("{}: started", task.name());
+    next.taskStarted(task);
+  }
+
+  @Override
+  public void message(Task task, String text) {
+    text.lines().forEach(line -> LOG.info("{}: {}", task.name(), line));
+    next.message(task, text);
+  }
+
+  @Override
+  public void queried(Task task, String table) {
+    next.queried(task, table);
+  }
+
+  @Override
+  public void transferred(Transfer transfer) {
+    next.transferred(transfer);
+  }
+
+  @Override
+  public void progressed(StatementProgress statement) {
+    next.progressed(statement);
+  }
+
+  @Override
+  public void warning(String text) {
+    LOG.warn("{}", text);
+    next.warning(text);
+  }
+
+  @Override
+  public void taskFinished(TaskResult result) {
+    if (result.error().isPresent()) {
+      LOG.error("{}: failed: {}", result.name(), Notices.text(result.error().get()));
+    } else if (LOG.isInfoEnabled()) {
+      LOG.info("{}: {}", result.name(), outcome(result));
+    }
+    next.taskFinished(result);
+  }
+
+  private static String outcome(TaskResult result) {
+    var text = new StringBuilder(Words.styleClass(result.status()).replace('_', ' '));
+    if (result.status() != TaskResult.Status.NOT_RUN) {
+      text.append(" in ").append(Words.time(result.time()));
+    }
+    if (result.status() == TaskResult.Status.SUCCEEDED && result.version().isPresent()) {
+      text.append(
+          ", %s to %s, version %s"
+              .formatted(
+                  Words.count(result.rowsWritten(), "row"),
+                  result.table().orElseThrow(),
+                  result.version().getAsLong()));
+    }
+    result.reason().ifPresent(reason -> text.append(": ").append(reason));
+    return text.toString();
+  }
+}

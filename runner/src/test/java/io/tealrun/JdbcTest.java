@@ -1,0 +1,348 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.math.BigDecimal;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.TimeZone;
+import java.util.concurrent.CompletableFuture;
+import org.duckdb.DuckDBResultSet;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(60)
+class JdbcTest {
+  private static final String ENDLESS = "SELECT sum(hash(range)) FROM range(1000000000000000)";
+
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  private Connection jdbc;
+  private Statement statement;
+
+  @BeforeEach
+  void connect() throws SQLException {
+    jdbc = lake.con().dataSource().getConnection();
+    statement = jdbc.createStatement();
+    statement.execute("CREATE TABLE t (id INT NOT NULL, name VARCHAR, price DECIMAL(10, 2))");
+  }
+
+  private static List<String> read(ResultSet rows, String... columns) throws SQLException {
+    try (rows) {
+      List<String> lines = new ArrayList<>();
+      while (rows.next()) {
+        StringJoiner line = new StringJoiner("|");
+        for (String column : columns) {
+          line.add(rows.getString(column));
+        }
+        lines.add(line.toString());
+      }
+      return lines;
+    }
+  }
+
+  private int[] batch(String sql, Object[]... entries) throws SQLException {
+    try (PreparedStatement prepared = jdbc.prepareStatement(sql)) {
+      for (Object[] entry : entries) {
+        for (int i = 0; i < entry.length; i++) {
+          prepared.setObject(i + 1, entry[i]);
+        }
+        prepared.addBatch();
+      }
+      return prepared.executeBatch();
+    }
+  }
+
+  private static Object[] entry(Object... values) {
+    return values;
+  }
+
+  private long version() {
+    return lake.con().history("t").get(0).version();
+  }
+
+  @Test
+  void writesCountTheirRowsAndQueriesReadThem() throws SQLException {
+    assertThat(statement.executeUpdate("INSERT INTO t VALUES (1, 'a', 1.5), (2, NULL, 2)"))
+        .isEqualTo(2);
+    assertThat(statement.execute("UPDATE t SET name = 'b' WHERE id = 2")).isFalse();
+    assertThat(statement.getUpdateCount()).isEqualTo(1);
+    assertThat(statement.getMoreResults()).isFalse();
+    assertThat(statement.getUpdateCount()).isEqualTo(-1);
+
+    assertThat(read(statement.executeQuery("FROM t ORDER BY id"), "id", "name", "price"))
+        .containsExactly("1|a|1.50", "2|b|2.00");
+    statement.setMaxRows(1);
+    assertThat(read(statement.executeQuery("FROM t ORDER BY id"), "id")).containsExactly("1");
+  }
+
+  @Test
+  void aParameterStaysAValue() throws SQLException {
+    try (PreparedStatement insert = jdbc.prepareStatement("INSERT INTO t VALUES (?, ?, ?) -- ?")) {
+      insert.setInt(1, 1);
+      insert.setString(2, "'); DROP TABLE t; --");
+      assertThatThrownBy(insert::execute).hasMessage("Parameter 3 has no value.");
+      insert.setNull(3, Types.DECIMAL);
+      insert.execute();
+    }
+    assertThat(lake.rows("FROM t")).containsExactly("1|'); DROP TABLE t; --|NULL");
+  }
+
+  @Test
+  void theWrongKindOfCallIsRefusedBeforeItWrites() {
+    assertThatThrownBy(() -> statement.executeQuery("INSERT INTO t VALUES (1, 'a', 1)"))
+        .hasMessageContaining("gives no rows");
+    assertThatThrownBy(() -> statement.executeUpdate("INSERT INTO t VALUES (1, 'a', 1); FROM t"))
+        .hasMessageContaining("is a query");
+    assertThat(version()).isZero();
+  }
+
+  @Test
+  void rowsThatAreHeldInJavaAreResultSetsToo() throws SQLException {
+    statement.execute("INSERT INTO t VALUES (1, 'a', 1.5)");
+
+    assertThat(
+            read(
+                statement.executeQuery(
+                    "DELETE FROM t RETURNING price, {n: [name]} AS s, 'infinity'::DATE > today() AS b"),
+                "price",
+                "s",
+                "b"))
+        .containsExactly("1.50|{'n': [a]}|true");
+    assertThat(read(statement.executeQuery("DELETE FROM t RETURNING id"), "id")).isEmpty();
+    assertThat(read(statement.executeQuery("EXPLAIN FROM t"), "explain_key"))
+        .contains("physical_plan");
+    assertThat(read(statement.executeQuery("DESCRIBE HISTORY t"), "version"))
+        .containsExactly("2", "1", "0");
+  }
+
+  @Test
+  void eachKindOfBatchIsOneCommit() throws SQLException {
+    assertThat(
+            batch(
+                "INSERT INTO t (id, name, price) VALUES (?, upper(?), ?)",
+                entry(1, "a", new BigDecimal("1.5")),
+                entry(2L, null, 2),
+                entry(3, "c", null)))
+        .containsExactly(1, 1, 1);
+    batch("UPDATE t SET price = ?, name = ? WHERE id = ?", entry(7, null, 1), entry(8, null, 3));
+    batch("DELETE FROM t WHERE id = ? OR id = 9", entry(2), entry(2), entry(4));
+
+    assertThat(lake.rows("FROM t ORDER BY id")).containsExactly("1|NULL|7.00", "3|NULL|8.00");
+    assertThat(version()).isEqualTo(3);
+    assertThat(lake.rows("SHOW TABLES")).containsExactly("t");
+  }
+
+  @Test
+  void aBadEntryLeavesOutTheWholeBatch() {
+    for (Object[] bad : List.of(entry(null, 1), entry(2, new BigDecimal("1.239")))) {
+      assertThatThrownBy(() -> batch("INSERT INTO t (id, price) VALUES (?, ?)", entry(1, 1), bad))
+          .isInstanceOfSatisfying(
+              BatchUpdateException.class, e -> assertThat(e.getUpdateCounts()).isEmpty());
+    }
+    assertThat(version()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE t SET id = ? WHERE ID = ?",
+        "UPDATE t SET price = ? WHERE id = 1 AND ? > 0",
+        "INSERT INTO t (id, price) VALUES (? + (SELECT max(id) FROM t), ?)",
+        "MERGE INTO t USING (VALUES (?, ?)) s(id, p) ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)"
+      })
+  void aBatchWhoseEntriesDependOnEachOtherIsRefused(String sql) throws SQLException {
+    statement.execute("INSERT INTO t VALUES (1, 'a', 3)");
+
+    assertThatThrownBy(() -> batch(sql, entry(2, 1), entry(3, 2)))
+        .isInstanceOf(BatchUpdateException.class);
+    assertThat(version()).isEqualTo(1);
+  }
+
+  @Test
+  void aBatchOnATemporaryTableRunsInTurn() throws SQLException {
+    statement.execute("CREATE TEMP TABLE counter AS SELECT 0 AS n");
+
+    assertThat(batch("UPDATE counter SET n = n + ?", entry(1), entry(2))).containsExactly(1, 1);
+    assertThat(lake.rows("FROM counter")).containsExactly("3");
+  }
+
+  @Test
+  void anInstantSurvivesAnotherZone() throws SQLException {
+    TimeZone before = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Europe/Oslo"));
+    // The second of two times with this wall clock.
+    Instant instant = Instant.parse("2024-10-27T01:30:00.000001Z");
+    try (PreparedStatement create =
+        jdbc.prepareStatement("CREATE TABLE times AS SELECT ? AS ts, ? AS day")) {
+      create.setTimestamp(1, Timestamp.from(instant));
+      create.setDate(2, java.sql.Date.valueOf("2024-03-01"));
+      create.execute();
+      try (ResultSet rows = statement.executeQuery("FROM times")) {
+        rows.next();
+        assertThat(rows.getTimestamp(1).toInstant()).isEqualTo(instant);
+        assertThat(rows.getTimestamp("ts").toInstant()).isEqualTo(instant);
+        assertThat(rows.getObject(1, OffsetDateTime.class).toInstant()).isEqualTo(instant);
+        assertThat(rows.getDate(2).toLocalDate()).isEqualTo("2024-03-01");
+      }
+    } finally {
+      TimeZone.setDefault(before);
+    }
+    assertThat(lake.rows("FROM times")).containsExactly("2024-10-27 01:30:00.000001+00|2024-03-01");
+  }
+
+  @Test
+  void anErrorInALateRowIsNotTheEndOfTheRows() {
+    assertThatThrownBy(
+            () ->
+                read(
+                    statement.executeQuery(
+                        "SELECT if(range < 900000, range, error('late')) AS n FROM range(1000000)"),
+                    "n"))
+        .isInstanceOf(SQLException.class)
+        .hasMessageContaining("late");
+  }
+
+  @Test
+  void aStatementIsCancelledAndTheThreadGoesOn() throws Exception {
+    statement.setQueryTimeout(1);
+    assertThatThrownBy(
+            () -> statement.execute("CREATE TABLE never AS SELECT (" + ENDLESS + ")::VARCHAR AS n"))
+        .isInstanceOf(SQLTimeoutException.class);
+    statement.setQueryTimeout(0);
+
+    var started = new CompletableFuture<Boolean>();
+    lake.con()
+        .function("started", Long.class, Boolean.class, n -> started.complete(true) || n >= 0);
+    var cancelled =
+        started.thenRunAsync(
+            () -> {
+              try {
+                statement.cancel();
+              } catch (SQLException e) {
+                throw new AssertionError(e);
+              }
+            });
+    assertThatThrownBy(() -> read(statement.executeQuery(ENDLESS + " WHERE started(range)")))
+        .isInstanceOfSatisfying(
+            SQLException.class, e -> assertThat(e.getSQLState()).isEqualTo("57014"));
+    cancelled.get();
+
+    ResultSet open = statement.executeQuery("FROM range(1000000000000)");
+    open.next();
+    statement.cancel();
+    assertThatThrownBy(() -> read(open)).hasMessageContaining("cancelled");
+    assertThat(read(statement.executeQuery("SHOW TABLES"), "name")).containsExactly("t");
+  }
+
+  @Test
+  void transactionsAreRefused() {
+    assertThatThrownBy(() -> jdbc.setAutoCommit(false))
+        .isInstanceOf(SQLFeatureNotSupportedException.class)
+        .hasMessageContaining("no transactions");
+    assertThatThrownBy(jdbc::rollback).hasMessageContaining("no transactions");
+    assertThatThrownBy(() -> statement.execute("BEGIN")).hasMessageContaining("no transactions");
+  }
+
+  @Test
+  void aResultSetIsDuckDbsOwn() throws SQLException {
+    try (ResultSet rows = statement.executeQuery("SELECT 7")) {
+      rows.next();
+      assertThat(rows.unwrap(DuckDBResultSet.class).getHugeint(1)).isEqualTo(7);
+      assertThat(rows.getStatement().getConnection()).isSameAs(jdbc);
+      assertThatThrownBy(() -> statement.execute("FROM absent"))
+          .hasCauseInstanceOf(TableNotFoundException.class);
+      assertThat(rows.isClosed()).isTrue();
+    }
+  }
+
+  @Test
+  void metadataListsTheLakehouse() throws SQLException {
+    statement.execute("COMMENT ON TABLE t IS 'Things'; COMMENT ON COLUMN t.price IS 'Net'");
+    statement.execute(
+        "CREATE VIEW gold.a_b AS SELECT id FROM t; CREATE TABLE gold.axb AS SELECT now() AS ts");
+    DatabaseMetaData meta = jdbc.getMetaData();
+
+    assertThat(read(meta.getCatalogs(), "TABLE_CAT")).containsExactly("test");
+    assertThat(read(meta.getSchemas(), "TABLE_SCHEM")).containsExactly("dbo", "gold");
+    assertThat(
+            read(
+                meta.getTables(null, null, "%", null),
+                "TABLE_SCHEM",
+                "TABLE_NAME",
+                "TABLE_TYPE",
+                "REMARKS"))
+        .containsExactly("dbo|t|TABLE|Things", "gold|axb|TABLE|null", "gold|a_b|VIEW|null");
+    assertThat(read(meta.getColumns("test", "GOLD", "a\\_b", null), "TABLE_NAME", "COLUMN_NAME"))
+        .containsExactly("a_b|id");
+    assertThat(read(meta.getTables("other", null, null, null), "TABLE_NAME")).isEmpty();
+    assertThat(
+            read(
+                meta.getColumns(null, "dbo", "t", "%i%"),
+                "COLUMN_NAME",
+                "DATA_TYPE",
+                "DECIMAL_DIGITS",
+                "IS_NULLABLE",
+                "ORDINAL_POSITION",
+                "REMARKS"))
+        .containsExactly(
+            "id|" + Types.INTEGER + "|0|NO|1|null", "price|" + Types.DECIMAL + "|2|YES|3|Net");
+    assertThat(read(meta.getPrimaryKeys(null, "dbo", "t"), "COLUMN_NAME")).isEmpty();
+    assertThat(read(meta.getImportedKeys(null, "dbo", "t"), "FKCOLUMN_NAME")).isEmpty();
+    assertThat(read(meta.getTypeInfo(), "TYPE_NAME")).isNotEmpty();
+  }
+
+  @Test
+  void aUrlConnectsWithSettings() throws SQLException {
+    lake.overwrite("silver.t", "SELECT 5 AS id");
+    String url = "jdbc:tealrun:" + lake.folder() + "/test";
+
+    try (Connection own =
+        DriverManager.getConnection(url + "?read_only=true&time_zone=Asia/Tokyo", "anyone", "")) {
+      own.createStatement().execute("USE silver");
+      assertThat(
+              read(
+                  own.createStatement()
+                      .executeQuery("SELECT id, current_setting('TimeZone') AS zone FROM t"),
+                  "id",
+                  "zone"))
+          .containsExactly("5|Asia/Tokyo");
+      assertThatThrownBy(() -> own.createStatement().execute("DELETE FROM t"))
+          .hasMessageContaining("read-only");
+    }
+    assertThatThrownBy(() -> DriverManager.getConnection(url + "?readonly=true"))
+        .hasMessageContaining("Did you mean 'read_only'?");
+    assertThatThrownBy(() -> jdbc.setSchema("silver")).hasMessageContaining("share their schema");
+  }
+
+  @Test
+  void closingLeavesTheSharedConnectionOpen() throws SQLException {
+    jdbc.setReadOnly(true);
+    assertThatThrownBy(() -> statement.execute("DROP TABLE t")).hasMessageContaining("read-only");
+    jdbc.close();
+
+    assertThat(statement.isClosed()).isTrue();
+    assertThatThrownBy(jdbc::createStatement).hasMessageContaining("closed");
+    assertThat(lake.rows("SELECT count(*) FROM t")).containsExactly("0");
+  }
+}

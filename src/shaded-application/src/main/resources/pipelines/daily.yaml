@@ -1,0 +1,6 @@
+workspace: ./lake
+lakehouse: shop
+tasks:
+  - sql: staging/orders
+    mode: overwrite
+  - java: report

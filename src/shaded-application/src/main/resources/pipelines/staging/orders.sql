@@ -1,0 +1,1 @@
+SELECT range AS id FROM range(3)
