@@ -98,14 +98,11 @@ final class EnvironmentProxy extends ProxySelector {
     return NEVER_PROXIED.matcher(host).matches()
             || exceptions.stream().anyMatch(entry -> covers(entry, host, port))
         ? List.of(Proxy.NO_PROXY)
-        : List.of(
-            new Proxy(
-                Proxy.Type.HTTP,
-                InetSocketAddress.createUnresolved(proxy.getHost(), portOf(proxy))));
+        : List.of(new Proxy(Proxy.Type.HTTP, addressOf(proxy)));
   }
 
-  private static int portOf(URI proxy) {
-    return proxy.getPort() < 0 ? 80 : proxy.getPort();
+  private static InetSocketAddress addressOf(URI proxy) {
+    return new InetSocketAddress(proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort());
   }
 
   /** An entry is *, a range of addresses, or a host with those under it and perhaps a port. */
@@ -142,8 +139,8 @@ final class EnvironmentProxy extends ProxySelector {
           .filter(
               proxy ->
                   getRequestorType() == RequestorType.PROXY
-                      && proxy.getHost().equalsIgnoreCase(getRequestingHost())
-                      && portOf(proxy) == getRequestingPort()
+                      && addressOf(proxy)
+                          .equals(new InetSocketAddress(getRequestingHost(), getRequestingPort()))
                       && proxy.getUserInfo() != null)
           .map(proxy -> proxy.getUserInfo().split(":", 2))
           .map(

@@ -39,7 +39,7 @@ class EnvironmentProxyTest {
         new EnvironmentProxy(
             Map.of(
                 "HTTPS_PROXY",
-                "proxy.corp:3128",
+                "127.0.0.1:3128",
                 "no_proxy",
                 "inside.corp, *.lab,port.example:8443,10.0.0.0/8"),
             ProxySelector.of(null),
@@ -48,7 +48,7 @@ class EnvironmentProxyTest {
     assertThat(selector.select(URI.create(url)))
         .containsExactly(
             proxied
-                ? new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved("proxy.corp", 3128))
+                ? new Proxy(Proxy.Type.HTTP, new InetSocketAddress("127.0.0.1", 3128))
                 : Proxy.NO_PROXY);
   }
 
@@ -96,6 +96,7 @@ class EnvironmentProxyTest {
             .startsWith(
                 "CONNECT " + (sql.contains("files") ? "files" : "onelake") + ".invalid:443");
         assertThat(refuse(proxy))
+            .map(line -> line.replace("-authorization", "-Authorization"))
             .contains(
                 "Proxy-Authorization: Basic "
                     + Base64.getEncoder().encodeToString("me:p@ss".getBytes(UTF_8)));

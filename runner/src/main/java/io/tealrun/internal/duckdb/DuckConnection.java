@@ -29,7 +29,7 @@ final class DuckConnection {
   private final ComparisonFault.Workaround workaround;
   private final String catalog;
   private final List<String> attached = new CopyOnWriteArrayList<>();
-  private final Set<String> setUp = new HashSet<>();
+  private final Map<String, String> setUp = new HashMap<>();
   private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
   /** The statement that made each object, of this session and of the last. */
@@ -88,10 +88,11 @@ final class DuckConnection {
     tables.add(table);
   }
 
-  void setUp(String sql) throws SQLException {
-    if (!setUp.contains(sql)) {
+  void setUp(String purpose, String sql) throws SQLException {
+    if (!sql.equals(setUp.get(purpose))) {
+      setUp.remove(purpose);
       execute(sql);
-      setUp.add(sql);
+      setUp.put(purpose, sql);
     }
   }
 

@@ -41,9 +41,10 @@ public final class Session implements AutoCloseable {
   }
 
   void start() {
-    setUp("ATTACH ':memory:' AS " + catalog());
+    setUp("catalog", "ATTACH ':memory:' AS " + catalog());
     // The calendar would otherwise follow the machine's locale. Without a bar there is no estimate.
     setUp(
+        "settings",
         "SET Calendar = 'gregorian'; SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET TimeZone = "
             + string(zoneName(zone)));
   }
@@ -83,11 +84,11 @@ public final class Session implements AutoCloseable {
     connection.detachAtClose(database);
   }
 
-  /** Runs SQL that is the same for every session of the database, and harms none that omits it. */
-  public void setUp(String sql) {
+  /** Runs SQL that every session needs, unless the last one has run the same for that purpose. */
+  public void setUp(String purpose, String sql) {
     calls.run(
         () -> {
-          connection.setUp(sql);
+          connection.setUp(purpose, sql);
           return sql;
         });
   }

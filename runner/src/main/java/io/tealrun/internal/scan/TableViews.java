@@ -184,6 +184,7 @@ public final class TableViews {
     String qualified = session.catalog() + "." + identifier(lakehouseSchema);
     schemas.add(lakehouseSchema);
     session.setUp(
+        "search path",
         "CREATE SCHEMA IF NOT EXISTS "
             + qualified
             + "; SET search_path = "
