@@ -17,7 +17,9 @@ class UseSchemaTest {
     Result earlier = lake.con().sql("FROM t");
 
     for (String schema : List.of("silver", "dbo", "silver", "silver", "dbo")) {
+      assertThat(lake.rows("FROM silver.t")).containsExactly("silver");
       lake.con().useSchema(schema);
+      assertThat(lake.rows("FROM t")).containsExactly(schema);
 
       assertThat(lake.rows("SELECT t.here, a.here, b.here FROM t, dbo.t a, silver.t b"))
           .containsExactly(schema + "|dbo|silver");

@@ -48,7 +48,8 @@ class EnvironmentProxyTest {
     assertThat(selector.select(URI.create(url)))
         .containsExactly(
             proxied
-                ? new Proxy(Proxy.Type.HTTP, new InetSocketAddress("127.0.0.1", 3128))
+                ? new Proxy(
+                    Proxy.Type.HTTP, new InetSocketAddress(InetAddress.getLoopbackAddress(), 3128))
                 : Proxy.NO_PROXY);
   }
 

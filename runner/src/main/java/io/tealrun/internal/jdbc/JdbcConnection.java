@@ -18,6 +18,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The methods of a {@link Connection}. It is always in auto-commit mode. */
+@SuppressWarnings("DoNotCallSuggester") // JDBC calls them.
 public final class JdbcConnection {
   private static final String NO_TRANSACTIONS =
       "tealrun has no transactions: each statement, and each prepared batch, is one commit to one table. Leave auto-commit on.";

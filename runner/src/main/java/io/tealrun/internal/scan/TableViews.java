@@ -181,14 +181,8 @@ public final class TableViews {
 
   /** Has names without a schema looked up in these schemas, and then in the lakehouse's own. */
   public void searchIn(String first, String lakehouseSchema) {
-    String qualified = session.catalog() + "." + identifier(lakehouseSchema);
-    schemas.add(lakehouseSchema);
     session.setUp(
-        "search path",
-        "CREATE SCHEMA IF NOT EXISTS "
-            + qualified
-            + "; SET search_path = "
-            + string(first + "," + qualified));
+        "search path", "SET search_path = " + string(first + "," + createSchema(lakehouseSchema)));
   }
 
   /** For a statement that needs columns but no rows. */
