@@ -19,6 +19,7 @@ import java.sql.Types;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.Calendar;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.TimeZone;
@@ -344,5 +345,35 @@ class JdbcTest {
     assertThat(statement.isClosed()).isTrue();
     assertThatThrownBy(jdbc::createStatement).hasMessageContaining("closed");
     assertThat(lake.rows("SELECT count(*) FROM t")).containsExactly("0");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2024-10-27T00:30:00Z", "1850-01-01T00:00:00Z", "1500-01-01T00:00:00.5Z"})
+  void everyGetterGivesTheInstantThatWasSet(String text) throws SQLException {
+    TimeZone before = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Europe/Oslo"));
+    Instant instant = Instant.parse(text);
+    Calendar tokyo = Calendar.getInstance(TimeZone.getTimeZone("Asia/Tokyo"));
+    try (PreparedStatement query = jdbc.prepareStatement("SELECT ? AS ts, NULL::TIMESTAMPTZ")) {
+      query.setTimestamp(1, Timestamp.from(instant), tokyo);
+      ResultSet rows = query.executeQuery();
+      rows.next();
+
+      assertThat(rows.getTimestamp(2)).isNull();
+      assertThat(rows.wasNull()).isTrue();
+      assertThat(
+              List.of(
+                  rows.getTimestamp("ts").toInstant(),
+                  rows.getTimestamp("ts", tokyo).toInstant(),
+                  ((OffsetDateTime) rows.getObject("ts")).toInstant(),
+                  rows.getObject("ts", OffsetDateTime.class).toInstant(),
+                  rows.getObject("ts", Timestamp.class).toInstant(),
+                  rows.getObject("ts", Instant.class),
+                  OffsetDateTime.parse(rows.getString("ts")).toInstant()))
+          .containsOnly(instant);
+      assertThat(rows.wasNull()).isFalse();
+    } finally {
+      TimeZone.setDefault(before);
+    }
   }
 }

@@ -2,21 +2,30 @@ package io.tealrun.internal.jdbc;
 
 import io.tealrun.Rows;
 import io.tealrun.internal.duckdb.DuckRows;
+import io.tealrun.internal.duckdb.JavaValues;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.Calendar;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The methods of a {@link ResultSet} that move and close it. DuckDB's own gives the values, and is
- * what it unwraps to.
+ * The methods of a {@link ResultSet} that move and close it, and the getters that DuckDB's own gets
+ * wrong. That gives the other values, and is what it unwraps to.
  */
 final class JdbcResultSet {
   private final DuckRows rows;
   private final long maxRows;
   private final @Nullable JdbcStatement statement;
+  private final ResultSet values;
   private final ResultSetMetaData metaData;
+  private final boolean[] holdsInstants;
   private final ResultSet proxy;
   private long row;
   private boolean ended;
@@ -31,8 +40,12 @@ final class JdbcResultSet {
             : (DuckRows) target.open(LiteralRows.query(given));
     this.maxRows = maxRows == 0 ? Long.MAX_VALUE : maxRows;
     this.statement = statement;
-    ResultSet values = rows.resultSet().orElseThrow();
+    this.values = rows.resultSet().orElseThrow();
     this.metaData = values.getMetaData();
+    this.holdsInstants = new boolean[metaData.getColumnCount()];
+    for (int i = 0; i < holdsInstants.length; i++) {
+      holdsInstants[i] = metaData.getColumnType(i + 1) == Types.TIMESTAMP_WITH_TIMEZONE;
+    }
     this.proxy = Forwarding.proxy(ResultSet.class, this, values);
   }
 
@@ -86,5 +99,76 @@ final class JdbcResultSet {
       release();
       Optional.ofNullable(statement).ifPresent(JdbcStatement::resultsClosed);
     }
+  }
+
+  /**
+   * A finite TIMESTAMPTZ in the JVM's zone, and null for any other value. DuckDB's getters go by
+   * way of a wall clock, which loses the first of two hours that share one.
+   */
+  private @Nullable OffsetDateTime instant(int column) throws SQLException {
+    // Its getter checks the row and the column, and sets wasNull.
+    return column >= 1
+            && column <= holdsInstants.length
+            && holdsInstants[column - 1]
+            && values.getObject(column) != null
+            && rows.get(column - 1) instanceof OffsetDateTime time
+            && JavaValues.infinity(time) == null
+        ? time.atZoneSameInstant(ZoneId.systemDefault()).toOffsetDateTime()
+        : null;
+  }
+
+  public @Nullable Timestamp getTimestamp(int column) throws SQLException {
+    OffsetDateTime time = instant(column);
+    return time == null ? values.getTimestamp(column) : Timestamp.from(time.toInstant());
+  }
+
+  public @Nullable Timestamp getTimestamp(String label) throws SQLException {
+    return getTimestamp(values.findColumn(label));
+  }
+
+  /** An instant is the same in every zone. */
+  public @Nullable Timestamp getTimestamp(int column, @Nullable Calendar calendar)
+      throws SQLException {
+    OffsetDateTime time = instant(column);
+    return time == null ? values.getTimestamp(column, calendar) : Timestamp.from(time.toInstant());
+  }
+
+  public @Nullable Timestamp getTimestamp(String label, @Nullable Calendar calendar)
+      throws SQLException {
+    return getTimestamp(values.findColumn(label), calendar);
+  }
+
+  public @Nullable String getString(int column) throws SQLException {
+    OffsetDateTime time = instant(column);
+    return time == null ? values.getString(column) : time.toString();
+  }
+
+  public @Nullable String getString(String label) throws SQLException {
+    return getString(values.findColumn(label));
+  }
+
+  public @Nullable Object getObject(int column) throws SQLException {
+    OffsetDateTime time = instant(column);
+    return time == null ? values.getObject(column) : time;
+  }
+
+  public @Nullable Object getObject(String label) throws SQLException {
+    return getObject(values.findColumn(label));
+  }
+
+  public <T> @Nullable T getObject(int column, Class<T> type) throws SQLException {
+    OffsetDateTime time = instant(column);
+    if (time != null && type == OffsetDateTime.class) {
+      return type.cast(time);
+    } else if (time != null && type == Instant.class) {
+      return type.cast(time.toInstant());
+    } else if (time != null && type == Timestamp.class) {
+      return type.cast(Timestamp.from(time.toInstant()));
+    }
+    return values.getObject(column, type);
+  }
+
+  public <T> @Nullable T getObject(String label, Class<T> type) throws SQLException {
+    return getObject(values.findColumn(label), type);
   }
 }
