@@ -376,4 +376,22 @@ class JdbcTest {
       TimeZone.setDefault(before);
     }
   }
+
+  @Test
+  void aNumberThatDoesNotFitItsGetterIsAnError() throws SQLException {
+    try (ResultSet rows =
+        statement.executeQuery(
+            "SELECT 2147483648 AS n, -2147483648, 1::HUGEINT << 63, 1e19, NULL::BIGINT")) {
+      rows.next();
+
+      assertThatThrownBy(() -> rows.getInt("n")).hasMessageContaining("does not fit in 32 bits");
+      assertThatThrownBy(() -> rows.getShort(2)).hasMessageContaining("does not fit");
+      assertThatThrownBy(() -> rows.getLong(3)).hasMessageContaining("does not fit");
+      assertThatThrownBy(() -> rows.getLong(4)).hasMessageContaining("does not fit");
+      assertThat(rows.getLong(1)).isEqualTo(2147483648L);
+      assertThat(rows.getInt(2)).isEqualTo(Integer.MIN_VALUE);
+      assertThat(rows.getInt(5)).isZero();
+      assertThat(rows.wasNull()).isTrue();
+    }
+  }
 }

@@ -3,8 +3,11 @@ package io.tealrun.internal.jdbc;
 import io.tealrun.Rows;
 import io.tealrun.internal.duckdb.DuckRows;
 import io.tealrun.internal.duckdb.JavaValues;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.sql.Types;
@@ -170,5 +173,66 @@ final class JdbcResultSet {
 
   public <T> @Nullable T getObject(String label, Class<T> type) throws SQLException {
     return getObject(values.findColumn(label), type);
+  }
+
+  /** DuckDB's getters would keep the low bits of a number that is too large. */
+  private void checkFits(int column, int bits) throws SQLException {
+    if (values.getObject(column) instanceof Number number && bitLength(number) >= bits) {
+      throw new SQLDataException(
+          "Column %s holds %s, which does not fit in %s bits. Read it as a wider type."
+              .formatted(metaData.getColumnLabel(column), number, bits),
+          "22003");
+    }
+  }
+
+  /** That of its whole part, without the sign. */
+  private static int bitLength(Number number) {
+    if (number instanceof BigInteger whole) {
+      return whole.bitLength();
+    } else if (number instanceof BigDecimal exact) {
+      return exact.toBigInteger().bitLength();
+    } else if (number instanceof Double || number instanceof Float) {
+      return Double.isFinite(number.doubleValue())
+          ? bitLength(new BigDecimal(number.doubleValue()))
+          : Integer.MAX_VALUE;
+    }
+    long whole = number.longValue();
+    return Long.SIZE - Long.numberOfLeadingZeros(whole < 0 ? ~whole : whole);
+  }
+
+  public byte getByte(int column) throws SQLException {
+    checkFits(column, Byte.SIZE);
+    return values.getByte(column);
+  }
+
+  public byte getByte(String label) throws SQLException {
+    return getByte(values.findColumn(label));
+  }
+
+  public short getShort(int column) throws SQLException {
+    checkFits(column, Short.SIZE);
+    return values.getShort(column);
+  }
+
+  public short getShort(String label) throws SQLException {
+    return getShort(values.findColumn(label));
+  }
+
+  public int getInt(int column) throws SQLException {
+    checkFits(column, Integer.SIZE);
+    return values.getInt(column);
+  }
+
+  public int getInt(String label) throws SQLException {
+    return getInt(values.findColumn(label));
+  }
+
+  public long getLong(int column) throws SQLException {
+    checkFits(column, Long.SIZE);
+    return values.getLong(column);
+  }
+
+  public long getLong(String label) throws SQLException {
+    return getLong(values.findColumn(label));
   }
 }
