@@ -394,4 +394,14 @@ class JdbcTest {
       assertThat(rows.wasNull()).isTrue();
     }
   }
+
+  @Test
+  void aReturnedValueIsNotTakenForTheCount() throws SQLException {
+    statement.execute("INSERT INTO t (id) VALUES (77), (78)");
+
+    assertThat(statement.executeUpdate("UPDATE t SET name = 'a' RETURNING name")).isEqualTo(2);
+    assertThat(statement.executeUpdate("DELETE FROM t WHERE id = 77 RETURNING id::BIGINT"))
+        .isEqualTo(1);
+    assertThat(statement.executeUpdate("CALL range(5, 7)")).isZero();
+  }
 }

@@ -65,7 +65,11 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
         || last.parsed() instanceof ParsedStatement.Upkeep
         || last.parsed() instanceof ParsedStatement.Call
         || new TokenCursor(last.tokens()).atAny("PRAGMA", "EXPLAIN", "EXECUTE")
-        || new TokenCursor(last.tokens()).skipPast("RETURNING");
+        || returnsChangedRows(last);
+  }
+
+  private static boolean returnsChangedRows(Statement statement) {
+    return new TokenCursor(statement.tokens()).skipPast("RETURNING");
   }
 
   /** Does work in place of any earlier result, so that it can be cancelled. */
@@ -104,7 +108,18 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
     }
     connection.checkAllowed(script);
     try (Rows rows = connection.target().open(script)) {
-      return !rows.columns().isEmpty() && rows.next() && rows.get(0) instanceof Long count
+      if (!script.isEmpty() && returnsChangedRows(script.get(script.size() - 1))) {
+        long changed = 0;
+        while (rows.next()) {
+          changed++;
+        }
+        return changed;
+      }
+      // The first value of a CALL or an OPTIMIZE is no count, whatever its type.
+      return !rows.columns().isEmpty()
+              && rows.next()
+              && rows.get(0) instanceof Long count
+              && (!givesRows(script) || rows.columns().get(0).name().equals("Count"))
           ? count
           : 0;
     }
