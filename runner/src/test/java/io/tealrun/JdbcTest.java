@@ -404,4 +404,34 @@ class JdbcTest {
         .isEqualTo(1);
     assertThat(statement.executeUpdate("CALL range(5, 7)")).isZero();
   }
+
+  @Test
+  void aCancelledBatchStopsEvenIfItsRunningEntryFinishes() throws SQLException {
+    Thread caller = Thread.currentThread();
+    Tealrun con = lake.connect(builder -> builder.threads(1));
+    try (Statement batch = con.dataSource().getConnection().createStatement()) {
+      con.function(
+          "cancel",
+          Integer.class,
+          Integer.class,
+          n -> {
+            try {
+              batch.cancel();
+            } catch (SQLException e) {
+              throw new AssertionError(e);
+            }
+            if (Thread.currentThread().equals(caller)) {
+              Thread.interrupted();
+            }
+            return n;
+          });
+      batch.addBatch("INSERT INTO t (id) VALUES (cancel(1))");
+      batch.addBatch("INSERT INTO t (id) VALUES (2)");
+
+      assertThatThrownBy(batch::executeBatch)
+          .isInstanceOfSatisfying(
+              BatchUpdateException.class, e -> assertThat(e.getSQLState()).isEqualTo("57014"));
+    }
+    assertThat(lake.rows("FROM t WHERE id = 2")).isEmpty();
+  }
 }

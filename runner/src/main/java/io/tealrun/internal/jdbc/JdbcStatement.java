@@ -31,6 +31,7 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
   private int timeoutSeconds;
   private int fetchSize;
   private boolean closesWithResults;
+  private volatile boolean batchCancelled;
   private volatile boolean closed;
 
   JdbcStatement(JdbcConnection connection) {
@@ -145,8 +146,13 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
   long[] runEach(List<List<Statement>> scripts) throws SQLException {
     long[] counts = new long[scripts.size()];
     int done = 0;
+    batchCancelled = false;
     try {
       for (; done < counts.length; done++) {
+        // The entry that was running may have begun its commit, and so have finished.
+        if (batchCancelled) {
+          throw new SQLException("The batch was cancelled.", "57014");
+        }
         List<Statement> script = scripts.get(done);
         counts[done] = SqlExceptions.translating(() -> runUpdate(script));
       }
@@ -248,6 +254,7 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
   }
 
   public void cancel() {
+    batchCancelled = true;
     Optional.ofNullable(running).ifPresent(Execution::cancel);
     Optional.ofNullable(results).ifPresent(JdbcResultSet::cancel);
   }
