@@ -434,4 +434,17 @@ class JdbcTest {
     }
     assertThat(lake.rows("FROM t WHERE id = 2")).isEmpty();
   }
+
+  @Test
+  void aTimestampThatIsSetAsADateKeepsItsDay() throws SQLException {
+    TimeZone before = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Europe/Oslo"));
+    try (PreparedStatement query = jdbc.prepareStatement("SELECT ?::DATE AS day")) {
+      query.setObject(1, Timestamp.valueOf("2024-03-01 00:00:00"), Types.DATE);
+
+      assertThat(read(query.executeQuery(), "day")).containsExactly("2024-03-01");
+    } finally {
+      TimeZone.setDefault(before);
+    }
+  }
 }

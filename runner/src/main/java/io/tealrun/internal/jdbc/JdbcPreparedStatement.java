@@ -114,12 +114,12 @@ final class JdbcPreparedStatement extends JdbcStatement {
   }
 
   public void setObject(int index, @Nullable Object value, int sqlType) throws SQLException {
-    setObject(index, value);
+    setObject(index, ParameterValues.as(sqlType, value));
   }
 
   public void setObject(int index, @Nullable Object value, int sqlType, int scale)
       throws SQLException {
-    setObject(index, value);
+    setObject(index, value, sqlType);
   }
 
   public void setNull(int index, int sqlType) throws SQLException {

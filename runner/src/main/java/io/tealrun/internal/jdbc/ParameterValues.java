@@ -3,6 +3,7 @@ package io.tealrun.internal.jdbc;
 import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -31,6 +32,13 @@ final class ParameterValues {
     }
     return value instanceof Collection<?> items
         ? items.stream().map(ParameterValues::of).toList()
+        : value;
+  }
+
+  /** The date of an instant is the JVM's, which SQL would take in the connection's zone. */
+  static @Nullable Object as(int sqlType, @Nullable Object value) {
+    return sqlType == Types.DATE && value instanceof java.util.Date instant
+        ? new Date(instantOf(instant).toEpochMilli())
         : value;
   }
 
