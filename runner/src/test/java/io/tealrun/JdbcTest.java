@@ -170,6 +170,8 @@ class JdbcTest {
         "UPDATE t SET id = ? WHERE ID = ?",
         "UPDATE t SET price = ? WHERE id = 1 AND ? > 0",
         "INSERT INTO t (id, price) VALUES (? + (SELECT max(id) FROM t), ?)",
+        "INSERT INTO t (id, price) SELECT 8, 8 UNION ALL VALUES (?, ?)",
+        "INSERT INTO t (id, price) (VALUES (2, 1)) EXCEPT VALUES (?, ?)",
         "MERGE INTO t USING (VALUES (?, ?)) s(id, p) ON t.id = s.id WHEN NOT MATCHED THEN INSERT (id) VALUES (s.id)"
       })
   void aBatchWhoseEntriesDependOnEachOtherIsRefused(String sql) throws SQLException {
@@ -446,5 +448,17 @@ class JdbcTest {
     } finally {
       TimeZone.setDefault(before);
     }
+  }
+
+  @Test
+  void aBatchCannotHideASubqueryInAMacro() throws SQLException {
+    statement.execute("CREATE MACRO highest() AS (SELECT coalesce(max(id), 0) FROM t)");
+    statement.execute("CREATE MACRO next_id() AS highest() + 1; CREATE MACRO twice(n) AS 2 * n");
+
+    assertThatThrownBy(
+            () -> batch("INSERT INTO t (id, name) VALUES (next_id(), ?)", entry("a"), entry("b")))
+        .hasMessageContaining("cannot call highest");
+    batch("INSERT INTO t (id) VALUES (twice(?))", entry(1), entry(2));
+    assertThat(lake.rows("SELECT id FROM t ORDER BY id")).containsExactly("2", "4");
   }
 }

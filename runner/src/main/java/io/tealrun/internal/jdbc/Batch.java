@@ -1,8 +1,9 @@
 package io.tealrun.internal.jdbc;
 
 import io.tealrun.RawSql;
-import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.catalog.Catalog;
+import io.tealrun.internal.catalog.CatalogEntry;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
@@ -12,11 +13,15 @@ import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.util.Interrupts;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -37,13 +42,13 @@ final class Batch {
     long update(List<Statement> script) throws SQLException;
   }
 
-  private final Tealrun con;
+  private final JdbcTarget target;
   private final String sql;
   private final List<List<@Nullable Object>> entries;
   private final String table = "tealrun_batch_" + UUID.randomUUID().toString().replace("-", "");
 
-  Batch(Tealrun con, String sql, List<List<@Nullable Object>> entries) {
-    this.con = con;
+  Batch(JdbcTarget target, String sql, List<List<@Nullable Object>> entries) {
+    this.target = target;
     this.sql = sql;
     this.entries = entries;
   }
@@ -56,9 +61,10 @@ final class Batch {
           "A batch is one commit, so it takes one statement without subqueries." + CURE);
     }
     Statement one = script.get(0);
+    checkMacrosHaveNoSubquery(one);
     boolean inserts = one.parsed() instanceof ParsedStatement.Insert;
     Statement all = inserts ? insertingAll(one) : changingAll(one);
-    con.register(table, entries.stream().map(Batch::asRow));
+    target.con().register(table, entries.stream().map(Batch::asRow));
     try {
       runner.update(List.of(all));
     } finally {
@@ -72,7 +78,7 @@ final class Batch {
   /** The batch may be committed by now, so this must not fail it. */
   private void drop() {
     try {
-      Interrupts.runCleared(() -> con.sql("DROP TABLE " + table));
+      Interrupts.runCleared(() -> target.con().sql("DROP TABLE " + table));
     } catch (TealrunException e) {
       LoggerFactory.getLogger(Batch.class).warn("Cannot drop the temporary table of a batch", e);
     }
@@ -111,9 +117,38 @@ final class Batch {
         .anyMatch(i -> tokens.get(i - 1).is("(") && tokens.get(i).isAny("SELECT", "FROM", "WITH"));
   }
 
+  /** Such a macro could read the table, and would not see the earlier entries. */
+  private void checkMacrosHaveNoSubquery(Statement statement) throws SQLException {
+    Catalog catalog = target.sessions().get().catalog();
+    Set<String> seen = new HashSet<>();
+    Deque<String> names = new ArrayDeque<>(calledBy(statement));
+    while (!names.isEmpty()) {
+      String name = names.remove();
+      Optional<Statement> body =
+          catalog.find(CatalogEntry.Macro.class, name).map(macro -> macro.definition().statement());
+      if (body.isPresent() && seen.add(name)) {
+        if (hasSubquery(body.get())) {
+          throw SqlExceptions.unsupported(
+              "A batch is one commit, so it cannot call %s, which has a subquery.%s"
+                  .formatted(name, CURE));
+        }
+        names.addAll(calledBy(body.get()));
+      }
+    }
+  }
+
+  private static List<String> calledBy(Statement statement) {
+    List<Token> tokens = statement.tokens();
+    return IntStream.range(1, tokens.size())
+        .filter(i -> tokens.get(i).is("(") && tokens.get(i - 1).isName())
+        .mapToObj(i -> tokens.get(i - 1).unquoted())
+        .toList();
+  }
+
   private Statement insertingAll(Statement insert) throws SQLException {
     var in = new TokenCursor(insert.tokens());
-    if (in.skipPast("VALUES") && in.at("(")) {
+    in.skipTo("VALUES", "SELECT", "FROM", "UNION", "EXCEPT", "INTERSECT");
+    if (in.accept("VALUES") && in.at("(")) {
       Token values = in.previous();
       Token open = in.peek();
       Token close = in.skip();

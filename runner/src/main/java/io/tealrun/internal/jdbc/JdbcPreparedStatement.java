@@ -86,7 +86,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
   }
 
   private long[] runAsOne() throws SQLException {
-    var batch = new Batch(connection.target().con(), sql, entries);
+    var batch = new Batch(connection.target(), sql, entries);
     try {
       return SqlExceptions.translating(() -> start(() -> batch.run(this::update)));
     } catch (SQLException e) {
