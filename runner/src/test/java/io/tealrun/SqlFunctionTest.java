@@ -118,4 +118,15 @@ class SqlFunctionTest {
     assertThatThrownBy(() -> lake.con().sql("CREATE VIEW gold.v AS FROM t WHERE odd(id)"))
         .hasMessageContaining("odd");
   }
+
+  @Test
+  void halfACharacterIsNotWrittenAsAQuestionMark() {
+    lake.con().function("initial", String.class, String.class, text -> text.substring(0, 1));
+
+    assertThatThrownBy(() -> lake.overwrite("t", "SELECT initial(chr(128512)) AS c"))
+        .hasMessageContaining("half of a surrogate pair");
+    assertThatThrownBy(() -> lake.con().sql("CREATE TABLE t AS SELECT ? AS c", "a\uD83D"))
+        .hasMessageContaining("half of a surrogate pair");
+    assertThat(lake.con().tables()).isEmpty();
+  }
 }

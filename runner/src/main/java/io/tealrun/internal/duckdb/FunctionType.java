@@ -3,6 +3,7 @@ package io.tealrun.internal.duckdb;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.sql.Literals;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -77,6 +78,9 @@ enum FunctionType {
         && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
       throw new IllegalArgumentException(
           "it gave a time with digits below the microsecond. Truncate it");
+    } else if (value instanceof String text && Literals.hasHalfAPair(text)) {
+      throw new IllegalArgumentException(
+          "it gave half of a surrogate pair, which UTF-8 cannot store");
     }
     switch (this) {
       case STRING -> results.setString(row, (String) value);

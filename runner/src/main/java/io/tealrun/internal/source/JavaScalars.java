@@ -59,22 +59,12 @@ final class JavaScalars {
 
   /** Refuses a value of the shape's own type that DuckDB has no room for. */
   static void checkStorable(Shape shape, @Nullable Object value) {
-    if (value instanceof String text && hasHalfAPair(text)) {
+    if (value instanceof String text && Literals.hasHalfAPair(text)) {
       throw new BadValueException(
           shape.path(), "the text holds half of a surrogate pair, which UTF-8 cannot store.");
     } else if (value instanceof Temporal time && !RowAppender.canStore(time)) {
       throw new BadValueException(
           shape.path(), time + " is beyond the range of a " + shape.kind() + ".");
     }
-  }
-
-  private static boolean hasHalfAPair(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))
-          && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -99,7 +99,23 @@ public final class Literals {
     return inside.contains("\0") ? "(" + quoted.replace("\0", "' || chr(0) || E'") + ")" : quoted;
   }
 
+  /** Whether it is not Unicode. DuckDB's driver would put a question mark for the half. */
+  public static boolean hasHalfAPair(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && (++i == text.length()
+              || !Character.isSurrogatePair(text.charAt(i - 1), text.charAt(i)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   private static String quoted(String text) {
+    if (hasHalfAPair(text)) {
+      throw new QueryException(
+          "The text holds half of a surrogate pair, which UTF-8 cannot store.");
+    }
     return text.contains("\n") ? escapeString(escaped(text)) : Quote.string(text);
   }
 
