@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -114,5 +115,32 @@ class PackagedTasksTest {
 
     assertThatThrownBy(() -> PipelineFile.load(file))
         .hasMessageEndingWith("The keys here are java, args, params, timeout, for_each.");
+  }
+
+  @Test
+  void tasksOfOneNameInTwoFoldersEachHaveTheirOffset() {
+    lake.overwrite("source", "FROM (VALUES (1, 'eu'), (2, 'us')) AS v(id, region)");
+    Pipeline both =
+        Pipeline.of(
+            Stream.of("eu", "us")
+                .<Task>map(
+                    region ->
+                        Task.sql(region + "/orders", Mode.APPEND)
+                            .table("orders")
+                            .query(
+                                "SELECT id FROM changes('source') WHERE region = '" + region + "'"))
+                .toList());
+
+    lake.con().run(both, RunOptions.DEFAULTS.select("eu")).orThrow();
+    lake.con().run(both, RunOptions.DEFAULTS.select("us")).orThrow();
+    assertThat(lake.rows("FROM orders ORDER BY id")).containsExactly("1", "2");
+
+    lake.append("source", "FROM (VALUES (3, 'eu'), (4, 'us')) AS v(id, region)");
+    lake.con().run(both).orThrow();
+    assertThatThrownBy(
+            lake.con().run(both, RunOptions.DEFAULTS.select("eu").fullRefresh())::orThrow)
+        .hasMessageContaining("leaves out us/orders");
+    lake.con().run(both, RunOptions.DEFAULTS.fullRefresh()).orThrow();
+    assertThat(lake.rows("FROM orders ORDER BY id")).containsExactly("1", "2", "3", "4");
   }
 }

@@ -52,7 +52,7 @@ final class PipelineRun {
   private final SessionReplay replay;
   private final Optional<Resumption> resumption;
 
-  /** The names of the selected steps, in a full refresh. */
+  /** The own names of the selected steps, in a full refresh. */
   private final Set<String> refreshed;
 
   private final RunLog log;
@@ -93,7 +93,8 @@ final class PipelineRun {
     this.refreshed =
         refreshes
             ? wanted.stream()
-                .mapToObj(position -> pipeline.steps().get(position).name())
+                .mapToObj(position -> pipeline.steps().get(position).task())
+                .map(task -> Scope.authorOf(task, Optional.empty()).ownTask())
                 .collect(toSet())
             : Set.of();
     warnings.addAll(PipelineChecks.lostWrites(pipeline).values());

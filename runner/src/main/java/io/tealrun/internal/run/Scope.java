@@ -200,7 +200,15 @@ record Scope(
   }
 
   Author author(Task task) {
-    return Author.ofTask(task.name(), pipeline.baseFolder()).creatingTablesWith(properties);
+    return authorOf(task, pipeline.baseFolder()).creatingTablesWith(properties);
+  }
+
+  /** In a run's names, a subfolder looks like a child pipeline, so it is noted by itself. */
+  static Author authorOf(Task task, Optional<Path> baseFolder) {
+    Task listed = task instanceof NestedTask nested ? nested.source() : task;
+    String folder = listed.name().substring(0, listed.name().lastIndexOf('/') + 1);
+    return Author.ofTask(task.name(), baseFolder)
+        .noting(folder.isEmpty() ? Map.of() : Map.of(Author.TASK_FOLDER, folder));
   }
 
   private static Map<String, @Nullable Object> merged(

@@ -9,6 +9,7 @@ import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.TableSnapshot;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +34,9 @@ public record Author(
   public static final String TASK = "task";
   public static final String RUN = "runId";
   public static final String STEP = "step";
+
+  /** The subfolder that a task's own name starts with, as in {@code staging/}. */
+  public static final String TASK_FOLDER = "taskFolder";
 
   /** Names one thread's use of one connection, whose writes follow one another and never race. */
   private static final String SEQUENCE = "sequence";
@@ -74,7 +78,7 @@ public record Author(
       return !refreshedTasks().isEmpty();
     }
 
-    /** The names of all the tasks for which it does. */
+    /** The own names of all the tasks for which it does. */
     default Set<String> refreshedTasks() {
       return Set.of();
     }
@@ -137,6 +141,20 @@ public record Author(
   /** Empty outside a task. */
   public String task() {
     return notes.getOrDefault(TASK, "");
+  }
+
+  /** Their task's own name, which it has whichever pipeline runs it. */
+  public String ownTask() {
+    return ownName(task(), notes.getOrDefault(TASK_FOLDER, ""));
+  }
+
+  /** As {@link #ownTask()}, of whoever made a commit. */
+  static String ownTaskOf(CommitInfo commit) {
+    return ownName(commit.parameter(TASK).orElse(""), commit.parameter(TASK_FOLDER).orElse(""));
+  }
+
+  private static String ownName(String task, String folder) {
+    return (folder + task.substring(task.lastIndexOf('/') + 1)).toLowerCase(Locale.ROOT);
   }
 
   /** The position of their step in its run. Only an author in a run has one. */

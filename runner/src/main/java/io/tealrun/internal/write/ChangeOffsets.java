@@ -24,7 +24,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -48,11 +47,6 @@ final class ChangeOffsets implements ChangeFollower {
   ChangeOffsets(Transaction transaction, Author author) {
     this.transaction = transaction;
     this.author = author;
-  }
-
-  /** A task goes by its own name, whichever pipeline runs it. */
-  static String ownName(String task) {
-    return task.substring(task.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
   }
 
   /** Whether the SQL that has been bound so far calls {@code changes}. */
@@ -80,7 +74,7 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private boolean isOwn(Offset offset) {
-    return offset.task().equals(ownName(author.task()));
+    return offset.task().equals(author.ownTask());
   }
 
   boolean isOfThisRun(Offset offset) {
@@ -100,7 +94,7 @@ final class ChangeOffsets implements ChangeFollower {
   private Read read(TableName source, TableSnapshot latest, String sql) {
     var end =
         new Offset(
-            ownName(author.task()),
+            author.ownTask(),
             source.toString(),
             latest.id(),
             latest.version(),
@@ -239,7 +233,7 @@ final class ChangeOffsets implements ChangeFollower {
   OtherWriters otherWriters() {
     Set<String> followers = new HashSet<>(stored().stream().map(Offset::task).toList());
     if (areRead()) {
-      followers.add(ownName(author.task()));
+      followers.add(author.ownTask());
     }
     OtherWriters noted = state().otherWriters();
     return transaction

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
@@ -89,10 +88,7 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
   /** Their rows would be missing until they ran again, if they ever did. */
   private Optional<String> followersLeftOut() {
     List<String> others = new ArrayList<>(transaction.changes().otherFollowers());
-    others.removeAll(
-        request.author().supervisor().refreshedTasks().stream()
-            .map(ChangeOffsets::ownName)
-            .collect(toSet()));
+    others.removeAll(request.author().supervisor().refreshedTasks());
     return others.isEmpty()
         ? Optional.empty()
         : Optional.of(

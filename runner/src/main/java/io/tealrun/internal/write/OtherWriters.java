@@ -65,8 +65,7 @@ record OtherWriters(long upTo, long last, boolean raced) {
     long oldest = base.version() + 1;
     for (CommitInfo commit :
         (Iterable<CommitInfo>) History.inEffect(base, new CommitCache())::iterator) {
-      if (commit.mayAddRows()
-          && !followers.contains(ChangeOffsets.ownName(commit.parameter(Author.TASK).orElse("")))) {
+      if (commit.mayAddRows() && !followers.contains(Author.ownTaskOf(commit))) {
         return new OtherWriters(base.version(), commit.version());
       } else if (commit.isOverwrite()) {
         return noneUpTo(base.version());

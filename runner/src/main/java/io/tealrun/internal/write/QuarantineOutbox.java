@@ -146,7 +146,7 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
   }
 
   private static String stateOf(Author author) {
-    return STATE + ChangeOffsets.ownName(author.task());
+    return STATE + author.ownTask();
   }
 
   private boolean deliverIf(Predicate<String> wanted) {
