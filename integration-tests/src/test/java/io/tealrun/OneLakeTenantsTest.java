@@ -179,4 +179,17 @@ class OneLakeTenantsTest {
           .containsExactly(tuple("dbo.t", false), tuple("secret.*", true), tuple("zone.u", false));
     }
   }
+
+  @Test
+  void aShortcutThatIsMadeAfterAFailedReadIsNotWrittenThrough() {
+    seed("t");
+    Item reports = lake.workspace.addLakehouse("Reports");
+    try (Tealrun con = lake.builder().lakehouse("Reports").build()) {
+      assertThatThrownBy(() -> sum(con, "linked")).isInstanceOf(TableNotFoundException.class);
+      reports.addShortcut("Tables/dbo/linked", lake.lakehouse, "Tables/dbo/t");
+
+      assertThatThrownBy(() -> con.sql("DELETE FROM linked")).hasMessageContaining("is a shortcut");
+      assertThat(sum(con, "linked")).isEqualTo(1);
+    }
+  }
 }

@@ -80,6 +80,7 @@ final class LakehouseFolder {
         return opened.open(table, absent, /* folderExists= */ false);
       }
     }
+    shortcuts.noteFound(folder.get());
     return opened.open(table, folder.get(), /* folderExists= */ true);
   }
 

@@ -20,9 +20,14 @@ public final class Shortcuts {
     own.put(folder.url(), true, 1);
   }
 
+  /** A folder that was absent may have come as a shortcut. */
+  void noteFound(Location folder) {
+    own.put(folder.url(), false, 1);
+  }
+
   void checkNoneLeadsTo(TableName name, DeltaTable table) {
     for (Location folder : folders(table)) {
-      if (own.get(folder.url()).isEmpty() && table.reading(folder::isShortcut)) {
+      if (!own.get(folder.url()).orElse(false) && table.reading(folder::isShortcut)) {
         throw new QueryException(
             "Cannot write %s: %s is a shortcut, so that would change the item that it leads to. Connect to that item, or say write_through_shortcuts: true."
                 .formatted(name, folder.url()));
