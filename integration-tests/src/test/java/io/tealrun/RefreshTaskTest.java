@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -114,5 +115,21 @@ class RefreshTaskTest {
           .containsOnly(TaskResult.Status.SKIPPED);
     }
     assertThat(lake.lakehouse.sqlEndpoint().started()).isZero();
+  }
+
+  @Test
+  void aMistypedModelMayBeMendedOnceTheRunIsPublished() {
+    Refreshable model = lake.workspace.addSemanticModel("Sales");
+    Function<String, Pipeline> refreshing =
+        name ->
+            Pipeline.of(List.of(WRITE, Task.refreshSemanticModel(name)))
+                .named("daily")
+                .publish(Publish.AT_END);
+    assertThat(run(refreshing.apply("Slaes"), RunOptions.DEFAULTS).succeeded()).isFalse();
+
+    RunResult resumed = run(refreshing.apply("Sales"), RunOptions.DEFAULTS.resume()).orThrow();
+
+    assertThat(resumed.tasks().get(0).status()).isEqualTo(TaskResult.Status.SKIPPED);
+    assertThat(model.started()).isEqualTo(1);
   }
 }

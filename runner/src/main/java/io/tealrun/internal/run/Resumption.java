@@ -132,7 +132,7 @@ final class Resumption {
   }
 
   private static boolean isUpkeep(Step step) {
-    return Set.of("vacuum", "optimize").contains(step.kind())
+    return Set.of("vacuum", "optimize", "refresh").contains(step.kind())
         || step.statements().stream()
             .anyMatch(
                 statement ->
