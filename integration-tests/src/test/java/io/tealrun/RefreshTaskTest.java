@@ -98,12 +98,16 @@ class RefreshTaskTest {
         .containsExactly(true, false);
   }
 
-  @Test
-  void aTimeOutEndsTheWait() {
-    lake.lakehouse.sqlEndpoint().lasting(Integer.MAX_VALUE);
+  @ParameterizedTest
+  @EnumSource(Publish.class)
+  void aTimeOutEndsTheWait(Publish publish) {
+    lake.lakehouse.sqlEndpoint().lasting(12);
+    Task refresh = Task.refreshSqlEndpoint().timeout(Duration.ofSeconds(1));
 
-    assertThatThrownBy(run(Task.refreshSqlEndpoint().timeout(Duration.ofSeconds(1)))::orThrow)
-        .isInstanceOf(CancelledException.class);
+    assertThatThrownBy(
+            run(Pipeline.of(List.of(refresh)).publish(publish), RunOptions.DEFAULTS)::orThrow)
+        .isInstanceOf(CancelledException.class)
+        .hasMessageContaining("time-out of 1s");
   }
 
   @Test

@@ -34,6 +34,23 @@ final class Cancellation {
     }
   }
 
+  /** Runs the work that a step has left until after the publication, under the step's time-out. */
+  void runUpkeep(Step step, Runnable work) {
+    var timer = new CompletableFuture<String>();
+    step.task().timeout().ifPresent(limit -> start(timer, limit));
+    try {
+      work.run();
+    } catch (CommitOutcomeUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      failIfCancelled(e);
+      throw e;
+    } finally {
+      timer.cancel(false);
+      end();
+    }
+  }
+
   private Step.Ending finished(Step step, UnaryOperator<Author> tracked) {
     Step.Ending ending;
     try {

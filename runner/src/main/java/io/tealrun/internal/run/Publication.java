@@ -85,7 +85,7 @@ final class Publication {
       Uninterrupted.run(this::publishInOrder);
       for (Draft.Staged upkeep : draft.end()) {
         current = upkeep.step();
-        upkeep.effect().publish();
+        new Cancellation().runUpkeep(steps.get(current), upkeep.effect()::publish);
       }
     } catch (RuntimeException e) {
       TealrunException error = Failures.of(e);
