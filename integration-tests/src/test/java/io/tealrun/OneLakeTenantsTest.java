@@ -192,4 +192,17 @@ class OneLakeTenantsTest {
       assertThat(sum(con, "linked")).isEqualTo(1);
     }
   }
+
+  @Test
+  void aWarehouseIsNotTakenForTheLakehouseOfItsName() {
+    seed("t");
+    String url = "abfss://Analytics@onelake.dfs.fabric.microsoft.com/Sales";
+
+    assertThatThrownBy(
+            () -> lake.builder().workspace(url + ".Lakehouse").lakehouse("Sales.Warehouse").build())
+        .hasMessageContaining("that of Sales.Lakehouse");
+    try (Tealrun con = lake.builder().workspace(url).lakehouse("Sales.Warehouse").build()) {
+      assertThatThrownBy(() -> sum(con, "t")).hasMessageContaining("Sales.Warehouse");
+    }
+  }
 }

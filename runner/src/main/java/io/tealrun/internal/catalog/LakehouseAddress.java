@@ -51,13 +51,13 @@ public record LakehouseAddress(String workspace, String item, boolean writable) 
       if (url.group(3) != null) {
         throw new InvalidPipelineException(
             "The workspace's URL goes on past Tables. End it there, and give any schema by itself.");
-      } else if (!withoutType(url.group(2)).equalsIgnoreCase(withoutType(item))) {
+      } else if (!mayBeOne(url.group(2), item)) {
         throw new InvalidPipelineException(
             "The workspace's URL is that of %s, but the lakehouse is %s. Leave out one of them."
                 .formatted(url.group(2), item));
       }
       workspace = url.group(1);
-      item = url.group(2);
+      item = hasType(item) && !hasType(url.group(2)) ? item : url.group(2);
     }
   }
 
@@ -65,6 +65,17 @@ public record LakehouseAddress(String workspace, String item, boolean writable) 
   public static Optional<String> itemIn(String workspace) {
     Matcher url = ITEM_URL.matcher(workspace);
     return url.matches() ? Optional.of(url.group(2)) : Optional.empty();
+  }
+
+  /** A lakehouse and a warehouse may have one name. */
+  private static boolean mayBeOne(String item, String other) {
+    return hasType(item) && hasType(other)
+        ? item.equalsIgnoreCase(other)
+        : withoutType(item).equalsIgnoreCase(withoutType(other));
+  }
+
+  private static boolean hasType(String item) {
+    return SUFFIX.matcher(item).find();
   }
 
   private static String withoutType(String item) {
