@@ -151,7 +151,10 @@ final class ConnectionOptions {
   }
 
   private boolean isNamed() {
-    return workspace != null || lakehouse != null || host.variable("TEALRUN_LAKEHOUSE").isPresent();
+    return workspace != null
+        || lakehouse != null
+        || host.variable("TEALRUN_LAKEHOUSE").isPresent()
+        || host.variable("TEALRUN_WORKSPACE").filter(ITEM_URL.asMatchPredicate()).isPresent();
   }
 
   private RunListener transferLines() {

@@ -90,4 +90,15 @@ class SqlCommandTest {
     assertThat(Main.run(host, "sql", "SELECT 1", "--format", format)).isEqualTo(1);
     assertThat(err.toString(UTF_8)).contains("Cannot write to standard output");
   }
+
+  @Test
+  void aLakehousesUrlInTheEnvironmentIsHeeded() {
+    // It goes on too far, and so is refused before any request.
+    String url = "abfss://Analytics@onelake.dfs.fabric.microsoft.com/Sales.Lakehouse/Tables/dbo";
+
+    Invocation failed = Invocation.of(Map.of("TEALRUN_WORKSPACE", url), "sql", "SELECT 1");
+
+    assertThat(failed.status()).isEqualTo(2);
+    assertThat(failed.err()).contains("goes on past Tables");
+  }
 }
