@@ -1,6 +1,7 @@
 package io.tealrun.internal.report;
 
 import io.tealrun.RunListener;
+import io.tealrun.RunResult;
 import io.tealrun.StatementProgress;
 import io.tealrun.Task;
 import io.tealrun.TaskResult;
@@ -56,11 +57,34 @@ public record LoggingListener(RunListener next) implements RunListener {
   @Override
   public void taskFinished(TaskResult result) {
     if (result.error().isPresent()) {
-      LOG.error("{}: failed: {}", result.name(), Notices.text(result.error().get()));
+      logFailure(result, LOG);
     } else if (LOG.isInfoEnabled()) {
       LOG.info("{}: {}", result.name(), outcome(result));
     }
     next.taskFinished(result);
+  }
+
+  /**
+   * Logs what became of a run's draft, of which no listener hears. {@code staged} are the results
+   * that its tasks ended with.
+   */
+  public static void logPublication(List<? extends TaskResult> staged, RunResult run) {
+    logPublication(staged, run, LOG);
+  }
+
+  static void logPublication(List<? extends TaskResult> staged, RunResult run, Logger log) {
+    for (int position = 0; position < staged.size(); position++) {
+      if (staged.get(position).error().isEmpty()) {
+        logFailure(run.tasks().get(position), log);
+      }
+    }
+    log.info("{}", run.publishing().description());
+  }
+
+  private static void logFailure(TaskResult result, Logger log) {
+    result
+        .error()
+        .ifPresent(error -> log.error("{}: failed: {}", result.name(), Notices.text(error)));
   }
 
   private static String outcome(TaskResult result) {

@@ -13,6 +13,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitCache;
+import io.tealrun.internal.report.LoggingListener;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
 import io.tealrun.internal.util.Failures;
@@ -170,10 +171,15 @@ final class PipelineRun {
 
   private RunResult published(List<ImmutableTaskResult> results) {
     Draft draft = sessions.lakehouse().draft().orElse(null);
-    return draft == null
-        ? new ImmutableRunResult(recorder.runId(), List.copyOf(results), elapsed(), pipeline.plan())
-        : new Publication(draft, sessions, pipeline.steps())
+    if (draft == null) {
+      return new ImmutableRunResult(
+          recorder.runId(), List.copyOf(results), elapsed(), pipeline.plan());
+    }
+    RunResult result =
+        new Publication(draft, sessions, pipeline.steps())
             .end(recorder.runId(), results, this::elapsed, pipeline.plan());
+    LoggingListener.logPublication(results, result);
+    return result;
   }
 
   private ImmutableTaskResult run(int position) {
