@@ -179,4 +179,30 @@ class OneLakeTenantsTest {
           .containsExactly(tuple("dbo.t", false), tuple("secret.*", true), tuple("zone.u", false));
     }
   }
+
+  @Test
+  void aShortcutThatIsMadeAfterAFailedReadIsNotWrittenThrough() {
+    seed("t");
+    Item reports = lake.workspace.addLakehouse("Reports");
+    try (Tealrun con = lake.builder().lakehouse("Reports").build()) {
+      assertThatThrownBy(() -> sum(con, "linked")).isInstanceOf(TableNotFoundException.class);
+      reports.addShortcut("Tables/dbo/linked", lake.lakehouse, "Tables/dbo/t");
+
+      assertThatThrownBy(() -> con.sql("DELETE FROM linked")).hasMessageContaining("is a shortcut");
+      assertThat(sum(con, "linked")).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aWarehouseIsNotTakenForTheLakehouseOfItsName() {
+    seed("t");
+    String url = "abfss://Analytics@onelake.dfs.fabric.microsoft.com/Sales";
+
+    assertThatThrownBy(
+            () -> lake.builder().workspace(url + ".Lakehouse").lakehouse("Sales.Warehouse").build())
+        .hasMessageContaining("that of Sales.Lakehouse");
+    try (Tealrun con = lake.builder().workspace(url).lakehouse("Sales.Warehouse").build()) {
+      assertThatThrownBy(() -> sum(con, "t")).hasMessageContaining("Sales.Warehouse");
+    }
+  }
 }

@@ -13,6 +13,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitCache;
+import io.tealrun.internal.report.LoggingListener;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
 import io.tealrun.internal.util.Failures;
@@ -52,7 +53,7 @@ final class PipelineRun {
   private final SessionReplay replay;
   private final Optional<Resumption> resumption;
 
-  /** The names of the selected steps, in a full refresh. */
+  /** The own names of the selected steps, in a full refresh. */
   private final Set<String> refreshed;
 
   private final RunLog log;
@@ -93,7 +94,8 @@ final class PipelineRun {
     this.refreshed =
         refreshes
             ? wanted.stream()
-                .mapToObj(position -> pipeline.steps().get(position).name())
+                .mapToObj(position -> pipeline.steps().get(position).task())
+                .map(task -> Scope.authorOf(task, Optional.empty()).ownTask())
                 .collect(toSet())
             : Set.of();
     warnings.addAll(PipelineChecks.lostWrites(pipeline).values());
@@ -169,10 +171,15 @@ final class PipelineRun {
 
   private RunResult published(List<ImmutableTaskResult> results) {
     Draft draft = sessions.lakehouse().draft().orElse(null);
-    return draft == null
-        ? new ImmutableRunResult(recorder.runId(), List.copyOf(results), elapsed(), pipeline.plan())
-        : new Publication(draft, sessions, pipeline.steps())
+    if (draft == null) {
+      return new ImmutableRunResult(
+          recorder.runId(), List.copyOf(results), elapsed(), pipeline.plan());
+    }
+    RunResult result =
+        new Publication(draft, sessions, pipeline.steps())
             .end(recorder.runId(), results, this::elapsed, pipeline.plan());
+    LoggingListener.logPublication(results, result);
+    return result;
   }
 
   private ImmutableTaskResult run(int position) {
