@@ -30,7 +30,8 @@ public final class StatementRules {
   public static void check(ParsedStatement statement, Catalog catalog, Lakehouse lakehouse) {
     if (statement instanceof Use) {
       throw refusal(
-          statement, "The schema is chosen when connecting. Name other tables as schema.table.");
+          statement,
+          "The schema is chosen when connecting, or by useSchema or the shell's USE schema. Name other tables as schema.table.");
     } else if (statement instanceof TransactionControl) {
       throw refusal(statement, "There are no transactions: each write is one commit to one table.");
     }

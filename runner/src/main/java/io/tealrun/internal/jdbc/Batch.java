@@ -34,6 +34,7 @@ import org.slf4j.LoggerFactory;
  * than in turn, it is refused.
  */
 final class Batch {
+  private static final String COLUMN = "tealrun_parameter_";
   private static final String CURE =
       " Run the entries one by one, or register them as a table and MERGE from that.";
 
@@ -64,7 +65,7 @@ final class Batch {
     checkMacrosHaveNoSubquery(one);
     boolean inserts = one.parsed() instanceof ParsedStatement.Insert;
     Statement all = inserts ? insertingAll(one) : changingAll(one);
-    target.con().register(table, entries.stream().map(Batch::asRow));
+    register();
     try {
       runner.update(List.of(all));
     } finally {
@@ -73,6 +74,16 @@ final class Batch {
     long[] counts = new long[entries.size()];
     Arrays.fill(counts, inserts ? 1 : java.sql.Statement.SUCCESS_NO_INFO);
     return counts;
+  }
+
+  private void register() {
+    try {
+      target.con().register(table, entries.stream().map(Batch::asRow));
+    } catch (TealrunException e) {
+      throw e.withMessage(
+          String.valueOf(e.getMessage()).replace(table, "the batch").replace(COLUMN, "parameter "),
+          e);
+    }
   }
 
   /** The batch may be committed by now, so this must not fail it. */
@@ -85,7 +96,7 @@ final class Batch {
   }
 
   private static String column(int position) {
-    return "tealrun_parameter_" + (position + 1);
+    return COLUMN + (position + 1);
   }
 
   /** What stands for each parameter. One that is always NULL has no type. */

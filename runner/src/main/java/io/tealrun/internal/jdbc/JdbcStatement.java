@@ -271,7 +271,10 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
     return maxRows;
   }
 
-  public void setLargeMaxRows(long rows) {
+  public void setLargeMaxRows(long rows) throws SQLException {
+    if (rows < 0) {
+      throw new SQLException("The most rows cannot be " + rows + ". Zero is no limit.", "HY024");
+    }
     maxRows = rows;
   }
 
@@ -279,8 +282,8 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
     return narrowed(maxRows);
   }
 
-  public void setMaxRows(int rows) {
-    maxRows = rows;
+  public void setMaxRows(int rows) throws SQLException {
+    setLargeMaxRows(rows);
   }
 
   public int getFetchSize() {
