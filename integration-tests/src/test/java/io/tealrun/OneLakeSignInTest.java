@@ -101,7 +101,10 @@ class OneLakeSignInTest {
   void aRefusedTokenIsRenewedOnceAndNeverShown() {
     assertFailsWithout("hunter2", lake.builder().token(() -> "hunter2"), "401", "Sign in again");
 
-    assertThat(lake.server.takeTraffic().requests()).isEqualTo(2);
+    // An answer to HEAD has no reason, so a listing asks for it.
+    assertThat(lake.server.takeTraffic().calls())
+        .extracting(call -> call.request().method())
+        .containsExactly("HEAD", "GET", "HEAD", "GET");
   }
 
   @Test

@@ -43,7 +43,11 @@ final class JavaExamples {
         public void accept(Tealrun givenCon, Pipeline givenPipeline) {
           con = givenCon;
           pipeline = givenPipeline;
-          %s
+          try {
+            %s
+          } catch (Exception e) {
+            throw new IllegalStateException(e);
+          }
         }
       }
       """;

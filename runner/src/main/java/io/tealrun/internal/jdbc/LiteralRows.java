@@ -10,11 +10,12 @@ import io.tealrun.Rows;
 import io.tealrun.internal.duckdb.DuckType;
 import io.tealrun.internal.duckdb.JavaValues;
 import io.tealrun.internal.sql.Literals;
+import io.tealrun.internal.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells rows that are held in Java as a query, so that DuckDB makes a result set of them too. */
@@ -26,29 +27,30 @@ final class LiteralRows {
     try (rows) {
       List<Column> columns =
           rows.columns().isEmpty() ? List.of(new Column("Success", "BOOLEAN")) : rows.columns();
-      List<DuckType> types = columns.stream().map(column -> DuckType.parse(column.type())).toList();
-      List<String> values = new ArrayList<>();
+      List<List<@Nullable Object>> values =
+          Stream.<List<@Nullable Object>>generate(ArrayList::new).limit(columns.size()).toList();
       while (rows.next()) {
-        values.add(row(types, rows::get));
+        for (int i = 0; i < values.size(); i++) {
+          values.get(i).add(rows.get(i));
+        }
       }
-      return "SELECT %s FROM (VALUES %s)%s"
-          .formatted(
-              IntStream.range(0, columns.size())
-                  .mapToObj(
-                      i ->
-                          "CAST(col%s AS %s) AS %s"
-                              .formatted(
-                                  i, columns.get(i).type(), identifier(columns.get(i).name())))
-                  .collect(joining(", ")),
-              values.isEmpty() ? row(types, i -> null) : String.join(", ", values),
-              values.isEmpty() ? " LIMIT 0" : "");
+      return IntStream.range(0, columns.size())
+          .mapToObj(
+              i ->
+                  "CAST(unnest(%s) AS %s) AS %s"
+                      .formatted(
+                          list(values.get(i), columns.get(i)),
+                          columns.get(i).type(),
+                          identifier(columns.get(i).name())))
+          .collect(joining(", ", "SELECT ", ""));
     }
   }
 
-  private static String row(List<DuckType> types, IntFunction<@Nullable Object> values) {
-    return IntStream.range(0, types.size())
-        .mapToObj(i -> literal(values.apply(i), types.get(i)))
-        .collect(joining(", ", "(", ")"));
+  /** DuckDB parses one long text far sooner than many short ones, as a list of columns has. */
+  private static String list(List<@Nullable Object> values, Column column) {
+    return column.type().matches("VARCHAR|INTEGER")
+        ? "from_json_strict(%s, '[\"%s\"]')".formatted(string(Json.print(values)), column.type())
+        : literal(values, new DuckType.ListOf(DuckType.parse(column.type())));
   }
 
   private static String literal(@Nullable Object value, DuckType type) {
