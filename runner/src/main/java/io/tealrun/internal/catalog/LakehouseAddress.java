@@ -69,7 +69,7 @@ public record LakehouseAddress(String workspace, String item, boolean writable) 
 
   /** A lakehouse and a warehouse may have one name. */
   private static boolean mayBeOne(String item, String other) {
-    return hasType(item) && hasType(other)
+    return (hasType(item) && hasType(other))
         ? item.equalsIgnoreCase(other)
         : withoutType(item).equalsIgnoreCase(withoutType(other));
   }

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-
 import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.TableSnapshot;
