@@ -129,4 +129,32 @@ class SqlFunctionTest {
         .hasMessageContaining("half of a surrogate pair");
     assertThat(lake.con().tables()).isEmpty();
   }
+
+  @Test
+  void itServesMergesAndChecksInADryRunAndIsNotLostByAResumedOne() {
+    lake.overwrite("t", "SELECT 1::BIGINT AS id, 'old' AS v");
+    Task define =
+        Task.java(
+            "define",
+            task -> {
+              task.function("label", Long.class, String.class, id -> "#" + id);
+              return Outcome.success();
+            });
+    Task merge =
+        lake.task("t", Mode.MERGE, "SELECT id, label(id) AS v FROM source")
+            .key("id")
+            .check(Check.sql("FROM $result WHERE v <> label(id)"));
+    Pipeline pipeline = Pipeline.of(List.of(define, merge)).named("labels");
+    lake.overwrite("source", "SELECT 1::BIGINT AS id FROM range(2)");
+    assertThat(lake.con().run(pipeline).succeeded()).isFalse();
+    lake.overwrite("source", "SELECT range AS id FROM range(1, 3)");
+
+    lake.connect(builder -> builder).run(pipeline, RunOptions.DEFAULTS.dryRun()).orThrow();
+    assertThat(lake.rows("FROM t")).containsExactly("1|old");
+    assertThatThrownBy(
+            () -> lake.connect(builder -> builder).run(pipeline, RunOptions.DEFAULTS.resume()))
+        .hasMessageContaining("task define left label on its connection");
+    lake.connect(builder -> builder).run(pipeline).orThrow();
+    assertThat(lake.rows("FROM t ORDER BY id")).containsExactly("1|#1", "2|#2");
+  }
 }
