@@ -48,6 +48,6 @@ public final class Shortcuts {
   }
 
   private static List<Location> folders(DeltaTable table) {
-    return List.of(table.location().resolve(".."), table.location());
+    return List.of(table.location().parent(), table.location());
   }
 }

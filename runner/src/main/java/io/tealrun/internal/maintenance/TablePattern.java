@@ -56,7 +56,7 @@ public record TablePattern(Optional<String> schema, Optional<TableName> table) {
         () ->
             isLinked(folder)
                 || isLinked(folder.resolve(TableFolder.LOG))
-                || isLinked(folder.resolve("..")));
+                || isLinked(folder.parent()));
   }
 
   /** In a store that moves folders, only a link or a shortcut cannot be moved. */

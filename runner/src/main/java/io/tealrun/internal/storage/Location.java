@@ -51,6 +51,11 @@ public interface Location {
     return localPath().filter(Files::isSymbolicLink).isPresent();
   }
 
+  /** The folder that holds it. */
+  default Location parent() {
+    return resolve("..");
+  }
+
   /** Whether this is a OneLake shortcut, through which a write changes another item. */
   default boolean isShortcut() throws IOException {
     return false;

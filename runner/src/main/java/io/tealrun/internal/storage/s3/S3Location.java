@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Location.Content;
 import io.tealrun.internal.storage.RemoteLocation;
+import io.tealrun.internal.storage.RemoteLocation.Block;
 import io.tealrun.internal.storage.TemporaryFiles;
 import java.io.EOFException;
 import java.io.IOException;
@@ -45,6 +47,12 @@ record S3Location(S3Store store, String scheme, String bucket, String key)
   private static final Set<String> NOT_NAMES = Set.of("", ".", "..");
 
   private static final long MAX_READ_BYTES = 8 << 20;
+
+  @Override
+  public Location parent() {
+    return new S3Location(
+        store, scheme, bucket, key.substring(0, Math.max(0, key.lastIndexOf('/'))));
+  }
 
   @Override
   public S3Location resolve(String path) {
