@@ -158,7 +158,14 @@ abstract class LakehouseContract {
     assertThat(rows("SELECT n FROM t")).containsExactlyInAnyOrder("1", "2");
     con.restore("t", 0);
     assertThat(con.vacuum("t").files()).isEmpty();
-
+    assertThat(
+            con.run(List.of(Task.vacuum(schema() + ".*")))
+                .orThrow()
+                .tasks()
+                .get(0)
+                .reason()
+                .orElseThrow())
+        .contains("from 1 table");
     VacuumOptions all = VacuumOptions.defaults().retain(Duration.ZERO).allowShortRetention();
     assertThat(con.vacuum("t", all).files()).hasSize(2);
     assertThat(con.vacuum("t", all).files()).isEmpty();
