@@ -1,10 +1,15 @@
 package io.tealrun;
 
+import static io.tealrun.internal.sql.Quote.string;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A statement sees nothing of the one whose DuckDB connection it takes over. */
 class SessionReuseTest {
@@ -58,5 +63,72 @@ class SessionReuseTest {
         .saveAsTable("numbered");
 
     assertThat(lake.rows("SELECT v FROM numbered ORDER BY id")).containsExactly("0", "1", "2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "FROM old",
+        "FROM kept, OLD",
+        "FROM kept, dbo.old",
+        "FROM kept, query_table('ol' || 'd')",
+        "FROM query('FROM kept, ol' || 'd')",
+        "FROM kept, query(E'FROM \\x6fld')",
+        "FROM kept, through_view",
+        "FROM kept, through_macro()",
+        "SELECT through_scalar() FROM kept",
+        "FROM kept, elsewhere.through_view",
+        "FROM kept AT (VERSION => (SELECT n - 1 FROM old))"
+      })
+  void aViewThatOutlivedOtherStatementsNeverShowsADroppedTable(String query) throws SQLException {
+    lake.overwrite("old", "SELECT 1 AS n");
+    lake.overwrite("kept", "SELECT 2 AS m");
+    lake.con()
+        .sql(
+            "CREATE VIEW through_view AS FROM old; CREATE MACRO through_macro() AS TABLE FROM old; CREATE MACRO through_scalar() AS (FROM old)");
+    if (query.contains("elsewhere")) {
+      String file = string(lake.folder().resolve("other.duckdb").toString());
+      try (var duckdb = DriverManager.getConnection("jdbc:duckdb:");
+          var statement = duckdb.createStatement()) {
+        statement.execute(
+            "CREATE TABLE old (n INT); ATTACH "
+                + file
+                + " AS other; CREATE VIEW other.through_view AS FROM old");
+      }
+      lake.con().sql("ATTACH " + file + " AS elsewhere");
+    }
+    assertThat(lake.rows("FROM old")).containsExactly("1");
+    assertThat(lake.rows("FROM kept")).containsExactly("2");
+    lake.connect(builder -> builder).sql("DROP TABLE old");
+
+    assertThatThrownBy(() -> lake.rows(query))
+        .isInstanceOf(TealrunException.class)
+        .hasMessageNotContaining("parquet");
+  }
+
+  @Test
+  void aViewThatOutlivedOtherStatementsFollowsItsTable() {
+    lake.overwrite("a", "SELECT 1 AS n");
+    lake.overwrite("b", "SELECT 2 AS n");
+    lake.con().sql("CREATE VIEW v AS FROM a");
+    assertThat(lake.rows("FROM v")).containsExactly("1");
+    assertThat(lake.rows("FROM b")).containsExactly("2");
+    lake.connect(builder -> builder).sql("UPDATE a SET n = 3");
+
+    assertThat(lake.rows("FROM v")).containsExactly("3");
+    lake.con().sql("CREATE OR REPLACE VIEW v AS FROM b");
+    assertThat(lake.rows("FROM v")).containsExactly("2");
+    lake.con().sql("DROP VIEW v");
+    assertThatThrownBy(() -> lake.rows("FROM v")).isInstanceOf(TableNotFoundException.class);
+    assertThat(lake.rows("SELECT view_name FROM duckdb_views() WHERE NOT internal")).isEmpty();
+  }
+
+  @Test
+  void theViewsOfAMergeDoNotHideATableLater() {
+    lake.overwrite("tealrun_source", "SELECT 7 AS id");
+    lake.overwrite("t", "SELECT 1 AS id");
+    lake.con().sql("SELECT 2 AS id").write().mode(Mode.MERGE).key("id").saveAsTable("t");
+
+    assertThat(lake.rows("FROM tealrun_source")).containsExactly("7");
   }
 }

@@ -194,7 +194,7 @@ public final class LakehouseSession implements AutoCloseable {
       // It has to find its files from whichever folder it is used in.
       Statement definition = rewriter.resolvePaths(lasting, baseFolder, new Edits(lasting));
       return effects.runShared(
-          definition.parsed(), () -> start(definition, Optional.empty(), session::keep));
+          definition.parsed(), () -> start(definition, Optional.empty(), maker(definition)));
     }
     return effects.runShared(statement, () -> query(lasting, session::keep));
   }
@@ -272,12 +272,7 @@ public final class LakehouseSession implements AutoCloseable {
     clock.advanceFor(statement.references(parser));
     return files.during(
         statement,
-        () ->
-            runner.run(
-                statement,
-                rewriter.bind(statement, statement.references(parser), baseFolder),
-                /* readsRows= */ false,
-                action));
+        () -> runner.run(statement, bind(statement, baseFolder), /* readsRows= */ false, action));
   }
 
   /** Binds the query of a view that is to be stored, and refuses one that cannot be. */
@@ -313,13 +308,31 @@ public final class LakehouseSession implements AutoCloseable {
   /** Makes a view or a macro of the connection, for the statement that is being bound. */
   private void define(Statement definition) {
     clock.holdFor(definition.references(parser));
-    files.during(definition, () -> bindAndRun(definition, Optional.empty(), session::keep));
+    files.during(definition, () -> bindAndRun(definition, Optional.empty(), maker(definition)));
+  }
+
+  /** What runs the final text of a view's or a macro's definition. */
+  private Function<String, KeptRows> maker(Statement definition) {
+    return definition.parsed() instanceof CreateView view
+            && view.target().size() == 1
+            && !view.temporary()
+            && view.query().isPresent()
+        ? sql -> session.createView(view.targetName(), view.query().get().text(), sql)
+        : session::keep;
   }
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
     clock.advanceFor(statement.references(parser));
     fileColumns.clear();
     return files.during(statement, () -> bindAndRun(statement, base, action));
+  }
+
+  private Statement bind(Statement written, Optional<Path> base) {
+    References references = written.references(parser);
+    session.expectSpelledOut(false);
+    Statement bound = rewriter.bind(written, references, base);
+    session.expectSpelledOut(catalog.isSpelledOut(references));
+    return bound;
   }
 
   private <T> T bindAndRun(Statement written, Optional<Path> base, Function<String, T> action) {
@@ -329,7 +342,7 @@ public final class LakehouseSession implements AutoCloseable {
       clock.release(macro.targetName());
     }
     snapshots.notePathsIn(written, references);
-    Statement statement = rewriter.bind(written, references, base);
+    Statement statement = bind(written, base);
     // COPY has become an INSERT that is exact already.
     InsertFromFiles insert =
         written.parsed() instanceof ParsedStatement.CopyFrom

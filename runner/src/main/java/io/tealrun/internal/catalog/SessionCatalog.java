@@ -12,6 +12,7 @@ import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Create;
@@ -144,6 +145,25 @@ final class SessionCatalog {
             });
   }
 
+  /**
+   * Whether a statement that has been bound reads nothing but the relations that it spells out, all
+   * of which are here. The body of a view or a macro is judged as it is made.
+   */
+  boolean isSpelledOut(References references) {
+    return references.tableFunctions().isEmpty()
+        && references.feeds().isEmpty()
+        && !references.has(Effect.Kind.UNPARSED)
+        && !references.has(Effect.Kind.LISTS_CATALOG)
+        && task.all(CatalogEntry.AttachedDatabase.class).isEmpty()
+        && references.relations().stream().allMatch(this::isHere);
+  }
+
+  private boolean isHere(List<String> name) {
+    return views.isOwn(name)
+        || lakehouse.name(name).filter(table -> views.has(table.parts())).isPresent()
+        || (name.size() == 1 && task.isShared(name));
+  }
+
   /** Loads the macros that a statement calls, and inherits the reads behind its variables. */
   void loadFunctions(References references) {
     if (inStoredView) {
@@ -183,7 +203,7 @@ final class SessionCatalog {
 
   /** Loads a table or a view, and tells whether that made anything new. */
   boolean load(List<String> name) {
-    if (inStoredView) {
+    if (inStoredView || views.isOwn(name)) {
       return false;
     } else if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
       for (String schema : lakehouse.schemas()) {

@@ -150,7 +150,7 @@ final class SessionEffects {
     }
     if ((effect instanceof CreateView || effect instanceof Drop)
         && task.find(View.class, name).isPresent()) {
-      session.execute("CREATE VIEW " + identifier(name) + " AS SELECT 1");
+      session.createView(name, "SELECT 1", "CREATE VIEW " + identifier(name) + " AS SELECT 1");
     }
     return runIn(connection, effect, run);
   }

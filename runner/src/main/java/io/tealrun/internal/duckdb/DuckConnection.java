@@ -6,10 +6,8 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBPreparedStatement;
@@ -19,8 +17,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A DuckDB connection with a catalog of its own, which serves one {@link Session} at a time.
  * Opening one takes longer than a small query, so it serves another if the last has left nothing in
- * it but what it knows of. Schemas and views that the next does not ask for are dropped before it
- * could name them.
+ * it but {@link KnownObjects}.
  */
 final class DuckConnection {
   private static final Logger LOG = LoggerFactory.getLogger(DuckConnection.class);
@@ -32,11 +29,7 @@ final class DuckConnection {
   private final Map<String, String> setUp = new HashMap<>();
   private final Map<String, PreparedStatement> prepared = new HashMap<>();
 
-  /** The statement that made each object, of this session and of the last. */
-  private final Map<String, String> defined = new HashMap<>();
-
-  private final Map<String, String> leftOver = new HashMap<>();
-  private final Set<String> tables = new HashSet<>();
+  private final KnownObjects objects = new KnownObjects();
   private volatile boolean spent;
   private boolean streams;
 
@@ -67,25 +60,21 @@ final class DuckConnection {
 
   /** Readies it for another session, if it can serve one. */
   boolean recycle() {
-    leftOver.putAll(defined);
-    defined.clear();
+
     if (spent || workaround.isOnForGood()) {
       return false;
     }
     try {
-      for (String table : tables) {
-        execute("DROP TABLE IF EXISTS " + table);
-      }
-      tables.clear();
+      objects.endSession(this::execute);
       return true;
     } catch (SQLException e) {
-      LOG.debug("Cannot drop a session's tables, so its connection is closed", e);
+      LOG.debug("Cannot drop a session's objects, so its connection is closed", e);
       return false;
     }
   }
 
-  void dropAtRecycle(String table) {
-    tables.add(table);
+  KnownObjects objects() {
+    return objects;
   }
 
   void setUp(String purpose, String sql) throws SQLException {
@@ -96,13 +85,12 @@ final class DuckConnection {
     }
   }
 
-  void define(String object, String sql) throws SQLException {
-    if (!sql.equals(leftOver.get(object))) {
+  void define(KnownObjects.Name object, String sql) throws SQLException {
+    if (!objects.isLeftOver(object, sql)) {
       workaround.prepareFor(sql);
       execute(sql);
     }
-    leftOver.remove(object);
-    defined.put(object, sql);
+    objects.noteDefined(object, sql);
   }
 
   /** A statement for this SQL, which must be the next to run. None can miss the workaround. */
@@ -126,11 +114,7 @@ final class DuckConnection {
   }
 
   private void readyFor(String sql) throws SQLException {
-    for (String object : leftOver.keySet()) {
-      // A view may have gone with its schema.
-      execute("DROP " + object.replaceFirst(" ", " IF EXISTS ") + " CASCADE");
-    }
-    leftOver.clear();
+    objects.readyFor(sql, this::execute);
     workaround.prepareFor(sql);
   }
 

@@ -103,27 +103,48 @@ public final class Session implements AutoCloseable {
     return database.cachedTables().use(this, key, maker);
   }
 
-  /** Makes a schema of the session's own catalog, given by its full name. */
+  /** Makes a schema of the session's own catalog. */
   public void defineSchema(String name) {
-    define("SCHEMA " + name, "CREATE SCHEMA IF NOT EXISTS " + name);
+    var schema = new KnownObjects.Name("SCHEMA", catalog(), name);
+    define(schema, "CREATE SCHEMA IF NOT EXISTS " + schema.sql());
   }
 
-  /** Makes or replaces a view of the session's own catalog, given by its full name. */
-  public void defineView(String name, String query) {
+  /** Makes or replaces a view of the session's own catalog. {@code schema} is a full name. */
+  public void defineView(String schema, String name, String query) {
+    var view = new KnownObjects.Name("VIEW", schema, name);
     // Binding reads footers, and the query that uses the view binds it anyway.
-    define("VIEW " + name, "CREATE OR REPLACE VIEW " + name + " WITH (DEFER_BINDING) AS " + query);
+    define(view, "CREATE OR REPLACE VIEW " + view.sql() + " WITH (DEFER_BINDING) AS " + query);
   }
 
   /** Keeps a query's rows as a table of this session. */
   public void defineTable(String name, String query) {
-    String table = catalog() + ".main." + name;
-    String sql = "CREATE TABLE " + table + " AS " + query;
-    connection.dropAtRecycle(table);
-    noteEffects(query);
-    runHarmless(sql, statement -> statement.execute(sql));
+    var table = new KnownObjects.Name("TABLE", catalog() + ".main", name);
+    create(table, query, "CREATE TABLE " + table.sql() + " AS " + query);
   }
 
-  private void define(String object, String sql) {
+  /**
+   * Runs a CREATE VIEW whose name has no schema. Unlike {@link #keep}, it lets the connection serve
+   * another session.
+   */
+  public KeptRows createView(String name, String query, String sql) {
+    return create(new KnownObjects.Name("VIEW", catalog() + ".main", name), query, sql);
+  }
+
+  private KeptRows create(KnownObjects.Name object, String query, String sql) {
+    connection.objects().dropAtEnd(object);
+    noteEffects(query);
+    return runHarmless(sql, statement -> resultOf(statement, sql));
+  }
+
+  /**
+   * Says whether the SQL to come reads nothing but what it spells out. Unless it does, the views of
+   * earlier sessions are dropped first, and later ones have to make them again.
+   */
+  public void expectSpelledOut(boolean isSpelledOut) {
+    connection.objects().spare(isSpelledOut);
+  }
+
+  private void define(KnownObjects.Name object, String sql) {
     calls.run(
         () -> {
           connection.define(object, sql);
@@ -210,12 +231,13 @@ public final class Session implements AutoCloseable {
 
   /** Runs any statement, and keeps whatever rows it returns. */
   public KeptRows keep(String sql) {
-    return run(
-        sql,
-        statement ->
-            statement.execute(sql)
-                ? kept(statement.getResultSet())
-                : KeptRows.changed(statement.getLargeUpdateCount()));
+    return run(sql, statement -> resultOf(statement, sql));
+  }
+
+  private KeptRows resultOf(java.sql.Statement statement, String sql) throws SQLException {
+    return statement.execute(sql)
+        ? kept(statement.getResultSet())
+        : KeptRows.changed(statement.getLargeUpdateCount());
   }
 
   private KeptRows kept(ResultSet results) throws SQLException {

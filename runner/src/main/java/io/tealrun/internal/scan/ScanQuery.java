@@ -167,7 +167,7 @@ final class ScanQuery {
     footer.children().forEach(child -> inFooter.putIfAbsent(child.name(), child));
     var reading = new ColumnSql(session);
     List<String> outputs = new ArrayList<>();
-    List<String> schema = new ArrayList<>();
+    Map<String, StoredValue> schema = new LinkedHashMap<>();
     for (Field column : definition.schema().fields()) {
       String value;
       if (dataColumns.field(column.name()).isEmpty()) {
@@ -176,7 +176,7 @@ final class ScanQuery {
         StoredValue inFile = stored.get(schema.size());
         // A column of the same name would hide one of DuckDB's own.
         String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
-        schema.add(ColumnSql.schemaEntry(inFile, name));
+        schema.put(name, inFile);
         value =
             reading.convert(
                 direct
@@ -205,14 +205,17 @@ final class ScanQuery {
             canHaveNan,
             direct
                 ? "union_by_name = " + openAll
-                : "schema = MAP {" + String.join(", ", schema) + "}");
+                : schema.entrySet().stream()
+                    .map(entry -> ColumnSql.schemaEntry(entry.getValue(), entry.getKey()))
+                    .collect(joining(", ", "schema = MAP {", "}")));
     return new DeletedRows(session, table, sources, footers)
         .select(String.join(", ", outputs), reader, direct);
   }
 
   private static List<String> unchanged(ParquetNode footer) {
     return footer.children().stream()
-        .map(column -> "scan.%1$s AS %1$s".formatted(identifier(column.name())))
+        .map(column -> identifier(column.name()))
+        .map(name -> "scan." + name + " AS " + name)
         .toList();
   }
 

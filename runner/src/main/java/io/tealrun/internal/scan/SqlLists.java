@@ -1,6 +1,7 @@
 package io.tealrun.internal.scan;
 
 import static io.tealrun.internal.sql.Quote.string;
+import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.util.Json;
 import java.util.ArrayList;
@@ -14,12 +15,17 @@ import org.jspecify.annotations.Nullable;
  * parser spends kilobytes on every item of a list in SQL, and the memory limit does not cover that.
  */
 final class SqlLists {
+  /** So few are quicker to bind as a list in SQL. */
+  private static final int FEW_FILES = 3;
+
   private SqlLists() {}
 
   /** The files for a Parquet function, which would take plain text for a glob. */
   static String files(Collection<String> paths) {
-    if (paths.size() == 1) {
-      return "[{'filename': " + string(paths.iterator().next()) + "}]"; // Is quicker to bind.
+    if (!paths.isEmpty() && paths.size() <= FEW_FILES) {
+      return paths.stream()
+          .map(path -> "{'filename': " + string(path) + "}")
+          .collect(joining(", ", "[", "]"));
     }
     return of(
         paths.stream().map(path -> Map.of("filename", path)).toList(),

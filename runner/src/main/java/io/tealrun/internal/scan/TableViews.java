@@ -63,6 +63,7 @@ public final class TableViews {
   private final Set<String> schemas = new HashSet<>(Set.of(OWN_SCHEMA));
   private final Map<String, String> schemasApart = new HashMap<>();
 
+  private final Set<String> ownNames = new HashSet<>();
   private final Map<String, ScanFilter> filters = new HashMap<>();
   private int viewsApart;
 
@@ -75,6 +76,11 @@ public final class TableViews {
 
   public boolean has(List<String> name) {
     return views.containsKey(name.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList());
+  }
+
+  /** Whether a name is that of a view for tealrun's own SQL. */
+  public boolean isOwn(List<String> name) {
+    return name.size() == 1 && ownNames.contains(name.get(0));
   }
 
   /** Tells whether the view is new. */
@@ -144,11 +150,16 @@ public final class TableViews {
 
   /** Makes a view of all of a scan's files at once, under a name that tealrun's own SQL knows. */
   public void defineAs(String name, TableScan source) {
-    define(new View(OWN_SCHEMA, name, source), source.files());
+    define(ownView(name, source), source.files());
   }
 
   private View viewApart(TableScan source) {
-    return new View(OWN_SCHEMA, "tealrun_apart_" + viewsApart++, source);
+    return ownView("tealrun_apart_" + viewsApart++, source);
+  }
+
+  private View ownView(String name, TableScan source) {
+    ownNames.add(name);
+    return new View(OWN_SCHEMA, name, source);
   }
 
   /**
@@ -174,7 +185,7 @@ public final class TableViews {
   public String createSchema(String schema) {
     String qualified = session.catalog() + "." + identifier(schema);
     if (schemas.add(schema)) {
-      session.defineSchema(qualified);
+      session.defineSchema(schema);
     }
     return qualified;
   }
@@ -336,7 +347,7 @@ public final class TableViews {
   }
 
   private void create(View view, String query) {
-    session.defineView(createSchema(view.schema) + "." + identifier(view.name), query);
+    session.defineView(createSchema(view.schema), view.name, query);
   }
 
   /** The size of the files that the views read now. */
