@@ -102,9 +102,10 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     List<Field> carried = updates ? ofQuery(changes, false).toList() : List.of();
     List<Field> compared =
         updates ? ofQuery(changes, true).filter(this::mayDiffer).toList() : List.of();
-    long matched = new MergeMatches(changes, keys, compared, carried).find(source.range());
+    MergeMatches.Found matches =
+        new MergeMatches(changes, keys, compared, carried).find(source.range(), source.rows());
 
-    String rows = outcomes(changes, carried, withUnchanged);
+    String rows = outcomes(changes, matches, carried, withUnchanged);
     if (ComputedValues.areIn(writer.definition())) {
       changes.add(
           writer.sql("FROM (%s) WHERE %s".formatted(rows, RowChanges.are(Action.INSERT))),
@@ -113,7 +114,11 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
           writer.sql("FROM (%s) WHERE NOT %s".formatted(rows, RowChanges.are(Action.INSERT))),
           sql -> computed().updated(sql, given));
     } else {
-      changes.include(rows, positions(source.rows() - matched, withUnchanged));
+      changes.include(
+          rows,
+          matches.sourceRows().isPresent()
+              ? positions(source.rows() - matches.sourceRows().getAsLong(), withUnchanged)
+              : RowChanges.positionsOf("(" + rows + ")"));
     }
   }
 
@@ -149,9 +154,10 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
   }
 
   /** A column that the query leaves out keeps its value. */
-  private String outcomes(RowChanges changes, List<Field> carried, boolean withUnchanged) {
-    String isNew = MergeMatches.DIFFERS + " IS NULL";
-    String wanted = withUnchanged ? "true" : MergeMatches.DIFFERS + " IS NOT FALSE";
+  private String outcomes(
+      RowChanges changes, MergeMatches.Found matches, List<Field> carried, boolean withUnchanged) {
+    String isNew = "t." + TableScan.ROW_POSITION + " IS NULL";
+    String wanted = withUnchanged ? "true" : matches.differs() + " IS NOT FALSE";
     String values =
         changes.columns().fields().stream()
             .map(
@@ -168,14 +174,14 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
         .formatted(
             isNew,
             Action.INSERT.sql(),
-            MergeMatches.DIFFERS,
+            matches.differs(),
             Action.UPDATE.sql(),
             Action.KEEP.sql(),
             RowChanges.ACTION,
             RowChanges.POSITION,
             values,
             SOURCE,
-            MergeMatches.TABLE,
+            matches.relation(),
             sameKey(keys),
             request.options().insertOnly() ? isNew : wanted);
   }

@@ -7,10 +7,12 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.TableScan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,14 +36,41 @@ record MergeMatches(
   /** In a smaller table, comparing every column at once costs less than another statement. */
   private static final long LARGE_TABLE_BYTES = 20_000_000;
 
+  /**
+   * With both this small, a join costs less each time that it is needed than a table of it does.
+   */
+  private static final long TINY_TABLE_BYTES = 200_000;
+
+  private static final long TINY_SOURCE_ROWS = 10_000;
+
   private static final int SAMPLE_ROWS = 4096;
 
   /** Bounds the pairs that a join on a part of the key makes of each row. */
   private static final int MAX_REPEATS = 8;
 
-  /** Fills {@link #TABLE}, and tells how many of the source's rows have a match. */
-  long find(KeyRange range) {
+  /**
+   * The matches, for a join with the source.
+   *
+   * @param relation has what {@link #TABLE} has, but for {@link #DIFFERS}
+   * @param differs in that join, whether the row {@code t} would change; NULL if there is none
+   * @param sourceRows how many of the source's rows have a match, if {@link #TABLE} was filled
+   */
+  record Found(String relation, String differs, OptionalLong sourceRows) {}
+
+  Found find(KeyRange range, long sourceRows) {
     String target = range.rowsOf(changes);
+    if (sourceRows <= TINY_SOURCE_ROWS
+        && DataFile.bytesIn(changes.files()) < TINY_TABLE_BYTES
+        && !changes.writer().table().isRemote()) {
+      String differs =
+          "if(t.%s IS NULL, NULL, %s)".formatted(TableScan.ROW_POSITION, differences(compared));
+      return new Found(target, differs, OptionalLong.empty());
+    }
+    return new Found(TABLE, DIFFERS, OptionalLong.of(fill(target)));
+  }
+
+  /** Fills {@link #TABLE}, and tells how many of the source's rows have a match. */
+  private long fill(String target) {
     boolean isLarge = DataFile.bytesIn(changes.files()) >= LARGE_TABLE_BYTES;
     String join = isLarge ? joinedByOneKey(target).orElseGet(() -> joined(target)) : joined(target);
     List<Field> first = isLarge ? likelyToDiffer(target) : compared;
