@@ -11,6 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.util.Json;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -138,6 +140,21 @@ class CharVarcharTest {
         .saveAsTable("t");
 
     assertThat(lake.rows("SELECT c, p FROM t")).containsExactlyInAnyOrder("new|x ", "b  |y ");
+  }
+
+  @Test
+  void aJdbcBatchComparesAsItsEntriesWould() throws SQLException {
+    try (var jdbc = lake.con().dataSource().getConnection();
+        var update = jdbc.prepareStatement("UPDATE t SET v = ? WHERE t.c = ?")) {
+      for (String code : List.of("a", "b ")) {
+        update.setString(1, code);
+        update.setString(2, code);
+        update.addBatch();
+      }
+      update.executeBatch();
+    }
+
+    assertThat(lake.rows("SELECT c, v FROM t")).containsExactlyInAnyOrder("a  |a", "b  |b ");
   }
 
   @Test

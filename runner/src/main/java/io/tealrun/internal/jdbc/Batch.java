@@ -1,5 +1,7 @@
 package io.tealrun.internal.jdbc;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Catalog;
@@ -64,7 +66,10 @@ final class Batch {
     Statement one = script.get(0);
     checkMacrosHaveNoSubquery(one);
     boolean inserts = one.parsed() instanceof ParsedStatement.Insert;
-    Statement all = inserts ? insertingAll(one) : changingAll(one);
+    Statement all =
+        inserts
+            ? insertingAll(one)
+            : changingAll(new CharParameters(target, textColumns()).padIn(one));
     checkNumbersKeepTheirDigits(one);
     register();
     try {
@@ -117,6 +122,13 @@ final class Batch {
                     ? null
                     : new RawSql(column(i)))
         .toList();
+  }
+
+  private Set<String> textColumns() {
+    return IntStream.range(0, entries.get(0).size())
+        .filter(i -> entries.stream().anyMatch(entry -> entry.get(i) instanceof String))
+        .mapToObj(Batch::column)
+        .collect(toSet());
   }
 
   private static Map<String, @Nullable Object> asRow(List<@Nullable Object> entry) {

@@ -1,6 +1,7 @@
 package io.tealrun.internal.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.function.Predicate.not;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,37 +12,47 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A query as DuckDB's own parser sees it.
  *
- * @param offsets turns a location in the tree into an offset in the SQL, or -1
+ * @param offsets turns a location in the tree into an offset in the text that DuckDB was given, or
+ *     -1
+ * @param origins turns such an offset into one in the SQL that the text was made from, or -1
  */
-public record SyntaxTree(JsonNode root, IntUnaryOperator offsets) {
+public record SyntaxTree(JsonNode root, IntUnaryOperator offsets, IntUnaryOperator origins) {
   /** The tree of some SQL, in which DuckDB counts bytes. */
   public static SyntaxTree of(String sql, JsonNode root) {
     byte[] bytes = sql.getBytes(UTF_8);
-    return bytes.length == sql.length()
-        ? new SyntaxTree(root, at -> at)
-        : new SyntaxTree(
-            root, at -> at > bytes.length ? -1 : new String(bytes, 0, at, UTF_8).length());
+    IntUnaryOperator offsets =
+        bytes.length == sql.length()
+            ? at -> at
+            : at -> at > bytes.length ? -1 : new String(bytes, 0, at, UTF_8).length();
+    return new SyntaxTree(root, offsets, at -> at);
   }
 
   /** The same tree, with its known offsets moved into the SQL that its own was made from. */
-  SyntaxTree mapped(IntUnaryOperator origin) {
-    return new SyntaxTree(root, offsets.andThen(at -> at < 0 ? -1 : origin.applyAsInt(at)));
+  public SyntaxTree mapped(IntUnaryOperator origin) {
+    return new SyntaxTree(
+        root, offsets, origins.andThen(at -> at < 0 ? -1 : origin.applyAsInt(at)));
   }
 
   /** Where a node starts in the SQL; -1 if that is not known. */
   public int startOf(JsonNode node) {
     JsonNode location = node.path("query_location");
-    return location.canConvertToInt() ? offsets.applyAsInt(location.asInt()) : -1;
+    return location.canConvertToInt()
+        ? origins.applyAsInt(offsets.applyAsInt(location.asInt()))
+        : -1;
   }
 
   /** Where a node that has a start ends. */
   public int endOf(JsonNode node) {
-    return offsets.applyAsInt(
-        node.path("query_location").asInt() + node.path("query_location_length").asInt());
+    int end =
+        offsets.applyAsInt(
+            node.path("query_location").asInt() + node.path("query_location_length").asInt());
+    // What follows its last character may have been added to the SQL, and so have no origin.
+    return origins.applyAsInt(end - 1) + 1;
   }
 
   /** The parts of a column's name; empty for any other node. */
@@ -63,6 +74,30 @@ public record SyntaxTree(JsonNode root, IntUnaryOperator offsets) {
       nodes.get(i).valueStream().filter(JsonNode::isContainerNode).forEach(nodes::add);
     }
     return nodes;
+  }
+
+  /** The operands of each comparison, BETWEEN and IN with a list. */
+  public List<List<JsonNode>> comparisons() {
+    return nodes().stream().map(SyntaxTree::compared).filter(not(List::isEmpty)).toList();
+  }
+
+  private static List<JsonNode> compared(JsonNode node) {
+    if (node.path("class").asText().equals("COMPARISON")) {
+      return List.of(node.path("left"), node.path("right"));
+    } else if (node.path("class").asText().equals("BETWEEN")) {
+      return List.of(node.path("input"), node.path("lower"), node.path("upper"));
+    } else if (node.path("type").asText().matches("COMPARE_(NOT_)?IN")) {
+      return node.path("children").valueStream().toList();
+    } else if (node.path("function_name").asText().equals("contains")
+        && node.at("/arguments/0/expression/function_name").asText().equals("list_value")) {
+      // This is how the parser spells IN with a list in square brackets.
+      return Stream.concat(
+              Stream.of(node.at("/arguments/1")),
+              node.at("/arguments/0/expression/arguments").valueStream())
+          .map(argument -> argument.path("expression"))
+          .toList();
+    }
+    return List.of();
   }
 
   /** The dotted name in a node. */
