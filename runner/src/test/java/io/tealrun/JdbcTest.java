@@ -25,9 +25,11 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Calendar;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.duckdb.DuckDBResultSet;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -404,6 +406,67 @@ class JdbcTest {
                   OffsetDateTime.parse(rows.getString("ts")).toInstant()))
           .containsOnly(instant);
       assertThat(rows.wasNull()).isFalse();
+    } finally {
+      TimeZone.setDefault(before);
+    }
+  }
+
+  @Test
+  void anIntegerGetterDropsNoFraction() throws SQLException {
+    try (ResultSet rows =
+        statement.executeQuery(
+            "SELECT 2.70 AS price, -0.5::DOUBLE, 0.5::FLOAT, 20.00, 1e3, sum(7)")) {
+      rows.next();
+
+      assertThatThrownBy(() -> rows.getInt("price"))
+          .hasMessageContaining("price holds 2.70, which is not a whole number")
+          .isInstanceOfSatisfying(
+              SQLException.class, e -> assertThat(e.getSQLState()).isEqualTo("22003"));
+      assertThatThrownBy(() -> rows.getLong(2)).hasMessageContaining("not a whole number");
+      assertThatThrownBy(() -> rows.getShort(3)).hasMessageContaining("not a whole number");
+      assertThatThrownBy(() -> rows.getByte(1)).hasMessageContaining("not a whole number");
+      assertThat(List.of(rows.getInt(4), rows.getInt(5), rows.getInt(6)))
+          .containsExactly(20, 1000, 7);
+    }
+  }
+
+  @Test
+  void noGetterGivesAnotherTimeThanIsStored() throws SQLException {
+    TimeZone before = TimeZone.getDefault();
+    TimeZone.setDefault(TimeZone.getTimeZone("Europe/Oslo"));
+    Calendar utc = Calendar.getInstance(TimeZone.getTimeZone("UTC"));
+    try (ResultSet rows =
+        statement.executeQuery(
+            """
+        SELECT TIMESTAMP '2024-03-31 02:30' AS skipped, DATE '1582-10-10' AS day, {t: skipped} AS nested,
+          [TIMESTAMPTZ '2024-10-27 00:30:00Z', TIMESTAMPTZ '2024-10-27 01:30:00Z'] AS repeated,
+          TIMESTAMP '2024-10-27 00:30' AS early, [{t: early}, NULL] AS ordinary""")) {
+      rows.next();
+
+      for (ThrowingCallable getter :
+          List.<ThrowingCallable>of(
+              () -> rows.getTimestamp("skipped"),
+              () -> rows.getTimestamp("skipped", Calendar.getInstance()),
+              () -> rows.getObject("skipped"),
+              () -> rows.getObject("skipped", Timestamp.class),
+              () -> rows.getDate("day"),
+              () -> rows.getTimestamp("day"),
+              () -> rows.getObject("nested"),
+              () -> rows.getArray("repeated"))) {
+        assertThatThrownBy(getter)
+            .isInstanceOfSatisfying(
+                SQLException.class, e -> assertThat(e.getSQLState()).isEqualTo("22008"));
+      }
+      assertThat((Object) rows.getObject("nested", Map.class))
+          .isEqualTo(Map.of("t", LocalDateTime.parse("2024-03-31T02:30")));
+      assertThat((Object) rows.getObject("repeated", List.class))
+          .isEqualTo(
+              List.of(
+                  OffsetDateTime.parse("2024-10-27T00:30Z"),
+                  OffsetDateTime.parse("2024-10-27T01:30Z")));
+      assertThat(rows.getTimestamp("early", utc).toInstant()).isEqualTo("2024-10-27T00:30:00Z");
+      assertThat(rows.getTimestamp("skipped", utc).toInstant()).isEqualTo("2024-03-31T02:30:00Z");
+      assertThat((Object[]) rows.getArray("ordinary").getArray()).hasSize(2);
     } finally {
       TimeZone.setDefault(before);
     }

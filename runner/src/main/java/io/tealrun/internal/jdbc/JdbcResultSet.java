@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The methods of a {@link ResultSet} that move and close it. DuckDB's own gives the values, and is
  * what it unwraps to.
  */
-final class JdbcResultSet extends ExactGetters {
+final class JdbcResultSet extends TimeGetters {
   private final long maxRows;
   private final @Nullable JdbcStatement statement;
 
