@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An error from DuckDB that has not yet been traced to a place in the user's SQL. */
 public final class DuckException extends QueryException {
@@ -65,8 +65,15 @@ public final class DuckException extends QueryException {
     int line = excerpt.find() ? Integer.parseInt(excerpt.group(1)) - 1 : lines.size();
     int offset = line < lines.size() ? line : 0;
     // The line itself is not shown, because a parameter may have put a secret in it.
-    return new QueryException(
-        statement.source() + ":" + (statement.line() + offset) + ": " + problem.strip());
+    return withMessage(
+        statement.source() + ":" + (statement.line() + offset) + ": " + problem.strip(), null);
+  }
+
+  @Override
+  public QueryException withMessage(String message, @Nullable Throwable cause) {
+    return isOutOfRoom()
+        ? new OutOfRoomException(message, cause)
+        : new QueryException(message, cause);
   }
 
   private String text() {
@@ -74,7 +81,11 @@ public final class DuckException extends QueryException {
   }
 
   public boolean isOutOfMemory() {
-    return String.valueOf(getMessage()).contains(OUT_OF_MEMORY);
+    return text().contains(OUT_OF_MEMORY);
+  }
+
+  private boolean isOutOfRoom() {
+    return isOutOfMemory() || text().startsWith(NO_SPACE);
   }
 
   /**
@@ -82,7 +93,19 @@ public final class DuckException extends QueryException {
    * to spill to.
    */
   public static boolean lacksRoom(QueryException error) {
-    return Stream.of(OUT_OF_MEMORY, NO_SPACE)
-        .anyMatch(String.valueOf(error.getMessage())::contains);
+    return error instanceof OutOfRoomException
+        || (error instanceof DuckException own && own.isOutOfRoom());
+  }
+
+  /** What a lack of room becomes in other words, so that it need not be told by them. */
+  private static final class OutOfRoomException extends QueryException {
+    OutOfRoomException(String message, @Nullable Throwable cause) {
+      super(message, cause);
+    }
+
+    @Override
+    public OutOfRoomException withMessage(String message, @Nullable Throwable cause) {
+      return new OutOfRoomException(message, cause);
+    }
   }
 }
