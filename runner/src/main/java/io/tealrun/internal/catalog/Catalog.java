@@ -6,13 +6,11 @@ import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
 import io.tealrun.internal.catalog.CatalogEntry.Macro;
 import io.tealrun.internal.catalog.CatalogEntry.TableMacro;
 import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
-import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.References;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -114,53 +112,7 @@ public final class Catalog {
    * turn out to be absent, and so leave the name to the next.
    */
   public List<CatalogEntry> candidates(List<String> name) {
-    if (name.isEmpty()) {
-      return List.of();
-    }
-    String last = Names.fold(name.get(name.size() - 1));
-    boolean qualified = name.size() > 1;
-    boolean local = isLocal(name);
-    List<CatalogEntry> found = new ArrayList<>();
-    lakehouse.qualify(name).map(LakehouseTable::new).ifPresent(found::add);
-
-    boolean tableFirst;
-    List<? extends CatalogEntry> others;
-    Optional<TemporaryTable> temporary = find(TemporaryTable.class, last);
-    if (!taskRelations(Names.key(name)).isEmpty()) {
-      others = taskRelations(Names.key(name));
-      tableFirst = false;
-    } else if (local && !taskRelations(last).isEmpty()) {
-      others = taskRelations(last);
-      tableFirst = Names.fold(name.get(0)).equals("main");
-    } else if (local && temporary.isPresent()) {
-      others = List.of(temporary.get());
-      tableFirst = qualified;
-    } else {
-      Optional<View> view = (layer == Layer.TASK ? beneath() : this).find(View.class, last);
-      others = view.stream().toList();
-      tableFirst = view.isEmpty() || qualified || mayBeHidden(view.get(), name);
-    }
-    if (!tableFirst) {
-      found.clear();
-    }
-    found.addAll(others);
-    return found;
-  }
-
-  /**
-   * A view is refused if its name is a table's, but it may stand in for one, or be older than it.
-   */
-  private boolean mayBeHidden(View view, List<String> name) {
-    return view.layer() == Layer.CONNECTION
-        || view.definition().ifNotExists()
-        || lakehouse.qualify(name).filter(this::isWritten).isPresent();
-  }
-
-  private List<CatalogEntry> taskRelations(String name) {
-    return Stream.<CatalogEntry>concat(
-            find(TemporaryTable.class, name).stream(), find(View.class, name).stream())
-        .filter(entry -> entry.layer() == Layer.TASK)
-        .toList();
+    return new NamePrecedence(this, layer, lakehouse).candidates(name);
   }
 
   /** The candidate that applies. {@code exists} is asked only if the name has another meaning. */
