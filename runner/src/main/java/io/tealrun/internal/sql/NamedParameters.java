@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces {@code $name} by the rules of the token it stands in. Errors never show a value. */
 final class NamedParameters {
-  private static final String NAME = "\\$(?:(?<bare>[A-Za-z_]\\w*)|\\{(?<braced>[A-Za-z_]\\w*)})";
+  private static final String NAME = Parameters.REFERENCE;
   private static final Pattern REFERENCE = Pattern.compile(NAME);
   private static final Pattern IN_QUOTES = Pattern.compile("\\$\\$|" + NAME);
   private static final Pattern IN_ESCAPE_STRING = Pattern.compile("(?s)\\\\.|\\$\\$|" + NAME);
@@ -159,7 +159,7 @@ final class NamedParameters {
     if (value instanceof CharSequence || value instanceof Number) {
       String text = Literals.text(value);
       if (NumericText.matches(text)) {
-        return numeric(value, tokens, index);
+        return NumericText.spell(value, tokens, index, params);
       } else if (value instanceof CharSequence) {
         return require(
             DOTTED_NAME,
@@ -168,28 +168,6 @@ final class NamedParameters {
       }
     }
     return Literals.of(value);
-  }
-
-  /** One number in an IN list would make numbers of all its items. */
-  private String numeric(Object value, List<Token> tokens, int index) {
-    String text = Literals.text(value);
-    ValuePosition position = ValuePosition.of(tokens, index);
-    List<Token> list =
-        position == ValuePosition.EQUALITY ? ValuePosition.inListAround(tokens, index) : List.of();
-    if (value instanceof Number && list.stream().noneMatch(this::isNumericText)) {
-      return Literals.signed(text);
-    } else if (!NumericText.printsBack(text)
-        && list.stream().anyMatch(item -> item.kind() == Kind.NUMBER)) {
-      throw new QueryException(
-          "It is text, in a list that has numbers. Quote every item in the SQL, or cast it for a number.");
-    }
-    return NumericText.spell(text, position);
-  }
-
-  private boolean isNumericText(Token token) {
-    return token.kind() == Kind.PARAMETER
-        && params.get(token.text().replaceAll("[${}]", "")) instanceof CharSequence text
-        && NumericText.matches(text.toString());
   }
 
   /** Whether all are whole numbers, some or all of them as text, as in {@code [09, 10]}. */

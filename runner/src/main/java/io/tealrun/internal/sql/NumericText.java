@@ -2,7 +2,9 @@ package io.tealrun.internal.sql;
 
 import io.tealrun.QueryException;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spells text that looks like a number, for a parameter outside quotes. As a number, {@code 007}
@@ -27,8 +29,34 @@ public final class NumericText {
   }
 
   /** Whether DuckDB prints the number as this very text. */
-  static boolean printsBack(String text) {
+  private static boolean printsBack(String text) {
     return PRINTS_BACK.matcher(text).matches();
+  }
+
+  /**
+   * A number, or text that {@link #matches}, in place of one of a statement's significant tokens.
+   */
+  public static String spell(
+      Object value, List<Token> tokens, int index, Map<String, @Nullable Object> params) {
+    String text = Literals.text(value);
+    ValuePosition position = ValuePosition.of(tokens, index);
+    // One number in an IN list would make numbers of all its items.
+    List<Token> list =
+        position == ValuePosition.EQUALITY ? ValuePosition.inListAround(tokens, index) : List.of();
+    if (value instanceof Number && list.stream().noneMatch(item -> isOne(item, params))) {
+      return Literals.signed(text);
+    } else if (!printsBack(text)
+        && list.stream().anyMatch(item -> item.kind() == Token.Kind.NUMBER)) {
+      throw new QueryException(
+          "It is text, in a list that has numbers. Quote every item in the SQL, or cast it for a number.");
+    }
+    return spell(text, position);
+  }
+
+  private static boolean isOne(Token token, Map<String, @Nullable Object> params) {
+    return token.kind() == Token.Kind.PARAMETER
+        && params.get(token.text().replaceAll("[${}]", "")) instanceof CharSequence text
+        && matches(text.toString());
   }
 
   /** The text in place of one of a statement's significant tokens. */
@@ -36,7 +64,7 @@ public final class NumericText {
     return spell(text, ValuePosition.of(tokens, index));
   }
 
-  static String spell(String text, ValuePosition position) {
+  private static String spell(String text, ValuePosition position) {
     if (position == ValuePosition.NUMERIC
         || (position != ValuePosition.EQUALITY && printsBack(text))) {
       return Literals.signed(text);

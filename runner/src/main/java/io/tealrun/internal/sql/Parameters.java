@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts values into SQL so that they stay values. Statements keep their lines. */
 public final class Parameters {
+  /** Matches {@code $name} or <code>${name}</code>, in the group {@code bare} or {@code braced}. */
+  public static final String REFERENCE =
+      "\\$(?:(?<bare>[A-Za-z_]\\w*)|\\{(?<braced>[A-Za-z_]\\w*)})";
+
   private Parameters() {}
 
   /** Replaces each {@code $name}, bare or inside quotes, in one pass. */
