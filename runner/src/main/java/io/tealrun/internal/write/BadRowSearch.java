@@ -98,9 +98,9 @@ final class BadRowSearch {
       } else if (check.condition() instanceof Check.Sql) {
         noteReturned(check);
       } else if (check.condition() instanceof Check.NotNull) {
-        noteIf(check, judged, checks.badIf(check, subject(given, check)));
+        noteIf(check, judged, badIf(check, given));
       } else {
-        noteIf(check, inTableTypes(judged), checks.badIf(check, subject(typed, check)));
+        noteIf(check, inTableTypes(judged), badIf(check, typed));
       }
     }
     for (Check check : comparing) {
@@ -156,7 +156,7 @@ final class BadRowSearch {
 
   private String sequence(String row) {
     return write.request.options().sequenceBy().stream()
-        .map(name -> RowChecks.comparable(row, RowChecks.column(typed, "sequence_by", name)))
+        .map(name -> CheckSql.comparable(row, RowChecks.column(typed, "sequence_by", name)))
         .collect(joining(", ", "row(", ")"));
   }
 
@@ -174,10 +174,14 @@ final class BadRowSearch {
         if (check.condition() instanceof Check.Unique unique) {
           staying().ifPresent(table -> noteIf(check, good(judged), isTaken(unique, table)));
         } else {
-          noteIf(check, good(judged), checks.badIf(check, subject(typed, check)));
+          noteIf(check, good(judged), badIf(check, typed));
         }
       }
     }
+  }
+
+  private String badIf(Check check, List<Column> columns) {
+    return new CheckSql(checks, subject(columns, check)).badIf(check);
   }
 
   private RowChecks.Subject subject(List<Column> columns, Check check) {
@@ -229,13 +233,13 @@ final class BadRowSearch {
     WriteOptions options = write.request.options();
     String other =
         options.insertOnly()
-            ? " AND NOT (" + same("key", options.key(), RowChecks.ROW, "tealrun_kept") + ")"
+            ? " AND NOT (" + same("key", options.key(), CheckSql.ROW, "tealrun_kept") + ")"
             : "";
     return "%s AND EXISTS (SELECT 1 FROM %s tealrun_kept WHERE %s%s)"
         .formatted(
             known(unique.columns()),
             table,
-            same("unique", unique.columns(), RowChecks.ROW, "tealrun_kept"),
+            same("unique", unique.columns(), CheckSql.ROW, "tealrun_kept"),
             other);
   }
 
@@ -245,7 +249,7 @@ final class BadRowSearch {
   private void noteRepeated(Check check, Check.Unique unique) {
     String key =
         unique.columns().stream()
-            .map(name -> RowChecks.comparable("", RowChecks.column(typed, "unique", name)))
+            .map(name -> CheckSql.comparable("", RowChecks.column(typed, "unique", name)))
             .collect(joining(", "));
     note(
         check,
@@ -297,9 +301,9 @@ final class BadRowSearch {
         .map(name -> RowChecks.column(typed, option, name))
         .map(
             column ->
-                RowChecks.comparable(one + ".", column)
+                CheckSql.comparable(one + ".", column)
                     + " IS NOT DISTINCT FROM "
-                    + RowChecks.comparable(other + ".", column))
+                    + CheckSql.comparable(other + ".", column))
         .collect(joining(" AND "));
   }
 
@@ -325,7 +329,7 @@ final class BadRowSearch {
   }
 
   private void noteIf(Check check, String rows, String condition) {
-    note(check, "SELECT %s FROM %s %s WHERE %s".formatted(NUMBER, rows, RowChecks.ROW, condition));
+    note(check, "SELECT %s FROM %s %s WHERE %s".formatted(NUMBER, rows, CheckSql.ROW, condition));
   }
 
   private void note(Check check, String numbers) {

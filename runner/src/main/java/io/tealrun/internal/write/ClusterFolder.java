@@ -104,7 +104,10 @@ public final class ClusterFolder implements AutoCloseable {
     }
   }
 
-  /** Tells whether the folder is gone. */
+  /**
+   * Lists anew, as an executor may still have written after the adoption. Tells whether the folder
+   * is gone.
+   */
   private boolean clear(Location folder) throws IOException {
     boolean empty = true;
     List<Location> unwanted = new ArrayList<>();

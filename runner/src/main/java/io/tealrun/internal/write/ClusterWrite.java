@@ -8,17 +8,17 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.scan.TableScan;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Takes what a cluster computes for a {@link ClusterQuery} into a transaction. */
-final class ClusterWrite {
+final class ClusterWrite implements WriteEngine {
   private final Transaction transaction;
-  private final ClusterFolder folder;
+
   private final ClusterQuery.Job job;
 
   private ClusterWrite(Transaction transaction, ClusterQuery query) {
     this.transaction = transaction;
-    this.folder = transaction.staging().newClusterFolder();
-    this.job = query.submit(transaction, folder);
+    this.job = query.submit(transaction, transaction.staging().clusterFolder());
   }
 
   /**
@@ -45,13 +45,25 @@ final class ClusterWrite {
     transaction.session().defineView(view, TableScan.of(table).as(TableScan.Kind.COPY));
   }
 
-  void stage(QuerySchema query) {
+  @Override
+  public void stage(QuerySchema query, String converted) {
     List<DataFile> written = job.write(query.definition(), query.given().fields(), query.sortBy());
-    transaction.staging().adopt(folder, written);
+    transaction.staging().adopt(written);
   }
 
-  /** Empty if the staged rows pass the check. */
-  Optional<BadRows> badRows(Check check) {
+  /** The cluster has enforced them as it wrote. */
+  @Override
+  public StagedRows enforceRules(StagedRows staged) {
+    return staged;
+  }
+
+  @Override
+  public Function<Check, Optional<BadRows>> search(
+      RowChecks checks, RowChecks.Subject subject, StagedRows staged) {
+    return this::badRows;
+  }
+
+  private Optional<BadRows> badRows(Check check) {
     return job.check(check, BadRows.EXAMPLES)
         .map(
             failing -> {

@@ -39,7 +39,7 @@ record ForeignKey(Check.References check) {
   }
 
   /**
-   * The condition on which the row {@link RowChecks#ROW} has no parent. {@code table} is {@link
+   * The condition on which the row {@link CheckSql#ROW} has no parent. {@code table} is {@link
    * #tableQuery}.
    */
   String isBrokenIf(RowChecks.Subject subject, Statement table) {
@@ -52,11 +52,9 @@ record ForeignKey(Check.References check) {
     for (int i = 0; i < check.columns().size(); i++) {
       Column column = RowChecks.column(subject.columns(), "references", check.columns().get(i));
       Column key = RowChecks.column(parents, "references to " + check.table(), check.keys().get(i));
-      known.add(RowChecks.ROW + "." + identifier(column.name()) + " IS NOT NULL");
+      known.add(CheckSql.ROW + "." + identifier(column.name()) + " IS NOT NULL");
       same.add(
-          value(PARENT, key, column)
-              + " IS NOT DISTINCT FROM "
-              + value(RowChecks.ROW, column, key));
+          value(PARENT, key, column) + " IS NOT DISTINCT FROM " + value(CheckSql.ROW, column, key));
     }
     return "%s AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
         .formatted(

@@ -1,23 +1,18 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.Column;
-import io.tealrun.QueryException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.delta.Batches;
-import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.delta.WriteRules;
 import io.tealrun.internal.files.NoFilesException;
-import io.tealrun.internal.result.ImmutableWriteResult;
-import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.write.TableOperation.Prepared;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,12 +20,10 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /**
- * Writes a query's rows to a table. This is the path that all modes share, in a run and in a plan:
- * see whether the write is needed, fit the query to the table, stage, and check. Each mode is a
- * subclass, which says what becomes of the rows already there.
+ * Writes a query's rows to a table. Each mode is a subclass, which says what becomes of the rows
+ * already there. {@link WriteAttempt} takes the steps that all of them share.
  */
 public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     permits Append, Overwrite, CreateIfAbsent, Merge, ReplaceWhere {
@@ -67,6 +60,10 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   /** The columns of its query; none until it has been run or planned. */
   public final List<Column> queryColumns() {
     return queryColumns;
+  }
+
+  final void noteQueryColumns(List<Column> columns) {
+    queryColumns = columns;
   }
 
   /** Whether running it twice adds its rows twice. */
@@ -112,14 +109,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   final void stageQuery(Transaction transaction, QuerySchema query) {
     String converted = request.atQuery(() -> query.converted(transaction.session().duckdb()));
-    transaction
-        .cluster()
-        .ifPresentOrElse(
-            cluster -> cluster.stage(query),
-            () ->
-                transaction
-                    .staging()
-                    .write(converted, query.definition(), query.layout(transaction.session())));
+    transaction.engine().stage(query, converted);
   }
 
   /** The transaction identifiers that the commit after {@code parent} records. */
@@ -138,103 +128,11 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
 
   @Override
   public final Prepared<WriteResult> prepare(Transaction transaction) {
-    Optional<TableSnapshot> base = transaction.base();
-    Optional<TableDefinition> current = base.map(TableSnapshot::definition);
-    checkExistence(current);
-    Optional<String> needless = base.flatMap(this::whyNeedless);
-    if (needless.isPresent()) {
-      return new Unchanged<>(skipped(transaction, base, needless.get()));
-    }
-    TargetDefinition target = writableTarget(transaction, current);
-    Optional<FileLoad> load = FileLoad.begin(request, transaction);
-    Optional<String> quiet = load.flatMap(FileLoad::whyNeedless);
-    if (quiet.isPresent()) {
-      return load.get().withoutRows(after -> skipped(transaction, after, quiet.get()));
-    }
-    var values = new FileValues(request, transaction.session(), target);
-    var quarantine = new Quarantine(this, transaction);
-    StagedRows staged;
-    try {
-      staged = runScript(transaction, target, values, quarantine);
-    } catch (NoFilesException e) {
-      if (!mayHaveNoFiles() || load.isPresent()) {
-        throw e;
-      }
-      return new Unchanged<>(skipped(transaction, base, "it has no file to read"));
-    } catch (QueryException e) {
-      throw values.explain(e);
-    }
-    boolean hasNoRows = staged.queryRows() + quarantine.rows() == 0;
-    if (base.isEmpty() && !replacesTable() && hasNoRows && values.areUntyped()) {
-      return new Unchanged<>(
-          skipped(transaction, base, "its files have no rows to take the columns' types from"));
-    } else if (base.isEmpty() && hasNoRows) {
-      values.checkTypesAreKnown();
-    }
-    if (staged.definition().schema().field(Change.CHANGE_TYPE.name()).isPresent()) {
-      transaction.changes().noteTypesHeeded();
-    }
-    if (replacesTable() && transaction.changes().areRead() && !transaction.dependsOnOwnRows()) {
-      transaction.startAnew();
-    }
-    var write =
-        new StagedWrite(this, transaction, RowRules.enforce(transaction, staged), quarantine);
-    List<String> remarks = write.check();
-    UnaryOperator<WriteResult> told =
-        result -> {
-          remarks.forEach(request.author().supervisor()::advise);
-          return result;
-        };
-    if (load.isPresent()) {
-      load.get().finish();
-    } else if (write.changesNothing()) {
-      String reason = write.whyUnchanged();
-      return quarantine.rows() == 0
-          ? new Unchanged<>(told.apply(skipped(transaction, base, reason)))
-          : TaskState.commitAlone(
-              transaction,
-              Map.of(),
-              after -> told.apply(skipped(transaction, Optional.of(after), reason)));
-    }
-    return new Ready<>(write::changeAfter, committed -> told.apply(write.resultAt(committed)));
-  }
-
-  private StagedRows runScript(
-      Transaction transaction, TargetDefinition target, FileValues values, Quarantine quarantine) {
-    LakehouseSession session = transaction.session();
-    request.preparation().accept(session);
-    ClusterWrite.begin(request, transaction).ifPresent(transaction::leaveFilesTo);
-    request.leading().forEach(session::run);
-    Supplier<StagedRows> rest =
-        session.query(
-            request.query(),
-            sql -> {
-              QuerySchema query = fit(transaction, sql, target, values);
-              new FullRefresh(request, transaction).prepare();
-              if (!request.checks().quarantine()) {
-                return stage(transaction, query);
-              }
-              quarantine.keep(sql);
-              return () -> stageGoodRows(transaction, target, quarantine.takeOutBadRows(query));
-            });
-    Collations.ignoreDefault(session.duckdb());
-    return rest.get();
+    return new WriteAttempt(this, transaction).prepare();
   }
 
   /**
-   * {@link FileValues} goes on tracing values through the user's query, and not through this one.
-   */
-  private StagedRows stageGoodRows(Transaction transaction, TargetDefinition target, String rows) {
-    LakehouseSession session = transaction.session();
-    return session
-        .followUp(
-            request.query().withText(rows),
-            sql -> stage(transaction, QuerySchema.of(request, session.duckdb(), sql, target)))
-        .get();
-  }
-
-  /**
-   * The same path, stopped before any row is read.
+   * Checks the write without reading a row.
    *
    * @param sessions whose tables have no rows, and may be as earlier tasks will leave them
    * @param leading stands in for running each statement before the query. The request's preparation
@@ -251,45 +149,7 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
             : lakehouse.tableToWrite(request.table());
     try (Transaction transaction =
         Transaction.begin(sessions, request.table(), table, request.author())) {
-      LakehouseSession session = transaction.session();
-      Optional<TableDefinition> current =
-          session.snapshots().files(request.table()).map(TableScan::definition);
-      checkExistence(current);
-      if (current.isPresent() && leavesExistingTable()) {
-        return Optional.empty();
-      }
-      TargetDefinition target = writableTarget(transaction, current);
-      Optional<String> quiet = FileLoad.begin(request, transaction).flatMap(FileLoad::whyNeedless);
-      if (quiet.isPresent()) {
-        throw new NoFilesException(quiet.get());
-      }
-      var values = new FileValues(request, session, target);
-      var quarantine = new Quarantine(this, transaction);
-      request.preparation().accept(session);
-      request.leading().forEach(statement -> leading.accept(session, statement));
-      QuerySchema query =
-          session.query(
-              request.query(),
-              sql -> {
-                QuerySchema fitted = fit(transaction, sql, target, values);
-                request.atQuery(
-                    () -> session.duckdb().describe(fitted.converted(session.duckdb())));
-                if (request.checks().quarantine()) {
-                  quarantine.keep("FROM (" + sql + "\n) LIMIT 0");
-                }
-                return fitted;
-              });
-      quarantine.bind(query);
-      session
-          .duckdb()
-          .execute(
-              "CREATE TEMP VIEW " + RowChecks.RESULT + " AS " + query.definition().emptyQuery());
-      bind(transaction, query);
-      request
-          .checks()
-          .judging()
-          .bind(session, query.definition().columns(), Optional.of(request.table()));
-      return Optional.of(query.definition());
+      return new WriteAttempt(this, transaction).plan(leading);
     }
   }
 
@@ -306,51 +166,5 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
     return loaded.isPresent()
         ? Optional.of("the batch was loaded at version " + loaded.getAsLong())
         : request.alreadyDone().apply(snapshot);
-  }
-
-  private void checkExistence(Optional<TableDefinition> current) {
-    request.rules().ifPresent(rules -> rules.checkExistence(request.table().toString(), current));
-  }
-
-  private TargetDefinition writableTarget(
-      Transaction transaction, Optional<TableDefinition> current) {
-    var target =
-        new TargetDefinition(
-            transaction.base(),
-            current,
-            request.options(),
-            request.author().tableProperties(),
-            replacesTable());
-    TableDefinition configured = target.withProperties();
-    if (target.base().isPresent()) {
-      TableSnapshot base = target.base().get();
-      transaction.table().checkWritable(target.base(), base.definition());
-      if (removesRows()) {
-        WriteRules.checkRowsReplaceable(base, configured);
-      }
-    }
-    return target;
-  }
-
-  private QuerySchema fit(
-      Transaction transaction, String sql, TargetDefinition target, FileValues values) {
-    QuerySchema query = QuerySchema.of(request, transaction.session().duckdb(), sql, target);
-    queryColumns = query.columns().all();
-    values.check(query);
-    transaction.table().checkWritable(target.base(), query.definition());
-    target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));
-
-    WriteRules.checkFileFormat(transaction.table().name(), query.definition());
-    target.checkFeatures(request.table(), query.definition());
-    return query;
-  }
-
-  private static WriteResult skipped(
-      Transaction transaction, Optional<TableSnapshot> snapshot, String reason) {
-    return ImmutableWriteResult.skipped(
-        transaction.table().name(),
-        snapshot.map(TableSnapshot::version).orElse(ReadSet.ABSENT),
-        snapshot.map(present -> present.definition().columns()).orElse(List.of()),
-        reason);
   }
 }

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -13,7 +12,6 @@ import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.Suggestions;
@@ -41,9 +39,6 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
   /** What {@code $result} stands for. */
   public static final String RESULT = "tealrun_result";
 
-  /** What conditions call the row that they judge. */
-  static final String ROW = "tealrun_checked";
-
   /**
    * The rows that are checked.
    *
@@ -70,14 +65,6 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
     public Subject(
         LakehouseSession session, List<Column> columns, long rows, Supplier<String> whole) {
       this(session, columns, rows, whole, Optional.empty());
-    }
-
-    private Stream<String> identifiers(String check, List<String> names) {
-      return names.stream().map(name -> identifier(column(columns, check, name).name()));
-    }
-
-    private String comparable(String check, String name) {
-      return RowChecks.comparable("", column(columns, check, name));
     }
   }
 
@@ -182,8 +169,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
    * @return the warnings, which hold no values of rows
    */
   List<String> judge(Subject subject, String consequence) {
-    return judge(
-        subject, check -> BadRows.find(subject.session(), badRows(check, subject)), consequence);
+    return judge(subject, new CheckSql(this, subject)::badRows, consequence);
   }
 
   /** The same, with {@code search} finding the rows that fail a check. */
@@ -226,7 +212,7 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
       } else if (condition instanceof Check.AcceptedValues accepted) {
         column(columns, "accepted_values", accepted.column());
       } else if (condition instanceof Check.References) {
-        badIf(check, new Subject(session, columns, 0, () -> RESULT, target));
+        new CheckSql(this, new Subject(session, columns, 0, () -> RESULT, target)).badIf(check);
       } else if (condition instanceof Check.Sql) {
         session.query(statement(check), session.duckdb()::describe);
       }
@@ -260,12 +246,6 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
 
   private static String message(String consequence, Stream<String> failures) {
     return consequence + " " + failures.collect(joining("\n")).strip();
-  }
-
-  /** The SQL of a column's value, free of any collation that a query gave it. */
-  static String comparable(String prefix, Column column) {
-    String value = prefix + identifier(column.name());
-    return column.type().equals("VARCHAR") ? Collations.bytewise(value) : value;
   }
 
   /** What a check asks for, without any values. */
@@ -307,53 +287,5 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
                   ""));
     }
     return search.apply(check).map(found -> found.after(title(check) + " failed on "));
-  }
-
-  private Statement badRows(Check check, Subject subject) {
-    if (check.condition() instanceof Check.Unique unique) {
-      return repeatedKeys(unique, subject);
-    } else if (check.condition() instanceof Check.Sql) {
-      return statement(check);
-    }
-    return sql("FROM %s %s WHERE %s".formatted(RESULT, ROW, badIf(check, subject)));
-  }
-
-  private static Statement repeatedKeys(Check.Unique unique, Subject subject) {
-    String key =
-        unique.columns().stream()
-            .map(name -> subject.comparable("unique", name) + " AS " + identifier(name))
-            .collect(joining(", "));
-    String known =
-        subject
-            .identifiers("unique", unique.columns())
-            .map(column -> column + " IS NOT NULL")
-            .collect(joining(" AND "));
-    return sql(
-        "SELECT %s, count(*) AS times FROM %s WHERE %s GROUP BY ALL HAVING count(*) > 1"
-            .formatted(key, subject.unique().mayRepeatIn(unique), known));
-  }
-
-  /** The condition on which the row {@link #ROW} fails not_null, accepted_values or references. */
-  String badIf(Check check, Subject subject) {
-    if (check.condition() instanceof Check.NotNull notNull) {
-      return subject
-          .identifiers("not_null", notNull.columns())
-          .map(column -> column + " IS NULL")
-          .collect(joining(" OR "));
-    } else if (check.condition() instanceof Check.AcceptedValues accepted) {
-      Column column = column(subject.columns(), "accepted_values", accepted.column());
-      // In a pipeline file a code such as 1 or true is text for a text column.
-      String values =
-          accepted.values().stream()
-              .map(value -> column.type().equals("VARCHAR") ? value.toString() : value)
-              .map(Literals::of)
-              .collect(joining(", "));
-      return comparable("", column) + " NOT IN (" + values + ")";
-    }
-    return ForeignKey.of(check).orElseThrow().isBrokenIf(subject, statement(check));
-  }
-
-  private static Statement sql(String text) {
-    return new Statement("A check", 1, text);
   }
 }

@@ -83,7 +83,7 @@ final class RowRules {
    * high-water marks that they reach.
    */
   static StagedRows enforce(Transaction transaction, StagedRows staged) {
-    if (staged.result().isEmpty() || transaction.cluster().isPresent()) {
+    if (staged.result().isEmpty()) {
       return staged;
     }
     RowWriter writer = transaction.writer(staged.definition());

@@ -1,7 +1,6 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.WriteResult;
-import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
@@ -42,20 +41,10 @@ record StagedWrite(
       return quarantine.notice().stream().toList();
     }
     RowWriter writer = transaction.writer(staged.definition());
-    LakehouseSession session = transaction.session();
-    Optional<ClusterWrite> cluster = transaction.cluster();
-    if (checks.needResult() && cluster.isEmpty()) {
-      session.followUp(
-          writer.sql(
-              "CREATE TEMP VIEW "
-                  + RowChecks.RESULT
-                  + " AS "
-                  + staged.checkedRows().orElseGet(() -> "FROM " + writer.view(staged.result()))),
-          session.duckdb()::keep);
-    }
+
     var subject =
         new RowChecks.Subject(
-            session,
+            transaction.session(),
             staged.definition().columns(),
             staged.queryRows(),
             () -> writer.view(unique.filesAfter()),
@@ -63,9 +52,7 @@ record StagedWrite(
             unique);
     String consequence = "Nothing was committed to " + transaction.table().name() + ".";
     List<String> warnings =
-        cluster.isPresent()
-            ? checks.judge(subject, cluster.get()::badRows, consequence)
-            : checks.judge(subject, consequence);
+        checks.judge(subject, transaction.engine().search(checks, subject, staged), consequence);
     return Stream.concat(quarantine.notice().stream(), warnings.stream()).toList();
   }
 

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +56,7 @@ final class Staging implements AutoCloseable {
   /** Those that may have been made for this write. Innermost first, the order to delete them in. */
   private final Set<String> folders = new TreeSet<>(Comparator.reverseOrder());
 
-  private final List<ClusterFolder> clusterFolders = new ArrayList<>();
+  private @Nullable ClusterFolder clusterFolder;
   private boolean kept;
 
   Staging(DeltaTable table, LakehouseSession session, Transfers transfers) {
@@ -83,18 +84,19 @@ final class Staging implements AutoCloseable {
             "cdc"));
   }
 
-  /** A place for a cluster to write, which is cleared when this closes. */
-  ClusterFolder newClusterFolder() {
-    var folder = new ClusterFolder(table);
-    folders.add("");
-    clusterFolders.add(folder);
-    return folder;
+  /** The place for a cluster to write, which is cleared when this closes. */
+  ClusterFolder clusterFolder() {
+    if (clusterFolder == null) {
+      clusterFolder = new ClusterFolder(table);
+      folders.add("");
+    }
+    return clusterFolder;
   }
 
   /** Takes in the files that a cluster has written, as if {@link #write} had. */
-  void adopt(ClusterFolder folder, List<DataFile> written) {
+  void adopt(List<DataFile> written) {
     try {
-      for (DataFile file : folder.adopt(written)) {
+      for (DataFile file : clusterFolder().adopt(written)) {
         noteFoldersOf(DataFile.decoded(file.path()));
         placed.add(file);
         files.add(file);
@@ -223,8 +225,10 @@ final class Staging implements AutoCloseable {
   }
 
   private void cleanUp() {
-    clusterFolders.forEach(ClusterFolder::close);
-    clusterFolders.clear();
+    if (clusterFolder != null) {
+      clusterFolder.close();
+      clusterFolder = null;
+    }
     try {
       area.clearWork();
       Parallel.forEach(kept ? withdrawn : placed, file -> file.locate(table.location()).delete());

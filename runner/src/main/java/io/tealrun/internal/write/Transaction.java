@@ -4,13 +4,11 @@ import io.tealrun.CancelledException;
 import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.ConcurrentWriteException;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.StoredViews;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
@@ -18,7 +16,6 @@ import io.tealrun.internal.delta.FolderIdentity;
 import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.util.Retry;
 import java.time.Duration;
@@ -56,7 +53,7 @@ public final class Transaction implements AutoCloseable {
   private boolean readsAllRows;
   private boolean startsAnew;
   private boolean lostRace;
-  private Optional<ClusterWrite> cluster = Optional.empty();
+  private WriteEngine engine = new DuckEngine(this);
 
   /** The latest version on which its work is known to be valid. */
   private Optional<TableSnapshot> parent;
@@ -135,6 +132,14 @@ public final class Transaction implements AutoCloseable {
     return base;
   }
 
+  TableName name() {
+    return name;
+  }
+
+  Sessions sessions() {
+    return sessions;
+  }
+
   public Author author() {
     return author;
   }
@@ -164,13 +169,13 @@ public final class Transaction implements AutoCloseable {
     return changes;
   }
 
-  void leaveFilesTo(ClusterWrite write) {
-    cluster = Optional.of(write);
+  void leaveFilesTo(WriteEngine other) {
+    engine = other;
   }
 
-  /** What writes and checks its new files in place of DuckDB, if anything does. */
-  Optional<ClusterWrite> cluster() {
-    return cluster;
+  /** What writes and checks the files of its query. */
+  WriteEngine engine() {
+    return engine;
   }
 
   /** Has it see the table without rows or task state, since its commit will replace them. */
@@ -257,7 +262,7 @@ public final class Transaction implements AutoCloseable {
   /**
    * @throws ConflictException if the work is not valid on that version
    */
-  private Change changeAfter(TableOperation.Ready<?> ready, Optional<TableSnapshot> version) {
+  Change changeAfter(TableOperation.Ready<?> ready, Optional<TableSnapshot> version) {
     Change change = ready.changeAfter().apply(version);
     if (!version.equals(base) && !version.orElseThrow().holds(change.removed())) {
       throw new ConflictException(table.name());
@@ -275,8 +280,11 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  /** While a new table waits to be published, its schema may come to be a shortcut. */
-  private void checkPlace() {
+  /**
+   * While a new table waits to be published, a view may take its name, or its schema come to be a
+   * shortcut.
+   */
+  void checkPlace() {
     checkName();
     if (parent.isEmpty()) {
       sessions.lakehouse().checkNoShortcutTo(name, table, Optional.empty());
@@ -291,7 +299,7 @@ public final class Transaction implements AutoCloseable {
           sessions
               .lakehouse()
               .draft()
-              .map(draft -> stage(draft, ready, change))
+              .map(draft -> StagedCommit.stage(draft, this, ready, parent, change))
               .orElseGet(() -> table.commit(parent, change));
       if (committed.isPresent()) {
         parent.ifPresentOrElse(
@@ -307,38 +315,12 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  private Optional<TableSnapshot> stage(Draft draft, TableOperation.Ready<?> ready, Change change) {
-    Branch branch = draft.branchOf(table).orElseThrow();
-    ScanFilter read = conflicts.rowsRead(readsAllRows).or(conflicts.rowsInherited());
-    // Parallel tasks have to be staged in the order of their versions.
-    synchronized (branch) {
-      Optional<TableSnapshot> committed = table.commit(parent, change);
-      if (committed.isPresent()) {
-        branch.add(
-            committed.get(), change, (latest, rivals) -> rebased(ready, read, latest, rivals));
-        draft.stage(
-            author.step(),
-            new StagedCommit(
-                branch, committed.get().version(), this::checkPlace, this::discardFiles));
-      }
-      return committed;
-    }
+  /** The rows of the table that its work rests on. */
+  ScanFilter rowsRead() {
+    return conflicts.rowsRead(readsAllRows).or(conflicts.rowsInherited());
   }
 
-  /** Its session has ended by the time that it is published. */
-  private Optional<Change> rebased(
-      TableOperation.Ready<?> ready, ScanFilter read, TableSnapshot latest, List<DataFile> rivals) {
-    author.supervisor().checkParent(name, latest);
-    try (Session duckdb = sessions.database().session()) {
-      return read.select(duckdb, latest.definition(), rivals).isEmpty()
-          ? Optional.of(changeAfter(ready, Optional.of(latest)))
-          : Optional.empty();
-    } catch (ConflictException e) {
-      return Optional.empty();
-    }
-  }
-
-  private void discardFiles() {
+  void discardFiles() {
     states.forEach(TaskState::discard);
     staging.discard();
   }

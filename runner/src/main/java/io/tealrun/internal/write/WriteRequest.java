@@ -24,29 +24,32 @@ import org.jspecify.annotations.Nullable;
  * One write of a script's result to a table, with every parameter in place.
  *
  * @param script any statements, then the query
- * @param where the predicate of replace_where, in brackets
- * @param deleteWhen the predicate of delete_when, in brackets
- * @param preparation what each run does before the script
- * @param batch the transaction identifier that makes it exactly-once
  * @param newFiles where it looks for the files that its table has not taken
+ * @param preparation what each run does before the script
  * @param alreadyDone why a version of the table needs this write no more, if so
- * @param statement the CREATE TABLE or INSERT that asks for it, if one does
- * @param cluster gives the rows that its script reads, if a cluster runs its query
  */
 public record WriteRequest(
-    TableName table,
-    WriteOptions options,
+    Settings settings,
     List<ParsedStatement> script,
-    Optional<Statement> where,
-    Optional<Statement> deleteWhen,
-    RowChecks checks,
-    Optional<String> batch,
     Optional<NewFiles> newFiles,
-    Optional<TableStatement> statement,
-    Optional<ClusterQuery> cluster,
     Consumer<LakehouseSession> preparation,
     Function<TableSnapshot, Optional<String>> alreadyDone,
     Author author) {
+
+  /** What its task or statement says, which no copy of it changes. */
+  record Settings(
+      TableName table,
+      WriteOptions options,
+      Optional<Statement> where,
+      Optional<Statement> deleteWhen,
+      RowChecks checks,
+      Optional<String> batch,
+      Optional<TableStatement> statement,
+      Optional<ClusterQuery> cluster) {}
+
+  private WriteRequest(Settings settings, List<ParsedStatement> script, Author author) {
+    this(settings, script, Optional.empty(), session -> {}, snapshot -> Optional.empty(), author);
+  }
 
   /** Checks that the options go together, and substitutes parameters in them. */
   public static WriteRequest of(
@@ -73,154 +76,122 @@ public record WriteRequest(
     }
     new Descriptions(options).refuseSecrets(subject);
     var text = new OptionText(script, params);
-
-    return new WriteRequest(
-        table,
-        options,
-        script,
-        options.where().map(where -> text.predicate("where of " + subject, where)),
-        options.deleteWhen().map(when -> text.predicate("delete_when of " + subject, when)),
-        cluster.isPresent() && ClusterQuery.writesFiles(options.mode())
-            ? RowChecks.ofCluster(options.checks(), subject)
-            : RowChecks.of(options.checks(), script, params, subject),
-        options
-            .batchId()
-            .map(id -> Batches.identifier(author.task(), text.plain("batch_id of " + subject, id))),
-        Optional.empty(),
-        Optional.empty(),
-        cluster,
-        session -> {},
-        snapshot -> Optional.empty(),
-        author);
+    var settings =
+        new Settings(
+            table,
+            options,
+            options.where().map(where -> text.predicate("where of " + subject, where)),
+            options.deleteWhen().map(when -> text.predicate("delete_when of " + subject, when)),
+            cluster.isPresent() && ClusterQuery.writesFiles(options.mode())
+                ? RowChecks.ofCluster(options.checks(), subject)
+                : RowChecks.of(options.checks(), script, params, subject),
+            options
+                .batchId()
+                .map(
+                    id ->
+                        Batches.identifier(
+                            author.task(), text.plain("batch_id of " + subject, id))),
+            Optional.empty(),
+            cluster);
+    return new WriteRequest(settings, script, author);
   }
 
   /** The write that a CREATE TABLE or INSERT asks for. */
   public static WriteRequest of(TableName table, TableStatement statement, Author author) {
-    return new WriteRequest(
-        table,
-        WriteOptions.of(new TableStatementRules(statement).mode()),
-        List.of(statement.query().parsed()),
-        Optional.empty(),
-        Optional.empty(),
-        new RowChecks(List.of(), Map.of()),
-        Optional.empty(),
-        Optional.empty(),
-        Optional.of(statement),
-        Optional.empty(),
-        session -> {},
-        snapshot -> Optional.empty(),
-        author);
+    var settings =
+        new Settings(
+            table,
+            WriteOptions.of(new TableStatementRules(statement).mode()),
+            Optional.empty(),
+            Optional.empty(),
+            new RowChecks(List.of(), Map.of()),
+            Optional.empty(),
+            Optional.of(statement),
+            Optional.empty());
+    return new WriteRequest(settings, List.of(statement.query().parsed()), author);
   }
 
   public WriteRequest from(Author other) {
-    return new WriteRequest(
-        table,
-        options,
-        script,
-        where,
-        deleteWhen,
-        checks,
-        batch,
-        newFiles,
-        statement,
-        cluster,
-        preparation,
-        alreadyDone,
-        other);
+    return new WriteRequest(settings, script, newFiles, preparation, alreadyDone, other);
   }
 
   /** The same write, of the files that match a pattern and that its table has not taken. */
   public WriteRequest ofNewFiles(
       String pattern, Map<String, @Nullable Object> params, Lakehouse lakehouse) {
     Optional<NewFiles> files = Optional.of(NewFiles.of(pattern, this, params, lakehouse));
-    return new WriteRequest(
-        table,
-        options,
-        script,
-        where,
-        deleteWhen,
-        checks,
-        batch,
-        files,
-        statement,
-        cluster,
-        preparation,
-        alreadyDone,
-        author);
+    return new WriteRequest(settings, script, files, preparation, alreadyDone, author);
   }
 
   /** The same write, of another script's rows. */
   public WriteRequest withScript(List<ParsedStatement> other) {
-    return new WriteRequest(
-        table,
-        options,
-        other,
-        where,
-        deleteWhen,
-        checks,
-        batch,
-        newFiles,
-        statement,
-        cluster,
-        preparation,
-        alreadyDone,
-        author);
+    return new WriteRequest(settings, other, newFiles, preparation, alreadyDone, author);
   }
 
   public WriteRequest preparedBy(Consumer<LakehouseSession> action) {
-    return new WriteRequest(
-        table,
-        options,
-        script,
-        where,
-        deleteWhen,
-        checks,
-        batch,
-        newFiles,
-        statement,
-        cluster,
-        action,
-        alreadyDone,
-        author);
+    return new WriteRequest(settings, script, newFiles, action, alreadyDone, author);
   }
 
   /** The same write, which is skipped on a version for which {@code reason} gives one. */
   public WriteRequest skippedIf(Function<TableSnapshot, Optional<String>> reason) {
     Function<TableSnapshot, Optional<String>> either =
         snapshot -> alreadyDone.apply(snapshot).or(() -> reason.apply(snapshot));
-    return new WriteRequest(
-        table,
-        options,
-        script,
-        where,
-        deleteWhen,
-        checks,
-        batch,
-        newFiles,
-        statement,
-        cluster,
-        preparation,
-        either,
-        author);
+    return new WriteRequest(settings, script, newFiles, preparation, either, author);
+  }
+
+  public TableName table() {
+    return settings.table();
+  }
+
+  public WriteOptions options() {
+    return settings.options();
+  }
+
+  /** The predicate of replace_where, in brackets. */
+  public Optional<Statement> where() {
+    return settings.where();
+  }
+
+  /** The predicate of delete_when, in brackets. */
+  public Optional<Statement> deleteWhen() {
+    return settings.deleteWhen();
+  }
+
+  public RowChecks checks() {
+    return settings.checks();
+  }
+
+  /** The transaction identifier that makes it exactly-once. */
+  public Optional<String> batch() {
+    return settings.batch();
+  }
+
+  /** The CREATE TABLE or INSERT that asks for it, if one does. */
+  public Optional<TableStatement> statement() {
+    return settings.statement();
+  }
+
+  /** Gives the rows that its script reads, if a cluster runs its query. */
+  public Optional<ClusterQuery> cluster() {
+    return settings.cluster();
   }
 
   /** All the users' SQL in it: the script, then any predicate as a query, then the checks. */
   public List<Statement> statements() {
     return Stream.of(
             script.stream().map(ParsedStatement::statement),
-            Stream.concat(where.stream(), deleteWhen.stream())
+            Stream.concat(where().stream(), deleteWhen().stream())
                 .map(predicate -> predicate.withText("SELECT " + predicate.text())),
-            checks.statements().stream())
+            checks().statements().stream())
         .flatMap(part -> part)
         .toList();
   }
 
   public boolean leavesFilesToCluster() {
-    return cluster.isPresent() && ClusterQuery.writesFiles(options.mode());
+    return cluster().isPresent() && ClusterQuery.writesFiles(options().mode());
   }
 
   Optional<TableStatementRules> rules() {
-    return statement.map(TableStatementRules::new);
+    return statement().map(TableStatementRules::new);
   }
 
   /** Reports a mismatch between the query and the table at the query's place. */
@@ -229,15 +200,16 @@ public record WriteRequest(
       return step.get();
     } catch (TealrunException e) {
       throw new QueryException(
-          query().place() + ": Cannot write " + table + ". " + e.getMessage(), e);
+          query().place() + ": Cannot write " + table() + ". " + e.getMessage(), e);
     }
   }
 
-  List<ParsedStatement> leading() {
+  /** The statements before the query. */
+  public List<ParsedStatement> leading() {
     return script.subList(0, script.size() - 1);
   }
 
-  Statement query() {
+  public Statement query() {
     return script.get(script.size() - 1).statement();
   }
 }

@@ -1,0 +1,77 @@
+package io.tealrun.internal.write;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.Check;
+import io.tealrun.Column;
+import io.tealrun.internal.sql.Literals;
+import io.tealrun.internal.sql.Statement;
+import java.util.Optional;
+
+/** The SQL by which DuckDB finds the rows of a subject that fail a check. */
+record CheckSql(RowChecks checks, RowChecks.Subject subject) {
+  /** What conditions call the row that they judge. */
+  static final String ROW = "tealrun_checked";
+
+  /** Empty if every row passes. */
+  Optional<BadRows> badRows(Check check) {
+    return BadRows.find(subject.session(), query(check));
+  }
+
+  private Statement query(Check check) {
+    if (check.condition() instanceof Check.Unique unique) {
+      return repeatedKeys(unique);
+    } else if (check.condition() instanceof Check.Sql) {
+      return checks.statement(check);
+    }
+    return sql("FROM %s %s WHERE %s".formatted(RowChecks.RESULT, ROW, badIf(check)));
+  }
+
+  private Statement repeatedKeys(Check.Unique unique) {
+    String key =
+        unique.columns().stream()
+            .map(name -> comparable("", column("unique", name)) + " AS " + identifier(name))
+            .collect(joining(", "));
+    String known =
+        unique.columns().stream()
+            .map(name -> identifier(column("unique", name).name()) + " IS NOT NULL")
+            .collect(joining(" AND "));
+    return sql(
+        "SELECT %s, count(*) AS times FROM %s WHERE %s GROUP BY ALL HAVING count(*) > 1"
+            .formatted(key, subject.unique().mayRepeatIn(unique), known));
+  }
+
+  /** The condition on which the row {@link #ROW} fails not_null, accepted_values or references. */
+  String badIf(Check check) {
+    if (check.condition() instanceof Check.NotNull notNull) {
+      return notNull.columns().stream()
+          .map(name -> identifier(column("not_null", name).name()) + " IS NULL")
+          .collect(joining(" OR "));
+    } else if (check.condition() instanceof Check.AcceptedValues accepted) {
+      Column column = column("accepted_values", accepted.column());
+      // In a pipeline file a code such as 1 or true is text for a text column.
+      String values =
+          accepted.values().stream()
+              .map(value -> column.type().equals("VARCHAR") ? value.toString() : value)
+              .map(Literals::of)
+              .collect(joining(", "));
+      return comparable("", column) + " NOT IN (" + values + ")";
+    }
+    return ForeignKey.of(check).orElseThrow().isBrokenIf(subject, checks.statement(check));
+  }
+
+  private Column column(String option, String name) {
+    return RowChecks.column(subject.columns(), option, name);
+  }
+
+  /** The SQL of a column's value, free of any collation that a query gave it. */
+  static String comparable(String prefix, Column column) {
+    String value = prefix + identifier(column.name());
+    return column.type().equals("VARCHAR") ? Collations.bytewise(value) : value;
+  }
+
+  private static Statement sql(String text) {
+    return new Statement("A check", 1, text);
+  }
+}

@@ -1,0 +1,221 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.QueryException;
+import io.tealrun.WriteResult;
+import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.delta.WriteRules;
+import io.tealrun.internal.files.NoFilesException;
+import io.tealrun.internal.result.ImmutableWriteResult;
+import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.write.TableOperation.Prepared;
+import io.tealrun.internal.write.TableOperation.Ready;
+import io.tealrun.internal.write.TableOperation.Unchanged;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * One transaction's try at a {@link QueryWrite}. This is the path that all modes share, in a run
+ * and in a plan: see whether the write is needed, fit the query to the table, stage, and check.
+ */
+final class WriteAttempt {
+  private final QueryWrite write;
+  private final WriteRequest request;
+  private final Transaction transaction;
+  private final LakehouseSession session;
+  private final Quarantine quarantine;
+
+  WriteAttempt(QueryWrite write, Transaction transaction) {
+    this.write = write;
+    this.request = write.request;
+    this.transaction = transaction;
+    this.session = transaction.session();
+    this.quarantine = new Quarantine(write, transaction);
+  }
+
+  Prepared<WriteResult> prepare() {
+    Optional<TableSnapshot> base = transaction.base();
+    Optional<TableDefinition> current = base.map(TableSnapshot::definition);
+    checkExistence(current);
+    Optional<String> needless = base.flatMap(write::whyNeedless);
+    if (needless.isPresent()) {
+      return new Unchanged<>(skipped(base, needless.get()));
+    }
+    TargetDefinition target = writableTarget(current);
+    Optional<FileLoad> load = FileLoad.begin(request, transaction);
+    Optional<String> quiet = load.flatMap(FileLoad::whyNeedless);
+    if (quiet.isPresent()) {
+      return load.get().withoutRows(after -> skipped(after, quiet.get()));
+    }
+    var values = new FileValues(request, session, target);
+
+    StagedRows staged;
+    try {
+      staged = runScript(target, values);
+    } catch (NoFilesException e) {
+      if (!write.mayHaveNoFiles() || load.isPresent()) {
+        throw e;
+      }
+      return new Unchanged<>(skipped(base, "it has no file to read"));
+    } catch (QueryException e) {
+      throw values.explain(e);
+    }
+    boolean hasNoRows = staged.queryRows() + quarantine.rows() == 0;
+    if (base.isEmpty() && !write.replacesTable() && hasNoRows && values.areUntyped()) {
+      return new Unchanged<>(
+          skipped(base, "its files have no rows to take the columns' types from"));
+    } else if (base.isEmpty() && hasNoRows) {
+      values.checkTypesAreKnown();
+    }
+    if (staged.definition().schema().field(Change.CHANGE_TYPE.name()).isPresent()) {
+      transaction.changes().noteTypesHeeded();
+    }
+    if (write.replacesTable()
+        && transaction.changes().areRead()
+        && !transaction.dependsOnOwnRows()) {
+      transaction.startAnew();
+    }
+    var rows =
+        new StagedWrite(write, transaction, transaction.engine().enforceRules(staged), quarantine);
+    List<String> remarks = rows.check();
+    UnaryOperator<WriteResult> told =
+        result -> {
+          remarks.forEach(request.author().supervisor()::advise);
+          return result;
+        };
+    if (load.isPresent()) {
+      load.get().finish();
+    } else if (rows.changesNothing()) {
+      String reason = rows.whyUnchanged();
+      return quarantine.rows() == 0
+          ? new Unchanged<>(told.apply(skipped(base, reason)))
+          : TaskState.commitAlone(
+              transaction, Map.of(), after -> told.apply(skipped(Optional.of(after), reason)));
+    }
+    return new Ready<>(rows::changeAfter, committed -> told.apply(rows.resultAt(committed)));
+  }
+
+  private StagedRows runScript(TargetDefinition target, FileValues values) {
+
+    request.preparation().accept(session);
+    ClusterWrite.begin(request, transaction).ifPresent(transaction::leaveFilesTo);
+    request.leading().forEach(session::run);
+    Supplier<StagedRows> rest =
+        session.query(
+            request.query(),
+            sql -> {
+              QuerySchema query = fit(sql, target, values);
+              new FullRefresh(request, transaction).prepare();
+              if (!request.checks().quarantine()) {
+                return write.stage(transaction, query);
+              }
+              quarantine.keep(sql);
+              return () -> stageGoodRows(target, quarantine.takeOutBadRows(query));
+            });
+    Collations.ignoreDefault(session.duckdb());
+    return rest.get();
+  }
+
+  /**
+   * {@link FileValues} goes on tracing values through the user's query, and not through this one.
+   */
+  private StagedRows stageGoodRows(TargetDefinition target, String rows) {
+
+    return session
+        .followUp(
+            request.query().withText(rows),
+            sql -> write.stage(transaction, QuerySchema.of(request, session.duckdb(), sql, target)))
+        .get();
+  }
+
+  /** The same path, stopped before any row is read: see {@link QueryWrite#plan}. */
+  Optional<TableDefinition> plan(BiConsumer<LakehouseSession, ParsedStatement> leading) {
+    Optional<TableDefinition> current =
+        session.snapshots().files(request.table()).map(TableScan::definition);
+    checkExistence(current);
+    if (current.isPresent() && write.leavesExistingTable()) {
+      return Optional.empty();
+    }
+    TargetDefinition target = writableTarget(current);
+    Optional<String> quiet = FileLoad.begin(request, transaction).flatMap(FileLoad::whyNeedless);
+    if (quiet.isPresent()) {
+      throw new NoFilesException(quiet.get());
+    }
+    var values = new FileValues(request, session, target);
+
+    request.preparation().accept(session);
+    request.leading().forEach(statement -> leading.accept(session, statement));
+    QuerySchema query =
+        session.query(
+            request.query(),
+            sql -> {
+              QuerySchema fitted = fit(sql, target, values);
+              request.atQuery(() -> session.duckdb().describe(fitted.converted(session.duckdb())));
+              if (request.checks().quarantine()) {
+                quarantine.keep("FROM (" + sql + "\n) LIMIT 0");
+              }
+              return fitted;
+            });
+    quarantine.bind(query);
+    session
+        .duckdb()
+        .execute("CREATE TEMP VIEW " + RowChecks.RESULT + " AS " + query.definition().emptyQuery());
+    write.bind(transaction, query);
+    request
+        .checks()
+        .judging()
+        .bind(session, query.definition().columns(), Optional.of(request.table()));
+    return Optional.of(query.definition());
+  }
+
+  private void checkExistence(Optional<TableDefinition> current) {
+    request.rules().ifPresent(rules -> rules.checkExistence(request.table().toString(), current));
+  }
+
+  private TargetDefinition writableTarget(Optional<TableDefinition> current) {
+    var target =
+        new TargetDefinition(
+            transaction.base(),
+            current,
+            request.options(),
+            request.author().tableProperties(),
+            write.replacesTable());
+    TableDefinition configured = target.withProperties();
+    if (target.base().isPresent()) {
+      TableSnapshot base = target.base().get();
+      transaction.table().checkWritable(target.base(), base.definition());
+      if (write.removesRows()) {
+        WriteRules.checkRowsReplaceable(base, configured);
+      }
+    }
+    return target;
+  }
+
+  private QuerySchema fit(String sql, TargetDefinition target, FileValues values) {
+    QuerySchema query = QuerySchema.of(request, session.duckdb(), sql, target);
+    write.noteQueryColumns(query.columns().all());
+    values.check(query);
+    transaction.table().checkWritable(target.base(), query.definition());
+    target.base().ifPresent(base -> WriteRules.checkClustering(base, query.definition()));
+
+    WriteRules.checkFileFormat(transaction.table().name(), query.definition());
+    target.checkFeatures(request.table(), query.definition());
+    return query;
+  }
+
+  private WriteResult skipped(Optional<TableSnapshot> snapshot, String reason) {
+    return ImmutableWriteResult.skipped(
+        transaction.table().name(),
+        snapshot.map(TableSnapshot::version).orElse(ReadSet.ABSENT),
+        snapshot.map(present -> present.definition().columns()).orElse(List.of()),
+        reason);
+  }
+}
