@@ -142,6 +142,93 @@ class CharVarcharTest {
     assertThat(lake.rows("SELECT c, p FROM t")).containsExactlyInAnyOrder("new|x ", "b  |y ");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DELETE FROM u WHERE id IN (SELECT 1 FROM t WHERE c = 'a')",
+        "DELETE FROM u WHERE id IN (SELECT CASE c WHEN 'a' THEN 1 END FROM dbo.t)",
+        "DELETE FROM u USING t AS x WHERE x.c = 'a' AND x.v = u.c",
+        "DELETE FROM u USING (FROM t) x(d) WHERE d IN ('a', 'é') AND v = c",
+        "DELETE FROM u USING (SELECT * EXCLUDE (c) RENAME (p AS d) FROM t) x WHERE d = 'x' AND c = 'a'",
+        "DELETE FROM u USING (SELECT * REPLACE (rtrim(c) AS c) FROM t) x WHERE x.c = 'a' AND id = 1",
+        "DELETE FROM u USING table_changes('t', 0) x WHERE x.c = 'a' AND x.v = u.c",
+        "WITH t AS (SELECT c AS d, v FROM t WHERE p = 'x') DELETE FROM u USING t WHERE d = 'a' AND v = c",
+        "WITH x AS (FROM t UNION ALL FROM t) DELETE FROM u WHERE c IN (SELECT v FROM x WHERE c = 'a')",
+        "MERGE INTO u USING t ON u.c = t.v AND t.p = 'x' WHEN MATCHED AND t.c = 'a' THEN DELETE"
+      })
+  void theTablesThatAStatementReadsAreComparedAsSparkDoes(String statement) {
+    lake.append("u", "FROM (VALUES (1, 'a'), (2, 'b')) v(id, c)");
+
+    lake.con().sql(statement);
+
+    assertThat(lake.rows("FROM u")).containsExactly("2|b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE t SET v = 'new' WHERE c = 'a'",
+        "UPDATE t SET v = 'new' WHERE v IN (SELECT c FROM u WHERE c = 'a')",
+        "UPDATE t SET v = 'new' WHERE EXISTS (FROM t AS x WHERE x.c = 'a' AND x.c = t.c)",
+        "UPDATE t SET v = 'new' FROM (SELECT 'a' AS id) c WHERE c.id = 'a' AND p = 'x'",
+        "MERGE INTO t USING u ON t.v = u.c WHEN MATCHED THEN UPDATE SET v = if(t.c = 'a', 'new', 'old'), m = NULL",
+        "MERGE INTO t USING u ON false WHEN NOT MATCHED AND c = 'a' THEN INSERT (c, v) VALUES (c, 'new')"
+      })
+  void onlyWhatMeetsACharColumnIsPadded(String statement) {
+    lake.append("u", "SELECT 'a' AS c");
+
+    lake.con().sql(statement);
+
+    assertThat(lake.rows("SELECT c FROM t WHERE v = 'new'")).containsExactly("a  ");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      DELETE FROM t WHERE c <> lower('A') ; a computed value
+      DELETE FROM t WHERE c NOT IN ('b', getvariable('code')) ; a computed value
+      DELETE FROM t WHERE c <> p ; p, which is CHAR(2)
+      DELETE FROM t WHERE c NOT IN ('b', v) ; may or may not be padded
+      DELETE FROM t WHERE NOT EXISTS (FROM range(1) WHERE c = 'a') ; may or may not be padded
+      MERGE INTO t USING (SELECT p AS c FROM t) s USING (c) WHEN NOT MATCHED BY SOURCE THEN DELETE ; which is CHAR(3)
+      """)
+  void aComparisonThatCannotBePaddedIsRefused(String statement, String cause) {
+    assertThatThrownBy(() -> lake.con().sql(statement))
+        .hasMessageContainingAll("compares c", cause, "rtrim(c)");
+    assertThat(lake.commitFile("t", 1)).doesNotExist();
+  }
+
+  @Test
+  void checksCompareAsSparkDoes() {
+    ResultWriter write = lake.con().sql("SELECT 'x' AS c, 'y' AS p").write().mode(Mode.APPEND);
+
+    write
+        .check(Check.acceptedValues("c", "x"))
+        .check(Check.references("c", "t.p"))
+        .saveAsTable("t");
+
+    assertThatThrownBy(() -> write.check(Check.sql("FROM $result WHERE c = 'x'")).saveAsTable("t"))
+        .isInstanceOf(CheckFailedException.class);
+  }
+
+  @Test
+  void aQuarantineJudgesValuesAsTheyWouldBeStored() {
+    lake.con()
+        .sql("SELECT unnest(['a', 'd', 'e ', 'f', 'g ']) AS c, 'x' AS p")
+        .write()
+        .mode(Mode.APPEND)
+        .check(Check.unique("c").onFailure(Check.OnFailure.QUARANTINE))
+        .check(Check.acceptedValues("c", "a", "d", "e", "g").onFailure(Check.OnFailure.QUARANTINE))
+        .check(Check.sql("FROM $result WHERE c = 'g'").onFailure(Check.OnFailure.QUARANTINE))
+        .saveAsTable("t");
+
+    assertThat(lake.rows("SELECT c FROM t")).containsExactlyInAnyOrder("a  ", "b  ", "d  ", "e  ");
+    assertThat(lake.rows("SELECT c FROM t_quarantine")).containsExactlyInAnyOrder("a", "f", "g ");
+  }
+
   @Test
   void aJdbcBatchComparesAsItsEntriesWould() throws SQLException {
     try (var jdbc = lake.con().dataSource().getConnection();

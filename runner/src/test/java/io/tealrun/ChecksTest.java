@@ -54,6 +54,41 @@ class ChecksTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      FLOAT          | 0.1, 0.20, 1e3               | 0.1, 0.2, 1000      | 0.3
+      DOUBLE         | 0.12345678901234567, 1       | 0.12345678901234567 | 0.1
+      INTEGER        | 01, 1.50                     | 1                   | 2
+      DECIMAL(3, 1)  | 1.10, 1.250                  | 1.1                 | 1.3
+      DECIMAL(38, 0) | 0.5, 2                       | 2                   | 1
+      BIGINT         | 9007199254740993, 1e3        | 9007199254740993    | 9007199254740992
+      VARCHAR        | 0.0000001, true              | 0.0000001, true     | 1E-7
+      """)
+  void acceptedValuesAreThoseOfTheColumnsType(String type, String accepted, String good, String bad)
+      throws IOException {
+    String task = "mode: overwrite, checks: [{accepted_values: {a: [" + accepted + "]}}]";
+    String rows = "SELECT unnest(string_split('%s', ', '))::%s AS a";
+
+    run(task, rows.formatted(good, type)).orThrow();
+
+    assertThatThrownBy(run(task, rows.formatted(bad, type))::orThrow)
+        .hasMessageContaining("failed on 1 row");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FLOAT", "DOUBLE", "DECIMAL(3, 1)"})
+  void anAcceptedFractionMayBeOfAnyJavaType(String type) {
+    lake.run(
+            lake.task("u", Mode.APPEND, "SELECT unnest([0.1, 0.2, 0.3])::" + type + " AS a")
+                .check(Check.acceptedValues("a", 0.1, 0.2f).onFailure(Check.OnFailure.QUARANTINE)))
+        .orThrow();
+
+    assertThat(lake.rows("FROM u")).containsExactlyInAnyOrder("0.1", "0.2");
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {"mode: overwrite", "mode: merge, key: [id]", "mode: replace_where, where: id = 2"})
   void checksSeeTheNewRowsAndTheTableAsItWouldBe(String mode) throws IOException {

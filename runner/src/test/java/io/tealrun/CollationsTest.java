@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.internal.util.Json;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,6 +115,63 @@ class CollationsTest {
 
     writer(query, Mode.REPLACE_WHERE).where("k COLLATE NOCASE = 'abc'").saveAsTable("t");
     assertThat(lake.rows("SELECT k, id FROM t")).containsExactly("abc|2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DELETE FROM t WHERE k <> 'abc'",
+        "DELETE FROM t WHERE id NOT IN (SELECT id FROM t AS x WHERE x.k = 'abc')",
+        "DELETE FROM u WHERE k NOT IN (SELECT k FROM t)",
+        "DELETE FROM u WHERE k NOT IN (SELECT * EXCLUDE (s, id) FROM t)",
+        "DELETE FROM u WHERE NOT EXISTS (FROM u AS x NATURAL JOIN t)",
+        "MERGE INTO u USING t ON u.k = t.k WHEN NOT MATCHED BY SOURCE THEN DELETE",
+        "MERGE INTO u USING (FROM t) x USING (k) WHEN NOT MATCHED BY SOURCE THEN DELETE",
+        "MERGE INTO u USING (SELECT DISTINCT k FROM t) x ON false WHEN NOT MATCHED THEN INSERT",
+        "MERGE INTO u USING (FROM u EXCEPT SELECT k FROM t) x ON false WHEN NOT MATCHED THEN INSERT"
+      })
+  void aStatementDoesNotCompareOneByItsBytesInAnyTable(String statement) throws Exception {
+    createCollatedTable();
+    lake.append("u", "SELECT 'abc' AS k");
+
+    assertThatThrownBy(() -> lake.con().sql(statement))
+        .hasMessageContainingAll("names k", "UTF8_LCASE");
+  }
+
+  @Test
+  void aStatementMayCopyOneOrSayHowToCompareIt() throws Exception {
+    createCollatedTable();
+
+    lake.con()
+        .sql(
+            """
+        MERGE INTO t USING (SELECT 'abc' AS k, id + 1 AS id FROM t WHERE k IS NOT NULL AND EXISTS (FROM t)) x
+          ON t.k COLLATE NOCASE = x.k
+          WHEN MATCHED THEN UPDATE SET k = x.k, s = t.s, id = x.id
+          WHEN NOT MATCHED THEN INSERT (k) VALUES (k)""");
+
+    assertThat(lake.rows("SELECT k, id FROM t")).containsExactly("abc|2");
+  }
+
+  @Test
+  void aCheckDoesNotCompareOneByItsBytes() throws Exception {
+    createCollatedTable();
+    String query = "SELECT 'abc' AS k";
+
+    for (Check check :
+        List.of(
+            Check.acceptedValues("k", "ABC"),
+            Check.references("k", "t.k"),
+            Check.sql("FROM $result WHERE k = 'ABC'"))) {
+      for (Check.OnFailure action : List.of(Check.OnFailure.FAIL, Check.OnFailure.QUARANTINE)) {
+        assertThatThrownBy(
+                () -> writer(query, Mode.APPEND).check(check.onFailure(action)).saveAsTable("t"))
+            .hasMessageContainingAll("names k", "UTF8_LCASE");
+      }
+    }
+    assertThatThrownBy(
+            () -> writer(query, Mode.APPEND).check(Check.references("k", "t.k")).saveAsTable("u"))
+        .hasMessageContainingAll("references names k", "UTF8_LCASE");
   }
 
   @Test

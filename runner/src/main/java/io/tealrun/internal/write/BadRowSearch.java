@@ -33,9 +33,6 @@ final class BadRowSearch {
   /** The number of each bad row, with the position of each check that it fails. */
   static final String FAILURES = "tealrun_failures";
 
-  /** The condition on a row of {@code changes} that the source no longer has. */
-  static final String RETRACTS = QueryColumns.CHANGE_TYPE + " IN ('delete', 'update_preimage')";
-
   /** Each round scans the table, so a long chain of rows would take quadratic time. */
   private static final int MAX_ROUNDS = 100;
 
@@ -147,7 +144,7 @@ final class BadRowSearch {
         .formatted(
             NUMBER,
             FAILURES,
-            inTableTypes("(FROM %s WHERE %s)".formatted(ROWS, RETRACTS)),
+            inTableTypes("(FROM %s WHERE %s)".formatted(ROWS, QueryColumns.RETRACTS)),
             known(options.key()),
             inTableTypes("(FROM %s SEMI JOIN %s USING (%s))".formatted(ROWS, FAILURES, NUMBER)),
             same("key", update, "tealrun_before", "tealrun_bad"),
@@ -186,7 +183,12 @@ final class BadRowSearch {
 
   private RowChecks.Subject subject(List<Column> columns, Check check) {
     return new RowChecks.Subject(
-        session, columns, 0, () -> parents(check), Optional.of(write.request.table()));
+        session,
+        columns,
+        0,
+        () -> parents(check),
+        Optional.of(write.request.table()),
+        query.definition().schema());
   }
 
   /** The keys that the table will have, for a check that refers to it. */
@@ -273,7 +275,7 @@ final class BadRowSearch {
     Session duckdb = session.duckdb();
     String digest = QuarantineColumns.digest(given);
     session.followUp(
-        checks.statement(check),
+        new CheckSql(checks, subject(given, check)).written(check),
         sql ->
             duckdb.keep(
                 "CREATE OR REPLACE TEMP TABLE tealrun_returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun_digest"
@@ -321,11 +323,21 @@ final class BadRowSearch {
   /** A value that does not fit passes as NULL, and the write then refuses it. */
   private String inTableTypes(String rows) {
     return typed.stream()
-        .map(
-            column ->
-                (given.contains(column) ? "%1$s" : "TRY_CAST(%1$s AS %2$s) AS %1$s")
-                    .formatted(identifier(column.name()), column.type()))
+        .map(column -> inTableType(column) + " AS " + identifier(column.name()))
         .collect(joining(", ", "(SELECT ", ", " + NUMBER + " FROM " + rows + ")"));
+  }
+
+  private String inTableType(Column column) {
+    String name = identifier(column.name());
+    String value =
+        given.contains(column) ? name : "TRY_CAST(%s AS %s)".formatted(name, column.type());
+    return query
+        .definition()
+        .schema()
+        .field(column.name())
+        .flatMap(SparkStrings::charType)
+        .map(type -> type.padSql(value))
+        .orElse(value);
   }
 
   private void noteIf(Check check, String rows, String condition) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
 import io.tealrun.Column;
+import io.tealrun.internal.delta.DeltaType.BoundedString;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.Statement;
 import java.util.Optional;
@@ -23,9 +25,17 @@ record CheckSql(RowChecks checks, RowChecks.Subject subject) {
     if (check.condition() instanceof Check.Unique unique) {
       return repeatedKeys(unique);
     } else if (check.condition() instanceof Check.Sql) {
-      return checks.statement(check);
+      return written(check);
     }
     return sql("FROM %s %s WHERE %s".formatted(RowChecks.RESULT, ROW, badIf(check)));
+  }
+
+  /** The user's own query in a sql check. */
+  Statement written(Check check) {
+    Statement query = checks.statement(check);
+    return subject.target().isEmpty()
+        ? query
+        : SparkStrings.inCheck(subject.session(), subject.schema(), query);
   }
 
   private Statement repeatedKeys(Check.Unique unique) {
@@ -49,16 +59,23 @@ record CheckSql(RowChecks checks, RowChecks.Subject subject) {
           .map(name -> identifier(column("not_null", name).name()) + " IS NULL")
           .collect(joining(" OR "));
     } else if (check.condition() instanceof Check.AcceptedValues accepted) {
-      Column column = column("accepted_values", accepted.column());
-      // In a pipeline file a code such as 1 or true is text for a text column.
-      String values =
-          accepted.values().stream()
-              .map(value -> column.type().equals("VARCHAR") ? value.toString() : value)
-              .map(Literals::of)
-              .collect(joining(", "));
-      return comparable("", column) + " NOT IN (" + values + ")";
+      return isNotAccepted(accepted);
     }
     return ForeignKey.of(check).orElseThrow().isBrokenIf(subject, checks.statement(check));
+  }
+
+  private String isNotAccepted(Check.AcceptedValues check) {
+    Column column = column("accepted_values", check.column());
+    Optional<Field> stored = subject.schema().field(column.name());
+    stored.ifPresent(
+        field -> Collations.checkComparable(field, "accepted_values", Collations.USE_SQL_CHECK));
+    Optional<BoundedString> padding = stored.flatMap(SparkStrings::charType);
+    return AcceptedValues.of(column, check.values()).stream()
+        .map(
+            value ->
+                padding.isPresent() ? SparkStrings.padded(value.toString(), padding.get()) : value)
+        .map(Literals::of)
+        .collect(joining(", ", comparable("", column) + " NOT IN (", ")"));
   }
 
   private Column column(String option, String name) {

@@ -11,6 +11,8 @@ import java.util.stream.Stream;
  * refusing to compare a column to which the table gives one of Spark's.
  */
 final class Collations {
+  static final String USE_SQL_CHECK = "Use a sql check that says how to compare it.";
+
   private Collations() {}
 
   /** The SQL of a string that compares by its bytes, whatever collation it came with. */

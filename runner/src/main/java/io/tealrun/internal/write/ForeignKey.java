@@ -6,11 +6,14 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.Check;
 import io.tealrun.Column;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The SQL of the check references. */
 record ForeignKey(Check.References check) {
@@ -47,14 +50,31 @@ record ForeignKey(Check.References check) {
     boolean own = refersToTarget(subject);
     List<Column> parents =
         own ? subject.columns() : session.followUp(table, session.duckdb()::describe);
+    Struct parentSchema =
+        own || subject.target().isEmpty()
+            ? subject.schema()
+            : SparkStrings.schemaOf(session, tableName()).orElse(RowChecks.NO_TABLE);
     List<String> known = new ArrayList<>();
     List<String> same = new ArrayList<>();
     for (int i = 0; i < check.columns().size(); i++) {
       Column column = RowChecks.column(subject.columns(), "references", check.columns().get(i));
       Column key = RowChecks.column(parents, "references to " + check.table(), check.keys().get(i));
       known.add(CheckSql.ROW + "." + identifier(column.name()) + " IS NOT NULL");
+      List<Field> stored =
+          Stream.concat(
+                  subject.schema().field(column.name()).stream(),
+                  parentSchema.field(key.name()).stream())
+              .toList();
+      stored.forEach(
+          field -> Collations.checkComparable(field, "references", Collations.USE_SQL_CHECK));
+      // Spark pads the shorter of two CHAR(n) columns.
+      boolean areChars =
+          stored.stream().filter(field -> SparkStrings.charType(field).isPresent()).count() == 2;
       same.add(
-          value(PARENT, key, column) + " IS NOT DISTINCT FROM " + value(CheckSql.ROW, column, key));
+          (areChars
+                  ? "rtrim(%s, ' ') IS NOT DISTINCT FROM rtrim(%s, ' ')"
+                  : "%s IS NOT DISTINCT FROM %s")
+              .formatted(value(PARENT, key, column), value(CheckSql.ROW, column, key)));
     }
     return "%s AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
         .formatted(

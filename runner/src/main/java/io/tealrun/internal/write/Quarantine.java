@@ -12,7 +12,6 @@ import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
@@ -125,8 +124,8 @@ final class Quarantine {
     List<String> conditions = new ArrayList<>(List.of("false"));
     if (transaction.changes().areRead()
         && columns.stream()
-            .anyMatch(column -> column.name().equalsIgnoreCase(Change.CHANGE_TYPE.name()))) {
-      conditions.add(BadRowSearch.RETRACTS);
+            .anyMatch(column -> column.name().equalsIgnoreCase(QueryColumns.CHANGE_TYPE))) {
+      conditions.add(QueryColumns.RETRACTS);
     }
     // A delete needs no value but those that say which row it is for, and when.
     request
@@ -146,8 +145,27 @@ final class Quarantine {
         sql -> duckdb.keep("CREATE TEMP TABLE " + EXEMPT + " AS " + sql));
   }
 
-  private String judged() {
-    return "(FROM %s ANTI JOIN %s USING (%s))".formatted(ROWS, EXEMPT, NUMBER);
+  /** The rows that can be bad, with the padding that a CHAR(n) column would give their text. */
+  private String judged(QuerySchema query) {
+    String padded =
+        columns.stream()
+            .filter(column -> column.type().equals("VARCHAR"))
+            .flatMap(
+                column ->
+                    query
+                        .definition()
+                        .schema()
+                        .field(column.name())
+                        .flatMap(SparkStrings::charType)
+                        .stream()
+                        .map(
+                            type ->
+                                type.padSql(identifier(column.name()))
+                                    + " AS "
+                                    + identifier(column.name())))
+            .collect(joining(", "));
+    return "(SELECT *%s FROM %s ANTI JOIN %s USING (%s))"
+        .formatted(padded.isEmpty() ? "" : " REPLACE (" + padded + ")", ROWS, EXEMPT, NUMBER);
   }
 
   /** Throws if a check does not fit the query's columns. Reads no rows. */
@@ -162,9 +180,11 @@ final class Quarantine {
     }
     findExempt();
     withResult(
+        query,
         () -> {
           try {
-            checks.bind(session, columns, Optional.of(request.table()));
+            checks.bind(
+                session, columns, Optional.of(request.table()), query.definition().schema());
           } catch (TableNotFoundException e) {
             throw e;
           } catch (QueryException e) {
@@ -179,10 +199,10 @@ final class Quarantine {
         });
   }
 
-  private void withResult(Runnable work) {
+  private void withResult(QuerySchema query, Runnable work) {
     duckdb.execute(
         "CREATE TEMP VIEW %s AS SELECT * EXCLUDE (%s) FROM %s"
-            .formatted(RowChecks.RESULT, NUMBER, judged()));
+            .formatted(RowChecks.RESULT, NUMBER, judged(query)));
     work.run();
     duckdb.execute("DROP VIEW " + RowChecks.RESULT);
   }
@@ -201,8 +221,8 @@ final class Quarantine {
   /** Stages the bad rows, and gives a query of the others. */
   String takeOutBadRows(QuerySchema query) {
     bind(query);
-    var search = new BadRowSearch(write, transaction, query, columns, judged());
-    withResult(search::run);
+    var search = new BadRowSearch(write, transaction, query, columns, judged(query));
+    withResult(query, search::run);
     rows = count("SELECT DISTINCT %s FROM %s".formatted(NUMBER, FAILURES));
     if (rows > 0) {
       stageBadRows(query.definition());

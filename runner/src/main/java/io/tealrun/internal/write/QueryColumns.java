@@ -26,6 +26,9 @@ record QueryColumns(List<Column> all, List<Column> unstored, List<Column> feed) 
   static final String CHANGE_TYPE = Change.CHANGE_TYPE.name();
   static final String COMMIT_VERSION = "_commit_version";
 
+  /** The condition on a row of {@code changes} that the source no longer has. */
+  static final String RETRACTS = CHANGE_TYPE + " IN ('delete', 'update_preimage')";
+
   static QueryColumns of(WriteRequest request, Session session, List<Column> all) {
     WriteOptions options = request.options();
     List<Column> feed = all.stream().filter(column -> isOfFeed(column.name())).toList();

@@ -93,9 +93,7 @@ record QuerySchema(
         unique.columns().stream()
             .flatMap(name -> definition.schema().field(name).stream())
             .forEach(
-                column ->
-                    Collations.checkComparable(
-                        column, "unique", "Use a sql check that says how to compare it."));
+                column -> Collations.checkComparable(column, "unique", Collations.USE_SQL_CHECK));
       }
     }
   }

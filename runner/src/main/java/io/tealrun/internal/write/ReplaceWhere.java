@@ -67,7 +67,7 @@ final class ReplaceWhere extends QueryWrite {
         where.withText(SparkStrings.QUERY_START + where.text()), parser)) {
       throw new QueryException(where.place() + ": where cannot use COLUMNS. Name each column.");
     }
-    return SparkStrings.inPredicate(query.definition().schema(), where, parser);
+    return SparkStrings.inPredicate(transaction.session(), query.definition().schema(), where);
   }
 
   private static StagedRows replace(

@@ -11,6 +11,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
@@ -39,11 +40,15 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
   /** What {@code $result} stands for. */
   public static final String RESULT = "tealrun_result";
 
+  /** The schema for rows that go to a file or a view. */
+  static final Struct NO_TABLE = new Struct(List.of());
+
   /**
    * The rows that are checked.
    *
    * @param whole names the relation within which keys must be unique; asked only if needed
    * @param target the table or view that they are for, if any
+   * @param schema that of the table that they are for; without columns if there is none
    * @param unique may know a part of the whole that has all its repeated keys
    */
   public record Subject(
@@ -52,19 +57,21 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
       long rows,
       Supplier<String> whole,
       Optional<TableName> target,
+      Struct schema,
       UniqueKeys unique) {
-    public Subject(
+    Subject(
         LakehouseSession session,
         List<Column> columns,
         long rows,
         Supplier<String> whole,
-        Optional<TableName> target) {
-      this(session, columns, rows, whole, target, check -> whole.get());
+        Optional<TableName> target,
+        Struct schema) {
+      this(session, columns, rows, whole, target, schema, check -> whole.get());
     }
 
     public Subject(
         LakehouseSession session, List<Column> columns, long rows, Supplier<String> whole) {
-      this(session, columns, rows, whole, Optional.empty());
+      this(session, columns, rows, whole, Optional.empty(), NO_TABLE);
     }
   }
 
@@ -199,22 +206,19 @@ public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
 
   /** Throws if a check names what is not there. Reads no rows. */
   public void bind(LakehouseSession session, List<Column> columns) {
-    bind(session, columns, Optional.empty());
+    bind(session, columns, Optional.empty(), NO_TABLE);
   }
 
-  void bind(LakehouseSession session, List<Column> columns, Optional<TableName> target) {
+  void bind(
+      LakehouseSession session, List<Column> columns, Optional<TableName> target, Struct schema) {
+    var sql = new CheckSql(this, new Subject(session, columns, 0, () -> RESULT, target, schema));
     for (Check check : checks) {
-      Check condition = check.condition();
-      if (condition instanceof Check.NotNull notNull) {
-        notNull.columns().forEach(name -> column(columns, "not_null", name));
-      } else if (condition instanceof Check.Unique unique) {
+      if (check.condition() instanceof Check.Unique unique) {
         unique.columns().forEach(name -> column(columns, "unique", name));
-      } else if (condition instanceof Check.AcceptedValues accepted) {
-        column(columns, "accepted_values", accepted.column());
-      } else if (condition instanceof Check.References) {
-        new CheckSql(this, new Subject(session, columns, 0, () -> RESULT, target)).badIf(check);
-      } else if (condition instanceof Check.Sql) {
-        session.query(statement(check), session.duckdb()::describe);
+      } else if (check.condition() instanceof Check.Sql) {
+        session.query(sql.written(check), session.duckdb()::describe);
+      } else if (!(check.condition() instanceof Check.MinRows)) {
+        sql.badIf(check);
       }
     }
   }

@@ -27,6 +27,9 @@ import io.tealrun.internal.sql.RowStatement.Match;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TargetUses;
 import io.tealrun.internal.write.RowChanges.Action;
+import io.tealrun.internal.write.TableOperation.Prepared;
+import io.tealrun.internal.write.TableOperation.Ready;
+import io.tealrun.internal.write.TableOperation.Unchanged;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -65,12 +68,10 @@ public record RowStatementOperation(TableName name, Statement written)
     }
     var parser = new DuckParser(session.duckdb());
     RowStatement parts =
-        RowStatement.of(
-            SparkStrings.inStatement(
-                definition.schema(),
-                TargetUses.withoutSourceSchema(statement),
-                RowStatement.of(statement).alias(),
-                parser));
+        SparkStrings.inStatement(
+            session,
+            definition.schema(),
+            RowStatement.of(TargetUses.withoutSourceSchema(statement)));
     // The rows' positions come between the target's columns and the source's.
     if (parts.source().isPresent() && TargetUses.includePosition(statement, parser)) {
       throw new QueryException(

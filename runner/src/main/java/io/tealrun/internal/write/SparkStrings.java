@@ -1,149 +1,163 @@
 package io.tealrun.internal.write;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.internal.catalog.CatalogEntry;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Edits;
-import io.tealrun.internal.sql.QueryParser;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.Quote;
+import io.tealrun.internal.sql.References;
+import io.tealrun.internal.sql.RowStatement;
+import io.tealrun.internal.sql.RowStatement.Clause;
+import io.tealrun.internal.sql.RowStatement.Expressions;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
-import java.util.ArrayList;
+import io.tealrun.internal.write.ColumnScope.Relation;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
- * Fits the conditions of a write to the strings of a table that Spark made, so that it does not
- * change other rows than Spark would.
+ * Fits the SQL of a write to the CHAR(n) and collated columns of the tables that it names, so that
+ * it does not change other rows than Spark would. {@link StringComparisons} has the rules.
  */
 final class SparkStrings {
   /** Makes a predicate a query. Binding it parses the same text, so DuckDB is asked once. */
   static final String QUERY_START = "FROM " + RowChecks.RESULT + " WHERE ";
 
-  private SparkStrings() {}
+  private final DuckParser parser;
+  private final Statement statement;
+  private final Map<String, Relation> tables = new HashMap<>();
+  private final String subject;
 
-  /**
-   * The predicate, with the literals that it compares to a CHAR(n) column padded as that column's
-   * values are. A collated column is refused, unless the predicate gives it a collation itself.
-   */
-  static Statement inPredicate(Struct schema, Statement where, QueryParser parser) {
-    Statement query = where.withText(QUERY_START + where.text());
-    return fit(name -> field(schema, name), query, where.place() + ": where", parser)
-        .from(QUERY_START.length());
-  }
-
-  /** As {@link #inPredicate}, for a statement that calls its table {@code alias}. */
-  static Statement inStatement(
-      Struct schema, Statement statement, String alias, QueryParser parser) {
-    boolean isOrdinary =
-        schema.allFields().allMatch(field -> field.equals(field.withPlainStrings()));
-    return isOrdinary
-        ? statement
-        : fit(
+  /** {@code own} has the columns of {@link RowChecks#RESULT}, which stands for the table's rows. */
+  private SparkStrings(LakehouseSession session, Struct own, Statement statement, String what) {
+    this.parser = new DuckParser(session.duckdb());
+    this.statement = statement;
+    this.subject = statement.place() + ": " + what;
+    tables.put(RowChecks.RESULT, Relation.of(own));
+    References references = statement.references(parser);
+    Stream.concat(references.relations().stream(), references.feeds().stream())
+        .filter(name -> !name.equals(List.of(RowChecks.RESULT)))
+        .forEach(
             name ->
-                name.size() < 2
-                        || name.get(0).equalsIgnoreCase(alias)
-                        || schema.field(name.get(0)).isPresent()
-                    ? field(schema, name)
-                    : null,
-            statement,
-            statement.place() + ": The statement",
-            parser);
+                schemaOf(session, name)
+                    .ifPresent(schema -> tables.put(Names.key(name), Relation.of(schema))));
   }
 
-  private static Statement fit(
-      Function<List<String>, @Nullable Field> columns,
-      Statement query,
-      String subject,
-      QueryParser parser) {
-    SyntaxTree tree = query.syntaxTree(parser).orElse(null);
+  /** The schema of the lakehouse table that a name in SQL means, if it means one. */
+  static Optional<Struct> schemaOf(LakehouseSession session, List<String> name) {
+    return session.connectionCatalog().candidates(name).stream()
+        .findFirst()
+        .flatMap(
+            entry ->
+                entry instanceof CatalogEntry.LakehouseTable table
+                    ? session.snapshots().definition(table.name())
+                    : Optional.empty())
+        .map(TableDefinition::schema);
+  }
+
+  /** The column's type, if that is CHAR(n). */
+  static Optional<BoundedString> charType(Field column) {
+    return column.declaredType() instanceof BoundedString type && type.padded()
+        ? Optional.of(type)
+        : Optional.empty();
+  }
+
+  /** The text that equals the same values of a CHAR(n) column by its bytes as in Spark. */
+  static String padded(String text, BoundedString type) {
+    return type.pad(text.replaceFirst(" +\\z", ""));
+  }
+
+  /** A predicate on the rows of a table with that schema. */
+  static Statement inPredicate(LakehouseSession session, Struct schema, Statement where) {
+    var strings =
+        new SparkStrings(session, schema, where.withText(QUERY_START + where.text()), "where");
+    return strings.areOrdinary()
+        ? where
+        : where.withText(strings.fit(QUERY_START, where.text(), ""));
+  }
+
+  /** The query of a check, whose {@code $result} has that schema. */
+  static Statement inCheck(LakehouseSession session, Struct schema, Statement query) {
+    var strings = new SparkStrings(session, schema, query, "The check");
+    return strings.areOrdinary() ? query : query.withText(strings.fit("", query.text(), ""));
+  }
+
+  /** A statement that changes a table with that schema. */
+  static RowStatement inStatement(LakehouseSession session, Struct schema, RowStatement parts) {
+    var strings = new SparkStrings(session, schema, parts.parsed().statement(), "The statement");
+    return strings.areOrdinary() ? parts : strings.fit(parts);
+  }
+
+  private boolean areOrdinary() {
+    return tables.values().stream()
+        .flatMap(table -> new Struct(table.columns()).allFields())
+        .noneMatch(field -> field.collation().isPresent() || charType(field).isPresent());
+  }
+
+  /** Each part is read in a query that has just the tables which it can see. */
+  private RowStatement fit(RowStatement parts) {
+    String with = parts.with();
+    String target = RowChecks.RESULT + " AS " + Quote.identifier(parts.alias());
+    String both = target + parts.source().map(source -> ", " + source).orElse("");
+    String joined = parts.isMerge() ? target + " JOIN " + parts.source().orElseThrow() : both;
+    List<Clause> clauses =
+        parts.clauses().stream()
+            .map(
+                clause ->
+                    fit(
+                        clause,
+                        with,
+                        switch (clause.match()) {
+                          case MATCHED -> both;
+                          case NOT_MATCHED -> parts.source().orElseThrow();
+                          case NOT_MATCHED_BY_SOURCE -> target;
+                        }))
+            .toList();
+    return new RowStatement(
+        parts.parsed(),
+        fit("", with, "SELECT 1"),
+        parts.alias(),
+        parts.source().map(source -> fit(with + "FROM ", source, "")),
+        fit(with + "FROM " + joined + " ", parts.condition(), ""),
+        clauses,
+        parts.returning().map(list -> fit(with + "SELECT ", list, " FROM " + target)));
+  }
+
+  private Clause fit(Clause clause, String with, String from) {
+    UnaryOperator<String> fitted = sql -> fit(with + "SELECT (", sql, ") FROM " + from);
+    return new Clause(
+        clause.match(),
+        clause.condition().map(fitted),
+        clause.action(),
+        clause.values() instanceof Expressions values
+            ? new Expressions(values.columns(), values.sql().stream().map(fitted).toList())
+            : clause.values());
+  }
+
+  /** A part of a query, with its literals padded. */
+  private String fit(String before, String part, String after) {
+    SyntaxTree tree = statement.withText(before + part + after).syntaxTree(parser).orElse(null);
     if (tree == null) {
-      return query; // Binding it reports the syntax error.
+      return part; // Binding it reports the syntax error.
     }
-    Set<JsonNode> collated = new HashSet<>();
-    Map<JsonNode, BoundedString> literals = new HashMap<>();
-    for (JsonNode node : tree.nodes()) {
-      node.path("using_columns")
-          .valueStream()
-          .map(name -> columns.apply(List.of(name.asText())))
-          .filter(Objects::nonNull)
-          .forEach(
-              key ->
-                  Collations.checkComparable(key, subject, "Join with ON, and say COLLATE there."));
-      Field field = columns.apply(columnUsedBy(node));
-      if (node.has("collation")) {
-        collated.add(node.path("child"));
-      } else if (field != null && !collated.contains(node)) {
-        Collations.checkComparable(
-            field, subject, "Say how to compare it, as in " + field.name() + " COLLATE NOCASE.");
-      }
-      for (List<JsonNode> operands : comparisons(node)) {
-        Field column = columns.apply(SyntaxTree.columnName(operands.get(0)));
-        if (column != null
-            && column.declaredType() instanceof BoundedString type
-            && type.padded()) {
-          operands.forEach(
-              operand ->
-                  literals.put(operand.has("try_cast") ? operand.path("child") : operand, type));
-        }
-      }
-    }
-    var edits = new Edits(query);
-    literals.forEach(
-        (literal, type) -> {
-          if (literal.at("/literal/kind").asText().equals("STRING")) {
-            String text = literal.at("/literal/text").asText().replaceFirst(" +$", "");
-            edits.replace(tree.startOf(literal), tree.endOf(literal), Quote.string(type.pad(text)));
-          }
-        });
-    return edits.apply();
-  }
-
-  /** The name in a column reference, or before a chained call such as {@code city.lower()}. */
-  private static List<String> columnUsedBy(JsonNode node) {
-    List<String> call = node.has("function_name") ? SyntaxTree.name(node) : List.of();
-    return call.isEmpty() ? SyntaxTree.columnName(node) : call.subList(0, call.size() - 1);
-  }
-
-  /** The column or struct field that a dotted name means, after any table's name. */
-  private static @Nullable Field field(Struct schema, List<String> name) {
-    Field field = null;
-    for (String part : name) {
-      if (field == null) {
-        field =
-            schema.field(part).map(column -> column.withType(column.declaredType())).orElse(null);
-      } else if (field.type() instanceof Struct struct) {
-        field = struct.field(part).orElse(field);
-      }
-    }
-    return field;
-  }
-
-  /** The operands of a comparison, BETWEEN or IN, first the one that is set against the others. */
-  private static List<List<JsonNode>> comparisons(JsonNode node) {
-    if (node.path("class").asText().equals("COMPARISON")) {
-      return List.of(
-          List.of(node.path("left"), node.path("right")),
-          List.of(node.path("right"), node.path("left")));
-    } else if (node.path("class").asText().equals("BETWEEN")) {
-      return List.of(List.of(node.path("input"), node.path("lower"), node.path("upper")));
-    } else if (node.path("type").asText().matches("COMPARE_(NOT_)?IN")) {
-      return List.of(node.path("children").valueStream().toList());
-    } else if (node.path("function_name").asText().equals("contains")
-        && node.at("/arguments/0/expression/function_name").asText().equals("list_value")) {
-      // This is how the parser spells IN with a list in square brackets.
-      List<JsonNode> operands = new ArrayList<>(List.of(node.at("/arguments/1/expression")));
-      node.at("/arguments/0/expression/arguments")
-          .forEach(item -> operands.add(item.path("expression")));
-      return List.of(operands);
-    }
-    return List.of();
+    var edits = new Edits(statement.withText(part));
+    StringComparisons.paddedLiterals(tree.root(), new ColumnScope(tables, List.of(), null), subject)
+        .forEach(
+            (literal, text) -> {
+              int start = tree.startOf(literal) - before.length();
+              if (start >= 0 && start < part.length()) {
+                edits.replace(start, tree.endOf(literal) - before.length(), Quote.string(text));
+              }
+            });
+    return edits.apply().text();
   }
 }

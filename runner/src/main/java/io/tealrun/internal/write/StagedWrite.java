@@ -49,6 +49,7 @@ record StagedWrite(
             staged.queryRows(),
             () -> writer.view(unique.filesAfter()),
             Optional.of(write.request.table()),
+            staged.definition().schema(),
             unique);
     String consequence = "Nothing was committed to " + transaction.table().name() + ".";
     List<String> warnings =

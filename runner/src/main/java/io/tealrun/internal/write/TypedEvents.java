@@ -99,7 +99,7 @@ final class TypedEvents {
 
   private String retracts() {
     return columns.feedHas(QueryColumns.CHANGE_TYPE)
-        ? "coalesce(%s IN ('delete', 'update_preimage'), false)".formatted(QueryColumns.CHANGE_TYPE)
+        ? "coalesce(" + QueryColumns.RETRACTS + ", false)"
         : "false";
   }
 

@@ -100,7 +100,7 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
     Optional<StoredView> outcome = Optional.empty();
     if (statement instanceof ViewStatement.Create create) {
       BoundView view = bind(session, create);
-      checks.bind(session, view.columns(), Optional.of(name));
+      checks.bind(session, view.columns(), Optional.of(name), RowChecks.NO_TABLE);
       outcome = Optional.of(view.definition());
     }
     session.connectionCatalog().foreseeView(name, outcome);
@@ -159,7 +159,12 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
       checks
           .judge(
               new RowChecks.Subject(
-                  session, view.columns(), rows, () -> RowChecks.RESULT, Optional.of(name)),
+                  session,
+                  view.columns(),
+                  rows,
+                  () -> RowChecks.RESULT,
+                  Optional.of(name),
+                  RowChecks.NO_TABLE),
               "The view " + name + " was not stored.")
           .forEach(author.supervisor()::advise);
       return view;

@@ -172,7 +172,11 @@ final class WriteAttempt {
     request
         .checks()
         .judging()
-        .bind(session, query.definition().columns(), Optional.of(request.table()));
+        .bind(
+            session,
+            query.definition().columns(),
+            Optional.of(request.table()),
+            query.definition().schema());
     return Optional.of(query.definition());
   }
 

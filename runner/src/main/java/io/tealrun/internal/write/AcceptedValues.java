@@ -1,0 +1,40 @@
+package io.tealrun.internal.write;
+
+import io.tealrun.Column;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * Gives the constants of the check accepted_values the type of their column. Left to itself, an
+ * engine would widen the FLOAT 0.1 to another number, and round the text 1.50 to the integer 2.
+ */
+public final class AcceptedValues {
+  private static final Pattern NUMBER =
+      Pattern.compile("[+-]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d{1,4})?");
+  private static final Pattern EXACT_TYPE =
+      Pattern.compile("U?((TINY|SMALL|BIG|HUGE)INT|INTEGER)|DECIMAL\\([\\d, ]+\\)");
+
+  private AcceptedValues() {}
+
+  /** The values to compare a column with. */
+  public static List<Object> of(Column column, List<Object> values) {
+    return values.stream().map(value -> fitted(column.type(), value)).toList();
+  }
+
+  private static Object fitted(String type, Object value) {
+    String text = value instanceof BigDecimal exact ? exact.toPlainString() : value.toString();
+    if (type.equals("VARCHAR")) {
+      return text; // In a pipeline file a code such as 1 or true is text for a text column.
+    } else if (!NUMBER.matcher(text).matches()) {
+      return value;
+    } else if (type.equals("FLOAT")) {
+      return Float.valueOf(text);
+    } else if (type.equals("DOUBLE")) {
+      return Double.valueOf(text);
+    }
+    boolean isInexact =
+        value instanceof String || value instanceof Double || value instanceof Float;
+    return isInexact && EXACT_TYPE.matcher(type).matches() ? new BigDecimal(text) : value;
+  }
+}
