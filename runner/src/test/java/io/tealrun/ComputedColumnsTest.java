@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Generated, identity and default columns. */
 class ComputedColumnsTest {
@@ -142,6 +144,28 @@ class ComputedColumnsTest {
         .hasMessageContaining("cannot be updated");
     sql("INSERT INTO t VALUES (9223372036854775807, 6)");
     assertThatThrownBy(() -> lake.append("t", "SELECT 7 AS k")).hasMessageContaining("overflow");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"append, true", "append, false", "merge, true", "statement, true"})
+  void valuesThatTheMarkLacksAreNotGivenOutAgain(String write, boolean withStatistics)
+      throws IOException {
+    sql("CREATE TABLE t AS SELECT range AS id, range AS k FROM range(1, 3)");
+    declare(lake, Map.of("id", identity(1, 1, true)));
+    if (!withStatistics) {
+      lake.editCommit("t", 0, log -> log.replace("maxValues", "unknown"));
+    }
+    assertThat(lake.append("t", "SELECT 3 AS k LIMIT 0").committed()).isFalse();
+
+    switch (write) {
+      case "append" -> lake.append("t", "SELECT 3 AS k");
+      case "merge" -> sql("SELECT 3 AS k").write().mode(Mode.MERGE).key("k").saveAsTable("t");
+      default ->
+          sql(
+              "MERGE INTO t USING (SELECT 3 AS k) s USING (k) WHEN NOT MATCHED THEN INSERT BY NAME");
+    }
+
+    assertThat(lake.rows("FROM t ORDER BY k")).containsExactly("1|1", "2|2", "3|3");
   }
 
   @Test

@@ -94,8 +94,7 @@ final class ClauseQuery {
     this.computed =
         new ComputedValues(
             changes.writer().session().duckdb(),
-            RowRules.withMarksOf(
-                changes.writer(), () -> "(" + changes.values(Action.INSERT) + ")"));
+            IdentityMarks.after(changes.writer(), () -> "(" + changes.values(Action.INSERT) + ")"));
     this.hasTarget = written.get(0).match() != RowStatement.Match.NOT_MATCHED;
     written.forEach(clause -> clauses.add(bind(clause, source)));
   }

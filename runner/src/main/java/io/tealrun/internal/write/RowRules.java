@@ -1,11 +1,9 @@
 package io.tealrun.internal.write;
 
-import static io.tealrun.internal.sql.Quote.identifier;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.delta.ComputedColumn;
 import io.tealrun.internal.delta.ComputedColumn.Generated;
-import io.tealrun.internal.delta.ComputedColumn.Identity;
 import io.tealrun.internal.delta.Constraint;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
@@ -17,7 +15,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
 /**
  * What every new row of a table must meet: its constraints, its invariants, and the expressions of
@@ -92,25 +89,7 @@ final class RowRules {
           writer, rule, staged.result(), "Nothing was committed to " + writer.table().name() + ".");
     }
     Variants.check(writer, staged);
-    return staged.withDefinition(withMarksOf(writer, () -> writer.view(staged.result())));
-  }
-
-  /** The writer's definition, with the high-water marks that the rows of a FROM item reach. */
-  static TableDefinition withMarksOf(RowWriter writer, Supplier<String> rows) {
-    TableDefinition after = writer.definition();
-    for (Field column : writer.definition().schema().fields()) {
-      if (ComputedColumn.of(column).orElse(null) instanceof Identity identity) {
-        String furthest =
-            "SELECT %s(%s) AS id FROM %s HAVING count(%2$s) > 0"
-                .formatted(
-                    identity.step() > 0 ? "max" : "min", identifier(column.name()), rows.get());
-        for (String value :
-            writer.session().followUp(writer.sql(furthest), writer.session().duckdb()::strings)) {
-          after = Identity.reaching(after, column.physicalName(), Long.parseLong(value));
-        }
-      }
-    }
-    return after;
+    return staged.withDefinition(IdentityMarks.after(writer, () -> writer.view(staged.result())));
   }
 
   /** Fails, showing rows, unless all in these files meet a rule. */

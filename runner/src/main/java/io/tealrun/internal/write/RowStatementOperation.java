@@ -144,7 +144,10 @@ public record RowStatementOperation(TableName name, Statement written)
   }
 
   private RowChanges changes(Transaction transaction, RowStatement statement) {
-    RowWriter writer = transaction.writer(transaction.base().orElseThrow().definition());
+    TableSnapshot base = transaction.base().orElseThrow();
+    RowWriter writer =
+        transaction.writer(
+            statement.isMerge() ? IdentityMarks.of(transaction, base) : base.definition());
     var target = new TargetSql(statement, writer);
     if (statement.removesOnlyByCondition()) {
       return RowChanges.deleting(

@@ -4,6 +4,7 @@ import io.tealrun.ChangedRows;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
+import io.tealrun.internal.delta.ComputedColumn.Identity;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableDefinition;
@@ -73,11 +74,15 @@ record StagedRows(
         newDefinition, result, removed, queryRows, changed, checkedRows, changesState);
   }
 
+  /** Identity marks that have only caught up with the rows are not worth a commit. */
   boolean changesNothing(Transaction transaction) {
     return !changesState
         && transaction.staged().isEmpty()
         && removed.isEmpty()
-        && transaction.base().filter(base -> base.definition().equals(definition)).isPresent();
+        && transaction
+            .base()
+            .filter(base -> Identity.keepingMarks(base.definition(), definition).equals(definition))
+            .isPresent();
   }
 
   private long copiedRows(Transaction transaction) {

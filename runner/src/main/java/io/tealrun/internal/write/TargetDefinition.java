@@ -19,7 +19,8 @@ import java.util.Optional;
 /**
  * Works out what a table will be after a write, from what it is, the options and the query.
  *
- * @param current differs from the definition of {@code base} only in a plan
+ * @param current differs from the definition of {@code base} only in a plan, or in its identity
+ *     marks
  * @param forNewTable the properties that it gets if it is created, unless the options differ
  */
 record TargetDefinition(

@@ -43,13 +43,13 @@ final class WriteAttempt {
 
   Prepared<WriteResult> prepare() {
     Optional<TableSnapshot> base = transaction.base();
-    Optional<TableDefinition> current = base.map(TableSnapshot::definition);
-    checkExistence(current);
+    checkExistence(base.map(TableSnapshot::definition));
     Optional<String> needless = base.flatMap(write::whyNeedless);
     if (needless.isPresent()) {
       return new Unchanged<>(skipped(base, needless.get()));
     }
-    TargetDefinition target = writableTarget(current);
+    TargetDefinition target =
+        writableTarget(base.map(table -> IdentityMarks.of(transaction, table)));
     Optional<FileLoad> load = FileLoad.begin(request, transaction);
     Optional<String> quiet = load.flatMap(FileLoad::whyNeedless);
     if (quiet.isPresent()) {
