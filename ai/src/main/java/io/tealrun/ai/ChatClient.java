@@ -25,6 +25,9 @@ final class ChatClient implements AutoCloseable {
   /** A model says nothing until its whole answer is ready. */
   private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
+  /** A prompt that no working service turns down. */
+  static final String TEST_PROMPT = "Hello.";
+
   private final HttpClient http = new HttpClient(TIMEOUT, TIMEOUT);
   private final Set<Call> underWay = ConcurrentHashMap.newKeySet();
   private final Question question;
@@ -32,6 +35,9 @@ final class ChatClient implements AutoCloseable {
   private final Throttle throttle;
   private final Usage usage;
   private final Retry retry;
+
+  /** Whether the service has given a completion since it last failed. */
+  private volatile boolean working;
 
   ChatClient(Question question, int retries, Throttle throttle, Usage usage) {
     this.question = question;
@@ -44,15 +50,43 @@ final class ChatClient implements AutoCloseable {
 
   /** A failure that every prompt would meet, such as that of a wrong key, is thrown. */
   Reply ask(String prompt) {
-    String request = question.body(prompt);
     try {
-      return question.output().read(retry.get(() -> complete(request), CANCELLED));
+      return question.output().read(completion(prompt).content());
     } catch (RowFailure e) {
       return new Reply.Failure(endpoint.explain(e.problem(), e.serviceWords()));
     }
   }
 
-  private String complete(String request) {
+  /** An outage, or a setting that the service rejects, is not to be stored as the rows' errors. */
+  private ChatResponse completion(String prompt) {
+    try {
+      return completeWithRetries(prompt);
+    } catch (RowFailure e) {
+      if (!working && question.output().errorColumn().isPresent()) {
+        requireWorking();
+      }
+      throw e;
+    }
+  }
+
+  private void requireWorking() {
+    try {
+      completeWithRetries(TEST_PROMPT);
+    } catch (RowFailure e) {
+      throw new TealrunException(
+          endpoint.explain(
+              "%s fails for a test prompt too, so no row is at fault, and nothing was committed. Check the model's settings, or run it again later. %s"
+                  .formatted(endpoint, e.problem()),
+              e.serviceWords()));
+    }
+  }
+
+  private ChatResponse completeWithRetries(String prompt) {
+    String request = question.body(prompt);
+    return retry.get(() -> complete(request), CANCELLED);
+  }
+
+  private ChatResponse complete(String request) {
     ChatResponse response = send(request);
     while (response.isRateLimited()) {
       throttle.pause(response.retryAfter());
@@ -65,12 +99,17 @@ final class ChatClient implements AutoCloseable {
     }
     throttle.accepted();
     usage.add(response.body().path("usage"));
-    return response.content();
+    if (!response.isCompletion()) {
+      throw new RowFailure("The reply is not a chat completion.", response.errorMessage());
+    }
+    working = true;
+    return response;
   }
 
   private RuntimeException failureOf(ChatResponse response) {
     String problem = "The service answered with HTTP " + response.status() + ".";
     if (response.isTransient()) {
+      working = false;
       response.retryAfter().ifPresent(pause -> throttle.pause(Optional.of(pause)));
       return Retry.after(new RowFailure(problem, response.errorMessage()));
     } else if (response.rejectsPrompt()) {
@@ -105,6 +144,7 @@ final class ChatClient implements AutoCloseable {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancelledException(CANCELLED);
       }
+      working = false;
       throw Retry.after(
           body.wasSent()
               ? new RowFailure("The connection broke before the reply was complete.", e.toString())

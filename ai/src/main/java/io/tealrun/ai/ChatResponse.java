@@ -56,6 +56,10 @@ record ChatResponse(int status, Headers headers, JsonNode body) {
         && body.isMissingNode();
   }
 
+  boolean isCompletion() {
+    return body.at("/choices/0").isObject();
+  }
+
   /** 501 is from a server that takes no such requests at all. */
   boolean isTransient() {
     return status == 408 || (status >= 500 && status != 501);
@@ -97,9 +101,7 @@ record ChatResponse(int status, Headers headers, JsonNode body) {
    */
   String content() {
     JsonNode choice = body.at("/choices/0");
-    if (!choice.isObject()) {
-      throw new RowFailure("The reply is not a chat completion.", errorMessage());
-    }
+
     String refusal = choice.at("/message/refusal").asText("");
     if (!refusal.isEmpty()) {
       throw new RowFailure("The model refused to answer.", refusal);

@@ -29,6 +29,8 @@ import mockwebserver3.SocketEffect;
 import okhttp3.RequestBody;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No reply becomes data unless it is a whole answer, and none gives the key away. */
 class BadRepliesTest {
@@ -87,12 +89,15 @@ class BadRepliesTest {
                     + "']) AS body")
             .output("n", "INTEGER")
             .errorColumn("why")
+            .concurrency(1)
             .retries(0);
 
     assertThat(lake.run(task).reason().orElseThrow())
-        .contains("11 requests", "11 rows with an error");
-
-    assertThat(server.requests()).hasSize(11);
+        .contains("13 requests", "11 rows with an error");
+    assertThat(server.prompts())
+        .hasSize(13)
+        .containsSequence("broken", ChatClient.TEST_PROMPT)
+        .containsSequence("down", ChatClient.TEST_PROMPT);
     assertThat(lake.rows("FROM t WHERE n IS NOT NULL OR why IS NULL"))
         .containsExactly("good|1|NULL");
     assertThat(lake.rows("SELECT why FROM t WHERE body IS NULL"))
@@ -108,7 +113,7 @@ class BadRepliesTest {
 
     server.responds(prompt -> answer(GOOD));
     lake.run(task);
-    assertThat(server.requests()).hasSize(21);
+    assertThat(server.requests()).hasSize(23);
     assertThat(lake.rows("SELECT count(n) FROM t")).containsExactly("11");
   }
 
@@ -163,6 +168,35 @@ class BadRepliesTest {
     assertThat(lake.hasTable("t")).isFalse();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"long", "down", "broken", "html"})
+  void aServiceThatFailsForAnyPromptLeavesTheTableAsItWas(String trouble) {
+    lake.run(server.task(Mode.OVERWRITE, rowsOf("a")));
+    server.responds(prompt -> CASES.get(trouble).response());
+
+    assertThat(lake.failure(server.task(Mode.OVERWRITE, rowsOf("b")).errorColumn("why").retries(0)))
+        .contains("fails for a test prompt too", CASES.get(trouble).error());
+    assertThat(lake.rows("FROM t")).containsExactly("1|a|A");
+  }
+
+  @Test
+  void anOutageInTheMiddleFailsTheTaskAndKeepsItsAnswers() {
+    AiTask task =
+        server
+            .task(Mode.APPEND, rowsOf("a", "b", "c"))
+            .errorColumn("why")
+            .concurrency(1)
+            .retries(0);
+    server.responds(prompt -> prompt.equals("a") ? shouting(prompt) : error(503));
+
+    assertThat(lake.failure(task)).contains("fails for a test prompt too");
+    server.responds(ModelServer::shouting);
+    lake.run(task);
+
+    assertThat(lake.rows("SELECT label FROM t")).containsExactly("A", "B", "C");
+    assertThat(server.prompts()).containsExactly("a", "b", ChatClient.TEST_PROMPT, "b", "c");
+  }
+
   @Test
   void aServerThatSpeaksNoTlsIsNotReachedAndNoRowIsBlamed() throws IOException {
     try (var plain = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
@@ -188,7 +222,11 @@ class BadRepliesTest {
 
   @Test
   void theKeyIsNowhereAndAReportQuotesNoRow() throws IOException {
-    server.responds(prompt -> error(400, "message", "Bad request by " + KEY + " about " + prompt));
+    server.responds(
+        prompt ->
+            prompt.equals("Lovelace")
+                ? error(400, "message", "Bad request by " + KEY + " about " + prompt)
+                : shouting(prompt));
     lake.con().sql("CREATE TABLE people AS SELECT 'Lovelace' AS body");
     AiTask task = server.task(Mode.OVERWRITE, "FROM people");
     Path report = lake.folder().resolve("report.html");
