@@ -57,6 +57,10 @@ final class AnswerStore {
     this.task = task;
   }
 
+  String url() {
+    return folder.url();
+  }
+
   /** The folder, as the manual calls it. */
   String place() {
     return "Files/" + FilesFolder.OWN_FOLDER + "/answers/" + folder.name();

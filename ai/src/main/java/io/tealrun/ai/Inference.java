@@ -57,6 +57,13 @@ final class Inference {
   /** Gives each row its reply. In a dry run, only those get one that need no request. */
   void answer(QueryRows rows) {
     var store = new AnswerStore(lakehouse, question, task);
+    AnswerLock.holding(
+        store.url(),
+        () -> listener.accept("waiting for another task that asks the model the same"),
+        () -> answer(rows, store));
+  }
+
+  private void answer(QueryRows rows, AnswerStore store) {
     long reused = rows.reuse(store);
     Optional<Long> withoutPrompt = rows.firstWithoutPrompt();
     if (withoutPrompt.isPresent() && !storesErrors()) {

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** A fresh local lakehouse for each test, with a connection to it. */
 final class Lake implements BeforeEachCallback, AfterEachCallback {
   private final List<String> messages = new CopyOnWriteArrayList<>();
+  private final CountDownLatch waiting = new CountDownLatch(1);
   private Path folder;
   private Tealrun con;
 
@@ -46,6 +48,9 @@ final class Lake implements BeforeEachCallback, AfterEachCallback {
               @Override
               public void message(Task task, String text) {
                 messages.add(text);
+                if (text.startsWith("waiting for another task")) {
+                  waiting.countDown();
+                }
               }
             })
         .build();
@@ -61,6 +66,11 @@ final class Lake implements BeforeEachCallback, AfterEachCallback {
 
   List<String> messages() {
     return messages;
+  }
+
+  /** Opens once a task has said that it waits for another. */
+  CountDownLatch waiting() {
+    return waiting;
   }
 
   /** Runs a task that has to succeed. */

@@ -14,6 +14,7 @@ import io.tealrun.Pipeline;
 import io.tealrun.Publish;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
+import io.tealrun.Task;
 import io.tealrun.Tealrun;
 import io.tealrun.internal.util.Threads;
 import java.io.IOException;
@@ -54,6 +55,24 @@ class StoredAnswersTest {
     assertThat(lake.rows("FROM u")).containsExactly("a|A", "b|B", "c|C");
     assertThat(server.prompts()).containsExactlyInAnyOrder("a", "b", "c");
     assertThat(lake.answerFiles()).hasSize(1);
+  }
+
+  @Test
+  void tasksThatRunAtOnceShareOneAnswerToAPrompt() {
+    server.responds(prompt -> lake.waiting().await(10, SECONDS) ? shouting(prompt) : answer(""));
+    List<Task> tasks =
+        List.of(
+            server.task(Mode.OVERWRITE, rowsOf("a", "b")),
+            AiTask.of("u", server.model(), Mode.OVERWRITE)
+                .query(rowsOf("b", "c"))
+                .prompt("{body}")
+                .output("label"));
+
+    lake.con().run(Pipeline.of(tasks), RunOptions.DEFAULTS.parallel(2)).orThrow();
+
+    assertThat(lake.rows("SELECT label FROM (FROM t UNION ALL FROM u)"))
+        .containsExactly("A", "B", "B", "C");
+    assertThat(server.prompts()).containsExactlyInAnyOrder("a", "b", "c");
   }
 
   @Test
