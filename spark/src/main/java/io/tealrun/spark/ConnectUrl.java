@@ -3,6 +3,7 @@ package io.tealrun.spark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tealrun.TealrunException;
+import io.tealrun.internal.http.WebAddress;
 import java.net.URLDecoder;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -24,8 +25,6 @@ record ConnectUrl(
   private static final Pattern SHAPE =
       Pattern.compile(
           "(?i)sc://(?<host>[\\w.-]+|\\[[\\p{XDigit}:]+])(?::(?<port>\\d{1,5}))?/?(?<options>(?:;[\\w.-]+=(?:[^;%]|%\\p{XDigit}{2})*+)*+);?");
-  private static final Pattern LOOPBACK =
-      Pattern.compile("(?i)localhost|\\[::1]|127(\\.\\d{1,3}){3}");
 
   static ConnectUrl parse(String url) {
     Matcher parts = SHAPE.matcher(url);
@@ -55,9 +54,13 @@ record ConnectUrl(
         host,
         port(parts),
         // A token never crosses a network in the clear.
-        Boolean.parseBoolean(tls) || (token.isPresent() && !LOOPBACK.matcher(host).matches()),
+        Boolean.parseBoolean(tls) || (token.isPresent() && !isLoopback(host)),
         user,
         Map.copyOf(options));
+  }
+
+  private static boolean isLoopback(String host) {
+    return WebAddress.isLoopback(host.toLowerCase(Locale.ROOT).replaceAll("[\\[\\]]", ""));
   }
 
   private static int port(Matcher parts) {

@@ -132,7 +132,8 @@ class SparkQueryTest {
                 true,
                 "etl",
                 Map.of("authorization", "Bearer a+b=", "x-cluster", "7")));
-    assertThat(ConnectUrl.parse("sc://127.0.0.1:1/;token=a").usesTls()).isFalse();
+    assertThat(List.of("127.0.0.1:1", "LocalHost", "[::1]"))
+        .noneMatch(host -> ConnectUrl.parse("sc://" + host + "/;token=a").usesTls());
     assertThatThrownBy(() -> ConnectUrl.parse("sc://host/path?token=hush"))
         .hasMessageNotContaining("hush");
     assertThatThrownBy(() -> ConnectUrl.parse("sc://host:99999")).hasMessageContaining("not valid");
