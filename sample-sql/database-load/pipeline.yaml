@@ -1,4 +1,5 @@
-# Each run appends the orders that are newer than the latest one loaded.
+# Each run loads the orders that are newer than the latest one loaded. If an order with a lower id
+# has reached the database late, the two counts differ, and the run reads every order again.
 workspace: ./lake
 lakehouse: shop
 params: {until: 2024-12-31}
@@ -12,11 +13,12 @@ tasks:
     query: |
       WITH orders(id, placed, amount) AS (VALUES
         (1, DATE '2024-01-01', 349.00), (2, DATE '2024-01-02', 129.90), (3, DATE '2024-01-03', 57.00))
-      SELECT * FROM orders WHERE id > $last AND placed <= $until
+      SELECT * FROM orders
+      WHERE placed <= $until AND (id > $last OR (SELECT count(*) FROM orders WHERE id <= $last) <> $loaded)
     params_from:
       last: |
-        CREATE VIEW IF NOT EXISTS orders(id) AS SELECT 0;  -- stands in on the first run
+        CREATE VIEW IF NOT EXISTS orders(id) AS SELECT 0 LIMIT 0;  -- stands in on the first run
         SELECT coalesce(max(id), 0) FROM orders
-    mode: append
-    checks:
-      - unique: [id]
+      loaded: SELECT count(*) FROM orders
+    mode: merge
+    key: [id]

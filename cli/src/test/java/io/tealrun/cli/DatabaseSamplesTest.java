@@ -33,6 +33,19 @@ class DatabaseSamplesTest {
   }
 
   @Test
+  void theIncrementalLoadFindsARowThatComesLate() throws IOException {
+    Path pipeline = Path.of(copyOf("database-load"));
+    Invocation.of(Map.of(), "run", pipeline.toString()).result();
+    Files.writeString(
+        pipeline,
+        Files.readString(pipeline).replace("(VALUES", "(VALUES (0, DATE '2024-01-01', 1.00),"));
+
+    Invocation.of(Map.of(), "run", pipeline.toString()).result();
+
+    assertThat(csv("SELECT id FROM orders ORDER BY id")).isEqualTo("id\n0\n1\n2\n3\n");
+  }
+
+  @Test
   void theCustomerViewJoinsLakehouseDatabaseAndFile() throws IOException {
     Invocation.of(Map.of(), "run", copyOf("customer-view")).result();
 
