@@ -6,7 +6,6 @@ import io.tealrun.PlannedTask;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -40,7 +39,7 @@ record PlanPrinter(Plan plan, boolean withSql) {
     text.append('\n');
     for (Finding finding : task.findings()) {
       String label =
-          finding.kind() == Finding.Kind.UNCHECKED ? "not checked" : lower(finding.kind());
+          finding.kind() == Finding.Kind.UNCHECKED ? "not checked" : Text.label(finding.kind());
       text.append((label + ": " + finding.message().replace("\n", "\n  ")).indent(4));
     }
     if (withSql) {
@@ -82,7 +81,7 @@ record PlanPrinter(Plan plan, boolean withSql) {
             .map(
                 finding ->
                     new TreeMap<>(
-                        Map.of("kind", lower(finding.kind()), "message", finding.message())))
+                        Map.of("kind", Text.label(finding.kind()), "message", finding.message())))
             .toList());
     if (withSql) {
       fields.put("sql", task.sql());
@@ -92,9 +91,5 @@ record PlanPrinter(Plan plan, boolean withSql) {
 
   private static Optional<String> mode(PlannedTask task) {
     return task.options().map(options -> options.mode().label());
-  }
-
-  private static String lower(Finding.Kind value) {
-    return value.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -4,7 +4,6 @@ import io.tealrun.RunSummary;
 import io.tealrun.Tealrun;
 import java.io.IOException;
 import java.util.List;
-import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -17,7 +16,7 @@ final class RunsCommand extends LakehouseCommand {
           .column("id", "VARCHAR", RunSummary::id)
           .column("pipeline", "VARCHAR", RunSummary::pipeline)
           .column("time", "TIMESTAMPTZ", RunSummary::started)
-          .column("outcome", "VARCHAR", RunsCommand::outcome)
+          .column("outcome", "VARCHAR", run -> Text.label(run.status()))
           .column("failed_task", "VARCHAR", RunSummary::failedTask)
           .column("undoes", "VARCHAR", RunSummary::undoes)
           .column("tables", "VARCHAR[]", RunSummary::tables);
@@ -30,10 +29,6 @@ final class RunsCommand extends LakehouseCommand {
   RunsCommand(Host host) {
     super(host);
     this.output = new Output(host);
-  }
-
-  static String outcome(RunSummary run) {
-    return run.status().name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   @Override

@@ -42,14 +42,15 @@ final class Text {
         : "";
   }
 
-  static String status(TaskResult.Status status) {
-    return status.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  /** A constant in words, such as {@code not run}. */
+  static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   /** What a task did, such as {@code 12 rows to dbo.sales, version 3 (0.2 s)}. */
   static String outcome(TaskResult task, boolean staged) {
     return task.status() == TaskResult.Status.NOT_RUN
-        ? status(task.status())
+        ? label(task.status())
         : (staged ? stagedEffect(task) : effect(task)) + " (" + seconds(task.time()) + ")";
   }
 
@@ -79,7 +80,7 @@ final class Text {
     } else if (succeeded && task.bytesWritten() > 0) {
       return rows + " exported";
     }
-    return status(task.status()) + task.reason().map(reason -> ": " + printable(reason)).orElse("");
+    return label(task.status()) + task.reason().map(reason -> ": " + printable(reason)).orElse("");
   }
 
   private static String changes(ChangedRows rows) {
@@ -104,7 +105,7 @@ final class Text {
                 + run.runId()
                 + "): ",
             ".");
-    counts.forEach((status, count) -> summary.add(count + " " + status(status)));
+    counts.forEach((status, count) -> summary.add(count + " " + label(status)));
     if (run.publishing() == RunResult.Publishing.EACH_TASK) {
       return summary.toString();
     }
@@ -117,7 +118,7 @@ final class Text {
   private static String difference(TableDifference difference) {
     List<String> facts = new ArrayList<>();
     if (difference.kind() != TableDifference.Kind.TABLE) {
-      facts.add(difference.kind().name().toLowerCase(Locale.ROOT).replace('_', ' '));
+      facts.add(label(difference.kind()));
     }
     difference
         .rows()

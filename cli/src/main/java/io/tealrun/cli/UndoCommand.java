@@ -61,7 +61,7 @@ final class UndoCommand extends LakehouseCommand {
                 .or(() -> run.undoes().map(id -> ", the undo of " + id))
                 .orElse(""),
             run.started().truncatedTo(ChronoUnit.SECONDS),
-            RunsCommand.outcome(run),
+            Text.label(run.status()),
             run.failedTask().map(task -> " at " + task).orElse(""));
   }
 
