@@ -138,6 +138,14 @@ final class ConnectionOptions {
         : build(configured(Optional.of(file), transferLines()));
   }
 
+  /** Has a lakehouse that the environment names override a pipeline file's, as an option does. */
+  void putEnvironmentBeforeFile() {
+    workspace = required("workspace", workspace, Optional.empty());
+    if (!ITEM_URL.matcher(workspace).matches()) {
+      lakehouse = required("lakehouse", lakehouse, Optional.empty());
+    }
+  }
+
   /** Throws unless the lakehouse is there, with any schema that an option names. */
   void requireLakehouse(Tealrun con) {
     con.requireSchema(requireNonNullElse(schema, "dbo"));

@@ -12,7 +12,6 @@ import io.tealrun.TaskResult;
 import io.tealrun.Tealrun;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +56,7 @@ final class RunCommand extends LakehouseCommand {
       paramLabel = "TASK",
       split = ",",
       description = "Run only these tasks. +TASK adds its upstream, TASK+ its downstream.")
-  List<String> selection = new ArrayList<>();
+  @Nullable List<String> selection;
 
   @Option(names = "--json", description = "Print the result as JSON.")
   boolean json;
@@ -93,6 +92,7 @@ final class RunCommand extends LakehouseCommand {
     if (!fromFiles) {
       return run(requireNonNull(file));
     }
+    connection.putEnvironmentBeforeFile();
     try (var stored = new StoredPipeline()) {
       Path copy;
       try (Tealrun con = connection.connect()) {
@@ -114,8 +114,9 @@ final class RunCommand extends LakehouseCommand {
     try (progress;
         Tealrun con = connection.connect(Optional.of(loaded), progress)) {
       result = con.run(loaded.pipeline(), options());
+    } finally {
+      progress.warnings().forEach(host::warn);
     }
-    progress.warnings().forEach(host::warn);
     result.failure().flatMap(TaskResult::error).ifPresent(error -> host.error(error.getMessage()));
     try {
       if (json) {
@@ -140,8 +141,15 @@ final class RunCommand extends LakehouseCommand {
   }
 
   private RunOptions options() {
-    RunOptions options =
-        RunOptions.DEFAULTS.parallel(parallel).select(selection.toArray(String[]::new));
+    RunOptions options = RunOptions.DEFAULTS.parallel(parallel);
+    if (selection != null) {
+      // As from --select "$a,$b" with neither set, which is not meant to run every task.
+      if (selection.isEmpty()) {
+        throw new InvalidPipelineException(
+            "--select names no task. To run them all, leave it out.");
+      }
+      options = options.select(selection.toArray(String[]::new));
+    }
     if (changedOnly) {
       options = options.changedOnly();
     }

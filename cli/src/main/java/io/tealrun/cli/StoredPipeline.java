@@ -1,7 +1,10 @@
 package io.tealrun.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.LakehouseFiles;
+import io.tealrun.StorageException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystem;
@@ -19,14 +22,20 @@ import java.util.regex.Pattern;
 final class StoredPipeline implements AutoCloseable {
   private static final Pattern CODE = Pattern.compile("(?i).*\\.(ya?ml|sql|java)");
 
-  private final Path folder = Files.createTempDirectory("tealrun-pipeline");
-  private final Path zip = folder.resolve("pipeline.zip");
-  private final FileSystem copies = FileSystems.newFileSystem(zip, Map.of("create", "true"));
+  private final Path zip;
+  private final FileSystem copies;
 
-  StoredPipeline() throws IOException {}
+  StoredPipeline() {
+    try {
+      zip = Files.createTempDirectory("tealrun-pipeline").resolve("pipeline.zip");
+      copies = FileSystems.newFileSystem(zip, Map.of("create", "true"));
+    } catch (IOException e) {
+      throw new StorageException("Cannot write to the temporary folder: " + e, e);
+    }
+  }
 
   /** Gives the copy of the pipeline file. */
-  Path fetch(LakehouseFiles files, Path file) throws IOException {
+  Path fetch(LakehouseFiles files, Path file) {
     String name = file.normalize().toString().replace('\\', '/').replaceFirst("^/?(Files/)?", "");
     if (!files.exists(name)) {
       throw new InvalidPipelineException("The lakehouse has no Files/" + name + ".");
@@ -34,9 +43,11 @@ final class StoredPipeline implements AutoCloseable {
     for (String path : files.list(name.substring(0, Math.max(0, name.lastIndexOf('/'))))) {
       if (path.equals(name) || CODE.matcher(path).matches()) {
         Path copy = copies.getPath("/Files", path);
-        Files.createDirectories(copy.resolveSibling(""));
         try (InputStream in = files.open(path)) {
+          Files.createDirectories(copy.resolveSibling(""));
           Files.copy(in, copy);
+        } catch (IOException e) {
+          throw new StorageException("Cannot fetch Files/" + path + ": " + e, e);
         }
       }
     }
@@ -47,6 +58,6 @@ final class StoredPipeline implements AutoCloseable {
   public void close() throws IOException {
     copies.close();
     Files.delete(zip);
-    Files.delete(folder);
+    Files.delete(requireNonNull(zip.getParent()));
   }
 }

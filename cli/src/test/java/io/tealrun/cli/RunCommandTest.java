@@ -59,6 +59,30 @@ class RunCommandTest {
   }
 
   @Test
+  void aStoredPipelineRunsInTheLakehouseThatHoldsIt() throws IOException {
+    Path jobs = Files.createDirectories(folder.resolve("from_env.Lakehouse/Files/jobs"));
+    Files.copy(folder.resolve("answer.sql"), jobs.resolve("answer.sql"));
+    Files.writeString(
+        jobs.resolve("p.yaml"),
+        "workspace: " + folder.resolve("laptop") + "\nlakehouse: from_file\ntasks:\n" + TASK);
+
+    Invocation.of(environment, "run", "jobs/p.yaml", "--from-files").result();
+
+    assertThat(folder.resolve("from_env.Lakehouse/Tables/dbo/answer")).exists();
+    assertThat(folder.resolve("laptop")).doesNotExist();
+  }
+
+  @Test
+  void aSelectionOfNothingRunsNothing() throws IOException {
+    Invocation run =
+        Invocation.of(environment, "run", pipeline("tasks:\n" + TASK), "--select", ",");
+
+    assertThat(run.status()).isEqualTo(2);
+    assertThat(run.err()).contains("--select names no task");
+    assertThat(folder.resolve("from_env.Lakehouse")).doesNotExist();
+  }
+
+  @Test
   void jsonReportsEveryTaskOfAFailedRun() throws IOException {
     Invocation run =
         Invocation.of(
