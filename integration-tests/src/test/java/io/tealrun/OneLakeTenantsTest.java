@@ -226,6 +226,43 @@ class OneLakeTenantsTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Tables/dbo/t", "Tables/dbo"})
+  void aTableThatIsReplacedByAShortcutToItsCopyIsNotWrittenThrough(String folder) {
+    try (Tealrun con = lake.builder().build()) {
+      con.sql("CREATE TABLE t AS SELECT 1 AS n; INSERT INTO t VALUES (2)");
+      replaceByShortcutToCopy(folder);
+
+      assertThatThrownBy(() -> con.sql("DELETE FROM t")).hasMessageContaining("is a shortcut");
+      assertThat(sum(con, "t")).isEqualTo(3);
+    }
+  }
+
+  @Test
+  void aRunIsNotPublishedThroughAShortcutToACopyOfItsTable() {
+    seed("t");
+    Task append = Task.sql("t", Mode.APPEND).query("SELECT 2 AS n");
+    Task link =
+        Task.java(
+            "link",
+            task -> {
+              replaceByShortcutToCopy("Tables/dbo/t");
+              return Outcome.success();
+            });
+
+    try (Tealrun con = lake.builder().build()) {
+      RunResult run = con.run(Pipeline.of(List.of(append, link)).publish(Publish.AT_END));
+      assertThatThrownBy(run::orThrow).hasMessageContaining("Nothing was published");
+      assertThat(sum(con, "t")).isEqualTo(1);
+    }
+  }
+
+  private void replaceByShortcutToCopy(String folder) {
+    Item archive = lake.workspace.addLakehouse("Archive");
+    lake.lakehouse.files(folder).forEach((path, bytes) -> archive.put(folder + "/" + path, bytes));
+    lake.lakehouse.addShortcut(folder, archive, folder);
+  }
+
   @Test
   void aWarehouseIsNotTakenForTheLakehouseOfItsName() {
     seed("t");

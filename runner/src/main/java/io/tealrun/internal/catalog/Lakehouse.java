@@ -243,15 +243,16 @@ public final class Lakehouse {
     return draft().map(open -> open.branch(shortest(name), table).table()).orElse(table);
   }
 
+  /** {@code found} is the version that the write starts from, if it has one. */
   public void checkNoShortcutTo(TableName name, DeltaTable table, Optional<TableSnapshot> found) {
     if (!writesThroughShortcuts) {
-      folderOf(name).shortcuts().checkNoneLeadsTo(name, table, found);
+      folderOf(name).shortcuts().checkNoneLeadsTo(name, table, found.isPresent());
     }
   }
 
   /** Spares the next write asking whether a table that was made here is behind a shortcut. */
   public void noteCreated(TableName name, TableSnapshot table) {
-    folderOf(name).shortcuts().noteOwn(table.table().location(), table);
+    folderOf(name).shortcuts().noteCreated(table.table());
   }
 
   /** The dropped tables of the schema that a name is in. */

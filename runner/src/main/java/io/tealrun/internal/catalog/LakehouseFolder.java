@@ -75,13 +75,15 @@ final class LakehouseFolder {
       folder = schema.child(table.table());
       if (folder.isEmpty()) {
         // New folders are named in lower case, so racing writers agree on one.
-        Location absent = schema.folder().resolve(table.table());
-        shortcuts.noteAbsent(absent);
-        return opened.open(table, absent, /* folderExists= */ false);
+        return open(table, schema.folder().resolve(table.table()), /* folderExists= */ false);
       }
     }
-    shortcuts.noteFound(folder.get());
-    return opened.open(table, folder.get(), /* folderExists= */ true);
+    return open(table, folder.get(), /* folderExists= */ true);
+  }
+
+  private DeltaTable open(TableName table, Location folder, boolean folderExists) {
+    shortcuts.noteFolder(folder, folderExists);
+    return opened.open(table, folder, folderExists);
   }
 
   /** A folder and the folders in it. */

@@ -15,42 +15,42 @@ import java.util.Optional;
 public final class Shortcuts {
   private static final int MAX_FOLDERS = 100_000;
 
-  private static final String NO_FOLDER = "no folder";
-  private static final String UNKNOWN = "unknown";
+  /** Whether each table's folder was there when its name was last looked up. */
+  private final BoundedCache<String, Boolean> folderExists = new BoundedCache<>(MAX_FOLDERS);
 
   /**
-   * The id of the table in each folder to which no shortcut led. A shortcut that is made later
-   * shows another table, so a write to the same one costs no request.
+   * The {@linkplain DeltaTable#logIdentity log} in each folder to which no shortcut led. A shortcut
+   * that is made later shows another log, so a write to the same one costs no request.
    */
-  private final BoundedCache<String, String> own = new BoundedCache<>(MAX_FOLDERS);
+  private final BoundedCache<String, UUID> own = new BoundedCache<>(MAX_FOLDERS);
 
-  void noteAbsent(Location folder) {
-    own.put(folder.url(), NO_FOLDER, 1);
+  void noteFolder(Location folder, boolean exists) {
+    folderExists.put(folder.url(), exists, 1);
   }
 
-  void noteFound(Location folder) {
-    own.put(folder.url(), UNKNOWN, 1);
+  void noteCreated(DeltaTable table) {
+    noteFolder(table.location(), /* exists= */ true);
+    own.put(table.location().url(), table.logIdentity(), 1);
   }
 
-  void noteOwn(Location folder, TableSnapshot table) {
-    own.put(folder.url(), table.id(), 1);
-  }
-
-  /** {@code found} is the version that the write starts from, if it has one. */
-  void checkNoneLeadsTo(TableName name, DeltaTable table, Optional<TableSnapshot> found) {
-    Optional<String> known = own.get(table.location().url());
-    if (found.isPresent() && known.equals(found.map(TableSnapshot::id))) {
+  /** {@code wasRead} tells whether the write has just found a version of the table. */
+  void checkNoneLeadsTo(TableName name, DeltaTable table, boolean wasRead) {
+    String url = table.location().url();
+    UUID log = table.logIdentity();
+    if (wasRead && own.get(url).equals(Optional.of(log))) {
       return;
     }
-    boolean hasNoFolder = found.isEmpty() && known.equals(Optional.of(NO_FOLDER));
-    for (Location folder : hasNoFolder ? List.of(table.location().parent()) : folders(table)) {
+    boolean hasFolder = wasRead || folderExists.get(url).orElse(true);
+    for (Location folder : hasFolder ? folders(table) : List.of(table.location().parent())) {
       if (table.reading(folder::isShortcut)) {
         throw new QueryException(
             "Cannot write %s: %s is a shortcut, so that would change the item that it leads to. Connect to that item, or say write_through_shortcuts: true."
                 .formatted(name, folder.url()));
       }
     }
-    found.ifPresent(snapshot -> noteOwn(table.location(), snapshot));
+    if (wasRead) {
+ own.put(url, log, 1);
+ }
   }
 
   /** It asks anew, since a vacuum cannot be undone. */

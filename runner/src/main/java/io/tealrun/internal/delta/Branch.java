@@ -168,7 +168,7 @@ public final class Branch {
   private void catchUp() {
     Optional<TableSnapshot> latest = trunk.latest();
     if (latest.isPresent() != base.isPresent()
-        || (latest.isPresent() && !latest.get().acceptsFilesOf(base.get()))) {
+        || (latest.isPresent() && !takesStagedFiles(latest.get(), base.get()))) {
       throw conflict();
     } else if (versionOf(latest) != versionOf(base)) {
       if (versionsAreFixed) {
@@ -183,6 +183,13 @@ public final class Branch {
       pending.addAll(moved);
     }
     base = latest;
+  }
+
+  /** A copy of the table may lack them, or be another item's and reached through a shortcut. */
+  private boolean takesStagedFiles(TableSnapshot latest, TableSnapshot earlier) {
+    return latest.equals(earlier)
+        || (latest.acceptsFilesOf(earlier)
+            && !trunk.reading(() -> FolderIdentity.isReplacedByCopy(earlier)));
   }
 
   private Pending moved(Pending commit, DeltaTable rehearsal, List<DataFile> rivals) {

@@ -40,6 +40,8 @@ public final class DeltaTable {
 
   private volatile boolean foundAbsent;
   private volatile String lastId = "";
+  private volatile String lastCommitTag = "";
+  private volatile UUID logIdentity = UUID.randomUUID();
   private final Checkpoints checkpoints = new Checkpoints(this);
 
   /** A table that errors call {@code name}. */
@@ -71,6 +73,7 @@ public final class DeltaTable {
   /** The table with its files and log read through other locations, at a version that is known. */
   DeltaTable withLog(Location files, Location otherLog, Optional<TableSnapshot> latest) {
     var other = new DeltaTable(name, files, otherLog, cache, table -> {});
+    other.logIdentity = logIdentity;
     latest.ifPresent(snapshot -> other.remember(snapshot.of(other)));
     return other;
   }
@@ -109,6 +112,14 @@ public final class DeltaTable {
     return lastSeen != null;
   }
 
+  /**
+   * Stays the same while each version seen here is known to follow the last in the very same files.
+   * A copy of a table has its id, but the store gives its files other tags. Asks the store nothing.
+   */
+  public UUID logIdentity() {
+    return logIdentity;
+  }
+
   /** Whether there was no table at the last look. Asks the store nothing. */
   public boolean wasAbsent() {
     return foundAbsent;
@@ -136,6 +147,7 @@ public final class DeltaTable {
     lastSeen = snapshot;
     if (snapshot != null) {
       lastId = snapshot.id();
+ lastCommitTag = snapshot.commitTag();
       foundAbsent = false;
     }
     resized();
@@ -152,6 +164,9 @@ public final class DeltaTable {
     try {
       var kernel =
           (SnapshotImpl) TableManager.loadSnapshot(TableFileIo.ROOT).build(new TableEngine(noting));
+      if (lastCommitTag.isEmpty() || !tags.containsValue(lastCommitTag)) {
+        logIdentity = UUID.randomUUID();
+      }
       String tag = tags.getOrDefault(commitFile(kernel.getVersion()).name(), "");
       return Optional.of(new TableSnapshot(this, kernel, null, tag));
     } catch (TableNotFoundException e) {

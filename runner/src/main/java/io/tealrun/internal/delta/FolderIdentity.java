@@ -61,6 +61,13 @@ public final class FolderIdentity {
     }
   }
 
+  /** Whether the store shows that another file has taken the place of the snapshot's commit. */
+  static boolean isReplacedByCopy(TableSnapshot snapshot) throws IOException {
+    Location.Entry file = snapshot.table().commitFile(snapshot.version()).status().orElse(null);
+    return file != null
+        && (snapshot.table().isRemote() ? tagsDiffer(snapshot, file) : !isCommitOf(snapshot, file));
+  }
+
   /** A copy of a table has its id, but not the property that moving it here has set. */
   private static boolean continues(TableSnapshot now, TableSnapshot earlier) {
     return now.id().equals(earlier.id())
@@ -70,10 +77,14 @@ public final class FolderIdentity {
   /** Size and time alone can match by chance where a store counts in whole seconds. */
   private static boolean isCommitOf(TableSnapshot snapshot, Location.Entry file) {
     FileStatus then = snapshot.kernel().getLogSegment().getDeltaFileAtEndVersion();
-    String tag = snapshot.commitTag();
     return file.size() == then.getSize()
         && file.modified().toEpochMilli() == then.getModificationTime()
-        && (tag.isEmpty() || file.tag().isEmpty() || unquoted(tag).equals(unquoted(file.tag())));
+        && !tagsDiffer(snapshot, file);
+  }
+
+  private static boolean tagsDiffer(TableSnapshot snapshot, Location.Entry file) {
+    String tag = snapshot.commitTag();
+    return !tag.isEmpty() && !file.tag().isEmpty() && !unquoted(tag).equals(unquoted(file.tag()));
   }
 
   /** A header quotes a tag, and a listing may not. */
