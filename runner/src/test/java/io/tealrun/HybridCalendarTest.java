@@ -91,6 +91,25 @@ class HybridCalendarTest {
         .containsExactly(day + "|" + day + " 00:00:00|1500-06-25 00:00:00");
   }
 
+  /** The expected values follow from Spark's own tables, whatever this JDK knows of the zone. */
+  @ParameterizedTest
+  @CsvSource({
+    "CET, 1850-01-01 00:00:00, 1850-01-01 00:00:00",
+    "Asia/Manila, 1800-01-01 00:00:00, 1800-01-01 23:56:00",
+    "Asia/Manila, 1850-01-01 00:00:00, 1849-12-31 23:56:00"
+  })
+  void aZoneThatHasBeenCorrectedSinceIsReadAsInSpark(String zone, String stored, String read)
+      throws Exception {
+    var table = new ForeignTable(lake, field("ts", "timestamp"));
+    table.write(
+        "old.parquet",
+        "SELECT '" + stored + "Z'::TIMESTAMPTZ AS ts",
+        "KV_METADATA {" + LEGACY + ", 'org.apache.spark.timeZone': " + string(zone) + "}");
+    table.commit();
+
+    assertThat(lake.rows("FROM t")).containsExactly(read + "+00");
+  }
+
   /** Statistics hold the true dates, unless they were taken from the footer. */
   @ParameterizedTest
   @ValueSource(strings = {"1500-06-15", "1500-06-25"})

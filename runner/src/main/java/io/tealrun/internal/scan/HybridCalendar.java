@@ -17,12 +17,9 @@ import java.util.TimeZone;
  * @param zone the writer's time zone, if the file tells
  */
 record HybridCalendar(Optional<String> zone) {
-  private static final Instant AGREES_FROM = Instant.parse("1900-01-01T00:00:00Z");
+  private static final long MICROS = 1_000_000;
 
-  /** Spark rebases by tables made then, so it does not follow a zone's later changes of offset. */
-  private static final Instant OFFSETS_AS_OF = Instant.parse("2022-10-01T00:00:00Z");
-
-  private static final String FIRST_GREGORIAN_DAY = "DATE '1582-10-15'";
+ private static final String FIRST_GREGORIAN_DAY = "DATE '1582-10-15'";
 
   /** The Julian 1 March of the year 0. Counted from there, a century ends with its leap day. */
   private static final long JULIAN_ORIGIN = LocalDate.of(0, 2, 28).toEpochDay();
@@ -36,18 +33,16 @@ record HybridCalendar(Optional<String> zone) {
 
   /** The SQL of a stored instant, rebased. Both are in microseconds since 1970. */
   String rebaseMicros(String micros, String defaultZone) {
-    ZoneRules rules = TimeZone.getTimeZone(zone.orElse(defaultZone)).toZoneId().getRules();
-    String hybrid = "(" + micros + " + " + micros(rules.getStandardOffset(OFFSETS_AS_OF)) + ")";
-    String wallClock =
-        "(%s - %s * 86400000000)"
-            .formatted(hybrid, daysAhead("make_timestamp(" + hybrid + ")::DATE"));
-    return "CASE WHEN %s < %s THEN %s - %s ELSE %s END"
-        .formatted(
-            micros,
-            AGREES_FROM.toEpochMilli() * 1000,
-            wallClock,
-            offsetMicros(wallClock, rules),
-            micros);
+    HybridZone writer = HybridZone.named(zone.orElse(defaultZone));
+    String day = "make_timestamp(%s + %s)::DATE".formatted(micros, writer.standardOffset() * MICROS);
+    var cases = new StringBuilder();
+    writer
+        .shifts()
+        .forEach(
+            (until, shift) ->
+                cases.append(" WHEN %s < %s THEN %s".formatted(micros, until * MICROS, shift * MICROS)));
+    return "CASE WHEN %1$s < %2$s THEN %1$s - %3$s * 86400000000 + CASE%4$s ELSE 0 END ELSE %1$s END"
+        .formatted(micros, HybridZone.AGREES_FROM.getEpochSecond() * MICROS, daysAhead(day), cases);
   }
 
   /** The Julian calendar has three more leap days in four centuries, and agreed in the third. */
@@ -59,28 +54,5 @@ record HybridCalendar(Optional<String> zone) {
         .formatted(date, FIRST_GREGORIAN_DAY, century);
   }
 
-  /** The offset that a zone really had at a wall clock before 1900, which is mostly mean time. */
-  private static String offsetMicros(String wallClock, ZoneRules rules) {
-    var cases = new StringBuilder();
-    for (ZoneOffsetTransition change : rules.getTransitions()) {
-      if (!change.getInstant().isAfter(AGREES_FROM)) {
-        cases.append(
-            " WHEN %s < %s THEN %s"
-                .formatted(
-                    wallClock,
-                    micros(change.getDateTimeAfter()),
-                    micros(change.getOffsetBefore())));
-      }
-    }
-    long last = micros(rules.getOffset(AGREES_FROM));
-    return cases.isEmpty() ? "(" + last + ")" : "CASE" + cases + " ELSE " + last + " END";
-  }
-
-  private static long micros(LocalDateTime wallClock) {
-    return wallClock.toEpochSecond(ZoneOffset.UTC) * 1_000_000;
-  }
-
-  private static long micros(ZoneOffset offset) {
-    return offset.getTotalSeconds() * 1_000_000L;
-  }
+  
 }
