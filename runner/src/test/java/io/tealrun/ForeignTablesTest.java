@@ -91,6 +91,63 @@ class ForeignTablesTest {
   }
 
   @Test
+  void boundsWithoutAnOffsetAreUtc() throws Exception {
+    var table = new ForeignTable(lake, field("ts", "timestamp"));
+    for (String day : List.of("01", "02")) {
+      String time = "2024-01-" + day + "T00:00:00";
+      Map<String, String> bound = Map.of("ts", time);
+      table
+          .write(day, "SELECT '" + time + "'::TIMESTAMP ts")
+          .put("stats", Json.print(Map.of("minValues", bound, "maxValues", bound)));
+    }
+    table.commit();
+    String query = "SELECT ts::VARCHAR FROM t WHERE ts >= '2024-01-02 09:00:00'";
+
+    assertThat(inTokyo().sql(query).list(String.class)).containsExactly("2024-01-02 09:00:00+09");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          string        | encode('é')                         | 'é'
+          binary        | '\\x41'                             | encode('\\x41')
+          timestamp_ntz | '2024-01-01 00:00:00Z'::TIMESTAMPTZ | '2024-01-01'::TIMESTAMP
+          """)
+  void theTablesTypeDecidesWhatAFilesBytesMean(String type, String stored, String expected)
+      throws Exception {
+    var table = new ForeignTable(lake, field("v", type), field("l", array(type)));
+    table.write("a", "SELECT " + stored + " AS v, [v] AS l");
+    table.commit();
+    String query = "SELECT v = %1$s AND l = [%1$s] FROM t".formatted(expected);
+
+    assertThat(inTokyo().sql(query).list(Boolean.class)).containsExactly(true);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          long          | 2.7::DOUBLE
+          decimal(10,1) | 2.75
+          float         | 0.1::DOUBLE
+          date          | '2024-01-01 12:00'::TIMESTAMP
+          """)
+  void aFileWhoseValuesTheTablesTypeWouldRoundIsRefused(String type, String stored)
+      throws Exception {
+    var table = new ForeignTable(lake, field("v", type));
+    table.write("a", "SELECT " + stored + " AS v");
+    table.commit();
+
+    assertThatThrownBy(() -> lake.rows("FROM t"))
+        .hasMessageContainingAll("table dbo.t", "stores v as", "cannot hold");
+  }
+
+  @Test
   void idsDecideWhateverTheFileCallsItsColumns() throws Exception {
     var table =
         new ForeignTable(

@@ -70,13 +70,16 @@ final class ColumnSql {
     } else if (type == Primitive.VARIANT) {
       return "variant_bytes_to_variant(" + value + "['metadata'] || " + value + "['value'])";
     } else if (type instanceof BoundedString bounded) {
-      return bounded.padSql(value);
+      return bounded.padSql(convert(value, stored, Primitive.STRING));
+    } else if (type == Primitive.STRING) {
+      return "decode(" + value + ")";
+    } else if (type == Primitive.BINARY) {
+      return "encode(" + value + ")";
     } else if (stored.type() == Primitive.DATE) {
       return HybridCalendar.rebaseDate(value) + "::" + type.sql();
     }
     String micros = "epoch_us(" + value + ")";
-    return "make_timestamptz("
-        + stored
+    return (type == Primitive.TIMESTAMP ? "make_timestamptz(" : "make_timestamp(") + stored
             .calendar()
             .map(calendar -> calendar.rebaseMicros(micros, sessionZone()))
             .orElse(micros)

@@ -90,6 +90,18 @@ record ParquetNode(
     return Set.of("TIMESTAMP", "TIMESTAMP_MS", "TIMESTAMP_NS").contains(leafType);
   }
 
+  boolean isInstant() {
+    return leafType.equals("TIMESTAMP WITH TIME ZONE");
+  }
+
+  /** How many digits its numbers may have after the point. */
+  int decimalPlaces() {
+    if (leafType.startsWith("DECIMAL(")) {
+      return Integer.parseInt(leafType.substring(leafType.indexOf(',') + 1, leafType.indexOf(')')));
+    }
+    return leafType.equals("FLOAT") || leafType.equals("DOUBLE") ? Integer.MAX_VALUE : 0;
+  }
+
   /** The part of a list that repeats, which in a list of one level is the list itself. */
   ParquetNode repeatedLevel() {
     return children.size() == 1 && children.get(0).repeated ? children.get(0) : this;

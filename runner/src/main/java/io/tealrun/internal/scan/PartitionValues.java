@@ -37,8 +37,12 @@ public final class PartitionValues {
     }
     // Java signs the years after 9999, and DuckDB does not.
     String text = logValue.startsWith("+") ? logValue.substring(1) : logValue;
-    boolean needsZone = column.type() == Primitive.TIMESTAMP && !HAS_OFFSET.matcher(text).find();
-    return needsZone ? text + "+00" : text;
+    return column.type() == Primitive.TIMESTAMP ? withOffset(text) : text;
+  }
+
+  /** In the log, a timestamp without an offset is UTC. DuckDB would take the session's zone. */
+  static String withOffset(String timestamp) {
+    return HAS_OFFSET.matcher(timestamp).find() ? timestamp : timestamp + "+00";
   }
 
   /** The column's value in the file at {@code fileIndex}, an expression that counts from 0. */

@@ -121,7 +121,7 @@ final class StatisticsTable {
         // It may be in the hybrid calendar, or have lost the seconds of its offset.
         return direction < 0 ? Optional.empty() : Optional.of("1900-01-03");
       }
-      return Optional.of(bound);
+      return Optional.of(type == Primitive.TIMESTAMP ? PartitionValues.withOffset(bound) : bound);
     } catch (NumberFormatException notANumber) {
       return Optional.empty();
     }

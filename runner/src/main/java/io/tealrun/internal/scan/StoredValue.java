@@ -130,14 +130,45 @@ record StoredValue(
       // The column was widened after the file was written.
       return new StoredValue(storedName, name, Primitive.DATE, List.of(), node.calendar());
     }
-    // DuckDB's cast would take a wall clock, as it sees INT96, to be in the session's zone.
-    boolean wallClock = type == Primitive.TIMESTAMP && node.isWallClock();
+    if (wouldRound(node, type)) {
+      throw new TealrunException(
+          "a data file stores %s as %s, which the table's %s cannot hold. Restore a version whose columns fit its files, or overwrite the table"
+              .formatted(name, node.leafType(), type.sql()));
+    }
     return new StoredValue(
         storedName,
         name,
-        wallClock ? Primitive.TIMESTAMP_NTZ : type,
+        typeToRead(node, type),
         List.of(),
         type == Primitive.DATE || type == Primitive.TIMESTAMP ? node.calendar() : Optional.empty());
+  }
+
+  /**
+   * Writers mark the same bytes in different ways, and the table's type decides what they mean.
+   * DuckDB's cast would move a timestamp by the session's zone, and escape the bytes of text.
+   */
+  private static DeltaType typeToRead(ParquetNode leaf, DeltaType type) {
+    if (type == Primitive.TIMESTAMP && leaf.isWallClock()) {
+      return Primitive.TIMESTAMP_NTZ;
+    } else if (type == Primitive.TIMESTAMP_NTZ && leaf.isInstant()) {
+      return Primitive.TIMESTAMP;
+    } else if (type == Primitive.STRING && leaf.leafType().equals("BLOB")) {
+      return Primitive.BINARY;
+    } else if (type == Primitive.BINARY && leaf.leafType().equals("VARCHAR")) {
+      return Primitive.STRING;
+    }
+    return type;
+  }
+
+  /** A writer may have changed the table's schema and kept files that do not fit it. */
+  private static boolean wouldRound(ParquetNode leaf, DeltaType type) {
+    if (type instanceof DeltaType.Decimal decimal) {
+      return leaf.decimalPlaces() > decimal.scale();
+    } else if (ColumnRange.isInteger(type.sql())) {
+      return leaf.decimalPlaces() > 0;
+    }
+    return (type == Primitive.FLOAT && leaf.leafType().equals("DOUBLE"))
+        || (type == Primitive.DATE && (leaf.isWallClock() || leaf.isInstant()));
   }
 
   /** DuckDB can tell that a struct is NULL only by reading some field of it, even a dropped one. */
