@@ -161,6 +161,21 @@ class TableChangesTest {
   }
 
   @Test
+  void inCommitTimestampsChooseThoughEarlierFilesHaveLaterTimes() throws IOException {
+    lake.append("t", "SELECT 0 AS id");
+    lake.append("t", "SELECT 1 AS id");
+    lake.append("t", "SELECT 2 AS id");
+    sql("ALTER TABLE t SET TBLPROPERTIES ('delta.enableInCommitTimestamps' = 'true')");
+    lake.append("t", "SELECT 4 AS id");
+    long time = lake.actions("t", 4, "commitInfo").get(0).get("inCommitTimestamp").asLong();
+    for (int version = 0; version < 3; version++) {
+      Files.setLastModifiedTime(lake.commitFile("t", version), FileTime.fromMillis(time + 60_000));
+    }
+
+    assertThat(changes("'" + Instant.ofEpochMilli(time) + "'")).containsExactly("4|insert|4");
+  }
+
+  @Test
   void timesChooseTheCommitsBetweenThem() throws IOException {
     for (int version = 0; version < 3; version++) {
       lake.append("t", "SELECT " + version + " AS id");

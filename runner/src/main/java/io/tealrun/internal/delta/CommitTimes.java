@@ -60,10 +60,18 @@ public final class CommitTimes {
 
   private long firstThat(Predicate<Instant> isLate, Instant time) {
     long low = oldest();
+    long high = latest.version() + 1;
+    // In a copied log, the files' times are later than the in-commit timestamps that follow them.
+    if (low < firstInCommit && firstInCommit < high) {
+      if (of(firstInCommit).isAfter(time)) {
+        high = firstInCommit;
+      } else {
+        low = firstInCommit;
+      }
+    }
     if (low > 0 && of(low).isAfter(time)) {
       throw gone("what happened at " + time);
     }
-    long high = latest.version() + 1;
     while (low < high) {
       long middle = (low + high) >>> 1;
       if (isLate.test(of(middle))) {
