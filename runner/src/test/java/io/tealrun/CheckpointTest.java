@@ -99,6 +99,15 @@ class CheckpointTest {
   }
 
   @Test
+  void withoutARetentionNoTransactionExpires() throws IOException {
+    create();
+    commit(1, "{\"txn\":{\"appId\":\"stream\",\"version\":1,\"lastUpdated\":0}}");
+    appendUntil(2);
+
+    assertThat(inCheckpoint(2, "txn.appId")).containsExactly("stream");
+  }
+
+  @Test
   void statisticsThatAreOnlyAStructSurviveAndSkipFiles() {
     create("delta.checkpoint.writeStatsAsJson", "false");
     appendUntil(4);
