@@ -109,6 +109,9 @@ public interface Location {
     replace(content);
   }
 
+  /** Throws if, in this folder, {@link #create} is found to take the place of an existing file. */
+  default void checkCreateIsExclusive() throws IOException {}
+
   /** Why a table cannot safely be moved to, from or with this folder, and what to do instead. */
   default Optional<String> whyUnmovable() throws IOException {
     return Optional.of(NO_ATOMIC_MOVE);

@@ -233,6 +233,11 @@ record S3Location(S3Store store, String scheme, String bucket, String key)
   }
 
   @Override
+  public void checkCreateIsExclusive() throws IOException {
+    store.checkConditionalPuts(this);
+  }
+
+  @Override
   public void replace(Content content) throws IOException {
     TemporaryFiles.spool(content, this::upload);
   }

@@ -33,8 +33,11 @@ final class S3Store implements Store {
   private static final Pattern URL = Pattern.compile("(?is)(s3a?)://([\\w.-]+)(?:/(.*))?");
   private static final Pattern SECRET_QUERY = Pattern.compile("(?i)[?&](s3_|x-amz-)[\\w-]+=");
 
+  private static final String AMAZON = "AWS";
+
   private final S3Client client;
   private final String endpoint;
+  private volatile boolean obeysConditions;
 
   S3Store(S3Settings settings) {
     S3ClientBuilder builder =
@@ -59,7 +62,8 @@ final class S3Store implements Store {
     }
     this.client = builder.build();
     this.endpoint =
-        client.serviceClientConfiguration().endpointOverride().map(URI::toString).orElse("AWS");
+        client.serviceClientConfiguration().endpointOverride().map(URI::toString).orElse(AMAZON);
+ this.obeysConditions = endpoint.equals(AMAZON);
   }
 
   private static Region region(S3Settings settings) {
@@ -100,6 +104,25 @@ final class S3Store implements Store {
     }
     return new S3Location(this, parts.group(1).toLowerCase(Locale.ROOT), parts.group(2), "")
         .resolve(requireNonNullElse(parts.group(3), ""));
+  }
+
+  /** Tries once whether the server refuses to create a file twice, as some ignore the condition. */
+  void checkConditionalPuts(Location folder) throws IOException {
+    if (obeysConditions) {
+      return;
+    }
+    Location probe = folder.resolve(TemporaryFiles.newName());
+    probe.create(out -> out.write(0));
+    try {
+      probe.create(out -> out.write(1));
+      throw new IOException(
+          "the server at %s ignores If-None-Match, so one commit could replace another. Use a server, or a version of it, that has conditional writes"
+              .formatted(endpoint));
+    } catch (FileAlreadyExistsException refused) {
+      obeysConditions = true;
+    } finally {
+      probe.delete();
+    }
   }
 
   S3Client client() {
