@@ -154,17 +154,19 @@ public final class AzureStore implements Store {
 
   /** For the item that a location in OneLake is in. */
   public static FabricRefresh refresher(Location inItem) {
-    var location = (AzureLocation) inItem;
-    return new FabricRefresh(
-        location.store().api, location.store().names, location.container(), location.path().get(0));
-  }
+    return new FabricRefresh(itemOf(inItem));
+ }
 
   /** For the lakehouse that a location in OneLake is in. */
   public static FabricLivy livy(Location inItem) {
-    var location = (AzureLocation) inItem;
-    return new FabricLivy(
-        location.store().api, location.store().names, location.container(), location.path().get(0));
-  }
+    return new FabricLivy(itemOf(inItem));
+ }
+
+ private static FabricItem itemOf(Location inItem) {
+   var location = (AzureLocation) inItem;
+   AzureStore store = location.store();
+   return new FabricItem(store.api, store.names, location.container(), location.path().get(0));
+ }
 
   void sawHome(Route route) {
     homesSeen.add(List.of(route.container(), route.home()));

@@ -6,20 +6,13 @@ import okhttp3.HttpUrl;
 
 /** Where a lakehouse's Livy API is, and the token for it. */
 public final class FabricLivy {
-  private final FabricApi api;
-  private final FabricNameResolver names;
+  private final FabricItem lakehouse;
   private final RestClient rest;
-  private final String workspace;
-  private final String item;
 
   /** It sends no request. */
-  FabricLivy(FabricApi api, FabricNameResolver names, String workspace, String item) {
-    this.api = api;
-    this.names = names;
-    this.workspace = workspace;
-    this.item = item;
-    this.rest =
-        api.fabric()
+  FabricLivy(FabricItem lakehouse) {
+    this.lakehouse = lakehouse;
+    this.rest = lakehouse.api().fabric()
             .orElseThrow(
                 () ->
                     new TealrunException(
@@ -27,8 +20,8 @@ public final class FabricLivy {
   }
 
   public HttpUrl url() throws IOException {
-    FabricNameResolver.Address ids = names.ids(workspace, item);
-    return api.fabricUrl(
+    FabricNameResolver.Address ids = lakehouse.ids();
+ return lakehouse.api().fabricUrl(
         "workspaces/%s/lakehouses/%s/livyapi/versions/2023-12-01"
             .formatted(ids.workspace(), ids.item()));
   }

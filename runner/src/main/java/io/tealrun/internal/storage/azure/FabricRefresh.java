@@ -32,22 +32,18 @@ public final class FabricRefresh {
   private static final String UNDER_WAY = "Unknown";
 
   private final FabricApi api;
-  private final FabricNameResolver names;
-  private final String workspace;
-  private final String item;
+  private final FabricItem lakehouse;
   private final Instant deadline = Instant.now().plus(LONGEST);
 
-  FabricRefresh(FabricApi api, FabricNameResolver names, String workspace, String item) {
-    this.api = api;
-    this.names = names;
-    this.workspace = workspace;
-    this.item = item;
+  FabricRefresh(FabricItem lakehouse) {
+ this.api = lakehouse.api();
+ this.lakehouse = lakehouse;
   }
 
   /** Gives what was done, or throws with each table that failed. */
   public String sqlEndpoint() throws IOException {
     RestClient rest = signedIn(api.fabric());
-    FabricNameResolver.Address ids = names.ids(workspace, item);
+    FabricNameResolver.Address ids = lakehouse.ids();
     String home = "workspaces/" + ids.workspace();
     String endpoint =
         get(rest, api.fabricUrl(home + "/lakehouses/" + ids.item()))
@@ -55,7 +51,7 @@ public final class FabricRefresh {
             .asText("");
     if (endpoint.isEmpty()) {
       throw new TealrunException(
-          item + " has no SQL endpoint yet. Fabric makes one soon after the lakehouse.");
+          lakehouse.name() + " has no SQL endpoint yet. Fabric makes one soon after the lakehouse.");
     }
     Answer started =
         post(rest, api.fabricUrl(home + "/sqlEndpoints/" + endpoint + "/refreshMetadata"), "{}");
@@ -105,7 +101,7 @@ public final class FabricRefresh {
   /** Gives what was done, or throws with the model's own messages. */
   public String semanticModel(String name) throws IOException {
     RestClient rest = signedIn(api.powerBi());
-    FabricNameResolver.Address ids = names.ids(workspace, name + ".SemanticModel");
+    FabricNameResolver.Address ids = lakehouse.sibling(name + ".SemanticModel").ids();
     String refreshes = "groups/%s/datasets/%s/refreshes".formatted(ids.workspace(), ids.item());
     Answer started = POLLS.call(() -> start(rest, refreshes));
     JsonNode ended =
