@@ -7,7 +7,9 @@ import java.util.ServiceLoader;
 
 /** Finds what modules on the class path add to tealrun. */
 public final class Services {
-  private Services() {}
+  private static final Map<Class<?>, Object> REQUIRED = new ConcurrentHashMap<>();
+
+ private Services() {}
 
   /** By package, so that their order does not depend on that of the class path. */
   public static <T> List<T> load(Class<T> service) {
@@ -18,17 +20,16 @@ public final class Services {
   }
 
   /**
-   * The service that an optional module provides.
+   * The service that an optional module provides. All callers share one instance.
    *
    * @param purpose what the user has asked for, as the subject of a sentence
    */
   public static <T> T require(Class<T> service, String artifact, String purpose) {
-    return load(service).stream()
-        .findFirst()
+    return service.cast(REQUIRED.computeIfAbsent(service, unused -> load(service).stream().findFirst()
         .orElseThrow(
             () ->
                 new InvalidPipelineException(
                     "%s needs the module io.tealrun:%s. Add it to the application's dependencies."
-                        .formatted(purpose, artifact)));
+                        .formatted(purpose, artifact)))));
   }
 }
