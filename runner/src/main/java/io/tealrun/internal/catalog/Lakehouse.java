@@ -346,7 +346,7 @@ public final class Lakehouse {
     return found;
   }
 
-  private LakehouseFolder own() {
+  LakehouseFolder own() {
     return own.orElseThrow(
         () ->
             new TealrunException(

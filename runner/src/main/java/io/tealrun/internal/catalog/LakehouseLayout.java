@@ -22,15 +22,11 @@ public final class LakehouseLayout {
 
   /** Whether the connection has a lakehouse, and that is an item of Fabric's. */
   public static boolean isInFabric(Lakehouse lakehouse) {
-    return lakehouse.exists()
-        && lakehouse.folderOf(new TableName(lakehouse.schema(), "any")).isInFabric();
+    return lakehouse.exists() && lakehouse.own().isInFabric();
   }
 
   /** Where tealrun keeps files of its own. */
   public static Location ownFolder(Lakehouse lakehouse) {
-    return lakehouse
-        .folderOf(new TableName(lakehouse.schema(), "any"))
-        .files()
-        .resolve(FilesFolder.OWN_FOLDER);
+    return lakehouse.own().files().resolve(FilesFolder.OWN_FOLDER);
   }
 }

@@ -2,11 +2,11 @@ package io.tealrun.internal.catalog;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.BoundedCache;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /**
  * Keeps writes out of OneLake's shortcuts, which look like folders but belong to another item.
@@ -49,8 +49,8 @@ public final class Shortcuts {
       }
     }
     if (wasRead) {
- own.put(url, log, 1);
- }
+      own.put(url, log, 1);
+    }
   }
 
   /** It asks anew, since a vacuum cannot be undone. */

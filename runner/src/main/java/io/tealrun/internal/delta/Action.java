@@ -59,6 +59,21 @@ record Action(Action.Type type, ObjectNode body) {
     return body.required("path").asText();
   }
 
+  /** The identifier of a txn. */
+  String appId() {
+    return body.required("appId").asText();
+  }
+
+  /** The value of a txn. */
+  long appVersion() {
+    return body.required("version").asLong();
+  }
+
+  /** Whether an add or a remove changes the table's rows. */
+  boolean changesData() {
+    return body.path("dataChange").asBoolean(true);
+  }
+
   private String deletionVectorId() {
     JsonNode vector = body.path("deletionVector");
     if (!vector.hasNonNull("storageType")) {

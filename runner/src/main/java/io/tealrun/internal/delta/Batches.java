@@ -150,11 +150,7 @@ public final class Batches {
           Map<String, Long> records = new HashMap<>();
           LogFile commit = LogFile.uncached(table.commitFile(version));
           commit.read(
-              Set.of(Action.Type.TRANSACTION),
-              txn ->
-                  records.put(
-                      txn.body().required("appId").asText(),
-                      txn.body().required("version").asLong()));
+              Set.of(Action.Type.TRANSACTION), txn -> records.put(txn.appId(), txn.appVersion()));
           records.keySet().removeIf(identifier -> !isLoad(identifier));
           // A compaction may record what other engines have done, which names earlier versions.
           return !records.isEmpty()
@@ -188,9 +184,7 @@ public final class Batches {
         oldest.version(),
         latest,
         Set.of(Action.Type.TRANSACTION),
-        txn ->
-            collect.accept(
-                txn.body().required("appId").asText(), txn.body().required("version").asLong()));
+        txn -> collect.accept(txn.appId(), txn.appVersion()));
     return files;
   }
 

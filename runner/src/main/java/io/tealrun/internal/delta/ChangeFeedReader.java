@@ -10,13 +10,11 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Works out a {@link ChangeFeed} from the commits of its range. It lists the table's files only for
@@ -63,7 +61,7 @@ final class ChangeFeedReader {
       int index = steps.size();
       List<DataFile> removed =
           commit.removes().stream()
-              .filter(remove -> commit.changeFiles().isEmpty() && LoggedCommit.changesData(remove))
+              .filter(remove -> commit.changeFiles().isEmpty() && remove.changesData())
               .map(remove -> removedFile(remove, readings[index].definition()))
               .toList();
       commit
@@ -140,27 +138,16 @@ final class ChangeFeedReader {
     } else if (!commit.changeFiles().isEmpty()) {
       return parts(commit, Role.CHANGES, commit.changeFiles(), step.after());
     }
-    Map<String, DataFile> removed = new LinkedHashMap<>();
-    step.removed().forEach(file -> removed.put(DataFile.decoded(file.path()), withoutBounds(file)));
-    List<DataFile> gained = new ArrayList<>();
-    List<DataFile> lost = new ArrayList<>();
-    for (Action add : commit.adds()) {
-      if (!LoggedCommit.changesData(add)) {
-        continue;
-      }
-      DataFile file = FileActions.dataFile(add);
-      DataFile earlier = removed.remove(DataFile.decoded(file.path()));
-      if (earlier == null) {
-        gained.add(
-            step.after().definition().equals(empty.definition()) ? file : withoutBounds(file));
-      } else {
-        RoaringBitmap was = DeletionVectors.positions(table, earlier);
-        RoaringBitmap is = DeletionVectors.positions(table, file);
-        rowsOf(file, RoaringBitmap.andNot(was, is)).ifPresent(gained::add);
-        rowsOf(file, RoaringBitmap.andNot(is, was)).ifPresent(lost::add);
-      }
-    }
-    lost.addAll(removed.values());
+    boolean hasFinalColumns = step.after().definition().equals(empty.definition());
+    List<DataFile> added =
+        commit.adds().stream()
+            .filter(Action::changesData)
+            .map(FileActions::dataFile)
+            .map(file -> hasFinalColumns ? file : file.withoutBounds())
+            .toList();
+    FileDifference difference = FileDifference.between(table, step.removed(), added);
+    List<DataFile> lost = difference.lost();
+    List<DataFile> gained = difference.gained();
     List<Part> parts = new ArrayList<>();
     parts.addAll(
         parts(commit, gained.isEmpty() ? Role.DELETED : Role.REPLACED, lost, step.before()));
@@ -179,26 +166,5 @@ final class ChangeFeedReader {
     return files.stream()
         .map(file -> new Part(commit.version(), time, role, file, reading.definition()))
         .toList();
-  }
-
-  static Optional<DataFile> rowsOf(DataFile file, RoaringBitmap positions) {
-    return positions.isEmpty()
-        ? Optional.empty()
-        : Optional.of(DeletionVectors.only(withoutBounds(file), positions));
-  }
-
-  /** Bounds may leave out the rows that were deleted, or be those of a column's earlier type. */
-  static DataFile withoutBounds(DataFile file) {
-    return new DataFile(
-        file.path(),
-        file.partitionValues(),
-        file.size(),
-        file.modificationTime(),
-        file.storedRows().stream().mapToObj(rows -> "{\"numRecords\":" + rows + "}").findAny(),
-        file.deletionVector(),
-        file.baseRowId(),
-        file.defaultRowCommitVersion(),
-        file.tags(),
-        file.clusteringProvider());
   }
 }

@@ -42,7 +42,8 @@ final class CheckpointWriter {
     Retention retention = Retention.of(snapshot);
     long now = System.currentTimeMillis();
     tombstonesAfter = now - retention.files().toMillis();
-    transactionsAfter = retention.transactions().map(time -> now - time.toMillis()).orElse(Long.MIN_VALUE);
+    transactionsAfter =
+        retention.transactions().map(time -> now - time.toMillis()).orElse(Long.MIN_VALUE);
   }
 
   /**

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Json;
 import java.time.Instant;
 import java.util.NavigableMap;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
@@ -17,18 +15,13 @@ import java.util.function.Predicate;
  */
 public final class CommitTimes {
   private final TableSnapshot latest;
-  private final NavigableMap<Long, Instant> ofFiles = new TreeMap<>();
+  private final NavigableMap<Long, Instant> ofFiles;
   private final long firstInCommit;
 
   /** Lists the log. */
   public CommitTimes(TableSnapshot latest) {
     this.latest = latest;
-    DeltaTable table = latest.table();
-    for (Location.Entry file : table.reading(() -> table.log().list())) {
-      if (LogListing.isCommit(file)) {
-        ofFiles.put(LogListing.version(file.location().name()), file.modified());
-      }
-    }
+    this.ofFiles = LogListing.commitTimes(latest.table());
     long millis = Long.MIN_VALUE;
     for (var commit : ofFiles.entrySet()) {
       millis = Math.max(millis + 1, commit.getValue().toEpochMilli());

@@ -2,13 +2,12 @@ package io.tealrun.internal.delta;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.util.Json;
 import java.math.BigInteger;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** How a writer works out the value of a column for which it is given none. */
@@ -21,7 +20,7 @@ public sealed interface ComputedColumn {
     static TableDefinition ignoredIn(TableDefinition definition) {
       return definition.schema().fields().stream()
               .anyMatch(field -> field.metadata().containsKey(KEY))
-          ? changing(definition, field -> without(field, KEY))
+          ? changing(definition, field -> field.without(Set.of(KEY)))
           : definition;
     }
   }
@@ -80,14 +79,9 @@ public sealed interface ComputedColumn {
       // Spark goes on from the mark by whole steps, so it must be one of the column's own values.
       BigInteger after = after(value);
       long before = after.subtract(BigInteger.valueOf(step)).longValueExact();
-      Map<String, JsonNode> metadata = new HashMap<>(column.metadata());
+      long mark = before == value || after.bitLength() >= Long.SIZE ? before : after.longValue();
       // Parsed, so that it equals what the log gives back.
-      metadata.put(
-          MARK,
-          Json.parse(
-              String.valueOf(
-                  before == value || after.bitLength() >= Long.SIZE ? before : after.longValue())));
-      return new Field(column.name(), column.type(), column.nullable(), metadata);
+      return column.with(MARK, Json.parse(String.valueOf(mark)));
     }
 
     /** An earlier definition, which must not give out again what {@code latest} has given out. */
@@ -131,26 +125,10 @@ public sealed interface ComputedColumn {
 
   /** A computed column as it is before its value is worked out: NULL if it is given none. */
   static Field pending(Field column) {
-    return of(column).isEmpty()
-        ? column
-        : new Field(column.name(), column.type(), true, without(column, Default.KEY).metadata());
-  }
-
-  private static Field without(Field field, String key) {
-    if (!field.metadata().containsKey(key)) {
-      return field;
-    }
-    Map<String, JsonNode> metadata = new HashMap<>(field.metadata());
-    metadata.remove(key);
-    return new Field(field.name(), field.type(), field.nullable(), metadata);
+    return of(column).isEmpty() ? column : column.without(Set.of(Default.KEY)).withNullable(true);
   }
 
   private static TableDefinition changing(TableDefinition definition, UnaryOperator<Field> change) {
-    return new TableDefinition(
-        new Struct(definition.schema().fields().stream().map(change).toList()),
-        definition.partitionColumns(),
-        definition.properties(),
-        definition.clusteringColumns(),
-        definition.description());
+    return definition.withFields(definition.schema().fields().stream().map(change).toList());
   }
 }

@@ -34,7 +34,7 @@ public final class ConcurrentChanges {
                     known.put(action.path(), FileActions.dataFile(action));
                   }
                   DataFile file = known.get(action.path());
-                  if (counted && file != null && action.body().path("dataChange").asBoolean(true)) {
+                  if (counted && file != null && action.changesData()) {
                     changed.add(file);
                   }
                 });

@@ -5,7 +5,6 @@ import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.util.Json;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
  * @param subject what messages call it
  */
 public record Constraint(String subject, String condition) {
-  private static final String PREFIX = "delta.constraints.";
+  static final String PREFIX = "delta.constraints.";
   private static final String INVARIANT = "delta.invariants";
 
   public static Constraint named(String name, String condition) {
@@ -78,13 +77,6 @@ public record Constraint(String subject, String condition) {
   }
 
   public static TableDefinition drop(TableDefinition definition, String name) {
-    Map<String, String> properties = new HashMap<>(definition.properties());
-    properties.keySet().removeIf((PREFIX + name)::equalsIgnoreCase);
-    return new TableDefinition(
-        definition.schema(),
-        definition.partitionColumns(),
-        properties,
-        definition.clusteringColumns(),
-        definition.description());
+    return definition.withoutProperties((PREFIX + name)::equalsIgnoreCase);
   }
 }

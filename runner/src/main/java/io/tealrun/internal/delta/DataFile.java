@@ -53,19 +53,23 @@ public record DataFile(
   /** A file that has just been written at a path inside the table's folder. */
   public static DataFile written(
       String relativePath, Map<String, @Nullable String> partitionValues, long size, String stats) {
+    return new DataFile(
+        encoded(relativePath),
+        partitionValues,
+        size,
+        System.currentTimeMillis(),
+        Optional.of(stats),
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        Map.of(),
+        Optional.empty());
+  }
+
+  /** A path inside the table's folder, as the log spells it. */
+  static String encoded(String relativePath) {
     try {
-      String encoded = new URI(null, null, "/" + relativePath, null).toASCIIString().substring(1);
-      return new DataFile(
-          encoded,
-          partitionValues,
-          size,
-          System.currentTimeMillis(),
-          Optional.of(stats),
-          Optional.empty(),
-          Optional.empty(),
-          Optional.empty(),
-          Map.of(),
-          Optional.empty());
+      return new URI(null, null, "/" + relativePath, null).toASCIIString().substring(1);
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(relativePath, e);
     }
@@ -84,6 +88,21 @@ public record DataFile(
         modificationTime,
         widened,
         Optional.of(vector),
+        baseRowId,
+        defaultRowCommitVersion,
+        tags,
+        clusteringProvider);
+  }
+
+  /** Bounds may leave out the rows that were deleted, or be those of a column's earlier type. */
+  DataFile withoutBounds() {
+    return new DataFile(
+        path,
+        partitionValues,
+        size,
+        modificationTime,
+        storedRows().stream().mapToObj(rows -> "{\"numRecords\":" + rows + "}").findAny(),
+        deletionVector,
         baseRowId,
         defaultRowCommitVersion,
         tags,

@@ -5,7 +5,6 @@ import io.delta.kernel.internal.tablefeatures.TableFeatures;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -68,12 +67,7 @@ public final class DeletionVectorFile {
         int prefix = text.length() - Base85Codec.ENCODED_UUID_LENGTH;
         String folder = prefix == 0 ? "" : text.substring(0, prefix) + "/";
         yield Optional.of(
-            DataFile.written(
-                    folder + name(Base85Codec.decodeUUID(text.substring(prefix))),
-                    Map.of(),
-                    0,
-                    "{}")
-                .path());
+            DataFile.encoded(folder + name(Base85Codec.decodeUUID(text.substring(prefix)))));
       }
       default ->
           throw new IllegalArgumentException(

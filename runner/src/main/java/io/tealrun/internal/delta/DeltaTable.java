@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +148,7 @@ public final class DeltaTable {
     lastSeen = snapshot;
     if (snapshot != null) {
       lastId = snapshot.id();
- lastCommitTag = snapshot.commitTag();
+      lastCommitTag = snapshot.commitTag();
       foundAbsent = false;
     }
     resized();

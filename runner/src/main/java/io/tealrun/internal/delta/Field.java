@@ -136,7 +136,7 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
     return new Field(name, type, nullable, more);
   }
 
-  private Field without(Set<String> keys) {
+  Field without(Set<String> keys) {
     Map<String, JsonNode> fewer = new HashMap<>(metadata);
     fewer.keySet().removeAll(keys);
     return new Field(name, type, nullable, fewer);

@@ -15,14 +15,13 @@ final class FileActions {
 
   static DataFile dataFile(Action add) {
     JsonNode body = add.body();
-    JsonNode vector = body.path("deletionVector");
     return new DataFile(
         add.path(),
         textMap(body.path("partitionValues")),
         body.required("size").asLong(),
         body.required("modificationTime").asLong(),
         Optional.ofNullable(body.path("stats").textValue()),
-        vector.hasNonNull("storageType") ? Optional.of(deletionVector(vector)) : Optional.empty(),
+        deletionVector(add),
         optionalLong(body.path("baseRowId")),
         optionalLong(body.path("defaultRowCommitVersion")),
         textMap(body.path("tags")),
@@ -31,19 +30,21 @@ final class FileActions {
 
   /** The paths of what an action needs: its file, and any that holds its deletion vector. */
   static List<String> paths(Action action) {
-    JsonNode vector = action.body().path("deletionVector");
-    return DeletionVectorFile.withVector(
-        action.path(),
-        vector.hasNonNull("storageType") ? Optional.of(deletionVector(vector)) : Optional.empty());
+    return DeletionVectorFile.withVector(action.path(), deletionVector(action));
   }
 
-  private static DataFile.DeletionVector deletionVector(JsonNode vector) {
-    return new DataFile.DeletionVector(
-        vector.required("storageType").asText(),
-        vector.required("pathOrInlineDv").asText(),
-        optionalLong(vector.path("offset")).map(Math::toIntExact),
-        vector.required("sizeInBytes").asInt(),
-        vector.required("cardinality").asLong());
+  private static Optional<DataFile.DeletionVector> deletionVector(Action action) {
+    JsonNode vector = action.body().path("deletionVector");
+    if (!vector.hasNonNull("storageType")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new DataFile.DeletionVector(
+            vector.required("storageType").asText(),
+            vector.required("pathOrInlineDv").asText(),
+            optionalLong(vector.path("offset")).map(Math::toIntExact),
+            vector.required("sizeInBytes").asInt(),
+            vector.required("cardinality").asLong()));
   }
 
   private static Optional<Long> optionalLong(JsonNode value) {

@@ -115,8 +115,8 @@ public final class FolderIdentity {
                     Collectors.mapping(
                         path -> path.substring(path.lastIndexOf('/') + 1), Collectors.toSet())));
     return () -> {
- table.log().checkCreateIsExclusive();
- if (table.logHasFiles()) {
+      table.log().checkCreateIsExclusive();
+      if (table.logHasFiles()) {
         throw moved(table);
       }
       Parallel.forEach(

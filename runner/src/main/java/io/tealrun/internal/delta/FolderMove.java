@@ -11,7 +11,6 @@ import io.tealrun.internal.util.Retry;
 import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,12 +81,7 @@ public final class FolderMove {
     check();
     String inside = "/" + source.location().name() + "/";
     for (DataFile file : snapshot.files()) {
-      String vector =
-          file.deletionVector()
-              .filter(found -> found.storageType().equals("p"))
-              .map(DataFile.DeletionVector::pathOrInlineDv)
-              .orElse("");
-      for (String path : List.of(file.path(), vector)) {
+      for (String path : DeletionVectorFile.pathsOf(file)) {
         if (path.matches("(/|\\.\\./|[^/]*:/).*") && DataFile.decoded(path).contains(inside)) {
           throw refusal(
               "its log names %s by a path that includes the table's folder. Copy the table with CREATE TABLE … AS instead"
@@ -149,16 +143,11 @@ public final class FolderMove {
           if (parent.isEmpty()) {
             return false;
           }
-          TableDefinition old = parent.get().definition();
-          Map<String, String> properties = new HashMap<>(old.properties());
-          properties.put(PROPERTY, UUID.randomUUID().toString());
-          var fenced =
-              new TableDefinition(
-                  old.schema(),
-                  old.partitionColumns(),
-                  properties,
-                  old.clusteringColumns(),
-                  old.description());
+          TableDefinition fenced =
+              parent
+                  .get()
+                  .definition()
+                  .withProperties(Map.of(PROPERTY, UUID.randomUUID().toString()));
           var change = new Change(fenced, List.of(), List.of(), note, Batches.unchanged(parent));
           if (table.commit(parent, change).isEmpty()) {
             throw Retry.after(

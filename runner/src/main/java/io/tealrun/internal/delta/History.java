@@ -3,15 +3,13 @@ package io.tealrun.internal.delta;
 import static java.util.Objects.requireNonNull;
 
 import io.tealrun.HistoryEntry;
-import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,14 +26,8 @@ public final class History {
 
   /** The newest commits that the log still holds, newest first. Does not open the table. */
   public static List<HistoryEntry> of(DeltaTable table, int limit) {
-    Map<Long, Instant> times = new HashMap<>();
-    for (Location.Entry file : table.reading(() -> table.log().list())) {
-      if (LogListing.isCommit(file)) {
-        times.put(LogListing.version(file.location().name()), file.modified());
-      }
-    }
-    List<Long> versions =
-        times.keySet().stream().sorted(Comparator.reverseOrder()).limit(limit).toList();
+    NavigableMap<Long, Instant> times = LogListing.commitTimes(table);
+    List<Long> versions = times.descendingKeySet().stream().limit(limit).toList();
     return read(table, versions).stream()
         .map(commit -> commit.entry(requireNonNull(times.get(commit.version()))))
         .toList();

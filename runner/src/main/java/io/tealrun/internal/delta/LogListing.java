@@ -10,7 +10,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -191,6 +193,15 @@ public final class LogListing {
 
   private Stream<Entry> commits() {
     return files.stream().filter(LogListing::isCommit);
+  }
+
+  /** Lists the log, and gives the time of each commit's file, by version. */
+  static NavigableMap<Long, Instant> commitTimes(DeltaTable table) {
+    NavigableMap<Long, Instant> times = new TreeMap<>();
+    table.reading(() -> table.log().list()).stream()
+        .filter(LogListing::isCommit)
+        .forEach(commit -> times.put(version(commit), commit.modified()));
+    return times;
   }
 
   static boolean isCommit(Entry file) {

@@ -77,8 +77,4 @@ record LoggedCommit(
   boolean isRestore() {
     return info.path("operation").asText().equals(Operation.RESTORE.label());
   }
-
-  static boolean changesData(Action file) {
-    return file.body().path("dataChange").asBoolean(true);
-  }
 }

@@ -3,13 +3,9 @@ package io.tealrun.internal.delta;
 import io.tealrun.ChangedRows;
 import io.tealrun.internal.delta.ColumnHistory.Reading;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.LongStream;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The files that hold the rows by which a {@link Branch} may differ from the version that it
@@ -42,26 +38,11 @@ public record NetChange(
     }
     DeltaTable table = after.table();
     TableSnapshot before = start.get();
-    Map<String, DataFile> removed = new LinkedHashMap<>();
-    after
-        .lacking(before.files())
-        .forEach(
-            file ->
-                removed.put(DataFile.decoded(file.path()), ChangeFeedReader.withoutBounds(file)));
-    List<DataFile> gained = new ArrayList<>();
-    List<DataFile> lost = new ArrayList<>();
-    for (DataFile file : before.lacking(after.files())) {
-      DataFile old = removed.remove(DataFile.decoded(file.path()));
-      if (old == null) {
-        gained.add(ChangeFeedReader.withoutBounds(file));
-      } else {
-        RoaringBitmap was = DeletionVectors.positions(table, old);
-        RoaringBitmap is = DeletionVectors.positions(table, file);
-        ChangeFeedReader.rowsOf(old, RoaringBitmap.andNot(is, was)).ifPresent(lost::add);
-        ChangeFeedReader.rowsOf(file, RoaringBitmap.andNot(was, is)).ifPresent(gained::add);
-      }
-    }
-    lost.addAll(removed.values());
+    FileDifference files =
+        FileDifference.between(
+            table,
+            after.lacking(before.files()),
+            before.lacking(after.files()).stream().map(DataFile::withoutBounds).toList());
     List<Long> versions =
         LongStream.rangeClosed(before.version() + 1, after.version()).boxed().toList();
     Reading reading = readingOf(before.definition(), after, versions);
@@ -71,8 +52,8 @@ public record NetChange(
         after,
         reading.definition(),
         reading.obstacle().isEmpty(),
-        lost,
-        gained,
+        files.lost(),
+        files.gained(),
         updated);
   }
 

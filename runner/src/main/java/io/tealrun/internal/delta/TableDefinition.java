@@ -96,8 +96,13 @@ public record TableDefinition(
 
   /** The definition by which files are read or written that hold these columns too, unmapped. */
   public TableDefinition withHidden(List<Field> columns) {
-    var all = new Struct(Stream.concat(schema.fields().stream(), columns.stream()).toList());
-    return new TableDefinition(all, partitionColumns, properties, clusteringColumns, description);
+    return withFields(Stream.concat(schema.fields().stream(), columns.stream()).toList());
+  }
+
+  /** Unlike {@link #withSchema}, it takes the columns as they are. */
+  TableDefinition withFields(List<Field> columns) {
+    return new TableDefinition(
+        new Struct(columns), partitionColumns, properties, clusteringColumns, description);
   }
 
   public TableDefinition withPartitionColumns(List<String> columns) {
@@ -129,8 +134,12 @@ public record TableDefinition(
   }
 
   TableDefinition withoutProperty(String key) {
+    return withoutProperties(key::equals);
+  }
+
+  TableDefinition withoutProperties(Predicate<String> keys) {
     Map<String, String> fewer = new HashMap<>(properties);
-    fewer.remove(key);
+    fewer.keySet().removeIf(keys);
     return new TableDefinition(schema, partitionColumns, fewer, clusteringColumns, description);
   }
 
@@ -155,8 +164,7 @@ public record TableDefinition(
     // match.
     return newSchema.allFields().map(Field::name).anyMatch(needsMapping)
         ? assigningIds(newSchema, needsMapping).withProperties(Map.of(MAPPING_MODE, "name"))
-        : new TableDefinition(
-            newSchema, partitionColumns, properties, clusteringColumns, description);
+        : withFields(newSchema.fields());
   }
 
   /** This definition under column mapping, with its files still valid. */
@@ -169,31 +177,21 @@ public record TableDefinition(
     var lastId =
         new AtomicInteger(
             schema.allFields().mapToInt(field -> field.id().orElse(0)).reduce(recorded, Math::max));
-    Struct assigned =
-        (Struct)
-            newSchema.mapFields(
-                field ->
-                    field.id().isPresent()
-                        ? field
-                        : field.mapped(
-                            lastId.incrementAndGet(),
-                            getsPhysicalName.test(field.name())
-                                ? "col-" + UUID.randomUUID()
-                                : field.name()));
-    return new TableDefinition(
-            assigned, partitionColumns, properties, clusteringColumns, description)
-        .withProperties(Map.of(MAX_COLUMN_ID, lastId.toString()));
+    DeltaType assigned =
+        newSchema.mapFields(
+            field ->
+                field.id().isPresent()
+                    ? field
+                    : field.mapped(
+                        lastId.incrementAndGet(),
+                        getsPhysicalName.test(field.name())
+                            ? "col-" + UUID.randomUUID()
+                            : field.name()));
+    return withFields(assigned.parts()).withProperties(Map.of(MAX_COLUMN_ID, lastId.toString()));
   }
 
   /** Physical names left over in a table that does not map columns mean nothing. */
   TableDefinition withoutStaleMapping() {
-    return mapping() == Mapping.NONE
-        ? new TableDefinition(
-            (Struct) schema.mapFields(Field::unmapped),
-            partitionColumns,
-            properties,
-            clusteringColumns,
-            description)
-        : this;
+    return mapping() == Mapping.NONE ? withFields(schema.mapFields(Field::unmapped).parts()) : this;
   }
 }

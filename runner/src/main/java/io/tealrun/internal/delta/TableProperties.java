@@ -26,9 +26,6 @@ public final class TableProperties {
   /** In ALTER TABLE this stands for the table's description, as it does in Spark. */
   public static final String COMMENT = "comment";
 
-  private static final List<String> CHANGE_FEED_COLUMNS =
-      List.of("_change_type", "_commit_version", "_commit_timestamp");
-
   /** What the table's files and log rest on. */
   private static final Pattern PERMANENT =
       Pattern.compile(
@@ -186,7 +183,7 @@ public final class TableProperties {
   }
 
   private static void checkRemovable(String key) {
-    if (key.startsWith("delta.constraints.")) {
+    if (key.startsWith(Constraint.PREFIX)) {
       throw new TealrunException("Property " + key + " is a constraint. Say DROP CONSTRAINT.");
     } else if (PERMANENT.matcher(key).matches()) {
       throw new TealrunException(
@@ -196,11 +193,11 @@ public final class TableProperties {
 
   /** Refuses a change data feed beside a column that has the name of one of the feed's own. */
   public static void checkChangeFeed(TableDefinition definition) {
-    for (String name : CHANGE_FEED_COLUMNS) {
-      if (definition.hasChangeFeed() && definition.schema().field(name).isPresent()) {
+    for (Field own : ChangeFeed.COLUMNS) {
+      if (definition.hasChangeFeed() && definition.schema().field(own.name()).isPresent()) {
         throw new TealrunException(
             "A table with a change data feed cannot have a column "
-                + name
+                + own.name()
                 + ", which the feed adds itself. Give the column another name.");
       }
     }

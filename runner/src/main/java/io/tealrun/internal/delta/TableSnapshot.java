@@ -149,12 +149,7 @@ public final class TableSnapshot {
   private Map<String, Long> replayTransactions() throws IOException {
     Map<String, Long> found = new HashMap<>();
     LogReplay.of(this)
-        .forEach(
-            Set.of(Action.Type.TRANSACTION),
-            txn ->
-                found.put(
-                    txn.body().required("appId").asText(),
-                    txn.body().required("version").asLong()));
+        .forEach(Set.of(Action.Type.TRANSACTION), txn -> found.put(txn.appId(), txn.appVersion()));
     return found;
   }
 

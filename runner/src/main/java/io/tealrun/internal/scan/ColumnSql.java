@@ -79,7 +79,8 @@ final class ColumnSql {
       return HybridCalendar.rebaseDate(value) + "::" + type.sql();
     }
     String micros = "epoch_us(" + value + ")";
-    return (type == Primitive.TIMESTAMP ? "make_timestamptz(" : "make_timestamp(") + stored
+    return (type == Primitive.TIMESTAMP ? "make_timestamptz(" : "make_timestamp(")
+        + stored
             .calendar()
             .map(calendar -> calendar.rebaseMicros(micros, sessionZone()))
             .orElse(micros)

@@ -1,13 +1,7 @@
 package io.tealrun.internal.scan;
 
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.zone.ZoneOffsetTransition;
-import java.time.zone.ZoneRules;
 import java.util.Optional;
-import java.util.TimeZone;
 
 /**
  * The calendar of {@code java.util.Date}, in which Spark 2 and Spark's LEGACY rebase modes count.
@@ -19,7 +13,7 @@ import java.util.TimeZone;
 record HybridCalendar(Optional<String> zone) {
   private static final long MICROS = 1_000_000;
 
- private static final String FIRST_GREGORIAN_DAY = "DATE '1582-10-15'";
+  private static final String FIRST_GREGORIAN_DAY = "DATE '1582-10-15'";
 
   /** The Julian 1 March of the year 0. Counted from there, a century ends with its leap day. */
   private static final long JULIAN_ORIGIN = LocalDate.of(0, 2, 28).toEpochDay();
@@ -34,13 +28,15 @@ record HybridCalendar(Optional<String> zone) {
   /** The SQL of a stored instant, rebased. Both are in microseconds since 1970. */
   String rebaseMicros(String micros, String defaultZone) {
     HybridZone writer = HybridZone.named(zone.orElse(defaultZone));
-    String day = "make_timestamp(%s + %s)::DATE".formatted(micros, writer.standardOffset() * MICROS);
+    String day =
+        "make_timestamp(%s + %s)::DATE".formatted(micros, writer.standardOffset() * MICROS);
     var cases = new StringBuilder();
     writer
         .shifts()
         .forEach(
             (until, shift) ->
-                cases.append(" WHEN %s < %s THEN %s".formatted(micros, until * MICROS, shift * MICROS)));
+                cases.append(
+                    " WHEN %s < %s THEN %s".formatted(micros, until * MICROS, shift * MICROS)));
     return "CASE WHEN %1$s < %2$s THEN %1$s - %3$s * 86400000000 + CASE%4$s ELSE 0 END ELSE %1$s END"
         .formatted(micros, HybridZone.AGREES_FROM.getEpochSecond() * MICROS, daysAhead(day), cases);
   }
@@ -53,6 +49,4 @@ record HybridCalendar(Optional<String> zone) {
     return "(CASE WHEN %s < %s THEN ceil(%s * 0.75)::INT - 2 ELSE 0 END)"
         .formatted(date, FIRST_GREGORIAN_DAY, century);
   }
-
-  
 }

@@ -155,18 +155,18 @@ public final class AzureStore implements Store {
   /** For the item that a location in OneLake is in. */
   public static FabricRefresh refresher(Location inItem) {
     return new FabricRefresh(itemOf(inItem));
- }
+  }
 
   /** For the lakehouse that a location in OneLake is in. */
   public static FabricLivy livy(Location inItem) {
     return new FabricLivy(itemOf(inItem));
- }
+  }
 
- private static FabricItem itemOf(Location inItem) {
-   var location = (AzureLocation) inItem;
-   AzureStore store = location.store();
-   return new FabricItem(store.api, store.names, location.container(), location.path().get(0));
- }
+  private static FabricItem itemOf(Location inItem) {
+    var location = (AzureLocation) inItem;
+    AzureStore store = location.store();
+    return new FabricItem(store.api, store.names, location.container(), location.path().get(0));
+  }
 
   void sawHome(Route route) {
     homesSeen.add(List.of(route.container(), route.home()));

@@ -12,7 +12,10 @@ public final class FabricLivy {
   /** It sends no request. */
   FabricLivy(FabricItem lakehouse) {
     this.lakehouse = lakehouse;
-    this.rest = lakehouse.api().fabric()
+    this.rest =
+        lakehouse
+            .api()
+            .fabric()
             .orElseThrow(
                 () ->
                     new TealrunException(
@@ -21,9 +24,11 @@ public final class FabricLivy {
 
   public HttpUrl url() throws IOException {
     FabricNameResolver.Address ids = lakehouse.ids();
- return lakehouse.api().fabricUrl(
-        "workspaces/%s/lakehouses/%s/livyapi/versions/2023-12-01"
-            .formatted(ids.workspace(), ids.item()));
+    return lakehouse
+        .api()
+        .fabricUrl(
+            "workspaces/%s/lakehouses/%s/livyapi/versions/2023-12-01"
+                .formatted(ids.workspace(), ids.item()));
   }
 
   /** One that is valid now. */

@@ -36,8 +36,8 @@ public final class FabricRefresh {
   private final Instant deadline = Instant.now().plus(LONGEST);
 
   FabricRefresh(FabricItem lakehouse) {
- this.api = lakehouse.api();
- this.lakehouse = lakehouse;
+    this.api = lakehouse.api();
+    this.lakehouse = lakehouse;
   }
 
   /** Gives what was done, or throws with each table that failed. */
@@ -51,7 +51,8 @@ public final class FabricRefresh {
             .asText("");
     if (endpoint.isEmpty()) {
       throw new TealrunException(
-          lakehouse.name() + " has no SQL endpoint yet. Fabric makes one soon after the lakehouse.");
+          lakehouse.name()
+              + " has no SQL endpoint yet. Fabric makes one soon after the lakehouse.");
     }
     Answer started =
         post(rest, api.fabricUrl(home + "/sqlEndpoints/" + endpoint + "/refreshMetadata"), "{}");

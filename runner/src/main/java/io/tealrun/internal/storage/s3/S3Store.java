@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Store;
+import io.tealrun.internal.storage.TemporaryFiles;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
+import java.nio.file.FileAlreadyExistsException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -63,7 +66,7 @@ final class S3Store implements Store {
     this.client = builder.build();
     this.endpoint =
         client.serviceClientConfiguration().endpointOverride().map(URI::toString).orElse(AMAZON);
- this.obeysConditions = endpoint.equals(AMAZON);
+    this.obeysConditions = endpoint.equals(AMAZON);
   }
 
   private static Region region(S3Settings settings) {
