@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.ChangedRows;
 import io.tealrun.HistoryEntry;
 import io.tealrun.internal.result.ImmutableHistoryEntry;
-import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Json;
@@ -46,8 +45,11 @@ public final class CommitInfo {
 
   /** Empty if the log has been cleaned of that version. */
   static Optional<CommitInfo> read(DeltaTable table, long version) throws IOException {
-    Location commit = table.commitFile(version);
-    try (var lines = new BufferedReader(Channels.newReader(commit.open(), UTF_8))) {
+    return read(LogFile.uncached(table.commitFile(version)), version);
+  }
+
+  static Optional<CommitInfo> read(LogFile commit, long version) throws IOException {
+    try (var lines = new BufferedReader(Channels.newReader(commit.opener().get(), UTF_8))) {
       // Spark writes it first and delta-rs may write it last.
       JsonNode info =
           lines
@@ -60,7 +62,7 @@ public final class CommitInfo {
     } catch (NoSuchFileException cleaned) {
       return Optional.empty();
     } catch (UncheckedIOException e) {
-      throw Failures.ofIo(commit.name() + " is unreadable: " + e.getMessage(), e);
+      throw Failures.ofIo(commit.location().name() + " is unreadable: " + e.getMessage(), e);
     }
   }
 

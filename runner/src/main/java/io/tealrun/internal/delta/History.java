@@ -33,6 +33,13 @@ public final class History {
         .toList();
   }
 
+  /** The commit that made a version, from memory if it is there; empty if the log has lost it. */
+  public static Optional<CommitInfo> last(TableSnapshot snapshot) {
+    DeltaTable table = snapshot.table();
+    LogFile commit = table.cachedLog().file(table.commitFile(snapshot.version()));
+    return table.reading(() -> CommitInfo.read(commit, snapshot.version()));
+  }
+
   /** The commits after a version, newest first. They end early where the log has been cleaned. */
   public static List<CommitInfo> after(long version, TableSnapshot latest) {
     return read(latest.table(), descending(latest.version(), version + 1));

@@ -129,7 +129,7 @@ public final class TableSnapshot {
   }
 
   /** The version of each transaction identifier. The log is replayed at the first call. */
-  synchronized Map<String, Long> transactions() {
+  public synchronized Map<String, Long> transactions() {
     if (transactions == null) {
       transactions = table.reading(this::replayTransactions);
     }
