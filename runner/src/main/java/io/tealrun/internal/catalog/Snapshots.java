@@ -1,5 +1,6 @@
 package io.tealrun.internal.catalog;
 
+import io.tealrun.QueryException;
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
@@ -9,6 +10,7 @@ import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.scan.ScanFilter;
 import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
@@ -192,7 +194,30 @@ public final class Snapshots {
   /** Notes a statement, because a path in it may lead into a table's folder. */
   void notePathsIn(Statement statement, References references) {
     readsFiles |= references.mayReadFiles();
-    noteFolders(TableFolders.mentionedIn(statement, lakehouse));
+    noteFolders(TableFolders.mentionedIn(statement.text(), lakehouse));
+    lakehouse.draft().ifPresent(draft -> checkPathsArePublished(statement, references, draft));
+  }
+
+  /** A table's folder shows other rows than in a plain run while its writes are only staged. */
+  private void checkPathsArePublished(Statement statement, References references, Draft draft) {
+    for (FileArgument file : references.positions().files()) {
+      Set<TableName> tables =
+          file.literalsIn(statement).isPresent()
+              ? TableFolders.mentionedIn(
+                  statement.text().substring(file.start(), file.end()), lakehouse)
+              : folders;
+      for (TableName table : tables) {
+        if (file.use() != FileArgument.Use.COPY_TO
+            && draft.branchOf(table(table)).isPresent()
+            && snapshot(table).filter(draft::holds).isPresent()) {
+          throw new QueryException(
+              statement.place(file.start())
+                  + ": "
+                  + table
+                  + " has writes that this run has not published, which a path into its folder does not show. Use its name.");
+        }
+      }
+    }
   }
 
   /** A path that is only being kept, as in a variable, is no read until files are read. */

@@ -1,6 +1,5 @@
 package io.tealrun.internal.catalog;
 
-import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,9 +18,9 @@ final class TableFolders {
    * Any mention counts, since a path may be put together from parts. For the same reason it counts
    * for each lakehouse that can be written.
    */
-  static Set<TableName> mentionedIn(Statement statement, Lakehouse lakehouse) {
+  static Set<TableName> mentionedIn(String sql, Lakehouse lakehouse) {
     List<List<String>> names = new ArrayList<>();
-    Matcher folder = FOLDER.matcher(statement.text());
+    Matcher folder = FOLDER.matcher(sql);
     for (int from = 0; folder.find(from); from = folder.start(1)) {
       names.add(List.of(LakehouseFolder.DEFAULT_SCHEMA, folder.group(1)));
       if (folder.group(2) != null) {

@@ -126,6 +126,8 @@ final class PositionFinder {
       tables.add(deltaScan(first, aliased));
     } else if (last.matches("query(_table)?") && !in.atEnd() && !in.atAny(",", ")")) {
       queryCall(last, first);
+    } else if (last.matches("histogram(_values)?")) {
+      histogramCall(last);
     } else if (FileArgument.readsFiles(last) && !in.atEnd() && !in.atAny(",", ")")) {
       files.add(readerCall(last, before, first, aliased));
     }
@@ -145,6 +147,27 @@ final class PositionFinder {
     }
     int start = in.peek().offset();
     computed.add(new Positions.ComputedQuery(function, start, start + argument().length()));
+    in.moveTo(open);
+  }
+
+  /** Its source goes to {@code query_table}, and so could be a file unless it is a table's name. */
+  private void histogramCall(String function) {
+    int open = in.position();
+    List<Token> source = in.skipTo(",", ")");
+    in.moveTo(open);
+    if (in.accept("source", ":", "=") || in.accept("source", "=", ">")) {
+      source = source.subList(3, source.size());
+    }
+    boolean isOtherArgument =
+        Token.at(source, 1).isAny(":", "=") && Token.at(source, 2).isAny("=", ">");
+    boolean isTable =
+        source.stream()
+            .allMatch(token -> token.is(".") || (token.isName() && !namesFile(token.unquoted())));
+    if (!isOtherArgument && !isTable) {
+      computed.add(
+          new Positions.ComputedQuery(
+              function, source.get(0).offset(), source.get(source.size() - 1).end()));
+    }
     in.moveTo(open);
   }
 

@@ -14,7 +14,10 @@ public record Positions(
     List<Listing> listings,
     List<EmbeddedQuery> queries,
     List<ComputedQuery> computed) {
-  /** The first argument of any other call of {@code query} or {@code query_table}. */
+  /**
+   * The first argument of any other call of {@code query} or {@code query_table}, or of a function
+   * that calls them.
+   */
   public record ComputedQuery(String function, int start, int end) {}
 
   /** A call of {@code query} or {@code query_table} whose one argument is a plain string. */
