@@ -44,8 +44,8 @@ record AiStep(
   /** A write of the right columns that asks nothing, which is what a plan tries. */
   @Override
   public Optional<WriteRequest> request() {
-    List<ParsedStatement> script = new ArrayList<>(leading());
-    script.add(inPlaceOfQuery(QueryRows.withoutAnswers(query().text(), question)));
+    List<ParsedStatement> script = new ArrayList<>(write.leading());
+    script.add(inPlaceOfQuery(QueryRows.withoutAnswers(write.query().text(), question)));
     return Optional.of(write.withScript(script));
   }
 
@@ -97,8 +97,8 @@ record AiStep(
    * In the write's own session, the query sees its new files, and its reads count in a conflict.
    */
   private void prepare(LakehouseSession session, Inference inference) {
-    leading().forEach(session::run);
-    QueryRows rows = QueryRows.evaluate(session, query(), question);
+    write.leading().forEach(session::run);
+    QueryRows rows = QueryRows.evaluate(session, write.query(), question);
     try {
       inference.answer(rows);
     } catch (TealrunException e) {
@@ -111,15 +111,7 @@ record AiStep(
     progress.tell(listener -> listener.message(task, Secrets.mask(message)));
   }
 
-  private List<ParsedStatement> leading() {
-    return write.script().subList(0, write.script().size() - 1);
-  }
-
-  private Statement query() {
-    return write.script().get(write.script().size() - 1).statement();
-  }
-
   private ParsedStatement inPlaceOfQuery(String sql) {
-    return query().withText(sql).parsed();
+    return write.query().withText(sql).parsed();
   }
 }

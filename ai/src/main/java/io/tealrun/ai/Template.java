@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Literals;
+import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.util.Secrets;
 import java.util.ArrayList;
@@ -28,9 +29,9 @@ record Template(List<String> texts, List<String> columns) {
   private static final String COLUMN = "\\{(?<column>[^{}\"':\\n]+)}";
 
   private static final String ESCAPED = "\\{(?<escaped>\\{[^{}\"':\\n]+})}|\\$\\$";
-  private static final String PARAMETER = "\\$(?<parameter>[A-Za-z_]\\w*|\\{[A-Za-z_]\\w*})";
+
   private static final Pattern PLACEHOLDER =
-      Pattern.compile(String.join("|", ESCAPED, PARAMETER, COLUMN));
+      Pattern.compile(String.join("|", ESCAPED, Parameters.REFERENCE, COLUMN));
 
   /** {@code place} is what an error calls the template. */
   static Template parse(String place, String template, Map<String, @Nullable Object> params) {
@@ -40,10 +41,11 @@ record Template(List<String> texts, List<String> columns) {
     int copied = 0;
     for (Matcher found = PLACEHOLDER.matcher(template); found.find(); copied = found.end()) {
       text.append(template, copied, found.start());
+      String name = found.group("bare") != null ? found.group("bare") : found.group("braced");
       if (Secrets.cover(template, found.start())) {
         text.append(found.group());
-      } else if (found.group("parameter") != null) {
-        text.append(parameter(place, found.group("parameter").replaceAll("[{}]", ""), params));
+      } else if (name != null) {
+        text.append(parameter(place, name, params));
       } else if (found.group("column") != null) {
         texts.add(text.toString());
         columns.add(found.group("column").strip());
