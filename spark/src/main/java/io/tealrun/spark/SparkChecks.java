@@ -13,6 +13,7 @@ import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.write.AcceptedValues;
 import io.tealrun.internal.write.RowChecks;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,13 +41,9 @@ record SparkChecks(
               .collect(joining(" OR ")));
     } else if (condition instanceof Check.AcceptedValues accepted) {
       Column column = own("accepted_values", accepted.column());
-      // In a pipeline file a code such as 1 or true is text for a text column.
       String values =
-          accepted.values().stream()
-              .map(
-                  value ->
-                      SparkParameters.literal(
-                          column.type().equals(TEXT) ? value.toString() : value))
+          AcceptedValues.of(column, accepted.values()).stream()
+              .map(SparkParameters::literal)
               .collect(joining(", "));
       return rowsWhere(quoted(column) + " NOT IN (" + values + ")");
     } else if (condition instanceof Check.Unique unique) {

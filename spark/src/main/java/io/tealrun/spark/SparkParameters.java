@@ -7,6 +7,7 @@ import io.tealrun.RawSql;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.NumericText;
+import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.Suggestions;
 import io.tealrun.internal.sql.Token;
 import io.tealrun.internal.sql.Token.Kind;
@@ -26,9 +27,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Replaces each {@code $name} in Spark's SQL, in one pass, so that a value stays a value. */
 record SparkParameters(String source, String sql, Map<String, @Nullable Object> params) {
-  private static final String NAME = "\\$(?:(?<bare>[A-Za-z_]\\w*)|\\{(?<braced>[A-Za-z_]\\w*)})";
-  private static final Pattern REFERENCE = Pattern.compile("\\$\\$|" + NAME);
-  private static final Pattern IN_STRING = Pattern.compile("(?s)\\\\.|\\$\\$|" + NAME);
+
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\$|" + Parameters.REFERENCE);
+  private static final Pattern IN_STRING =
+      Pattern.compile("(?s)\\\\.|\\$\\$|" + Parameters.REFERENCE);
   private static final String PLAIN = "[\\p{L}_][\\p{L}\\p{M}0-9_]*+";
 
   String substitute() {
@@ -114,7 +116,7 @@ record SparkParameters(String source, String sql, Map<String, @Nullable Object> 
     }
   }
 
-  private static String bare(@Nullable Object value, List<Token> tokens, int index) {
+  private String bare(@Nullable Object value, List<Token> tokens, int index) {
     if (value instanceof RawSql raw) {
       // The line break ends any comment.
       return raw.sql().contains("--") ? raw.sql() + "\n" : raw.sql();
@@ -128,13 +130,14 @@ record SparkParameters(String source, String sql, Map<String, @Nullable Object> 
         return "array(" + listed + ")";
       }
       return items.isEmpty() ? "(SELECT NULL WHERE false)" : "(" + listed + ")";
+    } else if ((value instanceof CharSequence || value instanceof Number)
+        && NumericText.matches(text(value))) {
+      return NumericText.spell(value, tokens, index, params);
     } else if (value instanceof CharSequence text) {
-      return NumericText.matches(text.toString())
-          ? NumericText.spell(text.toString(), tokens, index)
-          : require(
-              PLAIN + "(?:\\." + PLAIN + ")*+",
-              text.toString(),
-              "Outside quotes, text must be a number or a plain name. Quote it in the SQL, or pass it as RawSql.");
+      return require(
+          PLAIN + "(?:\\." + PLAIN + ")*+",
+          text.toString(),
+          "Outside quotes, text must be a number or a plain name. Quote it in the SQL, or pass it as RawSql.");
     }
     return literal(value);
   }

@@ -123,6 +123,16 @@ class SparkQueryTest {
   }
 
   @Test
+  void aNumberInAListDoesNotMakeNumbersOfItsTexts() {
+    Map<String, Object> params = Map.of("a", "007", "b", 8);
+
+    assertThat(query("FROM t WHERE code IN ($a, $b) AND n = $b", params).text())
+        .isEqualTo("FROM t WHERE code IN ('007', '8') AND n = 8");
+    assertThatThrownBy(() -> query("FROM t WHERE code IN ($a, 8)", params))
+        .hasMessageContaining("in a list that has numbers");
+  }
+
+  @Test
   void aTokenGoesOverTlsUnlessItStaysOnThisMachine() {
     assertThat(ConnectUrl.parse("sc://spark.example/;token=a+b%3D;user_id=etl;x-cluster=7"))
         .isEqualTo(

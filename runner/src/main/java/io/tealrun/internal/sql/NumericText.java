@@ -59,11 +59,6 @@ public final class NumericText {
         && matches(text.toString());
   }
 
-  /** The text in place of one of a statement's significant tokens. */
-  public static String spell(String text, List<Token> tokens, int index) {
-    return spell(text, ValuePosition.of(tokens, index));
-  }
-
   private static String spell(String text, ValuePosition position) {
     if (position == ValuePosition.NUMERIC
         || (position != ValuePosition.EQUALITY && printsBack(text))) {
