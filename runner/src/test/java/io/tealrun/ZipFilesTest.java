@@ -51,6 +51,24 @@ class ZipFilesTest {
   }
 
   @Test
+  void aGzipFileThatIsCutInsideItsNextPartIsRefused() throws IOException {
+    var joined = new ByteArrayOutputStream();
+    joined.write(gzip("Orders\n\nid,v\n1,x\n".getBytes(UTF_8)));
+    joined.write(gzip("2,y\n".getBytes(UTF_8)), 0, 5);
+    Path file = Files.write(lake.folder().resolve("a.csv.gz"), joined.toByteArray());
+
+    assertThatThrownBy(() -> rows(file)).hasMessageContaining("Cannot read " + file);
+  }
+
+  private static byte[] gzip(byte[] content) throws IOException {
+    var packed = new ByteArrayOutputStream();
+    try (var out = new GZIPOutputStream(packed)) {
+      out.write(content);
+    }
+    return packed.toByteArray();
+  }
+
+  @Test
   void membersAreReadInOrderWithoutTheClutter() throws IOException {
     Path zip =
         zip(

@@ -5,13 +5,14 @@ import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.util.Failures;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
@@ -67,7 +68,10 @@ public record InputFile(Path path, String name, List<String> partitions, String 
   static InputStream decompressed(InputStream stored, String compression) throws IOException {
     try {
       return switch (compression) {
-        case "gzip" -> new GZIPInputStream(stored, BUFFER_BYTES);
+        // The JDK's stream takes a damaged header of a later member for the end of the file.
+        case "gzip" ->
+            new GzipCompressorInputStream(
+                new BufferedInputStream(stored, BUFFER_BYTES), /* decompressConcatenated= */ true);
         case "zstd" -> new ZstdInputStreamNoFinalizer(stored);
         default -> stored;
       };
