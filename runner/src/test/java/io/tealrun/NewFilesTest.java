@@ -7,9 +7,12 @@ import io.tealrun.TaskResult.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -185,6 +188,25 @@ class NewFilesTest {
     assertThatThrownBy(() -> run(from("copy")))
         .hasMessageContainingAll("has changed", "from " + file);
     assertThat(rows()).containsExactly("1|a");
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void anEditThatKeepsSizeAndTimeIsSeenAndACopyIsNotLoadedAgain() throws IOException {
+    Path file = save("in/a.csv", "1,a");
+    FileTime time = Files.getLastModifiedTime(file);
+    Task merge = load("t", Mode.MERGE, "in/*.csv").key("id");
+    run(merge);
+
+    Files.setLastModifiedTime(save("in/a.csv", "1,b"), time);
+    assertThatThrownBy(() -> run(append())).hasMessageContaining(file + " has changed");
+    run(merge);
+    assertThat(rows()).containsExactly("1|b");
+
+    Path copy =
+        Files.copy(file, lake.folder().resolve("a.csv"), StandardCopyOption.COPY_ATTRIBUTES);
+    Files.move(copy, file, StandardCopyOption.REPLACE_EXISTING);
+    assertThat(run(merge).status()).isEqualTo(Status.SKIPPED);
   }
 
   @Test

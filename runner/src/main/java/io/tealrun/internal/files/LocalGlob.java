@@ -1,25 +1,41 @@
 package io.tealrun.internal.files;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Finds what DuckDB's wildcards match in a local folder. Unlike DuckDB's own {@code glob}, it gives
- * sizes and times, and fails on a folder that it may not read.
+ * sizes and tags, and fails on a folder that it may not read.
  */
 public final class LocalGlob {
   private static final String ANY_DEPTH = "**";
+
+  /** So many paths are worth a thread's while. */
+  private static final int BATCH = 1_000;
+
+  /** Windows does not tell Java when a file last changed. */
+  private static final boolean HAS_CHANGE_TIMES =
+      FileSystems.getDefault().supportedFileAttributeViews().contains("unix");
 
   private LocalGlob() {}
 
@@ -41,11 +57,52 @@ public final class LocalGlob {
       }
       paths = segment.equals(ANY_DEPTH) ? next.stream().distinct().toList() : next;
     }
-    List<Location.Entry> entries = new ArrayList<>();
-    for (Path path : paths) {
-      new LocalLocation(path).status().ifPresent(entries::add);
+    return statusOfEach(paths);
+  }
+
+  private static List<Location.Entry> statusOfEach(List<Path> paths) throws IOException {
+    List<List<Path>> batches = new ArrayList<>();
+    for (int from = 0; from < paths.size(); from += BATCH) {
+      batches.add(paths.subList(from, Math.min(from + BATCH, paths.size())));
     }
-    return entries;
+    IOFunction<List<Path>, List<Location.Entry>> present =
+        batch -> {
+          List<Location.Entry> entries = new ArrayList<>();
+          for (Path path : batch) {
+            status(path).ifPresent(entries::add);
+          }
+          return entries;
+        };
+    return Parallel.map(batches, Runtime.getRuntime().availableProcessors(), present).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /**
+   * A file's status, whose tag is its modification time, a space, and the time at which it last
+   * changed in any way. A program can set the first of these back, but not the second.
+   */
+  public static Optional<Location.Entry> status(Path path) throws IOException {
+    try {
+      Map<String, Object> found =
+          Files.readAttributes(
+              path, (HAS_CHANGE_TIMES ? "unix:ctime," : "") + "lastModifiedTime,size,isDirectory");
+      Instant modified = ((FileTime) requireNonNull(found.get("lastModifiedTime"))).toInstant();
+      Instant changed = found.get("ctime") instanceof FileTime time ? time.toInstant() : modified;
+      return Optional.of(
+          new Location.Entry(
+              new LocalLocation(path),
+              Boolean.TRUE.equals(found.get("isDirectory")),
+              (Long) requireNonNull(found.get("size")),
+              modified,
+              text(modified) + " " + text(changed)));
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    }
+  }
+
+  private static String text(Instant time) {
+    return time.getEpochSecond() + ":" + time.getNano();
   }
 
   /** Follows no link, as one could lead in a circle. */

@@ -5,6 +5,7 @@ import static io.tealrun.internal.sql.Quote.string;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.files.LocalGlob;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
@@ -213,8 +214,7 @@ final class FileLoad {
     Set<Likeness> checked = new HashSet<>();
     for (Found file : pending) {
       var likeness =
-          new Likeness(
-              LoadedFiles.stampOf(file.entry()), Objects.requireNonNull(digests.get(file)));
+          Likeness.of(LoadedFiles.stampOf(file.entry()), Objects.requireNonNull(digests.get(file)));
       // S3's tags follow from the bytes, so they say nothing of where a file came from.
       if (earlier.containsKey(file) || file.url().startsWith("s3") || !checked.add(likeness)) {
         continue;
@@ -263,7 +263,10 @@ final class FileLoad {
   /** Otherwise the rows could be those of other bytes than the digest's. */
   private void checkUntouched(Found file) throws IOException {
     Location.Entry before = file.entry();
-    Location.Entry now = before.location().status().orElse(null);
+    Optional<Path> local = before.location().localPath();
+    Location.Entry now =
+        (local.isPresent() ? LocalGlob.status(local.get()) : before.location().status())
+            .orElse(null);
     if (now == null
         || now.size() != before.size()
         || !LoadedFiles.stampOf(now).equals(LoadedFiles.stampOf(before))) {

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ final class LoadedFiles {
   /**
    * What a file was like when it was taken.
    *
-   * @param stamp its store's tag or time, which spares reading it while that stays the same
+   * @param stamp its store's tag or times, which spares reading it while that stays the same
    * @param noted orders what is noted of one file
    */
   record Loaded(String place, long size, String stamp, String digest, long noted) {
@@ -47,7 +48,11 @@ final class LoadedFiles {
   }
 
   /** What a file keeps when it is renamed. */
-  record Likeness(String stamp, String digest) {}
+  record Likeness(String time, String digest) {
+    static Likeness of(String stamp, String digest) {
+      return new Likeness(timeIn(stamp), digest);
+    }
+  }
 
   private final Session duckdb;
   private final TaskState state;
@@ -93,15 +98,15 @@ final class LoadedFiles {
   }
 
   private void read(String query, List<NewFiles.Found> files) {
-    duckdb.execute("CREATE TEMP TABLE " + WANTED + " (place VARCHAR, name VARCHAR, stamp VARCHAR)");
+    duckdb.execute("CREATE TEMP TABLE " + WANTED + " (place VARCHAR, name VARCHAR, time VARCHAR)");
     try (RowAppender wanted = duckdb.appendTo(WANTED)) {
-      files.forEach(file -> wanted.add(file.place(), file.name(), stampOf(file.entry())));
+      files.forEach(file -> wanted.add(file.place(), file.name(), timeIn(stampOf(file.entry()))));
       wanted.flush();
     }
     record Row(Loaded file, @Nullable String ownName) {}
     List<Row> rows =
         duckdb.list(
-            "SELECT place, size, stamp, digest, noted, CASE WHEN task = %s THEN name END FROM (%s) WHERE place IN (SELECT place FROM %3$s) OR name IN (SELECT name FROM %3$s) OR stamp IN (SELECT stamp FROM %3$s)"
+            "SELECT place, size, stamp, digest, noted, CASE WHEN task = %s THEN name END FROM (%s) WHERE place IN (SELECT place FROM %3$s) OR name IN (SELECT name FROM %3$s) OR split_part(stamp, ' ', 1) IN (SELECT time FROM %3$s)"
                 .formatted(string(task), query, WANTED),
             row ->
                 new Row(
@@ -117,7 +122,7 @@ final class LoadedFiles {
       byPlace.merge(row.file().place(), row.file(), newer);
       placesByLikeness
           .computeIfAbsent(
-              new Likeness(row.file().stamp(), row.file().digest()), unused -> new TreeSet<>())
+              Likeness.of(row.file().stamp(), row.file().digest()), unused -> new TreeSet<>())
           .add(row.file().place());
       if (row.ownName() != null) {
         byOwnName.merge(row.ownName(), row.file(), newer);
@@ -129,6 +134,11 @@ final class LoadedFiles {
   static String stampOf(Location.Entry file) {
     Instant modified = file.modified();
     return file.tag().isEmpty() ? modified.getEpochSecond() + ":" + modified.getNano() : file.tag();
+  }
+
+  /** A rename changes the second of the two times in a local file's stamp. */
+  private static String timeIn(String stamp) {
+    return StringUtils.substringBefore(stamp, ' ');
   }
 
   /** The last that is noted of a file at its present place. */
