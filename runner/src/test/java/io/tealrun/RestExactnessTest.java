@@ -333,4 +333,66 @@ class RestExactnessTest {
   private List<String> values(String expression) {
     return con.sql("SELECT (" + expression + ")::VARCHAR FROM t ORDER BY 1").list(String.class);
   }
+
+  @Test
+  void onlyAnEmptyListEmptiesATable() {
+    append(api, "[{'id':1}]");
+    RestSource single = api.records("r").paging(Paging.none());
+    for (String body :
+        List.of(
+            "",
+            "null",
+            "{}",
+            "{'r':null}",
+            "{'error':'down'}",
+            "{'r':[],'error':'down'}",
+            "{'r':[],'total':0,'error':{'code':503}}",
+            "{'r':[],'errors':[{'message':'down'}]}",
+            "{'r':[],'success':false}",
+            "{'r':[],'status':'ERROR'}",
+            "{'r':[],'has_more':true}")) {
+      for (RestSource source : List.of(api.records("r"), single, single.ignoreTotal())) {
+        reply(body);
+        assertThatThrownBy(() -> run(Task.load("t", source, Mode.OVERWRITE)), body)
+            .hasMessageContaining(server.url("/items").toString());
+      }
+    }
+    reply("{'r':[],'total':7}");
+    assertThatThrownBy(() -> run(Task.load("t", single, Mode.OVERWRITE)))
+        .hasMessageContaining("'total' says that there are some");
+    assertThat(values("id")).containsExactly("1");
+
+    reply("{'r':[],'total':0,'errors':[],'error':{'code':0},'success':true,'status':'ok'}");
+    run(Task.load("t", api.records("r"), Mode.OVERWRITE));
+    assertThat(values("id")).isEmpty();
+  }
+
+  @Test
+  void aReplyWithoutContentDeletesNoRow() {
+    append(api, "[{'id':1}]");
+    for (Task task :
+        List.of(
+            Task.load("t", api, Mode.OVERWRITE),
+            Task.load("t", api, Mode.REPLACE_WHERE).where("id = 1"),
+            Task.load("t", api, Mode.MERGE).key("id").deleteMissing(),
+            Task.register("fetched", api.column("id", "BIGINT")))) {
+      server.enqueue(new MockResponse.Builder().code(204).build());
+      assertThatThrownBy(() -> run(task))
+          .hasMessageContainingAll("HTTP 204", "Nothing was written");
+    }
+    server.enqueue(new MockResponse.Builder().code(204).build());
+    run(Task.load("t", api, Mode.MERGE).key("id"));
+    assertThat(values("id")).containsExactly("1");
+  }
+
+  @Test
+  void anEmptyPageThatReportsAFailureIsNotTheEnd() {
+    reply("{'r':[1],'status':'failed'}");
+    assertThatThrownBy(
+            () -> append(api.records("r").paging(Paging.page("p", 1)), "{'r':[],'ok':false}"))
+        .hasMessageContaining("'ok' reports an error");
+
+    append(api.records("r"), "{'r':[1],'status':'failed'}");
+    assertThat(values("value")).containsExactly("1");
+  }
 }

@@ -110,6 +110,9 @@ final class JsonPage {
   private void skipList(JsonParser parser, String path) throws IOException {
     for (int depth = 1; depth > 0; ) {
       JsonToken token = parser.nextToken();
+      if (depth == 1 && !token.isStructEnd()) {
+        signs.filledList(path);
+      }
       if (token.isStructStart()) {
         depth++;
       } else if (token.isStructEnd()) {

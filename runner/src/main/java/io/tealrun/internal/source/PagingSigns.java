@@ -17,6 +17,16 @@ final class PagingSigns {
           "(?i).*(next(?!.?(update|run|sync|refresh))|cursor|continuation|has.?more)[^.]*(\\.(href|url|after|link))?");
   private static final Pattern RANGE = Pattern.compile("\\d+-\\d+/(\\d{1,18})");
   private static final Pattern ERROR = Pattern.compile("(?i)errors?(\\.message|.?message)?");
+  private static final Pattern NO_ERROR = Pattern.compile("(?i)|0|200|false|none|null|ok|success");
+
+  /** Beside records these may describe the data. In a page without any, they explain that. */
+  private static final Pattern FAILURE =
+      Pattern.compile(
+          "(?i)(errors?|exception|fault)([._]?(message|msg|code|description|detail|type))?");
+
+  private static final Pattern FAILED_STATUS =
+      Pattern.compile("(?i)(ok|success)=false|status=(error|fail|failed|failure)");
+
   private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
 
   // These match a name in lower case, without anything but its letters.
@@ -87,6 +97,7 @@ final class PagingSigns {
   private long pageSize;
   private boolean endStated;
   private @Nullable String error;
+  private @Nullable String failure;
 
   PagingSigns(String recordsPath) {
     this.recordsPath = recordsPath;
@@ -101,8 +112,12 @@ final class PagingSigns {
         || (TOTAL.matcher(name).matches() && FILTER_PATH.matcher(path).matches())) {
       return;
     }
-    if (ERROR.matcher(path).matches() && !value.matches("(?i)|0|false|none|null|ok")) {
+    boolean saysError = !NO_ERROR.matcher(value).matches();
+    if (saysError && ERROR.matcher(path).matches()) {
       error = place;
+    } else if ((saysError && FAILURE.matcher(path).matches())
+        || FAILED_STATUS.matcher(path + "=" + value).matches()) {
+      failure = place;
     }
     takeNext(place, letters(path), value);
     if (!NEXT_PATH.matcher(path).matches()) {
@@ -131,6 +146,13 @@ final class PagingSigns {
   void nothingAt(String path) {
     endStated |= NEXT_PATH.matcher(path).matches();
     nextIsNull |= NEXT.matcher(letters(path)).matches();
+  }
+
+  /** Takes a list of the reply, other than its records, that is not empty. */
+  void filledList(String path) {
+    if (FAILURE.matcher(path).matches()) {
+      failure = "'" + path + "'";
+    }
   }
 
   /** Takes a list of links, one of which has the relation "next". */
@@ -239,8 +261,8 @@ final class PagingSigns {
   }
 
   /** The place where the reply reports an error. */
-  Optional<String> error() {
-    return Optional.ofNullable(error);
+  Optional<String> error(boolean hasRecords) {
+    return Optional.ofNullable(error == null && !hasRecords ? failure : error);
   }
 
   boolean hasEndFlag() {

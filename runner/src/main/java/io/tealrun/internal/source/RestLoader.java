@@ -1,7 +1,9 @@
 package io.tealrun.internal.source;
 
+import io.tealrun.Mode;
 import io.tealrun.RestSource;
 import io.tealrun.TealrunException;
+import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaType;
@@ -47,15 +49,19 @@ final class RestLoader implements SourceLoader {
       Path folder = session.lease().newFolder();
       try (var spool = new RecordSpool(folder)) {
         List<String> notices = new ArrayList<>();
-        new RestPaginator(source, api, spool)
-            .fetch(http, folder.resolve("page"))
-            .ifPresent(notices::add);
+        var pages = new RestPaginator(source, api, spool);
+        pages.fetch(http, folder.resolve("page")).ifPresent(notices::add);
         DeltaType.Struct stored =
             target == null ? null : schema(session, target.table()).orElse(null);
         if (!spool.hasFields() && spool.count() > 0) {
           throw new TealrunException("The records of " + api.first() + " have no fields.");
         } else if (!spool.hasFields() && stored == null && source.columns().isEmpty()) {
           throw new NoColumnsException(api.first().toString());
+        } else if (pages.whyNotProvenEmpty().isPresent()
+            && (target == null || (stored != null && deletesRows(target.options())))) {
+          throw new TealrunException(
+              "%s gave no records, but %s, so it may still have some. Nothing was written. Run the task again, or if the API really has none, delete the rows with SQL."
+                  .formatted(api.first(), pages.whyNotProvenEmpty().get()));
         }
         var query = new RecordQuery(spool, source.columns(), session.duckdb());
         if (target != null && stored != null) {
@@ -69,6 +75,13 @@ final class RestLoader implements SourceLoader {
     } catch (IOException | UncheckedIOException e) {
       throw Failures.ofIo("Cannot keep the records of " + api.first() + " on disk: " + e, e);
     }
+  }
+
+  /** Whether a write takes the absence of a record to mean that it is gone. */
+  private static boolean deletesRows(WriteOptions options) {
+    return options.mode() == Mode.OVERWRITE
+        || options.mode() == Mode.REPLACE_WHERE
+        || options.deleteMissing();
   }
 
   private static Optional<DeltaType.Struct> schema(LakehouseSession session, TableName table) {

@@ -39,6 +39,9 @@ final class RestPaginator {
   private long pages;
   private @Nullable String stopped;
 
+  /** Why the last page, if it has no records, may not mean that the API has none. */
+  private Optional<String> doubt = Optional.empty();
+
   /** Where the last page reports an error, if nothing shows that the load is complete. */
   private Optional<String> endError = Optional.empty();
 
@@ -76,12 +79,13 @@ final class RestPaginator {
                     : ", at line " + at.getLineNr() + ", column " + at.getColumnNr() + "."));
       }
     }
-    if (stopped != null || source.paging() instanceof Paging.None) {
-      return Optional.ofNullable(stopped);
+    if (stopped != null) {
+      return Optional.of(stopped);
     }
     Optional<String> shortfall =
         total
             .totalAbove(spool.count())
+            .filter(any -> !(source.paging() instanceof Paging.None))
             .map(
                 place ->
                     "The pages ended after "
@@ -101,6 +105,11 @@ final class RestPaginator {
               .formatted(place(), endError.get()));
     }
     return shortfall;
+  }
+
+  /** Why a load that found no records does not show that the API has none, if it does not. */
+  Optional<String> whyNotProvenEmpty() {
+    return doubt;
   }
 
   private String place() {
@@ -155,8 +164,25 @@ final class RestPaginator {
     if (next.isEmpty() && stopped == null && !(source.paging() instanceof Paging.None)) {
       checkEnd(reply, signs, records == 0, counted || reply.noContent() ? pages - 1 : pages);
     }
+    if (next.isEmpty() && spool.count() == 0) {
+      judgeEmpty(reply, signs);
+    }
     previousPage = signs;
     return next;
+  }
+
+  /** A reply that reports an error is apt to give a total of 0 too, so that proves nothing here. */
+  private void judgeEmpty(ApiPage reply, PagingSigns signs) {
+    Optional<String> error = signs.error(/* hasRecords= */ false);
+    endError = error.filter(any -> !source.ignoresTotal());
+    Optional<String> more =
+        signs.moreFlag().or(() -> signs.totalAbove(0).filter(any -> !source.ignoresTotal()));
+    doubt =
+        reply.noContent()
+            ? Optional.of("it answered HTTP 204, without a list")
+            : error
+                .map(place -> place + " reports an error")
+                .or(() -> more.map(place -> place + " says that there are some"));
   }
 
   private void checkEnd(ApiPage reply, PagingSigns last, boolean empty, long fetched) {
@@ -179,7 +205,7 @@ final class RestPaginator {
             last.nextAfter(position()).or(() -> reply.nextLink().map(link -> "its Link header")),
             IGNORE_TOTAL);
       }
-      endError = complete || source.ignoresTotal() ? Optional.empty() : last.error();
+      endError = complete || source.ignoresTotal() ? Optional.empty() : last.error(!empty);
     }
     if (!source.ignoresTotal()) {
       refuseMore(end.pagesAbove(reached), IGNORE_TOTAL);
