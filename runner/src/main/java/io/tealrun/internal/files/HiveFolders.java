@@ -51,18 +51,21 @@ final class HiveFolders {
     return files.stream().map(file -> keysInOrder(file.partitions())).distinct().count() == 1;
   }
 
-  /** The last of the folders of which the most values are words of the statement. */
-  static List<String> likeliest(List<List<String>> folders, String statement) {
+  /**
+   * One file that the statement probably needs: the last of those whose folders have the most
+   * values that are words of its text.
+   */
+  static List<InputFile> likeliest(List<InputFile> files, String statement) {
     Set<String> words = new HashSet<>(List.of(NOT_IN_A_VALUE.split(statement, -1)));
-    List<String> best = List.of();
+    List<InputFile> best = List.of();
     long most = 0;
-    for (List<String> folder : folders) {
+    for (InputFile file : files) {
       long named =
-          folder.stream()
+          file.partitions().stream()
               .filter(part -> words.contains(part.substring(part.indexOf('=') + 1)))
               .count();
       if (named >= most) {
-        best = folder;
+        best = List.of(file);
         most = named;
       }
     }

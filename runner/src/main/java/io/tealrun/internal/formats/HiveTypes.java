@@ -37,8 +37,7 @@ public final class HiveTypes {
     for (Map.Entry<String, JsonNode> stated : read.options().values().path(OPTION).properties()) {
       ColumnProfile values = keys.remove(stated.getKey());
       if (values != null) {
-        String type =
-            read.session().describe("SELECT NULL::" + stated.getValue().asText()).get(0).type();
+        String type = new TypeNames(read.session()).canonical(stated.getValue().asText());
         check(stated.getKey(), values, type);
       }
     }

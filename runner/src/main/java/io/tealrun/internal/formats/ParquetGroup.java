@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Parquet files that have one schema, with their columns as DuckDB reads them. */
 record ParquetGroup(List<InputFile> files, List<Column> columns) {
@@ -25,7 +26,9 @@ record ParquetGroup(List<InputFile> files, List<Column> columns) {
       return List.of(files);
     }
     // Only a digest of each footer is kept, however many and wide the files are.
-    List<String> schemas = Parallel.map(files, read.threads(), ParquetGroup::schemaOf);
+    // A file without one stands alone, for DuckDB to read or to refuse.
+    List<String> schemas =
+        Parallel.map(files, read.threads(), file -> schemaOf(file).orElse(file.path().toString()));
     Map<String, List<InputFile>> groups = new LinkedHashMap<>();
     for (int i = 0; i < files.size(); i++) {
       groups.computeIfAbsent(schemas.get(i), unused -> new ArrayList<>()).add(files.get(i));
@@ -33,12 +36,12 @@ record ParquetGroup(List<InputFile> files, List<Column> columns) {
     return List.copyOf(groups.values());
   }
 
-  /** A file that is encrypted or damaged stands alone, for DuckDB to read or to refuse. */
-  private static String schemaOf(InputFile file) {
+  /** Empty for a file that is encrypted or damaged. */
+  static Optional<String> schemaOf(InputFile file) {
     try {
-      return ParquetFooter.schemaDigest(file.path());
+      return Optional.of(ParquetFooter.schemaDigest(file.path()));
     } catch (IOException e) {
-      return file.path().toString();
+      return Optional.empty();
     }
   }
 

@@ -60,6 +60,11 @@ final class PdfFormat implements FileFormat {
   }
 
   @Override
+  public boolean hasFixedColumns(ReadOptions options) {
+    return true;
+  }
+
+  @Override
   public void checkInstalled() {
     extractor();
   }
