@@ -167,7 +167,9 @@ class CharVarcharTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "UPDATE t SET v = 'new' WHERE c = 'a'",
+        "UPDATE t SET v = 'new', m = DEFAULT WHERE c = 'a'",
+        "UPDATE t SET v = 'new' WHERE v IN (SELECT v FROM t VERSION AS OF 0 x WHERE x.c = 'a')",
+        "UPDATE t SET v = 'new' WHERE nullif(c, 'a') IS NULL",
         "UPDATE t SET v = 'new' WHERE v IN (SELECT c FROM u WHERE c = 'a')",
         "UPDATE t SET v = 'new' WHERE EXISTS (FROM t AS x WHERE x.c = 'a' AND x.c = t.c)",
         "UPDATE t SET v = 'new' FROM (SELECT 'a' AS id) c WHERE c.id = 'a' AND p = 'x'",
@@ -190,6 +192,7 @@ class CharVarcharTest {
           """
       DELETE FROM t WHERE c <> lower('A') ; a computed value
       DELETE FROM t WHERE c NOT IN ('b', getvariable('code')) ; a computed value
+      DELETE FROM t WHERE c <> trim(' a') ; a computed value
       DELETE FROM t WHERE c <> p ; p, which is CHAR(2)
       DELETE FROM t WHERE c NOT IN ('b', v) ; may or may not be padded
       DELETE FROM t WHERE NOT EXISTS (FROM range(1) WHERE c = 'a') ; may or may not be padded
@@ -199,6 +202,27 @@ class CharVarcharTest {
     assertThatThrownBy(() -> lake.con().sql(statement))
         .hasMessageContainingAll("compares c", cause, "rtrim(c)");
     assertThat(lake.commitFile("t", 1)).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"SELECT v, c FROM t", "FROM changes('t') SELECT * EXCLUDE (s, m, p)"})
+  void deleteWhenComparesASourcesColumnAsSparkDoes(String query) {
+    lake.append("u", "SELECT 'a' AS v");
+
+    lake.run(lake.task("u", Mode.MERGE, query).key("v").deleteWhen("c = 'a'").except("c"))
+        .orThrow();
+
+    assertThat(lake.rows("FROM u")).containsExactly("too long");
+  }
+
+  @Test
+  void aStatementThatDuckDbsParserDoesNotTakeAsWrittenIsRefused() {
+    assertThatThrownBy(
+            () ->
+                lake.con()
+                    .sql(
+                        "DELETE FROM t WHERE NOT EXISTS (FROM t AT (VERSION => 0) x WHERE x.c = 'a')"))
+        .hasMessageContaining("not clear how it compares them");
   }
 
   @Test

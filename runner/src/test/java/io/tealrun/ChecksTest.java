@@ -89,6 +89,20 @@ class ChecksTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"BIGINT, DOUBLE", "DOUBLE, BIGINT", "'DECIMAL(30, 10)', FLOAT"})
+  void aKeyIsNotFoundUnderTheNumberThatItRoundsTo(String type, String parentType)
+      throws IOException {
+    String small = type.startsWith("DECIMAL") ? "0.1" : "7";
+    String rows = "SELECT unnest([" + small + ", 9007199254740993])::%s AS a";
+    lake.append("parents", rows.formatted(parentType));
+
+    assertThatThrownBy(
+            run("mode: overwrite, checks: [{references: {a: parents.a}}]", rows.formatted(type))
+                ::orThrow)
+        .hasMessageContaining("failed on 1 row");
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {"mode: overwrite", "mode: merge, key: [id]", "mode: replace_where, where: id = 2"})
   void checksSeeTheNewRowsAndTheTableAsItWouldBe(String mode) throws IOException {

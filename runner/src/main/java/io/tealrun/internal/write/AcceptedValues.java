@@ -35,6 +35,11 @@ public final class AcceptedValues {
     }
     boolean isInexact =
         value instanceof String || value instanceof Double || value instanceof Float;
-    return isInexact && EXACT_TYPE.matcher(type).matches() ? new BigDecimal(text) : value;
+    return isInexact && isExact(type) ? new BigDecimal(text) : value;
+  }
+
+  /** Whether DuckDB's name of a type is that of an integer or a decimal. */
+  static boolean isExact(String type) {
+    return EXACT_TYPE.matcher(type).matches();
   }
 }

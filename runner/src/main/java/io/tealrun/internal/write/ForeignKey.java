@@ -75,6 +75,9 @@ record ForeignKey(Check.References check) {
                   ? "rtrim(%s, ' ') IS NOT DISTINCT FROM rtrim(%s, ' ')"
                   : "%s IS NOT DISTINCT FROM %s")
               .formatted(value(PARENT, key, column), value(CheckSql.ROW, column, key)));
+      sameDigits(CheckSql.ROW, column, PARENT, key)
+          .or(() -> sameDigits(PARENT, key, CheckSql.ROW, column))
+          .ifPresent(same::add);
     }
     return "%s AND NOT EXISTS (SELECT 1 FROM %s %s WHERE %s)"
         .formatted(
@@ -82,6 +85,23 @@ record ForeignKey(Check.References check) {
             own ? subject.whole().get() : "(" + table.text() + ")",
             PARENT,
             String.join(" AND ", same));
+  }
+
+  /** DuckDB would round an exact number to a floating one, and so find it under its neighbour. */
+  private static Optional<String> sameDigits(
+      String row, Column exact, String otherRow, Column floating) {
+    if (!AcceptedValues.isExact(exact.type()) || !floating.type().matches("FLOAT|DOUBLE")) {
+      return Optional.empty();
+    }
+    // By way of text, the FLOAT 0.1 is the decimal 0.1 at any scale.
+    String value =
+        otherRow
+            + "."
+            + identifier(floating.name())
+            + (exact.type().startsWith("DECIMAL") ? "::VARCHAR" : "");
+    return Optional.of(
+        "%s.%s IS NOT DISTINCT FROM TRY_CAST(%s AS %s)"
+            .formatted(row, identifier(exact.name()), value, exact.type()));
   }
 
   /** Text is compared with any other type as text, or 007 would be found under 7. */

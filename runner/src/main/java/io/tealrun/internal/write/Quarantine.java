@@ -129,7 +129,7 @@ final class Quarantine {
     }
     // A delete needs no value but those that say which row it is for, and when.
     request
-        .deleteWhen()
+        .deleteWhenIn(session)
         .ifPresent(
             deletes ->
                 conditions.add(

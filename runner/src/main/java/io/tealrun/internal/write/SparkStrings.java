@@ -1,5 +1,6 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.QueryException;
 import io.tealrun.internal.catalog.CatalogEntry;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
@@ -34,15 +35,20 @@ final class SparkStrings {
 
   private final DuckParser parser;
   private final Statement statement;
-  private final Map<String, Relation> tables = new HashMap<>();
   private final String subject;
+  private final Map<String, Relation> tables = new HashMap<>();
 
   /** {@code own} has the columns of {@link RowChecks#RESULT}, which stands for the table's rows. */
-  private SparkStrings(LakehouseSession session, Struct own, Statement statement, String what) {
+  private SparkStrings(LakehouseSession session, Struct own, Statement statement, String subject) {
     this.parser = new DuckParser(session.duckdb());
     this.statement = statement;
-    this.subject = statement.place() + ": " + what;
+    this.subject = subject;
     tables.put(RowChecks.RESULT, Relation.of(own));
+    // A predicate without a subquery is not worth another parse.
+    if (statement.text().startsWith(QUERY_START)
+        && !statement.from(QUERY_START.length()).hasAny("FROM", "TABLE", "PIVOT", "UNPIVOT")) {
+      return;
+    }
     References references = statement.references(parser);
     Stream.concat(references.relations().stream(), references.feeds().stream())
         .filter(name -> !name.equals(List.of(RowChecks.RESULT)))
@@ -79,21 +85,37 @@ final class SparkStrings {
   /** A predicate on the rows of a table with that schema. */
   static Statement inPredicate(LakehouseSession session, Struct schema, Statement where) {
     var strings =
-        new SparkStrings(session, schema, where.withText(QUERY_START + where.text()), "where");
+        new SparkStrings(
+            session, schema, where.withText(QUERY_START + where.text()), where.place() + ": where");
     return strings.areOrdinary()
         ? where
         : where.withText(strings.fit(QUERY_START, where.text(), ""));
   }
 
+  /** A write's delete_when, whose columns are whatever its query has taken from other tables. */
+  static Statement inDeleteWhen(LakehouseSession session, Statement query, Statement when) {
+    var strings =
+        new SparkStrings(session, RowChecks.NO_TABLE, query, when.place() + ": delete_when");
+    if (strings.areOrdinary()) {
+      return when;
+    }
+    query
+        .syntaxTree(strings.parser)
+        .ifPresent(
+            tree -> strings.tables.put(RowChecks.RESULT, strings.scope().result(tree.root())));
+    return when.withText(strings.fit(QUERY_START, when.text(), ""));
+  }
+
   /** The query of a check, whose {@code $result} has that schema. */
   static Statement inCheck(LakehouseSession session, Struct schema, Statement query) {
-    var strings = new SparkStrings(session, schema, query, "The check");
+    var strings = new SparkStrings(session, schema, query, query.place() + ": The check");
     return strings.areOrdinary() ? query : query.withText(strings.fit("", query.text(), ""));
   }
 
   /** A statement that changes a table with that schema. */
   static RowStatement inStatement(LakehouseSession session, Struct schema, RowStatement parts) {
-    var strings = new SparkStrings(session, schema, parts.parsed().statement(), "The statement");
+    Statement whole = parts.parsed().statement();
+    var strings = new SparkStrings(session, schema, whole, whole.place() + ": The statement");
     return strings.areOrdinary() ? parts : strings.fit(parts);
   }
 
@@ -101,6 +123,10 @@ final class SparkStrings {
     return tables.values().stream()
         .flatMap(table -> new Struct(table.columns()).allFields())
         .noneMatch(field -> field.collation().isPresent() || charType(field).isPresent());
+  }
+
+  private ColumnScope scope() {
+    return new ColumnScope(tables, List.of(), null);
   }
 
   /** Each part is read in a query that has just the tables which it can see. */
@@ -133,7 +159,9 @@ final class SparkStrings {
   }
 
   private Clause fit(Clause clause, String with, String from) {
-    UnaryOperator<String> fitted = sql -> fit(with + "SELECT (", sql, ") FROM " + from);
+    UnaryOperator<String> fitted =
+        sql ->
+            sql.equals(Expressions.DEFAULT) ? sql : fit(with + "SELECT (", sql, ") FROM " + from);
     return new Clause(
         clause.match(),
         clause.condition().map(fitted),
@@ -145,12 +173,10 @@ final class SparkStrings {
 
   /** A part of a query, with its literals padded. */
   private String fit(String before, String part, String after) {
-    SyntaxTree tree = statement.withText(before + part + after).syntaxTree(parser).orElse(null);
-    if (tree == null) {
-      return part; // Binding it reports the syntax error.
-    }
+    Statement query = statement.withText(before + part + after);
+    SyntaxTree tree = query.syntaxTree(parser).orElseThrow(() -> unparsed(query));
     var edits = new Edits(statement.withText(part));
-    StringComparisons.paddedLiterals(tree.root(), new ColumnScope(tables, List.of(), null), subject)
+    StringComparisons.paddedLiterals(tree.root(), scope(), subject)
         .forEach(
             (literal, text) -> {
               int start = tree.startOf(literal) - before.length();
@@ -159,5 +185,13 @@ final class SparkStrings {
               }
             });
     return edits.apply().text();
+  }
+
+  private QueryException unparsed(Statement query) {
+    return new QueryException(
+        "%s reads CHAR(n) or collated columns, and it is not clear how it compares them. %s"
+            .formatted(
+                subject,
+                parser.syntaxError(query).orElse("Put a part of it in a temporary table.")));
   }
 }

@@ -180,9 +180,7 @@ final class StringComparisons {
 
   private static boolean isConstant(JsonNode expression) {
     return expression.findValuesAsText("class").stream()
-            .noneMatch(kind -> kind.matches("COLUMN_REF|SUBQUERY|STAR|POSITIONAL_REFERENCE"))
-        && expression.findParents("function_name").stream()
-            .allMatch(call -> columnUsedBy(call).isEmpty());
+        .noneMatch(kind -> kind.matches("COLUMN_REF|SUBQUERY|STAR|POSITIONAL_REFERENCE"));
   }
 
   /** The name in a column reference, or before a chained call such as {@code city.lower()}. */
@@ -191,7 +189,10 @@ final class StringComparisons {
     return call.isEmpty() ? SyntaxTree.columnName(node) : call.subList(0, call.size() - 1);
   }
 
-  /** The operands of a comparison, BETWEEN or IN, first the one that is set against the others. */
+  /**
+   * The operands of a comparison, BETWEEN, IN or nullif, first the one that is set against the
+   * others.
+   */
   private static List<List<JsonNode>> comparisons(JsonNode node) {
     if (node.path("class").asText().equals("COMPARISON")) {
       return bothWays(node.path("left"), node.path("right")).toList();
@@ -208,6 +209,10 @@ final class StringComparisons {
       node.at("/arguments/0/expression/arguments")
           .forEach(item -> operands.add(item.path("expression")));
       return List.of(operands);
+    } else if (node.path("function_name").asText().equalsIgnoreCase("nullif")
+        && node.path("arguments").size() == 2) {
+      return List.of(
+          List.of(node.at("/arguments/0/expression"), node.at("/arguments/1/expression")));
     }
     return List.of();
   }

@@ -35,7 +35,7 @@ final class TypedEvents {
   /** Throws what is wrong with delete_when, without reading a row. */
   void bind() {
     request
-        .deleteWhen()
+        .deleteWhenIn(write.transaction().session())
         .ifPresent(
             when -> {
               List<Column> result =
@@ -72,7 +72,7 @@ final class TypedEvents {
 
   /** Completes {@link #TABLE}, once the query's statement has ended. */
   void finish() {
-    request.deleteWhen().ifPresent(this::applyDeleteWhen);
+    request.deleteWhenIn(write.transaction().session()).ifPresent(this::applyDeleteWhen);
   }
 
   private void applyDeleteWhen(Statement when) {

@@ -156,6 +156,11 @@ public record WriteRequest(
     return settings.deleteWhen();
   }
 
+  /** That predicate, as it is to be evaluated on the query's rows. */
+  Optional<Statement> deleteWhenIn(LakehouseSession session) {
+    return deleteWhen().map(when -> SparkStrings.inDeleteWhen(session, query(), when));
+  }
+
   public RowChecks checks() {
     return settings.checks();
   }
