@@ -78,14 +78,15 @@ class SessionReuseTest {
         "FROM kept, through_macro()",
         "SELECT through_scalar() FROM kept",
         "FROM kept, elsewhere.through_view",
-        "FROM kept AT (VERSION => (SELECT n - 1 FROM old))"
+        "FROM kept AT (VERSION => (SELECT n - 1 FROM old))",
+        "SELECT one() FROM kept AT (VERSION => (SELECT n - 1 FROM query_table('ol' || 'd')))"
       })
   void aViewThatOutlivedOtherStatementsNeverShowsADroppedTable(String query) throws SQLException {
     lake.overwrite("old", "SELECT 1 AS n");
     lake.overwrite("kept", "SELECT 2 AS m");
     lake.con()
         .sql(
-            "CREATE VIEW through_view AS FROM old; CREATE MACRO through_macro() AS TABLE FROM old; CREATE MACRO through_scalar() AS (FROM old)");
+            "CREATE VIEW through_view AS FROM old; CREATE MACRO through_macro() AS TABLE FROM old; CREATE MACRO through_scalar() AS (FROM old); CREATE MACRO one() AS 1");
     if (query.contains("elsewhere")) {
       String file = string(lake.folder().resolve("other.duckdb").toString());
       try (var duckdb = DriverManager.getConnection("jdbc:duckdb:");
@@ -121,6 +122,37 @@ class SessionReuseTest {
     lake.con().sql("DROP VIEW v");
     assertThatThrownBy(() -> lake.rows("FROM v")).isInstanceOf(TableNotFoundException.class);
     assertThat(lake.rows("SELECT view_name FROM duckdb_views() WHERE NOT internal")).isEmpty();
+  }
+
+  @Test
+  void aPragmaListsNoDroppedTable() {
+    lake.overwrite("old", "SELECT 1 AS n");
+    assertThat(lake.rows("FROM old")).containsExactly("1");
+    lake.connect(builder -> builder).sql("DROP TABLE old");
+
+    assertThat(lake.con().sql("PRAGMA show_tables").maps()).isEmpty();
+  }
+
+  @Test
+  void aMacroThatOutlivedItsTaskFollowsItsTable() {
+    lake.overwrite("t", "SELECT 1 AS n");
+    lake.run(
+        lake.task(
+            "maker",
+            Mode.OVERWRITE,
+            "CREATE MACRO memory.main.latest() AS (FROM t); SELECT 1 AS n"));
+    assertThat(lake.rows("FROM t")).containsExactly("1");
+    lake.connect(builder -> builder).sql("UPDATE t SET n = 2");
+
+    assertThat(lake.rows("SELECT latest()")).containsExactly("2");
+  }
+
+  @Test
+  void aNameMayChangeItsCaseBetweenStatements() {
+    lake.overwrite("t", "SELECT 1 AS n");
+
+    assertThat(lake.rows("FROM test.dbo.t")).containsExactly("1");
+    assertThat(lake.rows("FROM test.dbo.T")).containsExactly("1");
   }
 
   @Test

@@ -160,6 +160,9 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Runs a statement of a task. What it makes ends with this session. */
   public void run(ParsedStatement statement) {
+    if (statement.executed() instanceof CreateMacro macro && macro.target().size() > 1) {
+      session.noteLastingMacro();
+    }
     if (catalog.admit(statement.unexplained())) {
       effects.runOwn(statement, () -> query(statement.statement(), session::keep));
     }
@@ -309,6 +312,7 @@ public final class LakehouseSession implements AutoCloseable {
   private void define(Statement definition) {
     clock.holdFor(definition.references(parser));
     files.during(definition, () -> bindAndRun(definition, Optional.empty(), maker(definition)));
+    session.expectSpelledOut(false); // What holds for its body need not hold for that statement.
   }
 
   /** What runs the final text of a view's or a macro's definition. */
@@ -331,7 +335,9 @@ public final class LakehouseSession implements AutoCloseable {
     References references = written.references(parser);
     session.expectSpelledOut(false);
     Statement bound = rewriter.bind(written, references, base);
-    session.expectSpelledOut(catalog.isSpelledOut(references));
+    // References tell nothing of what a PRAGMA or an EXPORT reads.
+    session.expectSpelledOut(
+        written.parsed().query().isPresent() && catalog.isSpelledOut(references));
     return bound;
   }
 

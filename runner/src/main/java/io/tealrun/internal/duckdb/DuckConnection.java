@@ -60,7 +60,6 @@ final class DuckConnection {
 
   /** Readies it for another session, if it can serve one. */
   boolean recycle() {
-
     if (spent || workaround.isOnForGood()) {
       return false;
     }

@@ -23,18 +23,19 @@ final class KnownObjects {
   private static final Pattern BETWEEN_WORDS = Pattern.compile("\\W+");
 
   /**
-   * An object of DuckDB's catalog.
+   * An object of DuckDB's catalog. Spellings that DuckDB takes for the same are equal.
    *
    * @param type its keyword in a CREATE
    * @param parent the SQL for the catalog or schema that holds it
    */
   record Name(String type, String parent, String name) {
-    String sql() {
-      return parent + "." + identifier(name);
+    Name {
+      parent = Names.fold(parent);
+      name = Names.fold(name);
     }
 
-    private boolean isSameAs(Name other) {
-      return sql().equalsIgnoreCase(other.sql());
+    String sql() {
+      return parent + "." + identifier(name);
     }
 
     /** A view may have gone with its schema. */
@@ -95,7 +96,7 @@ final class KnownObjects {
     leftOver.putAll(defined);
     defined.clear();
     for (Name object : ofThisSessionOnly) {
-      leftOver.keySet().removeIf(object::isSameAs);
+      leftOver.remove(object);
       connection.execute(object.drop());
     }
     ofThisSessionOnly.clear();

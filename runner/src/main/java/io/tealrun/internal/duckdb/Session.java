@@ -1,5 +1,6 @@
 package io.tealrun.internal.duckdb;
 
+import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.CancelledException;
@@ -118,7 +119,7 @@ public final class Session implements AutoCloseable {
 
   /** Keeps a query's rows as a table of this session. */
   public void defineTable(String name, String query) {
-    var table = new KnownObjects.Name("TABLE", catalog() + ".main", name);
+    var table = inMain("TABLE", name);
     create(table, query, "CREATE TABLE " + table.sql() + " AS " + query);
   }
 
@@ -127,7 +128,11 @@ public final class Session implements AutoCloseable {
    * another session.
    */
   public KeptRows createView(String name, String query, String sql) {
-    return create(new KnownObjects.Name("VIEW", catalog() + ".main", name), query, sql);
+    return create(inMain("VIEW", name), query, sql);
+  }
+
+  private KnownObjects.Name inMain(String type, String name) {
+    return new KnownObjects.Name(type, catalog() + "." + identifier("main"), name);
   }
 
   private KeptRows create(KnownObjects.Name object, String query, String sql) {
@@ -141,7 +146,12 @@ public final class Session implements AutoCloseable {
    * earlier sessions are dropped first, and later ones have to make them again.
    */
   public void expectSpelledOut(boolean isSpelledOut) {
-    connection.objects().spare(isSpelledOut);
+    connection.objects().spare(isSpelledOut && !settings.mayHaveChanged());
+  }
+
+  /** Says that a macro may outlive this session. Like a setting, it acts unseen in later SQL. */
+  public void noteLastingMacro() {
+    settings.noteChange();
   }
 
   private void define(KnownObjects.Name object, String sql) {
