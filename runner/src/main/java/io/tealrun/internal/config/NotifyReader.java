@@ -23,7 +23,7 @@ final class NotifyReader {
   private NotifyReader() {}
 
   /** The pipeline, notifying each target. */
-  static Pipeline read(YamlValue notify, Pipeline pipeline) {
+  static Pipeline read(Pipeline pipeline, YamlValue notify) {
     Pipeline notifying = pipeline;
     for (YamlValue target : itemsOf(notify)) {
       notifying = add(target, notifying);

@@ -79,20 +79,13 @@ final class PipelineReader {
     String name = file.get("name").map(YamlValue::text).orElse(defaultName);
     Pipeline pipeline = Pipeline.of(read).named(name);
     pipeline = packaged ? pipeline : pipeline.baseFolder(folder);
-    pipeline = file.get("spark").map(SparkReader::read).map(pipeline::spark).orElse(pipeline);
-    pipeline =
-        file.get("publish")
-            .map(value -> value.choice(PUBLISH))
-            .map(pipeline::publish)
-            .orElse(pipeline);
+    pipeline = file.set(pipeline, "spark", SparkReader::read, Pipeline::spark);
+    pipeline = file.set(pipeline, "publish", value -> value.choice(PUBLISH), Pipeline::publish);
     for (Map.Entry<String, String> property :
         file.get("properties").map(WriteOptionsReader::properties).orElse(Map.of()).entrySet()) {
       pipeline = pipeline.property(property.getKey(), property.getValue());
     }
-    Optional<YamlValue> notify = file.get("notify");
-    if (notify.isPresent()) {
-      pipeline = NotifyReader.read(notify.get(), pipeline);
-    }
+    pipeline = file.set(pipeline, "notify", targets -> targets, NotifyReader::read);
     var parameters = new FileParameters(params, declared, interpolation.used(), given.keySet());
     return new PipelineSource(pipeline.withParams(parameters), Optional.of(settings));
   }
@@ -145,7 +138,7 @@ final class PipelineReader {
     entry.allowOnly(
         syntax.options(), key -> "'" + key + "' does not apply to a " + kind + " task.");
     Task read = value.locating(() -> syntax.reader().apply(entry)).withParams(params);
-    return task.get("timeout").map(YamlValue::duration).map(read::timeout).orElse(read);
+    return task.set(read, "timeout", YamlValue::duration, Task::timeout);
   }
 
   private Map<String, @Nullable Object> params(YamlMap owner) {

@@ -39,14 +39,9 @@ public final class ExportTaskType extends TaskType<ExportTask> {
             entry.name(),
             task.require("destination", "Name a file or folder, as in Files/out/sales.csv.")
                 .template());
-    export = task.get("query").map(YamlValue::template).map(export::query).orElse(export);
-    export =
-        task.get("format").map(name -> name.choice(formats)).map(export::format).orElse(export);
-    export =
-        task.get("partition_by")
-            .map(WriteOptionsReader::columns)
-            .map(export::partitionBy)
-            .orElse(export);
+    export = task.set(export, "query", YamlValue::template, ExportTask::query);
+    export = task.set(export, "format", name -> name.choice(formats), ExportTask::format);
+    export = task.set(export, "partition_by", WriteOptionsReader::columns, ExportTask::partitionBy);
     for (Check check : task.get("checks").map(ChecksReader::read).orElse(List.of())) {
       export = export.check(check);
     }

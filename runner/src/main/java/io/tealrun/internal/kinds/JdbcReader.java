@@ -19,8 +19,8 @@ final class JdbcReader {
             task.require("query", "Give the SQL to run on the database.").template());
     source =
         task.addEntries("driver_properties", YamlValue::freeText, source, JdbcSource::property);
-    source = task.get("user").map(YamlValue::freeText).map(source::user).orElse(source);
-    source = task.get("password").map(YamlValue::freeText).map(source::password).orElse(source);
+    source = task.set(source, "user", YamlValue::freeText, JdbcSource::user);
+    source = task.set(source, "password", YamlValue::freeText, JdbcSource::password);
     return task.addEntries("params_from", YamlValue::template, source, JdbcSource::paramFrom);
   }
 }

@@ -33,8 +33,8 @@ final class RestReader {
   static RestSource read(YamlMap task) {
     RestSource api =
         RestSource.of(task.require("url", "Give the address of the first page.").template());
-    api = task.get("records").map(YamlValue::freeText).map(api::records).orElse(api);
-    api = task.get("paging").map(RestReader::paging).map(api::paging).orElse(api);
+    api = task.set(api, "records", YamlValue::freeText, RestSource::records);
+    api = task.set(api, "paging", RestReader::paging, RestSource::paging);
     api = task.flag("ignore_total") ? api.ignoreTotal() : api;
     api = task.addEntries("headers", YamlValue::template, api, RestSource::header);
     api = task.addEntries("query", YamlValue::template, api, RestSource::query);

@@ -12,6 +12,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.config.TaskEntry;
 import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.config.WriteOptionsReader;
+import io.tealrun.internal.config.YamlMap;
 import io.tealrun.internal.config.YamlValue;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
@@ -44,25 +45,14 @@ public final class SqlTaskType extends TaskType<SqlTask> {
 
   private static Task read(TaskEntry entry) {
     String name = entry.name();
-    WriteOptions options = WriteOptionsReader.read(entry.yaml());
+    YamlMap keys = entry.yaml();
+    WriteOptions options = WriteOptionsReader.read(keys);
     SqlTask task = Task.sql(name, options.mode()).withOptions(options);
-    task = entry.yaml().get("table").map(YamlValue::text).map(task::table).orElse(task);
-    task = entry.yaml().get("query").map(YamlValue::template).map(task::query).orElse(task);
-    task =
-        entry
-            .yaml()
-            .get(NewFiles.PARAMETER)
-            .map(YamlValue::template)
-            .map(task::newFiles)
-            .orElse(task);
-    task =
-        entry
-            .yaml()
-            .get("engine")
-            .map(value -> value.choice(ENGINES))
-            .map(task::engine)
-            .orElse(task);
-    return entry.yaml().addEntries("inputs", YamlValue::text, task, SqlTask::input);
+    task = keys.set(task, "table", YamlValue::text, SqlTask::table);
+    task = keys.set(task, "query", YamlValue::template, SqlTask::query);
+    task = keys.set(task, NewFiles.PARAMETER, YamlValue::template, SqlTask::newFiles);
+    task = keys.set(task, "engine", value -> value.choice(ENGINES), SqlTask::engine);
+    return keys.addEntries("inputs", YamlValue::text, task, SqlTask::input);
   }
 
   @Override

@@ -6,7 +6,6 @@ import io.tealrun.VacuumTask;
 import io.tealrun.internal.config.TaskEntry;
 import io.tealrun.internal.config.TaskSyntax;
 import io.tealrun.internal.config.YamlMap;
-import io.tealrun.internal.config.YamlValue;
 import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.TaskType;
 import io.tealrun.internal.sql.UpkeepStatement;
@@ -26,11 +25,11 @@ public final class VacuumTaskType extends TaskType<VacuumTask> {
     YamlMap task = entry.yaml();
     VacuumOptions options = VacuumOptions.defaults();
     options =
-        task.get("retain_hours")
-            .map(YamlValue::nonNegativeInt)
-            .map(Duration::ofHours)
-            .map(options::retain)
-            .orElse(options);
+        task.set(
+            options,
+            "retain_hours",
+            hours -> Duration.ofHours(hours.nonNegativeInt()),
+            VacuumOptions::retain);
     options = task.flag("allow_short_retention") ? options.allowShortRetention() : options;
     options = task.flag("dry_run") ? options.dryRun() : options;
     options = task.flag("erase_history") ? options.eraseHistory() : options;
