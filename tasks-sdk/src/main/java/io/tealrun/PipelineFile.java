@@ -54,4 +54,10 @@ public interface PipelineFile {
    * @throws InvalidPipelineException if the file names an environment variable that is not set
    */
   TealrunBuilder configure(TealrunBuilder builder);
+
+  /**
+   * Tells the file's webhooks and mail recipients that the pipeline could not start, as when its
+   * connection does not open. A notice that fails is a warning to {@code listener}.
+   */
+  void notifyFailure(TealrunException error, RunListener listener);
 }

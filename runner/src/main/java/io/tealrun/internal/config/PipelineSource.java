@@ -3,8 +3,12 @@ package io.tealrun.internal.config;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineFile;
 import io.tealrun.PipelineTask;
+import io.tealrun.RunListener;
 import io.tealrun.TealrunBuilder;
+import io.tealrun.TealrunException;
+import io.tealrun.internal.report.Notices;
 import io.tealrun.internal.tasks.ClassPathFiles;
+import io.tealrun.internal.util.Secrets;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.util.Map;
@@ -64,6 +68,11 @@ public record PipelineSource(Pipeline pipeline, Optional<ConnectionSettings> set
   public TealrunBuilder configure(TealrunBuilder builder) {
     settings.ifPresent(stated -> stated.applyTo(builder));
     return builder;
+  }
+
+  @Override
+  public void notifyFailure(TealrunException error, RunListener listener) {
+    new Notices(pipeline, listener::warning).sendFailure(Secrets.mask(error));
   }
 
   /** Only the name, because the rest may hold the file's secrets. */

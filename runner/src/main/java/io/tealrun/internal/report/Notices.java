@@ -26,10 +26,7 @@ public record Notices(Pipeline pipeline, Consumer<String> warn) {
     try {
       result = run.get();
     } catch (TealrunException nothingRan) {
-      send(
-          () -> Json.object().put("succeeded", false).put("error", text(nothingRan)),
-          () -> MailText.of(pipeline, nothingRan),
-          /* succeeded= */ false);
+      sendFailure(nothingRan);
       throw nothingRan;
     }
     send(
@@ -37,6 +34,14 @@ public record Notices(Pipeline pipeline, Consumer<String> warn) {
         () -> MailText.of(pipeline, result),
         result.succeeded());
     return result;
+  }
+
+  /** Tells them of an error that kept every task from running. */
+  public void sendFailure(TealrunException error) {
+    send(
+        () -> Json.object().put("succeeded", false).put("error", text(error)),
+        () -> MailText.of(pipeline, error),
+        /* succeeded= */ false);
   }
 
   /** Rows stay on this machine. */

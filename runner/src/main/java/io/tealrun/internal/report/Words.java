@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Locale;
 
 /** How tasks and figures read, the same in every locale. */
-final class Words {
+public final class Words {
   private Words() {}
 
   /** The task's mode if it has one, and otherwise its kind. */
@@ -31,7 +31,7 @@ final class Words {
     return status.name().toLowerCase(Locale.ROOT);
   }
 
-  static String count(long number, String thing) {
+  public static String count(long number, String thing) {
     return number(number) + " " + thing + (number == 1 ? "" : "s");
   }
 
