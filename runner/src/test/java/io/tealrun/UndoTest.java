@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UndoTest {
   private static final RunOptions RESUME = RunOptions.DEFAULTS.resume();
@@ -278,5 +279,35 @@ class UndoTest {
     assertThat(rows("linked.t")).isEmpty();
     run(load);
     assertThat(rows("linked.t")).containsExactly("3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ignore", "new_files", "CREATE TABLE", "CREATE TABLE IF NOT EXISTS"})
+  void anEmptiedTableIsCreatedAnew(String how) throws IOException {
+    Path tables = lake.tableFolder("a").getParent().getParent();
+    Files.createSymbolicLink(
+        tables.resolve("linked"), Files.createDirectory(lake.folder().resolve("elsewhere")));
+    con.files().writeString("in/1.csv", "y\n4\n");
+    SqlTask ignore = Task.sql("linked.t", Mode.IGNORE);
+    Task create =
+        switch (how) {
+          case "ignore" -> ignore.query("SELECT 4 AS y");
+          case "new_files" ->
+              ignore.query("FROM read_csv($new_files)").newFiles("$files_url/in/*.csv");
+          default ->
+              Task.script(
+                  Files.writeString(
+                      lake.folder().resolve("s.sql"), how + " linked.t AS SELECT 4 AS y"));
+        };
+    Task reader = Task.sql("r", Mode.OVERWRITE).query("SELECT y FROM linked.t");
+    con.undo(run(write("linked.t", Mode.IGNORE, 3)));
+
+    assertThat(con.plan(pipeline(create, reader)).sound()).isTrue();
+    run(create, reader);
+    assertThat(rows("r")).containsExactly("4");
+
+    con.sql("TRUNCATE linked.t");
+    run(write("linked.t", Mode.IGNORE, 5));
+    assertThat(rows("linked.t")).isEmpty();
   }
 }

@@ -11,6 +11,7 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.TableDefinition;
+import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.NoFilesException;
@@ -198,7 +199,9 @@ final class PlanChecker {
   }
 
   private List<Finding> planWrite(WriteRequest request, StatementPlanner statements) {
-    QueryWrite write = QueryWrite.of(request);
+    QueryWrite write =
+        QueryWrite.of(
+            EmptiedTable.recreation(request, () -> asStored(request.table())).orElse(request));
     Optional<TableDefinition> planned =
         write.plan(sessions, (session, parsed) -> statements.plan(parsed, session, session::run));
     if (planned.isEmpty()) {
@@ -234,6 +237,13 @@ final class PlanChecker {
                         + field.type().sql()
                         + "."))
         .toList();
+  }
+
+  /** Empty if an earlier step will have changed or moved the table. */
+  private Optional<TableSnapshot> asStored(TableName table) {
+    return catalog.foreseen(table).isPresent() || catalog.isVacated(table)
+        ? Optional.empty()
+        : sessions.lakehouse().table(table).latest();
   }
 
   private static boolean isLeftOutByFabric(DeltaType type) {

@@ -30,7 +30,16 @@ public record TableWriter(Sessions sessions) {
                 outbox.deliver();
               }
               return Transaction.runOnce(
-                  sessions, request.table(), request.author(), outbox.before(write));
+                  sessions,
+                  request.table(),
+                  request.author(),
+                  transaction ->
+                      outbox
+                          .before(
+                              EmptiedTable.recreation(request, transaction::base)
+                                  .map(QueryWrite::of)
+                                  .orElse(write))
+                          .prepare(transaction));
             });
     deliverQuarantined(request, write.queryColumns());
     // A compaction would bring a cluster's rows through this machine.

@@ -1,5 +1,6 @@
 package io.tealrun.internal.write;
 
+import io.tealrun.Mode;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteOptions;
@@ -36,7 +37,7 @@ public record WriteRequest(
     Function<TableSnapshot, Optional<String>> alreadyDone,
     Author author) {
 
-  /** What its task or statement says, which no copy of it changes. */
+  /** What its task or statement says, as opposed to what a run adds. */
   record Settings(
       TableName table,
       WriteOptions options,
@@ -136,6 +137,22 @@ public record WriteRequest(
     Function<TableSnapshot, Optional<String>> either =
         snapshot -> alreadyDone.apply(snapshot).or(() -> reason.apply(snapshot));
     return new WriteRequest(settings, script, newFiles, preparation, either, author);
+  }
+
+  /** The same write, of its rows in place of the table's. Nothing makes it needless. */
+  public WriteRequest overwriting() {
+    var replacing =
+        new Settings(
+            table(),
+            options().withMode(Mode.OVERWRITE),
+            where(),
+            deleteWhen(),
+            checks(),
+            batch(),
+            statement().map(TableStatement::replacing),
+            cluster());
+    return new WriteRequest(
+        replacing, script, newFiles, preparation, snapshot -> Optional.empty(), author);
   }
 
   public TableName table() {
