@@ -35,8 +35,11 @@ class ExactlyOnceTest {
       load("t", batch);
     }
 
-    assertThat(List.of(load("t", 9), load("t", 11), load("t__other", 9)))
-        .containsExactly(Status.SKIPPED, Status.SKIPPED, Status.SUCCEEDED);
+    assertThat(List.of(load("t", 9), load("t", 11)))
+        .containsExactly(Status.SKIPPED, Status.SKIPPED);
+    assertThatThrownBy(() -> load("t__other", 9)).hasMessageContaining("alongside: t");
+    lake.run(Task.sql("t__other", Mode.APPEND).param("n", 9).batchId("day-$n").alongside("t"))
+        .orThrow();
     assertThat(lake.rows("SELECT count(*), count(DISTINCT n) FROM t")).containsExactly("13|12");
   }
 

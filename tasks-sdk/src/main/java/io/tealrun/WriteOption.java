@@ -35,7 +35,9 @@ public final class WriteOption<T> {
     /** A {@code String} that is taken as it is. */
     TEXT,
     /** A {@code Map<String, String>} of comments, by the names of columns. */
-    COMMENTS
+    COMMENTS,
+    /** A {@code List<String>} of the names of tasks. */
+    TASKS
   }
 
   final Attribute<T> attribute;
@@ -70,6 +72,10 @@ public final class WriteOption<T> {
 
   static WriteOption<List<String>> columns(String name) {
     return of(name, Kind.COLUMNS, List.of(), columns -> distinct(name, columns));
+  }
+
+  static WriteOption<List<String>> tasks(String name) {
+    return of(name, Kind.TASKS, List.of(), List::copyOf);
   }
 
   static WriteOption<String> template(String name) {

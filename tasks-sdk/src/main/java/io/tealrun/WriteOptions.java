@@ -41,6 +41,8 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
       declare(WriteOption.template("where").requiredBy(Mode.REPLACE_WHERE));
   static final WriteOption<String> BATCH_ID =
       declare(WriteOption.template("batch_id").onlyFor(Mode.APPEND, Mode.MERGE, Mode.SCD2));
+  static final WriteOption<List<String>> RENAMED_FROM = declare(WriteOption.tasks("renamed_from"));
+  static final WriteOption<List<String>> ALONGSIDE = declare(WriteOption.tasks("alongside"));
   static final WriteOption<List<Check>> CHECKS = declare(WriteOption.checks("checks"));
 
   private static final Attribute<Mode> MODE = new Attribute<>("mode");
@@ -137,6 +139,14 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
     return get(BATCH_ID);
   }
 
+  public List<String> renamedFrom() {
+    return get(RENAMED_FROM).orElse(List.of());
+  }
+
+  public List<String> alongside() {
+    return get(ALONGSIDE).orElse(List.of());
+  }
+
   public List<Check> checks() {
     return get(CHECKS).orElse(List.of());
   }
@@ -219,6 +229,12 @@ public final class WriteOptions extends ImmutableValue<WriteOptions> {
                     sequenceBy(),
                     key(),
                     "sequence_by names %s, which is in the key, and so cannot order a key's events."))
+        .or(
+            () ->
+                shared(
+                    renamedFrom(),
+                    alongside(),
+                    "renamed_from and alongside both name %s, which is either this task or another."))
         .or(
             () ->
                 shared(

@@ -79,6 +79,22 @@ public interface Writes<T> {
     return with(WriteOptions.BATCH_ID, id);
   }
 
+  /**
+   * Names that the task has had. It does not take again the batches and changes that it took under
+   * them.
+   */
+  default T renamedFrom(String... tasks) {
+    return with(WriteOptions.RENAMED_FROM, List.of(tasks));
+  }
+
+  /**
+   * Tasks of other pipelines that load the same batch ids, or the changes of the same source, into
+   * the table.
+   */
+  default T alongside(String... tasks) {
+    return with(WriteOptions.ALONGSIDE, List.of(tasks));
+  }
+
   /** Adds a condition without which nothing is committed. */
   default T check(Check check) {
     List<Check> more = new ArrayList<>(options().checks());

@@ -41,6 +41,7 @@ public final class WriteOptionsReader {
           case FLAG -> yaml.bool();
           case COLUMNS ->
               option.name().equals("sequence_by") ? oneOrMore(yaml) : List.of(columns(yaml));
+          case TASKS -> oneOrMore(yaml);
           case TEMPLATE -> yaml.template();
           case PROPERTIES -> properties(yaml);
           case TEXT -> yaml.freeText();

@@ -37,7 +37,6 @@ import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.source.RecordLoader;
 import io.tealrun.internal.source.SourceLoader;
 import io.tealrun.internal.tasks.TaskFolder;
-import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import java.util.Arrays;
@@ -96,24 +95,15 @@ public final class Connection implements Tealrun {
       if (options.resumes()) {
         new RunLog(sessions.lakehouse(), pipeline.name()).checkNoneUndone();
       }
-      RunResult result =
-          new PipelineRun(
-                  resolve(pipeline, sessions, engines),
-                  pipeline.name(),
-                  options,
-                  sessions,
-                  progress,
-                  running)
-              .run();
-      result
-          .failure()
-          .ifPresent(
-              task ->
-                  Interrupts.runCleared(
-                      () ->
-                          RunRecorder.recordFailure(
-                              sessions.lakehouse(), pipeline.name(), result.runId(), task.name())));
-      return result;
+      return new PipelineRun(
+              resolve(pipeline, sessions, engines),
+              pipeline.name(),
+              options,
+              sessions,
+              progress,
+              running)
+          .run();
+
     } catch (TealrunException e) {
       if (Thread.currentThread().isInterrupted() && !pipeline.tasks().isEmpty()) {
         // Not a mistake in the pipeline: its first task reports the cancellation.

@@ -156,6 +156,11 @@ final class LoggedRun {
     return log.hasSucceeded(key) ? RunSummary.Status.SUCCEEDED : RunSummary.Status.UNFINISHED;
   }
 
+  /** Whether a process may still be running its tasks. */
+  boolean mayBeGoing() {
+    return undoing.isEmpty() && ending() == RunSummary.Status.UNFINISHED;
+  }
+
   List<String> tables() {
     Set<String> tables = new TreeSet<>(changed);
     if (ending() == RunSummary.Status.UNFINISHED) {

@@ -21,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * One {@code for_each} while its iterations are resolved: names them, and keeps what they share.
  */
 final class Loop {
-  /** Matches one value in the name of an iteration. */
-  static final String VALUE = "\\[[^\\]]*\\]";
-
   private static final int LONGEST_LABEL = 80;
 
   /** What would end a name, part the names of a selection, or not show. */

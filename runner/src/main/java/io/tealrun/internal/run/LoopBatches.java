@@ -9,6 +9,7 @@ import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.TaskNames;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +26,7 @@ final class LoopBatches {
 
   /** The author for the code of a task that is part of a loop. */
   static Author inLoop(Author author) {
-    return author.noting(Map.of(TASK_ALONE, author.task().replaceAll(Loop.VALUE, "")));
+    return author.noting(Map.of(TASK_ALONE, TaskNames.withoutValues(author.task())));
   }
 
   /** The author by whose name a batch goes. */

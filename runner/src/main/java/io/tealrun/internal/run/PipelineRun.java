@@ -2,6 +2,7 @@ package io.tealrun.internal.run;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.tealrun.ConcurrentWriteException;
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.RunOptions;
 import io.tealrun.RunResult;
@@ -17,6 +18,7 @@ import io.tealrun.internal.report.LoggingListener;
 import io.tealrun.internal.result.ImmutableRunResult;
 import io.tealrun.internal.result.ImmutableTaskResult;
 import io.tealrun.internal.util.Failures;
+import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Secrets;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
@@ -30,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One run of a pipeline: decides for each step whether it runs, and collects how they ended. */
 final class PipelineRun {
@@ -38,6 +41,7 @@ final class PipelineRun {
   private final ResolvedPipeline pipeline;
   private final Progress progress;
   private final RunningSteps running;
+  private final Optional<String> name;
   private final RunOptions options;
   private final Sessions sessions;
   private final CommitCache commits = new CommitCache();
@@ -58,6 +62,7 @@ final class PipelineRun {
 
   private final RunLog log;
   private final RunRecorder recorder;
+  private final StopSignal stop;
   private final List<String> warnings = new ArrayList<>();
   private final long start = System.nanoTime();
 
@@ -71,12 +76,13 @@ final class PipelineRun {
     this.pipeline = pipeline;
     this.progress = progress;
     this.running = running;
+    this.name = name;
     this.options = options;
     this.selected = Selection.of(options.selection(), pipeline);
     this.sessions = sessions;
     this.owners = Fingerprint.owners(name, pipeline.steps());
     this.log = new RunLog(sessions.lakehouse(), name);
-    this.resumption = options.resumes() ? Optional.of(resume(name)) : Optional.empty();
+    this.resumption = options.resumes() ? Optional.of(resume()) : Optional.empty();
     boolean refreshes =
         resumption
             .map(resumed -> resumed.refreshes(options.isFullRefresh()))
@@ -94,8 +100,7 @@ final class PipelineRun {
     this.refreshed =
         refreshes
             ? wanted.stream()
-                .mapToObj(position -> pipeline.steps().get(position).task())
-                .map(task -> Scope.authorOf(task, Optional.empty()).ownTask())
+                .mapToObj(position -> pipeline.steps().get(position).ownName())
                 .collect(toSet())
             : Set.of();
     warnings.addAll(PipelineChecks.lostWrites(pipeline).values());
@@ -106,14 +111,18 @@ final class PipelineRun {
               .formatted(name.orElseThrow()));
     }
     RunLog.RunKey run = resumption.map(Resumption::run).orElseGet(log::newRun);
+    if (resumption.isPresent() && new LoggedRun(log, run).mayBeGoing()) {
+      log.markStop(run);
+    }
     this.recorder = new RunRecorder(log, run, running.connection(), sessions.lakehouse().draft());
     boolean partial =
         IntStream.range(0, pipeline.steps().size())
             .anyMatch(position -> isWork(position) && !wanted.get(position));
     recorder.start(pipeline.steps(), wanted, done, partial && resumption.isEmpty(), refreshes);
+    this.stop = new StopSignal(run.id(), log.nextStop(run));
   }
 
-  private Resumption resume(Optional<String> name) {
+  private Resumption resume() {
     if (options.isDryRun()) {
       throw new InvalidPipelineException(
           "A dry run cannot be resumed. Select the tasks to try instead.");
@@ -164,18 +173,36 @@ final class PipelineRun {
                                         elapsed(),
                                         null))))
             .toList();
-    RunResult result = published(results);
-    recorder.finish(result.succeeded() && postponed.isEmpty());
+    RunResult result = unlessStopped(published(results));
+    // Once it is stopped, how the run ends is for the other process to say.
+    if (!stop.isReceived()) {
+      recorder.finish(result, /* complete= */ postponed.isEmpty());
+    }
     return result;
   }
 
-  private RunResult published(List<ImmutableTaskResult> results) {
+  /** An undo may have taken back what the steps reported as done. */
+  private RunResult unlessStopped(ImmutableRunResult result) {
+    try {
+      if (result.succeeded() && !result.tasks().isEmpty()) {
+        Interrupts.runCleared(stop::check);
+      }
+    } catch (ConcurrentWriteException e) {
+      return result.failedAtEnd(e);
+    } catch (TealrunException e) {
+      LoggerFactory.getLogger(PipelineRun.class)
+          .warn("Cannot tell whether the run has been undone", e);
+    }
+    return result;
+  }
+
+  private ImmutableRunResult published(List<ImmutableTaskResult> results) {
     Draft draft = sessions.lakehouse().draft().orElse(null);
     if (draft == null) {
       return new ImmutableRunResult(
           recorder.runId(), List.copyOf(results), elapsed(), pipeline.plan());
     }
-    RunResult result =
+    ImmutableRunResult result =
         new Publication(draft, sessions, pipeline.steps())
             .end(recorder.runId(), results, this::elapsed, pipeline.plan());
     LoggingListener.logPublication(results, result);
@@ -210,6 +237,7 @@ final class PipelineRun {
       return Step.Ending.of(Status.SKIPPED, UNCHANGED);
     }
     progress.tell(listener -> listener.taskStarted(step.task()));
+    stop.checkIfLocal();
     recorder.beforeStep(position);
     StepSupervisor supervisor = supervisor(position, step, inputs);
     Step.Ending ending = running.run(step, supervisor::supervise);
@@ -228,11 +256,13 @@ final class PipelineRun {
         position,
         step,
         recorder,
+        stop,
         sessions.lakehouse(),
         inputs,
         resumption,
         write -> guarded(write, inputs),
-        refreshed);
+        refreshed,
+        new OtherTasks(pipeline, name, position));
   }
 
   /**

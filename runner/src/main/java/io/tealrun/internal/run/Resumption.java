@@ -308,6 +308,15 @@ final class Resumption {
     return Map.of(ATTEMPT, attempt);
   }
 
+  String attempt() {
+    return attempt;
+  }
+
+  /** Empty for a commit of the process that began the run. */
+  static Optional<String> attemptOf(CommitInfo commit) {
+    return commit.parameter(ATTEMPT);
+  }
+
   /** Fails if the table that a step is about to move is one that a later step has put there. */
   void checkNotOvertaken(int position, TableSnapshot snapshot) {
     if (commits.madeAfter(run().id(), position, snapshot)) {
@@ -325,7 +334,7 @@ final class Resumption {
   void checkExclusive(int position, TableName table, TableSnapshot snapshot) {
     if (commits
         .madeSince(run().id(), position, table.toString(), snapshot)
-        .anyMatch(commit -> !commit.parameter(ATTEMPT).equals(Optional.of(attempt)))) {
+        .anyMatch(commit -> !attemptOf(commit).equals(Optional.of(attempt)))) {
       throw overtaken(position);
     }
   }

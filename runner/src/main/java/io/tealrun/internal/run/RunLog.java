@@ -52,6 +52,9 @@ final class RunLog {
   /** The part that an undo adds before it changes anything. */
   private static final String REVERTING = "reverting";
 
+  /** What the parts of each {@link StopSignal} start with. They are numbered from 1. */
+  private static final String STOP = "stop-";
+
   static final String RUNS = "runs";
 
   /** The folder of the runs of all pipelines that have no name. */
@@ -93,12 +96,6 @@ final class RunLog {
     this.folder = Optional.of(folder);
     this.root = "";
     list(folder);
-  }
-
-  /** As the constructor, with the earlier runs listed also if the pipeline has no name. */
-  static Optional<RunLog> reopen(Lakehouse lakehouse, Optional<String> pipeline) {
-    var log = new RunLog(lakehouse, pipeline);
-    return pipeline.isPresent() ? Optional.of(log) : log.folder.map(RunLog::new);
   }
 
   private void list(Location found) {
@@ -177,6 +174,21 @@ final class RunLog {
     }
   }
 
+  /** The file that stops the process which has started or resumed a run last. */
+  Optional<Location> nextStop(RunKey run) {
+    return folder.map(found -> fileIn(found, run, nextStopPart(run)));
+  }
+
+  /** Tells that process, if it is still going, to stop. */
+  void markStop(RunKey run) {
+    write(run, nextStopPart(run), List.of());
+  }
+
+  private String nextStopPart(RunKey run) {
+    return STOP
+        + (1 + partsOf(run).keySet().stream().filter(part -> part.startsWith(STOP)).count());
+  }
+
   /** Throws if an undo has taken back work that a resumed run would count as done. */
   void checkNoneUndone() {
     List<RunKey> broken = broken(/* undoneToo= */ false);
@@ -230,13 +242,17 @@ final class RunLog {
     return List.of();
   }
 
+  private SortedMap<String, Location> partsOf(RunKey run) {
+    return runs.getOrDefault(run, new TreeMap<>());
+  }
+
   private boolean has(RunKey run, String part) {
-    return runs.getOrDefault(run, new TreeMap<>()).containsKey(part);
+    return partsOf(run).containsKey(part);
   }
 
   /** A run's events, in order. */
   List<JsonNode> read(RunKey run) {
-    SortedMap<String, Location> parts = runs.getOrDefault(run, new TreeMap<>());
+    SortedMap<String, Location> parts = partsOf(run);
     Map<String, List<JsonNode>> events = new ConcurrentSkipListMap<>();
     try {
       Parallel.forEach(
@@ -263,7 +279,7 @@ final class RunLog {
   }
 
   void append(RunKey run, List<ObjectNode> events) {
-    int number = runs.getOrDefault(run, new TreeMap<>()).size();
+    int number = partsOf(run).size();
     // Two processes that resume one run may arrive at the same number.
     write(run, String.format(Locale.ROOT, "%07d-%s", number, UUID.randomUUID()), events);
   }
@@ -285,7 +301,7 @@ final class RunLog {
       for (RunKey old : List.copyOf(runs.keySet()).subList(0, runs.size() - RUNS_KEPT)) {
         if (!needed.contains(old)) {
           // In order, so that a run looks successful for as long as any of it is left.
-          for (Location file : runs.getOrDefault(old, new TreeMap<>()).values()) {
+          for (Location file : partsOf(old).values()) {
             file.delete();
           }
         }
@@ -297,11 +313,7 @@ final class RunLog {
     if (folder.isEmpty()) {
       return;
     }
-    Location file =
-        folder
-            .get()
-            .resolve(
-                String.format(Locale.ROOT, "%015d-%s.%s.jsonl", run.started(), run.id(), part));
+    Location file = fileIn(folder.get(), run, part);
     var text = new StringBuilder(Json.print(Map.of("format", FORMAT))).append('\n');
     events.forEach(event -> text.append(Json.print(event)).append('\n'));
     try {
@@ -311,6 +323,11 @@ final class RunLog {
           "Cannot record the run in " + file.url() + ": " + e.getMessage(), e);
     }
     runs.computeIfAbsent(run, unused -> new TreeMap<>()).put(part, file);
+  }
+
+  private static Location fileIn(Location folder, RunKey run, String part) {
+    return folder.resolve(
+        String.format(Locale.ROOT, "%015d-%s.%s.jsonl", run.started(), run.id(), part));
   }
 
   private static StorageException unreadable(Location folder, Exception cause) {

@@ -2,11 +2,12 @@ package io.tealrun.internal.run;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tealrun.RunResult;
 import io.tealrun.StorageException;
 import io.tealrun.internal.catalog.Draft;
-import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.util.Interrupts;
 import io.tealrun.internal.util.Json;
 import io.tealrun.internal.write.TableMove;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class RunRecorder {
   private final String connection;
   private final Optional<Draft> draft;
   private final Set<ObjectNode> announced = new HashSet<>();
+
   private boolean resumptionNeedsHeld;
 
   /** {@code connection} identifies the one that runs the steps. */
@@ -204,14 +206,25 @@ final class RunRecorder {
     recording.run();
   }
 
-  /** Never fails, because the run's own result is what its caller needs to hear. */
-  synchronized void finish(boolean succeeded) {
+  /**
+   * Never fails, because the run's own result is what its caller needs to hear.
+   *
+   * @param complete whether the run has left no step for a later resumption
+   */
+  synchronized void finish(RunResult result, boolean complete) {
+
+    result
+        .failure()
+        .ifPresent(task -> held.add(Json.object().put("event", FAILED).put("task", task.name())));
     try {
-      if (succeeded) {
-        log.appendSuccess(run, held);
-      } else if (!held.isEmpty()) {
-        flush();
-      }
+      Interrupts.runCleared(
+          () -> {
+            if (result.succeeded() && complete) {
+              log.appendSuccess(run, held);
+            } else if (!held.isEmpty()) {
+              flush();
+            }
+          });
     } catch (IOException | StorageException e) {
       LoggerFactory.getLogger(RunRecorder.class).warn("The end of the run cannot be recorded", e);
     }
@@ -223,26 +236,6 @@ final class RunRecorder {
     new TreeMap<>(reads).forEach((url, version) -> versions.put(log.relative(url), version));
     held.add(event);
     return event;
-  }
-
-  /** Notes at which task a run that has ended failed. Like {@link #finish}, it never fails. */
-  static void recordFailure(
-      Lakehouse lakehouse, Optional<String> pipeline, String run, String task) {
-    try {
-      RunLog.reopen(lakehouse, pipeline)
-          .ifPresent(
-              log ->
-                  log.runs().stream()
-                      .filter(key -> key.id().equals(run))
-                      .forEach(
-                          key ->
-                              log.append(
-                                  key,
-                                  List.of(Json.object().put("event", FAILED).put("task", task)))));
-    } catch (StorageException e) {
-      LoggerFactory.getLogger(RunRecorder.class)
-          .warn("The failure of the run cannot be recorded", e);
-    }
   }
 
   private void flushForResumption() {

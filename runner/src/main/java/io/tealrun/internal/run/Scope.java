@@ -6,6 +6,7 @@ import io.tealrun.ForEachTask;
 import io.tealrun.NestedTask;
 import io.tealrun.Pipeline;
 import io.tealrun.PipelineTask;
+import io.tealrun.ScriptTask;
 import io.tealrun.SparkCluster;
 import io.tealrun.Task;
 import io.tealrun.TealrunException;
@@ -209,10 +210,16 @@ record Scope(
     return authorOf(task, pipeline.baseFolder()).creatingTablesWith(properties);
   }
 
-  /** In a run's names, a subfolder looks like a child pipeline, so it is noted by itself. */
+  /**
+   * In a run's names, a subfolder looks like a child pipeline, so it is noted by itself. A script
+   * serves as the folder of its statements, which are named only for their tables.
+   */
   static Author authorOf(Task task, Optional<Path> baseFolder) {
     Task listed = task instanceof NestedTask nested ? nested.source() : task;
-    String folder = listed.name().substring(0, listed.name().lastIndexOf('/') + 1);
+    String folder =
+        listed instanceof ScriptTask
+            ? listed.name() + "/"
+            : listed.name().substring(0, listed.name().lastIndexOf('/') + 1);
     return Author.ofTask(task.name(), baseFolder)
         .noting(folder.isEmpty() ? Map.of() : Map.of(Author.TASK_FOLDER, folder));
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.InvalidPipelineException;
 import io.tealrun.internal.sql.Suggestions;
+import io.tealrun.internal.write.TaskNames;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -12,7 +13,7 @@ import java.util.stream.IntStream;
 
 /** Turns names such as {@code sales}, {@code +sales} and {@code sales+} into positions. */
 final class Selection {
-  private static final String VALUES = "(" + Loop.VALUE + ")*";
+  private static final String VALUES = "(" + TaskNames.VALUE.pattern() + ")*";
 
   private Selection() {}
 

@@ -53,7 +53,9 @@ record Slice(String columns, String values) {
           "key",
           "insert_only",
           "where",
-          "batch_id");
+          "batch_id",
+          "renamed_from",
+          "alongside");
 
   private record Family(Loop loop, WriteOptions options, String columns) {}
 
@@ -106,7 +108,7 @@ record Slice(String columns, String values) {
   static Optional<DisjointWrite> disjoint(
       Step step, TaskLineage lineage, Loop.Turn turn, Lakehouse lakehouse) {
     WriteRequest write = step.request().orElse(null);
-    if (write == null || !isOrderFree(write, lineage)) {
+    if (write == null || !isOrderFree(write, lineage) || step.mayFollowChanges(lineage)) {
       return Optional.empty();
     }
     BooleanSupplier ready = () -> takesAnyOrder(lakehouse, write.table());
@@ -135,10 +137,7 @@ record Slice(String columns, String values) {
         && WriteOptions.declared().stream()
             .allMatch(
                 option ->
-                    ORDER_FREE.contains(option.name()) || write.options().get(option).isEmpty())
-        && !followsChanges(write)
-        && lineage.definitions().stream()
-            .noneMatch(sql -> Names.fold(sql).contains(References.CHANGES));
+                    ORDER_FREE.contains(option.name()) || write.options().get(option).isEmpty());
   }
 
   /** Such a write has task state, and in a full refresh replaces all rows. */

@@ -11,6 +11,8 @@ import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.lineage.LineageAnalyzer;
 import io.tealrun.internal.lineage.TaskLineage;
+import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.write.Author;
@@ -30,6 +32,11 @@ public interface Step {
   /** What results call it. */
   default String name() {
     return task().name();
+  }
+
+  /** What a table's offsets call it, whichever pipeline runs it. */
+  default String ownName() {
+    return Scope.authorOf(task(), Optional.empty()).ownTask();
   }
 
   /** As the pipeline file calls it. */
@@ -109,6 +116,15 @@ public interface Step {
   /** Whether it runs users' code, which may read and write anything. */
   default boolean runsCode() {
     return false;
+  }
+
+  /** Whether it may call {@code changes}, itself or through a view or macro. */
+  default boolean mayFollowChanges(TaskLineage lineage) {
+    return runsCode()
+        || statements().stream()
+            .anyMatch(statement -> statement.words().contains(References.CHANGES))
+        || lineage.definitions().stream()
+            .anyMatch(sql -> Names.fold(sql).contains(References.CHANGES));
   }
 
   /** Why it cannot be part of a run that is published at its end, if so. */

@@ -4,8 +4,10 @@ import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Snapshots;
 import io.tealrun.internal.catalog.TableName;
+import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.Follower;
 import io.tealrun.internal.write.QueryWrite;
 import io.tealrun.internal.write.TableMove;
 import io.tealrun.internal.write.WriteRequest;
@@ -19,15 +21,17 @@ import java.util.function.UnaryOperator;
  * Follows one step of a run while it reads and writes, and records what a resumed run will need to
  * know of it.
  */
-final class StepSupervisor implements Author.Supervisor {
+final class StepSupervisor implements Follower.Supervisor {
   private final int position;
   private final Step step;
   private final RunRecorder recorder;
+  private final StopSignal stop;
   private final Lakehouse lakehouse;
   private final Fingerprint inputs;
   private final Optional<Resumption> resumption;
   private final UnaryOperator<WriteRequest> guard;
   private final Set<String> refreshed;
+  private final OtherTasks others;
   private final ReadSet reads;
   private final Set<TableName> written = ConcurrentHashMap.newKeySet();
   private final Set<String> defined = ConcurrentHashMap.newKeySet();
@@ -37,15 +41,19 @@ final class StepSupervisor implements Author.Supervisor {
       int position,
       Step step,
       RunRecorder recorder,
+      StopSignal stop,
       Lakehouse lakehouse,
       Fingerprint inputs,
       Optional<Resumption> resumption,
       UnaryOperator<WriteRequest> guard,
-      Set<String> refreshed) {
+      Set<String> refreshed,
+      OtherTasks others) {
     this.refreshed = refreshed;
+    this.others = others;
     this.position = position;
     this.step = step;
     this.recorder = recorder;
+    this.stop = stop;
     this.lakehouse = lakehouse;
     this.inputs = inputs;
     this.resumption = resumption;
@@ -79,7 +87,13 @@ final class StepSupervisor implements Author.Supervisor {
     } else {
       announceIfSecond(write.table());
     }
-    return guard.apply(write);
+    Author author = write.author().noting(Follower.notes(write.options()));
+    return guard.apply(others.guard(write.from(author)));
+  }
+
+  @Override
+  public Follower follower(Author author) {
+    return others.follower(author);
   }
 
   @Override
@@ -113,6 +127,13 @@ final class StepSupervisor implements Author.Supervisor {
   @Override
   public void checkParent(TableName table, TableSnapshot parent) {
     resumption.ifPresent(resumed -> resumed.checkExclusive(position, table, parent));
+    stop.checkBeforeWriting(parent, this::isOwn);
+  }
+
+  /** Whether this process has made a commit, and no other that has the same run. */
+  private boolean isOwn(CommitInfo commit) {
+    return commit.parameter(Author.RUN).equals(Optional.of(recorder.runId()))
+        && Resumption.attemptOf(commit).equals(resumption.map(Resumption::attempt));
   }
 
   @Override
@@ -127,6 +148,7 @@ final class StepSupervisor implements Author.Supervisor {
 
   @Override
   public Map<String, String> commitNotes(WriteRequest write) {
+    stop.checkIfLocal();
     if (step.table().isEmpty() && QueryWrite.of(write).replacesTable()) {
       announce(write, hasRead(reads, write));
     }

@@ -43,16 +43,36 @@ final class Undo implements Author.Supervisor {
   }
 
   UndoResult run(boolean dryRun) {
-    if (summary.status() == RunSummary.Status.UNDONE) {
+    List<UndoPlan.Action> actions = checkedPlan(dryRun);
+    if (dryRun || (actions.isEmpty() && earlier.isEmpty())) {
+      return new ImmutableUndoResult(summary, Optional.empty(), changesOf(actions));
+    } else if (!target.mayBeGoing()) {
+      return carryOut(actions);
+    }
+    // Until it has been stopped, the run may do more than was planned for.
+    target.log.markStop(target.key);
+    var afterStop = new Undo(sessions, target.id());
+    return afterStop.carryOut(afterStop.checkedPlan(/* dryRun= */ false));
+  }
+
+  /** A run that was still going when it was undone may have made one more commit. */
+  private List<UndoPlan.Action> checkedPlan(boolean dryRun) {
+    boolean undone = summary.status() == RunSummary.Status.UNDONE;
+    List<UndoPlan.Action> actions = undone && !target.mayBeGoing() ? List.of() : plan(dryRun);
+    if (undone && actions.isEmpty()) {
       throw new TealrunException(
           "Cannot undo %s: it is undone already. To bring it back, undo %s. To go further back, give the id of an earlier run."
               .formatted(described(), key.id()));
     }
-    List<UndoPlan.Action> actions = plan(dryRun);
-    List<UndoResult.Change> changes = actions.stream().map(UndoPlan.Action::change).toList();
-    if (dryRun || (actions.isEmpty() && earlier.isEmpty())) {
-      return new ImmutableUndoResult(summary, Optional.empty(), changes);
-    }
+    return actions;
+  }
+
+  private static List<UndoResult.Change> changesOf(List<UndoPlan.Action> actions) {
+    return actions.stream().map(UndoPlan.Action::change).toList();
+  }
+
+  private UndoResult carryOut(List<UndoPlan.Action> actions) {
+    List<UndoResult.Change> changes = changesOf(actions);
     target.log.markReverting(target.key);
     log.append(key, List.of(planEvent(changes)));
     try {

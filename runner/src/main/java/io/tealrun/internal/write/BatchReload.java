@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tealrun.TealrunException;
-import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.Field;
@@ -27,17 +26,13 @@ record BatchReload(Transaction transaction, long loadedAt) {
 
   /** Empty unless the table has the batch, which only a full refresh loads again. */
   static Optional<BatchReload> of(WriteRequest request, Transaction transaction) {
-    return transaction.startsAnew()
-        ? Optional.empty()
-        : transaction
-            .base()
-            .flatMap(
-                base ->
-                    request
-                        .batch()
-                        .flatMap(
-                            batch -> Batches.of(base).loadedAt(batch).stream().boxed().findAny()))
-            .map(version -> new BatchReload(transaction, version));
+    if (transaction.startsAnew() || request.batch().isEmpty()) {
+      return Optional.empty();
+    }
+    return transaction
+        .base()
+        .flatMap(base -> new BatchOwners(request, base).loadedAt().stream().boxed().findAny())
+        .map(version -> new BatchReload(transaction, version));
   }
 
   StagedRows replaceWith(StagedRows newRows, List<Field> sortBy) {

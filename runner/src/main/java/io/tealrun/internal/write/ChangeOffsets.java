@@ -36,7 +36,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangeOffsets implements ChangeFollower {
 
-  private record Read(Offset end, Optional<Offset> start, TableSnapshot latest, ChangeFeed feed) {}
+  /** {@code former} are the offsets of the source that the task has under earlier names. */
+  private record Read(
+      Offset end,
+      Optional<Offset> start,
+      List<Offset> former,
+      TableSnapshot latest,
+      ChangeFeed feed) {
+    boolean advances() {
+      return !former.isEmpty() || start.filter(last -> last.version() == end.version()).isEmpty();
+    }
+  }
 
   private final Transaction transaction;
   private final Author author;
@@ -66,11 +76,19 @@ final class ChangeOffsets implements ChangeFollower {
 
   List<String> otherFollowers() {
     return stored().stream()
-        .filter(offset -> !isOwn(offset))
+        .filter(offset -> !isOwn(offset) && !former().contains(offset))
         .map(Offset::task)
         .distinct()
         .sorted()
         .toList();
+  }
+
+  private List<Offset> former() {
+    return reads.values().stream().flatMap(read -> read.former().stream()).toList();
+  }
+
+  private List<Offset> othersOfSource(Offset end) {
+    return stored().stream().filter(other -> !isOwn(other) && other.hasSourceOf(end)).toList();
   }
 
   private boolean isOwn(Offset offset) {
@@ -86,12 +104,12 @@ final class ChangeOffsets implements ChangeFollower {
     if (author.task().isEmpty()) {
       throw ChangeFollower.outsideTask();
     }
-    return reads
-        .computeIfAbsent(source, name -> read(name, latest, Digest.of(reader.text())))
-        .feed();
+    return reads.computeIfAbsent(source, name -> read(name, latest, reader)).feed();
   }
 
-  private Read read(TableName source, TableSnapshot latest, String sql) {
+  private Read read(TableName source, TableSnapshot latest, Statement reader) {
+    Follower follower = Follower.of(author);
+    String sql = Digest.of(follower.sql().orElse(reader.text()));
     var end =
         new Offset(
             author.ownTask(),
@@ -100,17 +118,24 @@ final class ChangeOffsets implements ChangeFollower {
             latest.version(),
             History.digestOf(latest, latest.version()).orElse(""),
             author.notes().getOrDefault(Author.RUN, ""),
-            sql);
+            sql,
+            /* earlierSql= */ "",
+            follower.pipeline().map(Digest::of).orElse(""));
+    Optional<Offset> own = lastOffset(end);
+    List<Offset> former =
+        own.isPresent() ? List.of() : follower.formerOffsets(end, othersOfSource(end));
     Optional<Offset> start =
-        lastOffset(end).filter(last -> isOfThisRun(last) || !author.supervisor().refreshes());
+        own.or(() -> former.stream().findFirst())
+            .filter(last -> isOfThisRun(last) || !author.supervisor().refreshes());
     if (start.filter(last -> isOfThisRun(last) && !last.sql().equals(sql)).isPresent()) {
       throw new QueryException(
           "In this run, other SQL of a task called %s has taken the changes of %s into %s, so this SQL would get none of them. Give each a task with a name of its own."
               .formatted(end.task(), source, transaction.table().name()));
     }
     return new Read(
-        end,
+        start.map(end::after).orElse(end),
         start,
+        former,
         latest,
         start.map(last -> since(last, latest)).orElseGet(() -> ChangeFeed.ofAllRows(latest)));
   }
@@ -182,27 +207,16 @@ final class ChangeOffsets implements ChangeFollower {
     }
   }
 
-  /** Refuses a task's first load if the same SQL has taken those rows under another name. */
+  /** Refuses a task's first load if it may have taken those changes under another name. */
   void checkTaskNotRenamed() {
     for (Read read : reads.values()) {
-      Offset end = read.end();
-      for (Offset other : stored()) {
-        if (read.start().isEmpty()
-            && !author.supervisor().refreshes()
-            && !isOfThisRun(other)
-            && other.id().equals(end.id())
-            && other.sql().equals(end.sql())
-            && !areIterations(other.task(), end.task())) {
-          throw new QueryException(
-              "Task %s has appended the changes of %s with the same SQL, so under the name %s its rows would be repeated. Give the task its earlier name, or empty the table with TRUNCATE. If it is another task, make its SQL differ."
-                  .formatted(other.task(), end.source(), end.task()));
-        }
+      if (lastOffset(read.end()).isEmpty() && !author.supervisor().refreshes()) {
+        Follower follower = Follower.of(author);
+        othersOfSource(read.end()).stream()
+            .filter(other -> !read.former().contains(other))
+            .forEach(other -> follower.checkIsNot(read.end(), other, transaction.table().name()));
       }
     }
-  }
-
-  private static boolean areIterations(String one, String other) {
-    return one.contains("[") && other.startsWith(one.substring(0, one.indexOf('[') + 1));
   }
 
   /** A failure, with the way out if a vacuum has taken the files of changes. */
@@ -252,19 +266,15 @@ final class ChangeOffsets implements ChangeFollower {
    */
   boolean restate() {
     if (!stored().isEmpty()) {
-      state().put(stored(), otherWriters());
+      state().put(stored(), List.of(), otherWriters());
     }
     return !stored().isEmpty();
   }
 
   /** Stages the new offsets, for which even an operation that changes no row has to commit. */
   <R> TableOperation.Prepared<R> addTo(TableOperation.Prepared<R> prepared) {
-    List<Read> advanced =
-        reads.values().stream()
-            .filter(
-                read ->
-                    read.start().filter(last -> last.version() == read.end().version()).isEmpty())
-            .toList();
+    checkTaskNotRenamed();
+    List<Read> advanced = reads.values().stream().filter(Read::advances).toList();
     if (prepared instanceof TableOperation.Ready<R>) {
       if (areRead()) {
         // They are all stated again, since an overwrite would free them.
@@ -284,7 +294,11 @@ final class ChangeOffsets implements ChangeFollower {
     if (!typesHeeded && transaction.session().takesChangesBlindly()) {
       reads.forEach(this::checkOnlyInserts);
     }
-    state().put(taken.stream().map(Read::end).toList(), otherWriters());
+    state()
+        .put(
+            taken.stream().map(Read::end).toList(),
+            transaction.startsAnew() ? List.of() : former(),
+            otherWriters());
   }
 
   private void checkOnlyInserts(TableName source, Read read) {

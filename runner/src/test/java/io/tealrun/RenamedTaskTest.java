@@ -1,0 +1,183 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A task under a new name never takes its changes or batches a second time. */
+class RenamedTaskTest {
+  private static final RunOptions REFRESH = RunOptions.DEFAULTS.fullRefresh();
+  private static final String ALL = "SELECT id FROM changes('s')";
+  private static final String ONE_PARITY = ALL + " WHERE id % 2 = $parity";
+
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  @BeforeEach
+  void makeSource() {
+    sql("CREATE TABLE s AS FROM (VALUES (1), (2)) v(id)");
+  }
+
+  private void sql(String script) {
+    lake.con().sql(script);
+  }
+
+  private static SqlTask append(String name, String query) {
+    return Task.sql(name, Mode.APPEND).table("t").query(query);
+  }
+
+  private static SqlTask batch(String name, int id) {
+    return append(name, "SELECT " + id + " AS id").batchId("b" + id);
+  }
+
+  private void run(Task... tasks) {
+    run(RunOptions.DEFAULTS, tasks);
+  }
+
+  private void run(RunOptions options, Task... tasks) {
+    lake.con().run(Pipeline.of(List.of(tasks)).named("p"), options).orThrow();
+  }
+
+  private void assertRefused(String cure, Task... tasks) {
+    assertThatThrownBy(() -> run(tasks)).hasMessageContaining(cure);
+  }
+
+  private void assertIds(String ids) {
+    assertThat(String.join(" ", lake.rows("FROM t ORDER BY id"))).isEqualTo(ids);
+  }
+
+  @Test
+  void aMovedTaskKeepsItsOffsetAlsoWhenItIsMovedBack() {
+    run(append("load", ALL));
+    run(append("staging/load", ALL));
+    sql("INSERT INTO s VALUES (3)");
+    run(append("staging/load", ALL + " WHERE id > 0"));
+    run(append("load", ALL + " WHERE id > 0"));
+    assertIds("1 2 3");
+
+    run(REFRESH, append("load", ALL));
+    assertIds("1 2 3");
+  }
+
+  @Test
+  void aTaskWithANewNameAndNewSqlHasToSayWhichItIs() throws IOException {
+    run(append("old", ALL));
+    sql("INSERT INTO s VALUES (3)");
+    SqlTask edited = append("new", ALL + " WHERE id > 0");
+    assertRefused("renamed_from: old", edited);
+    assertRefused("renamed_from: old", edited.renamedFrom("mistyped"));
+    assertRefused("still has a task old", edited.renamedFrom("old"), append("old", ALL));
+
+    String yaml = "tasks: [{sql: new, table: t, mode: append, renamed_from: old, query: \"%s\"}]";
+    lake.con()
+        .run(
+            PipelineFile.load(
+                    Files.writeString(lake.folder().resolve("p.yaml"), yaml.formatted(ALL)))
+                .pipeline())
+        .orThrow();
+    run(edited);
+    assertIds("1 2 3");
+  }
+
+  @Test
+  void aRenamedMergeMissesNoDelete() {
+    run(Task.sql("t__old", Mode.MERGE).query("FROM changes('s')").key("id"));
+    sql("DELETE FROM s WHERE id = 1");
+    SqlTask edited = Task.sql("t__new", Mode.MERGE).query("SELECT * FROM changes('s')").key("id");
+
+    assertRefused("renamed_from: t__old", edited);
+    run(edited.renamedFrom("t__old"));
+    assertIds("2");
+  }
+
+  @Test
+  void aSecondFollowerIsListedOrDeclared() {
+    SqlTask odd = append("odd", ONE_PARITY).param("parity", 1);
+    SqlTask even = append("even", ONE_PARITY).param("parity", 0);
+    SqlTask negative = append("negative", "SELECT -id AS id FROM changes('s')");
+    run(odd);
+    run(RunOptions.DEFAULTS.select("even"), odd, even);
+
+    assertRefused("alongside: even", negative.alongside("odd"));
+    run(negative.alongside("odd", "even"));
+    assertIds("-2 -1 1 2");
+  }
+
+  @Test
+  void aLoopIsAddedAndRemoved() {
+    run(append("load", ONE_PARITY).param("parity", 1));
+    sql("INSERT INTO s VALUES (3)");
+    run(append("load", ONE_PARITY).forEach("parity", List.of(1, 0)));
+    assertIds("1 2 3");
+
+    sql("INSERT INTO s VALUES (4)");
+    assertRefused("renamed_from: load", append("load", ALL));
+    run(append("load", ALL).renamedFrom("load"));
+    assertIds("1 2 3 4");
+
+    assertRefused(
+        "TRUNCATE",
+        append("load", ONE_PARITY).renamedFrom("load").forEach("parity", List.of(1, 0)));
+    assertIds("1 2 3 4");
+  }
+
+  @Test
+  void iterationsThatAreAtDifferentVersionsAreNotJoined() {
+    run(append("load", ONE_PARITY).forEach("parity", List.of(1)));
+    sql("INSERT INTO s VALUES (3)");
+    run(append("load", ONE_PARITY).forEach("parity", List.of(0)));
+
+    assertRefused("its earlier name and for_each", append("load", ALL).renamedFrom("load"));
+  }
+
+  private Task script(String name, String text) throws IOException {
+    return Task.script(Files.writeString(lake.folder().resolve(name), text));
+  }
+
+  @Test
+  void scriptsDoNotTakeEachOthersOffsets() throws IOException {
+    String odd = "INSERT INTO t " + ALL + " WHERE id % 2 = 1;";
+    String even = "INSERT INTO t " + ALL + " WHERE id % 2 = 0;";
+    sql("CREATE TABLE t (id INT)");
+    run(script("a.sql", odd));
+
+    assertRefused("Task a.sql/t has taken", script("b.sql", even));
+    run(script("a.sql", "DELETE FROM t WHERE id < 0;" + odd));
+    sql("INSERT INTO s VALUES (5)");
+    assertRefused(
+        "would start from all rows", script("a.sql", "DELETE FROM t WHERE id < 0;" + even + odd));
+    assertIds("1");
+  }
+
+  @Test
+  void aRenamedTaskDoesNotLoadABatchAgain() {
+    run(batch("old", 1), batch("old", 2));
+    run(batch("staging/old", 3));
+    assertRefused("renamed_from: old", batch("staging/old", 1));
+
+    run(batch("staging/old", 1).renamedFrom("old"), batch("staging/old", 3).renamedFrom("old"));
+    run(REFRESH, batch("staging/old", 1).renamedFrom("old"));
+    assertRefused("renamed_from: old", batch("staging/old", 2));
+    assertIds("1 2 3");
+
+    sql("TRUNCATE t");
+    run(batch("staging/old", 2));
+    assertIds("2");
+  }
+
+  @Test
+  void aSecondLoaderIsListedOrDeclaredOrHasTakenTurns() {
+    run(batch("eu", 1), batch("us", 1));
+    run(batch("eu", 2));
+    run(batch("us", 2));
+
+    assertRefused("alongside: eu", batch("asia", 2));
+    run(batch("asia", 2).alongside("eu", "us"));
+    assertIds("1 1 2 2 2");
+  }
+}
