@@ -210,6 +210,28 @@ class NewFilesTest {
   }
 
   @Test
+  void aTaskThatGainsNewFilesDoesNotAppendItsEarlierRowsAgain() throws IOException {
+    Path file = save("in/a.csv", "1,a");
+    run(Task.sql("t", Mode.OVERWRITE).query("FROM '" + file + "'"));
+    assertThatThrownBy(() -> run(append()))
+        .hasMessageContainingAll("without new_files", "TRUNCATE");
+
+    lake.con().sql("TRUNCATE t");
+    lake.con().sql("INSERT INTO t VALUES (0, 'older')");
+    run(append());
+    assertThat(rows()).containsExactly("0|older", "1|a");
+  }
+
+  @Test
+  void filesThatProgramsPutBesideTheUsersOwnAreNotNew() throws IOException {
+    for (String name : List.of("a.csv", "._a.csv", "~$a.csv")) {
+      save("in/" + name, "1,a");
+    }
+    run(append());
+    assertThat(rows()).containsExactly("1|a");
+  }
+
+  @Test
   void aMergeLoadsEachChangeOnceFromEitherMount() throws IOException {
     Files.createDirectories(lake.folder().resolve("in"));
     Files.createSymbolicLink(lake.folder().resolve("mount"), lake.folder().resolve("in"));

@@ -40,10 +40,10 @@ final class XlsxFormat implements FileFormat {
   @Override
   public ReadPlan plan(FileRead read) throws IOException {
     var options = XlsxOptions.of(read.options(), PASSED_ON);
-    // Excel keeps a lock file beside each workbook that is open, and wildcards find it.
+    // Wildcards find Excel's lock file beside an open workbook, and macOS's file of attributes.
     List<InputFile> workbooks =
         read.files().stream()
-            .filter(file -> !file.name().matches("(?s).*[/\\\\]~\\$[^/\\\\]*"))
+            .filter(file -> !file.name().matches("(?s).*[/\\\\](~\\$|\\._)[^/\\\\]*"))
             .toList();
     FileRead ofSheets = read.with(workbooks.isEmpty() ? read.files() : workbooks, options.asCsv());
     return new CsvTable(ofSheets).plan((file, threads) -> XlsxTable.scan(file, options, ofSheets));

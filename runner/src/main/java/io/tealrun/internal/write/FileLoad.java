@@ -2,8 +2,12 @@ package io.tealrun.internal.write;
 
 import static io.tealrun.internal.sql.Quote.string;
 
+import io.tealrun.Mode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.CommitCache;
+import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.files.LocalGlob;
 import io.tealrun.internal.storage.LocalLocation;
@@ -127,6 +131,33 @@ final class FileLoad {
     pending.sort(Comparator.comparing(Found::url));
     if (request.options().key().isEmpty()) {
       refuseChanged();
+      refuseUnnoted();
+    }
+  }
+
+  /** A task that is given {@code new_files} later on would append what it has loaded before. */
+  private void refuseUnnoted() {
+    if (pending.isEmpty()
+        || request.options().mode() != Mode.APPEND
+        || transaction.startsAnew()
+        || !loaded.isEmpty()
+        || base.isEmpty()
+        || base.get().files().isEmpty()) {
+      return;
+    }
+    for (CommitInfo commit :
+        (Iterable<CommitInfo>) History.inEffect(base.get(), new CommitCache())::iterator) {
+      if (commit.mayAddRows() && Author.ownTaskOf(commit).equals(request.author().ownTask())) {
+        throw new TealrunException(
+            "%s: It wrote version %s of %s without new_files, so the table may already have the rows of %s. Nothing was loaded. To load every file anew, TRUNCATE the table. If the table has none of these files' rows, give the task another name, and name the table under table."
+                .formatted(
+                    request.author().task(),
+                    commit.version(),
+                    request.table(),
+                    pending.get(0).url()));
+      } else if (commit.isOverwrite()) {
+        return;
+      }
     }
   }
 

@@ -92,6 +92,11 @@ final class LoadedFiles {
     return left;
   }
 
+  /** Whether the table has taken no file at all. */
+  boolean isEmpty() {
+    return state.version().isEmpty();
+  }
+
   private static String summary(NewFiles.Found file) {
     return String.join(
         "\0", file.place(), file.name(), Long.toString(file.entry().size()), stampOf(file.entry()));

@@ -49,6 +49,9 @@ public record NewFiles(
   /** A parameter at the start says where the folder is. A later one tells files apart. */
   private static final Pattern LEADING_PARAMETER = Pattern.compile("\\$(\\w+|\\{\\w+})(/|$)");
 
+  /** How the names begin of the files that macOS and Office put beside a user's own. */
+  private static final Pattern COMPANION = Pattern.compile("\\._|~\\$");
+
   private static final String FILES = "Files/";
 
   private static final Pattern AS_TABLE =
@@ -146,7 +149,9 @@ public record NewFiles(
         throw new TealrunException(
             "new_files names the folder %s. Add a wildcard, as in %s/*.csv."
                 .formatted(pattern, pattern.replaceFirst("/$", "")));
-      } else if (!match.entry().isFolder() && match.entry().size() > 0) {
+      } else if (!match.entry().isFolder()
+          && match.entry().size() > 0
+          && !COMPANION.matcher(match.entry().location().name()).lookingAt()) {
         String stored = links.resolve(match.entry().location().url());
         String place =
             !files.isEmpty() && stored.startsWith(files)
