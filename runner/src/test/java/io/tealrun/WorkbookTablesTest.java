@@ -51,6 +51,15 @@ class WorkbookTablesTest {
   }
 
   @Test
+  void aRepeatedHeaderIsNoRow() throws IOException {
+    String path = save(new Workbook().row("id", "n").row(1, 2).row("id", "n").row(3, 4));
+    assertThatThrownBy(() -> lake.rows("FROM " + path))
+        .hasMessageContaining("row 3: The row repeats the header");
+    assertThat(lake.rows("SELECT sum(n) FROM read_xlsx(" + path + ", ignore_errors = true)"))
+        .containsExactly("6");
+  }
+
+  @Test
   void aRangeAndHeaderSayWhereTheTableIs() throws IOException {
     String path = save(people().row("Total", new Raw("e", "<v>#REF!</v>")));
     assertThat(lake.rows("FROM read_xlsx(" + path + ", range = 'A1:B3')"))

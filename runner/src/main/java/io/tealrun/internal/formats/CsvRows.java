@@ -6,9 +6,16 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The rows of values in a CSV file, or in a part of one. A row that does not fit is an error. */
 final class CsvRows implements Closeable {
+  static final String REPEATED_HEADER =
+      "The row repeats the header, as where two files have been joined. Remove it, or skip it with the reader's option ignore_errors = true. If both rows hold values, give header = false.";
+
+  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
+
   private final InputFile file;
   private final CsvLayout layout;
   private final CsvCursor cursor;
@@ -16,6 +23,10 @@ final class CsvRows implements Closeable {
   private final boolean ignoresErrors;
   private final boolean quotedNulls;
   private final byte[][] nullTexts;
+
+  /** The header's cells; none if it has only one, which a value may well equal. */
+  private final byte[][] header;
+
   private long blankRows;
   private long badRows;
   private boolean mended;
@@ -29,6 +40,12 @@ final class CsvRows implements Closeable {
     this.quotedNulls = options.allowsQuotedNulls();
     this.nullTexts =
         options.nullTexts().stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
+    this.header =
+        layout.header().stream()
+            .filter(cells -> cells.stream().filter(cell -> !cell.isBlank()).count() > 1)
+            .flatMap(List::stream)
+            .map(cell -> cell.getBytes(UTF_8))
+            .toArray(byte[][]::new);
   }
 
   /** The rows from the file's start on. {@code in} is closed with them. */
@@ -58,7 +75,8 @@ final class CsvRows implements Closeable {
   /** Moves to the next row of values; false if there is none. */
   boolean next() throws IOException {
     while (cursor.next()) {
-      String problem = cursor.problem();
+      String problem =
+          cursor.problem() == null && repeatsHeader() ? REPEATED_HEADER : cursor.problem();
       if (problem == null && cursor.isBlankFrom(0)) {
         blankRows++;
         // DuckDB passes over empty lines by itself, unless they could be a column's NULL.
@@ -73,6 +91,25 @@ final class CsvRows implements Closeable {
       }
     }
     return false;
+  }
+
+  private boolean repeatsHeader() {
+    if (cursor.size() != header.length) {
+      return false;
+    }
+    for (int field = header.length - 1; field > 0; field--) {
+      if (!holds(field, header[field])) {
+        return false;
+      }
+    }
+    // A file that was joined to another brings its byte-order mark along.
+    return holds(0, header[0]) || holds(0, ArrayUtils.addAll(BYTE_ORDER_MARK, header[0]));
+  }
+
+  private boolean holds(int field, byte[] text) {
+    return text.length == cursor.end(field) - cursor.start(field)
+        && Arrays.equals(
+            cursor.bytes(), cursor.start(field), cursor.end(field), text, 0, text.length);
   }
 
   private boolean fits() {
@@ -118,11 +155,8 @@ final class CsvRows implements Closeable {
     if (field >= cursor.size()) {
       return true;
     }
-    int length = cursor.end(field) - cursor.start(field);
     for (byte[] text : nullTexts) {
-      if (text.length == length
-          && Arrays.equals(
-              cursor.bytes(), cursor.start(field), cursor.end(field), text, 0, length)) {
+      if (holds(field, text)) {
         return quotedNulls || !cursor.isQuoted(field);
       }
     }

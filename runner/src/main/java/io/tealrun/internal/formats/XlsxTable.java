@@ -34,6 +34,7 @@ final class XlsxTable {
   private long rows;
   private long hiddenRows;
   private long badCells;
+  private long repeatedHeaders;
   private int lastRow;
   private boolean hasLineBreaks;
 
@@ -91,6 +92,7 @@ final class XlsxTable {
       out.endRow();
       sheet.forEach(layout.values(), line -> write(line, out));
     }
+    note(repeatedHeaders, "rows that repeat the header were skipped");
     note(hiddenRows, "hidden rows were read too");
     note(badCells, "cells with an error or without a result were read as NULL");
     note(
@@ -100,6 +102,14 @@ final class XlsxTable {
   }
 
   private boolean write(XlsxSheet.Line line, CsvWriter out) throws IOException {
+    if (repeatsHeader(line)) {
+      if (!options.ignoresErrors()) {
+        throw sheet.place.error(line.number(), CsvRows.REPEATED_HEADER);
+      }
+      repeatedHeaders++;
+      lastRow = line.number();
+      return true;
+    }
     long bytes = columns.size();
     List<String> texts = new ArrayList<>(columns.size());
     for (Column column : columns) {
@@ -130,6 +140,14 @@ final class XlsxTable {
     return true;
   }
 
+  private boolean repeatsHeader(XlsxSheet.Line line) {
+    List<String> header = layout.header().orElse(List.of());
+    return !header.isEmpty()
+        && IntStream.range(0, header.size())
+            .allMatch(i -> header.get(i).equals(line.cells().get(i).text()))
+        && header.stream().filter(cell -> !cell.isBlank()).count() > 1;
+  }
+
   private void note(long count, String what) {
     if (count > 0) {
       read.notes().accept(sheet.place.name() + ": " + what + " (" + count + ")");
@@ -144,7 +162,7 @@ final class XlsxTable {
     var scan = new CsvScan(width);
     scan.rowLikeValues = hasLineBreaks;
     scan.rowless = rows == 0;
-    scan.blankRows = lastRow - layout.values().top() + 1 - rows;
+    scan.blankRows = lastRow - layout.values().top() + 1 - rows - repeatedHeaders;
     for (int i = 0; i < width; i++) {
       scan.columns.get(i).addAll(columns.get(i).typed(), 0);
       scan.columns.get(i).addAll(columns.get(i).texts(), 0);
