@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.CancelledException;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.report.Words;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -62,7 +63,7 @@ final class Throttle {
     throw fail(
         new TealrunException(
             "It has sent the %s that max_requests allows, counting those that it had to repeat. Run it again to go on from there, or raise max_requests."
-                .formatted(Usage.count(budget, "request"))));
+                .formatted(Words.count(budget, "request"))));
   }
 
   /** Holds back every worker for as long as the service asks, or else for longer each time. */

@@ -1,5 +1,7 @@
 package io.tealrun.ai;
 
+import static io.tealrun.internal.report.Words.count;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
@@ -22,9 +24,5 @@ final class Usage {
         ? sent
         : String.format(
             Locale.ROOT, "%s, %s in and %,d out", sent, count(input.sum(), "token"), output.sum());
-  }
-
-  static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 }
