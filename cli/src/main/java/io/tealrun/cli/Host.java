@@ -44,7 +44,7 @@ record Host(
   }
 
   void warn(@Nullable String text) {
-    err.println("warning: " + Text.printable(String.valueOf(text)));
+    err.println(Text.warning(String.valueOf(text)));
   }
 
   void error(@Nullable String text) {

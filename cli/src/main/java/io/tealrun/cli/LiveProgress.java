@@ -62,6 +62,12 @@ final class LiveProgress extends Progress {
   }
 
   @Override
+  public synchronized void warning(String text) {
+    err.println(ERASE_LINE + Text.warning(text));
+    draw();
+  }
+
+  @Override
   public synchronized void transferred(Transfer transfer) {
     moving =
         transfer.bytesDone() < transfer.bytesTotal() ? "  " + TransferLines.describe(transfer) : "";

@@ -37,6 +37,11 @@ final class PlainProgress extends Progress {
   }
 
   @Override
+  public void warning(String text) {
+    err.println(Text.warning(text));
+  }
+
+  @Override
   public void taskFinished(TaskResult result) {
     err.println(result.name() + ": " + outcome(result));
   }

@@ -8,7 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Shows a run as it happens. The caller closes it when the run has ended. */
 abstract class Progress implements RunListener, AutoCloseable {
-  private final List<String> warnings = new CopyOnWriteArrayList<>();
+
   private final List<String> tables = new CopyOnWriteArrayList<>();
 
   private volatile boolean staged;
@@ -26,15 +26,6 @@ abstract class Progress implements RunListener, AutoCloseable {
   @Override
   public void queried(Task task, String table) {
     tables.add(table);
-  }
-
-  @Override
-  public void warning(String text) {
-    warnings.add(text);
-  }
-
-  List<String> warnings() {
-    return warnings;
   }
 
   List<String> tables() {

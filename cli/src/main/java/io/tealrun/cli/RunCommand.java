@@ -10,6 +10,7 @@ import io.tealrun.RunReport;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
 import io.tealrun.Tealrun;
+import io.tealrun.TealrunException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -112,10 +113,8 @@ final class RunCommand extends LakehouseCommand {
       progress.showAsStaged();
     }
     try (progress;
-        Tealrun con = connection.connect(Optional.of(loaded), progress)) {
+        Tealrun con = connect(loaded, progress)) {
       result = con.run(loaded.pipeline(), options());
-    } finally {
-      progress.warnings().forEach(host::warn);
     }
     result.failure().flatMap(TaskResult::error).ifPresent(error -> host.error(error.getMessage()));
     try {
@@ -129,6 +128,18 @@ final class RunCommand extends LakehouseCommand {
       report.ifPresent(page -> page.write(result));
     }
     return result;
+  }
+
+  /** Whoever waits for the pipeline's notices is told of a connection that does not open, too. */
+  private Tealrun connect(PipelineFile loaded, Progress progress) {
+    try {
+      return connection.connect(Optional.of(loaded), progress);
+    } catch (TealrunException e) {
+      if (!dryRun) {
+        loaded.notifyFailure(e, progress);
+      }
+      throw e;
+    }
   }
 
   private Optional<RunReport> report() {

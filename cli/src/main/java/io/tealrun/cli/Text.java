@@ -27,6 +27,10 @@ final class Text {
     return CONTROL.matcher(text).replaceAll("");
   }
 
+  static String warning(String text) {
+    return "warning: " + printable(text);
+  }
+
   static String count(long number, String thing) {
     return String.format(Locale.ROOT, "%,d %s%s", number, thing, number == 1 ? "" : "s");
   }

@@ -5,14 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,6 +85,43 @@ class RunCommandTest {
     assertThat(run.status()).isEqualTo(2);
     assertThat(run.err()).contains("--select names no task");
     assertThat(folder.resolve("from_env.Lakehouse")).doesNotExist();
+  }
+
+  @Test
+  void aConnectionThatDoesNotOpenSendsTheNoticeExceptInADryRun() throws IOException {
+    List<String> notices = new CopyOnWriteArrayList<>();
+    var hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    hook.createContext(
+        "/",
+        exchange -> {
+          try (exchange) {
+            notices.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+            exchange.sendResponseHeaders(204, -1);
+          }
+        });
+    hook.start();
+    try {
+      String file =
+          pipeline(
+              "extensions: ./absent\nnotify: {url: 'http://localhost:%s'}\ntasks:\n%s"
+                  .formatted(hook.getAddress().getPort(), TASK));
+
+      assertThat(Invocation.of(environment, "run", file, "--dry-run").status()).isEqualTo(2);
+      assertThat(Invocation.of(environment, "run", file).status()).isEqualTo(2);
+    } finally {
+      hook.stop(0);
+    }
+
+    assertThat(notices).singleElement().asString().contains("\"succeeded\":false", "absent");
+  }
+
+  @Test
+  void aWarningComesInTimeToStopTheRun() throws IOException {
+    String file = pipeline("tasks:\n" + TASK + "- {sql: broken, mode: append}");
+    Invocation.of(environment, "run", file);
+
+    assertThat(Invocation.of(environment, "run", file).err())
+        .containsSubsequence("warning: The last run", "answer: started");
   }
 
   @Test
