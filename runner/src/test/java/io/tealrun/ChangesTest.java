@@ -92,6 +92,29 @@ class ChangesTest {
     assertThat(ids("copied")).containsExactly("1", "2");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "FROM changes('s') QUALIFY row_number() OVER (PARTITION BY id ORDER BY %s DESC) = 1",
+        "FROM changes('s') WHERE _change_type <> 'update_preimage' QUALIFY row_number() OVER (PARTITION BY id ORDER BY %s DESC) = 1",
+        "SELECT DISTINCT ON (id) * FROM changes('s') ORDER BY id, %s DESC",
+        "SELECT unnest(arg_max(c, %s)) FROM changes('s') c GROUP BY id"
+      })
+  void anUpdatesOldRowIsNotPickedAsTheLatest(String latest) {
+    SqlTask mirror = Task.sql("m", Mode.MERGE).key("id").query(latest.formatted("_commit_version"));
+    sql("ALTER TABLE s ADD COLUMN v INT");
+    lake.run(mirror).orThrow();
+    sql("UPDATE s SET v = 7");
+
+    assertThat(error(lake.run(mirror))).contains("by their commit alone");
+    lake.run(
+            mirror.query(
+                latest.formatted(
+                    "(_commit_version, _change_type IN ('insert', 'update_postimage'))")))
+        .orThrow();
+    assertThat(ids("m")).containsExactly("1|7", "2|7");
+  }
+
   @Test
   void changesThatGiveNoRowsAreTakenToo() throws IOException {
     SqlTask small = COPY.query("SELECT id FROM changes('s') WHERE id < 10");

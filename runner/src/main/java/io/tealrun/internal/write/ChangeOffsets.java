@@ -42,7 +42,12 @@ final class ChangeOffsets implements ChangeFollower {
       Optional<Offset> start,
       List<Offset> former,
       TableSnapshot latest,
+      Statement reader,
       ChangeFeed feed) {
+    boolean hasOnlyInserts() {
+      return feed.parts().stream().allMatch(part -> part.role() == ChangeFeed.Role.INSERTED);
+    }
+
     boolean advances() {
       return !former.isEmpty() || start.filter(last -> last.version() == end.version()).isEmpty();
     }
@@ -137,6 +142,7 @@ final class ChangeOffsets implements ChangeFollower {
         start,
         former,
         latest,
+        reader,
         start.map(last -> since(last, latest)).orElseGet(() -> ChangeFeed.ofAllRows(latest)));
   }
 
@@ -291,6 +297,7 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private void put(Collection<Read> taken) {
+    reads.forEach(this::checkNoTies);
     if (!typesHeeded && transaction.session().takesChangesBlindly()) {
       reads.forEach(this::checkOnlyInserts);
     }
@@ -301,8 +308,17 @@ final class ChangeOffsets implements ChangeFollower {
             otherWriters());
   }
 
+  private void checkNoTies(TableName source, Read read) {
+    if (!read.hasOnlyInserts()
+        && TiedChanges.arePickedBy(read.reader(), transaction.session().duckdb())) {
+      throw new QueryException(
+          "%s: The SQL picks among the changes of %s by their commit alone, but an update's old and new row have the same commit, so the old one could win. Nothing was committed. A merge needs no such choice, and applies all changes in order. Or else order by _commit_version DESC, _change_type IN ('insert', 'update_postimage') DESC."
+              .formatted(author.task(), source));
+    }
+  }
+
   private void checkOnlyInserts(TableName source, Read read) {
-    if (read.feed().parts().stream().allMatch(part -> part.role() == ChangeFeed.Role.INSERTED)) {
+    if (read.hasOnlyInserts()) {
       return;
     }
     LakehouseSession session = transaction.session();
