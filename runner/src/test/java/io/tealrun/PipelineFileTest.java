@@ -172,4 +172,13 @@ class PipelineFileTest {
           .isEqualTo("Asia/Tokyo1");
     }
   }
+
+  @Test
+  void aColonInPlainSqlIsExplained(@TempDir Path parent) throws IOException {
+    Path file =
+        Files.writeString(parent.resolve("p.yaml"), "tasks:\n- sql: t\n  query: SELECT {a: 1}");
+
+    assertThatThrownBy(() -> PipelineFile.load(file))
+        .hasMessageContainingAll("p.yaml:3", "needs quotes");
+  }
 }

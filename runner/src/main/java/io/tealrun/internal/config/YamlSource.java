@@ -138,7 +138,12 @@ final class YamlSource {
     } catch (MarkedYAMLException e) {
       // The exception's own message quotes the file, which may hold secrets.
       String context = e.getContext() == null ? "" : e.getContext() + ", ";
-      throw error(e.getProblemMark(), "This is not valid YAML: " + context + e.getProblem() + ".");
+      String cure =
+          String.valueOf(e.getProblem()).startsWith("mapping values are not allowed")
+              ? " Check the indentation. A value that holds ': ' needs quotes, or lines of its own after '|'."
+              : "";
+      throw error(
+          e.getProblemMark(), "This is not valid YAML: " + context + e.getProblem() + "." + cure);
     } catch (YAMLException e) {
       throw error(
           null,
