@@ -212,7 +212,6 @@ final class RunRecorder {
    * @param complete whether the run has left no step for a later resumption
    */
   synchronized void finish(RunResult result, boolean complete) {
-
     result
         .failure()
         .ifPresent(task -> held.add(Json.object().put("event", FAILED).put("task", task.name())));

@@ -61,7 +61,6 @@ public record Follower(
   }
 
   private boolean isDeclared(Offset first, Offset other) {
-
     return isNamedIn(RENAMED_FROM, other) && goesOnFrom(first, other);
   }
 
