@@ -37,7 +37,8 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <!-- Test JVMs are short-lived, so the quick compiler alone finishes sooner. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-    <forkCount>2</forkCount>
+    <!-- One more than a small machine has cores, as tests also wait for the disk and for retries. -->
+    <forkCount>3</forkCount>
     <excludedGroups>interop</excludedGroups>
   </properties>
 
@@ -330,13 +331,8 @@
       </modules>
     </profile>
     <profile>
-      <!-- On unless -Dquick is given, as the launcher does. -->
-      <id>checks</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
+      <!-- The formatter and the static checks, whose warnings fail the build. CI turns it on. -->
+      <id>lint</id>
       <build>
         <plugins>
           <plugin>
