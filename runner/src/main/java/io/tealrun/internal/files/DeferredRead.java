@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.QueryException;
-import io.tealrun.StorageException;
 import io.tealrun.internal.files.FileReads.Examined;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.FileFormat;
@@ -14,7 +13,6 @@ import io.tealrun.internal.formats.ParquetFormat;
 import io.tealrun.internal.formats.ReadPlan;
 import io.tealrun.internal.formats.ZipMembers;
 import io.tealrun.internal.sql.Names;
-import io.tealrun.internal.storage.CacheLease;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -29,14 +27,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call of a reader whose columns are known, but whose rows are not fetched until it is known
- * which folders and columns a statement needs. Until {@link #settle} it has a plan for stand-ins,
- * one in each Hive folder, with which a statement can be bound and explained, but must not run.
+ * A call of a reader whose files are listed, but not read until it is known which of their folders
+ * and columns a statement needs. Until {@link #settle} it has a plan for stand-ins, one in each
+ * Hive folder, with which a statement can be bound and explained, but must not run.
  */
 final class DeferredRead {
 
   /** DuckDB would answer from the statistics of a lone file, and show no scan. */
   static final int COPIES = 2;
+
+  private static final int MAX_SAMPLES = 20;
 
   /** Brings listed files to this machine, and gives them with the paths of their copies. */
   interface Fetcher {
@@ -49,18 +49,11 @@ final class DeferredRead {
   private final List<InputFile> files;
   private final Fetcher fetcher;
   private final List<List<String>> folders;
-
-  /** Whether a filter could rule out some of its files. */
-  private final boolean hasFolders;
-
   private final Map<List<String>, InputFile> standIns = new HashMap<>();
 
   private List<InputFile> chosen = List.of();
   private Predicate<String> isUsed = column -> false;
-
-  /** Has the call's columns, which do not depend on the files that are chosen. */
   private @Nullable Examined outline;
-
   private @Nullable ReadPlan standInPlan;
   private @Nullable Examined settled;
 
@@ -71,25 +64,24 @@ final class DeferredRead {
     this.files = files;
     this.fetcher = fetcher;
     this.folders = files.stream().map(InputFile::partitions).distinct().toList();
-    this.hasFolders =
-        folders.size() > 1
-            && !request.path("options").path(CheckedCalls.HIVE).asText().equals("false")
-            && HiveFolders.haveOneLayout(files);
   }
 
-  /**
-   * Whether its columns can be known without its rows, and a statement might need only some of
-   * those. A zip file is read as a whole.
-   */
+  /** Whether a statement might need less than all of it. A zip file is read as a whole. */
   boolean isWorthDeferring() {
     return !files.isEmpty()
         && files.stream().noneMatch(ZipMembers::isZip)
-        && (isParquet()
-            || (hasFolders && format.hasFixedColumns(CopiedColumns.otherOptions(request))));
+        && (isParquet() || hasFolders());
   }
 
   private boolean isParquet() {
     return format instanceof ParquetFormat;
+  }
+
+  /** Whether a filter could rule out some of its files. */
+  boolean hasFolders() {
+    return folders.size() > 1
+        && !request.path("options").path(CheckedCalls.HIVE).asText().equals("false")
+        && HiveFolders.haveOneLayout(files);
   }
 
   List<List<String>> folders() {
@@ -118,69 +110,79 @@ final class DeferredRead {
     return whole;
   }
 
-  /** Learns its columns, and puts the stand-ins in place. */
-  void outline(String statement) throws IOException {
-    if (isParquet()) {
-      outline = examineFooters(statement);
-      standInPlan = reads.withoutRows(outline.plan().columns(), files.get(0));
-    } else {
-      chosen = HiveFolders.likeliest(files, statement);
-      outline = examineRows();
-      standInPlan = outline.plan();
+  /** Takes its columns from one file, which the statement's text suggests will be needed anyway. */
+  void chooseSample(String statement) throws IOException {
+    List<String> folder = HiveFolders.likeliest(folders, statement);
+    try {
+      choose(firstIn(folder));
+    } catch (QueryException e) {
+      chooseAnyReadable(e);
     }
+  }
+
+  /** A damaged file is no fault of a statement that does not read it. */
+  private void chooseAnyReadable(QueryException failure) throws IOException {
+    for (List<String> folder :
+        isParquet()
+            ? folders.subList(0, Math.min(folders.size(), MAX_SAMPLES))
+            : List.<List<String>>of()) {
+      try {
+        choose(firstIn(folder));
+        return;
+      } catch (QueryException e) {
+        failure.addSuppressed(e);
+      }
+    }
+    throw failure;
+  }
+
+  private List<InputFile> firstIn(List<String> folder) {
+    return files.stream().filter(file -> file.partitions().equals(folder)).limit(1).toList();
+  }
+
+  /** Whether the chosen files or their folders give a column of this name, in lower case. */
+  boolean hasColumn(String name) {
+    return HiveFolders.keys(files.get(0)).contains(name)
+        || columns().map(Names::fold).anyMatch(name::equals);
+  }
+
+  void chooseFolders(Set<List<String>> wanted) throws IOException {
+    choose(files.stream().filter(file -> wanted.contains(file.partitions())).toList());
+  }
+
+  void chooseAll() throws IOException {
+    choose(files);
+  }
+
+  private void choose(List<InputFile> some) throws IOException {
+    if (some.equals(chosen)) {
+      return;
+    }
+    try {
+      outline =
+          isParquet()
+              ? reads.examine(
+                  request,
+                  new ParquetFormat(column -> false),
+                  fetcher.fetch(some, (lease, subject, all) -> lease.fetchFooters(subject, all)),
+                  files)
+              : reads.examine(request, format, fetcher.fetch(some, FileCopies.WHOLE), files);
+    } catch (QueryException e) {
+      if (some.size() == files.size() || isParquet()) {
+        throw e;
+      }
+      // The other files may settle what these leave open, such as the order of day and month.
+      chooseAll();
+      return;
+    }
+    chosen = some;
+    settled = null;
+    standInPlan = isParquet() ? reads.withoutRows(outline.plan()) : outline.plan();
+    standIns.clear();
     for (List<String> folder : folders) {
       standIns.put(folder, reads.link(standInPlan.files().get(0), outline.hive().among(folder)));
     }
     standIn(List.of());
-  }
-
-  /**
-   * Every file has a say in the columns, but a damaged one fails only the statements that read it.
-   */
-  private Examined examineFooters(String statement) throws IOException {
-    List<InputFile> copies = withFooters(files);
-    List<InputFile> sound = new ArrayList<>();
-    List<InputFile> footers = new ArrayList<>();
-    for (int i = 0; i < files.size(); i++) {
-      if (hasFolders && ParquetFormat.hasFooter(copies.get(i))) {
-        sound.add(files.get(i));
-        footers.add(copies.get(i));
-      }
-    }
-    chosen = sound.isEmpty() ? files : HiveFolders.likeliest(sound, statement);
-    return reads.examine(
-        request, new ParquetFormat(column -> false), sound.isEmpty() ? copies : footers, files);
-  }
-
-  private List<InputFile> withFooters(List<InputFile> some) throws IOException {
-    try {
-      return fetcher.fetch(some, CacheLease::fetchFooters);
-    } catch (StorageException e) {
-      if (!hasFolders) {
-        throw e;
-      } else if (some.size() == 1) {
-        // This succeeds if the file is damaged, and fails again if the store is at fault.
-        return fetcher.fetch(some, FileCopies.WHOLE);
-      }
-      List<InputFile> copies = new ArrayList<>(withFooters(some.subList(0, some.size() / 2)));
-      copies.addAll(withFooters(some.subList(some.size() / 2, some.size())));
-      return copies;
-    }
-  }
-
-  void chooseFolders(Set<List<String>> wanted) {
-    choose(files.stream().filter(file -> wanted.contains(file.partitions())).toList());
-  }
-
-  void chooseAll() {
-    choose(files);
-  }
-
-  private void choose(List<InputFile> some) {
-    if (!some.equals(chosen)) {
-      chosen = some;
-      settled = null;
-    }
   }
 
   /**
@@ -204,9 +206,7 @@ final class DeferredRead {
   FileScans scansAmong(FileScans all) {
     Set<String> names = new HashSet<>(HiveFolders.keys(files.get(0)));
     columns().forEach(column -> names.add(Names.fold(column)));
-    JsonNode options = request.path("options");
-    options.path("columns").fieldNames().forEachRemaining(name -> names.add(Names.fold(name)));
-    names.add(Names.fold(options.path("filename").asText()));
+    names.add(Names.fold(request.path("options").path("filename").asText()));
     return all.of(format.reader(), names);
   }
 
@@ -225,50 +225,18 @@ final class DeferredRead {
   /** Fetches what is needed of the chosen files, and puts their plan in place. */
   void settle() throws IOException {
     if (settled == null) {
-      settled = withDroppedFolders(isParquet() ? examineColumns() : examineRows());
+      settled = withDroppedFolders(isParquet() ? examineColumns() : requireNonNull(outline));
     }
     reads.publish(request, settled);
   }
 
-  private Examined examineRows() throws IOException {
-    try {
-      return reads.examine(request, format, fetcher.fetch(chosen, FileCopies.WHOLE), files);
-    } catch (QueryException e) {
-      if (hasAllFiles()) {
-        throw e;
-      }
-      // The other files may settle what these leave open, such as the order of day and month.
-      chosen = files;
-      return examineRows();
-    }
-  }
-
-  /** A file without rows gives the chosen ones the columns and types that they have among all. */
   private Examined examineColumns() throws IOException {
     Set<String> unused = columns().filter(isUsed.negate()).collect(toSet());
-    List<InputFile> copies =
-        fetcher.fetch(chosen, (lease, subject, all) -> lease.fetchWithout(unused, subject, all));
-    Examined own = reads.examine(request, new ParquetFormat(isUsed), copies, files);
-    List<FileColumn> ofAll = requireNonNull(outline).plan().columns();
-    if (hasAllFiles() || FileColumn.option(own.plan().columns()).equals(FileColumn.option(ofAll))) {
-      return own;
-    }
-    try {
-      return examineAfter(ofAll, copies);
-    } catch (QueryException wouldChangeValues) {
-      Map<String, FileColumn> byName = new HashMap<>();
-      own.plan().columns().forEach(column -> byName.put(Names.fold(column.name()), column));
-      return examineAfter(
-          ofAll.stream().map(any -> byName.getOrDefault(Names.fold(any.name()), any)).toList(),
-          copies);
-    }
-  }
-
-  private Examined examineAfter(List<FileColumn> columns, List<InputFile> copies)
-      throws IOException {
-    List<InputFile> all = new ArrayList<>(reads.withoutRows(columns, files.get(0)).files());
-    all.addAll(copies);
-    return reads.examine(request, new ParquetFormat(isUsed), all, files);
+    return reads.examine(
+        request,
+        new ParquetFormat(isUsed),
+        fetcher.fetch(chosen, (lease, subject, all) -> lease.fetchWithout(unused, subject, all)),
+        files);
   }
 
   /**

@@ -1,9 +1,12 @@
 package io.tealrun.internal.files;
 
+import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.Statement;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +27,11 @@ final class DeferredReads {
 
   void add(DeferredRead read, String statement) throws IOException {
 
-    read.outline(statement);
+    if (read.hasFolders()) {
+      read.chooseSample(statement);
+    } else {
+      read.chooseAll();
+    }
     all.add(read);
   }
 
@@ -36,17 +43,30 @@ final class DeferredReads {
     return all;
   }
 
-  /** For a statement whose plan cannot be known. */
-  void settleWhole() throws IOException {
+  /** Whether a statement might fail to bind only because some files have not been looked at. */
+  boolean lackFiles() {
+    return dropForgotten().stream().anyMatch(read -> !read.isSettled() && !read.hasAllFiles());
+  }
+
+  void chooseAllFiles() throws IOException {
     for (DeferredRead read : dropForgotten()) {
       read.chooseAll();
+    }
+  }
+
+  /** For a statement whose plan cannot be known. */
+  void settleWhole() throws IOException {
+    chooseAllFiles();
+    for (DeferredRead read : all) {
       read.use(column -> true);
       read.settle();
     }
   }
 
   /** Reads what this statement needs, beside what those that it runs within did. */
-  void settleFor(String statement, TableViews views) throws IOException {
+  void settleFor(Statement query, Collection<Statement> definitions, TableViews views)
+      throws IOException {
+    String statement = query.text();
     if (dropForgotten().isEmpty()) {
       return;
     } else if (plansDependOnRows()) {
@@ -59,9 +79,14 @@ final class DeferredReads {
       if (!read.hasAllFiles()) {
         chooseFolders(read, statement);
       }
-      if (!hasWhatIsRead(read, statement)) {
+      if (!read.hasAllFiles()
+          && new OpenNames(query, definitions, new DuckParser(session)).exist(read::hasColumn)) {
         read.chooseAll();
       }
+    }
+    // The chosen files may have other columns than the sample had, and so give another plan.
+    if (!all.stream().allMatch(read -> hasWhatIsRead(read, statement))) {
+      chooseAllFiles();
     }
     Optional<FileScans> scans = FileScans.in(session, statement);
     if (scans.isEmpty()) {
@@ -79,18 +104,17 @@ final class DeferredReads {
     return session.setting("current_setting('parquet_metadata_cache')::VARCHAR").equals("true");
   }
 
-  private void chooseFolders(DeferredRead read, String statement) {
+  private void chooseFolders(DeferredRead read, String statement) throws IOException {
     Optional<FileScans> scans = scansOf(read, statement);
     int count = scans.map(found -> found.scans().size()).orElse(0);
     if (scans.isPresent() && count == 0 && read.isSettled()) {
       return;
     }
-    // With no scan, as in DESCRIBE, there is no filter to go by.
+    // With no scan, as in DESCRIBE, there is no filter, and the columns are those of every file.
     OptionalInt reads =
         count == 0 ? OptionalInt.empty() : readsOf(read.folders(), read, scans.get(), statement);
     if (reads.isEmpty()) {
       read.chooseAll();
-      read.standIn(List.of());
       return;
     }
     Set<List<String>> wanted =

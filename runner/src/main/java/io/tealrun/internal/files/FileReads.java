@@ -178,7 +178,7 @@ public final class FileReads {
     convertedNumbers |= plan.columns().stream().anyMatch(FileColumn::hasConvertedNumbers);
     // Only unpacked zip files show the folders that they hold.
     HiveColumns hive =
-        HiveColumns.of(read, format, plan, files.equals(listed) ? read.files() : listed);
+        HiveColumns.of(read, format, plan, files.size() == listed.size() ? read.files() : listed);
     return new Examined(plan, hive, shortened(List.copyOf(notes)));
   }
 
@@ -232,9 +232,10 @@ public final class FileReads {
     return standIns.link(new InputFile(file.path(), file.name(), partitions));
   }
 
-  /** A plan for a new Parquet file that has these columns and no rows, in another's folders. */
-  ReadPlan withoutRows(List<FileColumn> columns, InputFile other) throws IOException {
-    return ParquetFormat.withoutRows(columns, standIns.newCopy(other, other.name()), session);
+  /** A plan for a Parquet file with the same columns and no rows. */
+  ReadPlan withoutRows(ReadPlan plan) throws IOException {
+    InputFile first = plan.files().get(0);
+    return ParquetFormat.withoutRows(plan, standIns.newCopy(first, first.name()), session);
   }
 
   private static List<String> shortened(List<String> notes) {

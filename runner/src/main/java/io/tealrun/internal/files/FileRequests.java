@@ -163,19 +163,26 @@ public final class FileRequests {
     try {
       session.execute("EXPLAIN " + query.text());
     } catch (DuckException e) {
-      if (REQUEST.matcher(String.valueOf(e.getMessage())).find()) {
+      if (REQUEST.matcher(String.valueOf(e.getMessage())).find() || deferred.lackFiles()) {
         throw e;
       }
     }
     mayDefer = false;
-    reading(query, () -> deferred.settleFor(query.text(), views));
+    reading(query, () -> deferred.settleFor(query, definitions, views));
   }
 
   /** Fetches the files that the error asks for, if it does, and tells whether to try again. */
   public boolean supply(DuckException error, Statement statement) {
     Matcher request = REQUEST.matcher(String.valueOf(error.getMessage()));
-    if (!redirects.inUse() || !request.find()) {
+    if (!redirects.inUse()) {
       return false;
+    } else if (!request.find()) {
+      // It may name a column that the sample lacks.
+      boolean again = error.missingTable().isEmpty() && deferred.lackFiles();
+      if (again) {
+        reading(statement, deferred::chooseAllFiles);
+      }
+      return again;
     } else if (++requests > MAX_REQUESTS) {
       throw new QueryException(
           statement.place()

@@ -51,21 +51,18 @@ final class HiveFolders {
     return files.stream().map(file -> keysInOrder(file.partitions())).distinct().count() == 1;
   }
 
-  /**
-   * One file that the statement probably needs: the last of those whose folders have the most
-   * values that are words of its text.
-   */
-  static List<InputFile> likeliest(List<InputFile> files, String statement) {
+  /** The last of the folders of which the most values are words of the statement. */
+  static List<String> likeliest(List<List<String>> folders, String statement) {
     Set<String> words = new HashSet<>(List.of(NOT_IN_A_VALUE.split(statement, -1)));
-    List<InputFile> best = List.of();
+    List<String> best = List.of();
     long most = 0;
-    for (InputFile file : files) {
+    for (List<String> folder : folders) {
       long named =
-          file.partitions().stream()
+          folder.stream()
               .filter(part -> words.contains(part.substring(part.indexOf('=') + 1)))
               .count();
       if (named >= most) {
-        best = List.of(file);
+        best = folder;
         most = named;
       }
     }

@@ -29,7 +29,7 @@ public record FileColumn(String name, String type, ColumnProfile profile, Locato
   }
 
   /** The SQL of the option {@code columns} that gives these. */
-  public static String option(List<FileColumn> columns) {
+  static String option(List<FileColumn> columns) {
     return columns.stream()
         .map(column -> string(column.name()) + ": " + string(column.type()))
         .collect(joining(", ", "{", "}"));
@@ -85,6 +85,11 @@ public record FileColumn(String name, String type, ColumnProfile profile, Locato
   public boolean hasConvertedNumbers() {
     return ColumnTypes.isNumeric(type)
         && profile.hasAny(Spelling.NUMBERS & ~Spelling.PLAIN_NUMBERS);
+  }
+
+  /** Whether an option of the reader gave its type. */
+  public boolean isTypedByOption() {
+    return profile.basis() == ColumnProfile.Basis.OPTION;
   }
 
   /** Whether it is read as text only because nothing has shown its type. */

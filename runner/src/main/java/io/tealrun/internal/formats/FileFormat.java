@@ -26,11 +26,6 @@ public interface FileFormat {
     return false;
   }
 
-  /** Whether a call's columns and their types are the same whatever its files hold. */
-  default boolean hasFixedColumns(ReadOptions options) {
-    return options.values().has("columns");
-  }
-
   /** Throws if it needs a module that is not on the class path. */
   default void checkInstalled() {}
 

@@ -37,7 +37,8 @@ public final class HiveTypes {
     for (Map.Entry<String, JsonNode> stated : read.options().values().path(OPTION).properties()) {
       ColumnProfile values = keys.remove(stated.getKey());
       if (values != null) {
-        String type = new TypeNames(read.session()).canonical(stated.getValue().asText());
+        String type =
+            read.session().describe("SELECT NULL::" + stated.getValue().asText()).get(0).type();
         check(stated.getKey(), values, type);
       }
     }

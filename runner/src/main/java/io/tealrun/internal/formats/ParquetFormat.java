@@ -83,8 +83,8 @@ public final class ParquetFormat implements FileFormat {
     List<InputFile> files = new ArrayList<>(read.files());
     List<Column> columns = reader.columns(groups.stream().map(ParquetGroup::first).toList());
     List<Column> exact =
-        new ParquetUnion(reader, groups, isUsed, read.options().flag(UNION).orElse(false))
-            .exactTypes(columns);
+        new ParquetUnion(reader, groups, read.options().flag(UNION).orElse(false))
+            .exactTypes(columns, isUsed);
     List<Column> widened = exact.stream().filter(column -> !columns.contains(column)).toList();
     if (!widened.isEmpty()) {
       // DuckDB takes no types beside union_by_name, but does take them from a file with no rows.
@@ -100,18 +100,12 @@ public final class ParquetFormat implements FileFormat {
     return format instanceof ParquetFormat && "false".equals(plan.options().get(UNION));
   }
 
-  /** Whether a file has the footer that describes its columns, which a damaged one lacks. */
-  public static boolean hasFooter(InputFile file) {
-    return ParquetGroup.schemaOf(file).isPresent();
-  }
-
-  /** A plan for one new file that has these columns, but no rows or statistics. */
-  public static ReadPlan withoutRows(List<FileColumn> columns, InputFile file, Session session) {
-    session.execute(
-        copyOfNoRows(
-            columns.stream().map(column -> new Column(column.name(), column.type())).toList(),
-            file));
-    return new ReadPlan(List.of(file), Map.of(UNION, "false"), columns);
+  /** A plan for one new file that has the columns of another plan, but no rows or statistics. */
+  public static ReadPlan withoutRows(ReadPlan plan, InputFile file, Session session) {
+    List<Column> columns =
+        plan.columns().stream().map(column -> new Column(column.name(), column.type())).toList();
+    session.execute(copyOfNoRows(columns, file));
+    return new ReadPlan(List.of(file), Map.of(UNION, "false"), plan.columns());
   }
 
   private static String copyOfNoRows(List<Column> columns, InputFile file) {

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Parquet files that have one schema, with their columns as DuckDB reads them. */
 record ParquetGroup(List<InputFile> files, List<Column> columns) {
@@ -26,9 +25,7 @@ record ParquetGroup(List<InputFile> files, List<Column> columns) {
       return List.of(files);
     }
     // Only a digest of each footer is kept, however many and wide the files are.
-    // A file without one stands alone, for DuckDB to read or to refuse.
-    List<String> schemas =
-        Parallel.map(files, read.threads(), file -> schemaOf(file).orElse(file.path().toString()));
+    List<String> schemas = Parallel.map(files, read.threads(), ParquetGroup::schemaOf);
     Map<String, List<InputFile>> groups = new LinkedHashMap<>();
     for (int i = 0; i < files.size(); i++) {
       groups.computeIfAbsent(schemas.get(i), unused -> new ArrayList<>()).add(files.get(i));
@@ -36,12 +33,12 @@ record ParquetGroup(List<InputFile> files, List<Column> columns) {
     return List.copyOf(groups.values());
   }
 
-  /** Empty for a file that is encrypted or damaged. */
-  static Optional<String> schemaOf(InputFile file) {
+  /** A file that is encrypted or damaged stands alone, for DuckDB to read or to refuse. */
+  private static String schemaOf(InputFile file) {
     try {
-      return Optional.of(ParquetFooter.schemaDigest(file.path()));
+      return ParquetFooter.schemaDigest(file.path());
     } catch (IOException e) {
-      return Optional.empty();
+      return file.path().toString();
     }
   }
 

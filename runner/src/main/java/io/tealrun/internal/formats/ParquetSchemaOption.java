@@ -17,7 +17,7 @@ final class ParquetSchemaOption {
     List<ParquetGroup> groups = ParquetGroup.of(read, reader);
     for (Map.Entry<String, JsonNode> stated : schema.properties()) {
       String spelled = stated.getValue().path("type").asText("VARCHAR");
-      String type = new TypeNames(read.session()).canonical(spelled);
+      String type = read.session().describe("SELECT NULL::" + spelled).get(0).type();
       for (ParquetGroup group : groups) {
         for (Column column : group.columns()) {
           if (column.name().equalsIgnoreCase(stated.getKey())) {

@@ -32,20 +32,15 @@ final class ParquetUnion {
   /**
    * A column, or a part of one, in one group of files.
    *
-   * @param isUsed whether its values are at hand, and have to be checked
    * @param anyValue given a test of one value, the test of whether a row has such a value here
    */
   private record Part(
-      ParquetGroup group,
-      boolean isUsed,
-      DuckType type,
-      Function<UnaryOperator<String>, String> anyValue) {
+      ParquetGroup group, DuckType type, Function<UnaryOperator<String>, String> anyValue) {
 
     Part field(Member field) {
       String name = string(field.name());
       return new Part(
           group,
-          isUsed,
           field.type(),
           test ->
               anyValue.apply(value -> test.apply("struct_extract(" + value + ", " + name + ")")));
@@ -56,7 +51,6 @@ final class ParquetUnion {
       String any = "list_bool_or(list_transform(%s(%s), lambda item: %s))";
       return new Part(
           group,
-          isUsed,
           itemType,
           test -> anyValue.apply(value -> any.formatted(toList, value, test.apply("item"))));
     }
@@ -67,8 +61,7 @@ final class ParquetUnion {
   private final Map<String, List<Part>> columns = new HashMap<>();
 
   /** {@code askedFor} is whether the user stated union_by_name. */
-  ParquetUnion(
-      ParquetReader reader, List<ParquetGroup> groups, Predicate<String> isUsed, boolean askedFor) {
+  ParquetUnion(ParquetReader reader, List<ParquetGroup> groups, boolean askedFor) {
     this.askedFor = askedFor;
     this.reader = reader;
     for (ParquetGroup group : groups) {
@@ -76,23 +69,18 @@ final class ParquetUnion {
         String name = identifier(column.name());
         columns
             .computeIfAbsent(Names.fold(column.name()), unused -> new ArrayList<>())
-            .add(
-                new Part(
-                    group,
-                    isUsed.test(column.name()),
-                    DuckType.parse(column.type()),
-                    test -> test.apply(name)));
+            .add(new Part(group, DuckType.parse(column.type()), test -> test.apply(name)));
       }
     }
   }
 
   /** DuckDB's columns, widened where that saves a value. Fails where nothing would. */
-  List<Column> exactTypes(List<Column> united) {
+  List<Column> exactTypes(List<Column> united, Predicate<String> isUsed) {
     List<Column> exact = new ArrayList<>();
     for (Column column : united) {
       DuckType type = DuckType.parse(column.type());
       List<Part> parts = columns.getOrDefault(Names.fold(column.name()), List.of());
-      DuckType wanted = exact(column.name(), type, parts);
+      DuckType wanted = isUsed.test(column.name()) ? exact(column.name(), type, parts) : type;
       exact.add(wanted.equals(type) ? column : new Column(column.name(), sql(wanted)));
     }
     return exact;
@@ -153,10 +141,7 @@ final class ParquetUnion {
 
   private void refuseIfAny(
       UnaryOperator<String> test, Part part, String path, DuckType united, List<Part> parts) {
-    Optional<InputFile> file =
-        part.isUsed()
-            ? reader.fileWhere(part.group().files(), part.anyValue().apply(test))
-            : Optional.empty();
+    Optional<InputFile> file = reader.fileWhere(part.group().files(), part.anyValue().apply(test));
     if (file.isEmpty()) {
       return;
     }

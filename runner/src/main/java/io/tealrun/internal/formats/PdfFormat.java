@@ -60,11 +60,6 @@ final class PdfFormat implements FileFormat {
   }
 
   @Override
-  public boolean hasFixedColumns(ReadOptions options) {
-    return true;
-  }
-
-  @Override
   public void checkInstalled() {
     extractor();
   }

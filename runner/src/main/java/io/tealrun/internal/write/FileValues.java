@@ -99,7 +99,7 @@ final class FileValues {
   boolean areUntyped() {
     List<FileColumn> columns = reads.fileColumns();
     return columns.stream().anyMatch(FileColumn::isUntyped)
-        && columns.stream().allMatch(column -> column.isUntyped() || column.isStated());
+        && columns.stream().allMatch(column -> column.isUntyped() || column.isTypedByOption());
   }
 
   /** Refuses to create a table whose columns are text only because its files have no rows. */
