@@ -28,13 +28,15 @@ record BoundRunner(
     StatementRewriter rewriter,
     FileRequests files,
     TableViews views) {
-  /** {@code statement} is what the rewriter has made of {@code written}. */
-  <T> T run(Statement written, Statement statement, boolean readsRows, Function<String, T> action) {
+  /** {@code bound} is what the rewriter has made of {@code written}. */
+  <T> T run(Statement written, Statement bound, boolean readsRows, Function<String, T> action) {
     References references = written.references(parser);
     while (true) {
       try {
         catalog.checkStoredViews();
         snapshots.checkInherited(written.parsed());
+        files.prepareColumns();
+        Statement statement = catalog.sparkText().fit(bound);
         prepareViews(
             statement.parsed(),
             readsRows,
@@ -46,20 +48,20 @@ record BoundRunner(
         effects.noteChanges(references);
         return result;
       } catch (DuckException e) {
-        if (files.supply(e, statement)
-            || rewriter.changes().supply(e, statement)
+        if (files.supply(e, bound)
+            || rewriter.changes().supply(e, bound)
             || catalog.loadMissingMacro(e)
             || files.reads().replanWithoutTargets(e)) {
           continue;
         }
-        String missing = e.missingTable().orElseThrow(() -> e.at(statement));
-        if (!catalog.loadMissing(missing, statement)) {
+        String missing = e.missingTable().orElseThrow(() -> e.at(bound));
+        if (!catalog.loadMissing(missing, bound)) {
           String problem =
               "Table "
                   + missing
                   + " does not exist."
                   + new TableListing(lakehouse).didYouMean(missing, references.relations());
-          throw new TableNotFoundException(String.valueOf(e.at(statement, problem).getMessage()));
+          throw new TableNotFoundException(String.valueOf(e.at(bound, problem).getMessage()));
         }
       }
     }
@@ -67,7 +69,6 @@ record BoundRunner(
 
   private void prepareViews(ParsedStatement statement, boolean readsRows, References references) {
     if (!readsRows || statement instanceof CreateView || statement instanceof CreateMacro) {
-      files.prepareColumns();
       views.prepareColumns();
     } else if (statement.query().isEmpty()
         || statement instanceof Call

@@ -14,7 +14,6 @@ import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.FileRequests;
 import io.tealrun.internal.files.FilesSeen;
-import io.tealrun.internal.files.InsertFromFiles;
 import io.tealrun.internal.formats.FileColumn;
 import io.tealrun.internal.formats.TargetTypes;
 import io.tealrun.internal.scan.ColumnRange;
@@ -33,7 +32,6 @@ import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.CacheLease;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -61,13 +59,9 @@ public final class LakehouseSession implements AutoCloseable {
   private final Footers footers;
   private final StatementRewriter rewriter;
   private final BoundRunner runner;
+  private final ExactInserts inserts;
   private final StatementClock clock;
   private final Optional<Path> baseFolder;
-
-  /** The columns of the files that the latest statement reads. */
-  private final List<FileColumn> fileColumns = new ArrayList<>();
-
-  private Supplier<TargetTypes> expected = () -> TargetTypes.NONE;
 
   LakehouseSession(Sessions sessions, Session session, Optional<Path> baseFolder) {
     this.session = session;
@@ -102,6 +96,7 @@ public final class LakehouseSession implements AutoCloseable {
             files);
     this.runner =
         new BoundRunner(lakehouse, parser, snapshots, catalog, effects, rewriter, files, views);
+    this.inserts = new ExactInserts(session, files.reads(), runner);
   }
 
   /** The session itself, for SQL that tealrun writes. */
@@ -130,8 +125,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Says which columns the rows of files may go to, which settles what the files leave open. */
   public void expect(Supplier<TargetTypes> types) {
-    expected = types;
-    files.reads().expect(types);
+    inserts.expect(types);
   }
 
   /** Says who knows what {@code changes} is to give. */
@@ -154,7 +148,7 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   private void noteFiles(List<FileColumn> columns, List<String> notes) {
-    fileColumns.addAll(columns);
+    inserts.noteFiles(columns);
     snapshots.noteFiles(columns, notes);
   }
 
@@ -218,17 +212,18 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
   public String view(TableScan source) {
-    return views.addApart(source);
+    return catalog.sparkText().noteOwn(views.addApart(source), source);
   }
 
   /** As {@link #view}, for SQL that keeps to the rows within these ranges. */
   public String view(TableScan source, List<ColumnRange> ranges) {
-    return views.addApart(source, ranges);
+    return catalog.sparkText().noteOwn(views.addApart(source, ranges), source);
   }
 
   /** As {@link #view}, of every row and column, and under this name. */
   public void defineView(String name, TableScan source) {
     views.defineAs(name, source);
+    catalog.sparkText().noteOwn(identifier(name), source);
   }
 
   /** Says that DuckDB has written these files, all from the same columns. */
@@ -327,7 +322,7 @@ public final class LakehouseSession implements AutoCloseable {
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {
     clock.advanceFor(statement.references(parser));
-    fileColumns.clear();
+    inserts.startStatement();
     return files.during(statement, () -> bindAndRun(statement, base, action));
   }
 
@@ -348,27 +343,7 @@ public final class LakehouseSession implements AutoCloseable {
       clock.release(macro.targetName());
     }
     snapshots.notePathsIn(written, references);
-    Statement statement = bind(written, base);
-    // COPY has become an INSERT that is exact already.
-    InsertFromFiles insert =
-        written.parsed() instanceof ParsedStatement.CopyFrom
-            ? null
-            : InsertFromFiles.of(statement, session).orElse(null);
-    if (insert == null) {
-      return runner.run(written, statement, /* readsRows= */ true, action);
-    }
-    files.reads().expect(insert::targetTypes);
-    try {
-      return runner.run(
-          written,
-          statement,
-          /* readsRows= */ true,
-          sql ->
-              action.apply(
-                  fileColumns.isEmpty() ? sql : insert.exact(fileColumns, references.paths())));
-    } finally {
-      files.reads().expect(expected);
-    }
+    return inserts.run(written, bind(written, base), action);
   }
 
   @Override

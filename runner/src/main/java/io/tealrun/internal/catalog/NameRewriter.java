@@ -13,6 +13,7 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.ComputedQueries;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.BarePaths;
 import io.tealrun.internal.sql.Edits;
@@ -141,8 +142,15 @@ record NameRewriter(
       }
     }
     return snapshot(table)
-        .map(found -> views.addApart(lastPart(table), found, snapshots.files(found)))
+        .map(found -> viewOf(lastPart(table), found))
         .or(() -> lakehouse.name(name).flatMap(catalog::storedView));
+  }
+
+  private String viewOf(String name, TableSnapshot snapshot) {
+    TableScan scan = snapshots.files(snapshot);
+    String view = views.addApart(name, snapshot, scan);
+    catalog.sparkText().noteTable(view, scan);
+    return view;
   }
 
   /**

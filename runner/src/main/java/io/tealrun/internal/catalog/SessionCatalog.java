@@ -11,6 +11,7 @@ import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
 import io.tealrun.internal.duckdb.DuckException;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.Names;
@@ -47,6 +48,7 @@ final class SessionCatalog {
   private final Snapshots snapshots;
   private final TableViews views;
   private final Consumer<Statement> define;
+  private final SparkText sparkText;
   private final SessionViews stored;
   private final InformationSchema informationSchema;
 
@@ -69,6 +71,7 @@ final class SessionCatalog {
     this.snapshots = snapshots;
     this.views = views;
     this.define = define;
+    this.sparkText = new SparkText(session, views);
     this.stored =
         new SessionViews(
             new ViewRules(session, lakehouse, this), snapshots, views, this::defineStored);
@@ -112,6 +115,10 @@ final class SessionCatalog {
   /** Makes the stored view of that name, if there is one, and gives DuckDB's name for it. */
   Optional<String> storedView(TableName name) {
     return stored.load(name);
+  }
+
+  SparkText sparkText() {
+    return sparkText;
   }
 
   SessionViews storedViews() {
@@ -214,12 +221,7 @@ final class SessionCatalog {
     }
     CatalogEntry entry = resolve(name).orElse(null);
     if (entry instanceof LakehouseTable table && name.size() <= 2 && isTable(table.name())) {
-      boolean fresh =
-          !views.has(table.name().parts())
-              && views.add(
-                  table.name().schema(),
-                  table.name().table(),
-                  snapshots.files(table.name()).orElseThrow());
+      boolean fresh = loadTable(table.name());
       return aliasSpelling(name, table.name()) || fresh;
     } else if (entry instanceof LakehouseTable view && name.size() <= 2 && exists(view.name())) {
       boolean fresh = loadStoredView(view.name());
@@ -230,6 +232,15 @@ final class SessionCatalog {
       new PossibleUses(task).tablesElsewhere(name).forEach(this::inherit);
     }
     return entry instanceof View view && define(view);
+  }
+
+  private boolean loadTable(TableName name) {
+    if (views.has(name.parts())) {
+      return false;
+    }
+    TableScan scan = snapshots.files(name).orElseThrow();
+    sparkText.noteTable(identifier(name.schema()) + "." + identifier(name.table()), scan);
+    return views.add(name.schema(), name.table(), scan);
   }
 
   private boolean loadStoredView(TableName name) {

@@ -187,7 +187,9 @@ final class SessionViews {
     if (scan.isPresent()) {
       String schema = SCHEMA + schemas++;
       tables.add(schema, source.table(), scan.get());
-      made.put(source, identifier(schema) + "." + identifier(source.table()));
+      String view = identifier(schema) + "." + identifier(source.table());
+      rules.catalog().sparkText().noteTable(view, scan.get());
+      made.put(source, view);
     }
     return Optional.ofNullable(made.get(source))
         .or(() -> load(source))

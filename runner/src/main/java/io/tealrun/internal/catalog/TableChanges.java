@@ -132,12 +132,18 @@ final class TableChanges {
             "The arguments of table_changes must be constant, and a statement can read %s ranges at most."
                 .formatted(MAX_CALLS));
       }
+      ChangeFeed feed = feed(call, statement);
       session.execute(
           "CREATE VIEW %s.%s WITH (DEFER_BINDING) AS %s"
               .formatted(
-                  views.createSchema(SCHEMA),
-                  identifier(view),
-                  ChangeScan.query(views, feed(call, statement))));
+                  views.createSchema(SCHEMA), identifier(view), ChangeScan.query(views, feed)));
+      catalog
+          .sparkText()
+          .noteRows(
+              List.of(SCHEMA, view),
+              call.path("function").asText(),
+              feed.table().name(),
+              feed.definition().withHidden(ChangeFeed.COLUMNS).schema().fields());
     } catch (TealrunException e) {
       throw e.withMessage(place(call, statement) + ": " + e.getMessage(), e);
     }

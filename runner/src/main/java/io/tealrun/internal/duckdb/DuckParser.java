@@ -63,7 +63,7 @@ public final class DuckParser implements QueryParser, AutoCloseable {
   }
 
   /** The query's plan with its types and casts, before optimizing; empty if DuckDB gives none. */
-  Optional<SyntaxTree> plan(String query) {
+  public Optional<SyntaxTree> plan(String query) {
     return read(session().strings("SELECT json_serialize_plan(" + string(query) + COMPACT).get(0))
         .map(json -> SyntaxTree.of(query, json));
   }

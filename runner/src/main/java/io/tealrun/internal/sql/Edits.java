@@ -27,7 +27,7 @@ public final class Edits {
   }
 
   /** Where an offset into the result of {@link #apply} was before; -1 if it is in new text. */
-  int origin(int offset) {
+  public int origin(int offset) {
     int growth = 0;
     for (Edit edit : edits) {
       if (offset < edit.start() + growth) {

@@ -172,7 +172,7 @@ public final class Statement {
   }
 
   /** What to add to an offset in this part to get the offset in the whole that it was cut from. */
-  int offsetIn(Statement whole) {
+  public int offsetIn(Statement whole) {
     return start - whole.start;
   }
 

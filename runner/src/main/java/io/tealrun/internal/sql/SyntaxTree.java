@@ -81,7 +81,8 @@ public record SyntaxTree(JsonNode root, IntUnaryOperator offsets, IntUnaryOperat
     return nodes().stream().map(SyntaxTree::compared).filter(not(List::isEmpty)).toList();
   }
 
-  private static List<JsonNode> compared(JsonNode node) {
+  /** The operands of a comparison, BETWEEN or IN with a list; empty for any other node. */
+  public static List<JsonNode> compared(JsonNode node) {
     if (node.path("class").asText().equals("COMPARISON")) {
       return List.of(node.path("left"), node.path("right"));
     } else if (node.path("class").asText().equals("BETWEEN")) {

@@ -1,0 +1,250 @@
+package io.tealrun.internal.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.TextComparisons.Unpadded;
+import io.tealrun.internal.delta.DeltaType.BoundedString;
+import io.tealrun.internal.delta.DeltaType.Primitive;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.scan.TableScan;
+import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.RowStatement;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.SyntaxTree;
+import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.sql.Tokenizer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Keeps a session's statements from comparing Spark's CHAR(n) and collated columns otherwise than
+ * Spark does. It pads the literals that Spark would pad, and refuses any other comparison that
+ * could differ. A statement that reads no such table costs nothing.
+ */
+final class SparkText {
+  /**
+   * A CHAR(n) or collated column, of the table that statements reach by the word {@code calledAs}.
+   */
+  private record Column(String calledAs, String table, Field field) {}
+
+  private final Session session;
+  private final DuckParser parser;
+  private final TableViews views;
+  private final TypedPlans plans;
+  private final Set<Column> columns = new LinkedHashSet<>();
+
+  /** The statements that have made the session's views and macros. */
+  private final Set<Statement> definitions = new LinkedHashSet<>();
+
+  SparkText(Session session, TableViews views) {
+    this.session = session;
+    this.parser = new DuckParser(session);
+    this.views = views;
+    this.plans = new TypedPlans(session);
+  }
+
+  /** Notes the view that shows a table to users' SQL, given the SQL of its name. */
+  void noteTable(String view, TableScan scan) {
+    List<String> name = parts(view);
+    noteRows(
+        name, name.get(name.size() - 1), scan.table().name(), scan.definition().schema().fields());
+  }
+
+  /**
+   * As {@link #noteTable}, for any rows of a table that SQL gets by a word, such as a function's
+   * name.
+   */
+  void noteRows(List<String> view, String calledAs, String table, List<Field> fields) {
+    plans.add(view, fields, MarkedText::valueOf);
+    fields.stream()
+        .filter(MarkedText::isIn)
+        .forEach(field -> columns.add(new Column(calledAs, table, field)));
+  }
+
+  /** Notes a view for tealrun's own SQL, which compares bytes on purpose, and gives it back. */
+  String noteOwn(String view, TableScan scan) {
+    List<Field> fields = new ArrayList<>(scan.definition().schema().fields());
+    if (scan.hasPositions()) {
+      fields.add(Field.of(TableScan.FILE_NUMBER, Primitive.LONG));
+      fields.add(Field.of(TableScan.ROW_POSITION, Primitive.LONG));
+    }
+    plans.add(parts(view), fields, field -> "NULL::" + field.type().sql());
+    return view;
+  }
+
+  private static List<String> parts(String name) {
+    return new TokenCursor(Tokenizer.significant("view", name)).dottedName();
+  }
+
+  /** The statement, whose names are bound, with its literals padded. */
+  Statement fit(Statement statement) {
+    ParsedStatement parsed = statement.parsed();
+    if (parsed instanceof ParsedStatement.CreateView
+        || parsed instanceof ParsedStatement.CreateMacro) {
+      definitions.add(statement);
+    }
+    Statement query = columns.isEmpty() ? null : queryIn(statement).orElse(null);
+    if (query == null) {
+      return statement;
+    }
+    Set<String> words = wordsBehind(query);
+    boolean mayReadAny =
+        query.references(parser).mayReadUnnamedTables()
+            || words.contains("query")
+            || words.contains("query_table");
+    List<Column> read =
+        columns.stream()
+            .filter(column -> mayReadAny || words.contains(lowerCase(column.calledAs())))
+            .toList();
+    if (read.isEmpty()) {
+      return statement;
+    }
+    views.prepareColumns();
+    SyntaxTree plan =
+        query.references(parser).has(Effect.Kind.DYNAMIC_PIVOT)
+            ? null
+            : plans.plan(query).orElse(null);
+    if (plan == null) {
+      checkUnplanned(query, read, words);
+      return statement;
+    }
+    var comparisons = new TextComparisons(plan);
+    comparisons.collated().ifPresent(part -> refuseCollated(query, part, read));
+    List<Unpadded> unpadded = comparisons.unpadded();
+    if (unpadded.isEmpty()) {
+      return statement;
+    }
+    Map<Integer, BoundedString> types = new HashMap<>();
+    for (Unpadded comparison : unpadded) {
+      int start = plan.startOf(comparison.operand());
+      if (start >= 0 && comparison.isOfColumn()) {
+        types.put(start + query.offsetIn(statement), comparison.type());
+      }
+    }
+    Statement padded =
+        statement
+            .syntaxTree(parser)
+            .map(tree -> new CharLiterals(tree, types).padIn(statement))
+            .orElse(statement);
+    if (padded.equals(statement)) {
+      throw cannotPad(query, unpadded.get(0), read);
+    }
+    // A position in a view or a macro may have passed for one in the statement, and is still there.
+    return fit(padded);
+  }
+
+  /** A macro is judged where it is called. */
+  private static Optional<Statement> queryIn(Statement statement) {
+    ParsedStatement parsed = statement.parsed().unexplained();
+    if (parsed instanceof ParsedStatement.Insert || RowStatement.isOne(parsed)) {
+      return Optional.of(parsed.statement());
+    } else if (parsed instanceof ParsedStatement.CopyTo copy) {
+      return Optional.of(copy.rows());
+    }
+    return parsed instanceof ParsedStatement.CreateMacro ? Optional.empty() : parsed.query();
+  }
+
+  /** The words of a query, and of the views and macros that it may use. */
+  private Set<String> wordsBehind(Statement query) {
+    Set<String> words = new HashSet<>();
+    Set<Statement> reached = new HashSet<>();
+    for (List<Statement> next = List.of(query); !next.isEmpty(); ) {
+      next.forEach(part -> part.words().forEach(word -> words.add(lowerCase(word))));
+      next =
+          definitions.stream()
+              .filter(
+                  made ->
+                      words.contains(lowerCase(made.parsed().targetName())) && reached.add(made))
+              .toList();
+    }
+    return words;
+  }
+
+  /**
+   * Without a plan, only a query that names none of the CHAR(n) columns, and reads no collated one,
+   * is safe.
+   */
+  private void checkUnplanned(Statement query, List<Column> read, Set<String> words) {
+    if (!query.references(parser).has(Effect.Kind.DYNAMIC_PIVOT)) {
+      session.execute(
+          "EXPLAIN "
+              + query
+                  .text()); // Throws if it has no plan because it is wrong, or lacks something yet.
+    }
+    for (Column column : read) {
+      if (MarkedText.collationIn(column.field()).isPresent()
+          || words.contains(lowerCase(column.field().name()))) {
+        throw new QueryException(
+            "%s: tealrun cannot tell whether the statement compares %s as Spark does. Write any COLLATE straight after the column, list a PIVOT's values with IN, and read files outside views and macros."
+                .formatted(query.place(), label(column)));
+      }
+    }
+  }
+
+  /**
+   * The columns of a kind that a part of a plan names; all of that kind if the query has renamed
+   * them.
+   */
+  private static List<Column> namedIn(JsonNode part, List<Column> read, Predicate<Field> kind) {
+    List<String> names = part.findValuesAsText("alias");
+    List<Column> all = read.stream().filter(column -> kind.test(column.field())).toList();
+    List<Column> named =
+        all.stream()
+            .filter(column -> names.stream().anyMatch(column.field().name()::equalsIgnoreCase))
+            .toList();
+    return named.isEmpty() ? all : named;
+  }
+
+  private static void refuseCollated(Statement query, JsonNode part, List<Column> read) {
+    List<Column> suspects = namedIn(part, read, field -> MarkedText.collationIn(field).isPresent());
+    if (suspects.isEmpty()) {
+      return; // The collation is the query's own.
+    }
+    throw new QueryException(
+        "%s: The statement names %s where it compares, groups, sorts or searches text, which tealrun does by its bytes. Say how to compare it, with COLLATE NOCASE or COLLATE \"binary\" after the column. GROUP BY ALL ignores that, so list the keys."
+            .formatted(query.place(), labels(suspects)));
+  }
+
+  private static QueryException cannotPad(Statement query, Unpadded unpadded, List<Column> read) {
+    BoundedString type = unpadded.type();
+    List<Column> suspects =
+        namedIn(
+            unpadded.comparison(), read, field -> MarkedText.charsIn(field).anyMatch(type::equals));
+    return new QueryException(
+        "%s: The statement compares %s with text that may not have %s characters. tealrun can pad only a literal that is written beside the column. Put rtrim(…) around both sides."
+            .formatted(query.place(), labels(suspects), type.length()));
+  }
+
+  private static String labels(List<Column> suspects) {
+    return suspects.stream().map(SparkText::label).distinct().collect(joining(" or "));
+  }
+
+  private static String label(Column column) {
+    Field field = column.field();
+    return "%2$s (%3$s, in %1$s)"
+        .formatted(
+            column.table(),
+            field.name(),
+            MarkedText.collationIn(field)
+                .map(name -> "collation " + name)
+                .orElseGet(() -> MarkedText.charsIn(field).findFirst().orElseThrow().spelling()));
+  }
+
+  private static String lowerCase(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}

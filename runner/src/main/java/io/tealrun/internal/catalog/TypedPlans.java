@@ -1,0 +1,109 @@
+package io.tealrun.internal.catalog;
+
+import static io.tealrun.internal.sql.Quote.identifier;
+import static java.util.stream.Collectors.joining;
+
+import io.tealrun.Column;
+import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.sql.Edits;
+import io.tealrun.internal.sql.FileArgument;
+import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.SyntaxTree;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Has DuckDB plan a query as if its tables and files had no rows, and its text had {@linkplain
+ * MarkedText marks}. DuckDB gives no typed plan of a query that reads a file.
+ */
+final class TypedPlans {
+  private static final String HIDDEN = "tealrun_hidden_";
+
+  /**
+   * A view of the session's own catalog, with the SQL that gives the select list of its stand-in.
+   */
+  private record View(String schema, String name, Supplier<String> columns) {}
+
+  private final Session session;
+  private final Map<String, View> views = new LinkedHashMap<>();
+
+  TypedPlans(Session session) {
+    this.session = session;
+  }
+
+  /** Notes a view of a table's rows. {@code name} is its dotted name in the session's catalog. */
+  void add(List<String> name, List<Field> columns, Function<Field, String> value) {
+    String schema =
+        session.catalog() + "." + identifier(name.size() > 1 ? name.get(name.size() - 2) : "main");
+    String last = identifier(name.get(name.size() - 1));
+    views.put(
+        Names.fold(schema + "." + last),
+        new View(
+            schema,
+            last,
+            () ->
+                columns.stream()
+                    .map(column -> value.apply(column) + " AS " + identifier(column.name()))
+                    .collect(joining(", "))));
+  }
+
+  /**
+   * The plan, with positions in the query; empty if DuckDB gives none. Every view must be defined.
+   */
+  Optional<SyntaxTree> plan(Statement query) {
+    var parser = new DuckParser(session);
+    Edits edits = withoutFiles(query, query.references(parser).positions().files());
+    Deque<String> undo = new ArrayDeque<>();
+    try {
+      for (View view : views.values()) {
+        String name = view.schema() + "." + view.name();
+        String hidden = HIDDEN + undo.size();
+        session.execute("ALTER VIEW " + name + " RENAME TO " + hidden);
+        undo.push(
+            "DROP VIEW IF EXISTS %s; ALTER VIEW %s.%s RENAME TO %s"
+                .formatted(name, view.schema(), hidden, view.name()));
+        session.execute("CREATE VIEW " + name + " AS SELECT " + view.columns().get());
+      }
+      return parser.plan(edits.apply().text()).map(plan -> plan.mapped(edits::origin));
+    } finally {
+      undo.forEach(session::execute);
+    }
+  }
+
+  private Edits withoutFiles(Statement query, List<FileArgument> files) {
+    var edits = new Edits(query);
+    int replacedUpTo = 0;
+    for (FileArgument.Reader reader :
+        files.stream().flatMap(file -> file.reader().stream()).toList()) {
+      if (reader.start() >= replacedUpTo) {
+        edits.replace(reader.start(), reader.end(), " (SELECT " + columnsOf(reader, query) + ")");
+        replacedUpTo = reader.end();
+      }
+    }
+    return edits;
+  }
+
+  private String columnsOf(FileArgument.Reader reader, Statement query) {
+    List<Column> columns =
+        new ArrayList<>(
+            session.describe("FROM " + query.text().substring(reader.start(), reader.end())));
+    // A reader offers this one unasked.
+    if (query.hasAny("filename")
+        && columns.stream().noneMatch(column -> column.name().equalsIgnoreCase("filename"))) {
+      columns.add(new Column("filename", "VARCHAR"));
+    }
+    return columns.stream()
+        .map(column -> "NULL::" + column.type() + " AS " + identifier(column.name()))
+        .collect(joining(", "));
+  }
+}
