@@ -8,14 +8,45 @@ import io.tealrun.Column;
 import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
+import io.tealrun.internal.sql.Names;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Shows stored views in a session's {@code information_schema}, as stand-ins that have their
- * columns. Making the views themselves would show their inner schemas too.
+ * Fits DuckDB's {@code information_schema} to one session, by leaving out other sessions' objects
+ * and adding the stored views.
  */
 record InformationSchema(Session session, Sessions sessions, TableViews tables) {
+  private static final String SCHEMA = "#listings";
+
+  /**
+   * Makes a view of one of its listings without other sessions' objects, and gives its name; empty
+   * for any other name.
+   */
+  Optional<String> ownListing(List<String> name) {
+    String key = Names.key(name);
+    if (!key.matches("information_schema\\.(tables|columns|views|schemata)")) {
+      return Optional.empty();
+    }
+    boolean ofSchemas = key.endsWith(".schemata");
+    String listing = key.substring(key.indexOf('.') + 1);
+    session.defineView(
+        tables.createSchema(SCHEMA),
+        listing,
+        "FROM system.%1$s WHERE %2$s <> %3$s AND (%4$s = %5$s OR NOT regexp_full_match(%4$s, 'tealrun_[0-9]+'))"
+            .formatted(
+                key,
+                ofSchemas ? "schema_name" : "table_schema",
+                string(SCHEMA),
+                ofSchemas ? "catalog_name" : "table_catalog",
+                string(session.catalog())));
+    return Optional.of(identifier(SCHEMA) + "." + identifier(listing));
+  }
+
+  /**
+   * Adds stand-ins that have their columns. Making the views themselves would show their inner
+   * schemas too.
+   */
   void addStoredViews() {
     var views = new StoredViews(sessions.lakehouse());
     for (String schema : views.schemas()) {

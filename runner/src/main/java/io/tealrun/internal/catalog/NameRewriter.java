@@ -133,6 +133,11 @@ record NameRewriter(
       throw new QueryException(
           "Write t AT (VERSION => 3), t AT (TIMESTAMP => '2024-01-31') or delta_scan('path', version => 3).");
     } else if (!name.isEmpty() && table.asOf().isEmpty()) {
+      Optional<String> listing = catalog.listing(name);
+      if (listing.isPresent()) {
+        catalog.load(name);
+        return listing;
+      }
 
       CatalogEntry entry = table.needsRewriting() ? catalog.resolve(name).orElse(null) : null;
       if (entry == null || entry.layer() == Catalog.Layer.TASK) {

@@ -117,6 +117,11 @@ final class SessionCatalog {
     return stored.load(name);
   }
 
+  /** The view that is to be read in place of a listing of {@code information_schema}. */
+  Optional<String> listing(List<String> name) {
+    return informationSchema.ownListing(name);
+  }
+
   SparkText sparkText() {
     return sparkText;
   }
