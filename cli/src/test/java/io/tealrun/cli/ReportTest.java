@@ -77,7 +77,7 @@ class ReportTest {
           """
       FROM people                     | append, checks: [{sql: FROM $result}] | failed on 2 rows.
       SELECT 1 id, name FROM people   | append, checks: [{not_null: [id]}, {accepted_values: {name: [x]}}] | failed on 2 rows.
-      SELECT name FROM people         | merge, key: [name]                    | The repeated keys make 1 row.
+      SELECT name FROM people         | merge, key: [name]                    | It repeats 1 key.
       FROM people                     | replace_where, where: id = 0          | It fails for 2 rows.
       SELECT name AS id FROM people   | append                                | Column id is INTEGER, which cannot hold a value exactly.
       SELECT name::INT id FROM people | append                                | Conversion Error: …

@@ -42,6 +42,11 @@ record BadRows(String summary, String examples) {
     return new BadRows(problem + summary, examples);
   }
 
+  /** The same rows, counted as what each stands for, such as a key. */
+  BadRows countedAs(String noun) {
+    return new BadRows(summary.replace("row", noun), examples);
+  }
+
   /** The error whose message ends with these rows. */
   CheckFailedException failure(String problem) {
     BadRows rows = after(problem);

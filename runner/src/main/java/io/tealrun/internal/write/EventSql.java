@@ -116,7 +116,12 @@ record EventSql(RowWriter writer, List<Field> keys, List<Field> sequence) {
   }
 
   void refuse(String badRows, String problem) {
-    writer.refuse(writer.sql(badRows), "Cannot write " + writer.table().name() + ". " + problem);
+    refuse(badRows, problem, "row");
+  }
+
+  void refuse(String badRows, String problem, String noun) {
+    writer.refuse(
+        writer.sql(badRows), "Cannot write " + writer.table().name() + ". " + problem, noun);
   }
 
   Session duckdb() {

@@ -95,12 +95,12 @@ final class Events {
     sql.refuse(
         "SELECT %1$s, count(*) AS times FROM %2$s GROUP BY %1$s, %3$s HAVING count(*) > 1"
             .formatted(sql.key(), all, VERSION),
-        "The query returns a key (%s) more than once, so it is not clear which row should win. Order the rows with sequence_by%s. The repeated keys make "
+        "The query returns a key (%s) more than once, so it is not clear which row should win. %sOrder the rows with sequence_by%s. It repeats "
             .formatted(
                 String.join(", ", request.options().key()),
-                columns.feed().isEmpty()
-                    ? ""
-                    : ", or mend the source and run with --full-refresh"));
+                columns.feed().isEmpty() ? KeyedWrite.adviceOnChanges(write.transaction()) : "",
+                columns.feed().isEmpty() ? "" : ", or mend the source and run with --full-refresh"),
+        "key");
     if (retractions().isPresent()) {
       // In a view, its comparisons would slow every later statement: see ComparisonFault.
       sql.keep(TABLE, "FROM " + standing);
@@ -226,9 +226,10 @@ final class Events {
             : "";
     sql.refuse(
         "SELECT DISTINCT %s FROM %s".formatted(EventSql.names("e.", sql.identity()), events),
-        "%s with the same key%s, so it is not clear which should win. %s.%s They make "
+        "%s with the same key%s, so it is not clear which should win. %s.%s That holds for "
             .formatted(
-                problem, sql.sequence().isEmpty() ? "" : " and sequence", cure, ofRetractions));
+                problem, sql.sequence().isEmpty() ? "" : " and sequence", cure, ofRetractions),
+        "event");
   }
 
   /**

@@ -54,6 +54,13 @@ record KeyedWrite(WriteRequest request, Transaction transaction, QuerySchema que
     }
   }
 
+  /** A sentence for the error of a repeated key, if an update's two rows may be the cause. */
+  static String adviceOnChanges(Transaction transaction) {
+    return transaction.changes().areRead()
+        ? "To apply the updates and deletes of changes(), select _change_type and _commit_version too. "
+        : "";
+  }
+
   /** The column that the key names, if rows can be matched by it. */
   private static Field key(Struct given, String name) {
     Field key = TargetDefinition.column(given, "key", name);

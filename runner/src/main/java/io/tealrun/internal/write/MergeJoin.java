@@ -54,7 +54,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
   /** Merges the query's rows, which have been staged. */
   StagedRows stageFromSource(Transaction transaction, List<Field> sortBy) {
     writer.session().defineView(SOURCE, writer.scan(transaction.staged()).as(TableScan.Kind.FILES));
-    Keys source = checkKeys();
+    Keys source = checkKeys(transaction);
     var changes = new RowChanges(writer, transaction.readFiles());
     upsert(changes, source, /* withUnchanged= */ true);
     return new RowChangeWriter(transaction, changes, sortBy)
@@ -64,7 +64,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
 
   /** Merges the rows of {@link #keepSource}. */
   StagedRows stage(Transaction transaction, List<Field> sortBy) {
-    Keys source = checkKeys();
+    Keys source = checkKeys(transaction);
     var changes = new RowChanges(writer, transaction.readFiles());
     upsert(changes, source, hasChecks());
     if (request.options().deleteMissing()) {
@@ -221,7 +221,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
   }
 
   /** Refuses keys that are NULL or repeated. */
-  private Keys checkKeys() {
+  private Keys checkKeys(Transaction transaction) {
     String columns = each(key -> key, ", ");
     String isNull = each(key -> key + " IS NULL", " OR ");
     String grouped =
@@ -234,24 +234,26 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
       return found;
     }
     String names = keys.stream().map(Field::name).collect(joining(", "));
-    refuse("FROM " + SOURCE + " WHERE " + isNull, "The key (" + names + ") is NULL in ");
+    refuse("FROM " + SOURCE + " WHERE " + isNull, "The key (" + names + ") is NULL in ", "row");
     refuse(
         "SELECT %s, tealrun_times AS times FROM (%s) WHERE tealrun_times > 1"
             .formatted(columns, grouped),
         "The query returns a key ("
             + names
             + ") more than once, so it is not clear which row should win. "
+            + KeyedWrite.adviceOnChanges(transaction)
             + (request.newFiles().isPresent()
                 ? "To let the last file win, write SELECT * EXCLUDE (filename) FROM read_csv($new_files, filename = true) QUALIFY rank() OVER (PARTITION BY %s ORDER BY filename DESC) = 1. "
                     .formatted(columns)
                 : "")
-            + "The repeated keys make ");
+            + "It repeats ",
+        "key");
     throw new IllegalStateException("A bad key was counted, but not found.");
   }
 
-  private void refuse(String badRows, String problem) {
+  private void refuse(String badRows, String problem, String noun) {
     writer.refuse(
-        writer.sql(badRows), "Cannot merge into " + writer.table().name() + ". " + problem);
+        writer.sql(badRows), "Cannot merge into " + writer.table().name() + ". " + problem, noun);
   }
 
   private ComputedValues computed() {

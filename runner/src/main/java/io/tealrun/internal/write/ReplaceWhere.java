@@ -120,8 +120,9 @@ final class ReplaceWhere extends QueryWrite {
               .formatted(column, writer.view(files.get()), where.text());
       writer.refuse(
           where.withText(conflated),
-          "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. Such texts make "
-              .formatted(writer.table().name(), String.join(".", name)));
+          "Cannot write %s. where compares the text %s with a number, which different texts equal. Quote the value, or cast the column if that is meant. That holds for "
+              .formatted(writer.table().name(), String.join(".", name)),
+          "number");
     }
   }
 

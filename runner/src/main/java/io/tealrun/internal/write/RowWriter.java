@@ -105,9 +105,14 @@ public record RowWriter(
 
   /** Fails if the query returns rows, with a message that goes on to count and show them. */
   void refuse(Statement badRows, String problem) {
+    refuse(badRows, problem, "row");
+  }
+
+  /** The same, for rows of which each stands for a key or the like. */
+  void refuse(Statement badRows, String problem, String noun) {
     Optional<BadRows> found = BadRows.find(session, badRows);
     if (found.isPresent()) {
-      throw found.get().failure(problem);
+      throw found.get().countedAs(noun).failure(problem);
     }
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.Column;
 import io.tealrun.Mode;
 import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
@@ -85,15 +86,22 @@ final class TypedEvents {
                     (column.type().matches("\"?NULL\"?") ? "NULL AS " : "")
                         + identifier(column.name()))
             .collect(joining(", ", "SELECT ", " FROM " + RAW + " WHERE NOT " + retracts()));
-    write
-        .transaction()
-        .session()
-        .followUp(
-            when.withText(
-                "SELECT %s FROM (%s)".formatted(selection(when.text() + " IS TRUE"), raw)),
-            rows ->
-                sql.duckdb()
-                    .keep("CREATE OR REPLACE TEMP TABLE " + TABLE + " AS " + converted(rows)));
+    LakehouseSession session = write.transaction().session();
+    try {
+      session.followUp(
+          request
+              .query()
+              .withText("SELECT %s FROM (%s)".formatted(selection(when.text() + " IS TRUE"), raw)),
+          rows ->
+              sql.duckdb()
+                  .keep("CREATE OR REPLACE TEMP TABLE " + TABLE + " AS " + converted(rows)));
+    } catch (QueryException e) {
+      // The error is placed at the query, unless the predicate fails by itself too.
+      session.followUp(
+          when.withText("SELECT count(*) FROM (%s) WHERE %s".formatted(raw, when.text())),
+          sql.duckdb()::keep);
+      throw e;
+    }
     sql.duckdb().execute("DROP TABLE " + RAW);
   }
 
