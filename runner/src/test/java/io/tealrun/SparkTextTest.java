@@ -112,6 +112,17 @@ class SparkTextTest {
   }
 
   @Test
+  void aMergeFromAViewDoesNotCompareUnpadded() {
+    sql("CREATE TABLE u AS SELECT 1 AS id; CREATE VIEW v AS FROM t");
+    String merge = "MERGE INTO u USING v ON u.id = v.id WHEN MATCHED AND %s = 'a' THEN DELETE";
+
+    assertThatThrownBy(() -> sql(merge.formatted("v.c"))).hasMessageContaining("rtrim");
+    sql(merge.formatted("rtrim(v.c)"));
+
+    assertThat(lake.rows("FROM u")).isEmpty();
+  }
+
+  @Test
   void aComparisonThatNeedsACollationIsRefused() {
     sql("CREATE VIEW renamed AS SELECT k || '!' AS shout FROM t");
 

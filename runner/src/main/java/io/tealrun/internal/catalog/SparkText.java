@@ -13,6 +13,7 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableScan;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Effect;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.RowStatement;
 import io.tealrun.internal.sql.Statement;
@@ -125,9 +126,15 @@ final class SparkText {
     var comparisons = new TextComparisons(plan);
     comparisons.collated().ifPresent(part -> refuseCollated(query, part, read));
     List<Unpadded> unpadded = comparisons.unpadded();
-    if (unpadded.isEmpty()) {
-      return statement;
-    }
+    return unpadded.isEmpty() ? statement : pad(statement, query, plan, unpadded, read);
+  }
+
+  private Statement pad(
+      Statement statement,
+      Statement query,
+      SyntaxTree plan,
+      List<Unpadded> unpadded,
+      List<Column> read) {
     Map<Integer, BoundedString> types = new HashMap<>();
     for (Unpadded comparison : unpadded) {
       int start = plan.startOf(comparison.operand());
@@ -140,11 +147,23 @@ final class SparkText {
             .syntaxTree(parser)
             .map(tree -> new CharLiterals(tree, types).padIn(statement))
             .orElse(statement);
-    if (padded.equals(statement)) {
+    if (padded.equals(statement) || mergesFromCopy(query, read)) {
       throw cannotPad(query, unpadded.get(0), read);
     }
     // A position in a view or a macro may have passed for one in the statement, and is still there.
     return fit(padded);
+  }
+
+  /**
+   * A MERGE compares a copy of its source, and pads literals for that only if it can find the table
+   * by its name.
+   */
+  private static boolean mergesFromCopy(Statement query, List<Column> read) {
+    Set<String> words = query.words();
+    return query.parsed() instanceof ParsedStatement.Merge
+        && read.stream()
+            .map(Column::calledAs)
+            .anyMatch(word -> word.equals("delta_scan") || !words.contains(Names.fold(word)));
   }
 
   /** A macro is judged where it is called. */
@@ -225,7 +244,7 @@ final class SparkText {
         namedIn(
             unpadded.comparison(), read, field -> MarkedText.charsIn(field).anyMatch(type::equals));
     return new QueryException(
-        "%s: The statement compares %s with text that may not have %s characters. tealrun can pad only a literal that is written beside the column. Put rtrim(…) around both sides."
+        "%s: The statement compares %s with text that may not have %s characters. tealrun cannot pad it here. Put rtrim(…) around both sides."
             .formatted(query.place(), labels(suspects), type.length()));
   }
 
