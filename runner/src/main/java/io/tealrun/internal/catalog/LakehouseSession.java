@@ -191,7 +191,8 @@ public final class LakehouseSession implements AutoCloseable {
       // It has to find its files from whichever folder it is used in.
       Statement definition = rewriter.resolvePaths(lasting, baseFolder, new Edits(lasting));
       return effects.runShared(
-          definition.parsed(), () -> start(definition, Optional.empty(), maker(definition)));
+          definition.parsed(),
+          () -> start(definition, Optional.empty(), effects.maker(definition)));
     }
     return effects.runShared(statement, () -> query(lasting, session::keep));
   }
@@ -306,18 +307,9 @@ public final class LakehouseSession implements AutoCloseable {
   /** Makes a view or a macro of the connection, for the statement that is being bound. */
   private void define(Statement definition) {
     clock.holdFor(definition.references(parser));
-    files.during(definition, () -> bindAndRun(definition, Optional.empty(), maker(definition)));
+    files.during(
+        definition, () -> bindAndRun(definition, Optional.empty(), effects.maker(definition)));
     session.expectSpelledOut(false); // What holds for its body need not hold for that statement.
-  }
-
-  /** What runs the final text of a view's or a macro's definition. */
-  private Function<String, KeptRows> maker(Statement definition) {
-    return definition.parsed() instanceof CreateView view
-            && view.target().size() == 1
-            && !view.temporary()
-            && view.query().isPresent()
-        ? sql -> session.createView(view.targetName(), view.query().get().text(), sql)
-        : session::keep;
   }
 
   private <T> T start(Statement statement, Optional<Path> base, Function<String, T> action) {

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -153,6 +154,16 @@ final class SessionEffects {
       session.createView(name, "SELECT 1", "CREATE VIEW " + identifier(name) + " AS SELECT 1");
     }
     return runIn(connection, effect, run);
+  }
+
+  /** What runs the final text of a view's or a macro's definition. */
+  Function<String, KeptRows> maker(Statement definition) {
+    return definition.parsed() instanceof CreateView view
+            && view.target().size() == 1
+            && !view.temporary()
+            && view.query().isPresent()
+        ? sql -> session.createView(view.targetName(), view.query().get().text(), sql)
+        : session::keep;
   }
 
   /** Saves what later sessions need of a statement that has run, and gives the one to remember. */
