@@ -213,17 +213,17 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** The name of a new view, which SQL given to {@link #followUp} can read. */
   public String view(TableScan source) {
-    return catalog.sparkText().noteOwn(views.addApart(source), source);
+    return catalog.sparkText().noteOwn(views.own().add(source), source);
   }
 
   /** As {@link #view}, for SQL that keeps to the rows within these ranges. */
   public String view(TableScan source, List<ColumnRange> ranges) {
-    return catalog.sparkText().noteOwn(views.addApart(source, ranges), source);
+    return catalog.sparkText().noteOwn(views.own().add(source, ranges), source);
   }
 
   /** As {@link #view}, of every row and column, and under this name. */
   public void defineView(String name, TableScan source) {
-    views.defineAs(name, source);
+    views.own().defineAs(name, source);
     catalog.sparkText().noteOwn(identifier(name), source);
   }
 
@@ -245,7 +245,7 @@ public final class LakehouseSession implements AutoCloseable {
     }
     clock.holdFor(references);
     catalog.loadFunctions(references);
-    return views.select(source, view -> query.apply(view).text());
+    return views.own().select(source, view -> query.apply(view).text());
   }
 
   /** The files of a scan that hold a column which its table has dropped. */

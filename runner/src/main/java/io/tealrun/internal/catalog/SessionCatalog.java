@@ -171,7 +171,7 @@ final class SessionCatalog {
   }
 
   private boolean isHere(List<String> name) {
-    return views.isOwn(name)
+    return views.own().has(name)
         || lakehouse.name(name).filter(table -> views.has(table.parts())).isPresent()
         || (name.size() == 1 && task.isShared(name));
   }
@@ -215,7 +215,7 @@ final class SessionCatalog {
 
   /** Loads a table or a view, and tells whether that made anything new. */
   boolean load(List<String> name) {
-    if (inStoredView || views.isOwn(name)) {
+    if (inStoredView || views.own().has(name)) {
       return false;
     } else if (name.size() == 2 && name.get(0).equalsIgnoreCase("information_schema")) {
       for (String schema : lakehouse.schemas()) {

@@ -95,7 +95,7 @@ public final class ChangeScan {
             type,
             TableScan.byFile(parts.stream().map(Part::version).toList()),
             TableScan.byFile(parts.stream().map(part -> part.time().toEpochMilli()).toList()),
-            views.addApart(scan));
+            views.own().add(scan));
   }
 
   /** Each distinct row of a commit, as many times as the table gained or lost it. */

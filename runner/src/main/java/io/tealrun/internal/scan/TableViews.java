@@ -23,7 +23,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +31,9 @@ import org.jspecify.annotations.Nullable;
  * view is given the files that the statement needs, and the statement's filters are recorded.
  */
 public final class TableViews {
-  private static final String OWN_SCHEMA = "main";
+  static final String OWN_SCHEMA = "main";
 
-  private static final class View {
+  static final class View {
     final String schema;
     final String name;
     final TableScan source;
@@ -63,39 +62,37 @@ public final class TableViews {
   private final Set<String> schemas = new HashSet<>(Set.of(OWN_SCHEMA));
   private final Map<String, String> schemasApart = new HashMap<>();
 
-  private final Set<String> ownNames = new HashSet<>();
   private final Map<String, ScanFilter> filters = new HashMap<>();
-  private int viewsApart;
+  private final OwnViews own;
 
   public TableViews(Session session, ScanProbe probe, LocalCopies copies, Footers footers) {
     this.footers = footers;
     this.copies = copies;
     this.session = session;
     this.probe = probe;
+    this.own = new OwnViews(session, this);
+  }
+
+  public OwnViews own() {
+    return own;
   }
 
   public boolean has(List<String> name) {
     return views.containsKey(name.stream().map(part -> part.toLowerCase(Locale.ROOT)).toList());
   }
 
-  /** Whether a name is that of a view for tealrun's own SQL. */
-  public boolean isOwn(List<String> name) {
-    return name.size() == 1 && ownNames.contains(name.get(0));
-  }
-
   /** Tells whether the view is new. */
   public boolean add(String schema, String table, TableScan source) {
-    List<String> key = List.of(schema, table.toLowerCase(Locale.ROOT));
-    if (views.containsKey(key)) {
+    if (views.containsKey(List.of(schema, table.toLowerCase(Locale.ROOT)))) {
       return false;
     }
     createSchema(schema);
-    register(key, new View(schema, table, source));
+    register(new View(schema, table, source));
     return true;
   }
 
-  private void register(List<String> key, View view) {
-    views.put(key, view);
+  void register(View view) {
+    views.put(List.of(view.schema, view.name.toLowerCase(Locale.ROOT)), view);
     record(view, ScanFilter.NONE);
   }
 
@@ -110,59 +107,6 @@ public final class TableViews {
   }
 
   /**
-   * Adds a view for tealrun's own SQL, and returns its name. The filters on a whole {@linkplain
-   * TableScan.Kind#TABLE table} are always worked out, and a statement must name that view itself,
-   * not through another view.
-   */
-  public String addApart(TableScan source) {
-    View view = viewApart(source);
-    String name = identifier(view.name);
-    if (source.kind() == TableScan.Kind.COPY) {
-      define(view, source.files());
-    } else {
-      view.usedOnlyAs = source.kind() == TableScan.Kind.TABLE ? name : null;
-      register(List.of(view.schema, view.name), view);
-    }
-    return name;
-  }
-
-  /**
-   * As above, for SQL that keeps to the rows within these ranges. No plan is needed to skip files
-   * by those, but only a plan tells which columns of a remote table to fetch.
-   */
-  public String addApart(TableScan source, List<ColumnRange> ranges) {
-    if (source.table().isRemote()) {
-      return addApart(source);
-    }
-    View view = viewApart(source);
-    List<ScanProbe.Filters> within = List.of(ColumnRange.filters(source.definition(), ranges));
-    record(view, ScanFilter.of(session, source.definition(), within));
-    boolean needsAll =
-        source.files().stream()
-            .allMatch(file -> ranges.stream().allMatch(range -> range.evidentlyOverlaps(file)));
-    define(
-        view,
-        needsAll
-            ? source.files()
-            : FileSkipping.select(session, source.definition(), source.files(), within));
-    return identifier(view.name);
-  }
-
-  /** Makes a view of all of a scan's files at once, under a name that tealrun's own SQL knows. */
-  public void defineAs(String name, TableScan source) {
-    define(ownView(name, source), source.files());
-  }
-
-  private View viewApart(TableScan source) {
-    return ownView("tealrun_apart_" + viewsApart++, source);
-  }
-
-  private View ownView(String name, TableScan source) {
-    ownNames.add(name);
-    return new View(OWN_SCHEMA, name, source);
-  }
-
-  /**
    * The rows that the statements so far could have used, by the URL of each table that has a view.
    * Scans of chosen files do not count, for no commit changes what those hold.
    */
@@ -170,7 +114,7 @@ public final class TableViews {
     return Map.copyOf(filters);
   }
 
-  private void record(View view, ScanFilter filter) {
+  void record(View view, ScanFilter filter) {
     if (view.source.kind() == TableScan.Kind.TABLE) {
       filters.merge(view.source.table().location().url(), filter, ScanFilter::or);
     }
@@ -262,29 +206,17 @@ public final class TableViews {
         unusedColumns(definition, scans));
   }
 
-  /**
-   * The files of a scan that could hold a row which a statement uses. None is opened, and nothing
-   * is recorded as read.
-   *
-   * @param statement gives the statement's text, from the name of a view of the scan
-   */
-  public List<DataFile> select(TableScan source, UnaryOperator<String> statement) {
-    View apart = viewApart(source);
-    List<View> probed = new ArrayList<>(List.of(apart));
-    String text = statement.apply(identifier(apart.name));
+  /** The filters by which a statement would read a view; empty if its plan cannot be known. */
+  Optional<List<ScanProbe.Filters>> filtersOn(View wanted, String statement) {
+    List<View> probed = new ArrayList<>(List.of(wanted));
     views.values().stream().filter(view -> view.usedOnlyAs == null).forEach(probed::add);
-    return scans(text, probed, /* isRetried= */ false)
+    return scans(statement, probed, /* isRetried= */ false)
         .map(
             scans ->
-                FileSkipping.select(
-                    session,
-                    source.definition(),
-                    source.files(),
-                    scans.stream()
-                        .filter(scan -> scan.tag() == 0)
-                        .map(ScanProbe.Scan::filters)
-                        .toList()))
-        .orElse(source.files());
+                scans.stream()
+                    .filter(scan -> scan.tag() == 0)
+                    .map(ScanProbe.Scan::filters)
+                    .toList());
   }
 
   /** The files of a scan that hold a column which its table has dropped, by their footers. */
@@ -331,7 +263,7 @@ public final class TableViews {
         .collect(toSet());
   }
 
-  private void define(View view, List<DataFile> files) {
+  void define(View view, List<DataFile> files) {
     define(view, files, Set.of());
   }
 

@@ -67,7 +67,7 @@ class TableScanTest {
             .formatted(
                 TableScan.FILE_NUMBER,
                 TableScan.ROW_POSITION,
-                views.addApart(TableScan.of(snapshot).withPositions()));
+                views.own().add(TableScan.of(snapshot).withPositions()));
     views.prepareFor(query);
 
     assertThat(session.strings(query)).containsExactly("13 1 3", "37 3 7");
@@ -91,15 +91,15 @@ class TableScanTest {
       """)
   void aFilterJudgesFilesThatTheScanNeverHad(String query, String selected) {
     for (int files = 0; files < 3; files++) {
-      views.prepareFor(query.replace("$t", views.addApart(scanOfFirst(files).withPositions())));
+      views.prepareFor(query.replace("$t", views.own().add(scanOfFirst(files).withPositions())));
       assertThat(selected(snapshot.definition())).isEqualTo(selected);
     }
   }
 
   @Test
   void filtersAddUpAndScansOfChosenFilesDoNotCount() {
-    String table = views.addApart(TableScan.of(snapshot));
-    views.prepareFor("FROM " + views.addApart(scanOfFirst(2).as(TableScan.Kind.FILES)));
+    String table = views.own().add(TableScan.of(snapshot));
+    views.prepareFor("FROM " + views.own().add(scanOfFirst(2).as(TableScan.Kind.FILES)));
     assertThat(filter()).isSameAs(ScanFilter.NONE);
 
     views.prepareFor("FROM " + table + " WHERE p = 1");
@@ -120,7 +120,7 @@ class TableScanTest {
   @Test
   void aFilterIsNotTrustedUnderOtherSettings() {
     session.execute("SET TimeZone = 'Asia/Tokyo'");
-    views.prepareFor("FROM " + views.addApart(TableScan.of(snapshot)) + " WHERE p >= 2");
+    views.prepareFor("FROM " + views.own().add(TableScan.of(snapshot)) + " WHERE p >= 2");
 
     assertThat(filter().select(session, snapshot.definition(), snapshot.files()))
         .isEqualTo(snapshot.files().subList(2, 4));
@@ -129,7 +129,7 @@ class TableScanTest {
 
   @Test
   void aFilterIsNotTrustedWithAnotherLayoutOrWithoutPartitionValues() {
-    views.prepareFor("FROM " + views.addApart(TableScan.of(snapshot)) + " WHERE p = 1");
+    views.prepareFor("FROM " + views.own().add(TableScan.of(snapshot)) + " WHERE p = 1");
     List<DataFile> unknown = List.of(DataFile.written("x.parquet", Map.of(), 1, "{}"));
 
     assertThat(selected(snapshot.definition().withPartitionColumns(List.of()))).isEqualTo("0123");
