@@ -225,6 +225,22 @@ class CharVarcharTest {
         .hasMessageContaining("not clear how it compares them");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "CREATE VIEW w AS SELECT c AS code, v FROM t",
+        "CREATE VIEW w(code) AS FROM t",
+        "CREATE VIEW dbo.inner_view AS FROM t; CREATE VIEW dbo.w(code) AS FROM inner_view"
+      })
+  void aMergesSourceMayBeAView(String view) {
+    lake.append("u", "SELECT unnest(['a', 'b']) AS v");
+    lake.con().sql(view);
+
+    lake.con().sql("MERGE INTO u USING w ON u.v = w.v WHEN MATCHED AND code = 'a' THEN DELETE");
+
+    assertThat(lake.rows("FROM u")).containsExactly("b");
+  }
+
   @Test
   void checksCompareAsSparkDoes() {
     ResultWriter write = lake.con().sql("SELECT 'x' AS c, 'y' AS p").write().mode(Mode.APPEND);

@@ -38,10 +38,10 @@ record ColumnScope(Map<String, Relation> tables, List<Relation> from, @Nullable 
       return columns.stream().filter(column -> column.name().equalsIgnoreCase(name)).findFirst();
     }
 
-    private Relation as(String name, JsonNode columnNames) {
+    Relation as(String name, List<String> columnNames) {
       List<Field> renamed = new ArrayList<>(columns);
       for (int i = 0; i < Math.min(columnNames.size(), renamed.size()); i++) {
-        renamed.set(i, renamed.get(i).withName(columnNames.get(i).asText()));
+        renamed.set(i, renamed.get(i).withName(columnNames.get(i)));
       }
       return new Relation(name, renamed, complete);
     }
@@ -50,13 +50,18 @@ record ColumnScope(Map<String, Relation> tables, List<Relation> from, @Nullable 
   /** What a name means. It is not {@code certain} if a nearer table may have such a column too. */
   record Found(Field field, boolean inStruct, boolean certain) {}
 
+  /** The scope outside any query. */
+  static ColumnScope of(Map<String, Relation> tables) {
+    return new ColumnScope(tables, List.of(), null);
+  }
+
   /** The scope after the definition of one more CTE. */
   ColumnScope with(JsonNode cte) {
     Map<String, Relation> more = new HashMap<>(tables);
     JsonNode definition = cte.path("value");
     more.put(
         Names.fold(cte.path("key").asText()),
-        result(queryIn(definition)).as("", definition.path("aliases")));
+        result(queryIn(definition)).as("", texts(definition.path("aliases"))));
     return new ColumnScope(more, from, outer);
   }
 
@@ -81,7 +86,12 @@ record ColumnScope(Map<String, Relation> tables, List<Relation> from, @Nullable 
   }
 
   private static List<Relation> named(Relation relation, JsonNode item, String ownName) {
-    return List.of(relation.as(item.path("alias").asText(ownName), item.path("column_name_alias")));
+    return List.of(
+        relation.as(item.path("alias").asText(ownName), texts(item.path("column_name_alias"))));
+  }
+
+  private static List<String> texts(JsonNode list) {
+    return list.valueStream().map(JsonNode::asText).toList();
   }
 
   private Relation table(List<String> name) {

@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.joining;
 import io.tealrun.Check;
 import io.tealrun.Column;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.sql.Quote;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.write.ColumnScope.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -50,10 +50,10 @@ record ForeignKey(Check.References check) {
     boolean own = refersToTarget(subject);
     List<Column> parents =
         own ? subject.columns() : session.followUp(table, session.duckdb()::describe);
-    Struct parentSchema =
+    Optional<Relation> parent =
         own || subject.target().isEmpty()
-            ? subject.schema()
-            : SparkStrings.schemaOf(session, tableName()).orElse(RowChecks.NO_TABLE);
+            ? Optional.of(Relation.of(subject.schema()))
+            : new NamedRelations(session).called(tableName());
     List<String> known = new ArrayList<>();
     List<String> same = new ArrayList<>();
     for (int i = 0; i < check.columns().size(); i++) {
@@ -63,7 +63,7 @@ record ForeignKey(Check.References check) {
       List<Field> stored =
           Stream.concat(
                   subject.schema().field(column.name()).stream(),
-                  parentSchema.field(key.name()).stream())
+                  parent.flatMap(relation -> relation.column(key.name())).stream())
               .toList();
       stored.forEach(
           field -> Collations.checkComparable(field, "references", Collations.USE_SQL_CHECK));

@@ -1,17 +1,13 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
-import io.tealrun.internal.catalog.CatalogEntry;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Edits;
-import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.Quote;
-import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.RowStatement;
 import io.tealrun.internal.sql.RowStatement.Clause;
 import io.tealrun.internal.sql.RowStatement.Expressions;
@@ -45,29 +41,10 @@ final class SparkStrings {
     this.subject = subject;
     tables.put(RowChecks.RESULT, Relation.of(own));
     // A predicate without a subquery is not worth another parse.
-    if (statement.text().startsWith(QUERY_START)
-        && !statement.from(QUERY_START.length()).hasAny("FROM", "TABLE", "PIVOT", "UNPIVOT")) {
-      return;
+    if (!statement.text().startsWith(QUERY_START)
+        || statement.from(QUERY_START.length()).hasAny("FROM", "TABLE", "PIVOT", "UNPIVOT")) {
+      tables.putAll(new NamedRelations(session).readBy(statement));
     }
-    References references = statement.references(parser);
-    Stream.concat(references.relations().stream(), references.feeds().stream())
-        .filter(name -> !name.equals(List.of(RowChecks.RESULT)))
-        .forEach(
-            name ->
-                schemaOf(session, name)
-                    .ifPresent(schema -> tables.put(Names.key(name), Relation.of(schema))));
-  }
-
-  /** The schema of the lakehouse table that a name in SQL means, if it means one. */
-  static Optional<Struct> schemaOf(LakehouseSession session, List<String> name) {
-    return session.connectionCatalog().candidates(name).stream()
-        .findFirst()
-        .flatMap(
-            entry ->
-                entry instanceof CatalogEntry.LakehouseTable table
-                    ? session.snapshots().definition(table.name())
-                    : Optional.empty())
-        .map(TableDefinition::schema);
   }
 
   /** The column's type, if that is CHAR(n). */
@@ -87,7 +64,7 @@ final class SparkStrings {
     var strings =
         new SparkStrings(
             session, schema, where.withText(QUERY_START + where.text()), where.place() + ": where");
-    return strings.areOrdinary()
+    return areOrdinary(strings.tables)
         ? where
         : where.withText(strings.fit(QUERY_START, where.text(), ""));
   }
@@ -96,37 +73,37 @@ final class SparkStrings {
   static Statement inDeleteWhen(LakehouseSession session, Statement query, Statement when) {
     var strings =
         new SparkStrings(session, RowChecks.NO_TABLE, query, when.place() + ": delete_when");
-    if (strings.areOrdinary()) {
+    if (areOrdinary(strings.tables)) {
       return when;
     }
     query
         .syntaxTree(strings.parser)
         .ifPresent(
-            tree -> strings.tables.put(RowChecks.RESULT, strings.scope().result(tree.root())));
+            tree ->
+                strings.tables.put(
+                    RowChecks.RESULT, ColumnScope.of(strings.tables).result(tree.root())));
     return when.withText(strings.fit(QUERY_START, when.text(), ""));
   }
 
   /** The query of a check, whose {@code $result} has that schema. */
   static Statement inCheck(LakehouseSession session, Struct schema, Statement query) {
     var strings = new SparkStrings(session, schema, query, query.place() + ": The check");
-    return strings.areOrdinary() ? query : query.withText(strings.fit("", query.text(), ""));
+    return areOrdinary(strings.tables) ? query : query.withText(strings.fit("", query.text(), ""));
   }
 
   /** A statement that changes a table with that schema. */
   static RowStatement inStatement(LakehouseSession session, Struct schema, RowStatement parts) {
     Statement whole = parts.parsed().statement();
     var strings = new SparkStrings(session, schema, whole, whole.place() + ": The statement");
-    return strings.areOrdinary() ? parts : strings.fit(parts);
+    return areOrdinary(strings.tables) ? parts : strings.fit(parts);
   }
 
-  private boolean areOrdinary() {
+  /** Whether all their strings compare by their bytes. */
+  static boolean areOrdinary(Map<String, Relation> tables) {
     return tables.values().stream()
-        .flatMap(table -> new Struct(table.columns()).allFields())
+        .flatMap(table -> table.columns().stream())
+        .flatMap(column -> Stream.concat(Stream.of(column), column.type().allFields()))
         .noneMatch(field -> field.collation().isPresent() || charType(field).isPresent());
-  }
-
-  private ColumnScope scope() {
-    return new ColumnScope(tables, List.of(), null);
   }
 
   /** Each part is read in a query that has just the tables which it can see. */
@@ -176,7 +153,7 @@ final class SparkStrings {
     Statement query = statement.withText(before + part + after);
     SyntaxTree tree = query.syntaxTree(parser).orElseThrow(() -> unparsed(query));
     var edits = new Edits(statement.withText(part));
-    StringComparisons.paddedLiterals(tree.root(), scope(), subject)
+    StringComparisons.paddedLiterals(tree.root(), ColumnScope.of(tables), subject)
         .forEach(
             (literal, text) -> {
               int start = tree.startOf(literal) - before.length();

@@ -9,7 +9,6 @@ import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.write.ColumnScope.Found;
 import io.tealrun.internal.write.ColumnScope.Relation;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -194,30 +193,18 @@ final class StringComparisons {
    * others.
    */
   private static List<List<JsonNode>> comparisons(JsonNode node) {
-    if (node.path("class").asText().equals("COMPARISON")) {
-      return bothWays(node.path("left"), node.path("right")).toList();
-    } else if (node.path("class").asText().equals("BETWEEN")) {
-      return Stream.of("lower", "upper")
-          .flatMap(bound -> bothWays(node.path("input"), node.path(bound)))
-          .toList();
-    } else if (node.path("type").asText().matches("COMPARE_(NOT_)?IN")) {
-      return List.of(node.path("children").valueStream().toList());
-    } else if (node.path("function_name").asText().equals("contains")
-        && node.at("/arguments/0/expression/function_name").asText().equals("list_value")) {
-      // This is how the parser spells IN with a list in square brackets.
-      List<JsonNode> operands = new ArrayList<>(List.of(node.at("/arguments/1/expression")));
-      node.at("/arguments/0/expression/arguments")
-          .forEach(item -> operands.add(item.path("expression")));
-      return List.of(operands);
-    } else if (node.path("function_name").asText().equalsIgnoreCase("nullif")
-        && node.path("arguments").size() == 2) {
+    if (node.path("function_name").asText().equalsIgnoreCase("nullif")) {
       return List.of(
           List.of(node.at("/arguments/0/expression"), node.at("/arguments/1/expression")));
     }
-    return List.of();
-  }
-
-  private static Stream<List<JsonNode>> bothWays(JsonNode one, JsonNode other) {
-    return Stream.of(List.of(one, other), List.of(other, one));
+    List<JsonNode> operands = SyntaxTree.compared(node);
+    if (!node.path("class").asText().matches("COMPARISON|BETWEEN")) {
+      return operands.isEmpty() ? List.of() : List.of(operands);
+    }
+    JsonNode first = operands.get(0);
+    return operands.stream()
+        .skip(1)
+        .flatMap(other -> Stream.of(List.of(first, other), List.of(other, first)))
+        .toList();
   }
 }
