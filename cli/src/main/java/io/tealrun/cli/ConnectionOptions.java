@@ -158,7 +158,7 @@ final class ConnectionOptions {
     }
   }
 
-  private boolean isNamed() {
+  boolean isNamed() {
     return workspace != null
         || lakehouse != null
         || host.variable("TEALRUN_LAKEHOUSE").isPresent()

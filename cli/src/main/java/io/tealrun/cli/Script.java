@@ -30,7 +30,7 @@ record Script(Tealrun con, Output output, Host host, UnaryOperator<String> rewri
 
   /** An error counts lines from the start of its own statement. */
   private static TealrunException placedInScript(TealrunException error, int firstLine) {
-    return new TealrunException(
+    return error.withMessage(
         PLACE
             .matcher(String.valueOf(error.getMessage()))
             .replaceFirst(place -> "SQL:" + (firstLine - 1 + Integer.parseInt(place.group(1)))),

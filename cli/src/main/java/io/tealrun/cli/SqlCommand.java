@@ -1,6 +1,7 @@
 package io.tealrun.cli;
 
 import io.tealrun.SqlScript;
+import io.tealrun.TableNotFoundException;
 import io.tealrun.Tealrun;
 import io.tealrun.TealrunException;
 import java.io.IOException;
@@ -51,6 +52,13 @@ final class SqlCommand extends LakehouseCommand {
         requireWhatItLists(con, script);
         new Script(con, output, host, UnaryOperator.identity()).run(script);
       }
+    } catch (TableNotFoundException e) {
+      throw connection.isNamed()
+          ? e
+          : e.withMessage(
+              e.getMessage()
+                  + " No lakehouse was given. Pass --workspace and --lakehouse, or set TEALRUN_WORKSPACE and TEALRUN_LAKEHOUSE.",
+              e);
     }
     return ExitCode.OK;
   }

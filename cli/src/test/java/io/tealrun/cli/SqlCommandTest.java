@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,5 +101,18 @@ class SqlCommandTest {
 
     assertThat(failed.status()).isEqualTo(2);
     assertThat(failed.err()).contains("goes on past Tables");
+  }
+
+  @Test
+  void aMissingTableIsPutDownToTheMissingLakehouse() {
+    assertThat(
+            List.of(
+                Invocation.of(Map.of(), "sql", "FROM revenue"),
+                Invocation.piped("FROM revenue;".getBytes(UTF_8), Map.of(), "sql")))
+        .allSatisfy(
+            query -> {
+              assertThat(query.status()).isEqualTo(1);
+              assertThat(query.err()).contains("revenue does not exist", "No lakehouse was given");
+            });
   }
 }
