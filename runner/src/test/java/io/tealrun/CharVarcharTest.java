@@ -232,13 +232,18 @@ class CharVarcharTest {
         "CREATE VIEW w(code) AS FROM t",
         "CREATE VIEW dbo.inner_view AS FROM t; CREATE VIEW dbo.w(code) AS FROM inner_view"
       })
-  void aMergesSourceMayBeAView(String view) {
-    lake.append("u", "SELECT unnest(['a', 'b']) AS v");
+  void deleteWhenKnowsAColumnThatComesThroughAView(String view) {
+    lake.append("u", "SELECT 'a' AS v");
     lake.con().sql(view);
 
-    lake.con().sql("MERGE INTO u USING w ON u.v = w.v WHEN MATCHED AND code = 'a' THEN DELETE");
+    lake.run(
+            lake.task("u", Mode.MERGE, "SELECT v, code FROM w")
+                .key("v")
+                .deleteWhen("code = 'a'")
+                .except("code"))
+        .orThrow();
 
-    assertThat(lake.rows("FROM u")).containsExactly("b");
+    assertThat(lake.rows("FROM u")).containsExactly("too long");
   }
 
   @Test
