@@ -70,8 +70,10 @@ public record InputFile(Path path, String name, List<String> partitions, String 
       return switch (compression) {
         // The JDK's stream takes a damaged header of a later member for the end of the file.
         case "gzip" ->
-            new GzipCompressorInputStream(
-                new BufferedInputStream(stored, BUFFER_BYTES), /* decompressConcatenated= */ true);
+            GzipCompressorInputStream.builder()
+                .setInputStream(new BufferedInputStream(stored, BUFFER_BYTES))
+                .setDecompressConcatenated(true)
+                .get();
         case "zstd" -> new ZstdInputStreamNoFinalizer(stored);
         default -> stored;
       };
