@@ -15,7 +15,7 @@ class JoinedCsvTest {
   @RegisterExtension final TestLake lake = new TestLake();
 
   @ParameterizedTest
-  @ValueSource(strings = {"id,kwh", "\"id\",\"kwh\"", "\uFEFFid,kwh"})
+  @ValueSource(strings = {"id,kwh", "\"id\",\"kwh\"", "\uFEFFid,kwh", "\uFEFF\"id\",\"kwh\""})
   void aRepeatedHeaderIsNoRow(String header) throws IOException {
     Path file = lake.folder().resolve("a.csv");
     Files.writeString(file, header + "\n1,2.5\n" + header + "\n2,3.5\n");

@@ -350,6 +350,9 @@ class RestExactnessTest {
             "{'r':[],'errors':[{'message':'down'}]}",
             "{'r':[],'success':false}",
             "{'r':[],'status':'ERROR'}",
+            "{'r':[],'statusCode':503}",
+            "{'r':[],'error':{'status':500}}",
+            "{'r':[],'meta':{'error':'down'}}",
             "{'r':[],'has_more':true}")) {
       for (RestSource source : List.of(api.records("r"), single, single.ignoreTotal())) {
         reply(body);
@@ -362,7 +365,8 @@ class RestExactnessTest {
         .hasMessageContaining("'total' says that there are some");
     assertThat(values("id")).containsExactly("1");
 
-    reply("{'r':[],'total':0,'errors':[],'error':{'code':0},'success':true,'status':'ok'}");
+    reply(
+        "{'r':[],'errorCode':'0000','errorMessage':'No error','total':0,'errors':[],'error':{'code':0},'success':true,'status':'ok'}");
     run(Task.load("t", api.records("r"), Mode.OVERWRITE));
     assertThat(values("id")).isEmpty();
   }

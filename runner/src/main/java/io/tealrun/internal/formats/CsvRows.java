@@ -7,14 +7,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.commons.lang3.ArrayUtils;
 
 /** The rows of values in a CSV file, or in a part of one. A row that does not fit is an error. */
 final class CsvRows implements Closeable {
   static final String REPEATED_HEADER =
       "The row repeats the header, as where two files have been joined. Remove it, or skip it with the reader's option ignore_errors = true. If both rows hold values, give header = false.";
 
-  private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private final InputFile file;
   private final CsvLayout layout;
@@ -102,8 +101,12 @@ final class CsvRows implements Closeable {
         return false;
       }
     }
-    // A file that was joined to another brings its byte-order mark along.
-    return holds(0, header[0]) || holds(0, ArrayUtils.addAll(BYTE_ORDER_MARK, header[0]));
+    // A file that was joined to another brings its byte-order mark along, before any quote.
+    String first = cursor.text(0);
+    String name = new String(header[0], UTF_8);
+    return first.equals(name)
+        || first.equals(BYTE_ORDER_MARK + name)
+        || first.equals(BYTE_ORDER_MARK + '"' + name + '"');
   }
 
   private boolean holds(int field, byte[] text) {

@@ -17,15 +17,17 @@ final class PagingSigns {
           "(?i).*(next(?!.?(update|run|sync|refresh))|cursor|continuation|has.?more)[^.]*(\\.(href|url|after|link))?");
   private static final Pattern RANGE = Pattern.compile("\\d+-\\d+/(\\d{1,18})");
   private static final Pattern ERROR = Pattern.compile("(?i)errors?(\\.message|.?message)?");
-  private static final Pattern NO_ERROR = Pattern.compile("(?i)|0|200|false|none|null|ok|success");
+  private static final Pattern NO_ERROR =
+      Pattern.compile("(?i)0*|200|false|no.?errors?|none|null|ok|success");
 
   /** Beside records these may describe the data. In a page without any, they explain that. */
   private static final Pattern FAILURE =
       Pattern.compile(
-          "(?i)(errors?|exception|fault)([._]?(message|msg|code|description|detail|type))?");
+          "(?i)(meta\\.)?(errors?|exception|fault)([._]?(message|msg|code|description|detail|reason|status|type))?");
 
   private static final Pattern FAILED_STATUS =
-      Pattern.compile("(?i)(ok|success)=false|status=(error|fail|failed|failure)");
+      Pattern.compile(
+          "(?i)(ok|success)=false|status(.?code)?=(error|fail|failed|failure|401|403|429|5\\d\\d)");
 
   private static final Pattern COUNT = Pattern.compile("\\d{1,18}");
 
