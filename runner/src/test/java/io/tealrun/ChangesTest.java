@@ -98,6 +98,7 @@ class ChangesTest {
         "FROM changes('s') QUALIFY row_number() OVER (PARTITION BY id ORDER BY %s DESC) = 1",
         "FROM changes('s') WHERE _change_type <> 'update_preimage' QUALIFY row_number() OVER (PARTITION BY id ORDER BY %s DESC) = 1",
         "SELECT DISTINCT ON (id) * FROM changes('s') ORDER BY id, %s DESC",
+        "FROM (FROM changes('s') QUALIFY row_number() OVER (PARTITION BY id ORDER BY %s DESC) = 1) WHERE _change_type = 'insert' OR id > 0",
         "SELECT unnest(arg_max(c, %s)) FROM changes('s') c GROUP BY id"
       })
   void anUpdatesOldRowIsNotPickedAsTheLatest(String latest) {
@@ -113,6 +114,62 @@ class ChangesTest {
                     "(_commit_version, _change_type IN ('insert', 'update_postimage'))")))
         .orThrow();
     assertThat(ids("m")).containsExactly("1|7", "2|7");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, arg_max(_change_type, _commit_version) AS t FROM changes('s') GROUP BY id",
+        "SELECT id, last(t ORDER BY n) AS t FROM (SELECT id, _change_type AS t, _commit_version AS n FROM changes('s')) GROUP BY id"
+      })
+  void anUpdatesOldRowIsNotPickedByAnAggregate(String query) {
+    lake.run(AUDIT.query(query)).orThrow();
+    sql("UPDATE s SET id = id + 1");
+
+    assertThat(error(lake.run(AUDIT.query(query)))).contains("by their commit alone");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id FROM changes('s') WHERE _change_type IN ('insert', 'update_postimage') QUALIFY row_number() OVER (PARTITION BY id ORDER BY _commit_version DESC) = 1",
+        "WITH c AS (FROM changes('s') WHERE _change_type NOT IN ('delete', 'update_preimage')) SELECT DISTINCT ON (id) id FROM c ORDER BY id, _commit_version DESC",
+        "SELECT max(id) AS id FROM changes('s') GROUP BY _commit_version, _change_type HAVING _change_type LIKE 'i%' ORDER BY _commit_version",
+        "SELECT id FROM changes('s') QUALIFY rank() OVER (ORDER BY _commit_version DESC) = 1 AND _change_type LIKE 'i%'"
+      })
+  void anOrderByCommitThatCannotPickAnOldRowIsAllowed(String query) {
+    lake.run(COPY.query(query)).orThrow();
+    sql("UPDATE s SET id = 7 WHERE id = 2");
+    lake.run(COPY.query(query)).orThrow();
+
+    assertThat(ids("copied")).endsWith("2", "7");
+  }
+
+  @Test
+  void aDeletedRowIsNotAppendedAsTheLatest() {
+    SqlTask latest =
+        COPY.query(
+            "SELECT DISTINCT ON (id) id FROM changes('s') ORDER BY id, _commit_version DESC");
+    lake.run(latest).orThrow();
+    sql("DELETE FROM s WHERE id = 1");
+
+    assertThat(error(lake.run(latest))).contains("old values for new rows");
+  }
+
+  @Test
+  void aChangeDataFeedWithoutItsOldRowsHasNoTies() {
+    SqlTask mirror =
+        Task.sql("m", Mode.MERGE)
+            .key("id")
+            .query(
+                "FROM changes('s') WHERE _change_type <> 'update_preimage' QUALIFY row_number() OVER (PARTITION BY id ORDER BY _commit_version DESC) = 1");
+    sql(
+        "ALTER TABLE s ADD COLUMN v INT; ALTER TABLE s SET TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true')");
+    lake.run(mirror).orThrow();
+    sql("UPDATE s SET v = 7; DELETE FROM s WHERE id = 1");
+    lake.run(mirror).orThrow();
+
+    assertThat(ids("m")).containsExactly("2|7");
   }
 
   @Test

@@ -215,6 +215,8 @@ class NewFilesTest {
     run(Task.sql("t", Mode.OVERWRITE).query("FROM '" + file + "'"));
     assertThatThrownBy(() -> run(append()))
         .hasMessageContainingAll("without new_files", "TRUNCATE");
+    Task inLoop = load("t", Mode.APPEND, "$folder/*.csv").forEach("folder", List.of("in"));
+    assertThatThrownBy(() -> run(inLoop)).hasMessageContaining("without new_files");
 
     lake.con().sql("TRUNCATE t");
     lake.con().sql("INSERT INTO t VALUES (0, 'older')");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -179,5 +180,70 @@ class RenamedTaskTest {
     assertRefused("alongside: eu", batch("asia", 2));
     run(batch("asia", 2).alongside("eu", "us"));
     assertIds("1 1 2 2 2");
+  }
+
+  @Test
+  void tasksThatShareNeitherPipelineNorSqlEachLoadABatch() {
+    lake.run(append("t__a", "SELECT 1 AS id").batchId("day")).orThrow();
+    lake.run(append("t__b", "SELECT 2 AS id").batchId("day")).orThrow();
+    run(append("t__c", "SELECT 3 AS id").batchId("day"));
+
+    assertRefused("renamed_from: t__c", append("t__d", "SELECT 4 AS id").batchId("day"));
+    assertRefused("renamed_from: t__a", append("t__a2", "SELECT 1 AS id").batchId("day"));
+    assertIds("1 2 3");
+  }
+
+  @Test
+  void aChildsTaskIsKnownByTheChildsName() throws IOException {
+    String yaml =
+        "tasks: [{sql: %s, table: t, mode: append, batch_id: day, query: SELECT %s AS id}]";
+    Path child = Files.writeString(lake.folder().resolve("c.yaml"), yaml.formatted("old", 1));
+    run(Task.pipeline(child));
+    Files.writeString(child, yaml.formatted("new", 2));
+
+    assertThatThrownBy(() -> lake.con().run(PipelineFile.load(child).pipeline()).orThrow())
+        .hasMessageContaining("renamed_from: old");
+  }
+
+  @Test
+  void aFullRefreshReplacesTheLastLoadUnderAnyName() {
+    run(append("a", "SELECT 1 AS id").batchId("day"));
+    run(REFRESH, append("b", "SELECT 2 AS id").batchId("day").renamedFrom("a"));
+    run(REFRESH, append("a", "SELECT 3 AS id").batchId("day").renamedFrom("b"));
+    assertIds("3");
+  }
+
+  @Test
+  void severalTasksAreRenamedAtOnce() {
+    run(append("a", ONE_PARITY).param("parity", 1), append("b", ONE_PARITY).param("parity", 0));
+    sql("INSERT INTO s VALUES (3), (4)");
+    run(append("x", ONE_PARITY).param("parity", 1), append("y", ONE_PARITY).param("parity", 0));
+    assertIds("1 2 3 4");
+  }
+
+  @Test
+  void aLoopIsRenamed() {
+    run(append("old", ONE_PARITY).forEach("parity", List.of(0, 1)));
+    sql("INSERT INTO s VALUES (3), (4)");
+    Task renamed = append("new", ONE_PARITY).renamedFrom("old").forEach("parity", List.of(0, 1));
+    run(renamed);
+    assertIds("1 2 3 4");
+
+    run(REFRESH, renamed);
+    assertIds("1 2 3 4");
+  }
+
+  @Test
+  void eachPartOfASplitTaskGoesOnFromItsOffset() {
+    run(append("both", ALL));
+    sql("INSERT INTO s VALUES (3), (4)");
+    SqlTask odd = append("odd", ONE_PARITY).param("parity", 1).renamedFrom("both");
+    SqlTask even = append("even", ONE_PARITY).param("parity", 0).renamedFrom("both");
+    run(RunOptions.DEFAULTS.select("odd"), odd, even);
+    run(odd, even);
+    assertIds("1 2 3 4");
+
+    run(REFRESH, odd, even);
+    assertIds("1 2 3 4");
   }
 }

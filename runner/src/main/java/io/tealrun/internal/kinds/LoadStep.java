@@ -77,8 +77,13 @@ record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions ses
   }
 
   @Override
+  public String sourceDefinition() {
+    return loader.definition();
+  }
+
+  @Override
   public String definition() {
-    return loader.definition() + new WriteDefinition(write).text();
+    return sourceDefinition() + new WriteDefinition(write).text();
   }
 
   @Override

@@ -3,12 +3,8 @@ package io.tealrun.internal.run;
 import io.tealrun.TealrunException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.Lakehouse;
-import io.tealrun.internal.delta.Batches;
-import io.tealrun.internal.delta.CommitCache;
-import io.tealrun.internal.delta.CommitInfo;
-import io.tealrun.internal.delta.History;
-import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.write.Author;
+import io.tealrun.internal.write.BatchOwners;
 import io.tealrun.internal.write.TaskNames;
 import io.tealrun.internal.write.WriteRequest;
 import java.util.Map;
@@ -45,7 +41,7 @@ final class LoopBatches {
         lakehouse
             .table(write.table())
             .latest()
-            .flatMap(latest -> loader(latest, write.batch().get()))
+            .flatMap(latest -> BatchOwners.loadOf(write.batch().get(), latest))
             .filter(
                 commit ->
                     commit.parameter(Author.RUN).equals(Optional.ofNullable(notes.get(Author.RUN))))
@@ -57,13 +53,5 @@ final class LoopBatches {
               .formatted(other.get(), write.table()));
     }
     return result;
-  }
-
-  private static Optional<CommitInfo> loader(TableSnapshot latest, String batch) {
-    long version = Batches.of(latest).loadedAt(batch).orElse(Long.MAX_VALUE);
-    return History.newestFirst(latest, new CommitCache())
-        .takeWhile(commit -> commit.version() >= version)
-        .filter(commit -> commit.version() == version)
-        .findFirst();
   }
 }

@@ -29,8 +29,13 @@ final class PipelineResolver {
   private static final int MAX_CHILDREN = 1000;
   private static final int MAX_STEPS = 100_000;
 
-  /** A pipeline's steps, with the iteration of each position that is part of a loop. */
-  record Steps(List<Step> all, Map<Integer, Loop.Turn> turns) {}
+  /**
+   * A pipeline's steps.
+   *
+   * @param turns the iteration of each position that is part of a loop
+   * @param listedBy the name of the pipeline or child that lists each position, if it has one
+   */
+  record Steps(List<Step> all, Map<Integer, Loop.Turn> turns, Map<Integer, String> listedBy) {}
 
   private final Sessions sessions;
   private final TaskFolder folder;
@@ -40,6 +45,7 @@ final class PipelineResolver {
   private final List<Step> steps = new ArrayList<>();
   private final Map<String, Integer> timesNamed = new HashMap<>();
   private final Map<Integer, Loop.Turn> turns = new HashMap<>();
+  private final Map<Integer, String> listedBy = new HashMap<>();
   private final Map<TableName, String> namedAfter = new HashMap<>();
   private int children;
   private boolean publishesAtEnd;
@@ -71,7 +77,8 @@ final class PipelineResolver {
       if (resolver.publishesAtEnd || sessions.lakehouse().isDryRun()) {
         PipelineChecks.checkStageable(resolver.steps);
       }
-      return new Steps(List.copyOf(resolver.steps), Map.copyOf(resolver.turns));
+      return new Steps(
+          List.copyOf(resolver.steps), Map.copyOf(resolver.turns), Map.copyOf(resolver.listedBy));
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }
@@ -132,6 +139,7 @@ final class PipelineResolver {
 
   void add(Step step, Scope scope) {
     scope.turn().ifPresent(turn -> turns.put(steps.size(), turn));
+    scope.pipeline().name().ifPresent(name -> listedBy.put(steps.size(), name));
     steps.add(step);
   }
 

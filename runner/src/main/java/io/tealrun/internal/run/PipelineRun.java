@@ -262,7 +262,7 @@ final class PipelineRun {
         resumption,
         write -> guarded(write, inputs),
         refreshed,
-        new OtherTasks(pipeline, name, position));
+        new OtherTasks(pipeline, position));
   }
 
   /**

@@ -25,10 +25,15 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A pipeline's steps, with what each touches and waits for. */
-record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph graph) {
+/**
+ * A pipeline's steps, with what each touches and waits for.
+ *
+ * @param listedBy as in {@link PipelineResolver.Steps}
+ */
+record ResolvedPipeline(
+    List<Step> steps, List<TaskLineage> lineages, TaskGraph graph, Map<Integer, String> listedBy) {
   static ResolvedPipeline of(List<Step> steps, Sessions sessions) {
-    return of(new PipelineResolver.Steps(steps, Map.of()), sessions);
+    return of(new PipelineResolver.Steps(steps, Map.of(), Map.of()), sessions);
   }
 
   static ResolvedPipeline of(PipelineResolver.Steps resolved, Sessions sessions) {
@@ -48,7 +53,8 @@ record ResolvedPipeline(List<Step> steps, List<TaskLineage> lineages, TaskGraph 
                   Slice.disjoint(
                           steps.get(position), lineages.get(position), turn, sessions.lakehouse())
                       .ifPresent(write -> disjoint.put(position, write)));
-      return new ResolvedPipeline(steps, lineages, new TaskGraph(lineages, disjoint));
+      return new ResolvedPipeline(
+          steps, lineages, new TaskGraph(lineages, disjoint), resolved.listedBy());
     }
   }
 

@@ -76,6 +76,11 @@ public interface Step {
     return Optional.empty();
   }
 
+  /** All that decides which rows it fetches from there. */
+  default String sourceDefinition() {
+    return "";
+  }
+
   /** What it touches. Steps are asked in order, since one may define what the next uses. */
   TaskLineage lineage(LineageAnalyzer reader);
 

@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
  * Follows one step of a run while it reads and writes, and records what a resumed run will need to
  * know of it.
  */
-final class StepSupervisor implements Follower.Supervisor {
+final class StepSupervisor implements Author.Supervisor {
   private final int position;
   private final Step step;
   private final RunRecorder recorder;
@@ -87,8 +87,7 @@ final class StepSupervisor implements Follower.Supervisor {
     } else {
       announceIfSecond(write.table());
     }
-    Author author = write.author().noting(Follower.notes(write.options()));
-    return guard.apply(others.guard(write.from(author)));
+    return guard.apply(others.guard(write));
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.TableSnapshot;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -81,6 +82,12 @@ public record Author(
     /** The own names of all the tasks for which it does. */
     default Set<String> refreshedTasks() {
       return Set.of();
+    }
+
+    /** What it knows of the author as a task that reads {@code changes}. */
+    default Follower follower(Author author) {
+      return new Follower(
+          author, Optional.empty(), Optional.empty(), task -> false, task -> List.of());
     }
 
     /** Passes on how a write that has succeeded could have cost less. */

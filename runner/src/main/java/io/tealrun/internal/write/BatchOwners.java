@@ -2,6 +2,9 @@ package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.CommitCache;
+import io.tealrun.internal.delta.CommitInfo;
+import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import java.util.Collections;
 import java.util.HashMap;
@@ -46,12 +49,21 @@ public final class BatchOwners {
     return write.batch().map(identifier -> Batch.of(identifier).task());
   }
 
-  /** The version that loaded the batch, under the task's name or one that it has had. */
+  /** The commit that loaded a batch, if the table holds the batch and its log the commit. */
+  public static Optional<CommitInfo> loadOf(String identifier, TableSnapshot table) {
+    long version = Batches.of(table).loadedAt(identifier).orElse(Long.MAX_VALUE);
+    return History.newestFirst(table, new CommitCache())
+        .takeWhile(commit -> commit.version() >= version)
+        .filter(commit -> commit.version() == version)
+        .findFirst();
+  }
+
+  /** The last version that loaded the batch, under the task's name or one that it has had. */
   OptionalLong loadedAt() {
     Batches batches = Batches.of(table);
     return Stream.concat(Stream.of(own), namesakes().filter(this::isFormer))
         .flatMapToLong(batch -> batches.loadedAt(batch.identifier()).stream())
-        .findFirst();
+        .max();
   }
 
   /**
@@ -60,8 +72,11 @@ public final class BatchOwners {
    *
    * @param isListed whether the pipeline has a task of a name that may load batches into the table
    */
-  public Optional<String> whyNeedless(Predicate<String> isListed) {
-    OptionalLong loaded = namesakes().anyMatch(this::isFormer) ? loadedAt() : OptionalLong.empty();
+  public Optional<String> whyNeedless(BatchOrigin origin, Predicate<String> isListed) {
+    if (namesakes().findAny().isEmpty()) {
+      return Optional.empty();
+    }
+    OptionalLong loaded = loadedAt();
     if (loaded.isPresent()) {
       return write.author().supervisor().refreshes()
           ? Optional.empty()
@@ -72,8 +87,10 @@ public final class BatchOwners {
             .filter(other -> !TaskNames.anyMeans(write.options().alongside(), other.task()))
             .filter(other -> !isListed.test(other.task()) && !takesTurnsWith(other.task()))
             .filter(other -> Batches.of(table).loadedAt(other.identifier()).isPresent())
+            .filter(
+                other -> loadOf(other.identifier(), table).filter(origin::isUnrelatedTo).isEmpty())
             .findFirst();
-    if (unexplained.isPresent() && loadedAt().isEmpty()) {
+    if (unexplained.isPresent()) {
       throw new QueryException(
           "Task %1$s has loaded the same batch id into %2$s, and %3$s may be that task under a new name. Nothing was committed. If it is, say renamed_from: %1$s. If it is another task, say alongside: %1$s."
               .formatted(unexplained.get().task(), write.table(), own.task()));

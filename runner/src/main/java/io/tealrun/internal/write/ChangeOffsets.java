@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * state how far it has read each source. So the rows and the offset are one commit.
  */
 final class ChangeOffsets implements ChangeFollower {
+  /** The commits that have both old and new rows among some types of change. */
+  private static final String TIES =
+      "WHERE _change_type IN (%s) GROUP BY _commit_version HAVING count(DISTINCT _change_type IN ('insert', 'update_postimage')) = 2";
 
   /** {@code former} are the offsets of the source that the task has under earlier names. */
   private record Read(
@@ -92,6 +95,16 @@ final class ChangeOffsets implements ChangeFollower {
     return reads.values().stream().flatMap(read -> read.former().stream()).toList();
   }
 
+  private List<Offset> superseded() {
+    return transaction.startsAnew()
+        ? List.of()
+        : former().stream().filter(offset -> !follower().isAwaited(offset, stored())).toList();
+  }
+
+  private Follower follower() {
+    return author.supervisor().follower(author);
+  }
+
   private List<Offset> othersOfSource(Offset end) {
     return stored().stream().filter(other -> !isOwn(other) && other.hasSourceOf(end)).toList();
   }
@@ -113,7 +126,7 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private Read read(TableName source, TableSnapshot latest, Statement reader) {
-    Follower follower = Follower.of(author);
+    Follower follower = follower();
     String sql = Digest.of(follower.sql().orElse(reader.text()));
     var end =
         new Offset(
@@ -216,10 +229,9 @@ final class ChangeOffsets implements ChangeFollower {
   /** Refuses a task's first load if it may have taken those changes under another name. */
   void checkTaskNotRenamed() {
     for (Read read : reads.values()) {
-      if (lastOffset(read.end()).isEmpty() && !author.supervisor().refreshes()) {
-        Follower follower = Follower.of(author);
-        othersOfSource(read.end()).stream()
-            .filter(other -> !read.former().contains(other))
+      if (read.start().isEmpty() && !author.supervisor().refreshes()) {
+        Follower follower = follower();
+        othersOfSource(read.end())
             .forEach(other -> follower.checkIsNot(read.end(), other, transaction.table().name()));
       }
     }
@@ -297,20 +309,23 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private void put(Collection<Read> taken) {
-    reads.forEach(this::checkNoTies);
     if (!typesHeeded && transaction.session().takesChangesBlindly()) {
       reads.forEach(this::checkOnlyInserts);
     }
-    state()
-        .put(
-            taken.stream().map(Read::end).toList(),
-            transaction.startsAnew() ? List.of() : former(),
-            otherWriters());
+    reads.forEach(this::checkNoTies);
+    state().put(taken.stream().map(Read::end).toList(), superseded(), otherWriters());
   }
 
   private void checkNoTies(TableName source, Read read) {
-    if (!read.hasOnlyInserts()
-        && TiedChanges.arePickedBy(read.reader(), transaction.session().duckdb())) {
+    if (read.hasOnlyInserts()) {
+      return;
+    }
+    Set<String> picked = TiedChanges.typesPickedBy(read.reader(), transaction.session().duckdb());
+    if (!picked.isEmpty()
+        && hasAny(
+            source,
+            TIES.formatted(
+                picked.stream().sorted().map(type -> string(type)).collect(joining(", "))))) {
       throw new QueryException(
           "%s: The SQL picks among the changes of %s by their commit alone, but an update's old and new row have the same commit, so the old one could win. Nothing was committed. A merge needs no such choice, and applies all changes in order. Or else order by _commit_version DESC, _change_type IN ('insert', 'update_postimage') DESC."
               .formatted(author.task(), source));
@@ -318,19 +333,21 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private void checkOnlyInserts(TableName source, Read read) {
-    if (read.hasOnlyInserts()) {
-      return;
-    }
-    LakehouseSession session = transaction.session();
-    String others =
-        "SELECT 1 FROM %s(%s) WHERE _change_type <> 'insert' LIMIT 1"
-            .formatted(References.CHANGES, string(source.toString()));
-    if (!session
-        .followUp(new Statement(author.task(), 1, others), session.duckdb()::strings)
-        .isEmpty()) {
+    if (!read.hasOnlyInserts() && hasAny(source, "WHERE _change_type <> 'insert'")) {
       throw new QueryException(
           "%s: Rows of %s have been deleted or updated, and the SQL would take their old values for new rows. Nothing was committed. Select _change_type too, or say which changes you want, as in WHERE _change_type = 'insert'."
               .formatted(author.task(), source));
     }
+  }
+
+  /** Whether some clauses leave any of a source's untaken changes. */
+  private boolean hasAny(TableName source, String clauses) {
+    LakehouseSession session = transaction.session();
+    String query =
+        "SELECT 1 FROM %s(%s) %s LIMIT 1"
+            .formatted(References.CHANGES, string(source.toString()), clauses);
+    return !session
+        .followUp(new Statement(author.task(), 1, query), session.duckdb()::strings)
+        .isEmpty();
   }
 }

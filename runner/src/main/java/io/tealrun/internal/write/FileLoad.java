@@ -145,9 +145,10 @@ final class FileLoad {
         || base.get().files().isEmpty()) {
       return;
     }
+    String task = TaskNames.withoutValues(request.author().ownTask());
     for (CommitInfo commit :
         (Iterable<CommitInfo>) History.inEffect(base.get(), new CommitCache())::iterator) {
-      if (commit.mayAddRows() && Author.ownTaskOf(commit).equals(request.author().ownTask())) {
+      if (commit.mayAddRows() && TaskNames.withoutValues(Author.ownTaskOf(commit)).equals(task)) {
         throw new TealrunException(
             "%s: It wrote version %s of %s without new_files, so the table may already have the rows of %s. Nothing was loaded. To load every file anew, TRUNCATE the table. If the table has none of these files' rows, give the task another name, and name the table under table."
                 .formatted(

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -19,16 +20,16 @@ import java.util.function.Predicate;
  * @param pipeline its pipeline's name, if it has one and no earlier step can alter what the SQL
  *     means
  * @param isListed whether the pipeline has a task of a name that may take changes into the table
+ * @param successorsOf the pipeline's tasks that name a task under {@code renamed_from}
  */
 public record Follower(
-    Author author, Optional<String> sql, Optional<String> pipeline, Predicate<String> isListed) {
+    Author author,
+    Optional<String> sql,
+    Optional<String> pipeline,
+    Predicate<String> isListed,
+    Function<String, List<String>> successorsOf) {
   private static final String RENAMED_FROM = "renamedFrom";
   private static final String ALONGSIDE = "alongside";
-
-  /** A supervisor that knows its task's pipeline. */
-  public interface Supervisor extends Author.Supervisor {
-    Follower follower(Author author);
-  }
 
   /** What a write's options say of other tasks. No name holds a comma. */
   public static Map<String, String> notes(WriteOptions options) {
@@ -37,12 +38,6 @@ public record Follower(
     notes.put(ALONGSIDE, String.join(",", options.alongside()));
     notes.values().removeIf(String::isEmpty);
     return notes;
-  }
-
-  static Follower of(Author author) {
-    return author.supervisor() instanceof Supervisor run
-        ? run.follower(author)
-        : new Follower(author, Optional.empty(), Optional.empty(), task -> false);
   }
 
   /**
@@ -60,19 +55,35 @@ public record Follower(
     return former.stream().map(Offset::version).distinct().count() == 1 ? former : List.of();
   }
 
+  /**
+   * Whether a former offset has to stay, because its task was split, and another part has yet to go
+   * on from it.
+   */
+  boolean isAwaited(Offset former, List<Offset> stored) {
+    return successorsOf.apply(former.task()).stream()
+        .filter(task -> !task.equals(author.ownTask()))
+        .filter(task -> valuesOf(task).isEmpty() || valuesOf(task).equals(valuesOf(former.task())))
+        .anyMatch(
+            task ->
+                stored.stream()
+                    .noneMatch(offset -> offset.task().equals(task) && offset.hasSourceOf(former)));
+  }
+
   private boolean isDeclared(Offset first, Offset other) {
     return isNamedIn(RENAMED_FROM, other) && goesOnFrom(first, other);
   }
 
   /** An iteration can go on only from one with its values, or from a task that had its very SQL. */
   private static boolean goesOnFrom(Offset first, Offset other) {
-    String values = valuesOf(first);
-    return values.isEmpty() || values.equals(valuesOf(other)) || first.sql().equals(other.sql());
+    String values = valuesOf(first.task());
+    return values.isEmpty()
+        || values.equals(valuesOf(other.task()))
+        || first.sql().equals(other.sql());
   }
 
-  private static String valuesOf(Offset offset) {
-    int start = offset.task().indexOf('[');
-    return start < 0 ? "" : offset.task().substring(start);
+  private static String valuesOf(String task) {
+    int start = task.indexOf('[');
+    return start < 0 ? "" : task.substring(start);
   }
 
   /** The pipeline has lost one name and gained another, for the same SQL. */

@@ -29,7 +29,7 @@ public final class TaskNames {
     return given.equalsIgnoreCase(task) || given.equalsIgnoreCase(withoutValues(task));
   }
 
-  static boolean anyMeans(List<String> given, String task) {
+  public static boolean anyMeans(List<String> given, String task) {
     return given.stream().anyMatch(name -> means(name, task));
   }
 }
