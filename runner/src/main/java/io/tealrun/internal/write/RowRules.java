@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-
 import io.tealrun.QueryException;
 import io.tealrun.internal.delta.ComputedColumn;
 import io.tealrun.internal.delta.ComputedColumn.Generated;
