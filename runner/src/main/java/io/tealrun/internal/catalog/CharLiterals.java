@@ -27,11 +27,6 @@ final class CharLiterals {
         .forEach(this::noteGroupKeys);
   }
 
-  /** The text that compares with a CHAR(n) value by its bytes as the given one does in Spark. */
-  static String padded(String text, BoundedString type) {
-    return type.pad(text.replaceFirst(" +\\z", ""));
-  }
-
   /** A plan shows a key of GROUP BY once, but its other mentions have to stay the same as it. */
   private void noteGroupKeys(JsonNode select) {
     for (JsonNode key : columnsIn(select.path("group_expressions")).toList()) {
@@ -77,8 +72,9 @@ final class CharLiterals {
 
   private void pad(JsonNode operand, BoundedString type, Edits edits) {
     String text = operand.at("/literal/text").asText();
-    if (operand.at("/literal/kind").asText().equals("STRING") && !padded(text, type).equals(text)) {
-      edits.replace(tree.startOf(operand), tree.endOf(operand), Quote.string(padded(text, type)));
+    String padded = type.comparable(text);
+    if (operand.at("/literal/kind").asText().equals("STRING") && !padded.equals(text)) {
+      edits.replace(tree.startOf(operand), tree.endOf(operand), Quote.string(padded));
     }
   }
 

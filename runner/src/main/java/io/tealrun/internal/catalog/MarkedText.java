@@ -29,13 +29,6 @@ final class MarkedText {
 
   private MarkedText() {}
 
-  /** The collation of a column, or of any field in it. */
-  static Optional<String> collationIn(Field column) {
-    return Stream.concat(Stream.of(column), column.type().allFields())
-        .flatMap(field -> field.collation().stream())
-        .findFirst();
-  }
-
   /** The CHAR(n) types in a column, at any depth. */
   static Stream<BoundedString> charsIn(Field column) {
     return column
@@ -50,7 +43,7 @@ final class MarkedText {
   }
 
   static boolean isIn(Field column) {
-    return collationIn(column).isPresent() || charsIn(column).findAny().isPresent();
+    return column.anyCollation().isPresent() || charsIn(column).findAny().isPresent();
   }
 
   /** The SQL of a value of the column's type, with its marks. */

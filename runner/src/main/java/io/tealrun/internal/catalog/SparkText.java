@@ -205,7 +205,7 @@ final class SparkText {
                   .text()); // Throws if it has no plan because it is wrong, or lacks something yet.
     }
     for (Column column : read) {
-      if (MarkedText.collationIn(column.field()).isPresent()
+      if (column.field().anyCollation().isPresent()
           || words.contains(lowerCase(column.field().name()))) {
         throw new QueryException(
             "%s: tealrun cannot tell whether the statement compares %s as Spark does. Write any COLLATE straight after the column, list a PIVOT's values with IN, and read files outside views and macros."
@@ -229,7 +229,7 @@ final class SparkText {
   }
 
   private static void refuseCollated(Statement query, JsonNode part, List<Column> read) {
-    List<Column> suspects = namedIn(part, read, field -> MarkedText.collationIn(field).isPresent());
+    List<Column> suspects = namedIn(part, read, field -> field.anyCollation().isPresent());
     if (suspects.isEmpty()) {
       return; // The collation is the query's own.
     }
@@ -258,7 +258,8 @@ final class SparkText {
         .formatted(
             column.table(),
             field.name(),
-            MarkedText.collationIn(field)
+            field
+                .anyCollation()
                 .map(name -> "collation " + name)
                 .orElseGet(() -> MarkedText.charsIn(field).findFirst().orElseThrow().spelling()));
   }

@@ -120,7 +120,7 @@ record TextComparisons(SyntaxTree plan) {
   private static boolean fits(JsonNode constant, BoundedString type) {
     JsonNode value = constant.path("value");
     return value.isTextual()
-        ? value.asText().equals(CharLiterals.padded(value.asText(), type))
+        ? value.asText().equals(type.comparable(value.asText()))
         : value.path("children").valueStream().allMatch(item -> fits(item, type));
   }
 

@@ -71,7 +71,12 @@ public sealed interface DeltaType {
       return padded && missing > 0 ? text + " ".repeat(missing) : text;
     }
 
-    /** As {@link #pad}, in SQL. */
+    /** The text that compares with its values by its bytes as the given one does in Spark. */
+    public String comparable(String text) {
+      return pad(text.replaceFirst(" +\\z", ""));
+    }
+
+    /** The SQL of {@link #pad}. */
     public String padSql(String value) {
       return padded
           ? "CASE WHEN length("

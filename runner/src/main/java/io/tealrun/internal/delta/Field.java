@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.util.Json;
 import java.util.Collections;
 import java.util.HashMap;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * A column, or a field of a struct.
@@ -55,6 +57,20 @@ public record Field(String name, DeltaType type, boolean nullable, Map<String, J
   public DeltaType declaredType() {
     JsonNode declared = metadata.get(DECLARED_TYPE);
     return declared == null ? type : SparkTypeName.apply(declared.asText(), type);
+  }
+
+  /** Its type, if that is CHAR(n). */
+  public Optional<BoundedString> charType() {
+    return declaredType() instanceof BoundedString text && text.padded()
+        ? Optional.of(text)
+        : Optional.empty();
+  }
+
+  /** Its collation, or that of any field in it. */
+  public Optional<String> anyCollation() {
+    return Stream.concat(Stream.of(this), type.allFields())
+        .flatMap(field -> field.collation().stream())
+        .findFirst();
   }
 
   /**

@@ -2,7 +2,6 @@ package io.tealrun.internal.jdbc;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.catalog.Lakehouse;
-import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
@@ -70,14 +69,12 @@ record CharParameters(JdbcTarget target, Set<String> texts) {
 
   /** The type of the column or field that a name means after any table's name, if it is CHAR(n). */
   private static Optional<BoundedString> charType(Struct schema, List<String> name) {
-    DeltaType type = schema;
+    Field found = Field.of("row", schema);
     for (String part : name) {
-      if (type instanceof Struct struct) {
-        type = struct.field(part).map(Field::declaredType).orElse(type);
+      if (found.type() instanceof Struct struct) {
+        found = struct.field(part).orElse(found);
       }
     }
-    return type instanceof BoundedString text && text.padded()
-        ? Optional.of(text)
-        : Optional.empty();
+    return found.charType();
   }
 }

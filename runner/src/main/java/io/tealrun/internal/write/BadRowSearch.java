@@ -335,7 +335,7 @@ final class BadRowSearch {
         .definition()
         .schema()
         .field(column.name())
-        .flatMap(SparkStrings::charType)
+        .flatMap(Field::charType)
         .map(type -> type.padSql(value))
         .orElse(value);
   }

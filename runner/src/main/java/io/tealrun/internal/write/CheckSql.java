@@ -69,11 +69,9 @@ record CheckSql(RowChecks checks, RowChecks.Subject subject) {
     Optional<Field> stored = subject.schema().field(column.name());
     stored.ifPresent(
         field -> Collations.checkComparable(field, "accepted_values", Collations.USE_SQL_CHECK));
-    Optional<BoundedString> padding = stored.flatMap(SparkStrings::charType);
+    Optional<BoundedString> padding = stored.flatMap(Field::charType);
     return AcceptedValues.of(column, check.values()).stream()
-        .map(
-            value ->
-                padding.isPresent() ? SparkStrings.padded(value.toString(), padding.get()) : value)
+        .map(value -> padding.isPresent() ? padding.get().comparable(value.toString()) : value)
         .map(Literals::of)
         .collect(joining(", ", comparable("", column) + " NOT IN (", ")"));
   }

@@ -4,7 +4,6 @@ import io.tealrun.QueryException;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * A write compares strings by their bytes. That takes keeping DuckDB's collations out of it, and
@@ -30,10 +29,7 @@ final class Collations {
 
   /** Refuses an option that would compare a column's values, if any part of them is collated. */
   static void checkComparable(Field column, String option, String advice) {
-    Optional<String> collation =
-        Stream.concat(Stream.of(column), column.type().allFields())
-            .flatMap(field -> field.collation().stream())
-            .findFirst();
+    Optional<String> collation = column.anyCollation();
     if (collation.isPresent()) {
       throw new QueryException(
           option

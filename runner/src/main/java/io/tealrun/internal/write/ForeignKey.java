@@ -68,8 +68,7 @@ record ForeignKey(Check.References check) {
       stored.forEach(
           field -> Collations.checkComparable(field, "references", Collations.USE_SQL_CHECK));
       // Spark pads the shorter of two CHAR(n) columns.
-      boolean areChars =
-          stored.stream().filter(field -> SparkStrings.charType(field).isPresent()).count() == 2;
+      boolean areChars = stored.stream().filter(field -> field.charType().isPresent()).count() == 2;
       same.add(
           (areChars
                   ? "rtrim(%s, ' ') IS NOT DISTINCT FROM rtrim(%s, ' ')"

@@ -12,6 +12,7 @@ import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.LakehouseSession;
+import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Quote;
@@ -156,7 +157,7 @@ final class Quarantine {
                         .definition()
                         .schema()
                         .field(column.name())
-                        .flatMap(SparkStrings::charType)
+                        .flatMap(Field::charType)
                         .stream()
                         .map(
                             type ->

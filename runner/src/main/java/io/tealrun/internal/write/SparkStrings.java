@@ -2,9 +2,7 @@ package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Struct;
-import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.Quote;
@@ -17,7 +15,6 @@ import io.tealrun.internal.write.ColumnScope.Relation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -45,18 +42,6 @@ final class SparkStrings {
         || statement.from(QUERY_START.length()).hasAny("FROM", "TABLE", "PIVOT", "UNPIVOT")) {
       tables.putAll(new NamedRelations(session).readBy(statement));
     }
-  }
-
-  /** The column's type, if that is CHAR(n). */
-  static Optional<BoundedString> charType(Field column) {
-    return column.declaredType() instanceof BoundedString type && type.padded()
-        ? Optional.of(type)
-        : Optional.empty();
-  }
-
-  /** The text that equals the same values of a CHAR(n) column by its bytes as in Spark. */
-  static String padded(String text, BoundedString type) {
-    return type.pad(text.replaceFirst(" +\\z", ""));
   }
 
   /** A predicate on the rows of a table with that schema. */
@@ -103,7 +88,7 @@ final class SparkStrings {
     return tables.values().stream()
         .flatMap(table -> table.columns().stream())
         .flatMap(column -> Stream.concat(Stream.of(column), column.type().allFields()))
-        .noneMatch(field -> field.collation().isPresent() || charType(field).isPresent());
+        .noneMatch(field -> field.collation().isPresent() || field.charType().isPresent());
   }
 
   /** Each part is read in a query that has just the tables which it can see. */

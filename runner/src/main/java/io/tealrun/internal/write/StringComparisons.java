@@ -1,7 +1,5 @@
 package io.tealrun.internal.write;
 
-import static io.tealrun.internal.write.SparkStrings.charType;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
@@ -124,7 +122,7 @@ final class StringComparisons {
                 : keys.stream().anyMatch(column.name()::equalsIgnoreCase);
         if (isKey) {
           Collations.checkComparable(column, subject, "Join with ON, and say COLLATE there.");
-          if (charType(column).isPresent()) {
+          if (column.charType().isPresent()) {
             checkSameLength(column, seen.computeIfAbsent(column.name(), name -> column));
           }
         }
@@ -135,7 +133,7 @@ final class StringComparisons {
   /** The first operand is set against the others. */
   private void fit(List<JsonNode> operands, ColumnScope scope) {
     Found column = scope.find(SyntaxTree.columnName(operands.get(0))).orElse(null);
-    BoundedString type = column == null ? null : charType(column.field()).orElse(null);
+    BoundedString type = column == null ? null : column.field().charType().orElse(null);
     if (column == null || type == null) {
       return;
     }
@@ -150,7 +148,7 @@ final class StringComparisons {
           other.has("try_cast") || other.has("collation") ? other.path("child") : other;
       if (value.at("/literal/kind").asText().equals("STRING")) {
         String given = value.at("/literal/text").asText();
-        String text = SparkStrings.padded(given, type);
+        String text = type.comparable(given);
         if ((!sparkPads && !text.equals(given))
             || !text.equals(padded.computeIfAbsent(value, literal -> text))) {
           throw unclearPadding(column.field(), "text that may or may not be padded");
@@ -165,16 +163,16 @@ final class StringComparisons {
   }
 
   private void checkSameLength(Field column, Field other) {
-    if (charType(other).isPresent() && !charType(other).equals(charType(column))) {
+    if (other.charType().isPresent() && !other.charType().equals(column.charType())) {
       throw unclearPadding(
-          column, "%s, which is %s".formatted(other.name(), charType(other).get().spelling()));
+          column, "%s, which is %s".formatted(other.name(), other.charType().get().spelling()));
     }
   }
 
   private QueryException unclearPadding(Field column, String other) {
     return new QueryException(
         "%s compares %s, which is %s, with %s. Compare them without their padding, as in rtrim(%2$s) = rtrim(…)."
-            .formatted(subject, column.name(), charType(column).orElseThrow().spelling(), other));
+            .formatted(subject, column.name(), column.charType().orElseThrow().spelling(), other));
   }
 
   private static boolean isConstant(JsonNode expression) {
