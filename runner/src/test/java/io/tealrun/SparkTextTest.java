@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
+import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -105,6 +106,7 @@ class SparkTextTest {
             "JOIN (SELECT {c: c} AS boxed FROM t) ON boxed.c = 'a'",
             "WHERE c = getvariable('wanted')",
             "WHERE c = lower('A')",
+            "WHERE c <> ALL (['a'])",
             "WHERE nullif(c, 'a') IS NULL")) {
       assertThatThrownBy(() -> lake.rows("SELECT id FROM t " + rest), rest)
           .hasMessageContainingAll("c (CHAR(3), in dbo.t)", "rtrim");
@@ -120,6 +122,94 @@ class SparkTextTest {
     sql(merge.formatted("rtrim(v.c)"));
 
     assertThat(lake.rows("FROM u")).isEmpty();
+  }
+
+  @Test
+  void aMergeFromAMacroDoesNotCompareUnpadded() {
+    sql("CREATE TABLE u AS SELECT 1 AS id; CREATE MACRO all_rows() AS TABLE FROM t");
+
+    assertThatThrownBy(
+            () ->
+                sql(
+                    "MERGE INTO u USING (SELECT m.* FROM all_rows() m JOIN t USING (id)) s ON u.id = s.id WHEN MATCHED AND s.c <> 'a' THEN DELETE"))
+        .hasMessageContaining("rtrim");
+  }
+
+  @Test
+  void aViewMayReadAFile() {
+    sql(
+        "CREATE VIEW names AS FROM %s; CREATE VIEW named AS FROM t JOIN %1$s USING (id)"
+            .formatted(file));
+    String script =
+        "CREATE TEMP VIEW own AS FROM %s; CREATE TEMP VIEW IF NOT EXISTS own AS SELECT 1; FROM t JOIN own USING (id)";
+
+    lake.run(lake.task("u", Mode.OVERWRITE, script.formatted(file))).orThrow();
+
+    assertThat(lake.rows("SELECT name FROM u")).containsExactlyInAnyOrder("x", "y");
+    assertThat(lake.rows("SELECT k, name FROM t JOIN names USING (id) WHERE c = 'a'"))
+        .containsExactly("Abc|x");
+    assertThatThrownBy(() -> lake.rows("FROM named WHERE k = name"))
+        .hasMessageContaining("names k");
+  }
+
+  @Test
+  void aStatementComparesItsTargetInNoHiddenWay() {
+    sql(
+        "CREATE MACRO is_a(x) AS x = 'a'; CREATE MACRO not_a(x) AS NOT is_a(x); SET VARIABLE codes = ['a']");
+
+    for (String condition :
+        List.of(
+            "not_a(c)",
+            "NOT c.is_a()",
+            "#2 <> 'a'",
+            "c NOT IN getvariable('codes')",
+            "t['k'] <> 'abc'")) {
+      assertThatThrownBy(() -> sql("DELETE FROM t WHERE " + condition), condition)
+          .hasMessageMatching("(?s).*(rtrim|COLLATE|by its name).*");
+    }
+    for (String change :
+        List.of("k = upper(replace(k, 'a', ''))", "l = list_filter(l, lambda x: x = 'a')")) {
+      assertThatThrownBy(() -> sql("UPDATE t SET " + change), change)
+          .hasMessageContaining("COLLATE");
+    }
+    assertThat(lake.commitFile("t", 1)).doesNotExist();
+  }
+
+  @Test
+  void aStatementMayComputeWithWhatItDoesNotCompare() {
+    sql(
+        """
+   CREATE MACRO tidy(x) AS rtrim(x);
+   DELETE FROM t WHERE c <> ALL (['a']);
+   UPDATE t SET k = CASE WHEN c = 'a' THEN upper(coalesce(k, '')) || tidy(c) END WHERE length(k) = 3""");
+
+    assertThat(lake.rows("SELECT id, k FROM t")).containsExactly("1|ABCa");
+  }
+
+  @Test
+  void deleteWhenKnowsATasksOwnView() {
+    lake.overwrite("u", "SELECT id, c FROM t");
+
+    lake.run(
+            lake.task("u", Mode.MERGE, "CREATE VIEW w AS SELECT id, c FROM t; FROM w")
+                .key("id")
+                .deleteWhen("c = 'a'"))
+        .orThrow();
+
+    assertThat(lake.rows("SELECT id FROM u")).containsExactly("2");
+  }
+
+  @Test
+  void aBatchDoesNotCompareAComputedValueUnpadded() throws SQLException {
+    try (var jdbc = lake.con().dataSource().getConnection();
+        var delete = jdbc.prepareStatement("DELETE FROM t WHERE c <> lower(?)")) {
+      for (int i = 0; i < 2; i++) {
+        delete.setString(1, "A");
+        delete.addBatch();
+      }
+
+      assertThatThrownBy(delete::executeBatch).hasMessageContainingAll("A batch", "CHAR(3)");
+    }
   }
 
   @Test

@@ -283,6 +283,11 @@ public final class LakehouseSession implements AutoCloseable {
     return catalog.storedView(name).map(view -> session.describe("FROM " + view));
   }
 
+  /** What names stand for in this session, with the task's own views and macros. */
+  public Catalog names() {
+    return catalog.names();
+  }
+
   /** What the connection holds or, in a plan, will hold. */
   public Catalog connectionCatalog() {
     return connection;

@@ -71,7 +71,7 @@ final class SessionCatalog {
     this.snapshots = snapshots;
     this.views = views;
     this.define = define;
-    this.sparkText = new SparkText(session, views);
+    this.sparkText = new SparkText(session, views, task);
     this.stored =
         new SessionViews(
             new ViewRules(session, lakehouse, this), snapshots, views, this::defineStored);
@@ -325,7 +325,8 @@ final class SessionCatalog {
     StatementRules.checkTarget(statement, this);
     if (statement instanceof Create create && create.makesRelation()) {
       List<String> name = create.target();
-      if (create.ifNotExists() && (isLakehouseTable(name) || task.isShared(name))) {
+      boolean isView = task.find(View.class, Names.key(name)).isPresent();
+      if (create.ifNotExists() && (isView || isLakehouseTable(name) || task.isShared(name))) {
         return false;
       } else if (name.size() == 2
           && task.databaseOf(name).isEmpty()

@@ -1,6 +1,7 @@
 package io.tealrun.internal.catalog;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.QueryException;
@@ -15,14 +16,17 @@ import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Effect;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.RowStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
 import io.tealrun.internal.sql.TokenCursor;
 import io.tealrun.internal.sql.Tokenizer;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Keeps a session's statements from comparing Spark's CHAR(n) and collated columns otherwise than
@@ -45,16 +50,18 @@ final class SparkText {
   private final Session session;
   private final DuckParser parser;
   private final TableViews views;
+  private final Catalog names;
   private final TypedPlans plans;
   private final Set<Column> columns = new LinkedHashSet<>();
 
   /** The statements that have made the session's views and macros. */
   private final Set<Statement> definitions = new LinkedHashSet<>();
 
-  SparkText(Session session, TableViews views) {
+  SparkText(Session session, TableViews views, Catalog names) {
     this.session = session;
     this.parser = new DuckParser(session);
     this.views = views;
+    this.names = names;
     this.plans = new TypedPlans(session);
   }
 
@@ -94,15 +101,16 @@ final class SparkText {
   /** The statement, whose names are bound, with its literals padded. */
   Statement fit(Statement statement) {
     ParsedStatement parsed = statement.parsed();
-    if (parsed instanceof ParsedStatement.CreateView
-        || parsed instanceof ParsedStatement.CreateMacro) {
+    if (parsed instanceof CreateView || parsed instanceof ParsedStatement.CreateMacro) {
+      definitions.remove(statement); // The latest comes last.
       definitions.add(statement);
     }
     Statement query = columns.isEmpty() ? null : queryIn(statement).orElse(null);
     if (query == null) {
       return statement;
     }
-    Set<String> words = wordsBehind(query);
+    List<Statement> used = definitionsBehind(query);
+    Set<String> words = wordsOf(Stream.concat(Stream.of(query), used.stream()));
     boolean mayReadAny =
         query.references(parser).mayReadUnnamedTables()
             || words.contains("query")
@@ -118,7 +126,7 @@ final class SparkText {
     SyntaxTree plan =
         query.references(parser).has(Effect.Kind.DYNAMIC_PIVOT)
             ? null
-            : plans.plan(query).orElse(null);
+            : plans.plan(query, currentViews(used)).orElse(null);
     if (plan == null) {
       checkUnplanned(query, read, words);
       return statement;
@@ -158,12 +166,21 @@ final class SparkText {
    * A MERGE compares a copy of its source, and pads literals for that only if it can find the table
    * by its name.
    */
-  private static boolean mergesFromCopy(Statement query, List<Column> read) {
+  private boolean mergesFromCopy(Statement query, List<Column> read) {
     Set<String> words = query.words();
+    Set<String> inMacros =
+        wordsOf(
+            definitionsBehind(query).stream()
+                .filter(made -> made.parsed() instanceof ParsedStatement.CreateMacro)
+                .flatMap(macro -> definitionsBehind(macro).stream()));
     return query.parsed() instanceof ParsedStatement.Merge
         && read.stream()
             .map(Column::calledAs)
-            .anyMatch(word -> word.equals("delta_scan") || !words.contains(Names.fold(word)));
+            .anyMatch(
+                word ->
+                    word.equals("delta_scan")
+                        || !words.contains(Names.fold(word))
+                        || inMacros.contains(lowerCase(word)));
   }
 
   /** A macro is judged where it is called. */
@@ -177,12 +194,11 @@ final class SparkText {
     return parsed instanceof ParsedStatement.CreateMacro ? Optional.empty() : parsed.query();
   }
 
-  /** The words of a query, and of the views and macros that it may use. */
-  private Set<String> wordsBehind(Statement query) {
-    Set<String> words = new HashSet<>();
+  /** The views and macros that a statement may use, in the order in which they were made. */
+  private List<Statement> definitionsBehind(Statement query) {
     Set<Statement> reached = new HashSet<>();
     for (List<Statement> next = List.of(query); !next.isEmpty(); ) {
-      next.forEach(part -> part.words().forEach(word -> words.add(lowerCase(word))));
+      Set<String> words = wordsOf(next.stream());
       next =
           definitions.stream()
               .filter(
@@ -190,7 +206,27 @@ final class SparkText {
                       words.contains(lowerCase(made.parsed().targetName())) && reached.add(made))
               .toList();
     }
-    return words;
+    return definitions.stream().filter(reached::contains).toList();
+  }
+
+  private static Set<String> wordsOf(Stream<Statement> statements) {
+    return statements
+        .flatMap(statement -> statement.words().stream())
+        .map(SparkText::lowerCase)
+        .collect(toSet());
+  }
+
+  /** Those of some definitions that have made a view, which is neither dropped nor replaced. */
+  private Collection<CreateView> currentViews(List<Statement> made) {
+    Map<String, CreateView> latest = new LinkedHashMap<>();
+    for (Statement statement : made) {
+      if (statement.parsed() instanceof CreateView view
+          && view.target().size() == 1
+          && names.find(CatalogEntry.View.class, view.targetName()).isPresent()) {
+        latest.put(Names.fold(view.targetName()), view);
+      }
+    }
+    return latest.values();
   }
 
   /**
@@ -199,16 +235,14 @@ final class SparkText {
    */
   private void checkUnplanned(Statement query, List<Column> read, Set<String> words) {
     if (!query.references(parser).has(Effect.Kind.DYNAMIC_PIVOT)) {
-      session.execute(
-          "EXPLAIN "
-              + query
-                  .text()); // Throws if it has no plan because it is wrong, or lacks something yet.
+      // Throws if it has no plan because it is wrong, or lacks something yet.
+      session.execute("EXPLAIN " + query.text());
     }
     for (Column column : read) {
       if (column.field().anyCollation().isPresent()
           || words.contains(lowerCase(column.field().name()))) {
         throw new QueryException(
-            "%s: tealrun cannot tell whether the statement compares %s as Spark does. Write any COLLATE straight after the column, list a PIVOT's values with IN, and read files outside views and macros."
+            "%s: tealrun cannot tell whether the statement compares %s as Spark does. Write any COLLATE straight after the column, list a PIVOT's values with IN, and read files outside macros."
                 .formatted(query.place(), label(column)));
       }
     }

@@ -1,34 +1,16 @@
 package io.tealrun.internal.catalog;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.sql.SyntaxTree;
-import io.tealrun.internal.sql.Volatility;
+import io.tealrun.internal.sql.TextFunctions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Finds where a plan over {@link MarkedText} would compare it otherwise than Spark does. */
 record TextComparisons(SyntaxTree plan) {
-  /**
-   * The functions that give the same under any collation. Wherever DuckDB itself compares text, as
-   * to group, join or sort it, the plan calls the collation's own functions, which are not among
-   * them.
-   */
-  private static final Pattern COMPARE_NOTHING =
-      Pattern.compile(
-          "__cast|\\|\\||concat(_ws)?|format|printf|(char(acter)?_|array_|bit_|octet_)?length|len|strlen|cardinality"
-              + "|substr(ing)?|left|right|[lr]pad|repeat|reverse|upper|lower|[ul]case|ascii|unicode|typeof|error"
-              + "|md5|sha1|sha256|hex|encode|url_(en|de)code|(try_)?strptime|(to|from)_json|json(_\\w+)?|->>?"
-              + "|row|struct_(pack|extract(_at)?|insert|update)|map(_keys|_values|_entries)?|unpivot_list"
-              + "|(list|array)_(value|pack|extract|element|slice|concat|transform|filter|zip)|flatten"
-              + "|count|first(_value)?|last(_value)?|nth_value|lag|lead|any_value|list|array_agg|string_agg|listagg"
-              + "|"
-              + Volatility.JAVA_FUNCTION
-              + ".*");
-
-  private static final Pattern TRIM = Pattern.compile("[lr]?trim");
 
   /**
    * A comparison in which Spark would pad one side.
@@ -60,11 +42,11 @@ record TextComparisons(SyntaxTree plan) {
     } else if (node.path("aggregate_type").asText().equals("DISTINCT")) {
       return node.path("children").valueStream().anyMatch(MarkedText::isCollated);
     }
+    // Wherever DuckDB groups, joins or sorts text, the plan calls the collation's own functions.
     String function = functionOf(node);
     return !function.isEmpty()
         && node.path("children").valueStream().anyMatch(MarkedText::isCollated)
-        && !COMPARE_NOTHING.matcher(function).matches()
-        && !(TRIM.matcher(function).matches() && node.path("children").size() == 1)
+        && !TextFunctions.comparesNothing(function, node.path("children").size())
         && !picksByOthers(function, node.path("children"));
   }
 
@@ -95,7 +77,10 @@ record TextComparisons(SyntaxTree plan) {
   }
 
   private static List<JsonNode> compared(JsonNode node) {
-    if (node.has("comparison")) {
+    JsonNode list = listOfAny(node);
+    if (!list.isMissingNode()) {
+      return List.of(node.at("/conditions/0/left"), list);
+    } else if (node.has("comparison")) {
       return List.of(node.path("left"), node.path("right"));
     } else if (node.has("lower")) {
       return List.of(node.path("input"), node.path("lower"), node.path("upper"));
@@ -105,6 +90,15 @@ record TextComparisons(SyntaxTree plan) {
     return inList || node.path("type").asText().startsWith("COMPARE_")
         ? node.path("children").valueStream().toList()
         : List.of();
+  }
+
+  /** The list in {@code = ANY(list)}, which a plan unnests and joins. */
+  private static JsonNode listOfAny(JsonNode join) {
+    JsonNode unnest = join.at("/children/1/children/0/expressions/0");
+    return join.path("join_type").asText().equals("MARK")
+            && unnest.path("type").asText().equals("BOUND_UNNEST")
+        ? unnest.path("child")
+        : MissingNode.getInstance();
   }
 
   /** Spark pads nothing for a column of plain text, or for what is computed from columns. */

@@ -10,10 +10,12 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Edits;
 import io.tealrun.internal.sql.FileArgument;
 import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,20 +61,29 @@ final class TypedPlans {
 
   /**
    * The plan, with positions in the query; empty if DuckDB gives none. Every view must be defined.
+   *
+   * @param used the users' views that the query may read
    */
-  Optional<SyntaxTree> plan(Statement query) {
+  Optional<SyntaxTree> plan(Statement query, Collection<CreateView> used) {
     var parser = new DuckParser(session);
-    Edits edits = withoutFiles(query, query.references(parser).positions().files());
+    Edits edits = withoutFiles(query, parser);
     Deque<String> undo = new ArrayDeque<>();
     try {
       for (View view : views.values()) {
-        String name = view.schema() + "." + view.name();
-        String hidden = HIDDEN + undo.size();
-        session.execute("ALTER VIEW " + name + " RENAME TO " + hidden);
-        undo.push(
-            "DROP VIEW IF EXISTS %s; ALTER VIEW %s.%s RENAME TO %s"
-                .formatted(name, view.schema(), hidden, view.name()));
-        session.execute("CREATE VIEW " + name + " AS SELECT " + view.columns().get());
+        hide(view.schema(), view.name(), undo);
+        session.execute(
+            "CREATE VIEW %s.%s AS SELECT %s"
+                .formatted(view.schema(), view.name(), view.columns().get()));
+      }
+      for (CreateView view : used) {
+        Statement standIn = withoutFiles(view.statement(), parser).apply();
+        if (!standIn.text().equals(view.statement().text())) {
+          hide(
+              (view.temporary() ? "temp" : session.catalog()) + ".main",
+              identifier(view.targetName()),
+              undo);
+          session.execute(standIn.text());
+        }
       }
       return parser.plan(edits.apply().text()).map(plan -> plan.mapped(edits::origin));
     } finally {
@@ -80,7 +91,17 @@ final class TypedPlans {
     }
   }
 
-  private Edits withoutFiles(Statement query, List<FileArgument> files) {
+  /** Frees a view's name for its stand-in. */
+  private void hide(String schema, String name, Deque<String> undo) {
+    String hidden = HIDDEN + undo.size();
+    session.execute("ALTER VIEW %s.%s RENAME TO %s".formatted(schema, name, hidden));
+    undo.push(
+        "DROP VIEW IF EXISTS %1$s.%2$s; ALTER VIEW %1$s.%3$s RENAME TO %2$s"
+            .formatted(schema, name, hidden));
+  }
+
+  private Edits withoutFiles(Statement query, DuckParser parser) {
+    List<FileArgument> files = query.references(parser).positions().files();
     var edits = new Edits(query);
     int replacedUpTo = 0;
     for (FileArgument.Reader reader :

@@ -1,6 +1,7 @@
 package io.tealrun.internal.jdbc;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.QueryException;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.DeltaType.Struct;
@@ -32,7 +33,7 @@ record CharParameters(JdbcTarget target, Set<String> texts) {
   private void pad(Statement change, SyntaxTree tree, Edits edits) {
     List<List<JsonNode>> comparisons =
         tree.comparisons().stream()
-            .filter(operands -> operands.stream().anyMatch(this::isText))
+            .filter(operands -> operands.stream().anyMatch(this::isMadeOfTexts))
             .toList();
     Optional<Struct> schema = comparisons.isEmpty() ? Optional.empty() : schemaOf(change);
     for (List<JsonNode> operands : comparisons) {
@@ -46,13 +47,24 @@ record CharParameters(JdbcTarget target, Set<String> texts) {
               .findFirst()
               .orElse(null);
       for (JsonNode operand : operands) {
-        if (type != null && isText(operand)) {
+        if (type != null && isMadeOfTexts(operand)) {
+          if (!isText(operand)) {
+            throw new QueryException(
+                "A batch cannot pad a value that is computed from a parameter for a %s column. Compare the parameter itself, or put rtrim(…) around both sides."
+                    .formatted(type.spelling()));
+          }
           String trimmed = "rtrim(" + SyntaxTree.columnName(operand).get(0) + ", ' ')";
           edits.replace(
               tree.startOf(operand), tree.endOf(operand), " " + type.padSql(trimmed) + " ");
         }
       }
     }
+  }
+
+  /** Whether it would be a constant in a statement of its own. */
+  private boolean isMadeOfTexts(JsonNode operand) {
+    List<JsonNode> columns = operand.findParents("column_names");
+    return !columns.isEmpty() && columns.stream().allMatch(this::isText);
   }
 
   private boolean isText(JsonNode operand) {

@@ -76,12 +76,12 @@ public record SyntaxTree(JsonNode root, IntUnaryOperator offsets, IntUnaryOperat
     return nodes;
   }
 
-  /** The operands of each comparison, BETWEEN and IN with a list. */
+  /** The operands of each comparison, BETWEEN, and IN or ANY with a list. */
   public List<List<JsonNode>> comparisons() {
     return nodes().stream().map(SyntaxTree::compared).filter(not(List::isEmpty)).toList();
   }
 
-  /** The operands of a comparison, BETWEEN or IN with a list; empty for any other node. */
+  /** The operands of one of the {@link #comparisons}; empty for any other node. */
   public static List<JsonNode> compared(JsonNode node) {
     if (node.path("class").asText().equals("COMPARISON")) {
       return List.of(node.path("left"), node.path("right"));
@@ -89,16 +89,31 @@ public record SyntaxTree(JsonNode root, IntUnaryOperator offsets, IntUnaryOperat
       return List.of(node.path("input"), node.path("lower"), node.path("upper"));
     } else if (node.path("type").asText().matches("COMPARE_(NOT_)?IN")) {
       return node.path("children").valueStream().toList();
-    } else if (node.path("function_name").asText().equals("contains")
-        && node.at("/arguments/0/expression/function_name").asText().equals("list_value")) {
-      // This is how the parser spells IN with a list in square brackets.
+    } else if (node.path("function_name").asText().equals("contains")) {
+      // This is how the parser spells IN with a list that is not in round brackets.
+      return withItems(node.at("/arguments/1/expression"), node.at("/arguments/0/expression"));
+    }
+    // And = ANY(list) is a subquery with an unnest that is not in the SQL.
+    JsonNode unnest = node.at("/subquery/node/select_list/0");
+    return node.has("comparison_type")
+            && unnest.has("function_name")
+            && !unnest.path("query_location").canConvertToInt()
+        ? withItems(node.path("child"), unnest.at("/arguments/0/expression"))
+        : List.of();
+  }
+
+  /** A value, and the items of a list if they are spelled out, or else the list as a whole. */
+  private static List<JsonNode> withItems(JsonNode value, JsonNode list) {
+    if (list.path("function_name").asText().equals("list_value")) {
       return Stream.concat(
-              Stream.of(node.at("/arguments/1")),
-              node.at("/arguments/0/expression/arguments").valueStream())
-          .map(argument -> argument.path("expression"))
+              Stream.of(value),
+              list.path("arguments").valueStream().map(item -> item.path("expression")))
           .toList();
     }
-    return List.of();
+    // In contains(text, part), the first is no list.
+    boolean mayBeText =
+        list.has("literal") || list.path("child").has("literal") || list.has("column_names");
+    return mayBeText ? List.of() : List.of(value, list);
   }
 
   /** The dotted name in a node. */

@@ -178,6 +178,18 @@ record ColumnScope(Map<String, Relation> tables, List<Relation> from, @Nullable 
     return Field.of(name, DeltaType.Primitive.STRING);
   }
 
+  /** The columns of the table that a name means, as in {@code t['k']}, unless it means a column. */
+  List<Field> row(List<String> name) {
+    if (name.size() != 1 || find(name).isPresent()) {
+      return List.of();
+    }
+    return from.stream()
+        .filter(relation -> relation.alias().equalsIgnoreCase(name.get(0)))
+        .findFirst()
+        .map(Relation::columns)
+        .orElseGet(() -> outer == null ? List.of() : outer.row(name));
+  }
+
   /** The column or struct field that a dotted name means, if that is known. */
   Optional<Found> find(List<String> name) {
     return name.isEmpty() ? Optional.empty() : find(name, /* certain= */ true);

@@ -48,7 +48,7 @@ final class NamedRelations {
 
   /** Empty for a temporary table, and for a view that reads no CHAR(n) or collated column. */
   Optional<Relation> called(List<String> name) {
-    for (CatalogEntry entry : session.connectionCatalog().candidates(name)) {
+    for (CatalogEntry entry : session.names().candidates(name)) {
       if (entry instanceof CatalogEntry.View view) {
         return view.definition()
             .query()

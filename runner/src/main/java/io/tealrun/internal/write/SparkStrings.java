@@ -1,6 +1,7 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.duckdb.DuckParser;
@@ -26,6 +27,7 @@ final class SparkStrings {
   /** Makes a predicate a query. Binding it parses the same text, so DuckDB is asked once. */
   static final String QUERY_START = "FROM " + RowChecks.RESULT + " WHERE ";
 
+  private final Catalog names;
   private final DuckParser parser;
   private final Statement statement;
   private final String subject;
@@ -33,6 +35,7 @@ final class SparkStrings {
 
   /** {@code own} has the columns of {@link RowChecks#RESULT}, which stands for the table's rows. */
   private SparkStrings(LakehouseSession session, Struct own, Statement statement, String subject) {
+    this.names = session.names();
     this.parser = new DuckParser(session.duckdb());
     this.statement = statement;
     this.subject = subject;
@@ -121,24 +124,33 @@ final class SparkStrings {
   }
 
   private Clause fit(Clause clause, String with, String from) {
-    UnaryOperator<String> fitted =
-        sql ->
-            sql.equals(Expressions.DEFAULT) ? sql : fit(with + "SELECT (", sql, ") FROM " + from);
+    String before = with + "SELECT (";
+    String after = ") FROM " + from;
+    UnaryOperator<String> stored =
+        sql -> sql.equals(Expressions.DEFAULT) ? sql : fit(before, sql, after, /* stored= */ true);
     return new Clause(
         clause.match(),
-        clause.condition().map(fitted),
+        clause.condition().map(sql -> fit(before, sql, after)),
         clause.action(),
         clause.values() instanceof Expressions values
-            ? new Expressions(values.columns(), values.sql().stream().map(fitted).toList())
+            ? new Expressions(values.columns(), values.sql().stream().map(stored).toList())
             : clause.values());
   }
 
-  /** A part of a query, with its literals padded. */
   private String fit(String before, String part, String after) {
+    return fit(before, part, after, /* stored= */ false);
+  }
+
+  /**
+   * A part of a query, with its literals padded. It is {@code stored} if it is a column's new
+   * value.
+   */
+  private String fit(String before, String part, String after, boolean stored) {
     Statement query = statement.withText(before + part + after);
     SyntaxTree tree = query.syntaxTree(parser).orElseThrow(() -> unparsed(query));
     var edits = new Edits(statement.withText(part));
-    StringComparisons.paddedLiterals(tree.root(), ColumnScope.of(tables), subject)
+    new StringComparisons(subject, names)
+        .paddedLiterals(tree.root(), ColumnScope.of(tables), stored)
         .forEach(
             (literal, text) -> {
               int start = tree.startOf(literal) - before.length();

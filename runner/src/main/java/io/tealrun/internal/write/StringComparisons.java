@@ -1,16 +1,23 @@
 package io.tealrun.internal.write;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tealrun.QueryException;
+import io.tealrun.internal.catalog.Catalog;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.SyntaxTree;
+import io.tealrun.internal.sql.TextFunctions;
 import io.tealrun.internal.write.ColumnScope.Found;
 import io.tealrun.internal.write.ColumnScope.Relation;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -18,24 +25,32 @@ import java.util.stream.Stream;
  * that meet a CHAR(n) column, and refuses all the others.
  */
 final class StringComparisons {
+  private static final Pattern COMPARES =
+      Pattern.compile("(?i)[<>=!]+|IN|BETWEEN|DISTINCT|CASE|nullif|contains");
+
   private final String subject;
+  private final Catalog names;
   private final Map<JsonNode, String> padded = new HashMap<>();
 
-  private StringComparisons(String subject) {
+  /** An error starts with {@code subject}. */
+  StringComparisons(String subject, Catalog names) {
     this.subject = subject;
+    this.names = names;
   }
 
-  /** The text that each literal is to have instead. An error starts with {@code subject}. */
-  static Map<JsonNode, String> paddedLiterals(JsonNode query, ColumnScope scope, String subject) {
-    var comparisons = new StringComparisons(subject);
-    comparisons.visit(query, scope, /* compared= */ false);
-    return comparisons.padded;
+  /**
+   * The text that each literal is to have instead. If the query's one value is only {@code stored},
+   * it may be collated.
+   */
+  Map<JsonNode, String> paddedLiterals(JsonNode query, ColumnScope scope, boolean stored) {
+    visitQuery(query, scope, /* compared= */ false, stored);
+    return padded;
   }
 
   /** {@code compared} is whether the result of the next query down is compared with anything. */
   private void visit(JsonNode node, ColumnScope scope, boolean compared) {
     if (node.path("type").asText().endsWith("_NODE")) {
-      visitQuery(node, scope, compared);
+      visitQuery(node, scope, compared, /* stored= */ false);
     } else if (node.has("class")) {
       visitExpression(node, scope);
     } else {
@@ -46,7 +61,7 @@ final class StringComparisons {
     }
   }
 
-  private void visitQuery(JsonNode query, ColumnScope outer, boolean compared) {
+  private void visitQuery(JsonNode query, ColumnScope outer, boolean compared, boolean stored) {
     if (compared || removesRepeats(query)) {
       outer.result(query).columns().forEach(this::checkNotCollated);
     }
@@ -64,7 +79,9 @@ final class StringComparisons {
                 || !query.path("setop_type").asText().startsWith("UNION"));
     query.forEachEntry(
         (clause, content) -> {
-          if (clause.equals("select_list")) {
+          if (clause.equals("select_list") && stored) {
+            content.forEach(item -> visitPassedOn(item, inside));
+          } else if (clause.equals("select_list")) {
             content
                 .valueStream()
                 .filter(item -> !item.has("column_names"))
@@ -87,17 +104,91 @@ final class StringComparisons {
                         && !modifier.has("distinct_on_targets"));
   }
 
-  private void visitExpression(JsonNode node, ColumnScope scope) {
-    scope.find(columnUsedBy(node)).ifPresent(found -> checkNotCollated(found.field()));
-    comparisons(node).forEach(operands -> fit(operands, scope));
-    boolean settlesCollation =
-        node.has("collation") || node.path("type").asText().matches("OPERATOR_IS_(NOT_)?NULL");
-    if (settlesCollation
-        && (node.has("child") ? node.get("child") : node.at("/children/0")).has("column_names")) {
-      return;
+  /** Visits a value that nothing goes on to compare. */
+  private void visitPassedOn(JsonNode value, ColumnScope scope) {
+    if (value.has("case_checks")) {
+      for (JsonNode branch : value.get("case_checks")) {
+        visitExpression(branch.path("when_expr"), scope);
+        visitPassedOn(branch.path("then_expr"), scope);
+      }
+      visitPassedOn(value.path("else_expr"), scope);
+    } else if (value.has("try_cast")) {
+      visitPassedOn(value.path("child"), scope);
+    } else if (value.path("type").asText().equals("OPERATOR_COALESCE")) {
+      value.path("children").forEach(choice -> visitPassedOn(choice, scope));
+    } else if (comparesNothing(value, scope)) {
+      argumentsOf(value).forEach(argument -> visitPassedOn(argument, scope));
+    } else if (!value.has("column_names")) {
+      visitExpression(value, scope);
     }
-    boolean compared = !node.path("subquery_type").asText().endsWith("EXISTS");
-    node.forEach(child -> visit(child, scope, compared));
+  }
+
+  /** A lambda may compare the items of its list. */
+  private static boolean comparesNothing(JsonNode call, ColumnScope scope) {
+    int chained = scope.find(columnUsedBy(call)).isPresent() ? 1 : 0;
+    return TextFunctions.comparesNothing(functionOf(call), chained + argumentsOf(call).size())
+        && !call.findValuesAsText("class").contains("LAMBDA");
+  }
+
+  private void visitExpression(JsonNode node, ColumnScope scope) {
+    if (node.path("class").asText().equals("POSITIONAL_REFERENCE")) {
+      throw new QueryException(
+          subject
+              + " reads CHAR(n) or collated columns, so it cannot use a position such as #1. Give each column by its name.");
+    }
+    scope.find(columnUsedBy(node)).ifPresent(found -> checkNotCollated(found.field()));
+    scope.row(SyntaxTree.columnName(node)).forEach(this::checkNotCollated);
+    comparisons(node).forEach(operands -> fit(operands, scope));
+    if (mayCompare(functionOf(node), new HashSet<>())) {
+      Stream.concat(
+              Stream.of(columnUsedBy(node)), argumentsOf(node).stream().map(SyntaxTree::columnName))
+          .flatMap(name -> scope.find(name).stream())
+          .filter(found -> found.field().charType().isPresent())
+          .findFirst()
+          .ifPresent(
+              found -> {
+                throw unclearPadding(found.field(), "text in the macro " + functionOf(node));
+              });
+    }
+    if (!operandWithoutCollation(node).has("column_names")) {
+      boolean compared = !node.path("subquery_type").asText().endsWith("EXISTS");
+      node.forEach(child -> visit(child, scope, compared));
+    }
+  }
+
+  /** The operand of COLLATE, IS NULL or length, whose own collation does not count. */
+  private static JsonNode operandWithoutCollation(JsonNode node) {
+    if (node.has("collation")) {
+      return node.path("child");
+    } else if (node.path("type").asText().matches("OPERATOR_IS_(NOT_)?NULL")) {
+      return node.at("/children/0");
+    }
+    return functionOf(node).matches("len(gth)?")
+        ? node.at("/arguments/0/expression")
+        : MissingNode.getInstance();
+  }
+
+  /** Whether a name is that of a macro with a comparison in it, whose literals cannot be padded. */
+  private boolean mayCompare(String function, Set<String> seen) {
+    return seen.add(function)
+        && names.macros(function).stream()
+            .map(macro -> macro.definition().statement())
+            .anyMatch(
+                body ->
+                    body.tokens().stream()
+                            .anyMatch(token -> COMPARES.matcher(token.text()).matches())
+                        || body.words().stream().anyMatch(word -> mayCompare(word, seen)));
+  }
+
+  private static String functionOf(JsonNode node) {
+    return Names.fold(node.path("function_name").asText());
+  }
+
+  private static List<JsonNode> argumentsOf(JsonNode call) {
+    return call.path("arguments")
+        .valueStream()
+        .map(argument -> argument.path("expression"))
+        .toList();
   }
 
   private void checkNotCollated(Field column) {
@@ -191,9 +282,8 @@ final class StringComparisons {
    * others.
    */
   private static List<List<JsonNode>> comparisons(JsonNode node) {
-    if (node.path("function_name").asText().equalsIgnoreCase("nullif")) {
-      return List.of(
-          List.of(node.at("/arguments/0/expression"), node.at("/arguments/1/expression")));
+    if (functionOf(node).equals("nullif") && argumentsOf(node).size() == 2) {
+      return List.of(argumentsOf(node));
     }
     List<JsonNode> operands = SyntaxTree.compared(node);
     if (!node.path("class").asText().matches("COMPARISON|BETWEEN")) {
