@@ -10,6 +10,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTimeoutException;
@@ -625,6 +626,24 @@ class JdbcTest {
       assertThat(rows.getDate(3, calendar)).isEqualTo(day);
       assertThat(rows.getTime(3, calendar)).hasTime(midnight.plusSeconds(60).toEpochMilli());
       assertThat(rows.getTime(4)).isNull();
+    }
+  }
+
+  @Test
+  void aWholeNumberIsReadFromABooleanOrFromText() throws SQLException {
+    try (var jdbc = lake.con().dataSource().getConnection();
+        var statement = jdbc.createStatement();
+        var rows =
+            statement.executeQuery(
+                "SELECT true, '12', 'twelve', '1.5', '99999999999', make_timestamp(7)")) {
+      assertThat(rows.next()).isTrue();
+
+      assertThat(rows.getInt(1)).isEqualTo(1);
+      assertThat(rows.getLong(2)).isEqualTo(12);
+      assertThat(rows.getLong(6)).isEqualTo(7);
+      for (int column : new int[] {3, 4, 5}) {
+        assertThatThrownBy(() -> rows.getInt(column)).isInstanceOf(SQLDataException.class);
+      }
     }
   }
 }

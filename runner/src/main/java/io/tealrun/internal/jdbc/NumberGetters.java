@@ -28,7 +28,8 @@ abstract sealed class NumberGetters permits TimeGetters {
             case "TINYINT" -> Byte.SIZE;
             case "SMALLINT" -> Short.SIZE;
             case "INTEGER" -> Integer.SIZE;
-            case "BIGINT" -> Long.SIZE;
+            // DuckDB's getLong gives a timestamp's microseconds.
+            case "BIGINT", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE" -> Long.SIZE;
             default -> Integer.MAX_VALUE;
           };
     }
@@ -79,27 +80,43 @@ abstract sealed class NumberGetters permits TimeGetters {
     return getFloat(values.findColumn(label));
   }
 
+  private boolean surelyFits(int column, int bits) {
+    return column >= 1 && column <= integerBits.length && integerBits[column - 1] <= bits;
+  }
+
   /**
-   * DuckDB's getters would drop a fraction, and keep the low bits of a number that is too large.
+   * DuckDB's getters would drop a fraction, keep the low bits of a number that is too large, and
+   * throw no SQLException for text.
    */
-  private void checkFits(int column, int bits) throws SQLException {
-    boolean surelyFits =
-        column >= 1 && column <= integerBits.length && integerBits[column - 1] <= bits;
-    if (surelyFits || !(values.getObject(column) instanceof Number number)) {
-      return;
-    } else if (!Double.isFinite(number.doubleValue())) {
+  private long wholeNumber(int column, int bits) throws SQLException {
+    Object value = values.getObject(column);
+    if (value == null || value instanceof Boolean) {
+      return Boolean.TRUE.equals(value) ? 1 : 0;
+    } else if (value instanceof Number number && !Double.isFinite(number.doubleValue())) {
       throw tooLarge(column, bits + " bits");
     }
     BigDecimal exact =
-        number instanceof Double || number instanceof Float
-            ? new BigDecimal(number.doubleValue())
-            : new BigDecimal(number.toString());
+        value instanceof Double || value instanceof Float
+            ? new BigDecimal(((Number) value).doubleValue())
+            : parse(column, value);
     if (exact.stripTrailingZeros().scale() > 0) {
       throw outOfRange(
           column,
           "is not a whole number. Read it with getBigDecimal or getDouble, or round it in the query");
-    } else if (exact.toBigInteger().bitLength() >= bits) {
+    } else if (exact.abs().doubleValue() > 0x1p64 || exact.toBigInteger().bitLength() >= bits) {
       throw tooLarge(column, bits + " bits");
+    }
+    return exact.longValueExact();
+  }
+
+  private BigDecimal parse(int column, Object value) throws SQLException {
+    try {
+      return new BigDecimal(value.toString().strip());
+    } catch (NumberFormatException e) {
+      throw new SQLDataException(
+          "Column %s holds a value that is not a number."
+              .formatted(metaData.getColumnLabel(column)),
+          "22018");
     }
   }
 
@@ -115,8 +132,9 @@ abstract sealed class NumberGetters permits TimeGetters {
   }
 
   public byte getByte(int column) throws SQLException {
-    checkFits(column, Byte.SIZE);
-    return values.getByte(column);
+    return surelyFits(column, Byte.SIZE)
+        ? values.getByte(column)
+        : (byte) wholeNumber(column, Byte.SIZE);
   }
 
   public byte getByte(String label) throws SQLException {
@@ -124,8 +142,9 @@ abstract sealed class NumberGetters permits TimeGetters {
   }
 
   public short getShort(int column) throws SQLException {
-    checkFits(column, Short.SIZE);
-    return values.getShort(column);
+    return surelyFits(column, Short.SIZE)
+        ? values.getShort(column)
+        : (short) wholeNumber(column, Short.SIZE);
   }
 
   public short getShort(String label) throws SQLException {
@@ -133,8 +152,9 @@ abstract sealed class NumberGetters permits TimeGetters {
   }
 
   public int getInt(int column) throws SQLException {
-    checkFits(column, Integer.SIZE);
-    return values.getInt(column);
+    return surelyFits(column, Integer.SIZE)
+        ? values.getInt(column)
+        : (int) wholeNumber(column, Integer.SIZE);
   }
 
   public int getInt(String label) throws SQLException {
@@ -142,8 +162,7 @@ abstract sealed class NumberGetters permits TimeGetters {
   }
 
   public long getLong(int column) throws SQLException {
-    checkFits(column, Long.SIZE);
-    return values.getLong(column);
+    return surelyFits(column, Long.SIZE) ? values.getLong(column) : wholeNumber(column, Long.SIZE);
   }
 
   public long getLong(String label) throws SQLException {
