@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -115,5 +117,22 @@ class ChecksTest {
 
     assertThat(lake.rows("SELECT amount, nextval('runs') FROM t WHERE id = 2"))
         .containsExactly("1|2");
+  }
+
+  @Test
+  void anAcceptedValueThatItsColumnCannotHoldMatchesNothing() {
+    String query = "SELECT DATE '2024-01-01' AS day, 0.5::DECIMAL(38, 30) AS share";
+    Consumer<Check> write =
+        check -> lake.con().sql(query).write().mode(Mode.APPEND).check(check).saveAsTable("fitted");
+
+    write.accept(Check.acceptedValues("share", 0.5, 1_000_000_000_000L));
+    write.accept(Check.acceptedValues("day", "2024-01-01 00:00:00"));
+
+    assertThatThrownBy(
+            () -> write.accept(Check.acceptedValues("day", "2024-01-01 10:00", "2024-01-02")))
+        .isInstanceOf(CheckFailedException.class);
+    assertThatThrownBy(() -> write.accept(Check.acceptedValues("day", "2024-01-01T00:01")))
+        .hasMessageContaining("no value that day, which is DATE, can hold");
+    assertThat(lake.rows("SELECT count(*) FROM fitted")).containsExactly("2");
   }
 }
