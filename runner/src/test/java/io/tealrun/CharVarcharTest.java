@@ -246,6 +246,37 @@ class CharVarcharTest {
     assertThat(lake.rows("FROM u")).containsExactly("too long");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"FROM rows_of_t()", "SELECT v, c AS code FROM query_table('t')"})
+  void deleteWhenKnowsAColumnThatComesThroughATableFunction(String query) {
+    lake.append("u", "SELECT 'a' AS v");
+    lake.con().sql("CREATE MACRO rows_of_t() AS TABLE SELECT v, c AS code FROM t");
+
+    lake.run(lake.task("u", Mode.MERGE, query).key("v").deleteWhen("code = 'a'").except("code"))
+        .orThrow();
+
+    assertThat(lake.rows("FROM u")).containsExactly("too long");
+  }
+
+  @Test
+  void deleteWhenKnowsAColumnThatAViewTakesFromAnotherLakehouse() {
+    Tealrun con =
+        lake.connect(
+            builder ->
+                builder.lakehouse("other").attach("first", lake.folder().toString(), "test"));
+    con.sql("CREATE TABLE u AS SELECT 'a' AS v; CREATE VIEW dbo.w AS SELECT v, c FROM first.dbo.t");
+
+    con.sql("FROM w")
+        .write()
+        .mode(Mode.MERGE)
+        .key("v")
+        .deleteWhen("c = 'a'")
+        .except("c")
+        .saveAsTable("u");
+
+    assertThat(con.sql("FROM u").list(String.class)).containsExactly("too long");
+  }
+
   @Test
   void checksCompareAsSparkDoes() {
     ResultWriter write = lake.con().sql("SELECT 'x' AS c, 'y' AS p").write().mode(Mode.APPEND);

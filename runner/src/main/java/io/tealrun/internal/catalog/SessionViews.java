@@ -121,7 +121,7 @@ final class SessionViews {
       TableName name, StoredView view, Statement query, DuckParser parser) {
     Map<List<String>, TableName> sources = new HashMap<>();
     for (StoredView.Source source : view.sources()) {
-      sources.put(source.spelling(), new StoredViews(lakehouse).nameOf(name, source));
+      sources.put(source.spelling(), snapshots.sourceOf(name, source));
     }
     var edits = new Edits(query);
     Map<String, String> qualifiers = new HashMap<>();

@@ -88,6 +88,11 @@ public final class Snapshots {
                 .flatMap(log -> views.computeIfAbsent(log.folder().url(), url -> load(log))));
   }
 
+  /** What this session calls a source of a stored view. */
+  public TableName sourceOf(TableName view, StoredView.Source source) {
+    return new StoredViews(lakehouse).nameOf(view, source);
+  }
+
   /** Whether a dotted name stands for this table of the lakehouse. */
   public boolean names(List<String> parts, TableName table) {
     return lakehouse.name(parts).equals(Optional.of(table));

@@ -81,7 +81,7 @@ record ColumnScope(Map<String, Relation> tables, List<Relation> from, @Nullable 
         yield named(table(name), item, name.get(name.size() - 1));
       }
       case "SUBQUERY" -> named(result(queryIn(item.path("subquery"))), item, "");
-      default -> named(changesIn(item.path("function")), item, "");
+      default -> named(resultOfCall(item.path("function")), item, "");
     };
   }
 
@@ -98,13 +98,18 @@ record ColumnScope(Map<String, Relation> tables, List<Relation> from, @Nullable 
     return tables.getOrDefault(Names.key(name), Relation.UNKNOWN);
   }
 
+  /** The key in {@link #tables} of what a table macro gives. */
+  static String keyOfMacro(String name) {
+    return name + "()";
+  }
+
   /** A feed of changes has its table's columns, and some more. */
-  private Relation changesIn(JsonNode call) {
+  private Relation resultOfCall(JsonNode call) {
     String function = Names.fold(call.path("function_name").asText());
     String name = call.at("/arguments/0/expression/literal/text").asText();
-    return function.equals(References.CHANGES) || function.equals(References.TABLE_CHANGES)
+    return List.of(References.CHANGES, References.TABLE_CHANGES, "query_table").contains(function)
         ? new Relation("", table(References.tableIn(name)).columns(), false)
-        : Relation.UNKNOWN;
+        : tables.getOrDefault(keyOfMacro(function), Relation.UNKNOWN);
   }
 
   private static JsonNode queryIn(JsonNode holder) {

@@ -21,8 +21,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Looks up the columns of the lakehouse tables that SQL names, and those that views pass on from
- * them.
+ * Looks up the columns of the lakehouse tables that SQL names, and those that views and table
+ * macros pass on from them.
  */
 final class NamedRelations {
   private final LakehouseSession session;
@@ -43,6 +43,14 @@ final class NamedRelations {
     Stream.concat(references.relations().stream(), references.feeds().stream())
         .filter(name -> !name.equals(List.of(RowChecks.RESULT)))
         .forEach(name -> called(name).ifPresent(relation -> found.put(Names.key(name), relation)));
+    for (String function : references.tableFunctions()) {
+      session
+          .names()
+          .find(CatalogEntry.TableMacro.class, function)
+          .flatMap(macro -> macro.definition().query())
+          .flatMap(query -> traced(query, List.of(), () -> readBy(query)))
+          .ifPresent(relation -> found.put(ColumnScope.keyOfMacro(function), relation));
+    }
     return found;
   }
 
@@ -94,10 +102,8 @@ final class NamedRelations {
   private Map<String, Relation> sources(TableName name, StoredView view) {
     Map<String, Relation> found = new HashMap<>();
     for (StoredView.Source source : view.sources()) {
-      if (source.lakehouse().isEmpty()) {
-        stored(new TableName(name.lakehouse(), source.schema(), source.table()))
-            .ifPresent(relation -> found.put(Names.key(source.spelling()), relation));
-      }
+      stored(session.snapshots().sourceOf(name, source))
+          .ifPresent(relation -> found.put(Names.key(source.spelling()), relation));
     }
     return found;
   }
