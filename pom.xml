@@ -39,7 +39,7 @@
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <!-- One more than a small machine has cores, as tests also wait for the disk and for retries. -->
     <forkCount>3</forkCount>
-    <excludedGroups>interop</excludedGroups>
+    <excludedGroups>interop,stress</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -316,6 +316,13 @@
         <excludedGroups />
         <!-- They share one Spark. -->
         <forkCount>1</forkCount>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Adds the long tests: races, kills, limits of size and memory, and exhaustive comparisons. -->
+      <id>stress</id>
+      <properties>
+        <excludedGroups>interop</excludedGroups>
       </properties>
     </profile>
     <profile>

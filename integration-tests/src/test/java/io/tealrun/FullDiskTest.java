@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A child mounts a small file system that only it sees, for its lakehouse and its spill files. */
 @EnabledOnOs(OS.LINUX)
+@Tag("stress")
 class FullDiskTest {
   private static final int PAGE = 4096;
 

@@ -7,12 +7,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A process renames, drops and brings back a table without pause, and is killed at a random time.
  */
+@Tag("stress")
 class KilledMovesTest {
   private static final int KILLS = Integer.getInteger("tealrun.kills", 1);
   private static final long SEED = Long.getLong("tealrun.seed", 1);

@@ -14,6 +14,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.io.file.PathUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A process is killed during a run with {@code publish: at_end}, mostly while it publishes. The run
  * is then resumed or undone.
  */
+@Tag("stress")
 class KilledPublicationTest {
   private static final int KILLS = Integer.getInteger("tealrun.kills", 2);
   private static final long SEED = Long.getLong("tealrun.seed", 1);

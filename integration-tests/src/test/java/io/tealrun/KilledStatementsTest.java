@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A process updates, deletes, merges and alters without pause, on a table with deletion vectors and
  * a change data feed, and is killed at a random time.
  */
+@Tag("stress")
 class KilledStatementsTest {
   private static final int KILLS = Integer.getInteger("tealrun.kills", 2);
   private static final long SEED = Long.getLong("tealrun.seed", 1);

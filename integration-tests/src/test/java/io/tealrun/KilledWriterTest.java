@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,6 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
  * A process loads numbered batches without pause, each followed by a checkpoint and a compaction,
  * so a kill at a random time falls somewhere inside a write.
  */
+@Tag("stress")
 class KilledWriterTest {
   private static final int KILLS = Integer.getInteger("tealrun.kills", 3);
   private static final long SEED = Long.getLong("tealrun.seed", 1);

@@ -10,10 +10,12 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** One connection uses tables whose file lists, taken together, are larger than its heap. */
+@Tag("stress")
 class LongLivedConnectionTest {
   private static final int TABLES = 30;
   private static final int FILES = 40;

@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Whenever a table is dropped, renamed or brought back, each writer is told the truth. */
+@Tag("stress")
 class MovedTablesTest {
   private static final long SEED = Long.getLong("tealrun.seed", 1);
   private static final int WRITES = Integer.getInteger("tealrun.commits", 16) / 2;

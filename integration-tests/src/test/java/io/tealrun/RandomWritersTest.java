@@ -31,10 +31,12 @@ import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Processes do random things to one table, which must end as if they had taken turns. */
+@Tag("stress")
 class RandomWritersTest {
   private static final int COMMITS = Integer.getInteger("tealrun.commits", 60);
   private static final long SEED = Long.getLong("tealrun.seed", 1);

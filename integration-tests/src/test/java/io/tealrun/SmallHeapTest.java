@@ -16,11 +16,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The log's largest parts pass through a JVM whose heap could not hold them expanded. */
+@Tag("stress")
 class SmallHeapTest {
   private static final int FILES = 60_000;
 

@@ -13,6 +13,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -22,6 +23,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Every comparison, of every numeric type and UUID, in every position. Some builds of DuckDB get
  * these wrong for 128-bit types. Each value has a rank within its type, and Java compares ranks.
  */
+@Tag("stress")
 class ComparisonsTest {
   /** More than one of DuckDB's vectors. */
   private static final int ROWS = 2_200;

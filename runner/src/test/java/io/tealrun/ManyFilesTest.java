@@ -7,10 +7,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Tables of many partitions, files or columns, judged by statements run and by memory limits. */
+@Tag("stress")
 class ManyFilesTest {
   @RegisterExtension final TestLake lake = new TestLake();
 

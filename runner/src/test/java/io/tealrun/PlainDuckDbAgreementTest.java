@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * where they are its own. Both must give the same columns and rows, or both must fail. tealrun runs
  * each script in two ways: on the connection, and as a task, whose relative paths are rewritten.
  */
+@Tag("stress")
 class PlainDuckDbAgreementTest {
   /** Each is a table, and in other scripts the name of a CTE, an alias, a macro or a view. */
   private static final List<String> NAMES =

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -160,6 +161,7 @@ class PlanTest {
   }
 
   @Test
+  @Tag("stress")
   void plansAScriptWithWorkInProportionToItsLength() throws IOException {
     allocatedToPlan(50);
     assertThat(allocatedToPlan(1000)).isLessThan(5 * allocatedToPlan(250));

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Rows that are too wide for DuckDB to sort within its memory. */
+@Tag("stress")
 class WideRowsTest {
   private static final String ROWS =
       "SELECT range AS id, (range * 7919) % 10007 AS k, nullif(range % 3, 0) AS p, {'n': range} AS s, repeat(md5(range::VARCHAR), 320) AS body FROM range(30000)";
