@@ -258,6 +258,22 @@ class CharVarcharTest {
     assertThat(lake.rows("FROM u")).containsExactly("too long");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"query('FROM t')", "query_table('t' || '')"})
+  void deleteWhenIsRefusedForAColumnThatComputedSqlHides(String source) {
+    lake.append("u", "SELECT 'a' AS v");
+
+    RunResult run =
+        lake.run(
+            lake.task("u", Mode.MERGE, "SELECT v, c FROM " + source)
+                .key("v")
+                .deleteWhen("c = 'a'")
+                .except("c"));
+
+    assertThatThrownBy(run::orThrow).hasMessageContaining("Name the table in the query itself");
+    assertThat(lake.rows("FROM u")).containsExactly("a");
+  }
+
   @Test
   void deleteWhenKnowsAColumnThatAViewTakesFromAnotherLakehouse() {
     Tealrun con =

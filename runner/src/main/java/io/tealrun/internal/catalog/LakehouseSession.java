@@ -283,6 +283,11 @@ public final class LakehouseSession implements AutoCloseable {
     return catalog.storedView(name).map(view -> session.describe("FROM " + view));
   }
 
+  /** Whether a query that has been bound may get a CHAR(n) or collated column from computed SQL. */
+  public boolean mayHideSparkText(Statement query) {
+    return catalog.sparkText().mayBeHiddenIn(query);
+  }
+
   /** What names stand for in this session, with the task's own views and macros. */
   public Catalog names() {
     return catalog.names();

@@ -94,6 +94,17 @@ final class SparkText {
     return view;
   }
 
+  /** Whether a query may get such a column from SQL that it computes, where it cannot be traced. */
+  boolean mayBeHiddenIn(Statement query) {
+    return !columns.isEmpty()
+        && Stream.concat(Stream.of(query), definitionsBehind(query).stream())
+            .map(statement -> statement.references(parser))
+            .anyMatch(
+                references ->
+                    references.calls().contains("query")
+                        || references.tableFunctions().contains("query_table"));
+  }
+
   private static List<String> parts(String name) {
     return new TokenCursor(Tokenizer.significant("view", name)).dottedName();
   }

@@ -59,6 +59,11 @@ final class SparkStrings {
 
   /** A write's delete_when, whose columns are whatever its query has taken from other tables. */
   static Statement inDeleteWhen(LakehouseSession session, Statement query, Statement when) {
+    if (session.mayHideSparkText(query)) {
+      throw new QueryException(
+          when.place()
+              + ": delete_when cannot tell which of its columns are CHAR(n) or collated, because the query computes SQL or a table's name. Name the table in the query itself.");
+    }
     var strings =
         new SparkStrings(session, RowChecks.NO_TABLE, query, when.place() + ": delete_when");
     if (areOrdinary(strings.tables)) {
