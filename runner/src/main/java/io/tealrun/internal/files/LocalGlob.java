@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.util.Lists;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
@@ -61,10 +62,7 @@ public final class LocalGlob {
   }
 
   private static List<Location.Entry> statusOfEach(List<Path> paths) throws IOException {
-    List<List<Path>> batches = new ArrayList<>();
-    for (int from = 0; from < paths.size(); from += BATCH) {
-      batches.add(paths.subList(from, Math.min(from + BATCH, paths.size())));
-    }
+    List<List<Path>> batches = Lists.batches(paths, BATCH);
     IOFunction<List<Path>, List<Location.Entry>> present =
         batch -> {
           List<Location.Entry> entries = new ArrayList<>();

@@ -4,6 +4,7 @@ import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.util.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -38,7 +39,7 @@ final class FileSkipping {
       String passes = "(" + String.join(" OR ", conditions) + ") IS NOT FALSE";
       List<DataFile> selected = new ArrayList<>();
       for (List<DataFile> batch :
-          SqlLists.batches(files, Math.max(1, FACTS_IN_A_BATCH / facts.width()))) {
+          Lists.batches(files, Math.max(1, FACTS_IN_A_BATCH / facts.width()))) {
         selected.addAll(
             session.list(
                 "SELECT tealrun_file FROM ("

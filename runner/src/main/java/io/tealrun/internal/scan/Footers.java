@@ -7,6 +7,7 @@ import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.util.BoundedCache;
+import io.tealrun.internal.util.Lists;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -59,7 +60,7 @@ public final class Footers {
       }
     }
     int batchSize = Math.max(1, COLUMNS_IN_A_BATCH / scan.footerWeight());
-    for (List<LocalFile> batch : SqlLists.batches(unread, batchSize)) {
+    for (List<LocalFile> batch : Lists.batches(unread, batchSize)) {
       Map<String, ParquetNode> read = scan.table().reading(() -> read(session, batch));
       IdentityHashMap<ParquetNode, ParquetNode> shared = new IdentityHashMap<>();
       for (LocalFile file : batch) {

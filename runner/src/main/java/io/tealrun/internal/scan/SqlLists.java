@@ -4,7 +4,6 @@ import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.internal.util.Json;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -36,14 +35,5 @@ final class SqlLists {
   static String of(List<? extends @Nullable Object> items, Object itemShape) {
     return "system.main.from_json(%s, %s)"
         .formatted(string(Json.print(items)), string(Json.print(List.of(itemShape))));
-  }
-
-  /** Cuts a list into pieces of at most {@code size} items, each to be given its own statement. */
-  static <T> List<List<T>> batches(List<T> items, int size) {
-    List<List<T>> batches = new ArrayList<>();
-    for (int start = 0; start < items.size(); start += size) {
-      batches.add(items.subList(start, Math.min(items.size(), start + size)));
-    }
-    return batches;
   }
 }
