@@ -20,8 +20,6 @@ import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.RowStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
-import io.tealrun.internal.sql.TokenCursor;
-import io.tealrun.internal.sql.Tokenizer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -34,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -67,20 +66,22 @@ final class SparkText {
 
   /** Notes the view that shows a table to users' SQL, given the SQL of its name. */
   void noteTable(String view, TableScan scan) {
-    List<String> name = parts(view);
     noteRows(
-        name, name.get(name.size() - 1), scan.table().name(), scan.definition().schema().fields());
+        view,
+        () -> TypedPlans.schemaAndName(view).get(1),
+        scan.table().name(),
+        scan.definition().schema().fields());
   }
 
   /**
    * As {@link #noteTable}, for any rows of a table that SQL gets by a word, such as a function's
    * name.
    */
-  void noteRows(List<String> view, String calledAs, String table, List<Field> fields) {
+  void noteRows(String view, Supplier<String> calledAs, String table, List<Field> fields) {
     plans.add(view, fields, MarkedText::valueOf);
     fields.stream()
         .filter(MarkedText::isIn)
-        .forEach(field -> columns.add(new Column(calledAs, table, field)));
+        .forEach(field -> columns.add(new Column(calledAs.get(), table, field)));
   }
 
   /** Notes a view for tealrun's own SQL, which compares bytes on purpose, and gives it back. */
@@ -90,7 +91,7 @@ final class SparkText {
       fields.add(Field.of(TableScan.FILE_NUMBER, Primitive.LONG));
       fields.add(Field.of(TableScan.ROW_POSITION, Primitive.LONG));
     }
-    plans.add(parts(view), fields, field -> "NULL::" + field.type().sql());
+    plans.add(view, fields, field -> "NULL::" + field.type().sql());
     return view;
   }
 
@@ -103,10 +104,6 @@ final class SparkText {
                 references ->
                     references.calls().contains("query")
                         || references.tableFunctions().contains("query_table"));
-  }
-
-  private static List<String> parts(String name) {
-    return new TokenCursor(Tokenizer.significant("view", name)).dottedName();
   }
 
   /** The statement, whose names are bound, with its literals padded. */

@@ -140,8 +140,8 @@ final class TableChanges {
       catalog
           .sparkText()
           .noteRows(
-              List.of(SCHEMA, view),
-              call.path("function").asText(),
+              identifier(SCHEMA) + "." + identifier(view),
+              () -> call.path("function").asText(),
               feed.table().name(),
               feed.definition().withHidden(ChangeFeed.COLUMNS).schema().fields());
     } catch (TealrunException e) {

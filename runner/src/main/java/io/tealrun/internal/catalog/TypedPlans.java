@@ -13,6 +13,8 @@ import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
+import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.sql.Tokenizer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /**
  * Has DuckDB plan a query as if its tables and files had no rows, and its text had {@linkplain
@@ -31,32 +32,34 @@ import java.util.function.Supplier;
 final class TypedPlans {
   private static final String HIDDEN = "tealrun_hidden_";
 
-  /**
-   * A view of the session's own catalog, with the SQL that gives the select list of its stand-in.
-   */
-  private record View(String schema, String name, Supplier<String> columns) {}
+  /** A view of the session's own catalog, with the SQL for each column of its stand-in. */
+  private record View(String name, List<Field> columns, Function<Field, String> value) {
+    String standIn() {
+      return columns.stream()
+          .map(column -> value.apply(column) + " AS " + identifier(column.name()))
+          .collect(joining(", ", "SELECT ", ""));
+    }
+  }
 
   private final Session session;
-  private final Map<String, View> views = new LinkedHashMap<>();
+  private final List<View> views = new ArrayList<>();
 
   TypedPlans(Session session) {
     this.session = session;
   }
 
-  /** Notes a view of a table's rows. {@code name} is its dotted name in the session's catalog. */
-  void add(List<String> name, List<Field> columns, Function<Field, String> value) {
-    String schema =
-        session.catalog() + "." + identifier(name.size() > 1 ? name.get(name.size() - 2) : "main");
-    String last = identifier(name.get(name.size() - 1));
-    views.put(
-        Names.fold(schema + "." + last),
-        new View(
-            schema,
-            last,
-            () ->
-                columns.stream()
-                    .map(column -> value.apply(column) + " AS " + identifier(column.name()))
-                    .collect(joining(", "))));
+  /**
+   * Notes a view of a table's rows, given the SQL of its name. Most sessions never ask for a plan.
+   */
+  void add(String name, List<Field> columns, Function<Field, String> value) {
+    views.add(new View(name, columns, value));
+  }
+
+  /** The schema and the name of a view, given the SQL of its name. */
+  static List<String> schemaAndName(String view) {
+    List<String> parts = new TokenCursor(Tokenizer.significant("view", view)).dottedName();
+    return List.of(
+        parts.size() > 1 ? parts.get(parts.size() - 2) : "main", parts.get(parts.size() - 1));
   }
 
   /**
@@ -69,12 +72,16 @@ final class TypedPlans {
     Edits edits = withoutFiles(query, parser);
     Deque<String> undo = new ArrayDeque<>();
     try {
-      for (View view : views.values()) {
-        hide(view.schema(), view.name(), undo);
-        session.execute(
-            "CREATE VIEW %s.%s AS SELECT %s"
-                .formatted(view.schema(), view.name(), view.columns().get()));
-      }
+      Map<List<String>, View> latest = new LinkedHashMap<>();
+      views.forEach(
+          view -> latest.put(schemaAndName(view.name()).stream().map(Names::fold).toList(), view));
+      latest.forEach(
+          (parts, view) -> {
+            String schema = session.catalog() + "." + identifier(parts.get(0));
+            String name = identifier(parts.get(1));
+            hide(schema, name, undo);
+            session.execute("CREATE VIEW %s.%s AS %s".formatted(schema, name, view.standIn()));
+          });
       for (CreateView view : used) {
         Statement standIn = withoutFiles(view.statement(), parser).apply();
         if (!standIn.text().equals(view.statement().text())) {

@@ -1,7 +1,7 @@
 package io.tealrun.internal.jdbc;
 
 import io.tealrun.internal.sql.Parameters;
-import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.sql.RecentSql;
 import java.math.BigDecimal;
 import java.sql.Date;
 import java.sql.PreparedStatement;
@@ -30,7 +30,7 @@ final class JdbcPreparedStatement extends JdbcStatement {
   JdbcPreparedStatement(JdbcConnection connection, String sql) {
     super(connection, PreparedStatement.class);
     this.sql = sql;
-    this.placeholders = Parameters.countPlaceholders(Statement.split("SQL", sql));
+    this.placeholders = Parameters.countPlaceholders(RecentSql.statementsOf(sql));
   }
 
   private List<@Nullable Object> arguments() throws SQLException {

@@ -6,6 +6,7 @@ import io.tealrun.Rows;
 import io.tealrun.SqlScript;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.RecentSql;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TokenCursor;
 import java.sql.BatchUpdateException;
@@ -54,7 +55,7 @@ sealed class JdbcStatement permits JdbcPreparedStatement {
   }
 
   static List<Statement> script(String sql, List<@Nullable Object> args) {
-    return Parameters.bindArguments(Statement.split("SQL", sql), args);
+    return Parameters.bindArguments(RecentSql.statementsOf(sql), args);
   }
 
   private static boolean givesRows(List<Statement> script) {

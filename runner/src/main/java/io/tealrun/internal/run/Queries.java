@@ -21,6 +21,7 @@ import io.tealrun.internal.duckdb.TextTable;
 import io.tealrun.internal.source.Loader;
 import io.tealrun.internal.sql.Parameters;
 import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.RecentSql;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.TableColumns;
@@ -59,7 +60,7 @@ public record Queries(
   }
 
   public Result sql(String sql, List<@Nullable Object> args) {
-    return sql(Parameters.bindArguments(Statement.split("SQL", sql), args));
+    return sql(Parameters.bindArguments(RecentSql.statementsOf(sql), args));
   }
 
   public QueryResult sql(List<Statement> statements) {

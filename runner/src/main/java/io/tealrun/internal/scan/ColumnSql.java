@@ -95,7 +95,7 @@ final class ColumnSql {
     return !padded && !isRebased(stored) && stored.type().sql().equals(type.sql());
   }
 
-  private static boolean isRebased(StoredValue stored) {
+  static boolean isRebased(StoredValue stored) {
     return stored.calendar().isPresent() || stored.parts().stream().anyMatch(ColumnSql::isRebased);
   }
 

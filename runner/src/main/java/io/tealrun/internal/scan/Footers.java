@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.delta.DeltaType.Struct;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.util.BoundedCache;
 import io.tealrun.internal.util.Lists;
@@ -15,13 +16,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Reads the schemas and row counts of data files from their footers, and caches them. Threads may
- * share it.
+ * Reads the schemas and row counts of data files from their footers, and caches them with their
+ * {@linkplain Projection projections}. Threads may share it.
  */
 public final class Footers {
   private static final int MAX_FILES = 200_000;
   private static final int MAX_DISTINCT_COLUMNS = 500_000;
   private static final int MAX_WRITTEN_COLUMNS = 50_000;
+  private static final int MAX_PROJECTED_COLUMNS = 50_000;
 
   /** DuckDB returns a row for each column of each file, and has to hold them all to group them. */
   private static final int COLUMNS_IN_A_BATCH = 20_000;
@@ -36,6 +38,11 @@ public final class Footers {
 
   private final BoundedCache<Struct, ParquetNode> byColumns =
       new BoundedCache<>(MAX_DISTINCT_COLUMNS);
+
+  private record Fit(TableDefinition table, ParquetNode footer) {}
+
+  private final BoundedCache<Fit, Projection> projections =
+      new BoundedCache<>(MAX_PROJECTED_COLUMNS);
 
   /** Spares the reading of footers that DuckDB has just written. */
   public void noteWritten(DeltaTable table, List<DataFile> files, Struct columns) {
@@ -75,6 +82,19 @@ public final class Footers {
       }
     }
     return schemas;
+  }
+
+  /** How a scan reads the files that have this footer, of which {@code sample} is one. */
+  Projection projection(Session session, TableScan scan, ParquetNode footer, LocalFile sample) {
+    var key = new Fit(scan.definition(), footer);
+    Projection projection = projections.get(key).orElse(null);
+    if (projection == null) {
+      projection = scan.table().reading(() -> Projection.of(session, key.table(), footer, sample));
+      if (!projection.usesZone()) {
+        projections.put(key, projection, 1 + projection.values().size() + footer.children().size());
+      }
+    }
+    return projection;
   }
 
   /** How many rows each file holds, deleted ones included. */

@@ -2,37 +2,27 @@ package io.tealrun.internal.scan;
 
 import static io.tealrun.internal.sql.Quote.identifier;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
-import io.tealrun.Column;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.DeltaType.Primitive;
-import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
-import io.tealrun.internal.delta.TableDefinition.Mapping;
 import io.tealrun.internal.duckdb.Session;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
+import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the SQL that reads some of a {@link TableScan}'s files as rows of their table. */
 final class ScanQuery {
   static final String FILE_INDEX = "scan.file_index::BIGINT";
   static final String ROW_NUMBER = "scan.file_row_number";
-  private static final Pattern VIRTUAL_COLUMN =
-      Pattern.compile("_*(file_index|file_row_number)", Pattern.CASE_INSENSITIVE);
+
   private static final int TOLERABLE_MISJUDGEMENT = 4;
 
   /** The most {@linkplain TableScan#footerWeight footers} that DuckDB is made to hold at once. */
@@ -44,7 +34,7 @@ final class ScanQuery {
   private final Session session;
   private final DeltaTable table;
   private final TableDefinition definition;
-  private final Struct dataColumns;
+
   private final TableScan scan;
   private final Footers footers;
   private final IdentityHashMap<DataFile, Integer> fileNumbers = new IdentityHashMap<>();
@@ -55,7 +45,6 @@ final class ScanQuery {
     this.scan = scan;
     this.table = scan.table();
     this.definition = scan.definition();
-    this.dataColumns = definition.dataSchema();
   }
 
   /** The query is valid in this session alone, which may be given tables that it needs. */
@@ -109,6 +98,9 @@ final class ScanQuery {
    * Files without deleted rows are spared the join that drops them, if they are the greater part.
    */
   private static Stream<List<LocalFile>> byVectors(List<LocalFile> files) {
+    if (files.stream().noneMatch(DeletedRows::areIn)) {
+      return Stream.of(files);
+    }
     Collection<List<LocalFile>> parts =
         files.stream()
             .collect(
@@ -161,112 +153,27 @@ final class ScanQuery {
 
   private String select(ParquetNode footer, List<LocalFile> sources, boolean openAll) {
     List<DataFile> files = sources.stream().map(LocalFile::logged).toList();
-    List<StoredValue> stored = table.reading(() -> storedSchema(files.get(0), footer));
-    boolean direct = readsDirectly(footer, stored, sources.get(0));
-    Map<String, ParquetNode> inFooter = new HashMap<>();
-    footer.children().forEach(child -> inFooter.putIfAbsent(child.name(), child));
-    var reading = new ColumnSql(session);
+    Projection projection = footers.projection(session, scan, footer, sources.get(0));
     List<String> outputs = new ArrayList<>();
-    Map<String, StoredValue> schema = new LinkedHashMap<>();
-    for (Field column : definition.schema().fields()) {
-      String value;
-      if (dataColumns.field(column.name()).isEmpty()) {
-        value = table.reading(() -> PartitionValues.sql(session, column, files, FILE_INDEX));
-      } else {
-        StoredValue inFile = stored.get(schema.size());
-        // A column of the same name would hide one of DuckDB's own.
-        String name = (VIRTUAL_COLUMN.matcher(column.name()).matches() ? "_" : "") + column.name();
-        schema.put(name, inFile);
-        value =
-            reading.convert(
-                direct
-                    ? directValue(inFooter.get(inFile.storedName()), inFile)
-                    : "scan." + identifier(name),
-                inFile,
-                column.declaredType().declared());
+    if (projection.isIdentity()) {
+      outputs.add("scan.*"); // Every query parses this text.
+    } else {
+      for (Field column : definition.schema().fields()) {
+        String value =
+            Objects.requireNonNullElseGet(
+                projection.values().get(column.name()),
+                () -> table.reading(() -> PartitionValues.sql(session, column, files, FILE_INDEX)));
+        outputs.add(value + " AS " + identifier(column.name()));
       }
-      outputs.add(value + " AS " + identifier(column.name()));
-    }
-    if (direct && outputs.equals(unchanged(footer))) {
-      // Every query parses this text.
-      outputs = new ArrayList<>(List.of("scan.*"));
     }
     if (scan.hasPositions()) {
       outputs.add(fileNumber(files) + " AS " + TableScan.FILE_NUMBER);
       outputs.add(ROW_NUMBER + " AS " + TableScan.ROW_POSITION);
     }
-    // Other writers leave NaN out of a row group's bounds, though it is the greatest value.
-    boolean canHaveNan =
-        dataColumns.leaves().anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
-    String reader =
-        String.format(
-            "read_parquet(%s, hive_partitioning = false, can_have_nan = %s, %s) AS scan",
-            SqlLists.files(sources.stream().map(LocalFile::path).toList()),
-            canHaveNan,
-            direct
-                ? "union_by_name = " + openAll
-                : schema.entrySet().stream()
-                    .map(entry -> ColumnSql.schemaEntry(entry.getValue(), entry.getKey()))
-                    .collect(joining(", ", "schema = MAP {", "}")));
     return new DeletedRows(session, table, sources, footers)
-        .select(String.join(", ", outputs), reader, direct);
-  }
-
-  private static List<String> unchanged(ParquetNode footer) {
-    return footer.children().stream()
-        .map(column -> identifier(column.name()))
-        .map(name -> "scan." + name + " AS " + name)
-        .toList();
-  }
-
-  private List<StoredValue> storedSchema(DataFile file, ParquetNode footer) throws IOException {
-    if (definition.mapping() == Mapping.ID
-        && footer.children().stream().allMatch(column -> column.id().isEmpty())) {
-      throw new IOException("it maps columns by id, but " + file.path() + " has no field ids");
-    }
-    return StoredValue.fields(dataColumns, definition.mapping(), footer);
-  }
-
-  /**
-   * Whether casts alone turn these files' columns into the table's. That is worth knowing: given a
-   * {@code schema}, DuckDB takes any scan for one row, and orders its joins blindly.
-   */
-  private boolean readsDirectly(ParquetNode footer, List<StoredValue> stored, LocalFile sample) {
-    if (footer.children().stream()
-        .anyMatch(column -> VIRTUAL_COLUMN.matcher(column.name()).matches())) {
-      return false;
-    }
-    List<StoredValue> nested = stored.stream().filter(column -> !column.parts().isEmpty()).toList();
-    if (nested.isEmpty()) {
-      return true;
-    } else if (definition.mapping() != Mapping.NONE
-        && nested.stream().anyMatch(column -> column.type().allFields().findAny().isPresent())) {
-      return false;
-    }
-    List<Column> pairs =
-        session.describe(
-            nested.stream()
-                .map(column -> identifier(column.storedName()) + ", NULL::" + column.type().sql())
-                .collect(
-                    joining(
-                        ", ",
-                        "SELECT ",
-                        " FROM read_parquet("
-                            + SqlLists.files(List.of(sample.path()))
-                            + ", hive_partitioning = false)")));
-    return IntStream.range(0, nested.size())
-        .allMatch(i -> pairs.get(2 * i).type().equals(pairs.get(2 * i + 1).type()));
-  }
-
-  private static String directValue(@Nullable ParquetNode stored, StoredValue column) {
-    String type = column.type().sql();
-    if (stored == null) {
-      return "CAST(NULL AS " + type + ")";
-    }
-    String value = "scan." + identifier(column.storedName());
-    // Every query parses this text, so a cast that changes nothing is left out.
-    return !stored.repeated() && stored.leafType().equals(type)
-        ? value
-        : "CAST(" + value + " AS " + type + ")";
+        .select(
+            String.join(", ", outputs),
+            projection.reader(sources, openAll),
+            projection.schema().isEmpty());
   }
 }

@@ -1,5 +1,7 @@
 package io.tealrun.internal.sql;
 
+import static java.util.Collections.unmodifiableSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.sql.ParsedStatement.Change;
 import io.tealrun.internal.sql.ParsedStatement.CopyFrom;
@@ -61,14 +63,14 @@ final class ReferenceFinder {
       giveUp(statement, positions);
     }
     return new References(
-        relations,
-        feeds,
-        changed,
-        calls,
-        tableFunctions,
-        variables,
-        paths,
-        effects,
+        unmodifiableSet(relations),
+        unmodifiableSet(feeds),
+        unmodifiableSet(changed),
+        unmodifiableSet(calls),
+        unmodifiableSet(tableFunctions),
+        unmodifiableSet(variables),
+        unmodifiableSet(paths),
+        List.copyOf(effects),
         positions.found());
   }
 
