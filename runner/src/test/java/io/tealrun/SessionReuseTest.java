@@ -4,8 +4,13 @@ import static io.tealrun.internal.sql.Quote.string;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.duckdb.Database;
+import io.tealrun.internal.duckdb.Session;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -162,5 +167,41 @@ class SessionReuseTest {
     lake.con().sql("SELECT 2 AS id").write().mode(Mode.MERGE).key("id").saveAsTable("t");
 
     assertThat(lake.rows("FROM tealrun_source")).containsExactly("7");
+  }
+
+  @Test
+  void eachStatementHasTheConnectionsLatestSettings() {
+    lake.overwrite("t", "FROM (VALUES (1), (NULL)) AS v(n)");
+    String first = "FROM t ORDER BY n LIMIT 1";
+    for (int round = 0; round < 2; round++) {
+      lake.con().sql("SET default_null_order = 'nulls_first'");
+      assertThat(lake.con().sql(first).maps().get(0)).containsEntry("n", null);
+      assertThat(lake.con().sql(first).maps().get(0)).containsEntry("n", null);
+      lake.con().sql("RESET default_null_order");
+      assertThat(lake.con().sql(first).value(int.class)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aPlainSettingLeavesTheDuckDbConnectionInUse() {
+    lake.con().sql("SET TimeZone = 'Asia/Tokyo'");
+    String which = "SELECT current_database() || ' ' || current_setting('TimeZone')";
+
+    assertThat(lake.rows(which)).isEqualTo(lake.rows(which)).first().asString().endsWith("Tokyo");
+  }
+
+  @Test
+  void aSessionWithOtherSettingsGetsAnotherDuckDbConnection() {
+    String zone = "SELECT current_setting('TimeZone')";
+    try (var database =
+        new Database(new Database.Settings(ZoneOffset.UTC, Optional.empty(), Optional.empty()))) {
+      try (Session session = database.session(List.of("SET TimeZone = 'Asia/Tokyo'"))) {
+        session.applySettings();
+        assertThat(session.strings(zone)).containsExactly("Asia/Tokyo");
+      }
+      try (Session session = database.session()) {
+        assertThat(session.strings(zone)).containsExactly("UTC");
+      }
+    }
   }
 }

@@ -64,7 +64,7 @@ final class SessionEffects {
     this.catalog = catalog;
     this.views = views;
     snapshots.reportTo(reads);
-    connection.settings().forEach(session::execute);
+    session.applySettings();
     for (String name : connection.all(Variable.class).keySet()) {
       session.execute("SET VARIABLE " + identifier(name) + " = (FROM " + holderOf(name) + ")");
     }
@@ -151,7 +151,7 @@ final class SessionEffects {
     }
     if ((effect instanceof CreateView || effect instanceof Drop)
         && task.find(View.class, name).isPresent()) {
-      session.createView(name, "SELECT 1", "CREATE VIEW " + identifier(name) + " AS SELECT 1");
+      session.createPlaceholderView(name);
     }
     return runIn(connection, effect, run);
   }

@@ -61,7 +61,7 @@ public record Sessions(
 
   /** Opens a session, which the caller closes. Relative paths start at {@code baseFolder}. */
   public LakehouseSession open(Optional<Path> baseFolder) {
-    Session session = database.session();
+    Session session = database.session(catalog.settings());
     try {
       return new LakehouseSession(this, session, baseFolder);
     } catch (RuntimeException e) {

@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashSet;
-import java.util.Objects;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -65,6 +65,7 @@ public final class Database implements AutoCloseable {
   private final AtomicReference<@Nullable DuckConnection> idle = new AtomicReference<>();
 
   private volatile Consumer<StatementProgress> listener = progress -> {};
+  private volatile boolean mayHideNames;
   private volatile boolean closed;
 
   public Database(Settings settings) {
@@ -142,11 +143,18 @@ public final class Database implements AutoCloseable {
   }
 
   /** Opens a session, which the caller closes. */
-  public synchronized Session session() {
+  public Session session() {
+    return session(List.of());
+  }
+
+  /**
+   * Opens a session that will {@linkplain Session#applySettings run} these SET statements first.
+   */
+  public synchronized Session session(List<String> userSettings) {
     if (closed) {
       throw new TealrunException("The connection is closed.");
     }
-    DuckConnection connection = Objects.requireNonNullElseGet(idle.getAndSet(null), this::connect);
+    DuckConnection connection = connectionFor(userSettings);
     var session = new Session(this, connection);
     open.add(session);
     try {
@@ -174,6 +182,15 @@ public final class Database implements AutoCloseable {
 
   void report(StatementProgress progress) {
     listener.accept(progress);
+  }
+
+  /** Says that a setting or a macro may lead later SQL to a relation that it does not spell out. */
+  void noteHiddenNames() {
+    mayHideNames = true;
+  }
+
+  boolean mayHideNames() {
+    return mayHideNames;
   }
 
   DefaultSettings defaults() {
@@ -209,9 +226,16 @@ public final class Database implements AutoCloseable {
     }
   }
 
-  private DuckConnection connect() {
+  private DuckConnection connectionFor(List<String> userSettings) {
+    DuckConnection last = idle.getAndSet(null);
+    if (last != null && last.settings().equals(userSettings)) {
+      return last;
+    } else if (last != null) {
+      last.close();
+    }
     try {
-      return new DuckConnection(root.duplicate(), fault, "tealrun_" + sessionIds.incrementAndGet());
+      return new DuckConnection(
+          root.duplicate(), fault, "tealrun_" + sessionIds.incrementAndGet(), userSettings);
     } catch (SQLException e) {
       throw new DuckException(e);
     }

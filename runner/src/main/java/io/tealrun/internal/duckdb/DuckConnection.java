@@ -25,6 +25,7 @@ final class DuckConnection {
   private final DuckDBConnection jdbc;
   private final ComparisonFault.Workaround workaround;
   private final String catalog;
+  private final List<String> settings;
   private final List<String> attached = new CopyOnWriteArrayList<>();
   private final Map<String, String> setUp = new HashMap<>();
   private final Map<String, PreparedStatement> prepared = new HashMap<>();
@@ -33,7 +34,9 @@ final class DuckConnection {
   private volatile boolean spent;
   private boolean streams;
 
-  DuckConnection(DuckDBConnection jdbc, ComparisonFault fault, String catalog) {
+  DuckConnection(
+      DuckDBConnection jdbc, ComparisonFault fault, String catalog, List<String> settings) {
+    this.settings = settings;
     this.jdbc = jdbc;
     this.workaround = fault.workaroundFor(jdbc);
     this.catalog = catalog;
@@ -42,6 +45,11 @@ final class DuckConnection {
 
   String catalog() {
     return catalog;
+  }
+
+  /** The user's SET statements that its sessions run first. It serves no session with others. */
+  List<String> settings() {
+    return settings;
   }
 
   DuckDBConnection jdbc() {
@@ -132,7 +140,8 @@ final class DuckConnection {
     }
   }
 
-  private void execute(String sql) throws SQLException {
+  /** Runs SQL that reads no relation and compares nothing. */
+  void execute(String sql) throws SQLException {
     try (java.sql.Statement statement = jdbc.createStatement()) {
       statement.execute(sql);
     }

@@ -87,11 +87,19 @@ public final class Session implements AutoCloseable {
 
   /** Runs SQL that every session needs, unless the last one has run the same for that purpose. */
   public void setUp(String purpose, String sql) {
-    calls.run(
-        () -> {
-          connection.setUp(purpose, sql);
-          return sql;
-        });
+    onConnection(() -> connection.setUp(purpose, sql));
+  }
+
+  /** Runs the statements that the session was {@linkplain Database#session(List) opened for}. */
+  public void applySettings() {
+    for (String sql : connection.settings()) {
+      if (SideEffects.isPlainSetting(sql)) {
+        settings.noteChange();
+        onConnection(() -> connection.execute(sql));
+      } else {
+        execute(sql);
+      }
+    }
   }
 
   /** Makes objects that every session of the database can use, unless this SQL has run already. */
@@ -131,6 +139,13 @@ public final class Session implements AutoCloseable {
     return create(inMain("VIEW", name), query, sql);
   }
 
+  /** Makes a view that only holds a name, for DuckDB to replace, drop or defend. */
+  public void createPlaceholderView(String name) {
+    expectSpelledOut(true);
+    createView(name, "SELECT 1", "CREATE VIEW " + identifier(name) + " AS SELECT 1");
+    expectSpelledOut(false);
+  }
+
   private KnownObjects.Name inMain(String type, String name) {
     return new KnownObjects.Name(type, catalog() + "." + identifier("main"), name);
   }
@@ -146,19 +161,25 @@ public final class Session implements AutoCloseable {
    * earlier sessions are dropped first, and later ones have to make them again.
    */
   public void expectSpelledOut(boolean isSpelledOut) {
-    connection.objects().spare(isSpelledOut && !settings.mayHaveChanged());
+    connection.objects().spare(isSpelledOut && !database.mayHideNames());
   }
 
-  /** Says that a macro may outlive this session. Like a setting, it acts unseen in later SQL. */
+  /**
+   * Says that a macro may outlive this session. It can take the place of any function in later SQL.
+   */
   public void noteLastingMacro() {
-    settings.noteChange();
+    database.noteHiddenNames();
   }
 
   private void define(KnownObjects.Name object, String sql) {
+    onConnection(() -> connection.define(object, sql));
+  }
+
+  private void onConnection(Step step) {
     calls.run(
         () -> {
-          connection.define(object, sql);
-          return sql;
+          step.run();
+          return step;
         });
   }
 
@@ -298,6 +319,9 @@ public final class Session implements AutoCloseable {
       connection.spend();
       if (SideEffects.mayChangeSettings(sql)) {
         settings.noteChange();
+        if (!SideEffects.isPlainSetting(sql)) {
+          database.noteHiddenNames();
+        }
       }
     }
   }
@@ -323,6 +347,10 @@ public final class Session implements AutoCloseable {
   /** Makes a value from the current row. */
   public interface RowReader<T> {
     T read(ResultSet row) throws SQLException;
+  }
+
+  private interface Step {
+    void run() throws SQLException;
   }
 
   private interface Work<T> {

@@ -18,7 +18,16 @@ final class SideEffects {
   private static final Pattern SETTING =
       Pattern.compile("(?i)\\b(SET|RESET|PRAGMA)\\b(?! VARIABLE )");
 
+  private static final Pattern PLAIN_SETTING =
+      Pattern.compile(
+          "(?i)(RE)?SET\\s+((SESSION|GLOBAL)\\s+)?(TimeZone|TIME ZONE|Calendar|threads|memory_limit|default_null_order|default_order|preserve_insertion_order)\\b[^;(]*");
+
   private SideEffects() {}
+
+  /** Whether SQL only gives a constant to a setting that has no bearing on what names mean. */
+  static boolean isPlainSetting(String sql) {
+    return PLAIN_SETTING.matcher(sql).matches();
+  }
 
   static boolean mayChangeSession(String sql) {
     return !QUERY.matcher(sql).lookingAt()
