@@ -1,13 +1,16 @@
 package io.tealrun;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -175,6 +178,33 @@ class ExportTest {
     assertThat(wrong.tasks().get(1).findings())
         .extracting(Finding::kind)
         .containsExactly(Finding.Kind.ERROR);
+  }
+
+  @Test
+  void exportsThatRunAtOnceLeaveTheFilesOfOne() throws IOException {
+    List<String> keys = List.of("1, 2, 3, 4", "3, 4, 5, 6", "5, 6, 7, 8");
+    var start = new CyclicBarrier(keys.size());
+    for (int round = 0; round < 3; round++) {
+      Parallel.forEach(
+          keys,
+          own -> {
+            Task gate =
+                Task.java(
+                    "gate",
+                    task -> {
+                      start.await();
+                      return Outcome.success();
+                    });
+            lake.connect(builder -> builder).run(List.of(gate, partitions(own))).orThrow();
+          });
+
+      assertThat(
+              contents("p").stream()
+                  .filter(path -> path.endsWith(".csv"))
+                  .map(path -> path.substring(2, 3))
+                  .collect(joining(", ")))
+          .isIn(keys);
+    }
   }
 
   private static ExportTask export(String name, String query) {

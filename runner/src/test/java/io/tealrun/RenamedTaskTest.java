@@ -183,14 +183,35 @@ class RenamedTaskTest {
   }
 
   @Test
-  void tasksThatShareNeitherPipelineNorSqlEachLoadABatch() {
-    lake.run(append("t__a", "SELECT 1 AS id").batchId("day")).orThrow();
-    lake.run(append("t__b", "SELECT 2 AS id").batchId("day")).orThrow();
+  void tasksThatEachHaveAFileAndOtherSqlEachLoadABatch() {
+    lake.run(lake.task("t__A", Mode.APPEND, "SELECT 1 AS id").batchId("day")).orThrow();
+    lake.run(lake.task("t__b", Mode.APPEND, "SELECT 2 AS id").batchId("day")).orThrow();
     run(append("t__c", "SELECT 3 AS id").batchId("day"));
 
     assertRefused("renamed_from: t__c", append("t__d", "SELECT 4 AS id").batchId("day"));
     assertRefused("renamed_from: t__a", append("t__a2", "SELECT 1 AS id").batchId("day"));
     assertIds("1 2 3");
+  }
+
+  @Test
+  void tasksOfPipelinesWithOtherNamesEachLoadABatch() {
+    run(append("a", "SELECT 1 AS id").batchId("day"));
+    lake.con()
+        .run(Pipeline.of(List.of(append("b", "SELECT 2 AS id").batchId("day"))).named("q"))
+        .orThrow();
+
+    assertIds("1 2");
+  }
+
+  @Test
+  void aTaskThatIsRenamedAndEditedDoesNotLoadABatchAgain() throws IOException {
+    lake.run(lake.task("t__old", Mode.APPEND, "SELECT 1 AS id").batchId("day")).orThrow();
+    Files.delete(lake.folder().resolve("sql/t__old.sql"));
+    SqlTask edited = lake.task("t__new", Mode.APPEND, "SELECT 1 AS id WHERE true").batchId("day");
+
+    assertThatThrownBy(() -> lake.run(edited).orThrow())
+        .hasMessageContaining("renamed_from: t__old");
+    assertIds("1");
   }
 
   @Test

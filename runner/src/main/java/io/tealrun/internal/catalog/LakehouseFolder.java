@@ -8,6 +8,7 @@ import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
+import java.time.InstantSource;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ final class LakehouseFolder {
   private final Location root;
   private final boolean inFabric;
   private final TableCache opened = new TableCache();
-  private final Shortcuts shortcuts = new Shortcuts();
+  private final Shortcuts shortcuts = new Shortcuts(InstantSource.system());
   private volatile Optional<Boolean> evidentlyHasSchemas = Optional.empty();
 
   LakehouseFolder(LakehouseAddress address, Location root, boolean inFabric) {

@@ -4,8 +4,10 @@ import io.tealrun.QueryException;
 import io.tealrun.internal.delta.DeltaTable;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.util.BoundedCache;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 
 /**
@@ -15,14 +17,29 @@ import java.util.UUID;
 public final class Shortcuts {
   private static final int MAX_FOLDERS = 100_000;
 
+  /**
+   * A shortcut to another table or to a copy shows another log. Only asking tells of one to the
+   * table itself, which has been moved.
+   */
+  private static final Duration FINDINGS_HOLD = Duration.ofMinutes(1);
+
   /** Whether each table's folder was there when its name was last looked up. */
   private final BoundedCache<String, Boolean> folderExists = new BoundedCache<>(MAX_FOLDERS);
 
-  /**
-   * The {@linkplain DeltaTable#logIdentity log} in each folder to which no shortcut led. A shortcut
-   * that is made later shows another log, so a write to the same one costs no request.
-   */
-  private final BoundedCache<String, UUID> own = new BoundedCache<>(MAX_FOLDERS);
+  /** That no shortcut led to the {@linkplain DeltaTable#logIdentity log} in a folder, and when. */
+  private record Finding(UUID log, Instant time) {
+    boolean holdsAt(Finding now) {
+      return log.equals(now.log)
+          && Duration.between(time, now.time).abs().compareTo(FINDINGS_HOLD) < 0;
+    }
+  }
+
+  private final BoundedCache<String, Finding> own = new BoundedCache<>(MAX_FOLDERS);
+  private final InstantSource clock;
+
+  Shortcuts(InstantSource clock) {
+    this.clock = clock;
+  }
 
   void noteFolder(Location folder, boolean exists) {
     folderExists.put(folder.url(), exists, 1);
@@ -30,14 +47,14 @@ public final class Shortcuts {
 
   void noteCreated(DeltaTable table) {
     noteFolder(table.location(), /* exists= */ true);
-    own.put(table.location().url(), table.logIdentity(), 1);
+    own.put(table.location().url(), new Finding(table.logIdentity(), clock.instant()), 1);
   }
 
   /** {@code wasRead} tells whether the write has just found a version of the table. */
   void checkNoneLeadsTo(TableName name, DeltaTable table, boolean wasRead) {
     String url = table.location().url();
-    UUID log = table.logIdentity();
-    if (wasRead && own.get(url).equals(Optional.of(log))) {
+    var now = new Finding(table.logIdentity(), clock.instant());
+    if (wasRead && own.get(url).filter(then -> then.holdsAt(now)).isPresent()) {
       return;
     }
     boolean hasFolder = wasRead || folderExists.get(url).orElse(true);
@@ -49,7 +66,7 @@ public final class Shortcuts {
       }
     }
     if (wasRead) {
-      own.put(url, log, 1);
+      own.put(url, now, 1);
     }
   }
 

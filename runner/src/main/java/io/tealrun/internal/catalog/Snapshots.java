@@ -141,6 +141,13 @@ public final class Snapshots {
     return table.latest().map(latest -> TimeTravel.toVersion(latest, version));
   }
 
+  /** Makes the session see the tables and views that another has seen as that one does. */
+  public void seeAs(Snapshots other) {
+    snapshots.putAll(other.snapshots);
+    views.putAll(other.views);
+    pinned.putAll(other.pinned);
+  }
+
   /** Makes the session see these versions, by the URL of each table, in place of the latest. */
   public void pin(Map<String, Long> versions) {
     pinned.putAll(versions);

@@ -1,9 +1,7 @@
 package io.tealrun.internal.delta;
 
-import io.tealrun.internal.util.Digest;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -25,7 +23,7 @@ import java.util.function.BiConsumer;
  */
 public final class Batches {
   private static final String PREFIX = "tealrun:";
-  private static final String BATCH = PREFIX + "batch:";
+
   private static final String STATE = PREFIX + "state:";
   private static final String LAST_OVERWRITE = PREFIX + "overwrite";
   private static final String CHECKED = PREFIX + "checked";
@@ -38,11 +36,6 @@ public final class Batches {
 
   private Batches(Map<String, Long> versions) {
     this.versions = versions;
-  }
-
-  /** The transaction identifier of one task's batch. A digest, because the id may hold a secret. */
-  public static String identifier(String task, String batchId) {
-    return BATCH + task.toLowerCase(Locale.ROOT) + ":" + Digest.of(batchId);
   }
 
   public static Batches of(TableSnapshot snapshot) {
@@ -73,7 +66,7 @@ public final class Batches {
   }
 
   private static boolean isLoad(String identifier) {
-    return identifier.startsWith(BATCH) || identifier.startsWith(STATE);
+    return identifier.startsWith(Batch.PREFIX) || identifier.startsWith(STATE);
   }
 
   /** The version at which an identifier was given a value. */
@@ -83,7 +76,7 @@ public final class Batches {
 
   /** Whether the table's retention of identifiers applies to this one. */
   static boolean mayExpire(String identifier) {
-    return !identifier.startsWith(PREFIX) || identifier.startsWith(BATCH);
+    return !identifier.startsWith(PREFIX) || identifier.startsWith(Batch.PREFIX);
   }
 
   /** The version that loaded a batch, unless its rows are known to be gone. */

@@ -45,11 +45,15 @@ public final class FolderIdentity {
 
   /** Whether the log at the table's path has this very version. It takes one look-up, as a rule. */
   static boolean isInPlace(TableSnapshot snapshot) throws IOException {
-    Optional<Location.Entry> file = snapshot.table().commitFile(snapshot.version()).status();
+    return isInPlace(snapshot, snapshot.table().commitFile(snapshot.version()).status());
+  }
+
+  private static boolean isInPlace(TableSnapshot snapshot, Optional<Location.Entry> file) {
     // A file can look different and be the same: a store may round its time in one kind of answer.
     return file.isPresent()
         && (isCommitOf(snapshot, file.get())
-            || snapshot.table().latest().filter(now -> continues(now, snapshot)).isPresent());
+            || (file.get().size() == commitOf(snapshot).getSize()
+                && snapshot.table().latest().filter(now -> continues(now, snapshot)).isPresent()));
   }
 
   /** For explaining another failure, so it never fails itself. */
@@ -76,10 +80,14 @@ public final class FolderIdentity {
 
   /** Size and time alone can match by chance where a store counts in whole seconds. */
   private static boolean isCommitOf(TableSnapshot snapshot, Location.Entry file) {
-    FileStatus then = snapshot.kernel().getLogSegment().getDeltaFileAtEndVersion();
+    FileStatus then = commitOf(snapshot);
     return file.size() == then.getSize()
         && file.modified().toEpochMilli() == then.getModificationTime()
         && !tagsDiffer(snapshot, file);
+  }
+
+  private static FileStatus commitOf(TableSnapshot snapshot) {
+    return snapshot.kernel().getLogSegment().getDeltaFileAtEndVersion();
   }
 
   private static boolean tagsDiffer(TableSnapshot snapshot, Location.Entry file) {
@@ -97,6 +105,29 @@ public final class FolderIdentity {
     return () -> {
       if (!isInPlace(snapshot)) {
         throw moved(snapshot.table());
+      }
+    };
+  }
+
+  /**
+   * What a later commit depends on. A copy that has taken the table's place lacks the files written
+   * since.
+   */
+  static Location.Precondition ofCommit(TableSnapshot base, Change change) {
+    DeltaTable table = base.table();
+    return () -> {
+      Optional<Location.Entry> file = table.commitFile(base.version()).status();
+      if (!isInPlace(base, file)) {
+        throw moved(table);
+      }
+      // A local copy can keep the times of its files, whereas a remote one has other tags.
+      if (!table.isRemote() || !isCommitOf(base, file.orElseThrow())) {
+        for (DataFile written :
+            Stream.concat(change.added().stream(), change.changeFiles().stream()).toList()) {
+          if (!written.isStoredIn(table)) {
+            throw moved(table);
+          }
+        }
       }
     };
   }

@@ -150,7 +150,8 @@ final class LogCommitter implements Committer {
 
   private Optional<Location.Entry> publish(Location file, byte[] content) throws IOException {
     Location.Precondition sameFolder =
-        base.map(FolderIdentity::of).orElseGet(() -> FolderIdentity.ofNewTable(table, change));
+        base.map(snapshot -> FolderIdentity.ofCommit(snapshot, change))
+            .orElseGet(() -> FolderIdentity.ofNewTable(table, change));
     try {
       return file.create(
           out -> out.write(content),

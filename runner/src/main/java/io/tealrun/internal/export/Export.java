@@ -23,8 +23,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,23 +102,22 @@ public final class Export {
       throw new QueryException(
           "Cannot export to " + destination() + ": the connection is read-only.");
     }
+    requireNoTable();
     try {
-      destination.requireNoTable();
       Draft draft = lakehouse.draft().orElse(null);
       if (draft != null) {
         Path staging = draft.newFolder();
-        return runIn(
-            staging,
-            author,
-            unused -> {
-              draft.stage(author.step(), new StagedExport(staging));
-              draft.exports().add(task.name(), destination.location(), destination.isFolder());
-            });
+        Written written = stage(staging, author);
+        ExportPublisher unused = publisher(staging);
+        draft.stage(author.step(), new StagedExport(staging));
+        draft.exports().add(task.name(), destination.location(), destination.isFolder());
+        return written;
       }
       Path staging = Files.createTempDirectory(sessions.database().scratch(), "export");
       try {
-        // Like a commit, publishing finishes once it has begun.
-        return runIn(staging, author, publisher -> Uninterrupted.run(() -> publish(publisher)));
+        Written written = stage(staging, author);
+        publish(staging);
+        return written;
       } finally {
         LocalLocation.deleteTree(staging);
       }
@@ -131,8 +130,7 @@ public final class Export {
     return Failures.ofIo("Cannot export to " + destination() + ": " + cause, cause);
   }
 
-  private Written runIn(Path staging, Author author, Consumer<ExportPublisher> whenStaged)
-      throws IOException {
+  private Written stage(Path staging, Author author) throws IOException {
     Written copied;
     try (LakehouseSession session = sessions.open(baseFolder)) {
       author.supervisor().beforeReading(session.snapshots());
@@ -142,10 +140,7 @@ public final class Export {
               ? copyAsItRuns(session, staging)
               : checkAndCopy(session, staging);
     }
-    var publisher = new ExportPublisher(destination, staging);
-    var written = new Written(copied.rows(), publisher.bytes(), copied.columns());
-    whenStaged.accept(publisher);
-    return written;
+    return new Written(copied.rows(), PathUtils.sizeOfDirectory(staging), copied.columns());
   }
 
   private Written copyAsItRuns(LakehouseSession session, Path staging) {
@@ -171,9 +166,42 @@ public final class Export {
     return new Written(copy.write(staging, "FROM " + RowChecks.RESULT), 0, columns);
   }
 
-  private void publish(ExportPublisher publisher) {
+  private void publish(Path staging) {
+    try {
+      ExportLock lock = ExportLock.acquire(destination);
+      // Like a commit, publishing finishes once it has begun.
+      Uninterrupted.run(
+          () -> {
+            try (lock) {
+              publish(publisher(staging), lock);
+            }
+          });
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Throws if the staged files may not be put at the destination as it is now. */
+  private ExportPublisher publisher(Path staging) {
+    try {
+      return new ExportPublisher(destination, staging);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void requireNoTable() {
+    try {
+      destination.requireNoTable();
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void publish(ExportPublisher publisher, ExportLock lock) {
     try {
       publisher.publish();
+      lock.checkHeld();
     } catch (IOException e) {
       throw new StorageException(
           "Publishing to "
@@ -194,21 +222,14 @@ public final class Export {
 
     @Override
     public void check() {
-      ExportPublisher unused = publisher();
+      requireNoTable();
+      ExportPublisher unused = publisher(staging);
     }
 
     @Override
     public void publish() {
-      Export.this.publish(publisher());
-    }
-
-    private ExportPublisher publisher() {
-      try {
-        destination.requireNoTable();
-        return new ExportPublisher(destination, staging);
-      } catch (IOException e) {
-        throw failure(e);
-      }
+      requireNoTable();
+      Export.this.publish(staging);
     }
   }
 

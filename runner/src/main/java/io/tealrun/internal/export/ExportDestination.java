@@ -142,6 +142,11 @@ record ExportDestination(
     return parent.resolve(FilesFolder.OWN_FOLDER + "/" + name + ".export");
   }
 
+  /** One of the files of its {@link ExportLock}. */
+  Location lock(int number) {
+    return parent.resolve(FilesFolder.OWN_FOLDER + "/" + name + "." + number + ".lock");
+  }
+
   /** Whether a path that starts at the parent is this destination or lies within it. */
   boolean holds(String path) {
     List<String> parts = List.of(path.split("[/\\\\]", -1));

@@ -57,14 +57,6 @@ final class ExportPublisher {
     Parallel.forEach(touched, this::requireOursOrAbsent);
   }
 
-  long bytes() throws IOException {
-    long bytes = 0;
-    for (Path file : staged.values()) {
-      bytes += Files.size(file);
-    }
-    return bytes;
-  }
-
   void publish() throws IOException {
     // Local files are copied beside their places meanwhile.
     CompletableFuture<Void> listing =

@@ -42,6 +42,11 @@ final class Fingerprint {
   /** One that states no format has this one. */
   private static final String CURRENT_FORMAT = "1";
 
+  private static final String FILES = "its input files";
+
+  /** Finds an edit that keeps a file's size and time. Not every fingerprint has it. */
+  private static final String CONTENT = "the content of its input files";
+
   private static final String TABLE = "table ";
   private static final String ABSENT = "absent";
 
@@ -95,8 +100,17 @@ final class Fingerprint {
     digests.put("its options", Digest.of(definition.options() + sessions.database().timeZone()));
     try {
       if (!lineage.files().isEmpty()) {
-        var files = new InputFiles(sessions, write.author().baseFolder());
-        digests.put("its input files", Digest.of(files.describe(lineage.files())));
+        var files = new InputFiles(sessions, write.author().baseFolder(), lineage.files());
+        digests.put(FILES, Digest.of(files.listing()));
+        // Running a task in doubt must not repeat its rows.
+        files
+            .checksum()
+            .or(
+                () ->
+                    QueryWrite.of(write).repeatsRows()
+                        ? Optional.empty()
+                        : Optional.of(files.changeTimes()))
+            .ifPresent(content -> digests.put(CONTENT, Digest.of(content)));
       }
     } catch (TealrunException e) {
       return none(unreadable(e), sessions);
@@ -216,6 +230,9 @@ final class Fingerprint {
     }
     Set<String> changed = new TreeSet<>(digests.keySet());
     changed.removeIf(part -> then.path(part).asText().equals(digests.get(part)));
+    if (changed.contains(FILES) || !then.has(CONTENT)) {
+      changed.remove(CONTENT);
+    }
     try {
       tables.stream()
           .filter(name -> hasChanged(name, then.path(TABLE + name).asText(), commits))

@@ -28,7 +28,8 @@ record OtherTasks(ResolvedPipeline pipeline, int position) {
     var origin =
         new BatchOrigin(
             pipelineName(),
-            new WriteDefinition(step().request().orElse(write)).sql() + step().sourceDefinition());
+            new WriteDefinition(step().request().orElse(write)).sql() + step().sourceDefinition(),
+            this::hasFile);
     return write
         .from(author.noting(origin.notes()))
         .skippedIf(
@@ -51,6 +52,10 @@ record OtherTasks(ResolvedPipeline pipeline, int position) {
                 .formatted(former, write.table()));
       }
     }
+  }
+
+  private boolean hasFile(String task) {
+    return pipeline.folder().has(task + ".sql") || pipeline.folder().has(task + ".java");
   }
 
   private boolean loadsBatches(String task, TableName table) {

@@ -35,7 +35,11 @@ final class PipelineResolver {
    * @param turns the iteration of each position that is part of a loop
    * @param listedBy the name of the pipeline or child that lists each position, if it has one
    */
-  record Steps(List<Step> all, Map<Integer, Loop.Turn> turns, Map<Integer, String> listedBy) {}
+  record Steps(
+      List<Step> all,
+      Map<Integer, Loop.Turn> turns,
+      Map<Integer, String> listedBy,
+      TaskFolder folder) {}
 
   private final Sessions sessions;
   private final TaskFolder folder;
@@ -78,7 +82,10 @@ final class PipelineResolver {
         PipelineChecks.checkStageable(resolver.steps);
       }
       return new Steps(
-          List.copyOf(resolver.steps), Map.copyOf(resolver.turns), Map.copyOf(resolver.listedBy));
+          List.copyOf(resolver.steps),
+          Map.copyOf(resolver.turns),
+          Map.copyOf(resolver.listedBy),
+          folder);
     } catch (TealrunException e) {
       throw new InvalidPipelineException(String.valueOf(e.getMessage()), e);
     }

@@ -15,6 +15,7 @@ import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TemporaryObjects;
+import io.tealrun.internal.tasks.TaskFolder;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -31,9 +32,13 @@ import java.util.stream.Stream;
  * @param listedBy as in {@link PipelineResolver.Steps}
  */
 record ResolvedPipeline(
-    List<Step> steps, List<TaskLineage> lineages, TaskGraph graph, Map<Integer, String> listedBy) {
+    List<Step> steps,
+    List<TaskLineage> lineages,
+    TaskGraph graph,
+    Map<Integer, String> listedBy,
+    TaskFolder folder) {
   static ResolvedPipeline of(List<Step> steps, Sessions sessions) {
-    return of(new PipelineResolver.Steps(steps, Map.of(), Map.of()), sessions);
+    return of(new PipelineResolver.Steps(steps, Map.of(), Map.of(), TaskFolder.NONE), sessions);
   }
 
   static ResolvedPipeline of(PipelineResolver.Steps resolved, Sessions sessions) {
@@ -54,7 +59,11 @@ record ResolvedPipeline(
                           steps.get(position), lineages.get(position), turn, sessions.lakehouse())
                       .ifPresent(write -> disjoint.put(position, write)));
       return new ResolvedPipeline(
-          steps, lineages, new TaskGraph(lineages, disjoint), resolved.listedBy());
+          steps,
+          lineages,
+          new TaskGraph(lineages, disjoint),
+          resolved.listedBy(),
+          resolved.folder());
     }
   }
 

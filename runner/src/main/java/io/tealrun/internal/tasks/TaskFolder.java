@@ -16,6 +16,13 @@ import org.jspecify.annotations.Nullable;
 public interface TaskFolder extends AutoCloseable {
   String CLASS_PATH = "classpath:";
 
+  /** Of a connection that was given none. */
+  TaskFolder NONE =
+      fileName -> {
+        throw new TealrunException(
+            "A task folder is needed to read " + fileName + ". Pass sqlFolder when connecting.");
+      };
+
   /** A folder in the lakehouse's Files. */
   Pattern IN_FILES = Pattern.compile("\\$(?:files_url|\\{files_url})([/\\\\].*|)");
 
@@ -35,10 +42,7 @@ public interface TaskFolder extends AutoCloseable {
       Function<String, Location> locate,
       Supplier<Optional<String>> filesUrl) {
     if (folder == null) {
-      return fileName -> {
-        throw new TealrunException(
-            "A task folder is needed to read " + fileName + ". Pass sqlFolder when connecting.");
-      };
+      return NONE;
     }
     if (folder.matches("(?is)https?://.*")) {
       return new HttpTaskFolder(folder, authorization, allowPlainHttp);
@@ -78,6 +82,16 @@ public interface TaskFolder extends AutoCloseable {
 
   /** Reads a file such as {@code sales.sql} or {@code staging/sales.sql}. */
   TaskFile read(String fileName);
+
+  /** Whether that file is there and can be read. */
+  default boolean has(String fileName) {
+    try {
+      TaskFile unused = read(fileName);
+      return true;
+    } catch (TealrunException unreadable) {
+      return false;
+    }
+  }
 
   @Override
   default void close() {}

@@ -152,16 +152,21 @@ public record Author(
 
   /** Their task's own name, which it has whichever pipeline runs it. */
   public String ownTask() {
-    return ownName(task(), notes.getOrDefault(TASK_FOLDER, ""));
+    return ownName(task(), notes.getOrDefault(TASK_FOLDER, "")).toLowerCase(Locale.ROOT);
   }
 
   /** As {@link #ownTask()}, of whoever made a commit. */
   static String ownTaskOf(CommitInfo commit) {
+    return spelledTaskOf(commit).toLowerCase(Locale.ROOT);
+  }
+
+  /** The same, in the letter case of the task's file. */
+  static String spelledTaskOf(CommitInfo commit) {
     return ownName(commit.parameter(TASK).orElse(""), commit.parameter(TASK_FOLDER).orElse(""));
   }
 
   private static String ownName(String task, String folder) {
-    return (folder + task.substring(task.lastIndexOf('/') + 1)).toLowerCase(Locale.ROOT);
+    return folder + task.substring(task.lastIndexOf('/') + 1);
   }
 
   /** The position of their step in its run. Only an author in a run has one. */

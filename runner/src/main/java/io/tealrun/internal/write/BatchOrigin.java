@@ -5,15 +5,17 @@ import io.tealrun.internal.util.Digest;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
- * What a batch's commit notes of its task, besides the name. A task that shares neither of these
- * with it is another task, and not that one renamed.
+ * What a batch's commit notes of its task, besides the name, by which another task can tell that it
+ * is not that one renamed.
  *
  * @param pipeline the name of the pipeline that lists the task, if it has one
  * @param rows what gives the task its rows: its SQL, and any source that it fetches
+ * @param hasFile whether the task folder has the file of a task of a name
  */
-public record BatchOrigin(Optional<String> pipeline, String rows) {
+public record BatchOrigin(Optional<String> pipeline, String rows, Predicate<String> hasFile) {
   private static final String PIPELINE = "batchPipeline";
   private static final String ROWS = "batchQuery";
 
@@ -24,10 +26,16 @@ public record BatchOrigin(Optional<String> pipeline, String rows) {
     return notes;
   }
 
-  /** False also if the commit does not tell. */
+  /**
+   * Other SQL alone does not show that, as a task may be edited when it is renamed. False also if
+   * the commit does not tell.
+   */
   boolean isUnrelatedTo(CommitInfo load) {
-    return load.parameter(ROWS).isPresent()
-        && notes().entrySet().stream()
-            .noneMatch(note -> load.parameter(note.getKey()).equals(Optional.of(note.getValue())));
+    Optional<String> ours = pipeline.map(Digest::of);
+    Optional<String> theirs = load.parameter(PIPELINE);
+    return load.parameter(ROWS).filter(other -> !other.equals(Digest.of(rows))).isPresent()
+        && (ours.isPresent() && theirs.isPresent()
+            ? !ours.equals(theirs)
+            : hasFile.test(TaskNames.withoutValues(Author.spelledTaskOf(load))));
   }
 }

@@ -1,6 +1,7 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.delta.Batch;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
@@ -19,19 +20,6 @@ import java.util.stream.Stream;
  * so this tells a task that has been renamed, which must not load one again, from one that is new.
  */
 public final class BatchOwners {
-  /** The parts of {@link Batches#identifier}. A task's name may hold a colon, and a digest not. */
-  private record Batch(String task, String digest) {
-    private static final String PREFIX = "tealrun:batch:";
-
-    static Batch of(String identifier) {
-      int end = identifier.lastIndexOf(':');
-      return new Batch(identifier.substring(PREFIX.length(), end), identifier.substring(end + 1));
-    }
-
-    String identifier() {
-      return PREFIX + task + ":" + digest;
-    }
-  }
 
   private final WriteRequest write;
   private final Batch own;
@@ -40,13 +28,13 @@ public final class BatchOwners {
   /** For a write that has a batch id. */
   public BatchOwners(WriteRequest write, TableSnapshot table) {
     this.write = write;
-    this.own = Batch.of(write.batch().orElseThrow());
+    this.own = Batch.of(write.batch().orElseThrow()).orElseThrow();
     this.table = table;
   }
 
   /** The name under which a write records its batch, if it has one. */
   public static Optional<String> nameOf(WriteRequest write) {
-    return write.batch().map(identifier -> Batch.of(identifier).task());
+    return write.batch().flatMap(Batch::of).map(Batch::task);
   }
 
   /** The commit that loaded a batch, if the table holds the batch and its log the commit. */
@@ -105,10 +93,9 @@ public final class BatchOwners {
   /** The batches with the same id of other tasks. A write outside a task has no name to change. */
   private Stream<Batch> namesakes() {
     return table.transactions().keySet().stream()
-        .filter(
-            identifier -> identifier.startsWith(Batch.PREFIX) && identifier.endsWith(own.digest()))
+        .filter(identifier -> identifier.endsWith(own.digest()))
         .sorted()
-        .map(Batch::of)
+        .flatMap(identifier -> Batch.of(identifier).stream())
         .filter(other -> !other.equals(own) && !other.task().isEmpty());
   }
 
@@ -126,13 +113,10 @@ public final class BatchOwners {
     table
         .transactions()
         .forEach(
-            (identifier, version) -> {
-              if (identifier.startsWith(Batch.PREFIX)
-                  && version >= 0
-                  && Batch.of(identifier).task().equals(task)) {
-                versions.put(Batch.of(identifier).digest(), version);
-              }
-            });
+            (identifier, version) ->
+                Batch.of(identifier)
+                    .filter(batch -> version >= 0 && batch.task().equals(task))
+                    .ifPresent(batch -> versions.put(batch.digest(), version)));
     return versions;
   }
 }

@@ -9,6 +9,7 @@ final class EventMerge {
   private static final String TOUCHED = "tealrun_touched";
   private static final String CURRENT = "tealrun_current";
   private static final String TOMBSTONES = "tealrun_tombstones";
+  private static final String UNCOVERED = "tealrun_uncovered";
   private static final String GONE = "tealrun_gone";
 
   private final Events events;
@@ -26,10 +27,17 @@ final class EventMerge {
   StagedRows stage() {
     long queryRows = events.readStanding();
     var changes = new RowChanges(sql.writer(), transaction.readFiles());
-    sql.keep(LATEST, events.latest());
     sql.keep(TOUCHED, events.touchedKeys());
-    boolean isSequenced = !sql.sequence().isEmpty() && sql.count(TOUCHED) > 0;
-    boolean changesState = isSequenced && dropLateEvents(changes);
+    boolean changesState = false;
+    if (!sql.sequence().isEmpty() && sql.count(TOUCHED) > 0) {
+      String rows = sql.withKeysOf(changes.target(), TOUCHED);
+      keepCurrent(rows);
+      events.retractions().ifPresent(this::fallBack);
+      sql.keep(LATEST, events.latest());
+      changesState = dropLateEvents(rows);
+    } else {
+      sql.keep(LATEST, events.latest());
+    }
     sql.keep(
         MergeJoin.SOURCE,
         "SELECT * EXCLUDE (%2$s) FROM %1$s WHERE NOT %2$s".formatted(LATEST, Events.DELETED));
@@ -47,22 +55,13 @@ final class EventMerge {
         .changingState(changesState);
   }
 
-  /**
-   * Leaves only the events and keys that are to be applied, and tells whether there are new
-   * tombstones.
-   */
-  private boolean dropLateEvents(RowChanges changes) {
-    var state = new KeyedState(transaction, sql, KeyedState.Kind.TOMBSTONES, sql.sequence());
-    String identity = EventSql.typed(sql.identity());
-    sql.keep(
-        TOMBSTONES,
-        "SELECT %s FROM %s".formatted(identity, sql.withKeysOf(state.rows(TOUCHED), TOUCHED)));
-    String rows = sql.withKeysOf(changes.target(), TOUCHED);
+  /** Notes the key and sequence of each touched row of the table that no retraction takes back. */
+  private void keepCurrent(String rows) {
     sql.keep(
         CURRENT,
         "FROM (SELECT %s FROM %s) t%s"
             .formatted(
-                identity,
+                EventSql.typed(sql.identity()),
                 rows,
                 events
                     .retractions()
@@ -71,6 +70,37 @@ final class EventMerge {
                             " ANTI JOIN %s r ON %s AND NOT (%s)"
                                 .formatted(table, sql.sameKey("t", "r"), sql.isLater("t", "r")))
                     .orElse("")));
+  }
+
+  /** A key whose newest row is retracted falls back to the next, which the table has not kept. */
+  private void fallBack(String retractions) {
+    sql.keep(
+        UNCOVERED,
+        "SELECT DISTINCT %1$s FROM %2$s r ANTI JOIN (SELECT %3$s FROM %4$s UNION ALL FROM %5$s) e ON %6$s AND NOT (%7$s)"
+            .formatted(
+                sql.key(),
+                retractions,
+                EventSql.names("", sql.identity()),
+                Events.TABLE,
+                CURRENT,
+                sql.sameKey("e", "r"),
+                sql.isLater("r", "e")));
+    if (sql.count(UNCOVERED) > 0) {
+      events.addFromSources(UNCOVERED);
+    }
+  }
+
+  /**
+   * Leaves only the events and keys that are to be applied, and tells whether there are new
+   * tombstones.
+   */
+  private boolean dropLateEvents(String rows) {
+    var state = new KeyedState(transaction, sql, KeyedState.Kind.TOMBSTONES, sql.sequence());
+    sql.keep(
+        TOMBSTONES,
+        "SELECT %s FROM %s"
+            .formatted(
+                EventSql.typed(sql.identity()), sql.withKeysOf(state.rows(TOUCHED), TOUCHED)));
     refuseRewritten(rows);
     sql.keep(
         LATEST,

@@ -58,6 +58,13 @@ record EventSql(RowWriter writer, List<Field> keys, List<Field> sequence) {
     return later + " IS TRUE";
   }
 
+  /** The ORDER BY list that puts the latest event first, given a sequence. */
+  String newestFirst() {
+    return sequence.stream()
+        .map(column -> identifier(column.name()) + " DESC NULLS LAST")
+        .collect(joining(", "));
+  }
+
   /** Whether two rows differ in any of these columns. */
   static String differ(List<Field> columns, String one, String other) {
     return Differences.in(

@@ -111,6 +111,22 @@ final class Events {
     return rows;
   }
 
+  /** Adds to {@link #TABLE} the newest rows that the sources still have for a relation's keys. */
+  void addFromSources(String keys) {
+    String columns =
+        "%s, %s, %s, %s".formatted(EventSql.names("", given()), DELETED, RETRACTS, VERSION);
+    sql.keep(
+        TYPED,
+        "SELECT %1$s FROM %2$s UNION ALL SELECT %1$s FROM %3$s s ANTI JOIN %2$s e ON %4$s"
+            .formatted(
+                columns,
+                TABLE,
+                new SourceLookup(write, sql, typed).newestOf(keys),
+                sql.sameEvent("s", "e")));
+    checkNotNull(TYPED);
+    keepDistinct(TYPED, sql.identity());
+  }
+
   /**
    * As {@link #readStanding}, but a retraction takes nothing back. It is a delete, unless it is
    * half of an update.
@@ -257,9 +273,7 @@ final class Events {
     String order =
         sql.sequence().isEmpty()
             ? VERSION + (request.options().insertOnly() ? " ASC" : " DESC") + " NULLS LAST"
-            : sql.sequence().stream()
-                .map(column -> identifier(column.name()) + " DESC NULLS LAST")
-                .collect(joining(", "));
+            : sql.newestFirst();
     return "%s QUALIFY row_number() OVER (PARTITION BY %s ORDER BY %s) = 1"
         .formatted(all, sql.key(), order);
   }

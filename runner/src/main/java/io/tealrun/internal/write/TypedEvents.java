@@ -11,6 +11,7 @@ import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.DuckType;
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,13 +63,15 @@ final class TypedEvents {
         .execute(
             request.deleteWhen().isPresent()
                 ? "CREATE OR REPLACE TEMP TABLE " + RAW + " AS FROM (" + query + "\n)"
-                : "CREATE OR REPLACE TEMP TABLE "
-                    + TABLE
-                    + " AS "
-                    + converted("FROM (" + query + "\n) SELECT " + selection("false")));
+                : "CREATE OR REPLACE TEMP TABLE " + TABLE + " AS " + of(sql.duckdb(), query));
     if (columns.feedHas(QueryColumns.CHANGE_TYPE)) {
       write.transaction().changes().noteTypesHeeded();
     }
+  }
+
+  /** The rows of a query, none of which meets a delete_when, with the columns of {@link #TABLE}. */
+  String of(Session session, String query) {
+    return converted(session, "FROM (" + query + "\n) SELECT " + selection("false"));
   }
 
   /** Completes {@link #TABLE}, once the query's statement has ended. */
@@ -94,7 +97,11 @@ final class TypedEvents {
               .withText("SELECT %s FROM (%s)".formatted(selection(when.text() + " IS TRUE"), raw)),
           rows ->
               sql.duckdb()
-                  .keep("CREATE OR REPLACE TEMP TABLE " + TABLE + " AS " + converted(rows)));
+                  .keep(
+                      "CREATE OR REPLACE TEMP TABLE "
+                          + TABLE
+                          + " AS "
+                          + converted(sql.duckdb(), rows)));
     } catch (QueryException e) {
       // The error is placed at the query, unless the predicate fails by itself too.
       session.followUp(
@@ -127,7 +134,7 @@ final class TypedEvents {
   }
 
   /** A delete may have NULL anywhere, so NOT NULL is left to the rows that are written. */
-  private String converted(String selected) {
+  private String converted(Session session, String selected) {
     List<Field> steering =
         List.of(
             Field.of(Events.DELETED, Primitive.BOOLEAN),
@@ -151,6 +158,6 @@ final class TypedEvents {
                 .declared()
                 .mapFields(Field::unmapped);
     return request.atQuery(
-        () -> Conversion.select(sql.duckdb(), selected, new DuckType.Struct(members), schema));
+        () -> Conversion.select(session, selected, new DuckType.Struct(members), schema));
   }
 }

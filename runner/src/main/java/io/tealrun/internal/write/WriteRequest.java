@@ -7,14 +7,16 @@ import io.tealrun.WriteOptions;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
-import io.tealrun.internal.delta.Batches;
+import io.tealrun.internal.delta.Batch;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -37,6 +39,8 @@ public record WriteRequest(
     Function<TableSnapshot, Optional<String>> alreadyDone,
     Author author) {
 
+  private static final Consumer<LakehouseSession> UNPREPARED = session -> {};
+
   /** What its task or statement says, as opposed to what a run adds. */
   record Settings(
       TableName table,
@@ -49,7 +53,7 @@ public record WriteRequest(
       Optional<ClusterQuery> cluster) {}
 
   private WriteRequest(Settings settings, List<ParsedStatement> script, Author author) {
-    this(settings, script, Optional.empty(), session -> {}, snapshot -> Optional.empty(), author);
+    this(settings, script, Optional.empty(), UNPREPARED, snapshot -> Optional.empty(), author);
   }
 
   /** Checks that the options go together, and substitutes parameters in them. */
@@ -90,8 +94,8 @@ public record WriteRequest(
                 .batchId()
                 .map(
                     id ->
-                        Batches.identifier(
-                            author.task(), text.plain("batch_id of " + subject, id))),
+                        Batch.withId(author.task(), text.plain("batch_id of " + subject, id))
+                            .identifier()),
             Optional.empty(),
             cluster);
     return new WriteRequest(settings, script, author);
@@ -224,6 +228,22 @@ public record WriteRequest(
       throw new QueryException(
           query().place() + ": Cannot write " + table() + ". " + e.getMessage(), e);
     }
+  }
+
+  /** Whether its script needs nothing but a session, and changes nothing outside that. */
+  boolean isRepeatable() {
+    Set<List<String>> made = new HashSet<>();
+    for (ParsedStatement statement : leading()) {
+      if (statement instanceof ParsedStatement.Create && statement.target().size() == 1) {
+        made.add(statement.target());
+      } else if (!(statement instanceof ParsedStatement.Query
+          || statement instanceof ParsedStatement.SetVariable
+          || statement instanceof ParsedStatement.Setting
+          || made.contains(statement.target()))) {
+        return false;
+      }
+    }
+    return preparation.equals(UNPREPARED) && newFiles.isEmpty();
   }
 
   /** The statements before the query. */

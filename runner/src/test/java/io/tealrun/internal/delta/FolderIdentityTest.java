@@ -1,18 +1,25 @@
 package io.tealrun.internal.delta;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.TestLake;
+import io.tealrun.internal.storage.FolderMovedException;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
+import io.tealrun.internal.storage.Location.Content;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -31,6 +38,33 @@ class FolderIdentityTest {
     assertThat(table.latest().orElseThrow().definition().schema().fields())
         .extracting(Field::name)
         .containsExactly("new");
+  }
+
+  @Test
+  void filesAreNotCommittedToACopyThatHasTakenTheTablesPlace() throws IOException {
+    lake.append("t", "SELECT 1 AS n");
+    Path folder = lake.tableFolder("t");
+    Path copy = lake.folder().resolve("copy");
+    PathUtils.copyDirectory(folder, copy, StandardCopyOption.COPY_ATTRIBUTES);
+    var table = new DeltaTable("t", new LocalLocation(folder));
+    TableSnapshot base = table.latest().orElseThrow();
+    lake.append("t", "SELECT 2 AS n");
+    List<DataFile> written = new ArrayList<>(table.latest().orElseThrow().files());
+    written.removeAll(base.files());
+    Location.Precondition condition =
+        FolderIdentity.ofCommit(
+            base,
+            new Change(
+                base.definition(),
+                written,
+                List.of(),
+                new CommitNote(Operation.WRITE, Map.of(), Map.of(), /* blindAppend= */ true)));
+    condition.check();
+
+    LocalLocation.deleteTree(folder);
+    Files.move(copy, folder);
+
+    assertThatThrownBy(condition::check).isInstanceOf(FolderMovedException.class);
   }
 
   /** A store whose times tell nothing, and whose tags follow the content. */
