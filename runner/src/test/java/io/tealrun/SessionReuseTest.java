@@ -196,7 +196,7 @@ class SessionReuseTest {
     try (var database =
         new Database(new Database.Settings(ZoneOffset.UTC, Optional.empty(), Optional.empty()))) {
       try (Session session = database.session(List.of("SET TimeZone = 'Asia/Tokyo'"))) {
-        session.applySettings();
+
         assertThat(session.strings(zone)).containsExactly("Asia/Tokyo");
       }
       try (Session session = database.session()) {

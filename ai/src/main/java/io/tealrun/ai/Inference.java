@@ -1,6 +1,6 @@
 package io.tealrun.ai;
 
-import static io.tealrun.internal.report.Words.count;
+import static io.tealrun.internal.util.Counts.count;
 
 import io.tealrun.CancelledException;
 import io.tealrun.TealrunException;

@@ -1,10 +1,10 @@
 package io.tealrun.ai;
 
+import static io.tealrun.internal.util.Counts.count;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tealrun.CancelledException;
 import io.tealrun.TealrunException;
-import io.tealrun.internal.report.Words;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -63,7 +63,7 @@ final class Throttle {
     throw fail(
         new TealrunException(
             "It has sent the %s that max_requests allows, counting those that it had to repeat. Run it again to go on from there, or raise max_requests."
-                .formatted(Words.count(budget, "request"))));
+                .formatted(count(budget, "request"))));
   }
 
   /** Holds back every worker for as long as the service asks, or else for longer each time. */

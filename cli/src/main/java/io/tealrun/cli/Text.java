@@ -1,5 +1,6 @@
 package io.tealrun.cli;
 
+import static io.tealrun.internal.util.Counts.count;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.ChangedRows;
@@ -29,10 +30,6 @@ final class Text {
 
   static String warning(String text) {
     return "warning: " + printable(text);
-  }
-
-  static String count(long number, String thing) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, thing, number == 1 ? "" : "s");
   }
 
   static String seconds(Duration time) {

@@ -158,7 +158,10 @@ public final class LakehouseSession implements AutoCloseable {
       session.noteLastingMacro();
     }
     if (catalog.admit(statement.unexplained())) {
-      effects.runOwn(statement, () -> query(statement.statement(), session::keep));
+      effects.runOwn(
+          statement,
+          () ->
+              new SettingScope(session).runOwn(statement, scoped -> query(scoped, session::keep)));
     }
   }
 
@@ -181,7 +184,8 @@ public final class LakehouseSession implements AutoCloseable {
   }
 
   /** Runs a statement whose effect later sessions see too. */
-  public KeptRows runShared(ParsedStatement statement) {
+  public KeptRows runShared(ParsedStatement written) {
+    ParsedStatement statement = new SettingScope(session).asMeant(written);
     StatementRules.checkShared(statement.unexplained(), catalog);
     if (!catalog.admit(statement.unexplained())) {
       return KeptRows.NONE;

@@ -64,7 +64,7 @@ final class SessionEffects {
     this.catalog = catalog;
     this.views = views;
     snapshots.reportTo(reads);
-    session.applySettings();
+
     for (String name : connection.all(Variable.class).keySet()) {
       session.execute("SET VARIABLE " + identifier(name) + " = (FROM " + holderOf(name) + ")");
     }

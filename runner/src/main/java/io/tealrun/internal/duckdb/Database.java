@@ -147,9 +147,7 @@ public final class Database implements AutoCloseable {
     return session(List.of());
   }
 
-  /**
-   * Opens a session that will {@linkplain Session#applySettings run} these SET statements first.
-   */
+  /** Opens a session that has run these SET statements of the user. */
   public synchronized Session session(List<String> userSettings) {
     if (closed) {
       throw new TealrunException("The connection is closed.");
@@ -158,11 +156,11 @@ public final class Database implements AutoCloseable {
     var session = new Session(this, connection);
     open.add(session);
     try {
-      session.start();
       if (open.size() == 1 && Files.exists(spillFolder())) {
         // DuckDB would go by the free disk space at its first spill for ever.
         execute("RESET max_temp_directory_size");
       }
+      session.start();
     } catch (RuntimeException e) {
       connection.spend();
       session.close();

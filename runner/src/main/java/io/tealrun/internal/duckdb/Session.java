@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Session implements AutoCloseable {
 
+  /** The calendar would otherwise follow the machine's locale. */
+  public static final String SET_CALENDAR = "SET Calendar = 'gregorian'";
+
   private final DuckConnection connection;
   private final Database database;
   private final DefaultSettings settings;
@@ -43,11 +46,18 @@ public final class Session implements AutoCloseable {
 
   void start() {
     setUp("catalog", "ATTACH ':memory:' AS " + catalog());
-    // The calendar would otherwise follow the machine's locale. Without a bar there is no estimate.
+    // Without a bar there is no estimate.
     setUp(
         "settings",
-        "SET Calendar = 'gregorian'; SET enable_progress_bar_print = false; SET enable_progress_bar = true; SET TimeZone = "
-            + string(zoneName(zone)));
+        SET_CALENDAR
+            + "; SET enable_progress_bar_print = false; SET enable_progress_bar = true; "
+            + setTimeZone());
+    applySettings();
+  }
+
+  /** The statement that gives a session the time zone that it started with. */
+  public String setTimeZone() {
+    return "SET TimeZone = " + string(zoneName(zone));
   }
 
   /** DuckDB knows fixed offsets by the names that {@link TimeZone} gives them. */
@@ -90,8 +100,7 @@ public final class Session implements AutoCloseable {
     onConnection(() -> connection.setUp(purpose, sql));
   }
 
-  /** Runs the statements that the session was {@linkplain Database#session(List) opened for}. */
-  public void applySettings() {
+  private void applySettings() {
     for (String sql : connection.settings()) {
       if (SideEffects.isPlainSetting(sql)) {
         settings.noteChange();
@@ -141,9 +150,12 @@ public final class Session implements AutoCloseable {
 
   /** Makes a view that only holds a name, for DuckDB to replace, drop or defend. */
   public void createPlaceholderView(String name) {
-    expectSpelledOut(true);
-    createView(name, "SELECT 1", "CREATE VIEW " + identifier(name) + " AS SELECT 1");
-    expectSpelledOut(false);
+    expectSpelledOut(true); // It reads nothing, so earlier sessions' views may stay.
+    try {
+      createView(name, "SELECT 1", "CREATE VIEW " + identifier(name) + " AS SELECT 1");
+    } finally {
+      expectSpelledOut(false);
+    }
   }
 
   private KnownObjects.Name inMain(String type, String name) {
@@ -175,11 +187,11 @@ public final class Session implements AutoCloseable {
     onConnection(() -> connection.define(object, sql));
   }
 
-  private void onConnection(Step step) {
+  private void onConnection(Action action) {
     calls.run(
         () -> {
-          step.run();
-          return step;
+          action.run();
+          return action;
         });
   }
 
@@ -349,7 +361,7 @@ public final class Session implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
-  private interface Step {
+  private interface Action {
     void run() throws SQLException;
   }
 

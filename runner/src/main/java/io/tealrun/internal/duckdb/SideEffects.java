@@ -20,7 +20,7 @@ final class SideEffects {
 
   private static final Pattern PLAIN_SETTING =
       Pattern.compile(
-          "(?i)(RE)?SET\\s+((SESSION|GLOBAL)\\s+)?(TimeZone|TIME ZONE|Calendar|threads|memory_limit|default_null_order|default_order|preserve_insertion_order)\\b[^;(]*");
+          "(?i)(RE)?SET\\s+((SESSION|GLOBAL)\\s+)?(TimeZone|TIME ZONE|Calendar|threads|memory_limit|default_null_order|default_order|preserve_insertion_order)(\\s*=?\\s*(TO\\s+)?('[^']*'|\\w+))?");
 
   private SideEffects() {}
 

@@ -1,5 +1,6 @@
 package io.tealrun.internal.maintenance;
 
+import static io.tealrun.internal.util.Counts.count;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.CancelledException;
@@ -111,9 +112,5 @@ public final class Upkeep {
     return linked.isEmpty()
         ? done
         : done + ", and left out links and shortcuts: " + String.join(", ", linked);
-  }
-
-  private static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 }

@@ -1,5 +1,7 @@
 package io.tealrun.internal.report;
 
+import static io.tealrun.internal.util.Counts.count;
+
 import io.tealrun.RunListener;
 import io.tealrun.RunResult;
 import io.tealrun.StatementProgress;
@@ -96,7 +98,7 @@ public record LoggingListener(RunListener next) implements RunListener {
       text.append(
           ", %s to %s, version %s"
               .formatted(
-                  Words.count(result.rowsWritten(), "row"),
+                  count(result.rowsWritten(), "row"),
                   result.table().orElseThrow(),
                   result.version().getAsLong()));
     }

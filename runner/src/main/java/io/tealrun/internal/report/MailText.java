@@ -1,5 +1,7 @@
 package io.tealrun.internal.report;
 
+import static io.tealrun.internal.util.Counts.count;
+
 import io.tealrun.Pipeline;
 import io.tealrun.RunResult;
 import io.tealrun.TaskResult;
@@ -28,7 +30,7 @@ record MailText(String subject, String body) {
     lines.add("");
     run.tasks().stream().limit(MAX_TASKS).map(MailText::line).forEach(lines::add);
     if (run.tasks().size() > MAX_TASKS) {
-      lines.add("… and " + Words.count(run.tasks().size() - MAX_TASKS, "more task"));
+      lines.add("… and " + count(run.tasks().size() - MAX_TASKS, "more task"));
     }
     return of(pipeline, run.succeeded() ? "succeeded" : "failed", String.join("\n", lines));
   }
@@ -52,7 +54,7 @@ record MailText(String subject, String body) {
     if (task.status() == TaskResult.Status.SUCCEEDED) {
       task.table()
           .ifPresent(
-              table -> line.append(", " + Words.count(task.rowsWritten(), "row") + " to " + table));
+              table -> line.append(", " + count(task.rowsWritten(), "row") + " to " + table));
     }
     if (task.status() != TaskResult.Status.NOT_RUN) {
       line.append(", ").append(Words.time(task.time()));

@@ -1,5 +1,6 @@
 package io.tealrun.internal.report;
 
+import static io.tealrun.internal.util.Counts.count;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -76,7 +77,7 @@ record Page(RunResult run, boolean withRows) {
         run.publishing().description(),
         run.runId(),
         isPublished() ? "wrote" : "staged",
-        Words.count(run.tasks().stream().mapToLong(TaskResult::rowsWritten).sum(), "row"),
+        count(run.tasks().stream().mapToLong(TaskResult::rowsWritten).sum(), "row"),
         Words.bytes(run.tasks().stream().mapToLong(TaskResult::bytesWritten).sum()));
   }
 

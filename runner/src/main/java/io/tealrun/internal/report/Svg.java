@@ -1,5 +1,7 @@
 package io.tealrun.internal.report;
 
+import static io.tealrun.internal.util.Counts.count;
+
 import io.tealrun.Plan;
 import io.tealrun.PlannedTask;
 import io.tealrun.RunResult;
@@ -62,8 +64,8 @@ public final class Svg {
                 layout.size().x(),
                 layout.size().y(),
                 layout.size(),
-                Words.count(boxes.size(), "task"),
-                Words.count(plan.stages().size(), "stage"))
+                count(boxes.size(), "task"),
+                count(plan.stages().size(), "stage"))
             .style("graph.css");
     for (int position = 0; position < boxes.size(); position++) {
       Box box = boxes.get(position);

@@ -1,5 +1,6 @@
 package io.tealrun.internal.report;
 
+import static io.tealrun.internal.util.Counts.count;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
@@ -141,7 +142,7 @@ record TaskSection(
         new Markup()
             .add(
                 "<details><summary>Schema: {}</summary><table>",
-                Words.count(result.columns().size(), "column"));
+                count(result.columns().size(), "column"));
     for (Column column : result.columns()) {
       html.add(
           "<tr><td><code>{}</code></td><td class=\"quiet\"><code>{}</code></td></tr>",

@@ -31,10 +31,6 @@ public final class Words {
     return status.name().toLowerCase(Locale.ROOT);
   }
 
-  public static String count(long number, String thing) {
-    return number(number) + " " + thing + (number == 1 ? "" : "s");
-  }
-
   static String number(long number) {
     return String.format(Locale.ROOT, "%,d", number);
   }

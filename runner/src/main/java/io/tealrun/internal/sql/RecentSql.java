@@ -20,10 +20,19 @@ public final class RecentSql {
     List<Statement> script = SCRIPTS.get(sql).orElse(null);
     if (script == null) {
       script = List.copyOf(Statement.split("SQL", sql));
-      if (sql.length() <= MAX_LENGTH) {
+      if (sql.length() <= MAX_LENGTH
+          && script.stream().map(Statement::parsed).allMatch(RecentSql::isWorthKeeping)) {
         SCRIPTS.put(sql, script, 1 + sql.length());
       }
     }
     return script;
+  }
+
+  /**
+   * Other statements are seldom repeated, and may hold a secret, which is not to outlast its
+   * connection.
+   */
+  private static boolean isWorthKeeping(ParsedStatement statement) {
+    return statement.returnsRows() || statement instanceof ParsedStatement.CreateView;
   }
 }
