@@ -200,6 +200,22 @@ class RestExactnessTest {
     assertThat(values("value")).containsExactly("1", "2", "3");
   }
 
+  @Test
+  void aQuarantiningCheckJudgesAFieldThatNoRecordHas() {
+    Task task =
+        Task.load("t", api, Mode.MERGE)
+            .key("id")
+            .check(Check.notNull("email").onFailure(Check.OnFailure.QUARANTINE));
+    for (String batch :
+        List.of("[{'id':1,'email':'a','n':1}]", "[{'id':1,'n':2},{'id':2,'n':3}]", "[]")) {
+      reply(batch);
+      run(task);
+    }
+
+    assertThat(values("concat_ws(' ', id, email, n)")).containsExactly("1 a 2");
+    assertThat(con.sql("SELECT count(*) FROM t_quarantine").value(int.class)).isEqualTo(1);
+  }
+
   private void assertEndsEarly(RestSource source, String... pages) {
     List.of(pages).forEach(this::reply);
     assertThatThrownBy(() -> run(Task.load("t", source, Mode.OVERWRITE)))

@@ -10,9 +10,9 @@ import io.tealrun.Tealrun;
 import java.util.List;
 import java.util.Locale;
 
-/** Showing a large table beside asking for its first rows and its count separately. */
+/** Showing a large table beside asking DuckDB alone for its first rows and its count. */
 final class ShowLineitem implements Comparison {
-  private static final String APART = "a LIMIT and a count";
+  private static final String APART = "a bare LIMIT and count";
   private static final int SHOWN_ROWS = 40;
   private static final int SHOWS_IN_A_ROUND = 10;
 
@@ -20,6 +20,7 @@ final class ShowLineitem implements Comparison {
   public List<Row> measure(Bench bench, Scratch scratch) throws Exception {
     String source = "FROM " + scan(bench.tpch().data("lineitem"));
     scratch.write(source, Mode.OVERWRITE, "lineitem");
+    scratch.execute("CREATE VIEW lineitem AS FROM " + scan(scratch.tableFolder("lineitem")));
     long count = (Long) scratch.rows("SELECT count(*) " + source).get(0).get(0);
     String ending = String.format(Locale.ROOT, "%,d rows (%d shown)\n", count, SHOWN_ROWS);
     Tealrun con = scratch.tealrun();
@@ -27,8 +28,8 @@ final class ShowLineitem implements Comparison {
         () -> require(true, con.sql("FROM lineitem").toTable(SHOWN_ROWS).endsWith(ending));
     Contender.Step apart =
         () -> {
-          require(SHOWN_ROWS, con.sql("FROM lineitem LIMIT " + SHOWN_ROWS).maps().size());
-          require(count, con.sql("SELECT count(*) FROM lineitem").value(long.class));
+          require(SHOWN_ROWS, scratch.rows("FROM lineitem LIMIT " + SHOWN_ROWS).size());
+          require(count, scratch.rows("SELECT count(*) FROM lineitem").get(0).get(0));
         };
     List<Contender> contenders =
         List.of(

@@ -31,8 +31,8 @@ final class SmallQueries implements Comparison {
             scratch,
             rounds,
             "Lookup in a table of 1,000 rows",
-            i -> "SELECT label FROM small WHERE id = " + i,
-            i -> "row " + i),
+            i -> "SELECT label FROM small WHERE id = " + i + " % 1000",
+            i -> "row " + i % 1000),
         row(
             scratch,
             rounds,
@@ -59,7 +59,10 @@ final class SmallQueries implements Comparison {
         run ->
             time(
                     () -> {
-                      for (int i = 0; i < QUERIES_IN_A_ROUND; i++) {
+                      // No lookup's text comes twice, so none is spared its parsing.
+                      for (int i = run * QUERIES_IN_A_ROUND;
+                          i < (run + 1) * QUERIES_IN_A_ROUND;
+                          i++) {
                         require(answer.apply(i), engine.value(query.apply(i)));
                       }
                     })

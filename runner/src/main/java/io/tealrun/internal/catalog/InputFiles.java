@@ -22,14 +22,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
+import org.apache.commons.io.IOUtils;
 
 /**
  * Describes the files that paths and wildcards stand for, so that a later run can tell whether they
  * have changed.
  */
 public final class InputFiles {
-  /** Reading so much takes a few hundredths of a second. */
-  private static final long MAX_CHECKSUMMED_BYTES = 256L << 20;
+  private static final int BUFFER_BYTES = 1 << 18;
 
   private final Sessions sessions;
   private final Optional<Path> baseFolder;
@@ -59,17 +59,18 @@ public final class InputFiles {
 
   /**
    * A checksum of the local files, whose times a program can set back; empty if there are none, or
-   * they are too large.
+   * they have more bytes than that.
    */
-  public Optional<String> checksum() {
+  public Optional<String> checksum(long maxBytes) {
     if (localSizes.isEmpty()
-        || localSizes.values().stream().mapToLong(size -> size).sum() > MAX_CHECKSUMMED_BYTES) {
+        || localSizes.values().stream().mapToLong(size -> size).sum() > maxBytes) {
       return Optional.empty();
     }
     var checksum = new CRC32C();
+    var buffer = new byte[BUFFER_BYTES];
     for (Path file : localSizes.keySet()) {
       try (var in = new CheckedInputStream(Files.newInputStream(file), checksum)) {
-        in.transferTo(OutputStream.nullOutputStream());
+        IOUtils.copyLarge(in, OutputStream.nullOutputStream(), buffer);
       } catch (IOException e) {
         throw new TealrunException("Cannot read its files: " + e, e);
       }

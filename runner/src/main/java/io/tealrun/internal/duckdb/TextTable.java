@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Column;
 import io.tealrun.Rows;
+import io.tealrun.internal.util.Counts;
 import io.tealrun.internal.util.Secrets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -100,7 +101,7 @@ public final class TextTable {
   }
 
   private static String tally(long all, String noun, int shown) {
-    return String.format(Locale.ROOT, "%,d %s%s", all, noun, all == 1 ? "" : "s")
+    return Counts.count(all, noun)
         + (all > shown ? String.format(Locale.ROOT, " (%,d shown)", shown) : "");
   }
 

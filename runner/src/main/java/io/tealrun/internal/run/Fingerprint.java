@@ -47,6 +47,8 @@ final class Fingerprint {
   /** Finds an edit that keeps a file's size and time. Not every fingerprint has it. */
   private static final String CONTENT = "the content of its input files";
 
+  private static final long MAX_CHECKSUMMED = 32L << 20;
+  private static final long MAX_CHECKSUMMED_FOR_APPEND = 1L << 30;
   private static final String TABLE = "table ";
   private static final String ABSENT = "absent";
 
@@ -102,21 +104,23 @@ final class Fingerprint {
       if (!lineage.files().isEmpty()) {
         var files = new InputFiles(sessions, write.author().baseFolder(), lineage.files());
         digests.put(FILES, Digest.of(files.listing()));
-        // Running a task in doubt must not repeat its rows.
-        files
-            .checksum()
-            .or(
-                () ->
-                    QueryWrite.of(write).repeatsRows()
-                        ? Optional.empty()
-                        : Optional.of(files.changeTimes()))
-            .ifPresent(content -> digests.put(CONTENT, Digest.of(content)));
+        contentOf(files, write).ifPresent(content -> digests.put(CONTENT, Digest.of(content)));
       }
     } catch (TealrunException e) {
       return none(unreadable(e), sessions);
     }
     return new Fingerprint(
         owner, digests, lineage.reads(), Optional.empty(), new ViewStamps(sessions, lineage));
+  }
+
+  /**
+   * Change times cost nothing, but move for harmless reasons too, and a needless append would
+   * repeat its rows.
+   */
+  private static Optional<String> contentOf(InputFiles files, WriteRequest write) {
+    return QueryWrite.of(write).repeatsRows()
+        ? files.checksum(MAX_CHECKSUMMED_FOR_APPEND)
+        : files.checksum(MAX_CHECKSUMMED).or(() -> Optional.of(files.changeTimes()));
   }
 
   /** What tells each step from those of its name, in its own pipeline and in others. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tealrun.Check;
 import io.tealrun.Mode;
 import io.tealrun.internal.delta.DeltaType;
 import io.tealrun.internal.delta.Field;
@@ -81,12 +82,36 @@ final class RecordQuery {
                 JsonRows.keepTextAsText(field, Shape.memberOf(row, name), notices);
               }
             });
+    // A check that quarantines sees only the query's columns, and these records may all lack one.
+    for (Field field : fields) {
+      if (columns.stream().noneMatch(field.name()::equalsIgnoreCase)
+          && target.options().checks().stream()
+              .anyMatch(check -> quarantinesBy(check, field.name()))) {
+        columns.add(field.name());
+      }
+    }
     if (mode == Mode.MERGE && !target.options().insertOnly()) {
       Set<String> partial = new HashSet<>(columns);
       partial.removeIf(spool::everyRecordHas);
       var lacking = new OmittedFields(target, schema, partial);
       omitted = lacking.names().isEmpty() ? null : lacking;
     }
+  }
+
+  private static boolean quarantinesBy(Check check, String column) {
+    Check condition = check.condition();
+    List<String> named = List.of();
+    if (condition instanceof Check.NotNull notNull) {
+      named = notNull.columns();
+    } else if (condition instanceof Check.Unique unique) {
+      named = unique.columns();
+    } else if (condition instanceof Check.References references) {
+      named = references.columns();
+    } else if (condition instanceof Check.AcceptedValues accepted) {
+      named = List.of(accepted.column());
+    }
+    return check.onFailure() == Check.OnFailure.QUARANTINE
+        && named.stream().anyMatch(column::equalsIgnoreCase);
   }
 
   /** Ends the spool. */

@@ -4,6 +4,7 @@ import io.tealrun.QueryException;
 import io.tealrun.internal.sql.ParsedStatement.OnConflict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A statement that stores or drops a view. {@link #of} refuses any clause that it does not know.
@@ -28,21 +29,38 @@ public sealed interface ViewStatement {
     boolean replaces = in.accept("OR", "REPLACE");
     boolean understood = in.accept("VIEW") && !(in.accept("IF", "NOT", "EXISTS") && replaces);
     in.dottedName();
-    List<String> columns = new ArrayList<>();
-    if (in.accept("(")) {
-      do {
-        List<String> column = in.dottedName();
-        understood &= column.size() == 1;
-        columns.addAll(column);
-      } while (in.accept(","));
-      understood &= in.accept(")");
-    }
-    if (!understood || !in.accept("AS") || parsed.query().isEmpty()) {
+    Optional<List<String>> columns = columnList(in);
+    if (!understood || columns.isEmpty() || !in.accept("AS") || parsed.query().isEmpty()) {
       throw refusal(
           parsed,
           "CREATE [OR REPLACE] VIEW schema.name [(columns)] AS query, or CREATE VIEW IF NOT EXISTS");
     }
-    return new Create(parsed.query().get(), List.copyOf(columns), parsed.onConflict());
+    return new Create(parsed.query().get(), columns.get(), parsed.onConflict());
+  }
+
+  /** The names in brackets after the view's own, in any CREATE VIEW that DuckDB has taken. */
+  static List<String> columnsOf(Statement create) {
+    var in = new TokenCursor(create.tokens());
+    in.skipPast("VIEW");
+    in.accept("IF", "NOT", "EXISTS");
+    in.dottedName();
+    return columnList(in).orElse(List.of());
+  }
+
+  /** Empty if the brackets hold more than names. */
+  private static Optional<List<String>> columnList(TokenCursor in) {
+    if (!in.accept("(")) {
+      return Optional.of(List.of());
+    }
+    List<String> columns = new ArrayList<>();
+    do {
+      List<String> column = in.dottedName();
+      if (column.size() != 1) {
+        return Optional.empty();
+      }
+      columns.addAll(column);
+    } while (in.accept(","));
+    return in.accept(")") ? Optional.of(List.copyOf(columns)) : Optional.empty();
   }
 
   private static Drop drop(ParsedStatement parsed, TokenCursor in) {

@@ -1,6 +1,5 @@
 package io.tealrun.internal.write;
 
-import static io.tealrun.internal.sql.Quote.string;
 import static java.util.stream.Collectors.joining;
 
 import io.tealrun.CancelledException;
@@ -8,14 +7,12 @@ import io.tealrun.QueryException;
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.ChangeFollower;
-import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.ChangeFeed;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.History;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
-import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.util.Digest;
 import io.tealrun.internal.write.OffsetState.Offset;
@@ -35,9 +32,6 @@ import org.jspecify.annotations.Nullable;
  * state how far it has read each source. So the rows and the offset are one commit.
  */
 final class ChangeOffsets implements ChangeFollower {
-  /** The commits that have both old and new rows among some types of change. */
-  private static final String TIES =
-      "WHERE _change_type IN (%s) GROUP BY _commit_version HAVING count(DISTINCT _change_type IN ('insert', 'update_postimage')) = 2";
 
   /** {@code former} are the offsets of the source that the task has under earlier names. */
   private record Read(
@@ -47,9 +41,6 @@ final class ChangeOffsets implements ChangeFollower {
       TableSnapshot latest,
       Statement reader,
       ChangeFeed feed) {
-    boolean hasOnlyInserts() {
-      return feed.parts().stream().allMatch(part -> part.role() == ChangeFeed.Role.INSERTED);
-    }
 
     boolean advances() {
       return !former.isEmpty() || start.filter(last -> last.version() == end.version()).isEmpty();
@@ -309,45 +300,9 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private void put(Collection<Read> taken) {
-    if (!typesHeeded && transaction.session().takesChangesBlindly()) {
-      reads.forEach(this::checkOnlyInserts);
-    }
-    reads.forEach(this::checkNoTies);
+    var retractions = new RetractionChecks(transaction.session(), author.task());
+    reads.forEach(
+        (source, read) -> retractions.check(source, read.feed(), read.reader(), typesHeeded));
     state().put(taken.stream().map(Read::end).toList(), superseded(), otherWriters());
-  }
-
-  private void checkNoTies(TableName source, Read read) {
-    if (read.hasOnlyInserts()) {
-      return;
-    }
-    Set<String> picked = TiedChanges.typesPickedBy(read.reader(), transaction.session().duckdb());
-    if (!picked.isEmpty()
-        && hasAny(
-            source,
-            TIES.formatted(
-                picked.stream().sorted().map(type -> string(type)).collect(joining(", "))))) {
-      throw new QueryException(
-          "%s: The SQL picks among the changes of %s by their commit alone, but an update's old and new row have the same commit, so the old one could win. Nothing was committed. A merge needs no such choice, and applies all changes in order. Or else order by _commit_version DESC, _change_type IN ('insert', 'update_postimage') DESC."
-              .formatted(author.task(), source));
-    }
-  }
-
-  private void checkOnlyInserts(TableName source, Read read) {
-    if (!read.hasOnlyInserts() && hasAny(source, "WHERE _change_type <> 'insert'")) {
-      throw new QueryException(
-          "%s: Rows of %s have been deleted or updated, and the SQL would take their old values for new rows. Nothing was committed. Select _change_type too, or say which changes you want, as in WHERE _change_type = 'insert'."
-              .formatted(author.task(), source));
-    }
-  }
-
-  /** Whether some clauses leave any of a source's untaken changes. */
-  private boolean hasAny(TableName source, String clauses) {
-    LakehouseSession session = transaction.session();
-    String query =
-        "SELECT 1 FROM %s(%s) %s LIMIT 1"
-            .formatted(References.CHANGES, string(source.toString()), clauses);
-    return !session
-        .followUp(new Statement(author.task(), 1, query), session.duckdb()::strings)
-        .isEmpty();
   }
 }

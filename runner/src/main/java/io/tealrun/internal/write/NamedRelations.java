@@ -8,9 +8,8 @@ import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
-import io.tealrun.internal.sql.TokenCursor;
+import io.tealrun.internal.sql.ViewStatement;
 import io.tealrun.internal.write.ColumnScope.Relation;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -60,7 +59,12 @@ final class NamedRelations {
       if (entry instanceof CatalogEntry.View view) {
         return view.definition()
             .query()
-            .flatMap(query -> traced(query, columnNames(view), () -> readBy(query)));
+            .flatMap(
+                query ->
+                    traced(
+                        query,
+                        ViewStatement.columnsOf(view.definition().statement()),
+                        () -> readBy(query)));
       } else if (entry instanceof CatalogEntry.LakehouseTable table) {
         Optional<Relation> stored = stored(table.name());
         if (stored.isPresent()) {
@@ -69,19 +73,6 @@ final class NamedRelations {
       }
     }
     return Optional.empty();
-  }
-
-  /** The names in brackets after a view's own. */
-  private static List<String> columnNames(CatalogEntry.View view) {
-    var in = new TokenCursor(view.definition().statement().tokens());
-    in.skipPast("VIEW");
-    in.accept("IF", "NOT", "EXISTS");
-    in.dottedName();
-    List<String> names = new ArrayList<>();
-    while (in.acceptAny("(", ",")) {
-      names.addAll(in.dottedName());
-    }
-    return names;
   }
 
   private Optional<Relation> stored(TableName name) {
