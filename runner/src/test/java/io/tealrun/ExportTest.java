@@ -14,6 +14,8 @@ import java.util.concurrent.CyclicBarrier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ExportTest {
   @RegisterExtension final TestLake lake = new TestLake();
@@ -180,8 +182,9 @@ class ExportTest {
         .containsExactly(Finding.Kind.ERROR);
   }
 
-  @Test
-  void exportsThatRunAtOnceLeaveTheFilesOfOne() throws IOException {
+  @ParameterizedTest
+  @EnumSource
+  void exportsThatRunAtOnceLeaveTheFilesOfOne(Publish publish) throws IOException {
     List<String> keys = List.of("1, 2, 3, 4", "3, 4, 5, 6", "5, 6, 7, 8");
     var start = new CyclicBarrier(keys.size());
     for (int round = 0; round < 3; round++) {
@@ -195,7 +198,9 @@ class ExportTest {
                       start.await();
                       return Outcome.success();
                     });
-            lake.connect(builder -> builder).run(List.of(gate, partitions(own))).orThrow();
+            lake.connect(builder -> builder)
+                .run(Pipeline.of(List.of(gate, partitions(own))).publish(publish))
+                .orThrow();
           });
 
       assertThat(

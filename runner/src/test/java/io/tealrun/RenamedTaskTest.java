@@ -194,19 +194,20 @@ class RenamedTaskTest {
   }
 
   @Test
-  void tasksOfPipelinesWithOtherNamesEachLoadABatch() {
+  void aTaskThatIsRenamedAndEditedWithItsPipelineDoesNotLoadABatchAgain() {
     run(append("a", "SELECT 1 AS id").batchId("day"));
-    lake.con()
-        .run(Pipeline.of(List.of(append("b", "SELECT 2 AS id").batchId("day"))).named("q"))
-        .orThrow();
+    Pipeline renamed =
+        Pipeline.of(List.of(append("b", "SELECT 2 AS id").batchId("day"))).named("q");
 
-    assertIds("1 2");
+    assertThatThrownBy(() -> lake.con().run(renamed).orThrow())
+        .hasMessageContaining("renamed_from: a");
+    assertIds("1");
   }
 
   @Test
   void aTaskThatIsRenamedAndEditedDoesNotLoadABatchAgain() throws IOException {
     lake.run(lake.task("t__old", Mode.APPEND, "SELECT 1 AS id").batchId("day")).orThrow();
-    Files.delete(lake.folder().resolve("sql/t__old.sql"));
+    Files.move(lake.folder().resolve("sql/t__old.sql"), lake.folder().resolve("sql/t__old.java"));
     SqlTask edited = lake.task("t__new", Mode.APPEND, "SELECT 1 AS id WHERE true").batchId("day");
 
     assertThatThrownBy(() -> lake.run(edited).orThrow())

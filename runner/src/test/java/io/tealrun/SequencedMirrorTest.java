@@ -93,7 +93,8 @@ class SequencedMirrorTest {
   @ValueSource(
       strings = {
         "FROM changes('s')",
-        "CREATE TEMP TABLE c AS FROM changes('s'); DELETE FROM c WHERE id = 'x'; FROM c",
+        "DROP TABLE IF EXISTS c; CREATE TEMP TABLE C AS FROM changes('s'); DELETE FROM c WHERE id = 'x'; FROM c",
+        "WITH d AS (FROM range(2) QUALIFY row_number() OVER (ORDER BY range) = 1) SELECT c.* FROM changes('s') c, d",
         "SET default_collation = 'nocase'; FROM changes('s') -- as it is"
       })
   void aKeyFallsBackToTheRowThatTheSourceStillHas(String script) {
@@ -117,6 +118,48 @@ class SequencedMirrorTest {
         .hasMessageContaining("--full-refresh --select t");
     assertThat(copy).content().doesNotContain("c");
     assertThat(lake.rows("FROM t")).containsExactlyInAnyOrder("a|2", "B|2", "c|1");
+  }
+
+  @Test
+  void aScriptThatChangesATableOfTheConnectionIsNotRunTwice() {
+    lake.con().sql("CREATE TEMP TABLE seen (id VARCHAR)");
+    SqlTask task =
+        newest(
+            "CREATE TEMP TABLE IF NOT EXISTS seen (id VARCHAR); INSERT INTO seen SELECT id FROM changes('s'); FROM changes('s')");
+    loseNewestRow(task);
+
+    assertThatThrownBy(() -> lake.run(task).orThrow()).hasMessageContaining("does more than query");
+  }
+
+  @Test
+  void aKeyIsNotDeletedWhileAnotherTasksSourceMayHaveIt() {
+    lake.con()
+        .sql(
+            "CREATE TABLE r AS SELECT 'a' AS id, 1 AS seq; CREATE TABLE s AS SELECT 'a' AS id, 2 AS seq");
+    Task[] tasks = {
+      Task.sql("t__r", Mode.MERGE).query("FROM changes('r')").key("id").sequenceBy("seq"), NEWEST
+    };
+    lake.run(tasks).orThrow();
+    lake.con().sql("DELETE FROM s");
+
+    assertThatThrownBy(() -> lake.run(tasks).orThrow())
+        .hasMessageContaining("--full-refresh --select t,t__r");
+    lake.con().run(Pipeline.of(List.of(tasks)), RunOptions.DEFAULTS.fullRefresh()).orThrow();
+    assertThat(lake.rows("FROM t")).containsExactly("a|1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "FROM changes('s') QUALIFY row_number() OVER (PARTITION BY id ORDER BY seq DESC) = 1",
+        "WITH c AS (FROM changes('s')) SELECT DISTINCT ON (id) * FROM c ORDER BY seq DESC"
+      })
+  void aRowDoesNotWinOverItsOwnDeletion(String query) {
+    loseNewestRow(newest(query));
+    lake.con().sql("INSERT INTO s VALUES ('c', 9); DELETE FROM s WHERE seq = 9");
+
+    assertThatThrownBy(() -> lake.run(newest(query)).orThrow())
+        .hasMessageContaining("order them with sequence_by");
   }
 
   @Test

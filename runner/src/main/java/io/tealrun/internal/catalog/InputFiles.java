@@ -58,8 +58,8 @@ public final class InputFiles {
   }
 
   /**
-   * A checksum of the local files, whose times a program can set back; empty if there are none, or
-   * they have more bytes than that.
+   * A checksum of the local files, whose times a program can set back; empty if there are none,
+   * they have more bytes than that, or one cannot be read.
    */
   public Optional<String> checksum(long maxBytes) {
     if (localSizes.isEmpty()
@@ -71,8 +71,8 @@ public final class InputFiles {
     for (Path file : localSizes.keySet()) {
       try (var in = new CheckedInputStream(Files.newInputStream(file), checksum)) {
         IOUtils.copyLarge(in, OutputStream.nullOutputStream(), buffer);
-      } catch (IOException e) {
-        throw new TealrunException("Cannot read its files: " + e, e);
+      } catch (IOException unreadable) {
+        return Optional.empty(); // The task may need only its name.
       }
     }
     return Optional.of(Long.toHexString(checksum.getValue()));

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /**
  * Which batches a table holds, kept in Delta's transaction identifiers. Each batch has one, whose
@@ -118,6 +119,13 @@ public final class Batches {
   public static Map<String, Long> withoutState(
       Optional<TableSnapshot> parent, Map<String, Long> others, String name) {
     return withState(parent, others, name, StateFile.withId(NEVER));
+  }
+
+  /** The files of task state that some records name. */
+  static Stream<StateFile> statesIn(Map<String, Long> records) {
+    return records.entrySet().stream()
+        .filter(entry -> entry.getKey().startsWith(STATE) && entry.getValue() != NEVER)
+        .map(entry -> StateFile.withId(entry.getValue()));
   }
 
   /** The newest file of each task state that counts. */

@@ -122,14 +122,33 @@ public final class FolderIdentity {
       }
       // A local copy can keep the times of its files, whereas a remote one has other tags.
       if (!table.isRemote() || !isCommitOf(base, file.orElseThrow())) {
-        for (DataFile written :
-            Stream.concat(change.added().stream(), change.changeFiles().stream()).toList()) {
-          if (!written.isStoredIn(table)) {
+        for (Location added : filesOf(change, base)) {
+          if (added.status().isEmpty()) {
             throw moved(table);
           }
         }
       }
     };
+  }
+
+  /**
+   * The data files, change files, deletion vectors and task state that a commit after {@code base}
+   * brings.
+   */
+  private static List<Location> filesOf(Change change, TableSnapshot base) {
+    DeltaTable table = base.table();
+    return Stream.of(
+            Stream.concat(change.added().stream(), change.changeFiles().stream())
+                .map(file -> file.locate(table.location())),
+            change.added().stream()
+                .flatMap(file -> file.deletionVector().flatMap(DeletionVectorFile::path).stream())
+                .distinct()
+                .map(path -> table.location().resolve(DataFile.decoded(path))),
+            Batches.statesIn(change.transactions())
+                .filter(state -> state.version() > base.version())
+                .map(state -> state.locate(table)))
+        .flatMap(files -> files)
+        .toList();
   }
 
   /**

@@ -108,7 +108,7 @@ public final class Export {
       if (draft != null) {
         Path staging = draft.newFolder();
         Written written = stage(staging, author);
-        ExportPublisher unused = publisher(staging);
+        checkPublishable(staging);
         draft.stage(author.step(), new StagedExport(staging));
         draft.exports().add(task.name(), destination.location(), destination.isFolder());
         return written;
@@ -181,12 +181,30 @@ public final class Export {
     }
   }
 
-  /** Throws if the staged files may not be put at the destination as it is now. */
   private ExportPublisher publisher(Path staging) {
     try {
       return new ExportPublisher(destination, staging);
     } catch (IOException e) {
       throw failure(e);
+    }
+  }
+
+  /**
+   * Takes the lock only to confirm a refusal, which may come of another export's being half-way.
+   */
+  private void checkPublishable(Path staging) {
+    try {
+      publisher(staging);
+    } catch (TealrunException refusal) {
+      if (sessions.lakehouse().isDryRun()) {
+        throw refusal;
+      }
+      try (ExportLock lock = ExportLock.acquire(destination)) {
+        publisher(staging);
+        lock.checkHeld();
+      } catch (IOException e) {
+        throw failure(e);
+      }
     }
   }
 
@@ -200,7 +218,7 @@ public final class Export {
 
   private void publish(ExportPublisher publisher, ExportLock lock) {
     try {
-      publisher.publish();
+      publisher.publish(lock::checkLease);
       lock.checkHeld();
     } catch (IOException e) {
       throw new StorageException(
@@ -223,7 +241,7 @@ public final class Export {
     @Override
     public void check() {
       requireNoTable();
-      ExportPublisher unused = publisher(staging);
+      checkPublishable(staging);
     }
 
     @Override

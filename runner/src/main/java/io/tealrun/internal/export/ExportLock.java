@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +46,13 @@ final class ExportLock implements AutoCloseable {
   /** What the abandoned files before its own hold. Their count is the number of its own. */
   private final List<String> abandoned = new ArrayList<>();
 
-  private String watched = "";
+  private @Nullable String watched;
   private long watchedSince;
   private long renewals;
+
+  /** By the wall clock, which also runs while a laptop sleeps. */
+  private volatile Instant renewedAt = Instant.now();
+
   private @Nullable Thread renewer;
 
   private ExportLock(IntFunction<Location> files, Duration lease) {
@@ -74,26 +79,32 @@ final class ExportLock implements AutoCloseable {
   private ExportLock tryToAcquire() throws IOException {
     while (true) {
       try {
+        renewedAt = Instant.now();
         own().create(this::writeTo);
-        if (abandoned.isEmpty() || contentOf(files.apply(0)).equals(abandoned.get(0))) {
+        if (abandoned.isEmpty()
+            || contentOf(files.apply(0)).equals(Optional.of(abandoned.get(0)))) {
           return this;
         }
         own().delete(); // The abandoned files have been cleared, and the lock is the first again.
         abandoned.clear();
       } catch (FileAlreadyExistsException taken) {
-        String content = contentOf(own());
+        String content = contentOf(own()).orElseThrow(() -> Retry.after(taken));
         if (content.startsWith(id)) {
           return this; // The store took the file, and its answer was lost.
         } else if (!isAbandoned(content)) {
           throw Retry.after(taken);
         }
         abandoned.add(content);
+        watchedSince = System.nanoTime();
       }
     }
   }
 
   private boolean isAbandoned(String content) throws IOException {
-    if (!content.equals(watched) || content.isEmpty()) {
+    if (!content.equals(watched)) {
+      if (watched == null) {
+        LOG.info("Waiting for another export, which holds {}", own().url());
+      }
       watched = content;
       watchedSince = System.nanoTime();
     }
@@ -109,14 +120,24 @@ final class ExportLock implements AutoCloseable {
     }
   }
 
+  /** As {@link #checkHeld}, but asks the store only if the lock has not been renewed of late. */
+  void checkLease() throws IOException {
+    if (Instant.now().isAfter(renewedAt.plus(lease.dividedBy(2)))) {
+      checkHeld();
+    }
+  }
+
   private boolean isHeld() throws IOException {
-    return files.apply(abandoned.size() + 1).status().isEmpty() && contentOf(own()).startsWith(id);
+    return files.apply(abandoned.size() + 1).status().isEmpty()
+        && contentOf(own()).filter(content -> content.startsWith(id)).isPresent();
   }
 
   private synchronized void renew() {
     try {
       if (renewer != null && renewals++ > 0 && isHeld()) {
+        Instant now = Instant.now();
         own().replace(this::writeTo);
+        renewedAt = now;
       }
     } catch (IOException | TealrunException e) {
       LOG.debug("Cannot renew an export's lock", e);
@@ -131,11 +152,11 @@ final class ExportLock implements AutoCloseable {
     return files.apply(abandoned.size());
   }
 
-  private static String contentOf(Location file) throws IOException {
+  private static Optional<String> contentOf(Location file) throws IOException {
     try {
-      return new String(file.readAllBytes(), UTF_8);
+      return Optional.of(new String(file.readAllBytes(), UTF_8));
     } catch (NoSuchFileException released) {
-      return "";
+      return Optional.empty();
     }
   }
 

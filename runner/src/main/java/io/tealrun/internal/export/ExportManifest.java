@@ -47,14 +47,14 @@ final class ExportManifest {
     return manifest;
   }
 
-  void write(ExportDestination destination) throws IOException {
+  void write(ExportDestination destination, Location.Precondition allowed) throws IOException {
     var text = new StringBuilder();
     marks.forEach(
         (path, known) ->
             known.forEach(mark -> text.append(mark).append('\t').append(path).append('\n')));
     destination
         .manifest()
-        .replace(out -> out.write(text.toString().getBytes(StandardCharsets.UTF_8)));
+        .replace(out -> out.write(text.toString().getBytes(StandardCharsets.UTF_8)), allowed);
   }
 
   Set<String> paths() {

@@ -57,11 +57,12 @@ final class ExportPublisher {
     Parallel.forEach(touched, this::requireOursOrAbsent);
   }
 
-  void publish() throws IOException {
+  /** Changes nothing more once {@code allowed} fails. */
+  void publish(Location.Precondition allowed) throws IOException {
     // Local files are copied beside their places meanwhile.
     CompletableFuture<Void> listing =
         CompletableFuture.runAsync(
-            () -> Uncheck.run(this::listStaged), job -> Threads.start("manifest", job));
+            () -> Uncheck.run(() -> listStaged(allowed)), job -> Threads.start("manifest", job));
     Location.Precondition listed =
         () -> {
           try {
@@ -69,6 +70,7 @@ final class ExportPublisher {
           } catch (UncheckedIOException e) {
             throw e.getCause();
           }
+          allowed.check();
         };
     try {
       putAll(listed);
@@ -76,16 +78,16 @@ final class ExportPublisher {
       listing.exceptionally(reported -> null).join();
     }
     listed.check();
-    removeStale();
-    fresh.write(destination);
+    removeStale(allowed);
+    fresh.write(destination, allowed);
   }
 
-  private void listStaged() throws IOException {
+  private void listStaged(Location.Precondition allowed) throws IOException {
     for (Map.Entry<String, Path> file : staged.entrySet()) {
       fresh.add(file.getKey(), ExportManifest.digest(new LocalLocation(file.getValue())));
     }
     earlier.addAll(fresh);
-    earlier.write(destination);
+    earlier.write(destination, allowed);
   }
 
   private void putAll(Location.Precondition listed) throws IOException {
@@ -140,10 +142,15 @@ final class ExportPublisher {
     file.status().ifPresent(written -> fresh.add(path, written.tag()));
   }
 
-  private void removeStale() throws IOException {
+  private void removeStale(Location.Precondition allowed) throws IOException {
     List<String> stale =
         earlier.paths().stream().filter(path -> !staged.containsKey(path)).toList();
-    Parallel.forEach(stale.stream().filter(present::contains).toList(), path -> at(path).delete());
+    Parallel.forEach(
+        stale.stream().filter(present::contains).toList(),
+        path -> {
+          allowed.check();
+          at(path).delete();
+        });
     Set<String> folders = foldersOf(stale);
     folders.removeAll(foldersOf(staged.keySet()));
     for (String folder : folders) {

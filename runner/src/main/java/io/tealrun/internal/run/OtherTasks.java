@@ -29,7 +29,8 @@ record OtherTasks(ResolvedPipeline pipeline, int position) {
         new BatchOrigin(
             pipelineName(),
             new WriteDefinition(step().request().orElse(write)).sql() + step().sourceDefinition(),
-            this::hasFile);
+            step().runsCode() ? ".java" : ".sql",
+            pipeline.folder()::has);
     return write
         .from(author.noting(origin.notes()))
         .skippedIf(
@@ -52,10 +53,6 @@ record OtherTasks(ResolvedPipeline pipeline, int position) {
                 .formatted(former, write.table()));
       }
     }
-  }
-
-  private boolean hasFile(String task) {
-    return pipeline.folder().has(task + ".sql") || pipeline.folder().has(task + ".java");
   }
 
   private boolean loadsBatches(String task, TableName table) {

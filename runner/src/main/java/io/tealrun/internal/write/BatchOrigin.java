@@ -13,29 +13,32 @@ import java.util.function.Predicate;
  *
  * @param pipeline the name of the pipeline that lists the task, if it has one
  * @param rows what gives the task its rows: its SQL, and any source that it fetches
- * @param hasFile whether the task folder has the file of a task of a name
+ * @param extension that of the task's file
+ * @param hasFile whether the task folder has a file
  */
-public record BatchOrigin(Optional<String> pipeline, String rows, Predicate<String> hasFile) {
+public record BatchOrigin(
+    Optional<String> pipeline, String rows, String extension, Predicate<String> hasFile) {
   private static final String PIPELINE = "batchPipeline";
   private static final String ROWS = "batchQuery";
+  private static final String EXTENSION = "batchFileType";
 
   /** Digests, because SQL may hold a secret. */
   public Map<String, String> notes() {
-    Map<String, String> notes = new HashMap<>(Map.of(ROWS, Digest.of(rows)));
+    Map<String, String> notes = new HashMap<>(Map.of(ROWS, Digest.of(rows), EXTENSION, extension));
     pipeline.ifPresent(name -> notes.put(PIPELINE, Digest.of(name)));
     return notes;
   }
 
   /**
-   * Other SQL alone does not show that, as a task may be edited when it is renamed. False also if
-   * the commit does not tell.
+   * Other SQL and another pipeline do not show that, as all may change at once, but a renamed
+   * task's file is gone. False also if the commit does not tell.
    */
   boolean isUnrelatedTo(CommitInfo load) {
-    Optional<String> ours = pipeline.map(Digest::of);
-    Optional<String> theirs = load.parameter(PIPELINE);
     return load.parameter(ROWS).filter(other -> !other.equals(Digest.of(rows))).isPresent()
-        && (ours.isPresent() && theirs.isPresent()
-            ? !ours.equals(theirs)
-            : hasFile.test(TaskNames.withoutValues(Author.spelledTaskOf(load))));
+        && (pipeline.isEmpty() || !pipeline.map(Digest::of).equals(load.parameter(PIPELINE)))
+        && load.parameter(EXTENSION)
+            .map(other -> TaskNames.withoutValues(Author.spelledTaskOf(load)) + other)
+            .filter(hasFile)
+            .isPresent();
   }
 }

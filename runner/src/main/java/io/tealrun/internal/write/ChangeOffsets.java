@@ -52,6 +52,7 @@ final class ChangeOffsets implements ChangeFollower {
   private final Map<TableName, Read> reads = new LinkedHashMap<>();
   private @Nullable OffsetState state;
   private boolean typesHeeded;
+  private boolean mirrors;
 
   ChangeOffsets(Transaction transaction, Author author) {
     this.transaction = transaction;
@@ -68,6 +69,11 @@ final class ChangeOffsets implements ChangeFollower {
     typesHeeded = true;
   }
 
+  /** Notes that the write takes each deleted row back, and so needs them all. */
+  void noteMirrors() {
+    mirrors = true;
+  }
+
   /** Those of every task that follows a table into this one. */
   List<Offset> stored() {
     return state().offsets();
@@ -80,6 +86,13 @@ final class ChangeOffsets implements ChangeFollower {
         .distinct()
         .sorted()
         .toList();
+  }
+
+  /**
+   * The value of {@code --select} for this task and the others that follow a table into its own.
+   */
+  String allFollowers() {
+    return Stream.concat(Stream.of(author.task()), otherFollowers().stream()).collect(joining(","));
   }
 
   private List<Offset> former() {
@@ -181,13 +194,7 @@ final class ChangeOffsets implements ChangeFollower {
   private TealrunException lost(Offset last, String why, @Nullable Exception cause) {
     return new TealrunException(
         "Task %s has taken the changes of %s up to version %s, and cannot go on from there. %s To start again from all its rows, run it with --full-refresh --select %s."
-            .formatted(
-                author.task(),
-                last.source(),
-                last.version(),
-                why,
-                Stream.concat(Stream.of(author.task()), otherFollowers().stream())
-                    .collect(joining(","))),
+            .formatted(author.task(), last.source(), last.version(), why, allFollowers()),
         cause);
   }
 
@@ -300,9 +307,9 @@ final class ChangeOffsets implements ChangeFollower {
   }
 
   private void put(Collection<Read> taken) {
-    var retractions = new RetractionChecks(transaction.session(), author.task());
-    reads.forEach(
-        (source, read) -> retractions.check(source, read.feed(), read.reader(), typesHeeded));
+    var retractions =
+        new RetractionChecks(transaction.session(), author.task(), typesHeeded, mirrors);
+    reads.forEach((source, read) -> retractions.check(source, read.feed(), read.reader()));
     state().put(taken.stream().map(Read::end).toList(), superseded(), otherWriters());
   }
 }

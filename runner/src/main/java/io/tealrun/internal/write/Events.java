@@ -67,6 +67,9 @@ final class Events {
    */
   long readStanding() {
     long rows = read();
+    if (retractions().isPresent()) {
+      write.transaction().changes().noteMirrors();
+    }
     String all = "(FROM %s WHERE NOT %s)".formatted(TYPED, RETRACTS);
     String standing =
         retractions()

@@ -14,14 +14,17 @@ import java.util.Set;
 /**
  * Refuses a task whose SQL could take a source's deleted rows, or the old rows of its updates, for
  * new ones.
+ *
+ * @param typesHeeded whether the write itself tells deleted rows from new ones
+ * @param mirrors whether it takes each deleted row back
  */
-record RetractionChecks(LakehouseSession session, String task) {
-  /** The commits that have both old and new rows among some types of change. */
-  private static final String TIES =
-      "WHERE _change_type IN (%s) GROUP BY _commit_version HAVING count(DISTINCT _change_type IN ('insert', 'update_postimage')) = 2";
+record RetractionChecks(
+    LakehouseSession session, String task, boolean typesHeeded, boolean mirrors) {
+  /** The groups that have both old and new rows among some types of change. */
+  private static final String OLD_AND_NEW =
+      "WHERE _change_type IN (%s) GROUP BY %s HAVING count(DISTINCT _change_type IN ('insert', 'update_postimage')) = 2";
 
-  /** {@code typesHeeded} is whether the write itself tells deleted rows from new ones. */
-  void check(TableName source, ChangeFeed feed, Statement reader, boolean typesHeeded) {
+  void check(TableName source, ChangeFeed feed, Statement reader) {
     if (feed.parts().stream().allMatch(part -> part.role() == ChangeFeed.Role.INSERTED)) {
       return;
     }
@@ -29,15 +32,30 @@ record RetractionChecks(LakehouseSession session, String task) {
       checkOnlyInserts(source);
     }
     checkNoTies(source, reader);
+    if (mirrors) {
+      checkNoneLeftOut(source, reader);
+    }
+  }
+
+  private void checkNoneLeftOut(TableName source, Statement reader) {
+    if (hasOldAndNew(source, TiedChanges.typesPickedByRows(reader, session.duckdb()), "()")) {
+      throw new QueryException(
+          "%s: The SQL picks among the changes of %s by the source's own columns, so a row could win over its own deletion. Nothing was committed. Give the merge all the changes, and order them with sequence_by."
+              .formatted(task, source));
+    }
+  }
+
+  private boolean hasOldAndNew(TableName source, Set<String> types, String groups) {
+    return !types.isEmpty()
+        && hasAny(
+            source,
+            OLD_AND_NEW.formatted(
+                types.stream().sorted().map(type -> string(type)).collect(joining(", ")), groups));
   }
 
   private void checkNoTies(TableName source, Statement reader) {
-    Set<String> picked = TiedChanges.typesPickedBy(reader, session.duckdb());
-    if (!picked.isEmpty()
-        && hasAny(
-            source,
-            TIES.formatted(
-                picked.stream().sorted().map(type -> string(type)).collect(joining(", "))))) {
+    if (hasOldAndNew(
+        source, TiedChanges.typesPickedBy(reader, session.duckdb()), "_commit_version")) {
       throw new QueryException(
           "%s: The SQL picks among the changes of %s by their commit alone, but an update's old and new row have the same commit, so the old one could win. Nothing was committed. A merge needs no such choice, and applies all changes in order. Or else order by _commit_version DESC, _change_type IN ('insert', 'update_postimage') DESC."
               .formatted(task, source));

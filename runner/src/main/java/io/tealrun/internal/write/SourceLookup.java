@@ -5,7 +5,18 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.ChangeFeed;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
+import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.ParsedStatement;
+import io.tealrun.internal.sql.ParsedStatement.Change;
+import io.tealrun.internal.sql.ParsedStatement.Create;
+import io.tealrun.internal.sql.ParsedStatement.CreateObject;
+import io.tealrun.internal.sql.ParsedStatement.Drop;
+import io.tealrun.internal.sql.ParsedStatement.Query;
+import io.tealrun.internal.sql.ParsedStatement.SetVariable;
+import io.tealrun.internal.sql.ParsedStatement.Setting;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Looks keys up in all the rows of a task's sources, as a full refresh would see them. When a
@@ -21,7 +32,12 @@ record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
   String newestOf(String keys) {
     WriteRequest request = write.request();
     Transaction transaction = write.transaction();
-    if (!request.isRepeatable()) {
+    List<String> others = transaction.changes().otherFollowers();
+    if (!others.isEmpty()) {
+      throw refusal("an earlier one may have come through " + String.join(", ", others));
+    } else if (request.preparation().isPresent()
+        || request.newFiles().isPresent()
+        || !keepsToItsSession(request.leading())) {
       throw refusal(
           "this task does more than query, so it cannot be run again to look for an earlier one");
     }
@@ -56,6 +72,36 @@ record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
     return newest;
   }
 
+  private static boolean keepsToItsSession(List<ParsedStatement> script) {
+    Set<String> made = new HashSet<>();
+    for (ParsedStatement statement : script) {
+      if (statement instanceof Create create && isLocal(create)) {
+        // With IF NOT EXISTS, the name may go on meaning a table of the connection.
+        if (!create.ifNotExists()) {
+          made.add(Names.key(create.target()));
+        }
+      } else if (!(statement instanceof Change
+          ? made.contains(Names.key(statement.target()))
+          : isRepeatable(statement))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isLocal(Create create) {
+    return (create instanceof CreateObject object ? object.name() : create.target()).size() == 1
+        && !(create instanceof CreateObject other && other.type().startsWith("PERSISTENT"));
+  }
+
+  private static boolean isRepeatable(ParsedStatement statement) {
+    return statement instanceof Query
+        || statement instanceof SetVariable
+        || statement instanceof Setting
+        || (statement instanceof Drop && statement.target().size() == 1)
+        || statement.keyword().equalsIgnoreCase("LOAD");
+  }
+
   private static boolean hasText(List<Field> columns) {
     return columns.stream().anyMatch(column -> column.type() == Primitive.STRING);
   }
@@ -63,7 +109,7 @@ record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
   private QueryException refusal(String problem) {
     String task = write.request().author().task();
     return new QueryException(
-        "%s: The source has lost the newest row of a key, and %s. Nothing was committed. Run it with --full-refresh --select %1$s. If the source has one row for each key, leave out sequence_by instead."
-            .formatted(task, problem));
+        "%s: The source has lost the newest row of a key, and %s. Nothing was committed. Run it with --full-refresh --select %s. If the source has one row for each key, leave out sequence_by instead."
+            .formatted(task, problem, write.transaction().changes().allFollowers()));
   }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Names;
+import io.tealrun.internal.sql.References;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.SyntaxTree;
 import java.util.HashSet;
@@ -16,8 +17,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds SQL that picks each key's latest change by its commit alone. An update's old and new row
- * have the same commit, so either may be picked, and the old one deletes the key.
+ * Finds SQL that picks each key's latest change by an order in which an old and a new row can tie.
+ * An update's two rows have the same commit, and a deleted row has the values that it was inserted
+ * with.
  */
 final class TiedChanges {
 
@@ -59,6 +61,41 @@ final class TiedChanges {
     return query.syntaxTree(new DuckParser(duckdb)).stream()
         .flatMap(tree -> new TiedChanges(tree).typesPicked())
         .collect(toSet());
+  }
+
+  /** The types of change among which a query picks by the values of their rows alone. */
+  static Set<String> typesPickedByRows(Statement query, Session duckdb) {
+    if (!query.hasAny("row_number", "DISTINCT")
+        && !PICKS_BY_ARGUMENT.matcher(Names.fold(query.text())).find()) {
+      return Set.of();
+    }
+    return query.syntaxTree(new DuckParser(duckdb)).stream()
+        .flatMap(tree -> new TiedChanges(tree).typesPickedByRows())
+        .collect(toSet());
+  }
+
+  private Stream<String> typesPickedByRows() {
+    return nodes.stream()
+        .filter(
+            node ->
+                node.has("select_list") && readsChanges(node.path("from_table"), new HashSet<>()))
+        .filter(
+            select ->
+                orderings(select)
+                    .anyMatch(
+                        order ->
+                            order.findValue("column_names") != null
+                                && !uses(order, commitColumns)
+                                && !uses(order, typeColumns)))
+        .flatMap(select -> typesIn(select, new HashSet<>()).stream());
+  }
+
+  private boolean readsChanges(JsonNode from, Set<String> ctesEntered) {
+    return from.findValuesAsText("function_name").stream()
+            .anyMatch(References.CHANGES::equalsIgnoreCase)
+        || from.findValuesAsText("table_name").stream()
+            .flatMap(name -> cte(name, ctesEntered).stream())
+            .anyMatch(query -> readsChanges(query, ctesEntered));
   }
 
   private Stream<String> typesPicked() {
@@ -118,14 +155,19 @@ final class TiedChanges {
       return common(
           Stream.of("left", "right").map(side -> typesFrom(table.path(side), ctesEntered)));
     }
-    String name = table.path("table_name").asText();
+    return cte(table.path("table_name").asText(), ctesEntered)
+        .map(query -> typesIn(query, ctesEntered))
+        .orElse(ALL_TYPES);
+  }
+
+  /** The query of the CTE of that name, unless it has been entered already. */
+  private Optional<JsonNode> cte(String name, Set<String> entered) {
     return nodes.stream()
         .filter(cte -> cte.path("value").has("query_node"))
         .filter(cte -> cte.path("key").asText().equalsIgnoreCase(name))
         .findFirst()
-        .filter(cte -> ctesEntered.add(name))
-        .map(cte -> typesIn(cte.path("value").path("query_node"), ctesEntered))
-        .orElse(ALL_TYPES);
+        .filter(cte -> entered.add(name))
+        .map(cte -> cte.path("value").path("query_node"));
   }
 
   private Set<String> typesKeptBy(JsonNode condition) {

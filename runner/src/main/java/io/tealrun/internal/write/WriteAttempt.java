@@ -105,7 +105,7 @@ final class WriteAttempt {
 
   private StagedRows runScript(TargetDefinition target, FileValues values) {
 
-    request.preparation().accept(session);
+    request.preparation().ifPresent(step -> step.accept(session));
     ClusterWrite.begin(request, transaction).ifPresent(transaction::leaveFilesTo);
     request.leading().forEach(session::run);
     Supplier<StagedRows> rest =
@@ -151,7 +151,7 @@ final class WriteAttempt {
     }
     var values = new FileValues(request, session, target);
 
-    request.preparation().accept(session);
+    request.preparation().ifPresent(step -> step.accept(session));
     request.leading().forEach(statement -> leading.accept(session, statement));
     QuerySchema query =
         session.query(

@@ -12,11 +12,9 @@ import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.sql.TableStatement;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,11 +33,9 @@ public record WriteRequest(
     Settings settings,
     List<ParsedStatement> script,
     Optional<NewFiles> newFiles,
-    Consumer<LakehouseSession> preparation,
+    Optional<Consumer<LakehouseSession>> preparation,
     Function<TableSnapshot, Optional<String>> alreadyDone,
     Author author) {
-
-  private static final Consumer<LakehouseSession> UNPREPARED = session -> {};
 
   /** What its task or statement says, as opposed to what a run adds. */
   record Settings(
@@ -53,7 +49,8 @@ public record WriteRequest(
       Optional<ClusterQuery> cluster) {}
 
   private WriteRequest(Settings settings, List<ParsedStatement> script, Author author) {
-    this(settings, script, Optional.empty(), UNPREPARED, snapshot -> Optional.empty(), author);
+    this(
+        settings, script, Optional.empty(), Optional.empty(), snapshot -> Optional.empty(), author);
   }
 
   /** Checks that the options go together, and substitutes parameters in them. */
@@ -133,7 +130,7 @@ public record WriteRequest(
   }
 
   public WriteRequest preparedBy(Consumer<LakehouseSession> action) {
-    return new WriteRequest(settings, script, newFiles, action, alreadyDone, author);
+    return new WriteRequest(settings, script, newFiles, Optional.of(action), alreadyDone, author);
   }
 
   /** The same write, which is skipped on a version for which {@code reason} gives one. */
@@ -228,22 +225,6 @@ public record WriteRequest(
       throw new QueryException(
           query().place() + ": Cannot write " + table() + ". " + e.getMessage(), e);
     }
-  }
-
-  /** Whether its script needs nothing but a session, and changes nothing outside that. */
-  boolean isRepeatable() {
-    Set<List<String>> made = new HashSet<>();
-    for (ParsedStatement statement : leading()) {
-      if (statement instanceof ParsedStatement.Create && statement.target().size() == 1) {
-        made.add(statement.target());
-      } else if (!(statement instanceof ParsedStatement.Query
-          || statement instanceof ParsedStatement.SetVariable
-          || statement instanceof ParsedStatement.Setting
-          || made.contains(statement.target()))) {
-        return false;
-      }
-    }
-    return preparation.equals(UNPREPARED) && newFiles.isEmpty();
   }
 
   /** The statements before the query. */

@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExportLockTest {
   private static final Duration SHORT_LEASE = Duration.ofMillis(300);
@@ -21,9 +23,10 @@ class ExportLockTest {
     return ExportLock.acquire(number -> new LocalLocation(folder.resolve(number + ".lock")), lease);
   }
 
-  @Test
-  void aDeadHoldersLockPassesOnAfterALease() throws IOException {
-    Files.writeString(folder.resolve("0.lock"), "a process that died");
+  @ParameterizedTest
+  @ValueSource(strings = {"a process that died", ""})
+  void aDeadHoldersLockPassesOnAfterALease(String content) throws IOException {
+    Files.writeString(folder.resolve("0.lock"), content);
     long start = System.nanoTime();
 
     try (ExportLock lock = acquire(SHORT_LEASE)) {

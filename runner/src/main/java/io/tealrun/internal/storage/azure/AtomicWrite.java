@@ -63,11 +63,12 @@ record AtomicWrite(AzureLocation target, Location.Precondition condition) {
   private void settle(AzureLocation temporary, Path local, IOException failure) throws IOException {
     boolean refused =
         failure instanceof AzureException e && (e.status() == 409 || e.status() == 412);
+    boolean beaten;
     boolean taken;
     boolean withdrawn;
 
     try {
-      boolean beaten = refused && temporary.status().isPresent();
+      beaten = refused && temporary.status().isPresent();
       // Without its source, a rename still on its way can only fail.
       withdrawn = temporary.deleteIfPresent() || beaten;
       taken = target.status().isPresent();
@@ -82,7 +83,12 @@ record AtomicWrite(AzureLocation target, Location.Precondition condition) {
       throw new InDoubtException(
           "the folder of " + target.url() + " was moved as that file was being written", failure);
     }
-    throw taken ? new FileAlreadyExistsException(target.url(), null, failure.toString()) : failure;
+    // The file that was in the way may have been deleted since.
+    boolean wasTaken =
+        taken || (beaten && String.valueOf(failure.getMessage()).contains("PathAlreadyExists"));
+    throw wasTaken
+        ? new FileAlreadyExistsException(target.url(), null, failure.toString())
+        : failure;
   }
 
   private boolean holds(Path local) throws IOException {
