@@ -4,10 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tealrun.internal.storage.TemporaryFiles;
 import io.tealrun.internal.util.Parallel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.CyclicBarrier;
@@ -210,6 +212,19 @@ class ExportTest {
                   .collect(joining(", ")))
           .isIn(keys);
     }
+  }
+
+  @Test
+  void anExportThatTakesOverALockLeavesItsHolderNothingToPublish() throws IOException {
+    lake.run(partitions("1")).orThrow();
+    Files.writeString(out("p/k=1/" + TemporaryFiles.newName()), "on its way");
+    Files.setLastModifiedTime(
+        Files.writeString(out(".tealrun/p.0.lock"), "stalled"), FileTime.fromMillis(0));
+
+    lake.run(partitions("1")).orThrow();
+
+    assertThat(contents("p")).containsExactly("k=1", "k=1/data_0.csv");
+    assertThat(contents(".tealrun")).containsExactly("p.export");
   }
 
   private static ExportTask export(String name, String query) {

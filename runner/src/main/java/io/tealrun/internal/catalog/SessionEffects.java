@@ -50,7 +50,7 @@ final class SessionEffects {
   private final TableViews views;
   private final ReadSet reads = new ReadSet("this statement");
 
-  /** Gives the session the settings and variables that earlier ones have kept. */
+  /** Gives the session the variables that earlier ones have kept. */
   SessionEffects(
       Session session,
       Sessions sessions,
@@ -64,7 +64,6 @@ final class SessionEffects {
     this.catalog = catalog;
     this.views = views;
     snapshots.reportTo(reads);
-
     for (String name : connection.all(Variable.class).keySet()) {
       session.execute("SET VARIABLE " + identifier(name) + " = (FROM " + holderOf(name) + ")");
     }

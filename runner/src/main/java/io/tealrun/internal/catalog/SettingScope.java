@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import io.tealrun.QueryException;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
+import io.tealrun.internal.duckdb.TimeSettings;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Setting;
 import io.tealrun.internal.sql.Statement;
@@ -48,8 +49,8 @@ record SettingScope(Session session) {
     return written
         .withText(
             statement.targetName().equals("calendar")
-                ? Session.SET_CALENDAR
-                : session.setTimeZone())
+                ? TimeSettings.CALENDAR
+                : TimeSettings.zone(session.zone()))
         .parsed();
   }
 

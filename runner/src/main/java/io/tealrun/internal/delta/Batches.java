@@ -24,7 +24,6 @@ import java.util.stream.Stream;
  */
 public final class Batches {
   private static final String PREFIX = "tealrun:";
-
   private static final String STATE = PREFIX + "state:";
   private static final String LAST_OVERWRITE = PREFIX + "overwrite";
   private static final String CHECKED = PREFIX + "checked";

@@ -1,7 +1,6 @@
 package io.tealrun.internal.duckdb;
 
 import static io.tealrun.internal.sql.Quote.identifier;
-import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.CancelledException;
 import io.tealrun.Column;
@@ -10,10 +9,8 @@ import io.tealrun.TealrunException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.duckdb.DuckDBResultSet;
@@ -24,9 +21,6 @@ import org.jspecify.annotations.Nullable;
  * it; any thread may cancel it, and interrupting the thread that uses it does so too.
  */
 public final class Session implements AutoCloseable {
-
-  /** The calendar would otherwise follow the machine's locale. */
-  public static final String SET_CALENDAR = "SET Calendar = 'gregorian'";
 
   private final DuckConnection connection;
   private final Database database;
@@ -49,31 +43,14 @@ public final class Session implements AutoCloseable {
     // Without a bar there is no estimate.
     setUp(
         "settings",
-        SET_CALENDAR
+        TimeSettings.CALENDAR
             + "; SET enable_progress_bar_print = false; SET enable_progress_bar = true; "
-            + setTimeZone());
+            + TimeSettings.zone(zone));
     applySettings();
   }
 
-  /** The statement that gives a session the time zone that it started with. */
-  public String setTimeZone() {
-    return "SET TimeZone = " + string(zoneName(zone));
-  }
-
-  /** DuckDB knows fixed offsets by the names that {@link TimeZone} gives them. */
-  private static String zoneName(ZoneId zone) {
-    if (!(zone.normalized() instanceof ZoneOffset offset)) {
-      return zone.getId();
-    }
-    int seconds = offset.getTotalSeconds();
-    if (seconds % 3600 != 0) {
-      throw new TealrunException(
-          "DuckDB has no time zone " + zone + ". Name a region, such as Asia/Kolkata.");
-    }
-    return seconds == 0 ? "UTC" : String.format(Locale.ROOT, "Etc/GMT%+d", -seconds / 3600);
-  }
-
-  ZoneId zone() {
+  /** The connection's time zone, which a SET does not change. */
+  public ZoneId zone() {
     return zone;
   }
 

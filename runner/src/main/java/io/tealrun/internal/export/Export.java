@@ -3,8 +3,6 @@ package io.tealrun.internal.export;
 import io.tealrun.Column;
 import io.tealrun.ExportTask;
 import io.tealrun.QueryException;
-import io.tealrun.StorageException;
-import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.catalog.Lakehouse;
 import io.tealrun.internal.catalog.LakehouseSession;
@@ -12,9 +10,7 @@ import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.storage.LocalLocation;
-import io.tealrun.internal.util.Failures;
 import io.tealrun.internal.util.StoredText;
-import io.tealrun.internal.util.Uninterrupted;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.RowChecks;
 import java.io.IOException;
@@ -102,32 +98,29 @@ public final class Export {
       throw new QueryException(
           "Cannot export to " + destination() + ": the connection is read-only.");
     }
-    requireNoTable();
     try {
+      destination.requireNoTable();
       Draft draft = lakehouse.draft().orElse(null);
       if (draft != null) {
         Path staging = draft.newFolder();
         Written written = stage(staging, author);
-        checkPublishable(staging);
-        draft.stage(author.step(), new StagedExport(staging));
+        var staged = new StagedExport(destination, staging, lakehouse.isDryRun());
+        staged.check();
+        draft.stage(author.step(), staged);
         draft.exports().add(task.name(), destination.location(), destination.isFolder());
         return written;
       }
       Path staging = Files.createTempDirectory(sessions.database().scratch(), "export");
       try {
         Written written = stage(staging, author);
-        publish(staging);
+        new StagedExport(destination, staging, /* isDryRun= */ false).publish();
         return written;
       } finally {
         LocalLocation.deleteTree(staging);
       }
     } catch (IOException e) {
-      throw failure(e);
+      throw destination.failure(e);
     }
-  }
-
-  private TealrunException failure(IOException cause) {
-    return Failures.ofIo("Cannot export to " + destination() + ": " + cause, cause);
   }
 
   private Written stage(Path staging, Author author) throws IOException {
@@ -164,91 +157,6 @@ public final class Export {
         new RowChecks.Subject(session, columns, rows, () -> RowChecks.RESULT),
         "Nothing was exported to " + destination() + ".");
     return new Written(copy.write(staging, "FROM " + RowChecks.RESULT), 0, columns);
-  }
-
-  private void publish(Path staging) {
-    try {
-      ExportLock lock = ExportLock.acquire(destination);
-      // Like a commit, publishing finishes once it has begun.
-      Uninterrupted.run(
-          () -> {
-            try (lock) {
-              publish(publisher(staging), lock);
-            }
-          });
-    } catch (IOException e) {
-      throw failure(e);
-    }
-  }
-
-  private ExportPublisher publisher(Path staging) {
-    try {
-      return new ExportPublisher(destination, staging);
-    } catch (IOException e) {
-      throw failure(e);
-    }
-  }
-
-  /**
-   * Takes the lock only to confirm a refusal, which may come of another export's being half-way.
-   */
-  private void checkPublishable(Path staging) {
-    try {
-      publisher(staging);
-    } catch (TealrunException refusal) {
-      if (sessions.lakehouse().isDryRun()) {
-        throw refusal;
-      }
-      try (ExportLock lock = ExportLock.acquire(destination)) {
-        publisher(staging);
-        lock.checkHeld();
-      } catch (IOException e) {
-        throw failure(e);
-      }
-    }
-  }
-
-  private void requireNoTable() {
-    try {
-      destination.requireNoTable();
-    } catch (IOException e) {
-      throw failure(e);
-    }
-  }
-
-  private void publish(ExportPublisher publisher, ExportLock lock) {
-    try {
-      publisher.publish(lock::checkLease);
-      lock.checkHeld();
-    } catch (IOException e) {
-      throw new StorageException(
-          "Publishing to "
-              + destination()
-              + " failed, so it may hold both earlier and new files. Run the export again. "
-              + e,
-          e);
-    }
-  }
-
-  /** Files that wait for the end of their run. The destination may change until then. */
-  private final class StagedExport implements Draft.Write {
-    private final Path staging;
-
-    StagedExport(Path staging) {
-      this.staging = staging;
-    }
-
-    @Override
-    public void check() {
-      requireNoTable();
-      checkPublishable(staging);
-    }
-
-    @Override
-    public void publish() {
-      requireNoTable();
-      Export.this.publish(staging);
-    }
   }
 
   /** The query runs once, so that the rows checked are the rows written. */

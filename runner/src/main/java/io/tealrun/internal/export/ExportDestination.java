@@ -12,6 +12,7 @@ import io.tealrun.internal.storage.FilesFolder;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
+import io.tealrun.internal.util.Failures;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,6 +141,10 @@ record ExportDestination(
   /** Outside the destination, so that no wildcard within it finds the manifest. */
   Location manifest() {
     return parent.resolve(FilesFolder.OWN_FOLDER + "/" + name + ".export");
+  }
+
+  TealrunException failure(IOException cause) {
+    return Failures.ofIo("Cannot export to " + location().url() + ": " + cause, cause);
   }
 
   /** One of the files of its {@link ExportLock}. */

@@ -113,6 +113,11 @@ final class ExportLock implements AutoCloseable {
         || own().status().filter(file -> file.modified().isBefore(longAgo)).isPresent();
   }
 
+  /** Whether it was taken over from an export that did not release it. */
+  boolean wasAbandoned() {
+    return !abandoned.isEmpty();
+  }
+
   /** Throws if this process has stood still for so long that another export has gone ahead. */
   synchronized void checkHeld() throws IOException {
     if (!isHeld()) {

@@ -22,7 +22,6 @@ import java.util.stream.Stream;
 final class ScanQuery {
   static final String FILE_INDEX = "scan.file_index::BIGINT";
   static final String ROW_NUMBER = "scan.file_row_number";
-
   private static final int TOLERABLE_MISJUDGEMENT = 4;
 
   /** The most {@linkplain TableScan#footerWeight footers} that DuckDB is made to hold at once. */
@@ -34,7 +33,6 @@ final class ScanQuery {
   private final Session session;
   private final DeltaTable table;
   private final TableDefinition definition;
-
   private final TableScan scan;
   private final Footers footers;
   private final IdentityHashMap<DataFile, Integer> fileNumbers = new IdentityHashMap<>();

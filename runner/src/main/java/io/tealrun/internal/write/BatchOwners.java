@@ -20,7 +20,6 @@ import java.util.stream.Stream;
  * so this tells a task that has been renamed, which must not load one again, from one that is new.
  */
 public final class BatchOwners {
-
   private final WriteRequest write;
   private final Batch own;
   private final TableSnapshot table;

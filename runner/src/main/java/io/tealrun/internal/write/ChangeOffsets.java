@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * state how far it has read each source. So the rows and the offset are one commit.
  */
 final class ChangeOffsets implements ChangeFollower {
-
   /** {@code former} are the offsets of the source that the task has under earlier names. */
   private record Read(
       Offset end,
@@ -41,7 +40,6 @@ final class ChangeOffsets implements ChangeFollower {
       TableSnapshot latest,
       Statement reader,
       ChangeFeed feed) {
-
     boolean advances() {
       return !former.isEmpty() || start.filter(last -> last.version() == end.version()).isEmpty();
     }
