@@ -4,11 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.TaskResult.Status;
-import io.tealrun.internal.sql.Quote;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
@@ -19,7 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunOptionsTest {
@@ -246,20 +243,5 @@ class RunOptionsTest {
 
     assertThatThrownBy(() -> run(pipeline, RESUME))
         .hasMessageContaining("task half committed and then stopped");
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = {"OVERWRITE", "APPEND"})
-  void changedOnlySeesAnEditThatKeepsAFilesSizeAndTime(Mode mode) throws IOException {
-    Path file = Files.writeString(lake.folder().resolve("in.csv"), "n\n1\n");
-    FileTime time = Files.getLastModifiedTime(file);
-    List<Task> load = List.of(lake.task("loaded", mode, "FROM " + Quote.string(file.toString())));
-    for (String text : List.of("n\n1\n", "n\n1\n", "n\n2\n")) {
-      Files.setLastModifiedTime(Files.writeString(file, text), time);
-      lake.con().run(Pipeline.of(load), RunOptions.DEFAULTS.changedOnly()).orThrow();
-    }
-
-    assertThat(lake.con().history("loaded")).hasSize(2);
-    assertThat(lake.rows("SELECT max(n) FROM loaded")).containsExactly("2");
   }
 }

@@ -4,100 +4,40 @@ import static io.tealrun.internal.sql.Quote.string;
 
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.files.LocalGlob;
 import io.tealrun.internal.files.RelativePaths;
 import io.tealrun.internal.files.RemoteGlob;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Stores;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.zip.CRC32C;
-import java.util.zip.CheckedInputStream;
-import org.apache.commons.io.IOUtils;
 
-/**
- * Describes the files that paths and wildcards stand for, so that a later run can tell whether they
- * have changed.
- */
-public final class InputFiles {
-  private static final int BUFFER_BYTES = 1 << 18;
-
-  private final Sessions sessions;
-  private final Optional<Path> baseFolder;
-  private final StringBuilder listing = new StringBuilder();
-  private final Map<Path, Long> localSizes = new LinkedHashMap<>();
-
-  /** Lists the files, and reads none. */
-  public InputFiles(Sessions sessions, Optional<Path> baseFolder, List<String> patterns) {
-    this.sessions = sessions;
-    this.baseFolder = baseFolder;
+/** Describes the files that paths and wildcards stand for, without reading any. */
+public record InputFiles(Sessions sessions, Optional<Path> baseFolder) {
+  /** A text that changes when one of the files appears, disappears or is written. */
+  public String describe(List<String> patterns) {
+    var text = new StringBuilder();
     for (String pattern : patterns) {
       try {
         for (Location.Entry file : Stores.isRemote(pattern) ? remote(pattern) : local(pattern)) {
-          add(file);
+          describe(file, text);
         }
       } catch (IOException e) {
         throw new TealrunException("Cannot list its files: " + e.getMessage(), e);
       }
-      listing.append('\n');
+      text.append('\n');
     }
+    return text.toString();
   }
 
-  /** Their names and sizes, with their tags or modification times. */
-  public String listing() {
-    return listing.toString();
-  }
-
-  /**
-   * A checksum of the local files, whose times a program can set back; empty if there are none,
-   * they have more bytes than that, or one cannot be read.
-   */
-  public Optional<String> checksum(long maxBytes) {
-    if (localSizes.isEmpty()
-        || localSizes.values().stream().mapToLong(size -> size).sum() > maxBytes) {
-      return Optional.empty();
-    }
-    var checksum = new CRC32C();
-    var buffer = new byte[BUFFER_BYTES];
-    for (Path file : localSizes.keySet()) {
-      try (var in = new CheckedInputStream(Files.newInputStream(file), checksum)) {
-        IOUtils.copyLarge(in, OutputStream.nullOutputStream(), buffer);
-      } catch (IOException unreadable) {
-        return Optional.empty(); // The task may need only its name.
-      }
-    }
-    return Optional.of(Long.toHexString(checksum.getValue()));
-  }
-
-  /**
-   * When the local files last changed in any way, which also copying them or changing their
-   * permissions alters.
-   */
-  public String changeTimes() {
-    var times = new StringBuilder();
-    for (Path file : localSizes.keySet()) {
-      try {
-        LocalGlob.status(file).ifPresent(status -> times.append(status.tag()).append('\n'));
-      } catch (IOException e) {
-        throw new TealrunException("Cannot list its files: " + e, e);
-      }
-    }
-    return times.toString();
-  }
-
-  private void add(Location.Entry entry) throws IOException {
+  private void describe(Location.Entry entry, StringBuilder text) throws IOException {
     if (entry.isFolder()) {
       for (Location.Entry child : entry.location().list()) {
-        add(child);
+        describe(child, text);
       }
     } else {
       // Another machine may have the same folder elsewhere.
@@ -105,12 +45,7 @@ public final class InputFiles {
           baseFolder
               .map(base -> entry.location().url().replace(new LocalLocation(base).url(), ""))
               .orElse(entry.location().url());
-      entry
-          .location()
-          .localPath()
-          .filter(Files::isRegularFile)
-          .ifPresent(file -> localSizes.put(file, entry.size()));
-      listing.append(
+      text.append(
           List.of(name, entry.size(), entry.tag().isEmpty() ? entry.modified() : entry.tag()));
     }
   }

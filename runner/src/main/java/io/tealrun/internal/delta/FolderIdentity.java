@@ -122,9 +122,15 @@ public final class FolderIdentity {
       }
       // A local copy can keep the times of its files, whereas a remote one has other tags.
       if (!table.isRemote() || !isCommitOf(base, file.orElseThrow())) {
-        for (Location added : filesOf(change, base)) {
-          if (added.status().isEmpty()) {
-            throw moved(table);
+        for (String path : pathsIn(change, base)) {
+          // Where the version is taken, a rival may have vacuumed the file, and the commit will
+          // lose its race.
+          if (table.location().resolve(path).status().isEmpty()
+              && table.commitFile(base.version() + 1).status().isEmpty()) {
+            throw new IOException(
+                "its new file "
+                    + path
+                    + " is gone, as when a copy has taken the place of its folder. Run the task again");
           }
         }
       }
@@ -133,21 +139,18 @@ public final class FolderIdentity {
 
   /**
    * The data files, change files, deletion vectors and task state that a commit after {@code base}
-   * brings.
+   * brings, within the table's folder.
    */
-  private static List<Location> filesOf(Change change, TableSnapshot base) {
-    DeltaTable table = base.table();
-    return Stream.of(
+  private static List<String> pathsIn(Change change, TableSnapshot base) {
+    return Stream.concat(
             Stream.concat(change.added().stream(), change.changeFiles().stream())
-                .map(file -> file.locate(table.location())),
-            change.added().stream()
-                .flatMap(file -> file.deletionVector().flatMap(DeletionVectorFile::path).stream())
+                .flatMap(file -> DeletionVectorFile.pathsOf(file).stream())
+                .filter(path -> !DataFile.isAbsolute(path))
                 .distinct()
-                .map(path -> table.location().resolve(DataFile.decoded(path))),
+                .map(DataFile::decoded),
             Batches.statesIn(change.transactions())
                 .filter(state -> state.version() > base.version())
-                .map(state -> state.locate(table)))
-        .flatMap(files -> files)
+                .map(StateFile::path))
         .toList();
   }
 

@@ -42,13 +42,6 @@ final class Fingerprint {
   /** One that states no format has this one. */
   private static final String CURRENT_FORMAT = "1";
 
-  private static final String FILES = "its input files";
-
-  /** Finds an edit that keeps a file's size and time. Not every fingerprint has it. */
-  private static final String CONTENT = "the content of its input files";
-
-  private static final long MAX_CHECKSUMMED = 32L << 20;
-  private static final long MAX_CHECKSUMMED_FOR_APPEND = 1L << 30;
   private static final String TABLE = "table ";
   private static final String ABSENT = "absent";
 
@@ -102,25 +95,14 @@ final class Fingerprint {
     digests.put("its options", Digest.of(definition.options() + sessions.database().timeZone()));
     try {
       if (!lineage.files().isEmpty()) {
-        var files = new InputFiles(sessions, write.author().baseFolder(), lineage.files());
-        digests.put(FILES, Digest.of(files.listing()));
-        contentOf(files, write).ifPresent(content -> digests.put(CONTENT, Digest.of(content)));
+        var files = new InputFiles(sessions, write.author().baseFolder());
+        digests.put("its input files", Digest.of(files.describe(lineage.files())));
       }
     } catch (TealrunException e) {
       return none(unreadable(e), sessions);
     }
     return new Fingerprint(
         owner, digests, lineage.reads(), Optional.empty(), new ViewStamps(sessions, lineage));
-  }
-
-  /**
-   * Change times cost nothing, but move for harmless reasons too, and a needless append would
-   * repeat its rows.
-   */
-  private static Optional<String> contentOf(InputFiles files, WriteRequest write) {
-    return QueryWrite.of(write).repeatsRows()
-        ? files.checksum(MAX_CHECKSUMMED_FOR_APPEND)
-        : files.checksum(MAX_CHECKSUMMED).or(() -> Optional.of(files.changeTimes()));
   }
 
   /** What tells each step from those of its name, in its own pipeline and in others. */
@@ -234,9 +216,6 @@ final class Fingerprint {
     }
     Set<String> changed = new TreeSet<>(digests.keySet());
     changed.removeIf(part -> then.path(part).asText().equals(digests.get(part)));
-    if (changed.contains(FILES) || !then.has(CONTENT)) {
-      changed.remove(CONTENT);
-    }
     try {
       tables.stream()
           .filter(name -> hasChanged(name, then.path(TABLE + name).asText(), commits))

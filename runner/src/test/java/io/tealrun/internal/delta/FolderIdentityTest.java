@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tealrun.TestLake;
-import io.tealrun.internal.storage.FolderMovedException;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Location.Content;
@@ -51,20 +50,15 @@ class FolderIdentityTest {
     lake.append("t", "SELECT 2 AS n");
     List<DataFile> written = new ArrayList<>(table.latest().orElseThrow().files());
     written.removeAll(base.files());
-    Location.Precondition condition =
-        FolderIdentity.ofCommit(
-            base,
-            new Change(
-                base.definition(),
-                written,
-                List.of(),
-                new CommitNote(Operation.WRITE, Map.of(), Map.of(), /* blindAppend= */ true)));
-    condition.check();
+    var note = new CommitNote(Operation.WRITE, Map.of(), Map.of(), /* blindAppend= */ true);
+    var change = new Change(base.definition(), written, List.of(), note);
 
     LocalLocation.deleteTree(folder);
     Files.move(copy, folder);
 
-    assertThatThrownBy(condition::check).isInstanceOf(FolderMovedException.class);
+    assertThatThrownBy(() -> table.commit(Optional.of(base), change))
+        .hasMessageContaining("a copy has taken");
+    assertThat(lake.rows("FROM t")).containsExactly("1");
   }
 
   /** A store whose times tell nothing, and whose tags follow the content. */
