@@ -22,7 +22,7 @@ import org.apache.commons.io.IOUtils;
  * tags of contents that an export gave it. Threads may share it.
  */
 final class ExportManifest {
-  static final int BUFFER_BYTES = 1 << 17;
+  private static final int BUFFER_BYTES = 1 << 17;
 
   private final Map<String, Set<String>> marks = new ConcurrentSkipListMap<>();
 

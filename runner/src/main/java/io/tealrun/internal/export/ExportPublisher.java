@@ -2,6 +2,7 @@ package io.tealrun.internal.export;
 
 import io.tealrun.TealrunException;
 import io.tealrun.Transfer;
+import io.tealrun.internal.storage.FileContent;
 import io.tealrun.internal.storage.LocalLocation;
 import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Transfers;
@@ -9,7 +10,6 @@ import io.tealrun.internal.util.Parallel;
 import io.tealrun.internal.util.Threads;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +25,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.Uncheck;
 
 /**
@@ -128,12 +127,7 @@ final class ExportPublisher {
 
   private void put(String path, Path source, Location.Precondition listed) throws IOException {
     Location file = at(path);
-    Location.Content content =
-        out -> {
-          try (InputStream in = Files.newInputStream(source)) {
-            IOUtils.copy(in, out, ExportManifest.BUFFER_BYTES);
-          }
-        };
+    var content = new FileContent(source);
     if (present.contains(path)) {
       file.replace(content, listed);
     } else {

@@ -38,6 +38,10 @@ public final class TemporaryFiles {
   }
 
   static void write(Location.Content content, Path file) throws IOException {
+    if (content instanceof FileContent local) {
+      local.copyTo(file);
+      return;
+    }
     try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
       content.writeTo(out);
     }
