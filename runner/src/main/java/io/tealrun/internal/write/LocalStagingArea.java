@@ -11,9 +11,9 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Writes inside the table's own folder, so that placing a file is a rename. */
@@ -50,24 +50,31 @@ record LocalStagingArea(Path tableFolder, String id) implements StagingArea {
 
   @Override
   public void place(Map<Path, DataFile> files) throws IOException {
-    Set<Path> folders = ConcurrentHashMap.newKeySet();
+    for (Map.Entry<Path, DataFile> file : files.entrySet()) {
+      move(file.getKey(), pathOf(file.getValue()));
+    }
+  }
+
+  @Override
+  public void makeDurable(Collection<DataFile> files) throws IOException {
+    List<Path> paths = files.stream().map(this::pathOf).toList();
+    Parallel.forEach(paths, LocalLocation::force);
     Parallel.forEach(
-        files.entrySet(),
-        file -> {
-          Path target =
-              file.getValue().locate(new LocalLocation(tableFolder)).localPath().orElseThrow();
-          move(file.getKey(), target);
-          Stream.iterate(
-                  target.getParent(),
-                  folder -> folder != null && folder.startsWith(tableFolder),
-                  Path::getParent)
-              .forEach(folders::add);
-        });
-    Parallel.forEach(folders, LocalLocation::force);
+        paths.stream().flatMap(this::foldersOf).distinct().toList(), LocalLocation::force);
+  }
+
+  private Path pathOf(DataFile file) {
+    return file.locate(new LocalLocation(tableFolder)).localPath().orElseThrow();
+  }
+
+  private Stream<Path> foldersOf(Path file) {
+    return Stream.iterate(
+        file.getParent(),
+        folder -> folder != null && folder.startsWith(tableFolder),
+        Path::getParent);
   }
 
   private static void move(Path from, Path to) throws IOException {
-    LocalLocation.force(from);
     try {
       Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
     } catch (NoSuchFileException folderRemovedAsEmpty) {

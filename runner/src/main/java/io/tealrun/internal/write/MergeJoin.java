@@ -105,7 +105,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     MergeMatches.Found matches =
         new MergeMatches(changes, keys, compared, carried).find(source.range(), source.rows());
 
-    String rows = outcomes(changes, matches, carried, withUnchanged);
+    String rows = outcomes(matches, values(changes, carried), withUnchanged);
     if (ComputedValues.areIn(writer.definition())) {
       changes.add(
           writer.sql("FROM (%s) WHERE %s".formatted(rows, RowChanges.are(Action.INSERT))),
@@ -118,7 +118,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
           rows,
           matches.sourceRows().isPresent()
               ? positions(source.rows() - matches.sourceRows().getAsLong(), withUnchanged)
-              : RowChanges.positionsOf("(" + rows + ")"));
+              : outcomes(matches, "", withUnchanged));
     }
   }
 
@@ -153,24 +153,26 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
   }
 
-  /** A column that the query leaves out keeps its value. */
-  private String outcomes(
-      RowChanges changes, MergeMatches.Found matches, List<Field> carried, boolean withUnchanged) {
+  /** Each column of an outcome, after a comma. One that the query leaves out keeps its value. */
+  private String values(RowChanges changes, List<Field> carried) {
+    return changes.columns().fields().stream()
+        .map(
+            column -> {
+              String name = identifier(column.name());
+              String value =
+                  given.field(column.name()).isPresent()
+                      ? "s." + name
+                      : carried.contains(column) ? "t." + name : "NULL";
+              return ", CAST(%s AS %s) AS %s".formatted(value, column.type().sql(), name);
+            })
+        .collect(joining());
+  }
+
+  /** What becomes of the source's rows: an action, a position and these values for each. */
+  private String outcomes(MergeMatches.Found matches, String values, boolean withUnchanged) {
     String isNew = "t." + TableScan.ROW_POSITION + " IS NULL";
-    String wanted = withUnchanged ? "true" : matches.differs() + " IS NOT FALSE";
-    String values =
-        changes.columns().fields().stream()
-            .map(
-                column -> {
-                  String name = identifier(column.name());
-                  String value =
-                      given.field(column.name()).isPresent()
-                          ? "s." + name
-                          : carried.contains(column) ? "t." + name : "NULL";
-                  return "CAST(%s AS %s) AS %s".formatted(value, column.type().sql(), name);
-                })
-            .collect(joining(", "));
-    return "SELECT CASE WHEN %s THEN %s WHEN %s THEN %s ELSE %s END AS %s, %s, %s FROM %s s LEFT JOIN %s t ON %s WHERE %s"
+    String wanted = withUnchanged ? "true" : isNew + " OR " + matches.differs();
+    return "SELECT CASE WHEN %s THEN %s WHEN %s THEN %s ELSE %s END AS %s, %s%s FROM %s s LEFT JOIN %s t ON %s WHERE %s"
         .formatted(
             isNew,
             Action.INSERT.sql(),
@@ -228,7 +230,8 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
         "SELECT %1$s, count(*) AS tealrun_times FROM %2$s GROUP BY %1$s".formatted(columns, SOURCE);
     Keys found =
         survey(
-            "if(bool_or(tealrun_times > 1 OR %s), -1, count(*))".formatted(isNull),
+            "CASE WHEN bool_or(tealrun_times > 1 OR %s) THEN -1 ELSE count(*) END"
+                .formatted(isNull),
             "(" + grouped + ")");
     if (found.rows() >= 0) {
       return found;

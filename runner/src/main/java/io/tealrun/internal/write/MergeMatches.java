@@ -7,7 +7,6 @@ import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.duckdb.Session;
-import io.tealrun.internal.scan.TableScan;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -52,7 +51,7 @@ record MergeMatches(
    * The matches, for a join with the source.
    *
    * @param relation has what {@link #TABLE} has, but for {@link #DIFFERS}
-   * @param differs in that join, whether the row {@code t} would change; NULL if there is none
+   * @param differs in that join, whether the row {@code t} would change, if there is one
    * @param sourceRows how many of the source's rows have a match, if {@link #TABLE} was filled
    */
   record Found(String relation, String differs, OptionalLong sourceRows) {}
@@ -62,9 +61,7 @@ record MergeMatches(
     if (sourceRows <= TINY_SOURCE_ROWS
         && DataFile.bytesIn(changes.files()) < TINY_TABLE_BYTES
         && !changes.writer().table().isRemote()) {
-      String differs =
-          "if(t.%s IS NULL, NULL, %s)".formatted(TableScan.ROW_POSITION, differences(compared));
-      return new Found(target, differs, OptionalLong.empty());
+      return new Found(target, differences(compared), OptionalLong.empty());
     }
     return new Found(TABLE, DIFFERS, OptionalLong.of(fill(target)));
   }

@@ -8,6 +8,7 @@ import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Transfers;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Map;
 
 /** Writes into the file cache and uploads from there, so that the files need no download later. */
@@ -42,6 +43,11 @@ record RemoteStagingArea(DeltaTable table, CacheLease lease, Transfers transfers
   }
 
   /** The lease deletes its folders. */
+  @Override
+  public void makeDurable(Collection<DataFile> files) {
+    // A store has done so by the time that it accepts an upload.
+  }
+
   @Override
   public void clearWork() {}
 }

@@ -104,11 +104,6 @@ final class RowChanges {
     return action.sql() + " AS " + ACTION + ", ";
   }
 
-  /** The query of a relation's changes without their values. */
-  static String positionsOf(String relation) {
-    return "SELECT %s, %s FROM %s".formatted(ACTION, POSITION, relation);
-  }
-
   /** A condition that holds for changes of these kinds. */
   static String are(Action... actions) {
     return Stream.of(actions).map(Action::sql).collect(joining(", ", ACTION + " IN (", ")"));
@@ -203,7 +198,7 @@ final class RowChanges {
                               .formatted(
                                   TABLE, ACTION, TableScan.FILE_NUMBER, TableScan.ROW_POSITION),
                           ")")));
-      include("FROM " + TABLE, positionsOf(TABLE));
+      include("FROM " + TABLE, "SELECT %s, %s FROM %s".formatted(ACTION, POSITION, TABLE));
       hasTable = true;
     }
   }

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -49,6 +50,9 @@ final class Staging implements AutoCloseable {
   private final List<DataFile> withVectors = new ArrayList<>();
 
   private final List<DataFile> withdrawn = new ArrayList<>();
+
+  /** Those that the area has placed, and that a commit may name. */
+  private final Set<DataFile> notYetDurable = new LinkedHashSet<>();
 
   /** Every file that it has put in the table's folder. */
   private final List<DataFile> placed = new ArrayList<>();
@@ -120,7 +124,7 @@ final class Staging implements AutoCloseable {
       Path local = Files.write(area.newWorkFolder().resolve(vectors.name()), vectors.content());
       DataFile file = DataFile.written(vectors.name(), Map.of(), Files.size(local), "{}");
       placed.add(file);
-      area.place(Map.of(local, file));
+      place(Map.of(local, file));
       area.clearWork();
     } catch (IOException e) {
       throw cannotWrite(e);
@@ -178,13 +182,31 @@ final class Staging implements AutoCloseable {
       placed.add(added);
       targets.put(file.path(), added);
     }
-    area.place(targets);
+    place(targets);
     return List.copyOf(targets.values());
+  }
+
+  private void place(Map<Path, DataFile> targets) throws IOException {
+    area.place(targets);
+    notYetDurable.addAll(targets.values());
+  }
+
+  /**
+   * Comes before the commit, and no sooner, so that files which are withdrawn are not waited for.
+   */
+  void makeDurable() {
+    try {
+      area.makeDurable(notYetDurable);
+      notYetDurable.clear();
+    } catch (IOException e) {
+      throw cannotWrite(e);
+    }
   }
 
   /** Leaves the data files so far out of the commit. They can be read until it is closed. */
   void withdraw() {
     withdrawn.addAll(files);
+    files.forEach(notYetDurable::remove);
     files.clear();
   }
 

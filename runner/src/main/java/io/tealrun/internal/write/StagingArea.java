@@ -7,6 +7,7 @@ import io.tealrun.internal.storage.Overlay;
 import io.tealrun.internal.storage.Transfers;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 
@@ -29,8 +30,11 @@ interface StagingArea {
   /** How the store spells a partition's folder, given with its final slash. */
   String partitionFolder(String wanted) throws IOException;
 
-  /** Puts each local file where its {@link DataFile} says, durably. */
+  /** Puts each local file where its {@link DataFile} says. */
   void place(Map<Path, DataFile> files) throws IOException;
+
+  /** Waits until files that it has placed would survive a power cut. */
+  void makeDurable(Collection<DataFile> files) throws IOException;
 
   /** Deletes what is left in the work folder. */
   void clearWork() throws IOException;

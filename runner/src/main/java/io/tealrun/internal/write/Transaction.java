@@ -103,7 +103,9 @@ public final class Transaction implements AutoCloseable {
   /** Files go missing under a write whose table is dropped or renamed, which is a conflict. */
   private <R> TableOperation.Prepared<R> prepare(TableOperation<R> operation) {
     try {
-      return changes.addTo(operation.prepare(this));
+      TableOperation.Prepared<R> prepared = changes.addTo(operation.prepare(this));
+      staging.makeDurable();
+      return prepared;
     } catch (TealrunException e) {
       if (!(e instanceof CancelledException)
           && base.filter(FolderIdentity::isKnownToBeGone).isPresent()) {
