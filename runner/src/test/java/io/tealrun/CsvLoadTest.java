@@ -173,6 +173,15 @@ class CsvLoadTest {
     assertThat(table("t")).isEqualTo("kept INTEGER: 1");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"'absent.csv'", "read_csv('absent/*.csv')", "read_csv(['absent.csv'])"})
+  void aMissingFileIsPlacedAtTheLineThatNamesIt(String relation) throws IOException {
+    String sql = "SELECT *\nFROM " + file("in.csv", "a~1") + " a,\n" + relation + " b";
+
+    assertThatThrownBy(() -> lake.run(lake.task("t", Mode.OVERWRITE, sql)).orThrow())
+        .hasMessageContainingAll("t.sql:3: ", "No files found");
+  }
+
   @Test
   void aLateRowDecidesTheTypes() throws IOException {
     String query = "FROM " + file("in.csv", LATE + "19.99,2024-01-05 17:30,00501\n");

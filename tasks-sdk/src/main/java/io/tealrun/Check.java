@@ -79,6 +79,11 @@ public sealed interface Check {
     return this;
   }
 
+  /** The columns of the result that it names. A check of the row count or in SQL names none. */
+  default List<String> columns() {
+    return List.of();
+  }
+
   /** The same name and action for another condition. */
   default Check withCondition(Check other) {
     return name().map(other.condition()::named).orElseGet(other::condition).onFailure(onFailure());
@@ -104,6 +109,11 @@ public sealed interface Check {
         throw new InvalidPipelineException(
             "min_rows has no bad rows to quarantine. Use on_failure fail or warn.");
       }
+    }
+
+    @Override
+    public List<String> columns() {
+      return condition.columns();
     }
   }
 
@@ -142,6 +152,11 @@ public sealed interface Check {
   record AcceptedValues(String column, List<Object> values) implements Check {
     public AcceptedValues {
       values = atLeastOne("accepted_values", "value", values);
+    }
+
+    @Override
+    public List<String> columns() {
+      return List.of(column);
     }
   }
 

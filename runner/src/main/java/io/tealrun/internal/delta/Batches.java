@@ -8,7 +8,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
@@ -173,18 +172,12 @@ public final class Batches {
   /** The newest file of each task state, in every version from one to another. */
   public static Set<StateFile> statesSince(TableSnapshot oldest, TableSnapshot latest) {
     Set<StateFile> files = ConcurrentHashMap.newKeySet();
-    BiConsumer<String, Long> collect =
-        (identifier, value) -> {
-          if (identifier.startsWith(STATE) && value != NEVER) {
-            files.add(StateFile.withId(value));
-          }
-        };
-    oldest.transactions().forEach(collect);
+    statesIn(oldest.transactions()).forEach(files::add);
     History.forEachAfter(
         oldest.version(),
         latest,
         Set.of(Action.Type.TRANSACTION),
-        txn -> collect.accept(txn.appId(), txn.appVersion()));
+        txn -> statesIn(Map.of(txn.appId(), txn.appVersion())).forEach(files::add));
     return files;
   }
 

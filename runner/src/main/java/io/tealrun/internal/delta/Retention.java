@@ -68,13 +68,19 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
                     .findFirst()
                     .flatMap(DataFile::deletionVector)
                     .flatMap(DeletionVectorFile::path)
-                    .map(
-                        path ->
-                            table
-                                .reading(
-                                    () -> table.location().resolve(DataFile.decoded(path)).status())
-                                .map(file -> file.modified().toEpochMilli())
-                                .orElse(0L)));
+                    .map(path -> writtenAt(table, DataFile.decoded(path))));
+  }
+
+  private static long writtenAt(DeltaTable table, String vector) {
+    return table
+        .reading(() -> table.location().resolve(vector).status())
+        .orElseThrow(
+            () ->
+                new TealrunException(
+                    "Cannot write table %s. Its new file %s is gone, as after a vacuum or when a copy has taken the place of its folder. Nothing was committed. Run it again."
+                        .formatted(table.name(), vector)))
+        .modified()
+        .toEpochMilli();
   }
 
   private static boolean atRisk(long modifiedMillis) {

@@ -192,7 +192,8 @@ public final class FileRequests {
     }
     String json = new String(HexFormat.of().parseHex(request.group(2)), StandardCharsets.UTF_8);
     if (request.group(1).equals(CheckedCalls.REQUEST)) {
-      reading(statement, () -> plan(Json.parse(json)));
+      JsonNode call = Json.parse(json);
+      reading(statement.fromLiteral(FileReads.paths(call)), () -> plan(call));
       return true;
     }
     List<String> paths = Json.parse(json).valueStream().map(JsonNode::asText).toList();

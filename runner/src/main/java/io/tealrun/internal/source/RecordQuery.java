@@ -99,19 +99,8 @@ final class RecordQuery {
   }
 
   private static boolean quarantinesBy(Check check, String column) {
-    Check condition = check.condition();
-    List<String> named = List.of();
-    if (condition instanceof Check.NotNull notNull) {
-      named = notNull.columns();
-    } else if (condition instanceof Check.Unique unique) {
-      named = unique.columns();
-    } else if (condition instanceof Check.References references) {
-      named = references.columns();
-    } else if (condition instanceof Check.AcceptedValues accepted) {
-      named = List.of(accepted.column());
-    }
     return check.onFailure() == Check.OnFailure.QUARANTINE
-        && named.stream().anyMatch(column::equalsIgnoreCase);
+        && check.columns().stream().anyMatch(column::equalsIgnoreCase);
   }
 
   /** Ends the spool. */

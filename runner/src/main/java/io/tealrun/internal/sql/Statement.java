@@ -186,6 +186,15 @@ public final class Statement {
     return from(offset).place();
   }
 
+  /** The statement from its first literal that is one of these texts, or all of it if none is. */
+  public Statement fromLiteral(List<String> texts) {
+    return tokens().stream()
+        .filter(token -> token.kind() == Token.Kind.STRING && texts.contains(token.unquoted()))
+        .findFirst()
+        .map(token -> from(token.offset()))
+        .orElse(this);
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Statement that

@@ -5,18 +5,8 @@ import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.delta.ChangeFeed;
 import io.tealrun.internal.delta.DeltaType.Primitive;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.sql.Names;
-import io.tealrun.internal.sql.ParsedStatement;
-import io.tealrun.internal.sql.ParsedStatement.Change;
-import io.tealrun.internal.sql.ParsedStatement.Create;
-import io.tealrun.internal.sql.ParsedStatement.CreateObject;
-import io.tealrun.internal.sql.ParsedStatement.Drop;
-import io.tealrun.internal.sql.ParsedStatement.Query;
-import io.tealrun.internal.sql.ParsedStatement.SetVariable;
-import io.tealrun.internal.sql.ParsedStatement.Setting;
-import java.util.HashSet;
+import io.tealrun.internal.sql.RepeatableScript;
 import java.util.List;
-import java.util.Set;
 
 /**
  * Looks keys up in all the rows of a task's sources, as a full refresh would see them. When a
@@ -37,7 +27,7 @@ record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
       throw refusal("an earlier one may have come through " + String.join(", ", others));
     } else if (request.preparation().isPresent()
         || request.newFiles().isPresent()
-        || !keepsToItsSession(request.leading())) {
+        || !RepeatableScript.isOne(request.leading())) {
       throw refusal(
           "this task does more than query, so it cannot be run again to look for an earlier one");
     }
@@ -70,36 +60,6 @@ record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
       throw refusal("an earlier one that it still has may have been quarantined");
     }
     return newest;
-  }
-
-  private static boolean keepsToItsSession(List<ParsedStatement> script) {
-    Set<String> made = new HashSet<>();
-    for (ParsedStatement statement : script) {
-      if (statement instanceof Create create && isLocal(create)) {
-        // With IF NOT EXISTS, the name may go on meaning a table of the connection.
-        if (!create.ifNotExists()) {
-          made.add(Names.key(create.target()));
-        }
-      } else if (!(statement instanceof Change
-          ? made.contains(Names.key(statement.target()))
-          : isRepeatable(statement))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static boolean isLocal(Create create) {
-    return (create instanceof CreateObject object ? object.name() : create.target()).size() == 1
-        && !(create instanceof CreateObject other && other.type().startsWith("PERSISTENT"));
-  }
-
-  private static boolean isRepeatable(ParsedStatement statement) {
-    return statement instanceof Query
-        || statement instanceof SetVariable
-        || statement instanceof Setting
-        || (statement instanceof Drop && statement.target().size() == 1)
-        || statement.keyword().equalsIgnoreCase("LOAD");
   }
 
   private static boolean hasText(List<Field> columns) {

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -74,19 +75,25 @@ final class TiedChanges {
         .collect(toSet());
   }
 
+  private Stream<String> typesPicked() {
+    return typesPickedIn(selects(), order -> uses(order, commitColumns));
+  }
+
   private Stream<String> typesPickedByRows() {
-    return nodes.stream()
+    return typesPickedIn(
+        selects().filter(select -> readsChanges(select.path("from_table"), new HashSet<>())),
+        order -> order.findValue("column_names") != null && !uses(order, commitColumns));
+  }
+
+  private Stream<JsonNode> selects() {
+    return nodes.stream().filter(node -> node.has("select_list"));
+  }
+
+  /** An order that has the type of the change breaks every tie. */
+  private Stream<String> typesPickedIn(Stream<JsonNode> selects, Predicate<JsonNode> mayTie) {
+    return selects
         .filter(
-            node ->
-                node.has("select_list") && readsChanges(node.path("from_table"), new HashSet<>()))
-        .filter(
-            select ->
-                orderings(select)
-                    .anyMatch(
-                        order ->
-                            order.findValue("column_names") != null
-                                && !uses(order, commitColumns)
-                                && !uses(order, typeColumns)))
+            select -> orderings(select).anyMatch(mayTie.and(order -> !uses(order, typeColumns))))
         .flatMap(select -> typesIn(select, new HashSet<>()).stream());
   }
 
@@ -96,16 +103,6 @@ final class TiedChanges {
         || from.findValuesAsText("table_name").stream()
             .flatMap(name -> cte(name, ctesEntered).stream())
             .anyMatch(query -> readsChanges(query, ctesEntered));
-  }
-
-  private Stream<String> typesPicked() {
-    return nodes.stream()
-        .filter(node -> node.has("select_list"))
-        .filter(
-            select ->
-                orderings(select)
-                    .anyMatch(order -> uses(order, commitColumns) && !uses(order, typeColumns)))
-        .flatMap(select -> typesIn(select, new HashSet<>()).stream());
   }
 
   /** The orders that choose among a SELECT's rows. A plain ORDER BY chooses none. */

@@ -18,6 +18,8 @@ import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
 class RetentionTest {
@@ -73,14 +75,18 @@ class RetentionTest {
     assertThat(lake.commitFile("t", 1)).doesNotExist();
   }
 
-  @Test
-  void aVectorThatAVacuumCouldTakeForAbandonedIsNotCommitted() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aVectorThatAVacuumCouldTakeForAbandonedIsNotCommitted(boolean taken) throws IOException {
     lake.append("t", "FROM range(3)");
     TableSnapshot base = open();
     var vectors = new DeletionVectorFile(UUID.randomUUID());
     DataFile marked = vectors.add(base.files().get(0), RoaringBitmap.bitmapOf(0));
     Path file = Files.write(lake.tableFolder("t").resolve(vectors.name()), vectors.content());
     Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofHours(13))));
+    if (taken) {
+      Files.delete(file);
+    }
 
     assertThatThrownBy(
             () ->
@@ -88,7 +94,7 @@ class RetentionTest {
                     .commit(
                         Optional.of(base),
                         new Change(base.definition(), List.of(marked), base.files(), NOTE)))
-        .hasMessageContaining("over 12 hours ago");
+        .hasMessageContaining(taken ? vectors.name() + " is gone" : "over 12 hours ago");
   }
 
   private TableSnapshot open() {
