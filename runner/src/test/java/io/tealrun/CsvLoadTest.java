@@ -174,12 +174,24 @@ class CsvLoadTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"'absent.csv'", "read_csv('absent/*.csv')", "read_csv(['absent.csv'])"})
-  void aMissingFileIsPlacedAtTheLineThatNamesIt(String relation) throws IOException {
-    String sql = "SELECT *\nFROM " + file("in.csv", "a~1") + " a,\n" + relation + " b";
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          FROM 'in.csv' a,~'absent.csv' b                | 2: IO Error: No files found
+          FROM~~read_csv('absent/*.csv')                 | 3: IO Error: No files found
+          FROM~read_csv([~'in.csv',~'absent.csv'])       | 2: IO Error: No files found
+          SELECT~'absent.csv' AS src~FROM 'absent.csv'   | 1: IO Error: No files found
+          FROM~read_csv(['in.csv', NULL])                | 1: read_csv needs a path
+          """)
+  void aBadPathIsPlacedAtItsReaderUnlessThatIsInDoubt(String sql, String error) throws IOException {
+    Path folder = lake.folder();
+    file("in.csv", "a~1");
+    String query = sql.replace('~', '\n').replaceAll("'(in|absent)", "'" + folder + "/$1");
 
-    assertThatThrownBy(() -> lake.run(lake.task("t", Mode.OVERWRITE, sql)).orThrow())
-        .hasMessageContainingAll("t.sql:3: ", "No files found");
+    assertThatThrownBy(() -> lake.run(lake.task("t", Mode.OVERWRITE, query)).orThrow())
+        .hasMessageContaining("t.sql:" + error);
   }
 
   @Test

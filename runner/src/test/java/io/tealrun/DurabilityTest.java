@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @DisabledOnOs(value = OS.WINDOWS, disabledReason = "Windows cannot sync a folder")
 class DurabilityTest {
   private static final String MERGE = "merge";
+  private static final String AT_END = "at_end";
 
   @RegisterExtension final TestLake lake = new TestLake();
 
@@ -36,6 +37,7 @@ class DurabilityTest {
         "false | OPTIMIZE t",
         "false | " + MERGE,
         "true  | " + MERGE,
+        "false | " + AT_END,
       })
   void syncsEachNewFileAndItsFolderBeforeTheLog(boolean vectors, String change) throws IOException {
     lake.con()
@@ -68,6 +70,9 @@ class DurabilityTest {
           .mode(Mode.MERGE)
           .key("id")
           .saveAsTable("t");
+    } else if (change.equals(AT_END)) {
+      Task append = Task.sql("t", Mode.APPEND).query("SELECT 100 AS id, 5 AS part, 'new' AS label");
+      lake.con().run(Pipeline.of(List.of(append)).publish(Publish.AT_END)).orThrow();
     } else {
       lake.con().sql(change);
     }

@@ -46,6 +46,28 @@ class StagedRunEndsTest {
   }
 
   @Test
+  void aStagedFileThatIsLostStopsAllPublishing() {
+    lake.append("u", "SELECT 1 AS x");
+    Task lose =
+        Task.java(
+            "j",
+            task -> {
+              try (Stream<Path> files = Files.list(lake.tableFolder("u"))) {
+                for (Path file : files.filter(Files::isRegularFile).toList()) {
+                  Files.delete(file);
+                }
+              }
+              return Outcome.success();
+            });
+
+    RunResult result = atEnd(WRITE, Task.sql("u", Mode.APPEND).query("SELECT 2 AS x"), lose);
+
+    assertThatThrownBy(result::orThrow).hasMessageContaining("is gone");
+    assertThat(result.publishing()).isEqualTo(Publishing.NOT_PUBLISHED);
+    assertThat(lake.commitFile("t", 0)).doesNotExist();
+  }
+
+  @Test
   void aFileThatGetsInTheWayStopsAllPublishing() {
     RunResult result =
         atEnd(

@@ -79,7 +79,9 @@ public sealed interface Check {
     return this;
   }
 
-  /** The columns of the result that it names. A check of the row count or in SQL names none. */
+  /**
+   * The columns of the checked rows that it names. A check of the row count or in SQL names none.
+   */
   default List<String> columns() {
     return List.of();
   }

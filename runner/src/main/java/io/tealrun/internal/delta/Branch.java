@@ -142,7 +142,19 @@ public final class Branch {
   public synchronized void check(long version) {
     if (pending.element().version() == version) {
       catchUp();
-      pending.forEach(commit -> Retention.checkNotAbandoned(trunk, commit.change()));
+      pending.forEach(commit -> checkFiles(commit.change()));
+    }
+  }
+
+  /** A remote table's would cost a request each, and {@link #catchUp} tells a copy by its tags. */
+  private void checkFiles(Change change) {
+    Retention.checkNotAbandoned(trunk, base, change);
+    if (!trunk.isRemote()) {
+      Optional<String> missing =
+          table.reading(() -> AddedFiles.firstMissing(table, change, versionOf(base)));
+      if (missing.isPresent()) {
+        throw AddedFiles.lost(trunk, missing.get());
+      }
     }
   }
 

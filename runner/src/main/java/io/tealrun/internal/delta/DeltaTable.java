@@ -244,7 +244,7 @@ public final class DeltaTable {
       throw new CancelledException(
           "The write to " + name + " was interrupted. Nothing was committed.");
     }
-    Retention.checkNotAbandoned(this, change);
+    Retention.checkNotAbandoned(this, base, change);
     if (base.isPresent() && !checkpoints.beforeCommit(base.get(), change)) {
       return Optional.empty();
     }

@@ -122,36 +122,15 @@ public final class FolderIdentity {
       }
       // A local copy can keep the times of its files, whereas a remote one has other tags.
       if (!table.isRemote() || !isCommitOf(base, file.orElseThrow())) {
-        for (String path : pathsIn(change, base)) {
-          // Where the version is taken, a rival may have vacuumed the file, and the commit will
-          // lose its race.
-          if (table.location().resolve(path).status().isEmpty()
-              && table.commitFile(base.version() + 1).status().isEmpty()) {
-            throw new IOException(
-                "its new file "
-                    + path
-                    + " is gone, as when a copy has taken the place of its folder. Run the task again");
-          }
+        Optional<String> missing = AddedFiles.firstMissing(table, change, base.version());
+        // Where the version is taken, a rival may have vacuumed the file, and the commit will lose
+        // its race.
+        if (missing.isPresent() && table.commitFile(base.version() + 1).status().isEmpty()) {
+          of(base).check(); // The table may have been dropped just now.
+          throw new IOException(AddedFiles.whyMissing(missing.get()));
         }
       }
     };
-  }
-
-  /**
-   * The data files, change files, deletion vectors and task state that a commit after {@code base}
-   * brings, within the table's folder.
-   */
-  private static List<String> pathsIn(Change change, TableSnapshot base) {
-    return Stream.concat(
-            Stream.concat(change.added().stream(), change.changeFiles().stream())
-                .flatMap(file -> DeletionVectorFile.pathsOf(file).stream())
-                .filter(path -> !DataFile.isAbsolute(path))
-                .distinct()
-                .map(DataFile::decoded),
-            Batches.statesIn(change.transactions())
-                .filter(state -> state.version() > base.version())
-                .map(StateFile::path))
-        .toList();
   }
 
   /**

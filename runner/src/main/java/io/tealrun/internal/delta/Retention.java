@@ -3,6 +3,7 @@ package io.tealrun.internal.delta;
 import io.delta.kernel.internal.TableConfig;
 import io.delta.kernel.internal.actions.Metadata;
 import io.tealrun.TealrunException;
+import io.tealrun.internal.storage.Location;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -43,9 +44,9 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
   /**
    * Refuses new files that have waited so long that a vacuum could take them for a killed run's.
    */
-  static void checkNotAbandoned(DeltaTable table, Change change) {
+  static void checkNotAbandoned(DeltaTable table, Optional<TableSnapshot> base, Change change) {
     if (change.note().operation() != Operation.RESTORE
-        && lastWritten(table, change).filter(Retention::atRisk).isPresent()) {
+        && lastWritten(table, base, change).filter(Retention::atRisk).isPresent()) {
       throw new TealrunException(
           "Cannot write table "
               + table.name()
@@ -56,7 +57,8 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
   }
 
   /** When the newest of a change's own files was written, if it has any. */
-  private static Optional<Long> lastWritten(DeltaTable table, Change change) {
+  private static Optional<Long> lastWritten(
+      DeltaTable table, Optional<TableSnapshot> base, Change change) {
     // A file with a deletion vector is an old one, which is added anew. Only its vector is new.
     return Stream.concat(change.added().stream(), change.changeFiles().stream())
         .filter(file -> file.deletionVector().isEmpty())
@@ -68,19 +70,17 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
                     .findFirst()
                     .flatMap(DataFile::deletionVector)
                     .flatMap(DeletionVectorFile::path)
-                    .map(path -> writtenAt(table, DataFile.decoded(path))));
+                    .flatMap(path -> writtenAt(table, base, DataFile.decoded(path))));
   }
 
-  private static long writtenAt(DeltaTable table, String vector) {
-    return table
-        .reading(() -> table.location().resolve(vector).status())
-        .orElseThrow(
-            () ->
-                new TealrunException(
-                    "Cannot write table %s. Its new file %s is gone, as after a vacuum or when a copy has taken the place of its folder. Nothing was committed. Run it again."
-                        .formatted(table.name(), vector)))
-        .modified()
-        .toEpochMilli();
+  /** Empty if the vector has gone with its table, for which the commit will lose its race. */
+  private static Optional<Long> writtenAt(
+      DeltaTable table, Optional<TableSnapshot> base, String vector) {
+    Optional<Location.Entry> file = table.reading(() -> table.location().resolve(vector).status());
+    if (file.isEmpty() && base.filter(FolderIdentity::isKnownToBeGone).isEmpty()) {
+      throw AddedFiles.lost(table, vector);
+    }
+    return file.map(found -> found.modified().toEpochMilli());
   }
 
   private static boolean atRisk(long modifiedMillis) {

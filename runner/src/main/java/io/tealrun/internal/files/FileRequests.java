@@ -3,6 +3,7 @@ package io.tealrun.internal.files;
 import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tealrun.QueryException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.duckdb.DuckException;
@@ -193,7 +194,7 @@ public final class FileRequests {
     String json = new String(HexFormat.of().parseHex(request.group(2)), StandardCharsets.UTF_8);
     if (request.group(1).equals(CheckedCalls.REQUEST)) {
       JsonNode call = Json.parse(json);
-      reading(statement.fromLiteral(FileReads.paths(call)), () -> plan(call));
+      reading(statement, call.path("paths"), () -> plan(call));
       return true;
     }
     List<String> paths = Json.parse(json).valueStream().map(JsonNode::asText).toList();
@@ -257,18 +258,30 @@ public final class FileRequests {
     }
   }
 
-  /** Gives any failure the statement's place. */
   private static void reading(Statement statement, IORunnable work) {
+    reading(statement, MissingNode.getInstance(), work);
+  }
+
+  /** Gives any failure its place in the statement, which has asked for a path or a list of them. */
+  private static void reading(Statement statement, JsonNode paths, IORunnable work) {
     try {
       work.run();
     } catch (IOException e) {
-      throw Failures.ofIo(statement.place() + ": Cannot read its files: " + e, e);
+      throw Failures.ofIo(placeOf(e, statement, paths) + ": Cannot read its files: " + e, e);
     } catch (DuckException e) {
       throw e.at(statement);
     } catch (NoFilesException e) {
       throw new NoFilesException(statement.place() + ": " + e.getMessage());
     } catch (TealrunException e) {
-      throw e.withMessage(statement.place() + ": " + e.getMessage(), e);
+      throw e.withMessage(placeOf(e, statement, paths) + ": " + e.getMessage(), e);
     }
+  }
+
+  private static String placeOf(Exception failure, Statement statement, JsonNode paths) {
+    String message = String.valueOf(failure.getMessage());
+    return statement.placeOfLiteral(
+        paths.isArray()
+            ? paths.valueStream().map(JsonNode::asText).filter(message::contains).toList()
+            : List.of(paths.asText()));
   }
 }

@@ -15,7 +15,7 @@ import java.util.Set;
 public final class RepeatableScript {
   private RepeatableScript() {}
 
-  public static boolean isOne(List<ParsedStatement> script) {
+  public static boolean canRunAgain(List<ParsedStatement> script) {
     Set<String> made = new HashSet<>();
     for (ParsedStatement statement : script) {
       if (statement instanceof Create create && isLocal(create)) {

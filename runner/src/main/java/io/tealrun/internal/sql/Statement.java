@@ -186,13 +186,16 @@ public final class Statement {
     return from(offset).place();
   }
 
-  /** The statement from its first literal that is one of these texts, or all of it if none is. */
-  public Statement fromLiteral(List<String> texts) {
-    return tokens().stream()
-        .filter(token -> token.kind() == Token.Kind.STRING && texts.contains(token.unquoted()))
-        .findFirst()
-        .map(token -> from(token.offset()))
-        .orElse(this);
+  /** The place of the one line with a literal of one of these texts; else the statement's own. */
+  public String placeOfLiteral(List<String> texts) {
+    List<String> places =
+        tokens().stream()
+            .filter(token -> token.kind() == Token.Kind.STRING && texts.contains(token.unquoted()))
+            .map(token -> place(token.offset()))
+            .distinct()
+            .limit(2)
+            .toList();
+    return places.size() == 1 ? places.get(0) : place();
   }
 
   @Override

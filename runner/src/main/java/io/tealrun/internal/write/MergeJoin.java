@@ -118,7 +118,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
           rows,
           matches.sourceRows().isPresent()
               ? positions(source.rows() - matches.sourceRows().getAsLong(), withUnchanged)
-              : outcomes(matches, "", withUnchanged));
+              : outcomes(matches, List.of(), withUnchanged));
     }
   }
 
@@ -153,8 +153,8 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             .anyMatch(type -> type == Primitive.FLOAT || type == Primitive.DOUBLE);
   }
 
-  /** Each column of an outcome, after a comma. One that the query leaves out keeps its value. */
-  private String values(RowChanges changes, List<Field> carried) {
+  /** A column that the query leaves out keeps its value. */
+  private List<String> values(RowChanges changes, List<Field> carried) {
     return changes.columns().fields().stream()
         .map(
             column -> {
@@ -163,16 +163,16 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
                   given.field(column.name()).isPresent()
                       ? "s." + name
                       : carried.contains(column) ? "t." + name : "NULL";
-              return ", CAST(%s AS %s) AS %s".formatted(value, column.type().sql(), name);
+              return "CAST(%s AS %s) AS %s".formatted(value, column.type().sql(), name);
             })
-        .collect(joining());
+        .toList();
   }
 
   /** What becomes of the source's rows: an action, a position and these values for each. */
-  private String outcomes(MergeMatches.Found matches, String values, boolean withUnchanged) {
+  private String outcomes(MergeMatches.Found matches, List<String> values, boolean withUnchanged) {
     String isNew = "t." + TableScan.ROW_POSITION + " IS NULL";
     String wanted = withUnchanged ? "true" : isNew + " OR " + matches.differs();
-    return "SELECT CASE WHEN %s THEN %s WHEN %s THEN %s ELSE %s END AS %s, %s%s FROM %s s LEFT JOIN %s t ON %s WHERE %s"
+    return "SELECT CASE WHEN %s THEN %s WHEN %s THEN %s ELSE %s END AS %s, %s FROM %s s LEFT JOIN %s t ON %s WHERE %s"
         .formatted(
             isNew,
             Action.INSERT.sql(),
@@ -180,8 +180,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
             Action.UPDATE.sql(),
             Action.KEEP.sql(),
             RowChanges.ACTION,
-            RowChanges.POSITION,
-            values,
+            Stream.concat(Stream.of(RowChanges.POSITION), values.stream()).collect(joining(", ")),
             SOURCE,
             matches.relation(),
             sameKey(keys),

@@ -42,12 +42,12 @@ record RemoteStagingArea(DeltaTable table, CacheLease lease, Transfers transfers
             .toList());
   }
 
-  /** The lease deletes its folders. */
   @Override
   public void makeDurable(Collection<DataFile> files) {
     // A store has done so by the time that it accepts an upload.
   }
 
+  /** The lease deletes its folders. */
   @Override
   public void clearWork() {}
 }

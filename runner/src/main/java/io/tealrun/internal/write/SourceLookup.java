@@ -27,7 +27,7 @@ record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
       throw refusal("an earlier one may have come through " + String.join(", ", others));
     } else if (request.preparation().isPresent()
         || request.newFiles().isPresent()
-        || !RepeatableScript.isOne(request.leading())) {
+        || !RepeatableScript.canRunAgain(request.leading())) {
       throw refusal(
           "this task does more than query, so it cannot be run again to look for an earlier one");
     }

@@ -192,7 +192,7 @@ final class Staging implements AutoCloseable {
   }
 
   /**
-   * Comes before the commit, and no sooner, so that files which are withdrawn are not waited for.
+   * Waits until the files that a commit will name are on disk. Withdrawn ones are not waited for.
    */
   void makeDurable() {
     try {

@@ -104,7 +104,9 @@ public final class Transaction implements AutoCloseable {
   private <R> TableOperation.Prepared<R> prepare(TableOperation<R> operation) {
     try {
       TableOperation.Prepared<R> prepared = changes.addTo(operation.prepare(this));
-      staging.makeDurable();
+      if (!sessions.lakehouse().isDryRun()) {
+        staging.makeDurable();
+      }
       return prepared;
     } catch (TealrunException e) {
       if (!(e instanceof CancelledException)
