@@ -179,4 +179,12 @@ class CheckOptionsTest {
             Task.sql("t", Mode.APPEND).check(check).options().withText(sql -> sql + "b").checks())
         .containsExactly(check.withCondition(Check.sql("FROM ab")));
   }
+
+  @Test
+  void aCheckTellsWhichColumnsOfTheRowsItNames() {
+    assertThat(Check.acceptedValues("status", "open").named("known").columns())
+        .containsExactly("status");
+    assertThat(Check.references("customer", "customers.id").columns()).containsExactly("customer");
+    assertThat(Check.minRows(1).columns()).isEmpty();
+  }
 }

@@ -227,6 +227,22 @@ class ExportTest {
     assertThat(contents(".tealrun")).containsExactly("p.export");
   }
 
+  @Test
+  void takingOverTheLockOfASingleFileSparesItsNeighboursInProgress() throws IOException {
+    lake.run(export("a.csv", "SELECT 1 AS x")).orThrow();
+    Path stalled = Files.writeString(out(TemporaryFiles.newName()), "on its way");
+    Path lock = Files.writeString(out(".tealrun/a.csv.0.lock"), "stalled");
+    Files.setLastModifiedTime(stalled, FileTime.fromMillis(0));
+    Files.setLastModifiedTime(lock, FileTime.fromMillis(0));
+    Path neighbour = Files.writeString(out(TemporaryFiles.newName()), "for b.csv");
+
+    lake.run(export("a.csv", "SELECT 2 AS x")).orThrow();
+
+    assertThat(stalled).doesNotExist();
+    assertThat(neighbour).exists();
+    assertThat(out("a.csv")).hasContent("x\n2");
+  }
+
   private static ExportTask export(String name, String query) {
     return Task.export("e", "Files/out/" + name).query(query);
   }

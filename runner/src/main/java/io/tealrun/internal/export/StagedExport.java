@@ -8,6 +8,7 @@ import io.tealrun.internal.storage.TemporaryFiles;
 import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.function.Consumer;
 
 /**
@@ -54,8 +55,8 @@ record StagedExport(ExportDestination destination, Path staging, boolean isDryRu
       Uninterrupted.run(
           () -> {
             try (lock) {
-              if (lock.wasAbandoned() && destination.isFolder()) {
-                deleteTemporaryFiles(destination.location());
+              if (lock.wasAbandoned()) {
+                deleteTemporaryFilesOf(lock);
               }
               work.accept(lock);
             } catch (IOException e) {
@@ -68,6 +69,21 @@ record StagedExport(ExportDestination destination, Path staging, boolean isDryRu
   }
 
   /** The last holder may only have stood still. Without these files it has none to put in place. */
+  private void deleteTemporaryFilesOf(ExportLock lock) throws IOException {
+    if (destination.isFolder()) {
+      deleteTemporaryFiles(destination.location());
+      return;
+    }
+    // Those of exports to other files of that folder may be in use.
+    Instant abandoned = lock.abandonedBefore();
+    for (Location.Entry entry : destination.parent().list()) {
+      if (TemporaryFiles.isTemporary(entry.location().name())
+          && entry.modified().isBefore(abandoned)) {
+        entry.location().delete();
+      }
+    }
+  }
+
   private static void deleteTemporaryFiles(Location folder) throws IOException {
     for (Location.Entry entry : folder.list()) {
       if (TemporaryFiles.isTemporary(entry.location().name())) {
