@@ -217,7 +217,8 @@ class ExportTest {
   @Test
   void anExportThatTakesOverALockLeavesItsHolderNothingToPublish() throws IOException {
     lake.run(partitions("1")).orThrow();
-    Files.writeString(out("p/k=1/" + TemporaryFiles.newName()), "on its way");
+    Files.writeString(out("p/k=1/" + TemporaryFiles.newName("data_1.csv")), "on its way");
+    Files.writeString(out(".tealrun/" + TemporaryFiles.newName("p.export")), "on its way");
     Files.setLastModifiedTime(
         Files.writeString(out(".tealrun/p.0.lock"), "stalled"), FileTime.fromMillis(0));
 
@@ -230,11 +231,12 @@ class ExportTest {
   @Test
   void takingOverTheLockOfASingleFileSparesItsNeighboursInProgress() throws IOException {
     lake.run(export("a.csv", "SELECT 1 AS x")).orThrow();
-    Path stalled = Files.writeString(out(TemporaryFiles.newName()), "on its way");
+    Path stalled = Files.writeString(out(TemporaryFiles.newName("a.csv")), "on its way");
     Path lock = Files.writeString(out(".tealrun/a.csv.0.lock"), "stalled");
-    Files.setLastModifiedTime(stalled, FileTime.fromMillis(0));
+
     Files.setLastModifiedTime(lock, FileTime.fromMillis(0));
-    Path neighbour = Files.writeString(out(TemporaryFiles.newName()), "for b.csv");
+    Path neighbour = Files.writeString(out(TemporaryFiles.newName("b.csv")), "on its way");
+    Files.createSymbolicLink(out("loop"), Path.of("loop"));
 
     lake.run(export("a.csv", "SELECT 2 AS x")).orThrow();
 

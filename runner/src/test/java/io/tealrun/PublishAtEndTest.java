@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class PublishAtEndTest {
   @RegisterExtension final TestLake lake = new TestLake();
@@ -34,6 +35,24 @@ class PublishAtEndTest {
           lake.con().sql(sql);
           return Outcome.success();
         });
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MERGE", "SCD2"})
+  void aTaskReadsTheStateThatAnEarlierOneHasStaged(Mode mode) {
+    SqlTask events =
+        Task.sql("t", mode).key("id").sequenceBy("seq").deleteWhen("op = 'D'").except("op");
+    String query = "FROM (VALUES %s) v(id, seq, op)";
+    lake.run(events.query(query.formatted("(1, 1, 'U'), (2, 1, 'U'), (3, 1, 'D')"))).orThrow();
+    Pipeline pipeline =
+        atEnd(
+            events.query(query.formatted("(1, 3, 'D'), (2, 3, 'D')")),
+            events.query(query.formatted("(1, 2, 'U'), (2, 4, 'U')")));
+
+    lake.con().run(pipeline).orThrow();
+
+    assertThat(lake.rows("SELECT id FROM t" + (mode == Mode.SCD2 ? " WHERE valid_to IS NULL" : "")))
+        .containsExactly("2");
   }
 
   @Test

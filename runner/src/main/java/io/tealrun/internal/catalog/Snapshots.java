@@ -4,6 +4,7 @@ import io.tealrun.QueryException;
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
@@ -220,6 +221,7 @@ public final class Snapshots {
               : folders;
       for (TableName table : tables) {
         if (file.use() != FileArgument.Use.COPY_TO
+            && !isTaskState(file, statement)
             && draft.branchOf(table(table)).isPresent()
             && snapshot(table).filter(draft::holds).isPresent()) {
           throw new QueryException(
@@ -230,6 +232,15 @@ public final class Snapshots {
         }
       }
     }
+  }
+
+  /**
+   * These files are named one by one, and are the same whether or not their commit is published.
+   */
+  private static boolean isTaskState(FileArgument file, Statement statement) {
+    return file.literalsIn(statement)
+        .filter(paths -> paths.stream().allMatch(path -> path.text().contains(StateFile.FOLDER)))
+        .isPresent();
   }
 
   /** A path that is only being kept, as in a variable, is no read until files are read. */

@@ -40,7 +40,7 @@ final class AddedFiles {
         .formatted(path);
   }
 
-  static StorageException lost(DeltaTable table, String path) {
+  static StorageException missingFailure(DeltaTable table, String path) {
     return new StorageException(
         "Cannot write table " + table.name() + ": " + whyMissing(path),
         new NoSuchFileException(path));

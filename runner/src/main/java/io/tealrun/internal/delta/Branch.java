@@ -146,14 +146,14 @@ public final class Branch {
     }
   }
 
-  /** A remote table's would cost a request each, and {@link #catchUp} tells a copy by its tags. */
+  /** Skips remote files, which cost a request each: {@link #catchUp} tells a copy by its tags. */
   private void checkFiles(Change change) {
     Retention.checkNotAbandoned(trunk, base, change);
     if (!trunk.isRemote()) {
       Optional<String> missing =
-          table.reading(() -> AddedFiles.firstMissing(table, change, versionOf(base)));
+          trunk.reading(() -> AddedFiles.firstMissing(trunk, change, versionOf(base)));
       if (missing.isPresent()) {
-        throw AddedFiles.lost(trunk, missing.get());
+        throw AddedFiles.missingFailure(trunk, missing.get());
       }
     }
   }

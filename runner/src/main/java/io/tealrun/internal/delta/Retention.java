@@ -78,7 +78,7 @@ public record Retention(Duration files, Optional<Duration> log, Optional<Duratio
       DeltaTable table, Optional<TableSnapshot> base, String vector) {
     Optional<Location.Entry> file = table.reading(() -> table.location().resolve(vector).status());
     if (file.isEmpty() && base.filter(FolderIdentity::isKnownToBeGone).isEmpty()) {
-      throw AddedFiles.lost(table, vector);
+      throw AddedFiles.missingFailure(table, vector);
     }
     return file.map(found -> found.modified().toEpochMilli());
   }

@@ -140,7 +140,12 @@ record ExportDestination(
 
   /** Outside the destination, so that no wildcard within it finds the manifest. */
   Location manifest() {
-    return parent.resolve(FilesFolder.OWN_FOLDER + "/" + name + ".export");
+    return ownFolder().resolve(name + ".export");
+  }
+
+  /** The hidden folder of the manifest and the lock, which its neighbours share. */
+  Location ownFolder() {
+    return parent.resolve(FilesFolder.OWN_FOLDER);
   }
 
   TealrunException failure(IOException cause) {
@@ -149,7 +154,7 @@ record ExportDestination(
 
   /** One of the files of its {@link ExportLock}. */
   Location lock(int number) {
-    return parent.resolve(FilesFolder.OWN_FOLDER + "/" + name + "." + number + ".lock");
+    return ownFolder().resolve(name + "." + number + ".lock");
   }
 
   /** Whether a path that starts at the parent is this destination or lies within it. */

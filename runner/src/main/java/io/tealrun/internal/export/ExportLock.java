@@ -118,14 +118,6 @@ final class ExportLock implements AutoCloseable {
     return !abandoned.isEmpty();
   }
 
-  /** A time by the store's clock since which the holder that it took over from has done nothing. */
-  Instant abandonedBefore() throws IOException {
-    return own()
-        .status()
-        .map(file -> file.modified().minus(lease.dividedBy(2)))
-        .orElse(Instant.MIN);
-  }
-
   /** Throws if this process has stood still for so long that another export has gone ahead. */
   synchronized void checkHeld() throws IOException {
     if (!isHeld()) {

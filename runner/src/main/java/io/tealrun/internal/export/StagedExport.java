@@ -8,7 +8,6 @@ import io.tealrun.internal.storage.TemporaryFiles;
 import io.tealrun.internal.util.Uninterrupted;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.function.Consumer;
 
 /**
@@ -56,7 +55,7 @@ record StagedExport(ExportDestination destination, Path staging, boolean isDryRu
           () -> {
             try (lock) {
               if (lock.wasAbandoned()) {
-                deleteTemporaryFilesOf(lock);
+                deleteTemporaryFiles();
               }
               work.accept(lock);
             } catch (IOException e) {
@@ -69,18 +68,12 @@ record StagedExport(ExportDestination destination, Path staging, boolean isDryRu
   }
 
   /** The last holder may only have stood still. Without these files it has none to put in place. */
-  private void deleteTemporaryFilesOf(ExportLock lock) throws IOException {
+  private void deleteTemporaryFiles() throws IOException {
+    TemporaryFiles.deleteFor(destination.ownFolder(), destination.manifest().name());
     if (destination.isFolder()) {
       deleteTemporaryFiles(destination.location());
-      return;
-    }
-    // Those of exports to other files of that folder may be in use.
-    Instant abandoned = lock.abandonedBefore();
-    for (Location.Entry entry : destination.parent().list()) {
-      if (TemporaryFiles.isTemporary(entry.location().name())
-          && entry.modified().isBefore(abandoned)) {
-        entry.location().delete();
-      }
+    } else {
+      TemporaryFiles.deleteFor(destination.parent(), destination.name());
     }
   }
 

@@ -280,8 +280,8 @@ public final class FileRequests {
   private static String placeOf(Exception failure, Statement statement, JsonNode paths) {
     String message = String.valueOf(failure.getMessage());
     return statement.placeOfLiteral(
-        paths.isArray()
-            ? paths.valueStream().map(JsonNode::asText).filter(message::contains).toList()
-            : List.of(paths.asText()));
+        paths.isTextual()
+            ? List.of(paths.asText())
+            : paths.valueStream().map(JsonNode::asText).filter(message::contains).toList());
   }
 }

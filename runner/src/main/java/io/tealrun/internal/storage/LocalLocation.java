@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 
@@ -72,10 +73,18 @@ public record LocalLocation(Path path) implements Location {
 
   @Override
   public List<Entry> listFrom(String firstName) throws IOException {
+    return list(name -> name.compareTo(firstName) >= 0);
+  }
+
+  @Override
+  public List<Entry> listStartingWith(String prefix) throws IOException {
+    return list(name -> name.startsWith(prefix));
+  }
+
+  private List<Entry> list(Predicate<String> wanted) throws IOException {
     List<Entry> entries = new ArrayList<>();
     try (DirectoryStream<Path> children =
-        Files.newDirectoryStream(
-            path, child -> String.valueOf(child.getFileName()).compareTo(firstName) >= 0)) {
+        Files.newDirectoryStream(path, child -> wanted.test(String.valueOf(child.getFileName())))) {
       for (Path child : children) {
         new LocalLocation(child).status().ifPresent(entries::add);
       }
@@ -142,7 +151,7 @@ public record LocalLocation(Path path) implements Location {
       throws IOException {
     Path folder = requireNonNull(path.getParent());
     createFolders(folder);
-    Path temporary = folder.resolve(TemporaryFiles.newName());
+    Path temporary = folder.resolve(TemporaryFiles.newName(name()));
     try {
       TemporaryFiles.write(content, temporary);
       force(temporary);

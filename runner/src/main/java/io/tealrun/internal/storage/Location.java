@@ -76,6 +76,13 @@ public interface Location {
   /** As {@link #list}, leaving out the names that sort before {@code firstName}. */
   List<Entry> listFrom(String firstName) throws IOException;
 
+  /** As {@link #list}, with only the names that start like this. */
+  default List<Entry> listStartingWith(String prefix) throws IOException {
+    return listFrom(prefix).stream()
+        .filter(entry -> entry.location().name().startsWith(prefix))
+        .toList();
+  }
+
   /** Opens a file for reading, or throws {@link NoSuchFileException}. */
   SeekableByteChannel open() throws IOException;
 

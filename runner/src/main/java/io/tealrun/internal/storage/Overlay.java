@@ -124,7 +124,7 @@ public record Overlay(Location beneath, LocalLocation layer, Predicate<String> s
   private void write(Content content, IOConsumer<Path> naming) throws IOException {
     Path temporary =
         Files.createDirectories(requireNonNull(layer.path().getParent()))
-            .resolve(TemporaryFiles.newName());
+            .resolve(TemporaryFiles.newName(name()));
     try {
       TemporaryFiles.write(content, temporary);
       naming.accept(temporary);

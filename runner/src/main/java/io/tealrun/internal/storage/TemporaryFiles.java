@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOConsumer;
@@ -17,8 +18,22 @@ public final class TemporaryFiles {
   private TemporaryFiles() {}
 
   /** A name for a file beside its target, which Delta's readers take for hidden. */
-  public static String newName() {
-    return "." + UUID.randomUUID() + ".tmp";
+  public static String newName(String target) {
+    String prefix = prefixFor(target);
+    return prefix + ("." + UUID.randomUUID()).substring(prefix.length()) + ".tmp";
+  }
+
+  private static String prefixFor(String target) {
+    return "." + HexFormat.of().toHexDigits(target.hashCode());
+  }
+
+  /** Deletes those that are on their way to one name in a folder, so that they never get there. */
+  public static void deleteFor(Location folder, String target) throws IOException {
+    for (Location.Entry entry : folder.listStartingWith(prefixFor(target))) {
+      if (isTemporary(entry.location().name())) {
+        entry.location().delete();
+      }
+    }
   }
 
   /** Whether a file of that name is still being written, or was left behind by a crash. */

@@ -32,7 +32,7 @@ record AtomicWrite(AzureLocation target, Location.Precondition condition) {
 
   private Optional<Location.Entry> uploadAndMove(Path local, Move move) throws IOException {
     long size = Files.size(local);
-    AzureLocation temporary = target.resolve("../" + TemporaryFiles.newName());
+    AzureLocation temporary = target.resolve("../" + TemporaryFiles.newName(target.name()));
     try {
       upload(local, temporary);
       condition.check();

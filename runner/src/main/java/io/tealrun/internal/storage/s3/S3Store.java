@@ -114,7 +114,7 @@ final class S3Store implements Store {
     if (obeysConditions) {
       return;
     }
-    Location probe = folder.resolve(TemporaryFiles.newName());
+    Location probe = folder.resolve(TemporaryFiles.newName("probe"));
     probe.create(out -> out.write(0));
     try {
       probe.create(out -> out.write(1));
