@@ -230,19 +230,20 @@ class ExportTest {
 
   @Test
   void takingOverTheLockOfASingleFileSparesItsNeighboursInProgress() throws IOException {
-    lake.run(export("a.csv", "SELECT 1 AS x")).orThrow();
-    Path stalled = Files.writeString(out(TemporaryFiles.newName("a.csv")), "on its way");
-    Path lock = Files.writeString(out(".tealrun/a.csv.0.lock"), "stalled");
-
+    lake.run(export("an.csv", "SELECT 1 AS x")).orThrow();
+    Path stalled = Files.writeString(out(TemporaryFiles.newName("an.csv")), "on its way");
+    Path lock = Files.writeString(out(".tealrun/an.csv.0.lock"), "stalled");
     Files.setLastModifiedTime(lock, FileTime.fromMillis(0));
-    Path neighbour = Files.writeString(out(TemporaryFiles.newName("b.csv")), "on its way");
+    // This name has the same hash code.
+    Path neighbour = Files.writeString(out(TemporaryFiles.newName("c0.csv")), "on its way");
+    // A neighbour that cannot be examined must not matter.
     Files.createSymbolicLink(out("loop"), Path.of("loop"));
 
-    lake.run(export("a.csv", "SELECT 2 AS x")).orThrow();
+    lake.run(export("an.csv", "SELECT 2 AS x")).orThrow();
 
     assertThat(stalled).doesNotExist();
     assertThat(neighbour).exists();
-    assertThat(out("a.csv")).hasContent("x\n2");
+    assertThat(out("an.csv")).hasContent("x\n2");
   }
 
   private static ExportTask export(String name, String query) {

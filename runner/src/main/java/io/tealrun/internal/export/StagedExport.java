@@ -71,20 +71,20 @@ record StagedExport(ExportDestination destination, Path staging, boolean isDryRu
   private void deleteTemporaryFiles() throws IOException {
     TemporaryFiles.deleteFor(destination.ownFolder(), destination.manifest().name());
     if (destination.isFolder()) {
-      deleteTemporaryFiles(destination.location());
+      deleteTemporaryFilesUnder(destination.location());
     } else {
       TemporaryFiles.deleteFor(destination.parent(), destination.name());
     }
   }
 
-  private static void deleteTemporaryFiles(Location folder) throws IOException {
+  private static void deleteTemporaryFilesUnder(Location folder) throws IOException {
     for (Location.Entry entry : folder.list()) {
       if (TemporaryFiles.isTemporary(entry.location().name())) {
         entry.location().delete();
       } else if (entry.isFolder()
           && entry.location().name().contains("=")
           && !entry.location().isLink()) {
-        deleteTemporaryFiles(entry.location());
+        deleteTemporaryFilesUnder(entry.location());
       }
     }
   }

@@ -1,11 +1,11 @@
 package io.tealrun.internal.storage;
 
+import io.tealrun.internal.util.Digest;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOConsumer;
@@ -17,14 +17,17 @@ public final class TemporaryFiles {
 
   private TemporaryFiles() {}
 
-  /** A name for a file beside its target, which Delta's readers take for hidden. */
+  /**
+   * A name for a file beside its target, which Delta's readers take for hidden. It is shaped like a
+   * UUID, whose first group tells the target.
+   */
   public static String newName(String target) {
     String prefix = prefixFor(target);
     return prefix + ("." + UUID.randomUUID()).substring(prefix.length()) + ".tmp";
   }
 
   private static String prefixFor(String target) {
-    return "." + HexFormat.of().toHexDigits(target.hashCode());
+    return "." + Digest.of(target).substring(0, 8);
   }
 
   /** Deletes those that are on their way to one name in a folder, so that they never get there. */
