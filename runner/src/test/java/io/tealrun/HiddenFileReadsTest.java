@@ -39,6 +39,8 @@ class HiddenFileReadsTest {
     for (String query :
         List.of(
             "FROM " + files,
+            "FROM " + string(folder + "/_tealrun_state/*.parquet"),
+            "FROM " + string(folder + "/_tealrun_state/../*.parquet"),
             "SET VARIABLE p = " + files + "; FROM read_parquet(getvariable('p'))")) {
       assertThatThrownBy(() -> afterAnAppend(query).orThrow())
           .hasMessageContaining("dbo.t has writes that this run has not published");

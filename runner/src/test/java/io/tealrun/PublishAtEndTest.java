@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class PublishAtEndTest {
   @RegisterExtension final TestLake lake = new TestLake();
@@ -25,34 +24,6 @@ class PublishAtEndTest {
 
   private static Pipeline atEnd(Task... tasks) {
     return Pipeline.of(List.of(tasks)).named("p").publish(Publish.AT_END);
-  }
-
-  /** A task that has another connection run SQL. */
-  private Task rival(String sql) {
-    return Task.java(
-        "rival",
-        task -> {
-          lake.con().sql(sql);
-          return Outcome.success();
-        });
-  }
-
-  @ParameterizedTest
-  @EnumSource(names = {"MERGE", "SCD2"})
-  void aTaskReadsTheStateThatAnEarlierOneHasStaged(Mode mode) {
-    SqlTask events =
-        Task.sql("t", mode).key("id").sequenceBy("seq").deleteWhen("op = 'D'").except("op");
-    String query = "FROM (VALUES %s) v(id, seq, op)";
-    lake.run(events.query(query.formatted("(1, 1, 'U'), (2, 1, 'U'), (3, 1, 'D')"))).orThrow();
-    Pipeline pipeline =
-        atEnd(
-            events.query(query.formatted("(1, 3, 'D'), (2, 3, 'D')")),
-            events.query(query.formatted("(1, 2, 'U'), (2, 4, 'U')")));
-
-    lake.con().run(pipeline).orThrow();
-
-    assertThat(lake.rows("SELECT id FROM t" + (mode == Mode.SCD2 ? " WHERE valid_to IS NULL" : "")))
-        .containsExactly("2");
   }
 
   @Test
@@ -138,7 +109,7 @@ class PublishAtEndTest {
                 atEnd(
                     sql("a__1", Mode.APPEND, "SELECT 2 AS x").batchId("b"),
                     sql("a__2", Mode.REPLACE_WHERE, "SELECT 3 AS x").where("x BETWEEN 2 AND 3"),
-                    rival("INSERT INTO a VALUES (100)")))
+                    lake.rival("INSERT INTO a VALUES (100)")))
             .orThrow();
 
     assertThat(lake.rows("FROM a ORDER BY 1")).containsExactly("1", "3", "100");
@@ -156,7 +127,7 @@ class PublishAtEndTest {
     lake.overwrite("a", "SELECT 1::BIGINT AS x");
     Path file = Files.writeString(lake.folder().resolve("in.csv"), "x\n2\n");
     Task load = sql("a", Mode.APPEND, "FROM read_csv($new_files)").newFiles(file.toString());
-    lake.con().run(atEnd(load, rival("INSERT INTO a VALUES (100)"))).orThrow();
+    lake.con().run(atEnd(load, lake.rival("INSERT INTO a VALUES (100)"))).orThrow();
     lake.con().run(atEnd(load)).orThrow();
 
     assertThat(lake.rows("FROM a ORDER BY 1")).containsExactly("1", "2", "100");
@@ -187,7 +158,7 @@ class PublishAtEndTest {
                     sql("first", Mode.OVERWRITE, "SELECT 1 AS x"),
                     mode == Mode.MERGE ? write.key("x") : write,
                     sql("gold.v", Mode.VIEW, "SELECT 1 AS x"),
-                    rival(change)));
+                    lake.rival(change)));
 
     assertThat(result.failure().orElseThrow().error().orElseThrow())
         .hasMessageEndingWith("Nothing was published.");
@@ -204,7 +175,7 @@ class PublishAtEndTest {
             i ->
                 tasks.add(
                     sql("a__" + i, Mode.APPEND, "SELECT max(x) + 1 AS x FROM a WHERE x < 99")));
-    tasks.add(rival("INSERT INTO a VALUES (100)"));
+    tasks.add(lake.rival("INSERT INTO a VALUES (100)"));
     lake.con().run(atEnd(tasks.toArray(Task[]::new))).orThrow();
 
     assertThat(

@@ -70,6 +70,16 @@ public final class TestLake implements BeforeEachCallback, AfterEachCallback {
     return con().run(List.of(tasks));
   }
 
+  /** A task that has another connection run SQL. */
+  public Task rival(String sql) {
+    return Task.java(
+        "rival",
+        task -> {
+          con().sql(sql);
+          return Outcome.success();
+        });
+  }
+
   public WriteResult overwrite(String table, String sql) {
     return con().sql(sql).write().mode(Mode.OVERWRITE).saveAsTable(table);
   }

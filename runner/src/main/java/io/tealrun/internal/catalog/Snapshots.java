@@ -4,7 +4,6 @@ import io.tealrun.QueryException;
 import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.StateFile;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
@@ -41,6 +40,7 @@ public final class Snapshots {
 
   private final Set<TableName> folders = new HashSet<>();
   private final Set<TableName> readByPath = new HashSet<>();
+  private final Set<String> statePaths = new HashSet<>();
   private final Map<String, Optional<StoredView>> views = new HashMap<>();
   private boolean readsFiles;
   private final Catalog catalog;
@@ -204,10 +204,15 @@ public final class Snapshots {
     return Set.copyOf(inherited);
   }
 
+  /** Says that a string literal names a file of task state, and so is no read of its table. */
+  public void noteStatePath(String literal) {
+    statePaths.add(literal);
+  }
+
   /** Notes a statement, because a path in it may lead into a table's folder. */
   void notePathsIn(Statement statement, References references) {
     readsFiles |= references.mayReadFiles();
-    noteFolders(TableFolders.mentionedIn(statement.text(), lakehouse));
+    noteFolders(foldersIn(statement.text()));
     lakehouse.draft().ifPresent(draft -> checkPathsArePublished(statement, references, draft));
   }
 
@@ -216,12 +221,10 @@ public final class Snapshots {
     for (FileArgument file : references.positions().files()) {
       Set<TableName> tables =
           file.literalsIn(statement).isPresent()
-              ? TableFolders.mentionedIn(
-                  statement.text().substring(file.start(), file.end()), lakehouse)
+              ? foldersIn(statement.text().substring(file.start(), file.end()))
               : folders;
       for (TableName table : tables) {
         if (file.use() != FileArgument.Use.COPY_TO
-            && !isTaskState(file, statement)
             && draft.branchOf(table(table)).isPresent()
             && snapshot(table).filter(draft::holds).isPresent()) {
           throw new QueryException(
@@ -234,13 +237,11 @@ public final class Snapshots {
     }
   }
 
-  /**
-   * These files are named one by one, and are the same whether or not their commit is published.
-   */
-  private static boolean isTaskState(FileArgument file, Statement statement) {
-    return file.literalsIn(statement)
-        .filter(paths -> paths.stream().allMatch(path -> path.text().contains(StateFile.FOLDER)))
-        .isPresent();
+  private Set<TableName> foldersIn(String sql) {
+    for (String literal : statePaths) {
+      sql = sql.replace(literal, "");
+    }
+    return TableFolders.mentionedIn(sql, lakehouse);
   }
 
   /** A path that is only being kept, as in a variable, is no read until files are read. */

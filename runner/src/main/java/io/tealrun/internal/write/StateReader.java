@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 
 /**
  * Lets DuckDB read the files of a table's task state. The log names the newest file of a state, and
@@ -74,7 +73,7 @@ public final class StateReader {
               .duckdb()
               .strings(
                   "SELECT decode(value) FROM parquet_kv_metadata(%s) WHERE decode(key) = %s"
-                      .formatted(paths(List.of(file)), string(FOOTER_KEY)));
+                      .formatted(literals(List.of(file)).get(0), string(FOOTER_KEY)));
     } catch (DuckException notParquet) {
       throw unusable(file, "is damaged (" + notParquet.getMessage() + ")");
     }
@@ -84,17 +83,19 @@ public final class StateReader {
     return Json.parse(found.get(0));
   }
 
-  /** A table function that gives the files' rows. */
+  /** A table function that gives the files' rows. The session takes it for no read of the table. */
   String scan(List<StateFile> files) {
-    return "read_parquet(" + paths(files) + ", hive_partitioning = false)";
+    List<String> paths = literals(files);
+    paths.forEach(session.snapshots()::noteStatePath);
+    return "read_parquet([" + String.join(", ", paths) + "], hive_partitioning = false)";
   }
 
-  private String paths(List<StateFile> files) {
+  private List<String> literals(List<StateFile> files) {
     fetch(files.stream().filter(file -> !local.containsKey(file)).toList());
     return files.stream()
         .map(file -> new LocalLocation(requireNonNull(local.get(file))).url())
         .map(path -> string(RelativePaths.escape(path)))
-        .collect(Collectors.joining(", ", "[", "]"));
+        .toList();
   }
 
   private void fetch(List<StateFile> files) {
