@@ -187,7 +187,8 @@ public final class Branch {
         throw conflict();
       }
       List<DataFile> rivals =
-          ConcurrentChanges.between(base.orElseThrow(), latest.orElseThrow(), version -> true);
+          ConcurrentChanges.between(base.orElseThrow(), latest.orElseThrow(), version -> true)
+              .orElseThrow(this::conflict);
       DeltaTable rehearsal = after(latest);
       List<Pending> moved =
           pending.stream().map(commit -> moved(commit, rehearsal, rivals)).toList();

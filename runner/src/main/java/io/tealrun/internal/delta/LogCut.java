@@ -34,6 +34,20 @@ public final class LogCut {
     return commit.parameter(ERASED_AT).filter(time -> Long.parseLong(time) >= millis).isPresent();
   }
 
+  /**
+   * Whether an erasure has begun since a snapshot, and so may have deleted its files. It explains
+   * another failure, and so never fails itself.
+   */
+  public static boolean isKnownToFollow(TableSnapshot snapshot) {
+    try {
+      return snapshot.table().latest().stream()
+          .flatMap(latest -> History.after(snapshot.version(), latest).stream())
+          .anyMatch(commit -> commit.parameter(ERASED_AT).isPresent());
+    } catch (TealrunException unknown) {
+      return false;
+    }
+  }
+
   /** Cuts the log, and gives the files that it deleted. The table is valid after each step. */
   public static List<Entry> at(TableSnapshot first) throws IOException {
     DeltaTable table = first.table();

@@ -16,6 +16,7 @@ import io.tealrun.internal.scan.ScanFilter;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -105,7 +106,11 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
         || commit.is(Operation.UNDROP_TABLE);
   }
 
-  private boolean matches(ScanFilter filter, TableSnapshot snapshot, List<DataFile> files) {
-    return !filter.select(session.duckdb(), snapshot.definition(), files).isEmpty();
+  /** Changes that are not known may match. */
+  private boolean matches(
+      ScanFilter filter, TableSnapshot snapshot, Optional<List<DataFile>> changed) {
+    return changed
+        .map(files -> !filter.select(session.duckdb(), snapshot.definition(), files).isEmpty())
+        .orElse(true);
   }
 }

@@ -35,7 +35,9 @@ record StagedWrite(
 
   /** Runs the checks, and gives what the author is to hear if the write succeeds. */
   List<String> check() {
-    checkNotEmptiedByQuarantine();
+    if (isEmptiedByQuarantine(transaction.base())) {
+      throw quarantine.leavesNoRows();
+    }
     RowChecks checks = write.request.checks().judging();
     if (checks.checks().isEmpty()) {
       return quarantine.notice().stream().toList();
@@ -58,12 +60,8 @@ record StagedWrite(
   }
 
   /** That every row is bad tells of a broken source or check, and not of an empty table. */
-  private void checkNotEmptiedByQuarantine() {
-    if (quarantine.rows() > 0
-        && staged.queryRows() == 0
-        && !removedFrom(transaction.base()).isEmpty()) {
-      throw quarantine.leavesNoRows();
-    }
+  private boolean isEmptiedByQuarantine(Optional<TableSnapshot> parent) {
+    return quarantine.rows() > 0 && staged.queryRows() == 0 && !removedFrom(parent).isEmpty();
   }
 
   private List<DataFile> removedFrom(Optional<TableSnapshot> parent) {
@@ -106,8 +104,18 @@ record StagedWrite(
             && !load.apply(parent).equals(transaction.base().flatMap(load)));
   }
 
+  /**
+   * Whether it would remove a rival's rows, though it was only judged free to remove the base's.
+   */
+  private boolean endangersRowsOf(TableSnapshot parent) {
+    boolean isRefresh = transaction.startsAnew() && !write.replacesTable();
+    return isEmptiedByQuarantine(Optional.of(parent))
+        || (isRefresh && !transaction.base().orElseThrow().holds(parent.files()));
+  }
+
   Change changeAfter(Optional<TableSnapshot> parent) {
-    if (!parent.equals(transaction.base()) && parent.filter(this::isOvertakenIn).isPresent()) {
+    if (!parent.equals(transaction.base())
+        && parent.filter(later -> isOvertakenIn(later) || endangersRowsOf(later)).isPresent()) {
       throw new ConflictException(transaction.table().name());
     }
 

@@ -100,7 +100,7 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  /** Files go missing under a write whose table is dropped or renamed, which is a conflict. */
+  /** Files go missing under a write whose table is dropped, renamed or erased: a conflict. */
   private <R> TableOperation.Prepared<R> prepare(TableOperation<R> operation) {
     try {
       TableOperation.Prepared<R> prepared = changes.addTo(operation.prepare(this));
@@ -110,7 +110,9 @@ public final class Transaction implements AutoCloseable {
       return prepared;
     } catch (TealrunException e) {
       if (!(e instanceof CancelledException)
-          && base.filter(FolderIdentity::isKnownToBeGone).isPresent()) {
+          && base.filter(
+                  read -> FolderIdentity.isKnownToBeGone(read) || LogCut.isKnownToFollow(read))
+              .isPresent()) {
         throw new ConflictException(table.name());
       }
       throw changes.explain(e);

@@ -1,0 +1,146 @@
+package io.tealrun;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.io.function.IORunnable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What a write has concluded from its table is judged again if a rival commits first. */
+class OvertakenWriteTest {
+  private static final String ERASE = "VACUUM t ERASE HISTORY";
+
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  @Test
+  void aRefreshedMergeKeepsARivalsRows() {
+    refreshOvertaken(copy(Mode.MERGE).key("id")).orThrow();
+
+    assertThat(ids()).containsExactly("1", "900");
+  }
+
+  @Test
+  void aRefreshedAppendIsRefusedForARivalsRows() {
+    assertThatThrownBy(refreshOvertaken(copy(Mode.APPEND))::orThrow)
+        .hasMessageContaining("is another writer's");
+    assertThat(ids()).containsExactly("1", "900");
+  }
+
+  @Test
+  void anOverwriteThatQuarantinesEveryRowIsRefusedForARivalsRows() {
+    lake.con().sql("CREATE TABLE t (id INT)");
+    Task allBad =
+        QuarantineTest.task(
+            Mode.OVERWRITE, "SELECT nullif(overtaken(1), 1) AS id", Check.notNull("id"));
+
+    assertThatThrownBy(overtakenBy("INSERT INTO t VALUES (900)").run(List.of(allBad))::orThrow)
+        .hasMessageContaining("Every row of the query would be quarantined");
+    assertThat(ids()).containsExactly("900");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"MERGE", "SCD2"})
+  void aWriteWhoseStateIsErasedRunsAgain(Mode mode) throws IOException {
+    lake.run(events(mode, "(1, 1, 'U'), (3, 5, 'D')")).orThrow();
+    Path commit = lake.commitFile("t", 0);
+    Path kept = Files.createLink(lake.tableFolder("t").resolveSibling("kept"), commit);
+    // An erasure deletes the state before it cuts the log.
+    IORunnable erasureUnderWay =
+        () -> {
+          lake.con().sql(ERASE);
+          Files.move(kept, commit);
+          Files.writeString(lake.commitFile("t", 1), "{\"commitInfo\":{}}\n", CREATE_NEW);
+        };
+
+    overtakenBy(erasureUnderWay.asRunnable())
+        .run(List.of(events(mode, "(overtaken(2), 1, 'U'), (3, 6, 'U')")))
+        .orThrow();
+
+    assertThat(ids()).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void aWriteWhoseLogIsCutRunsAgain() {
+    lake.overwrite("t", "SELECT 1 AS id");
+
+    overtakenBy("INSERT INTO t VALUES (900); " + ERASE)
+        .run(List.of(Task.sql("t", Mode.MERGE).key("id").query("SELECT overtaken(2) AS id")))
+        .orThrow();
+
+    assertThat(ids()).containsExactly("1", "2", "900");
+  }
+
+  @Test
+  void aStagedWriteWhoseLogIsCutIsAConflict() {
+    lake.overwrite("t", "SELECT 1 AS id");
+    List<Task> tasks =
+        List.of(
+            Task.sql("t", Mode.MERGE).key("id").query("SELECT 2 AS id"),
+            Task.java(
+                "rival",
+                task -> {
+                  lake.con().sql("INSERT INTO t VALUES (900)");
+                  assertThatThrownBy(() -> lake.con().sql(ERASE))
+                      .hasMessageContaining("is erased, but a write that is running");
+                  return Outcome.success();
+                }));
+
+    assertThatThrownBy(lake.con().run(Pipeline.of(tasks).publish(Publish.AT_END))::orThrow)
+        .isInstanceOf(ConcurrentWriteException.class);
+    assertThat(ids()).containsExactly("1", "900");
+  }
+
+  private static SqlTask copy(Mode mode) {
+    return Task.sql("t", mode).query("SELECT overtaken(id) AS id FROM changes('s')");
+  }
+
+  private static SqlTask events(Mode mode, String rows) {
+    return Task.sql("t", mode)
+        .key("id")
+        .sequenceBy("seq")
+        .deleteWhen("op = 'D'")
+        .query("FROM (VALUES " + rows + ") v(id, seq, op)");
+  }
+
+  private RunResult refreshOvertaken(SqlTask task) {
+    lake.overwrite("s", "SELECT 1 AS id");
+    lake.run(task.query("SELECT id FROM changes('s')")).orThrow();
+    return overtakenBy("INSERT INTO t VALUES (900)")
+        .run(Pipeline.of(List.of(task)), RunOptions.DEFAULTS.fullRefresh());
+  }
+
+  private Tealrun overtakenBy(String sql) {
+    return overtakenBy(() -> lake.con().sql(sql));
+  }
+
+  /** A connection whose function {@code overtaken} runs a rival at its first call. */
+  private Tealrun overtakenBy(Runnable rival) {
+    var called = new AtomicBoolean();
+    Tealrun con = lake.connect(builder -> builder);
+    con.function(
+        "overtaken",
+        Integer.class,
+        Integer.class,
+        value -> {
+          if (!called.getAndSet(true)) {
+            CompletableFuture.runAsync(rival).join();
+          }
+          return value;
+        });
+    return con;
+  }
+
+  private List<String> ids() {
+    return lake.rows("SELECT id FROM t ORDER BY id");
+  }
+}
