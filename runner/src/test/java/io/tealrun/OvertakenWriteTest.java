@@ -19,19 +19,20 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** What a write has concluded from its table is judged again if a rival commits first. */
 class OvertakenWriteTest {
   private static final String ERASE = "VACUUM t ERASE HISTORY";
+  private static final String REPLACE = "CREATE OR REPLACE TABLE t AS SELECT overtaken(2) AS id";
 
   @RegisterExtension final TestLake lake = new TestLake();
 
   @Test
   void aRefreshedMergeKeepsARivalsRows() {
-    refreshOvertaken(copy(Mode.MERGE).key("id")).orThrow();
+    loadAndRefreshOvertaken(Task.sql("t", Mode.MERGE).key("id")).orThrow();
 
     assertThat(ids()).containsExactly("1", "900");
   }
 
   @Test
   void aRefreshedAppendIsRefusedForARivalsRows() {
-    assertThatThrownBy(refreshOvertaken(copy(Mode.APPEND))::orThrow)
+    assertThatThrownBy(loadAndRefreshOvertaken(Task.sql("t", Mode.APPEND))::orThrow)
         .hasMessageContaining("is another writer's");
     assertThat(ids()).containsExactly("1", "900");
   }
@@ -46,6 +47,44 @@ class OvertakenWriteTest {
     assertThatThrownBy(overtakenBy("INSERT INTO t VALUES (900)").run(List.of(allBad))::orThrow)
         .hasMessageContaining("Every row of the query would be quarantined");
     assertThat(ids()).containsExactly("900");
+  }
+
+  @Test
+  void anOverwriteOfAnAppendOnlyTableIsRefusedForARivalsRows() {
+    lake.con()
+        .sql(
+            "CREATE TABLE t (id INT); ALTER TABLE t SET TBLPROPERTIES ('delta.appendOnly' = 'true')");
+
+    assertThatThrownBy(() -> overtakenBy("INSERT INTO t VALUES (900)").sql(REPLACE))
+        .hasMessageContaining("It only takes appends");
+    assertThat(ids()).containsExactly("900");
+  }
+
+  @Test
+  void aRefreshTakesOutTheBatchThatARivalLoadedUnderItsFormerName() {
+    lake.overwrite("t", "SELECT 1 AS id");
+    Task former = Task.sql("t__old", Mode.APPEND).query("SELECT 5 AS id").batchId("b");
+    Task renamed =
+        Task.sql("t__new", Mode.APPEND)
+            .query("SELECT overtaken(5) AS id")
+            .batchId("b")
+            .renamedFrom("t__old");
+
+    overtakenBy(() -> lake.run(former).orThrow())
+        .run(Pipeline.of(List.of(renamed)), RunOptions.DEFAULTS.fullRefresh())
+        .orThrow();
+
+    assertThat(ids()).containsExactly("1", "5");
+  }
+
+  @Test
+  void anOverwriteWhoseLogIsCutRunsAgain() {
+    lake.overwrite("t", "SELECT 1 AS id");
+    lake.append("t", "SELECT 1 AS id");
+
+    overtakenBy(ERASE).sql(REPLACE);
+
+    assertThat(ids()).containsExactly("2");
   }
 
   @ParameterizedTest
@@ -100,10 +139,6 @@ class OvertakenWriteTest {
     assertThat(ids()).containsExactly("1", "900");
   }
 
-  private static SqlTask copy(Mode mode) {
-    return Task.sql("t", mode).query("SELECT overtaken(id) AS id FROM changes('s')");
-  }
-
   private static SqlTask events(Mode mode, String rows) {
     return Task.sql("t", mode)
         .key("id")
@@ -112,11 +147,13 @@ class OvertakenWriteTest {
         .query("FROM (VALUES " + rows + ") v(id, seq, op)");
   }
 
-  private RunResult refreshOvertaken(SqlTask task) {
+  private RunResult loadAndRefreshOvertaken(SqlTask task) {
     lake.overwrite("s", "SELECT 1 AS id");
     lake.run(task.query("SELECT id FROM changes('s')")).orThrow();
     return overtakenBy("INSERT INTO t VALUES (900)")
-        .run(Pipeline.of(List.of(task)), RunOptions.DEFAULTS.fullRefresh());
+        .run(
+            Pipeline.of(List.of(task.query("SELECT overtaken(id) AS id FROM changes('s')"))),
+            RunOptions.DEFAULTS.fullRefresh());
   }
 
   private Tealrun overtakenBy(String sql) {

@@ -38,7 +38,7 @@ public final class LogCut {
    * Whether an erasure has begun since a snapshot, and so may have deleted its files. It explains
    * another failure, and so never fails itself.
    */
-  public static boolean isKnownToFollow(TableSnapshot snapshot) {
+  public static boolean isKnownToHaveBegunAfter(TableSnapshot snapshot) {
     try {
       return snapshot.table().latest().stream()
           .flatMap(latest -> History.after(snapshot.version(), latest).stream())

@@ -52,10 +52,14 @@ public final class WriteRules {
     return type.leaves().anyMatch(DeltaType.Primitive.VARIANT::equals);
   }
 
+  public static boolean takesOnlyAppends(TableDefinition definition) {
+    return definition.enables("delta.appendOnly");
+  }
+
   /** Refuses to replace rows of a table that, under that definition, does not allow it. */
   public static void checkRowsReplaceable(TableSnapshot base, TableDefinition definition) {
     String table = base.table().name();
-    if (definition.enables("delta.appendOnly") && !base.files().isEmpty()) {
+    if (takesOnlyAppends(definition) && !base.files().isEmpty()) {
       throw refusal(table, "It only takes appends (delta.appendOnly).");
     }
   }

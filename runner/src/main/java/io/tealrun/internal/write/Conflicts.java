@@ -6,9 +6,10 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.CommitCache;
 import io.tealrun.internal.delta.CommitInfo;
 import io.tealrun.internal.delta.ConcurrentChanges;
-import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
+import io.tealrun.internal.delta.FolderIdentity;
 import io.tealrun.internal.delta.History;
+import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.Operation;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.delta.TimeTravel;
@@ -16,8 +17,8 @@ import io.tealrun.internal.scan.ScanFilter;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /**
  * Judges whether other writers' commits could have changed what a transaction has read of its
@@ -36,13 +37,13 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
   }
 
   /** The rows that its own SQL could have used. */
-  ScanFilter rowsRead(boolean readsAllRows) {
-    if (!session.snapshots().hasRead(name)) {
-      return ScanFilter.NONE;
+  ScanFilter rowsRead(boolean dependsOnAllRows) {
+    if (dependsOnAllRows || session.snapshots().hasReadByPath(name)) {
+      return ScanFilter.ALL;
     }
-    return readsAllRows || session.snapshots().hasReadByPath(name)
-        ? ScanFilter.ALL
-        : session.scanFilter(table).orElse(ScanFilter.ALL);
+    return session.snapshots().hasRead(name)
+        ? session.scanFilter(table).orElse(ScanFilter.ALL)
+        : ScanFilter.NONE;
   }
 
   /** The rows that the values which it uses may rest on. */
@@ -54,8 +55,7 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
 
   /** Whether any commit between two versions has added or removed such rows. */
   boolean changed(ScanFilter rows, TableSnapshot from, TableSnapshot latest) {
-    return !rows.equals(ScanFilter.NONE)
-        && matches(rows, latest, ConcurrentChanges.between(from, latest, version -> true));
+    return !rows.equals(ScanFilter.NONE) && changed(rows, from, latest, version -> true);
   }
 
   /** Throws if a value that it uses was read from rows that are no longer those of a version. */
@@ -89,8 +89,7 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
       return true;
     }
     TableSnapshot then = TimeTravel.toVersion(now, seen);
-    return !now.acceptsFilesOf(then)
-        || matches(used, now, ConcurrentChanges.between(then, now, rivals::contains));
+    return !now.acceptsFilesOf(then) || changed(used, then, now, rivals::contains);
   }
 
   /** Whether the author gave the table its name, and no rival has changed it since. */
@@ -106,11 +105,16 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
         || commit.is(Operation.UNDROP_TABLE);
   }
 
-  /** Changes that are not known may match. */
-  private boolean matches(
-      ScanFilter filter, TableSnapshot snapshot, Optional<List<DataFile>> changed) {
-    return changed
-        .map(files -> !filter.select(session.duckdb(), snapshot.definition(), files).isEmpty())
+  /** Whether the commits that count have changed such rows, or the log no longer tells. */
+  private boolean changed(
+      ScanFilter rows, TableSnapshot from, TableSnapshot latest, LongPredicate counts) {
+    return ConcurrentChanges.between(from, latest, counts)
+        .map(files -> !rows.select(session.duckdb(), latest.definition(), files).isEmpty())
         .orElse(true);
+  }
+
+  /** Whether a snapshot's files may be gone, since its table was dropped, renamed or erased. */
+  static boolean isSweptAway(TableSnapshot base) {
+    return FolderIdentity.isKnownToBeGone(base) || LogCut.isKnownToHaveBegunAfter(base);
   }
 }

@@ -37,6 +37,7 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
     Optional<String> reason = whyRowsStay();
     if (reason.isEmpty()) {
       WriteRules.checkRowsReplaceable(base, base.definition());
+      transaction.dependOnAllRows();
       transaction.startAnew();
       advise("it replaced the table's rows");
     } else if (mode == Mode.MERGE) {

@@ -1,7 +1,6 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.WriteResult;
-import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.CommitNote;
 import io.tealrun.internal.delta.DataFile;
@@ -35,9 +34,7 @@ record StagedWrite(
 
   /** Runs the checks, and gives what the author is to hear if the write succeeds. */
   List<String> check() {
-    if (isEmptiedByQuarantine(transaction.base())) {
-      throw quarantine.leavesNoRows();
-    }
+    checkNotEmptiedByQuarantine();
     RowChecks checks = write.request.checks().judging();
     if (checks.checks().isEmpty()) {
       return quarantine.notice().stream().toList();
@@ -60,8 +57,14 @@ record StagedWrite(
   }
 
   /** That every row is bad tells of a broken source or check, and not of an empty table. */
-  private boolean isEmptiedByQuarantine(Optional<TableSnapshot> parent) {
-    return quarantine.rows() > 0 && staged.queryRows() == 0 && !removedFrom(parent).isEmpty();
+  private void checkNotEmptiedByQuarantine() {
+    if (quarantine.rows() == 0 || staged.queryRows() > 0) {
+      return;
+    } else if (!removedFrom(transaction.base()).isEmpty()) {
+      throw quarantine.leavesNoRows();
+    } else if (replacesRows()) {
+      transaction.dependOnAllRows();
+    }
   }
 
   private List<DataFile> removedFrom(Optional<TableSnapshot> parent) {
@@ -98,24 +101,15 @@ record StagedWrite(
   /** Whether another writer has done the same work since the transaction began. */
   private boolean isOvertakenIn(TableSnapshot parent) {
     Function<TableSnapshot, Optional<OptionalLong>> load =
-        snapshot -> write.request.batch().map(Batches.of(snapshot)::loadedAt);
+        snapshot ->
+            write.request.batch().map(id -> new BatchOwners(write.request, snapshot).loadedAt());
     return write.whyNeedless(parent).isPresent()
         || (write.request.batch().isPresent()
             && !load.apply(parent).equals(transaction.base().flatMap(load)));
   }
 
-  /**
-   * Whether it would remove a rival's rows, though it was only judged free to remove the base's.
-   */
-  private boolean endangersRowsOf(TableSnapshot parent) {
-    boolean isRefresh = transaction.startsAnew() && !write.replacesTable();
-    return isEmptiedByQuarantine(Optional.of(parent))
-        || (isRefresh && !transaction.base().orElseThrow().holds(parent.files()));
-  }
-
   Change changeAfter(Optional<TableSnapshot> parent) {
-    if (!parent.equals(transaction.base())
-        && parent.filter(later -> isOvertakenIn(later) || endangersRowsOf(later)).isPresent()) {
+    if (!parent.equals(transaction.base()) && parent.filter(this::isOvertakenIn).isPresent()) {
       throw new ConflictException(transaction.table().name());
     }
 

@@ -3,6 +3,7 @@ package io.tealrun.internal.write;
 import io.tealrun.CancelledException;
 import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.ConcurrentWriteException;
+import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
@@ -12,7 +13,6 @@ import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.FolderIdentity;
 import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -50,7 +50,7 @@ public final class Transaction implements AutoCloseable {
   private final Conflicts conflicts;
   private final ChangeOffsets changes;
   private final long begun = System.nanoTime();
-  private boolean readsAllRows;
+  private boolean dependsOnAllRows;
   private boolean startsAnew;
   private boolean lostRace;
   private WriteEngine engine = new DuckEngine(this);
@@ -100,7 +100,6 @@ public final class Transaction implements AutoCloseable {
     }
   }
 
-  /** Files go missing under a write whose table is dropped, renamed or erased: a conflict. */
   private <R> TableOperation.Prepared<R> prepare(TableOperation<R> operation) {
     try {
       TableOperation.Prepared<R> prepared = changes.addTo(operation.prepare(this));
@@ -109,13 +108,16 @@ public final class Transaction implements AutoCloseable {
       }
       return prepared;
     } catch (TealrunException e) {
-      if (!(e instanceof CancelledException)
-          && base.filter(
-                  read -> FolderIdentity.isKnownToBeGone(read) || LogCut.isKnownToFollow(read))
-              .isPresent()) {
-        throw new ConflictException(table.name());
-      }
+      checkNotSweptAway(e);
       throw changes.explain(e);
+    }
+  }
+
+  /** A failure is a conflict if the table's files have gone from under the write. */
+  private void checkNotSweptAway(TealrunException failure) {
+    if (!(failure instanceof CancelledException)
+        && base.filter(Conflicts::isSweptAway).isPresent()) {
+      throw new ConflictException(table.name());
     }
   }
 
@@ -216,8 +218,15 @@ public final class Transaction implements AutoCloseable {
 
   /** As {@link #readFiles}, but it depends on every row. */
   List<DataFile> readAllRows() {
-    readsAllRows = true;
+    if (!startsAnew) {
+      dependOnAllRows();
+    }
     return readFiles();
+  }
+
+  /** Has any rival's change of rows conflict, as when it has judged that those now there may go. */
+  void dependOnAllRows() {
+    dependsOnAllRows = true;
   }
 
   /** Whether what it stages may have been made from the table's own rows. */
@@ -251,10 +260,7 @@ public final class Transaction implements AutoCloseable {
   }
 
   private <R> R race(TableOperation.Ready<R> ready) {
-    if (lostRace) {
-      parent = Optional.of(rebase());
-    }
-    Optional<TableSnapshot> committed = tryToCommit(ready);
+    Optional<TableSnapshot> committed = tryToCommit(ready, nextChange(ready));
     if (committed.isPresent()) {
       return ready.resultAt().apply(committed.get());
     }
@@ -263,6 +269,18 @@ public final class Transaction implements AutoCloseable {
         new ConcurrentWriteException(
             "Other writers committed to %s first, %s times in a row. Nothing was committed."
                 .formatted(table.name(), MAX_RACES)));
+  }
+
+  private Change nextChange(TableOperation.Ready<?> ready) {
+    try {
+      if (lostRace) {
+        parent = Optional.of(rebase());
+      }
+      return changeAfter(ready, parent);
+    } catch (StorageException e) {
+      checkNotSweptAway(e);
+      throw e;
+    }
   }
 
   /**
@@ -298,8 +316,7 @@ public final class Transaction implements AutoCloseable {
   }
 
   /** Empty if another writer took the version. */
-  private Optional<TableSnapshot> tryToCommit(TableOperation.Ready<?> ready) {
-    Change change = changeAfter(ready, parent);
+  private Optional<TableSnapshot> tryToCommit(TableOperation.Ready<?> ready, Change change) {
     try {
       Optional<TableSnapshot> committed =
           sessions
@@ -323,7 +340,7 @@ public final class Transaction implements AutoCloseable {
 
   /** The rows of the table that its work rests on. */
   ScanFilter rowsRead() {
-    return conflicts.rowsRead(readsAllRows).or(conflicts.rowsInherited());
+    return conflicts.rowsRead(dependsOnAllRows).or(conflicts.rowsInherited());
   }
 
   void discardFiles() {
@@ -343,7 +360,7 @@ public final class Transaction implements AutoCloseable {
     conflicts.checkInheritedReads(latest);
     if (parent.isEmpty()
         || !latest.acceptsFilesOf(parent.get())
-        || conflicts.changed(conflicts.rowsRead(readsAllRows), parent.get(), latest)) {
+        || conflicts.changed(conflicts.rowsRead(dependsOnAllRows), parent.get(), latest)) {
       throw new ConflictException(table.name());
     }
     return latest;

@@ -199,6 +199,9 @@ final class WriteAttempt {
       if (write.removesRows()) {
         WriteRules.checkRowsReplaceable(base, configured);
       }
+      if (write.replacesTable() && WriteRules.takesOnlyAppends(configured)) {
+        transaction.dependOnAllRows();
+      }
     }
     return target;
   }
