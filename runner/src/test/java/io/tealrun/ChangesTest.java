@@ -263,13 +263,7 @@ class ChangesTest {
 
   @Test
   void aWriterThatOvertakesAStagedRunCounts() {
-    Task rival =
-        Task.java(
-            "rival",
-            task -> {
-              sql("INSERT INTO copied VALUES (99)");
-              return Outcome.success();
-            });
+    Task rival = lake.rival("INSERT INTO copied VALUES (99)");
     sql("CREATE TABLE copied (id INT)");
     lake.con()
         .run(
@@ -412,13 +406,7 @@ class ChangesTest {
   @Test
   void stagedVersionsThatAreFollowedCannotBeMoved() {
     Task load = Task.sql("s", Mode.APPEND).query("SELECT 3 AS id");
-    Task rival =
-        Task.java(
-            "rival",
-            task -> {
-              sql("INSERT INTO s VALUES (4)");
-              return Outcome.success();
-            });
+    Task rival = lake.rival("INSERT INTO s VALUES (4)");
     assertThat(
             error(lake.con().run(Pipeline.of(List.of(load, COPY, rival)).publish(Publish.AT_END))))
         .contains("Nothing was published");

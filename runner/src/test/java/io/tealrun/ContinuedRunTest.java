@@ -52,13 +52,7 @@ class ContinuedRunTest {
   void rowsThatCameDuringAStagedRunAreAChangeForTheNext() {
     lake.append("t", "SELECT 1 AS x");
     Task total = Task.sql("total", Mode.OVERWRITE).query("SELECT sum(x)::INT AS x FROM t");
-    Task rival =
-        Task.java(
-            "rival",
-            task -> {
-              lake.append("t", "SELECT 100 AS x");
-              return Outcome.success();
-            });
+    Task rival = lake.rival(() -> lake.append("t", "SELECT 100 AS x"));
     lake.con().run(atEnd(QUARANTINING, total)).orThrow();
     assertThat(
             lake.con().run(atEnd(QUARANTINING, total), RunOptions.DEFAULTS.changedOnly()).tasks())

@@ -125,13 +125,11 @@ class OvertakenWriteTest {
     List<Task> tasks =
         List.of(
             Task.sql("t", Mode.MERGE).key("id").query("SELECT 2 AS id"),
-            Task.java(
-                "rival",
-                task -> {
+            lake.rival(
+                () -> {
                   lake.con().sql("INSERT INTO t VALUES (900)");
                   assertThatThrownBy(() -> lake.con().sql(ERASE))
                       .hasMessageContaining("is erased, but a write that is running");
-                  return Outcome.success();
                 }));
 
     assertThatThrownBy(lake.con().run(Pipeline.of(tasks).publish(Publish.AT_END))::orThrow)

@@ -186,13 +186,7 @@ class QuarantineOnceTest {
         .isFalse();
     assertThat(bad()).isEmpty();
 
-    Task rival =
-        Task.java(
-            "rival",
-            context -> {
-              lake.append("t", "SELECT 7 AS id, 7 AS v");
-              return Outcome.success();
-            });
+    Task rival = lake.rival(() -> lake.append("t", "SELECT 7 AS id, 7 AS v"));
     lake.con().run(pipeline(task, rival).publish(Publish.AT_END)).orThrow();
     lake.con().run(pipeline(task(Mode.APPEND, ROWS + " LIMIT 0"))).orThrow();
     assertThat(bad()).containsExactly(2);

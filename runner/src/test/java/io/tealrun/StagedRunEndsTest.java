@@ -183,14 +183,7 @@ class StagedRunEndsTest {
         };
     Tealrun other = lake.connect(builder -> builder);
     RunResult result =
-        atEnd(
-            load,
-            Task.java(
-                "rival",
-                task -> {
-                  other.run(Pipeline.of(List.of(load)).named("p")).orThrow();
-                  return Outcome.success();
-                }));
+        atEnd(load, lake.rival(() -> other.run(Pipeline.of(List.of(load)).named("p")).orThrow()));
 
     assertThat(result.publishing()).isEqualTo(Publishing.NOT_PUBLISHED);
     assertThat(lake.rows("FROM t ORDER BY x")).containsExactly("1", "2");

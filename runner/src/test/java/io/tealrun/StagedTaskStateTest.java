@@ -59,13 +59,7 @@ class StagedTaskStateTest {
 
   @Test
   void aRivalsDeleteThatOnlyTheStateShowsIsAConflict() {
-    Task rival =
-        Task.java(
-            "rival",
-            task -> {
-              lake.run(events("(4, 5, 'D')")).orThrow();
-              return Outcome.success();
-            });
+    Task rival = lake.rival(() -> lake.run(events("(4, 5, 'D')")).orThrow());
 
     assertThatThrownBy(() -> runAtEnd(events("(4, 2, 'U')"), rival))
         .isInstanceOf(ConcurrentWriteException.class);

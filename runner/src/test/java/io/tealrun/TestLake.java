@@ -70,12 +70,17 @@ public final class TestLake implements BeforeEachCallback, AfterEachCallback {
     return con().run(List.of(tasks));
   }
 
-  /** A task that has another connection run SQL. */
+  /** A task that runs SQL outside its run, as another writer would. */
   public Task rival(String sql) {
+    return rival(() -> con().sql(sql));
+  }
+
+  /** A task that does another writer's work. */
+  public Task rival(Runnable work) {
     return Task.java(
         "rival",
         task -> {
-          con().sql(sql);
+          work.run();
           return Outcome.success();
         });
   }

@@ -152,13 +152,7 @@ class UndoTest {
 
   @Test
   void aWriteInBetweenCountsUntilTheTableIsRestoredByHand() throws IOException {
-    Task rival =
-        Task.java(
-            "rival",
-            task -> {
-              con.sql("INSERT INTO a VALUES (9)");
-              return Outcome.success();
-            });
+    Task rival = lake.rival(() -> con.sql("INSERT INTO a VALUES (9)"));
     String run =
         run(
             java("INSERT INTO a VALUES (3); INSERT INTO b VALUES (3)"),

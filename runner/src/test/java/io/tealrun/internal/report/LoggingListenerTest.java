@@ -3,7 +3,6 @@ package io.tealrun.internal.report;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tealrun.Mode;
-import io.tealrun.Outcome;
 import io.tealrun.Pipeline;
 import io.tealrun.Publish;
 import io.tealrun.RunListener;
@@ -35,13 +34,7 @@ class LoggingListenerTest {
             staged.add(result);
           }
         };
-    Task rival =
-        Task.java(
-            "rival",
-            task -> {
-              lake.overwrite("t", "SELECT 5 AS n");
-              return Outcome.success();
-            });
+    Task rival = lake.rival(() -> lake.overwrite("t", "SELECT 5 AS n"));
     Task write = Task.sql("t", Mode.OVERWRITE).query("SELECT n + 1 AS n FROM t");
     RunResult run =
         lake.connect(builder -> builder.listener(listener))
