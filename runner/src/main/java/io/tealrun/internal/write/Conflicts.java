@@ -36,7 +36,7 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
     return all;
   }
 
-  /** The rows that its own SQL could have used. */
+  /** The rows that its own SQL could have used, unless it depends on them all. */
   ScanFilter rowsRead(boolean dependsOnAllRows) {
     if (dependsOnAllRows || session.snapshots().hasReadByPath(name)) {
       return ScanFilter.ALL;

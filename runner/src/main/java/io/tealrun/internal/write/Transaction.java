@@ -218,9 +218,7 @@ public final class Transaction implements AutoCloseable {
 
   /** As {@link #readFiles}, but it depends on every row. */
   List<DataFile> readAllRows() {
-    if (!startsAnew) {
-      dependOnAllRows();
-    }
+    dependOnAllRows();
     return readFiles();
   }
 
