@@ -75,6 +75,19 @@ class WideNumbersTest {
         "SELECT i, 0 \"k\", sum(a - b) = 0 AS same FROM t GROUP BY i, k",
         "SELECT k: 0, i, sum(a - b) = 0 AS same FROM t GROUP BY i, k",
         "FROM t SELECT i, 0 k, sum(a - b) = 0 AS same GROUP BY GROUPING SETS ((i, k))",
+        "SELECT i, 0 AS K, sum(a - b) = 0 AS same FROM t GROUP BY i, \"k\"",
+        "SELECT i, 0 AS 'k', sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "SELECT i, 0 AS k, sum(a - b) = 0 AS same FROM t GROUP BY i, 2",
+        "SELECT DISTINCT ON (i) 0 AS k, i, sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "SELECT DISTINCT ON (i) i, 0 AS k, sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "SELECT i, max(i) AS offset, 0 AS k, sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "SELECT i, 0 AS offset, sum(a - b) = 0 AS same FROM t GROUP BY i, \"offset\"",
+        "SELECT i, mode() WITHIN GROUP (ORDER BY i) m, 0 k, sum(a - b) = 0 AS same FROM t GROUP BY i, k",
+        "SELECT * EXCLUDE (b) REPLACE (0 AS a), sum(a - b) = 0 AS same FROM t GROUP BY 1, 2",
+        "SELECT i, range BETWEEN b AND b AS same FROM (SELECT i, a AS range, b FROM t)",
+        "SELECT i, a BETWEEN 0 + preceding AND b AS same FROM (SELECT *, b AS preceding FROM t)",
+        "SELECT i, max(a = b) OVER (ORDER BY i ROWS BETWEEN 0 PRECEDING AND CURRENT ROW) AS same FROM t",
+        "SELECT i, count(*) OVER (ORDER BY i ROWS BETWEEN 0 PRECEDING AND (a <> b)::INT FOLLOWING) = 1 AS same FROM t",
         "SELECT i, sum(a - b) = 0::HUGEINT AS same FROM t GROUP BY i, 0::HUGEINT",
         "SELECT i, sum(a - b) = 0::HUGEINT AS same FROM t GROUP BY (i, 0::HUGEINT)",
         "PIVOT (SELECT i, a, b, 'same' AS k FROM t) ON k USING bool_and(a = b) GROUP BY i",
@@ -103,6 +116,23 @@ class WideNumbersTest {
 
     assertSame(lake.con().sql("FROM out"));
     assertSame(lake.con().sql(script));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT i, 0 AS k, sum(a - b) = 0 AS same FROM t GROUP BY i",
+        "SELECT i, 0 AS k, sum(a - b) = 0 AS same FROM t GROUP BY ALL",
+        "SELECT i, sum(a - b) OVER (ORDER BY a ROWS BETWEEN 0 PRECEDING AND CURRENT ROW) = 0 AS same FROM t",
+        "SELECT i, max(b - a) OVER (ORDER BY a RANGE BETWEEN 0 PRECEDING AND 0 FOLLOWING) = 0 AS same FROM t",
+        "SELECT i, max(b - a) OVER (ORDER BY a GROUPS BETWEEN CURRENT ROW AND CURRENT ROW) = 0 AS same FROM t",
+        "SELECT i, max(b - a) OVER (PARTITION BY a ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) = 0 AS same FROM t"
+      })
+  void constantsAndFramesAreRightWithoutTheWorkaround(String query) {
+    Result result = lake.con().sql("SELECT *, " + WORKAROUND + " AS setting FROM (" + query + ")");
+
+    assertSame(result);
+    assertThat((String) result.maps().get(0).get("setting")).isEqualToIgnoringCase("none");
   }
 
   @Test
@@ -245,7 +275,11 @@ class WideNumbersTest {
         "SELECT count(*) FROM t WHERE a = b AND (i < 5 OR a BETWEEN b AND b + 1)",
         "SELECT i, a > 5, nullif(a, 0), CASE WHEN b IN (1, 2) THEN now() END FROM t",
         "SELECT t.i FROM t LEFT JOIN t u ON t.a = u.b AND u.i > 0 JOIN t w ON w.a <= t.a AND w.i = 1",
-        "SELECT i FROM t GROUP BY i HAVING sum(a) >= sum(b)"
+        "SELECT i FROM t GROUP BY i HAVING sum(a) >= sum(b)",
+        "SELECT i, 'web' AS channel, sum(a) > 0 FROM t GROUP BY i UNION ALL SELECT i, 'shop' channel, true AS paid FROM t",
+        "SELECT sum(a) OVER (ORDER BY i ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) FROM t",
+        "SELECT sum(a) OVER (ORDER BY b RANGE BETWEEN CURRENT ROW AND 2 FOLLOWING) FROM t",
+        "SELECT sum(a) OVER (ORDER BY DATE '2020-01-01' + i RANGE BETWEEN INTERVAL 3 DAYS PRECEDING AND CURRENT ROW) FROM t"
       })
   void whatCannotGoWrongIsNotSlowedDown(String query) {
     lake.con().sql("CREATE VIEW unrelated AS SELECT a = b AS same FROM t");

@@ -1,7 +1,6 @@
 package io.tealrun.internal.sql;
 
 import static io.tealrun.internal.sql.Constants.isConstant;
-import static io.tealrun.internal.sql.Constants.mayGroupByConstant;
 import static io.tealrun.internal.sql.TokenTree.at;
 import static io.tealrun.internal.sql.TokenTree.clauseEnd;
 import static io.tealrun.internal.sql.TokenTree.find;
@@ -57,6 +56,8 @@ public final class ComparisonProof {
   private static final Set<String> FILTERS = words("where having qualify");
   private static final Set<String> OTHER_JOINS =
       words("left right full outer semi anti asof cross natural positional");
+
+  private static final Set<String> DIRECTIONS = words("preceding following");
 
   private static final Set<String> OPERAND_ENDS = words("and or is as when then else asc desc");
 
@@ -164,7 +165,7 @@ public final class ComparisonProof {
 
   /** Clears clauses and values, in which a comparison makes booleans unless it is in a filter. */
   private static boolean clearsAll(List<TokenTree> nodes) {
-    if (mayGroupByConstant(nodes)) {
+    if (ConstantKeys.mayBeIn(nodes)) {
       return false;
     }
     boolean joined = false;
@@ -233,7 +234,8 @@ public final class ComparisonProof {
       return clearsAll(node.children());
     } else if (node.is("between")) {
       int and = find(nodes, i, word -> word.is("and"));
-      return hasConstantAfter(nodes, i) && hasConstantAfter(nodes, and);
+      return isFrameBound(nodes.subList(i + 1, and))
+          || (hasConstantAfter(nodes, i) && hasConstantAfter(nodes, and));
     } else if (node.isAny(COMPARISONS)) {
       return hasConstantAfter(nodes, i);
     } else if (node.is("in")) {
@@ -248,6 +250,19 @@ public final class ComparisonProof {
           || namesRelation(nodes, i);
     }
     return !node.isAny(UNKNOWN_SYNTAX);
+  }
+
+  /** Whether this can only start a window's frame, whose BETWEEN compares nothing. */
+  private static boolean isFrameBound(List<TokenTree> bound) {
+    int last = bound.size() - 1;
+    if (last == 1 && bound.get(0).is("current")) {
+      return bound.get(1).is("row");
+    }
+    // After an operator, PRECEDING would be a column.
+    return last > 0
+        && bound.get(last).isAny(DIRECTIONS)
+        && bound.get(last - 1).type() != TokenTree.Type.SYMBOL
+        && ((last == 1 && bound.get(0).is("unbounded")) || isConstant(bound.subList(0, last)));
   }
 
   private static boolean clearsCase(List<TokenTree> nodes) {
