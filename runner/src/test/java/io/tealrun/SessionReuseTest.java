@@ -130,6 +130,24 @@ class SessionReuseTest {
   }
 
   @Test
+  void droppingOneLeftOverViewLeavesNoOtherStale() {
+    lake.overwrite("store", "SELECT 1 AS n");
+    lake.overwrite("item", "SELECT 2 AS n");
+    lake.overwrite("sale", "SELECT 3 AS n");
+    assertThat(lake.rows("SELECT store.n + item.n FROM store, item")).containsExactly("3");
+    Tealrun other = lake.connect(builder -> builder);
+    other.sql("UPDATE store SET n = 10");
+    other.sql("DROP TABLE item");
+
+    assertThat(lake.rows("SELECT n AS store FROM sale")).containsExactly("3");
+
+    assertThatThrownBy(() -> lake.rows("FROM sale, query_table('it' || 'em')"))
+        .isInstanceOf(QueryException.class)
+        .hasMessageNotContaining("parquet");
+    assertThat(lake.rows("FROM store")).containsExactly("10");
+  }
+
+  @Test
   void aPragmaListsNoDroppedTable() {
     lake.overwrite("old", "SELECT 1 AS n");
     assertThat(lake.rows("FROM old")).containsExactly("1");

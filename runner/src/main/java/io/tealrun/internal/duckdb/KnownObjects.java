@@ -15,8 +15,7 @@ import java.util.regex.Pattern;
 /**
  * What sessions have made in one {@link DuckConnection}'s catalog, and when each object must go.
  * Schemas and views are left over for a later session that would define them in the same way. A
- * left-over view may show an old version of its table, so all are dropped before SQL could reach
- * one.
+ * left-over view may show an old version of its table, so it is dropped before SQL could reach it.
  */
 final class KnownObjects {
   private static final int MAX_LEFT_OVER = 100;
@@ -70,21 +69,25 @@ final class KnownObjects {
     spared = isSpelledOut;
   }
 
-  /** Drops what is left over, unless this SQL cannot reach it. */
+  /** Drops what is left over and within this SQL's reach. */
   void readyFor(String sql, Executor connection) throws SQLException {
-    if (leftOver.isEmpty() || (spared && leftOver.size() <= MAX_LEFT_OVER && !namesLeftOver(sql))) {
-      return;
-    }
-    for (Name object : leftOver.keySet()) {
+    for (Name object : leftOverToDrop(sql)) {
+      leftOver.remove(object);
       connection.execute(object.drop());
     }
-    leftOver.clear();
   }
 
-  private boolean namesLeftOver(String sql) {
+  private List<Name> leftOverToDrop(String sql) {
+    List<Name> all = List.copyOf(leftOver.keySet());
+    if (all.isEmpty() || !spared || all.size() > MAX_LEFT_OVER) {
+      return all;
+    }
     Set<String> words = new HashSet<>(wordsOf(sql));
     words.add("");
-    return leftOver.keySet().stream().anyMatch(object -> words.containsAll(wordsOf(object.name())));
+    List<Name> named =
+        all.stream().filter(object -> words.containsAll(wordsOf(object.name()))).toList();
+    // A schema takes its views with it.
+    return named.stream().allMatch(object -> object.type().equals("VIEW")) ? named : all;
   }
 
   private static List<String> wordsOf(String text) {
