@@ -7,6 +7,7 @@ import io.tealrun.internal.sql.ParsedStatement.CreateMacro;
 import io.tealrun.internal.sql.ParsedStatement.CreateObject;
 import io.tealrun.internal.sql.ParsedStatement.CreateView;
 import io.tealrun.internal.sql.Statement;
+import io.tealrun.internal.util.BoundedCache;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,10 +36,15 @@ final class ComparisonFault {
       SELECT a = b, x = y, a <> b, x <> y, a > b, x > y, a >= b, x >= y
       FROM (SELECT range % 3 AS x, range % 5 AS y, x::HUGEINT AS a, y::HUGEINT AS b FROM range(128))""";
 
+  private static final int MAX_KEPT_LENGTH = 8192;
+
   /** A process loads one native library, so one probe answers for all its databases. */
   private static @Nullable Boolean inLibrary;
 
   private final boolean present;
+
+  /** Whether the proof has cleared SQL that ran lately. Each text weighs its length. */
+  private final BoundedCache<String, Boolean> verdicts = new BoundedCache<>(32 * MAX_KEPT_LENGTH);
 
   /** Whether SQL that any session can reach by a name may meet the fault. */
   private volatile boolean inSharedObject;
@@ -70,6 +76,17 @@ final class ComparisonFault {
     }
   }
 
+  private boolean isCleared(String sql) {
+    Boolean cleared = verdicts.get(sql).orElse(null);
+    if (cleared == null) {
+      cleared = ComparisonProof.clears(sql);
+      if (sql.length() <= MAX_KEPT_LENGTH) {
+        verdicts.put(sql, cleared, 1 + sql.length());
+      }
+    }
+    return cleared;
+  }
+
   Workaround workaroundFor(Connection session) {
     return new Workaround(session);
   }
@@ -96,7 +113,7 @@ final class ComparisonFault {
       if (!present) {
         return;
       }
-      boolean cleared = ComparisonProof.clears(sql);
+      boolean cleared = isCleared(sql);
       if (!cleared) {
         noteDefinitions(sql);
       }
