@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a write has concluded from its table is judged again if a rival commits first. */
 class OvertakenWriteTest {
@@ -75,6 +76,46 @@ class OvertakenWriteTest {
         .orThrow();
 
     assertThat(ids()).containsExactly("1", "5");
+  }
+
+  @Test
+  void aRefreshThatRunsAgainTellsOnlyWhatItDidThen() {
+    RunResult result = loadAndRefreshOvertaken(Task.sql("t", Mode.MERGE).key("id"));
+
+    assertThat(result.tasks().get(0).reason().orElseThrow())
+        .contains("it merged all rows again")
+        .doesNotContain("it replaced");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOverwriteFromANumberedVersionFreesARivalsLoad(Load load) throws IOException {
+    overwriteOvertakenAndLoadAgain("t AT (VERSION => 1)", load);
+
+    assertThat(ids()).containsExactly("1", "900");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOverwriteThatFiltersOutARivalsLoadKeepsItLoaded(Load load) throws IOException {
+    overwriteOvertakenAndLoadAgain("t", load);
+
+    assertThat(ids()).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DELETE FROM t WHERE id = 5", "TRUNCATE t"})
+  void aStagedWriteThatChangesNothingStillDependsOnWhatItRead(String clear) {
+    assertThatThrownBy(stageAndPublishAfter(clear, "INSERT INTO t VALUES (5)")::orThrow)
+        .isInstanceOf(ConcurrentWriteException.class);
+    assertThat(ids()).containsExactly("5");
+  }
+
+  @Test
+  void aStagedWriteThatChangesNothingLetsARivalAddOtherRows() {
+    stageAndPublishAfter("DELETE FROM t WHERE id = 5", "INSERT INTO t VALUES (900)").orThrow();
+
+    assertThat(ids()).containsExactly("5", "900");
   }
 
   @Test
@@ -143,6 +184,50 @@ class OvertakenWriteTest {
         .sequenceBy("seq")
         .deleteWhen("op = 'D'")
         .query("FROM (VALUES " + rows + ") v(id, seq, op)");
+  }
+
+  /** The ways to load a row once only. */
+  enum Load {
+    BATCH,
+    NEW_FILES,
+    CHANGES
+  }
+
+  private void overwriteOvertakenAndLoadAgain(String source, Load load) throws IOException {
+    lake.append("t", "SELECT unnest([1, 2]) AS id");
+    lake.append("t", "SELECT 3 AS id");
+    lake.overwrite("s", "SELECT 900 AS id");
+    Path file = Files.writeString(lake.folder().resolve("a.csv"), "id\n900\n");
+    SqlTask append = Task.sql("t", Mode.APPEND);
+    Task rival =
+        switch (load) {
+          case BATCH -> append.query("SELECT 900 AS id").batchId("b");
+          case NEW_FILES ->
+              append
+                  .newFiles(file.getParent() + "/*.csv")
+                  .query("SELECT id::INT AS id FROM read_csv($new_files)");
+          case CHANGES -> append.query("SELECT id FROM changes('s')");
+        };
+
+    overtakenBy(() -> lake.run(rival).orThrow())
+        .sql(
+            "CREATE OR REPLACE TABLE t AS SELECT overtaken(id) AS id FROM %s WHERE id < 2"
+                .formatted(source));
+    lake.run(rival).orThrow();
+  }
+
+  /** A staged run clears an empty table and inserts 5, and a rival commits before it publishes. */
+  private RunResult stageAndPublishAfter(String clear, String rival) {
+    lake.con().sql("CREATE TABLE t (id INT)");
+    Task reload =
+        Task.java(
+            "reload",
+            context -> {
+              context.sql(clear);
+              context.sql("INSERT INTO t VALUES (5)");
+              return Outcome.success();
+            });
+    return lake.con().run(Pipeline.of(List.of(reload, lake.rival(rival))).publish(Publish.AT_END));
   }
 
   private RunResult loadAndRefreshOvertaken(SqlTask task) {

@@ -198,6 +198,7 @@ record NameRewriter(
   }
 
   private TableSnapshot travel(TableSnapshot latest, AsOf asOf) {
+    snapshots.noteTimeTravel(latest.table());
     String value = "(" + asOf.expression() + ")";
     return switch (asOf.unit()) {
       case VERSION ->

@@ -32,6 +32,7 @@ public final class Snapshots {
   private final Lakehouse lakehouse;
   private final Map<String, Optional<TableSnapshot>> snapshots = new HashMap<>();
   private final Map<String, TableSnapshot> newestShown = new HashMap<>();
+  private final Set<String> travelled = new HashSet<>();
   private final Map<String, Long> pinned = new HashMap<>();
   private final Map<String, ReadSet.Scan> read = new HashMap<>();
   private final List<ReadSet> reports = new ArrayList<>();
@@ -277,6 +278,15 @@ public final class Snapshots {
   /** The newest version of a table that a view has shown to the session's SQL. */
   public Optional<TableSnapshot> newestShown(TableName name) {
     return Optional.ofNullable(newestShown.get(table(name).location().url()));
+  }
+
+  void noteTimeTravel(DeltaTable table) {
+    travelled.add(table.location().url());
+  }
+
+  /** Whether the session's SQL has asked for a table as of a version or a time. */
+  public boolean hasTimeTravelled(TableName name) {
+    return travelled.contains(table(name).location().url());
   }
 
   /** Whether its SQL, or a value that it uses, mentions the table's folder. */

@@ -8,6 +8,7 @@ import io.tealrun.internal.storage.Location;
 import io.tealrun.internal.storage.Overlay;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -35,16 +36,18 @@ public final class Branch {
 
   /** Makes a commit anew, after those that other writers have made to the trunk. */
   public interface Rebase {
-    /**
-     * The change that follows {@code parent}; empty if the work is not valid there.
-     *
-     * @param rivals the files whose rows the others have added or removed
-     */
-    Optional<Change> after(TableSnapshot parent, List<DataFile> rivals);
+    /** The change that follows {@code parent}; empty if the work is not valid there. */
+    Optional<Change> after(TableSnapshot parent);
+  }
+
+  /** The rows that a write has read. */
+  public interface Read {
+    /** Whether any of them could be in these files. */
+    boolean couldBeIn(TableDefinition definition, List<DataFile> files);
   }
 
   /** {@code version} is the one that the run was told. */
-  private record Pending(long version, Change change, Rebase rebase) {}
+  private record Pending(long version, Change change, Read read, Rebase rebase) {}
 
   private final DeltaTable trunk;
   private final Path folder;
@@ -53,6 +56,9 @@ public final class Branch {
   private final DeltaTable table;
   private final Deque<Pending> pending = new ArrayDeque<>();
   private final Map<Long, Long> published = new HashMap<>();
+
+  /** What the writes that changed nothing have read. */
+  private final List<Read> idleReads = new ArrayList<>();
 
   /** The versions that the run was told for those of its commits that change rows. */
   private final NavigableSet<Long> changingRows = new TreeSet<>();
@@ -106,12 +112,17 @@ public final class Branch {
   }
 
   /** Notes a commit that {@link #table} has just taken. */
-  public synchronized void add(TableSnapshot committed, Change change, Rebase rebase) {
-    pending.add(new Pending(committed.version(), change, rebase));
+  public synchronized void add(TableSnapshot committed, Change change, Read read, Rebase rebase) {
+    pending.add(new Pending(committed.version(), change, read, rebase));
     versionsAreFixed |= change.note().operation() == Operation.RESTORE;
     if (change.note().operation() != Operation.OPTIMIZE) {
       changingRows.add(committed.version());
     }
+  }
+
+  /** Notes a read that has no commit, so that no commit may follow a rival's change of it. */
+  public synchronized void dependOn(Read read) {
+    idleReads.add(read);
   }
 
   /**
@@ -189,6 +200,10 @@ public final class Branch {
       List<DataFile> rivals =
           ConcurrentChanges.between(base.orElseThrow(), latest.orElseThrow(), version -> true)
               .orElseThrow(this::conflict);
+      TableDefinition definition = latest.orElseThrow().definition();
+      if (idleReads.stream().anyMatch(read -> read.couldBeIn(definition, rivals))) {
+        throw conflict();
+      }
       DeltaTable rehearsal = after(latest);
       List<Pending> moved =
           pending.stream().map(commit -> moved(commit, rehearsal, rivals)).toList();
@@ -207,7 +222,10 @@ public final class Branch {
 
   private Pending moved(Pending commit, DeltaTable rehearsal, List<DataFile> rivals) {
     Optional<TableSnapshot> parent = rehearsal.latest();
-    Change change = commit.rebase().after(parent.orElseThrow(), rivals).orElseThrow(this::conflict);
+    Change change = commit.rebase().after(parent.orElseThrow()).orElseThrow(this::conflict);
+    if (commit.read().couldBeIn(parent.orElseThrow().definition(), rivals)) {
+      throw conflict();
+    }
     // An overwrite would take away rows that came while the run went on, and that no task has seen.
     if (!rivals.isEmpty()
         && !pathsOf(change.removed()).equals(pathsOf(commit.change().removed()))) {
@@ -216,7 +234,7 @@ public final class Branch {
     if (rehearsal.commit(parent, change).isEmpty()) {
       throw conflict();
     }
-    return new Pending(commit.version(), change, commit.rebase());
+    return new Pending(commit.version(), change, commit.read(), commit.rebase());
   }
 
   private static Set<String> pathsOf(List<DataFile> files) {

@@ -24,7 +24,24 @@ import java.util.function.LongPredicate;
  * Judges whether other writers' commits could have changed what a transaction has read of its
  * table.
  */
-record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Author author) {
+final class Conflicts {
+  private final TableName name;
+  private final DeltaTable table;
+  private final LakehouseSession session;
+  private final Author author;
+  private boolean dependsOnAllRows;
+
+  Conflicts(TableName name, DeltaTable table, LakehouseSession session, Author author) {
+    this.name = name;
+    this.table = table;
+    this.session = session;
+    this.author = author;
+  }
+
+  /** Makes any rival's change of rows a conflict. */
+  void dependOnAllRows() {
+    dependsOnAllRows = true;
+  }
 
   /**
    * The values that it uses. The author's come first, since one that hears of its own stale read
@@ -36,8 +53,13 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
     return all;
   }
 
+  /** The rows of the table that its work rests on, by its own reads and by inherited ones. */
+  ScanFilter rowsUsed() {
+    return rowsRead().or(rowsInherited());
+  }
+
   /** The rows that its own SQL could have used, unless it depends on them all. */
-  ScanFilter rowsRead(boolean dependsOnAllRows) {
+  private ScanFilter rowsRead() {
     if (dependsOnAllRows || session.snapshots().hasReadByPath(name)) {
       return ScanFilter.ALL;
     }
@@ -47,14 +69,15 @@ record Conflicts(TableName name, DeltaTable table, LakehouseSession session, Aut
   }
 
   /** The rows that the values which it uses may rest on. */
-  ScanFilter rowsInherited() {
+  private ScanFilter rowsInherited() {
     return inherited().stream()
         .map(reads -> reads.rowsUsed(table.location().url()))
         .reduce(ScanFilter.NONE, ScanFilter::or);
   }
 
-  /** Whether any commit between two versions has added or removed such rows. */
-  boolean changed(ScanFilter rows, TableSnapshot from, TableSnapshot latest) {
+  /** Whether any commit between two versions has added or removed rows that it read. */
+  boolean changedRowsRead(TableSnapshot from, TableSnapshot latest) {
+    ScanFilter rows = rowsRead();
     return !rows.equals(ScanFilter.NONE) && changed(rows, from, latest, version -> true);
   }
 

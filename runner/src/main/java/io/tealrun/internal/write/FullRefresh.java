@@ -37,11 +37,11 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
     Optional<String> reason = whyRowsStay();
     if (reason.isEmpty()) {
       WriteRules.checkRowsReplaceable(base, base.definition());
-      transaction.dependOnAllRows();
+      transaction.conflicts().dependOnAllRows();
       transaction.startAnew();
-      advise("it replaced the table's rows");
+      transaction.advise("it replaced the table's rows");
     } else if (mode == Mode.MERGE) {
-      advise(
+      transaction.advise(
           "it merged all rows again and deleted none that the source has lost, because "
               + reason.get());
     } else {
@@ -93,9 +93,5 @@ record FullRefresh(WriteRequest request, Transaction transaction) {
         ? Optional.empty()
         : Optional.of(
             "this run leaves out " + String.join(", ", others) + ", whose rows it also holds");
-  }
-
-  void advise(String remark) {
-    request.author().supervisor().advise(remark);
   }
 }

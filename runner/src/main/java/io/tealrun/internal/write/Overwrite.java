@@ -27,6 +27,11 @@ final class Overwrite extends QueryWrite {
    */
   @Override
   Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
+    // After a rival's commit, the version that was asked for may have become an earlier one.
+    if (!parent.equals(transaction.base())
+        && transaction.session().snapshots().hasTimeTravelled(request.table())) {
+      throw new ConflictException(transaction.table().name());
+    }
     Optional<TableSnapshot> earlier = transaction.earlierVersionRead();
     if (parent.isPresent() && earlier.isPresent()) {
       return Batches.of(earlier.get()).recordedAfter(parent.get());

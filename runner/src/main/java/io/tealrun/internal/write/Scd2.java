@@ -70,7 +70,7 @@ final class Scd2 extends Merge {
         "(SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s)"
             .formatted(names, Versions.OLD, MergeJoin.SOURCE));
     if (refresh.applies()) {
-      refresh.advise(
+      transaction.advise(
           "it kept the table's history, and ended %s key that the source has lost"
               .formatted(endsLostKeys ? "each" : "no"));
     }

@@ -4,60 +4,66 @@ import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.Change;
-import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.TableSnapshot;
+import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.ScanFilter;
-import java.util.List;
 import java.util.Optional;
 
 /** A transaction's commit to a {@link Branch}, which waits for the end of its run. */
 final class StagedCommit implements Draft.Write {
+  private final CommitRace<?> race;
   private final Transaction transaction;
   private final Branch branch;
   private final long version;
   private boolean mayBePublished;
 
-  private StagedCommit(Transaction transaction, Branch branch, long version) {
-    this.transaction = transaction;
+  private StagedCommit(CommitRace<?> race, Branch branch, long version) {
+    this.race = race;
+    this.transaction = race.transaction();
     this.branch = branch;
     this.version = version;
   }
 
   /** Commits a change to the draft's branch. Empty if another task took the version. */
   static Optional<TableSnapshot> stage(
-      Draft draft,
-      Transaction transaction,
-      TableOperation.Ready<?> ready,
-      Optional<TableSnapshot> parent,
-      Change change) {
+      Draft draft, CommitRace<?> race, Optional<TableSnapshot> parent, Change change) {
+    Transaction transaction = race.transaction();
     Branch branch = draft.branchOf(transaction.table()).orElseThrow();
-    ScanFilter read = transaction.rowsRead();
+    Branch.Read read = readOf(transaction);
     // Parallel tasks have to be staged in the order of their versions.
     synchronized (branch) {
       Optional<TableSnapshot> committed = transaction.table().commit(parent, change);
       if (committed.isPresent()) {
-        var staged = new StagedCommit(transaction, branch, committed.get().version());
-        branch.add(
-            committed.get(),
-            change,
-            (latest, rivals) -> staged.rebased(ready, read, latest, rivals));
+        var staged = new StagedCommit(race, branch, committed.get().version());
+        branch.add(committed.get(), change, read, staged::rebased);
         draft.stage(transaction.author().step(), staged);
       }
       return committed;
     }
   }
 
-  /**
-   * The change that can follow others' commits, if any. The transaction's session has ended by now.
-   */
-  private Optional<Change> rebased(
-      TableOperation.Ready<?> ready, ScanFilter read, TableSnapshot latest, List<DataFile> rivals) {
+  /** A write that changes nothing has no commit, but the run's other writes may rely on that. */
+  static void stageRead(Draft draft, Transaction transaction) {
+    draft.branchOf(transaction.table()).ifPresent(branch -> branch.dependOn(readOf(transaction)));
+  }
+
+  /** It is judged after the transaction's session has ended. */
+  private static Branch.Read readOf(Transaction transaction) {
+    ScanFilter rows = transaction.conflicts().rowsUsed();
+    Database database = transaction.sessions().database();
+    return (definition, files) -> {
+      try (Session duckdb = database.session()) {
+        return !rows.select(duckdb, definition, files).isEmpty();
+      }
+    };
+  }
+
+  /** The change that can follow others' commits, if any. */
+  private Optional<Change> rebased(TableSnapshot latest) {
     transaction.author().supervisor().checkParent(transaction.name(), latest);
-    try (Session duckdb = transaction.sessions().database().session()) {
-      return read.select(duckdb, latest.definition(), rivals).isEmpty()
-          ? Optional.of(transaction.changeAfter(ready, Optional.of(latest)))
-          : Optional.empty();
+    try {
+      return Optional.of(race.changeAfter(Optional.of(latest)));
     } catch (ConflictException e) {
       return Optional.empty();
     }
@@ -65,7 +71,7 @@ final class StagedCommit implements Draft.Write {
 
   @Override
   public void check() {
-    transaction.checkPlace();
+    race.checkPlace();
     branch.check(version);
   }
 

@@ -134,17 +134,14 @@ record StagedRows(
     String table = transaction.table().name();
     if (copied >= Math.max(MANY_COPIED, COPIED_FOR_EACH_CHANGE * changes)
         && !definition.enables(TableProperties.DELETION_VECTORS)) {
-      transaction
-          .author()
-          .supervisor()
-          .advise(
-              String.format(
-                  Locale.ROOT,
-                  "%,d rows were copied in order to change %,d. If all readers of the table know deletion vectors, spare that with: ALTER TABLE %s SET TBLPROPERTIES ('%s' = 'true')",
-                  copied,
-                  changes,
-                  table,
-                  TableProperties.DELETION_VECTORS));
+      transaction.advise(
+          String.format(
+              Locale.ROOT,
+              "%,d rows were copied in order to change %,d. If all readers of the table know deletion vectors, spare that with: ALTER TABLE %s SET TBLPROPERTIES ('%s' = 'true')",
+              copied,
+              changes,
+              table,
+              TableProperties.DELETION_VECTORS));
     }
     return new ImmutableWriteResult(
         table,

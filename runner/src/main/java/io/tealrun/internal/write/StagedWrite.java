@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** A query's rows that are staged, from their checks to their commit. */
 record StagedWrite(
@@ -32,12 +31,15 @@ record StagedWrite(
         new KnownUnique(transaction, staged, write.replacesTable()));
   }
 
-  /** Runs the checks, and gives what the author is to hear if the write succeeds. */
-  List<String> check() {
-    checkNotEmptiedByQuarantine();
+  /** Runs the checks, whose warnings become advice. */
+  void check() {
+    if (quarantine.rows() > 0 && staged.queryRows() == 0) {
+      keepExistingRows();
+    }
+    quarantine.notice().ifPresent(transaction::advise);
     RowChecks checks = write.request.checks().judging();
     if (checks.checks().isEmpty()) {
-      return quarantine.notice().stream().toList();
+      return;
     }
     RowWriter writer = transaction.writer(staged.definition());
 
@@ -51,19 +53,20 @@ record StagedWrite(
             staged.definition().schema(),
             unique);
     String consequence = "Nothing was committed to " + transaction.table().name() + ".";
-    List<String> warnings =
-        checks.judge(subject, transaction.engine().search(checks, subject, staged), consequence);
-    return Stream.concat(quarantine.notice().stream(), warnings.stream()).toList();
+    checks
+        .judge(subject, transaction.engine().search(checks, subject, staged), consequence)
+        .forEach(transaction::advise);
   }
 
-  /** That every row is bad tells of a broken source or check, and not of an empty table. */
-  private void checkNotEmptiedByQuarantine() {
-    if (quarantine.rows() == 0 || staged.queryRows() > 0) {
-      return;
-    } else if (!removedFrom(transaction.base()).isEmpty()) {
+  /**
+   * Refuses to remove rows, a rival's included. That every new row is bad tells of a broken source
+   * or check, and not of an empty table.
+   */
+  private void keepExistingRows() {
+    if (!removedFrom(transaction.base()).isEmpty()) {
       throw quarantine.leavesNoRows();
     } else if (replacesRows()) {
-      transaction.dependOnAllRows();
+      transaction.conflicts().dependOnAllRows();
     }
   }
 

@@ -1,24 +1,16 @@
 package io.tealrun.internal.write;
 
 import io.tealrun.CancelledException;
-import io.tealrun.CommitOutcomeUnknownException;
-import io.tealrun.ConcurrentWriteException;
-import io.tealrun.StorageException;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.catalog.LakehouseSession;
-import io.tealrun.internal.catalog.ReadSet;
 import io.tealrun.internal.catalog.Sessions;
 import io.tealrun.internal.catalog.StoredViews;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaTable;
-import io.tealrun.internal.delta.LogCut;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
-import io.tealrun.internal.scan.ScanFilter;
-import io.tealrun.internal.util.Retry;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,17 +19,8 @@ import java.util.UUID;
 /**
  * One try at changing a table: the snapshot that it starts from, what it has read of that, and the
  * files that it has staged. Closing it deletes those files unless they were committed.
- *
- * <p>When another writer takes the next version, the transaction moves on to the latest, provided
- * that no commit in between could have changed the rows it read or has taken a file it removes.
  */
 public final class Transaction implements AutoCloseable {
-  /** Each lost race is another writer's progress, so only a flood of commits reaches this. */
-  private static final int MAX_RACES = 1000;
-
-  private static final Retry RACES =
-      new Retry(MAX_RACES, Duration.ofMillis(5), Duration.ofMillis(40), /* jitter= */ 1);
-
   private final DeltaTable table;
   private final Author author;
   private final LakehouseSession session;
@@ -49,14 +32,10 @@ public final class Transaction implements AutoCloseable {
   private final Sessions sessions;
   private final Conflicts conflicts;
   private final ChangeOffsets changes;
+  private final List<String> advice = new ArrayList<>();
   private final long begun = System.nanoTime();
-  private boolean dependsOnAllRows;
   private boolean startsAnew;
-  private boolean lostRace;
   private WriteEngine engine = new DuckEngine(this);
-
-  /** The latest version on which its work is known to be valid. */
-  private Optional<TableSnapshot> parent;
 
   private Transaction(
       LakehouseSession session,
@@ -71,7 +50,6 @@ public final class Transaction implements AutoCloseable {
     session.snapshots().know(name, table);
     author.supervisor().beforeReading(session.snapshots());
     this.base = session.snapshots().snapshot(name);
-    this.parent = base;
     if (base.isEmpty() && session.snapshots().view(name).isPresent()) {
       throw StoredViews.notATable(name);
     }
@@ -114,7 +92,7 @@ public final class Transaction implements AutoCloseable {
   }
 
   /** A failure is a conflict if the table's files have gone from under the write. */
-  private void checkNotSweptAway(TealrunException failure) {
+  void checkNotSweptAway(TealrunException failure) {
     if (!(failure instanceof CancelledException)
         && base.filter(Conflicts::isSweptAway).isPresent()) {
       throw new ConflictException(table.name());
@@ -173,6 +151,10 @@ public final class Transaction implements AutoCloseable {
     return state;
   }
 
+  Conflicts conflicts() {
+    return conflicts;
+  }
+
   ChangeOffsets changes() {
     return changes;
   }
@@ -218,13 +200,13 @@ public final class Transaction implements AutoCloseable {
 
   /** As {@link #readFiles}, but it depends on every row. */
   List<DataFile> readAllRows() {
-    dependOnAllRows();
+    conflicts.dependOnAllRows();
     return readFiles();
   }
 
-  /** Has any rival's change of rows conflict, as when it has judged that those now there may go. */
-  void dependOnAllRows() {
-    dependsOnAllRows = true;
+  /** Keeps advice for the author, who hears it only if this try is the one that succeeds. */
+  void advise(String remark) {
+    advice.add(remark);
   }
 
   /** Whether what it stages may have been made from the table's own rows. */
@@ -250,95 +232,27 @@ public final class Transaction implements AutoCloseable {
 
   private <R> R commit(TableOperation.Prepared<R> prepared) {
     base.ifPresent(conflicts::checkInheritedReads);
+    R result;
     if (prepared instanceof TableOperation.Unchanged<R> unchanged) {
-      return unchanged.result();
+      sessions.lakehouse().draft().ifPresent(draft -> StagedCommit.stageRead(draft, this));
+      result = unchanged.result();
+    } else {
+      result = new CommitRace<>(this, (TableOperation.Ready<R>) prepared, begun).run();
     }
-    var ready = (TableOperation.Ready<R>) prepared;
-    return RACES.get(() -> race(ready), ConflictRetry.INTERRUPTED);
-  }
-
-  private <R> R race(TableOperation.Ready<R> ready) {
-    Optional<TableSnapshot> committed = tryToCommit(ready, nextChange(ready));
-    if (committed.isPresent()) {
-      return ready.resultAt().apply(committed.get());
-    }
-    lostRace = true;
-    throw Retry.after(
-        new ConcurrentWriteException(
-            "Other writers committed to %s first, %s times in a row. Nothing was committed."
-                .formatted(table.name(), MAX_RACES)));
-  }
-
-  private Change nextChange(TableOperation.Ready<?> ready) {
-    try {
-      if (lostRace) {
-        parent = Optional.of(rebase());
-      }
-      return changeAfter(ready, parent);
-    } catch (StorageException e) {
-      checkNotSweptAway(e);
-      throw e;
-    }
+    advice.forEach(author.supervisor()::advise);
+    return result;
   }
 
   /**
-   * @throws ConflictException if the work is not valid on that version
+   * The change that also commits its task states.
+   *
+   * @throws ConflictException if another writer has changed one
    */
-  Change changeAfter(TableOperation.Ready<?> ready, Optional<TableSnapshot> version) {
-    Change change = ready.changeAfter().apply(version);
-    if (!version.equals(base) && !version.orElseThrow().holds(change.removed())) {
-      throw new ConflictException(table.name());
-    }
-    checkName();
+  Change withStates(Change change, Optional<TableSnapshot> parent) {
     for (TaskState state : states) {
-      change = state.addTo(change, version);
+      change = state.addTo(change, parent);
     }
     return change;
-  }
-
-  private void checkName() {
-    if (parent.isEmpty() && new StoredViews(sessions.lakehouse()).current(name).isPresent()) {
-      throw StoredViews.notATable(name);
-    }
-  }
-
-  /**
-   * While a new table waits to be published, a view may take its name, or its schema come to be a
-   * shortcut.
-   */
-  void checkPlace() {
-    checkName();
-    if (parent.isEmpty()) {
-      sessions.lakehouse().checkNoShortcutTo(name, table, Optional.empty());
-    }
-  }
-
-  /** Empty if another writer took the version. */
-  private Optional<TableSnapshot> tryToCommit(TableOperation.Ready<?> ready, Change change) {
-    try {
-      Optional<TableSnapshot> committed =
-          sessions
-              .lakehouse()
-              .draft()
-              .map(draft -> StagedCommit.stage(draft, this, ready, parent, change))
-              .orElseGet(() -> table.commit(parent, change));
-      if (committed.isPresent()) {
-        parent.ifPresentOrElse(
-            snapshot -> LogCut.checkNotCutAfter(snapshot, begun),
-            () -> sessions.lakehouse().noteCreated(name, committed.get()));
-        keepFiles();
-        author.reads().ifPresent(ReadSet::noteCommit);
-      }
-      return committed;
-    } catch (CommitOutcomeUnknownException | Error e) {
-      keepFiles();
-      throw e;
-    }
-  }
-
-  /** The rows of the table that its work rests on. */
-  ScanFilter rowsRead() {
-    return conflicts.rowsRead(dependsOnAllRows).or(conflicts.rowsInherited());
   }
 
   void discardFiles() {
@@ -346,22 +260,9 @@ public final class Transaction implements AutoCloseable {
     staging.discard();
   }
 
-  private void keepFiles() {
+  void keepFiles() {
     staging.keep();
     states.forEach(TaskState::keep);
-  }
-
-  /** The latest version, if the work that was valid on {@code parent} is valid on it too. */
-  private TableSnapshot rebase() {
-    TableSnapshot latest = table.latest().orElseThrow(() -> new ConflictException(table.name()));
-    author.supervisor().checkParent(name, latest);
-    conflicts.checkInheritedReads(latest);
-    if (parent.isEmpty()
-        || !latest.acceptsFilesOf(parent.get())
-        || conflicts.changed(conflicts.rowsRead(dependsOnAllRows), parent.get(), latest)) {
-      throw new ConflictException(table.name());
-    }
-    return latest;
   }
 
   @Override

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /**
  * One transaction's try at a {@link QueryWrite}. This is the path that all modes share, in a run
@@ -85,22 +84,17 @@ final class WriteAttempt {
     }
     var rows =
         new StagedWrite(write, transaction, transaction.engine().enforceRules(staged), quarantine);
-    List<String> remarks = rows.check();
-    UnaryOperator<WriteResult> told =
-        result -> {
-          remarks.forEach(request.author().supervisor()::advise);
-          return result;
-        };
+    rows.check();
     if (load.isPresent()) {
       load.get().finish();
     } else if (rows.changesNothing()) {
       String reason = rows.whyUnchanged();
       return quarantine.rows() == 0
-          ? new Unchanged<>(told.apply(skipped(base, reason)))
+          ? new Unchanged<>(skipped(base, reason))
           : TaskState.commitAlone(
-              transaction, Map.of(), after -> told.apply(skipped(Optional.of(after), reason)));
+              transaction, Map.of(), after -> skipped(Optional.of(after), reason));
     }
-    return new Ready<>(rows::changeAfter, committed -> told.apply(rows.resultAt(committed)));
+    return new Ready<>(rows::changeAfter, rows::resultAt);
   }
 
   private StagedRows runScript(TargetDefinition target, FileValues values) {
@@ -200,7 +194,7 @@ final class WriteAttempt {
         WriteRules.checkRowsReplaceable(base, configured);
       }
       if (write.replacesTable() && WriteRules.takesOnlyAppends(configured)) {
-        transaction.dependOnAllRows();
+        transaction.conflicts().dependOnAllRows();
       }
     }
     return target;
