@@ -72,8 +72,8 @@ final class KnownObjects {
   /** Drops what is left over and within this SQL's reach. */
   void readyFor(String sql, Executor connection) throws SQLException {
     for (Name object : leftOverToDrop(sql)) {
-      leftOver.remove(object);
       connection.execute(object.drop());
+      leftOver.remove(object);
     }
   }
 

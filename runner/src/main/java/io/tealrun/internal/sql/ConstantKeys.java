@@ -1,8 +1,8 @@
 package io.tealrun.internal.sql;
 
-import static io.tealrun.internal.sql.Constants.isConstant;
 import static io.tealrun.internal.sql.TokenTree.at;
 import static io.tealrun.internal.sql.TokenTree.clauseEnd;
+import static io.tealrun.internal.sql.TokenTree.find;
 import static io.tealrun.internal.sql.TokenTree.words;
 import static java.util.stream.Collectors.toSet;
 
@@ -18,53 +18,80 @@ import java.util.stream.Stream;
  * in the select list.
  */
 final class ConstantKeys {
-  private static final Set<String> GROUPINGS = words("rollup cube grouping");
+  /** Each value in the brackets after one of these is a key of its own. */
+  private static final Set<String> KEY_LISTS = words("rollup cube sets row");
 
   private final List<List<TokenTree>> keys = new ArrayList<>();
+
+  /** The selected items that may be constants. */
   private final List<Item> constants = new ArrayList<>();
 
-  /** All that is not a selected constant, and so could use the alias of one. */
+  /** All the other tokens, which could use the alias of a constant. */
   private final List<TokenTree> rest = new ArrayList<>();
 
   private ConstantKeys(List<TokenTree> nodes) {
     // A keyword may be an alias, so only GROUP BY and ORDER BY are trusted to end a select list.
-    TokenTree list = at(nodes, -1);
+    String clause = "";
     for (int start = 0, end; start < nodes.size(); start = end) {
       end = clauseEnd(nodes, start + 1);
       TokenTree first = nodes.get(start);
       boolean by = at(nodes, start + 1).is("by") && (first.is("group") || first.is("order"));
-      List<TokenTree> part = nodes.subList(start + (by ? 2 : 1), end);
-      if (by || first.is("select")) {
-        list = first;
+      boolean startsList = by || first.is("select");
+      if (startsList) {
+        clause = first.text();
       }
-      boolean listed = by || first.is("select") || first.is(",");
-      if (listed && list.is("select") && Item.of(part).mayBeConstant()) {
-        constants.add(Item.of(part));
-        continue;
-      } else if (listed && list.is("group") && !at(part, 0).is("all")) {
-        keys.add(part);
+      if (startsList || first.is(",")) {
+        add(clause, nodes.subList(start + (by ? 2 : 1), end));
+      } else {
+        rest.addAll(nodes.subList(start, end));
       }
-      rest.addAll(nodes.subList(start, end));
     }
   }
 
-  /** It is asked of one level of brackets, and not of the subqueries in it. */
+  private void add(String clause, List<TokenTree> entry) {
+    Optional<Item> constant = clause.equals("select") ? Item.ifConstant(entry) : Optional.empty();
+    constant.ifPresentOrElse(constants::add, () -> rest.addAll(entry));
+    if (clause.equals("group") && !(entry.size() == 1 && entry.get(0).is("all"))) {
+      keys.add(entry);
+    }
+  }
+
+  /** Whether a query may group by a constant. Its subqueries are not looked into. */
   static boolean mayBeIn(List<TokenTree> nodes) {
-    return nodes.stream().anyMatch(node -> node.is("group")) && new ConstantKeys(nodes).mayBeAny();
+    return nodes.stream().anyMatch(node -> node.is("group"))
+        && new ConstantKeys(nodes).mayHaveConstantKey();
   }
 
-  private boolean mayBeAny() {
-    return keys.stream().anyMatch(ConstantKeys::isConstantKey)
-        || (!keys.isEmpty() && !constants.isEmpty() && (mayBeByPosition() || mayBeByAlias()));
-  }
-
-  private boolean mayBeByPosition() {
+  private boolean mayHaveConstantKey() {
     return keys.stream()
-        .flatMap(ConstantKeys::leaves)
-        .anyMatch(node -> node.type() == TokenTree.Type.LITERAL);
+            .anyMatch(key -> isPosition(key) ? !constants.isEmpty() : mayBeConstant(key))
+        || (!keys.isEmpty() && mayUseAliasOfConstant());
   }
 
-  private boolean mayBeByAlias() {
+  private static boolean isPosition(List<TokenTree> key) {
+    return key.size() == 1
+        && key.get(0).type() == TokenTree.Type.LITERAL
+        && key.get(0).text().matches("\\d+");
+  }
+
+  private static boolean mayBeConstant(List<TokenTree> key) {
+    int last = key.size() - 1;
+    if (!at(key, last).is("(") || !(last == 0 || KEY_LISTS.contains(key.get(last - 1).text()))) {
+      return !RowValues.areIn(key);
+    } else if (at(key, last - 2).is(".")) {
+      return true; // What stands before the dot is in the list too.
+    }
+    List<TokenTree> list = key.get(last).children();
+    for (int start = 0, end; start < list.size(); start = end + 1) {
+      end = find(list, start, node -> node.is(","));
+      if (mayBeConstant(list.subList(start, end))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean mayUseAliasOfConstant() {
     Set<String> used = leaves(rest).map(TokenTree::text).collect(toSet());
     return constants.stream().anyMatch(item -> item.alias().map(used::contains).orElse(true));
   }
@@ -76,36 +103,31 @@ final class ConstantKeys {
                 node.type() == TokenTree.Type.GROUP ? leaves(node.children()) : Stream.of(node));
   }
 
-  private static boolean isConstantKey(List<TokenTree> key) {
-    TokenTree last = at(key, key.size() - 1);
-    if (last.is("(") && (key.size() == 1 || at(key, 0).isAny(GROUPINGS))) {
-      return last.children().stream()
-              .anyMatch(
-                  node -> node.type() == TokenTree.Type.LITERAL || isConstantKey(List.of(node)))
-          || isConstant(key);
-    }
-    return !(key.size() == 1 && (last.is(",") || last.text().matches("\\d+"))) && isConstant(key);
-  }
-
   /**
-   * An item of a select list.
+   * An item of a select list that may be a constant.
    *
    * @param alias empty if it has none, or one that is not plainly a name
    */
-  private record Item(List<TokenTree> value, Optional<String> alias) {
-    static Item of(List<TokenTree> nodes) {
+  private record Item(Optional<String> alias) {
+    static Optional<Item> ifConstant(List<TokenTree> nodes) {
       int start = at(nodes, 0).is("distinct") || at(nodes, 0).is("all") ? 1 : 0;
       int last = nodes.size() - 1;
-      if (at(nodes, start + 1).is(":")) {
-        return new Item(nodes.subList(start + 2, nodes.size()), nameOf(nodes.get(start)));
+      if (mayReplaceColumns(nodes)) {
+        return Optional.of(new Item(Optional.empty()));
+      } else if (at(nodes, start + 1).is(":")) {
+        return ifConstant(nodes.subList(start + 2, nodes.size()), nameOf(nodes.get(start)));
       }
       boolean aliased =
           last > start
               && nodes.get(last).isName()
               && nodes.get(last - 1).type() != TokenTree.Type.SYMBOL;
       return aliased
-          ? new Item(nodes.subList(start, last), nameOf(nodes.get(last)))
-          : new Item(nodes.subList(start, nodes.size()), Optional.empty());
+          ? ifConstant(nodes.subList(start, last), nameOf(nodes.get(last)))
+          : ifConstant(nodes.subList(start, nodes.size()), Optional.empty());
+    }
+
+    private static Optional<Item> ifConstant(List<TokenTree> value, Optional<String> alias) {
+      return RowValues.areIn(value) ? Optional.empty() : Optional.of(new Item(alias));
     }
 
     private static Optional<String> nameOf(TokenTree node) {
@@ -113,11 +135,10 @@ final class ConstantKeys {
       return node.isName() && !node.is("as") ? Optional.of(node.text()) : Optional.empty();
     }
 
-    /** A star's REPLACE may select constants too. */
-    boolean mayBeConstant() {
-      return isConstant(value)
-          || (value.stream().anyMatch(node -> node.is("*"))
-              && value.stream().anyMatch(node -> node.is("replace")));
+    /** A star's REPLACE may select constants among the columns. */
+    private static boolean mayReplaceColumns(List<TokenTree> nodes) {
+      return leaves(nodes).anyMatch(node -> node.is("*"))
+          && leaves(nodes).anyMatch(node -> node.is("replace"));
     }
   }
 }
