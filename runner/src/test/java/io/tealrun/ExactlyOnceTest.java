@@ -60,6 +60,19 @@ class ExactlyOnceTest {
         .containsExactly(Status.SUCCEEDED, Status.SKIPPED);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"t", "t AT (VERSION => 0)"})
+  void anOverwriteFreesItsBatchesThoughItsCheckReadsTheTable(String table) {
+    load("t", 1);
+    load("t", 2);
+    Check readingTable = Check.sql("FROM " + table + " WHERE n < 0");
+
+    lake.run(Task.sql("t__reset", Mode.OVERWRITE).query("SELECT 0 AS n").check(readingTable))
+        .orThrow();
+
+    assertThat(load("t", 1)).isEqualTo(Status.SUCCEEDED);
+  }
+
   @Test
   void racersForOneBatchOrOneCreateLeaveOneCopy() throws IOException {
     lake.append("t", "SELECT 0 AS n");

@@ -106,16 +106,27 @@ class OvertakenWriteTest {
   @ParameterizedTest
   @ValueSource(strings = {"DELETE FROM t WHERE id = 5", "TRUNCATE t"})
   void aStagedWriteThatChangesNothingStillDependsOnWhatItRead(String clear) {
+    lake.con().sql("CREATE TABLE t (id INT)");
+
     assertThatThrownBy(stageAndPublishAfter(clear, "INSERT INTO t VALUES (5)")::orThrow)
         .isInstanceOf(ConcurrentWriteException.class);
     assertThat(ids()).containsExactly("5");
   }
 
-  @Test
-  void aStagedWriteThatChangesNothingLetsARivalAddOtherRows() {
-    stageAndPublishAfter("DELETE FROM t WHERE id = 5", "INSERT INTO t VALUES (900)").orThrow();
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DELETE FROM t WHERE id = 5",
+        "ALTER TABLE t ADD COLUMN w INT; DELETE FROM t WHERE id = 5",
+        "MERGE INTO t USING (SELECT 5 AS id LIMIT 0) USING (id) WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT"
+      })
+  void aStagedWriteThatChangesNothingLetsARivalAddOtherRows(String idle) {
+    lake.append("t", "SELECT 1 AS id");
+    lake.append("t", "SELECT 2 AS id");
 
-    assertThat(ids()).containsExactly("5", "900");
+    stageAndPublishAfter(idle, "INSERT INTO t VALUES (900)").orThrow();
+
+    assertThat(ids()).containsExactly("1", "2", "5", "900");
   }
 
   @Test
@@ -216,15 +227,14 @@ class OvertakenWriteTest {
     lake.run(rival).orThrow();
   }
 
-  /** A staged run clears an empty table and inserts 5, and a rival commits before it publishes. */
-  private RunResult stageAndPublishAfter(String clear, String rival) {
-    lake.con().sql("CREATE TABLE t (id INT)");
+  /** A staged run changes no row and then inserts 5, and a rival commits before it publishes. */
+  private RunResult stageAndPublishAfter(String idle, String rival) {
     Task reload =
         Task.java(
             "reload",
             context -> {
-              context.sql(clear);
-              context.sql("INSERT INTO t VALUES (5)");
+              context.sql(idle);
+              context.sql("INSERT INTO t (id) VALUES (5)");
               return Outcome.success();
             });
     return lake.con().run(Pipeline.of(List.of(reload, lake.rival(rival))).publish(Publish.AT_END));

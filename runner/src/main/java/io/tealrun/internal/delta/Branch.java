@@ -31,9 +31,6 @@ import java.util.regex.Pattern;
 public final class Branch {
   private static final Pattern VERSION = Pattern.compile("\\d{20}");
 
-  /** Each lost race is another writer's progress, so only a flood of commits reaches this. */
-  private static final int MAX_RACES = 1000;
-
   /** Makes a commit anew, after those that other writers have made to the trunk. */
   public interface Rebase {
     /** The change that follows {@code parent}; empty if the work is not valid there. */
@@ -43,7 +40,7 @@ public final class Branch {
   /** The rows that a write has read. */
   public interface Read {
     /** Whether any of them could be in these files. */
-    boolean couldBeIn(TableDefinition definition, List<DataFile> files);
+    boolean couldBeIn(List<DataFile> files);
   }
 
   /** {@code version} is the one that the run was told. */
@@ -120,7 +117,7 @@ public final class Branch {
     }
   }
 
-  /** Notes a read that has no commit, so that no commit may follow a rival's change of it. */
+  /** Notes rows that a write without a commit has read. A rival's change of them is a conflict. */
   public synchronized void dependOn(Read read) {
     idleReads.add(read);
   }
@@ -171,7 +168,7 @@ public final class Branch {
 
   /** Makes the first pending commit in the trunk. */
   public synchronized void publishNext() {
-    for (int race = 0; race < MAX_RACES; race++) {
+    for (int race = 0; race < DeltaTable.MAX_RACES; race++) {
       long begun = System.nanoTime();
       // Offsets and fingerprints that the run has staged name a new table by its id.
       Optional<TableSnapshot> committed =
@@ -200,8 +197,7 @@ public final class Branch {
       List<DataFile> rivals =
           ConcurrentChanges.between(base.orElseThrow(), latest.orElseThrow(), version -> true)
               .orElseThrow(this::conflict);
-      TableDefinition definition = latest.orElseThrow().definition();
-      if (idleReads.stream().anyMatch(read -> read.couldBeIn(definition, rivals))) {
+      if (idleReads.stream().anyMatch(read -> read.couldBeIn(rivals))) {
         throw conflict();
       }
       DeltaTable rehearsal = after(latest);
@@ -223,7 +219,7 @@ public final class Branch {
   private Pending moved(Pending commit, DeltaTable rehearsal, List<DataFile> rivals) {
     Optional<TableSnapshot> parent = rehearsal.latest();
     Change change = commit.rebase().after(parent.orElseThrow()).orElseThrow(this::conflict);
-    if (commit.read().couldBeIn(parent.orElseThrow().definition(), rivals)) {
+    if (commit.read().couldBeIn(rivals)) {
       throw conflict();
     }
     // An overwrite would take away rows that came while the run went on, and that no task has seen.

@@ -25,6 +25,10 @@ import org.slf4j.LoggerFactory;
 
 /** The Delta table in a folder, which need not exist yet. Threads may share it. */
 public final class DeltaTable {
+  /**
+   * How often a commit is tried. Each lost race is a rival's progress, so only a flood gets here.
+   */
+  public static final int MAX_RACES = 1000;
 
   /** A listing made while others commit can skip a version, which looks like damage. */
   private static final Retry LISTINGS = new Retry(3, Duration.ofMillis(1), Duration.ofMillis(2));

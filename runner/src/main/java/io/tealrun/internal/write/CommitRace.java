@@ -22,11 +22,8 @@ import java.util.Optional;
  * @param <R> what the operation tells its caller
  */
 final class CommitRace<R> {
-  /** Each lost race is another writer's progress, so only a flood of commits reaches this. */
-  private static final int MAX_RACES = 1000;
-
   private static final Retry RACES =
-      new Retry(MAX_RACES, Duration.ofMillis(5), Duration.ofMillis(40), /* jitter= */ 1);
+      new Retry(DeltaTable.MAX_RACES, Duration.ofMillis(5), Duration.ofMillis(40), /* jitter= */ 1);
 
   private final Transaction transaction;
   private final TableOperation.Ready<R> ready;
@@ -65,7 +62,7 @@ final class CommitRace<R> {
     throw Retry.after(
         new ConcurrentWriteException(
             "Other writers committed to %s first, %s times in a row. Nothing was committed."
-                .formatted(table.name(), MAX_RACES)));
+                .formatted(table.name(), DeltaTable.MAX_RACES)));
   }
 
   private Change nextChange() {

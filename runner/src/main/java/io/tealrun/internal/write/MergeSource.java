@@ -100,7 +100,15 @@ record MergeSource(String alias, List<Column> columns) {
         && isCollated(duckdb)) {
       keys.keySet().removeIf(key -> key.type() == Primitive.STRING);
     }
-    return new KeyRange.Bounds(keys).in(duckdb, TABLE).rowsOf(view);
+    KeyRange range = new KeyRange.Bounds(keys).in(duckdb, TABLE);
+    // An empty source has no bounds either, but depends on no row.
+    return range.columns().isEmpty() && isEmpty(duckdb)
+        ? "(FROM " + view + " WHERE false)"
+        : range.rowsOf(view);
+  }
+
+  private static boolean isEmpty(Session duckdb) {
+    return duckdb.strings("SELECT 'row' FROM " + TABLE + " LIMIT 1").isEmpty();
   }
 
   private static List<JsonNode> terms(JsonNode condition) {

@@ -24,19 +24,21 @@ final class Overwrite extends QueryWrite {
   /**
    * Rows that were made from the table's own may still be those of its batches, as of the version
    * read.
+   *
+   * @throws ConflictException if it has asked for a version, which a rival's commit may have made
+   *     an earlier one or, in a staged run, given another number
    */
   @Override
-  Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
-    // After a rival's commit, the version that was asked for may have become an earlier one.
-    if (!parent.equals(transaction.base())
-        && transaction.session().snapshots().hasTimeTravelled(request.table())) {
+  Map<String, Long> batches(
+      Optional<TableSnapshot> parent, Transaction transaction, RowOrigin origin) {
+    if (origin.timeTravel() && !parent.equals(transaction.base())) {
       throw new ConflictException(transaction.table().name());
     }
-    Optional<TableSnapshot> earlier = transaction.earlierVersionRead();
+    Optional<TableSnapshot> earlier = origin.earlierVersion();
     if (parent.isPresent() && earlier.isPresent()) {
       return Batches.of(earlier.get()).recordedAfter(parent.get());
     }
-    return parent.isEmpty() || transaction.dependsOnOwnRows()
+    return parent.isEmpty() || origin.ownRows()
         ? Batches.unchanged(parent)
         : Batches.freeingAll(parent.get());
   }

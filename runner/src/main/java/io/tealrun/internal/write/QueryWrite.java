@@ -113,7 +113,8 @@ public abstract sealed class QueryWrite implements TableOperation<WriteResult>
   }
 
   /** The transaction identifiers that the commit after {@code parent} records. */
-  Map<String, Long> batches(Optional<TableSnapshot> parent, Transaction transaction) {
+  Map<String, Long> batches(
+      Optional<TableSnapshot> parent, Transaction transaction, RowOrigin origin) {
     Map<String, Long> records =
         new TreeMap<>(
             request

@@ -4,6 +4,7 @@ import io.tealrun.CommitOutcomeUnknownException;
 import io.tealrun.internal.catalog.Draft;
 import io.tealrun.internal.delta.Branch;
 import io.tealrun.internal.delta.Change;
+import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
 import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
@@ -45,16 +46,19 @@ final class StagedCommit implements Draft.Write {
 
   /** A write that changes nothing has no commit, but the run's other writes may rely on that. */
   static void stageRead(Draft draft, Transaction transaction) {
-    draft.branchOf(transaction.table()).ifPresent(branch -> branch.dependOn(readOf(transaction)));
+    if (transaction.base().isPresent()) {
+      draft.branchOf(transaction.table()).ifPresent(branch -> branch.dependOn(readOf(transaction)));
+    }
   }
 
-  /** It is judged after the transaction's session has ended. */
+  /** The read outlives the transaction's session, so it opens one of its own to judge files. */
   private static Branch.Read readOf(Transaction transaction) {
     ScanFilter rows = transaction.conflicts().rowsUsed();
+    Optional<TableDefinition> definition = transaction.base().map(TableSnapshot::definition);
     Database database = transaction.sessions().database();
-    return (definition, files) -> {
+    return files -> {
       try (Session duckdb = database.session()) {
-        return !rows.select(duckdb, definition, files).isEmpty();
+        return !rows.select(duckdb, definition.orElseThrow(), files).isEmpty();
       }
     };
   }

@@ -20,7 +20,8 @@ record StagedWrite(
     Transaction transaction,
     StagedRows staged,
     Quarantine quarantine,
-    KnownUnique unique) {
+    KnownUnique unique,
+    RowOrigin origin) {
 
   StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged, Quarantine quarantine) {
     this(
@@ -28,13 +29,14 @@ record StagedWrite(
         transaction,
         staged,
         quarantine,
-        new KnownUnique(transaction, staged, write.replacesTable()));
+        new KnownUnique(transaction, staged, write.replacesTable()),
+        RowOrigin.of(transaction));
   }
 
   /** Runs the checks, whose warnings become advice. */
   void check() {
     if (quarantine.rows() > 0 && staged.queryRows() == 0) {
-      keepExistingRows();
+      refuseToEmptyTable();
     }
     quarantine.notice().ifPresent(transaction::advise);
     RowChecks checks = write.request.checks().judging();
@@ -59,10 +61,10 @@ record StagedWrite(
   }
 
   /**
-   * Refuses to remove rows, a rival's included. That every new row is bad tells of a broken source
-   * or check, and not of an empty table.
+   * A rival's rows count too. That every new row is bad tells of a broken source or check, and not
+   * of an empty table.
    */
-  private void keepExistingRows() {
+  private void refuseToEmptyTable() {
     if (!removedFrom(transaction.base()).isEmpty()) {
       throw quarantine.leavesNoRows();
     } else if (replacesRows()) {
@@ -117,7 +119,8 @@ record StagedWrite(
     }
 
     List<DataFile> removed = removedFrom(parent);
-    return staged.change(transaction, note(removed), removed, write.batches(parent, transaction));
+    return staged.change(
+        transaction, note(removed), removed, write.batches(parent, transaction, origin));
   }
 
   WriteResult resultAt(TableSnapshot committed) {

@@ -214,18 +214,8 @@ public final class Transaction implements AutoCloseable {
     return session.snapshots().hasRead(name) || inheritsOwnRows();
   }
 
-  /** The newest version of the table that its SQL read, if that is an earlier one than the base. */
-  Optional<TableSnapshot> earlierVersionRead() {
-    if (base.isEmpty() || inheritsOwnRows() || session.snapshots().hasReadByPath(name)) {
-      return Optional.empty();
-    }
-    return session
-        .snapshots()
-        .newestShown(name)
-        .filter(shown -> shown.version() < base.get().version());
-  }
-
-  private boolean inheritsOwnRows() {
+  /** Whether it uses values that an earlier session made from the table's rows. */
+  boolean inheritsOwnRows() {
     return session.snapshots().inherited().stream()
         .anyMatch(reads -> reads.versions().containsKey(table.location().url()));
   }
