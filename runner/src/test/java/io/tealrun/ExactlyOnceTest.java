@@ -61,11 +61,12 @@ class ExactlyOnceTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"t", "t AT (VERSION => 0)"})
-  void anOverwriteFreesItsBatchesThoughItsCheckReadsTheTable(String table) {
+  @CsvSource({"t, FAIL", "t AT (VERSION => 0), FAIL", "t, QUARANTINE"})
+  void anOverwriteFreesItsBatchesThoughItsCheckReadsTheTable(String table, Check.OnFailure action) {
     load("t", 1);
     load("t", 2);
-    Check readingTable = Check.sql("FROM " + table + " WHERE n < 0");
+    Check readingTable =
+        Check.sql("FROM $result WHERE n IN (FROM " + table + ")").onFailure(action);
 
     lake.run(Task.sql("t__reset", Mode.OVERWRITE).query("SELECT 0 AS n").check(readingTable))
         .orThrow();

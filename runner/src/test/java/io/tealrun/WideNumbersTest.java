@@ -98,6 +98,10 @@ class WideNumbersTest {
         "SELECT i, sum(a - b) = 1 - 1 AS same FROM t GROUP BY i, \"-\"(1, 1)",
         "SET VARIABLE z = 0; SELECT i, sum(a - b) = getvariable('z') AS same FROM t GROUP BY i, \"getvariable\"('z')",
         "SELECT COLUMNS(* EXCLUDE (b) REPLACE (0 AS a)), sum(a - b) = 0 AS same FROM t GROUP BY 1, 2",
+        "SELECT i, a AS current_date, b = current_date AS same FROM t",
+        "CREATE TEMP TABLE s AS SELECT i, sum(a - b) = 0::HUGEINT AS same FROM t GROUP BY (i, 0::HUGEINT) WITH DATA; FROM s",
+        "CREATE TEMP TABLE s (i INT, a HUGEINT, b HUGEINT, k HUGEINT AS (0)); INSERT INTO s FROM t;"
+            + " SELECT i, sum(a - b) = 0::HUGEINT AS same FROM s GROUP BY i, k",
         "PIVOT (SELECT i, a, b, 'same' AS k FROM t) ON k USING bool_and(a = b) GROUP BY i",
         "CREATE VIEW v AS SELECT i, a = b AS same FROM t; FROM v",
         "CREATE VIEW v AS SELECT i, true AS same FROM t; CREATE VIEW w AS FROM v;"

@@ -13,6 +13,7 @@ import io.tealrun.TealrunException;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Shows from its text that SQL cannot meet the fault that {@code ComparisonFault} works around. It
@@ -160,7 +161,18 @@ public final class ComparisonProof {
       int assignment = find(nodes, 0, node -> node.is("=") || node.is("to"));
       return assignment < nodes.size() && clearsAll(nodes.subList(assignment + 1, nodes.size()));
     }
-    return KNOWN_STATEMENT.matcher(start).matches() && clearsAll(nodes);
+    return KNOWN_STATEMENT.matcher(start).matches()
+        && !(nodes.get(0).is("create")
+            && nodes.stream().anyMatch(ComparisonProof::mayGenerateConstant))
+        && clearsAll(nodes);
+  }
+
+  /** A later query that groups by such a column groups by its constant. */
+  private static boolean mayGenerateConstant(TokenTree columns) {
+    List<TokenTree> nodes = columns.children();
+    return IntStream.range(1, nodes.size())
+        .filter(i -> nodes.get(i - 1).is("as") && nodes.get(i).is("("))
+        .anyMatch(i -> !RowValues.areIn(nodes.subList(i, i + 1)));
   }
 
   /** Clears clauses and values, in which a comparison makes booleans unless it is in a filter. */

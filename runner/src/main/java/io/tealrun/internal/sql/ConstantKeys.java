@@ -75,13 +75,18 @@ final class ConstantKeys {
   }
 
   private static boolean mayBeConstant(List<TokenTree> key) {
-    int last = key.size() - 1;
-    if (!at(key, last).is("(") || !(last == 0 || KEY_LISTS.contains(key.get(last - 1).text()))) {
-      return !RowValues.areIn(key);
-    } else if (at(key, last - 2).is(".")) {
-      return true; // What stands before the dot is in the list too.
+    // In x.row(y), what stands before the dot is in the list too.
+    if (key.stream()
+        .anyMatch(node -> node.type() == TokenTree.Type.NAME && node.text().equals("row"))) {
+      return true;
     }
-    List<TokenTree> list = key.get(last).children();
+    int bracket = find(key, 0, node -> node.is("("));
+    boolean isList =
+        bracket < key.size() && (bracket == 0 || KEY_LISTS.contains(key.get(bracket - 1).text()));
+    if (!isList) {
+      return !RowValues.areIn(key);
+    }
+    List<TokenTree> list = key.get(bracket).children();
     for (int start = 0, end; start < list.size(); start = end + 1) {
       end = find(list, start, node -> node.is(","));
       if (mayBeConstant(list.subList(start, end))) {
@@ -109,24 +114,26 @@ final class ConstantKeys {
    * @param alias empty if it has none, or one that is not plainly a name
    */
   private record Item(Optional<String> alias) {
+    private static final Item UNNAMED = new Item(Optional.empty());
+
     static Optional<Item> ifConstant(List<TokenTree> nodes) {
       int start = at(nodes, 0).is("distinct") || at(nodes, 0).is("all") ? 1 : 0;
       int last = nodes.size() - 1;
       if (mayReplaceColumns(nodes)) {
-        return Optional.of(new Item(Optional.empty()));
+        return Optional.of(UNNAMED);
       } else if (at(nodes, start + 1).is(":")) {
-        return ifConstant(nodes.subList(start + 2, nodes.size()), nameOf(nodes.get(start)));
+        return withValue(nodes.subList(start + 2, nodes.size()), nameOf(nodes.get(start)));
       }
       boolean aliased =
           last > start
               && nodes.get(last).isName()
               && nodes.get(last - 1).type() != TokenTree.Type.SYMBOL;
       return aliased
-          ? ifConstant(nodes.subList(start, last), nameOf(nodes.get(last)))
-          : ifConstant(nodes.subList(start, nodes.size()), Optional.empty());
+          ? withValue(nodes.subList(start, last), nameOf(nodes.get(last)))
+          : withValue(nodes.subList(start, nodes.size()), Optional.empty());
     }
 
-    private static Optional<Item> ifConstant(List<TokenTree> value, Optional<String> alias) {
+    private static Optional<Item> withValue(List<TokenTree> value, Optional<String> alias) {
       return RowValues.areIn(value) ? Optional.empty() : Optional.of(new Item(alias));
     }
 

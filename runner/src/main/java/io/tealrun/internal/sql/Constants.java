@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Tells from their tokens which expressions DuckDB takes for constants. */
 final class Constants {
-  private static final Set<String> CONSTANT_WORDS = words("true false null as current_date");
+  private static final Set<String> CONSTANT_WORDS = words("true false null as");
   private static final Set<String> CONSTANT_CALLS = words("cast try_cast date getvariable");
   private static final Set<String> TYPED_LITERALS =
       words("date time timestamp timestamptz interval");

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Tells from their tokens which expressions surely take a value from rows. An expression that
- * neither this nor {@link Constants} knows may be either, since a constant has many spellings.
+ * Tells from their tokens which expressions cannot be another spelling of one of the {@link
+ * Constants}, because they name a column or have a subquery.
  */
 final class RowValues {
   private static final Set<String> OPERATORS = words(", + - * / % | = <> != < <= > >=");
@@ -55,7 +55,6 @@ final class RowValues {
     TokenTree after = at(nodes, end);
     return name.isName()
         && !(name.isAny(KEYWORDS) || name.isAny(BEFORE_OPERAND))
-        && !name.text().equals("current_date") // It is a constant even in quotes.
         && (start == 0 || before.isAny(OPERATORS) || before.isAny(BEFORE_OPERAND))
         && (end == nodes.size() || after.isAny(OPERATORS) || after.isAny(AFTER_OPERAND));
   }

@@ -101,7 +101,7 @@ record MergeSource(String alias, List<Column> columns) {
       keys.keySet().removeIf(key -> key.type() == Primitive.STRING);
     }
     KeyRange range = new KeyRange.Bounds(keys).in(duckdb, TABLE);
-    // An empty source has no bounds either, but depends on no row.
+    // Without bounds every row is a candidate, unless the source is empty.
     return range.columns().isEmpty() && isEmpty(duckdb)
         ? "(FROM " + view + " WHERE false)"
         : range.rowsOf(view);

@@ -23,14 +23,19 @@ record StagedWrite(
     KnownUnique unique,
     RowOrigin origin) {
 
-  StagedWrite(QueryWrite write, Transaction transaction, StagedRows staged, Quarantine quarantine) {
+  StagedWrite(
+      QueryWrite write,
+      Transaction transaction,
+      StagedRows staged,
+      Quarantine quarantine,
+      RowOrigin origin) {
     this(
         write,
         transaction,
         staged,
         quarantine,
         new KnownUnique(transaction, staged, write.replacesTable()),
-        RowOrigin.of(transaction));
+        origin);
   }
 
   /** Runs the checks, whose warnings become advice. */

@@ -209,7 +209,7 @@ public final class Transaction implements AutoCloseable {
     advice.add(remark);
   }
 
-  /** Whether what it stages may have been made from the table's own rows. */
+  /** Whether it may have read the table's own rows so far, or used values made from them. */
   boolean dependsOnOwnRows() {
     return session.snapshots().hasRead(name) || inheritsOwnRows();
   }

@@ -56,9 +56,12 @@ final class WriteAttempt {
     }
     var values = new FileValues(request, session, target);
 
+    RowOrigin origin;
     StagedRows staged;
     try {
-      staged = runScript(target, values);
+      Supplier<StagedRows> rest = runScript(target, values);
+      origin = RowOrigin.of(transaction);
+      staged = rest.get();
     } catch (NoFilesException e) {
       if (!write.mayHaveNoFiles() || load.isPresent()) {
         throw e;
@@ -77,13 +80,12 @@ final class WriteAttempt {
     if (staged.definition().schema().field(Change.CHANGE_TYPE.name()).isPresent()) {
       transaction.changes().noteTypesHeeded();
     }
-    if (write.replacesTable()
-        && transaction.changes().areRead()
-        && !transaction.dependsOnOwnRows()) {
+    if (write.replacesTable() && transaction.changes().areRead() && !origin.ownRows()) {
       transaction.startAnew();
     }
     var rows =
-        new StagedWrite(write, transaction, transaction.engine().enforceRules(staged), quarantine);
+        new StagedWrite(
+            write, transaction, transaction.engine().enforceRules(staged), quarantine, origin);
     rows.check();
     if (load.isPresent()) {
       load.get().finish();
@@ -97,8 +99,8 @@ final class WriteAttempt {
     return new Ready<>(rows::changeAfter, rows::resultAt);
   }
 
-  private StagedRows runScript(TargetDefinition target, FileValues values) {
-
+  /** Runs the user's SQL. What it returns does the rest, quarantining included. */
+  private Supplier<StagedRows> runScript(TargetDefinition target, FileValues values) {
     request.preparation().ifPresent(step -> step.accept(session));
     ClusterWrite.begin(request, transaction).ifPresent(transaction::leaveFilesTo);
     request.leading().forEach(session::run);
@@ -115,7 +117,7 @@ final class WriteAttempt {
               return () -> stageGoodRows(target, quarantine.takeOutBadRows(query));
             });
     Collations.ignoreDefault(session.duckdb());
-    return rest.get();
+    return rest;
   }
 
   /**
