@@ -244,6 +244,11 @@ public final class Session implements AutoCloseable {
     return list(sql, row -> row.getString(1));
   }
 
+  /** Whether a query, which has no LIMIT of its own, returns any row. */
+  public boolean hasRows(String query) {
+    return !strings(query + " LIMIT 1").isEmpty();
+  }
+
   /** The columns that a query would return. */
   public List<Column> describe(String query) {
     return list("DESCRIBE " + query, row -> new Column(row.getString(1), row.getString(2)));

@@ -280,13 +280,10 @@ final class BadRowSearch {
             duckdb.keep(
                 "CREATE OR REPLACE TEMP TABLE tealrun_returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun_digest"
                     .formatted(sql, digest)));
-    if (duckdb.strings("FROM tealrun_returned LIMIT 1").isEmpty()) {
+    if (!duckdb.hasRows("FROM tealrun_returned")) {
       return;
-    } else if (!duckdb
-        .strings(
-            "FROM (FROM tealrun_returned EXCEPT SELECT %s FROM %s) LIMIT 1"
-                .formatted(digest, judged))
-        .isEmpty()) {
+    } else if (duckdb.hasRows(
+        "FROM (FROM tealrun_returned EXCEPT SELECT %s FROM %s)".formatted(digest, judged))) {
       throw cannotTellRows(checks.title(check));
     }
     noteIf(check, judged, digest + " IN (FROM tealrun_returned)");

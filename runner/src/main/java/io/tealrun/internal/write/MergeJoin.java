@@ -129,7 +129,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
 
   /** Deletes the rows whose key a relation has. */
   void deleteMatching(RowChanges changes, String relation) {
-    if (!duckdb().strings("SELECT 1 FROM " + relation + " LIMIT 1").isEmpty()) {
+    if (duckdb().hasRows("SELECT 1 FROM " + relation)) {
       delete(
           changes,
           KeyRange.of(duckdb(), relation, keys).rowsOf(changes) + " t SEMI JOIN " + relation);

@@ -121,11 +121,10 @@ record MergeMatches(
     return keys.stream()
         .filter(
             key ->
-                duckdb()
-                    .strings(
-                        "SELECT count(*) FROM %s GROUP BY %s HAVING count(*) > %s LIMIT 1"
-                            .formatted(MergeJoin.SOURCE, identifier(key.name()), MAX_REPEATS))
-                    .isEmpty())
+                !duckdb()
+                    .hasRows(
+                        "SELECT count(*) FROM %s GROUP BY %s HAVING count(*) > %s"
+                            .formatted(MergeJoin.SOURCE, identifier(key.name()), MAX_REPEATS)))
         .findFirst()
         .map(
             key ->

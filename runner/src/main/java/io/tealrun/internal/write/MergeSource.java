@@ -102,13 +102,9 @@ record MergeSource(String alias, List<Column> columns) {
     }
     KeyRange range = new KeyRange.Bounds(keys).in(duckdb, TABLE);
     // Without bounds every row is a candidate, unless the source is empty.
-    return range.columns().isEmpty() && isEmpty(duckdb)
+    return range.columns().isEmpty() && !duckdb.hasRows("SELECT 1 FROM " + TABLE)
         ? "(FROM " + view + " WHERE false)"
         : range.rowsOf(view);
-  }
-
-  private static boolean isEmpty(Session duckdb) {
-    return duckdb.strings("SELECT 'row' FROM " + TABLE + " LIMIT 1").isEmpty();
   }
 
   private static List<JsonNode> terms(JsonNode condition) {

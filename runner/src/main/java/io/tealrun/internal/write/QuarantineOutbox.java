@@ -213,8 +213,7 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
                 duckdb.describe("SELECT * EXCLUDE (%s) FROM %s".formatted(MAY_REPEAT, waiting)),
                 schema);
     duckdb.execute("CREATE TEMP TABLE %s AS FROM %s".formatted(ROWS, waiting));
-    boolean mayRepeat =
-        !duckdb.strings("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(ROWS, MAY_REPEAT)).isEmpty();
+    boolean mayRepeat = duckdb.hasRows("SELECT 1 FROM %s WHERE %s".formatted(ROWS, MAY_REPEAT));
     List<String> undone = mayRepeat ? List.of() : undoneBatches(source);
     if (!Stream.of("_row_hash", "_reasons", "_task", KEY)
             .allMatch(name -> schema.field(name).isPresent())

@@ -226,7 +226,7 @@ final class RowChanges {
     String repeated =
         "SELECT %1$s FROM %2$s WHERE NOT %3$s GROUP BY %1$s HAVING count(*) > 1"
             .formatted(POSITION, rows(), are(Action.INSERT));
-    if (!writer.session().duckdb().strings(repeated + " LIMIT 1").isEmpty()) {
+    if (writer.session().duckdb().hasRows(repeated)) {
       writer.refuse(
           writer.sql(
               "SELECT * EXCLUDE (%1$s) FROM %2$s SEMI JOIN (%3$s) USING (%1$s)"
