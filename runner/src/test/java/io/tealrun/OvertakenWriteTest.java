@@ -89,7 +89,7 @@ class OvertakenWriteTest {
 
   @ParameterizedTest
   @EnumSource
-  void anOverwriteFromANumberedVersionFreesARivalsLoad(Load load) throws IOException {
+  void anOverwriteFromANumberedVersionFreesARivalsLoad(OnceOnlyLoad load) throws IOException {
     overwriteOvertakenAndLoadAgain("t AT (VERSION => 1)", load);
 
     assertThat(ids()).containsExactly("1", "900");
@@ -97,7 +97,7 @@ class OvertakenWriteTest {
 
   @ParameterizedTest
   @EnumSource
-  void anOverwriteThatFiltersOutARivalsLoadKeepsItLoaded(Load load) throws IOException {
+  void anOverwriteThatFiltersOutARivalsLoadKeepsItLoaded(OnceOnlyLoad load) throws IOException {
     overwriteOvertakenAndLoadAgain("t", load);
 
     assertThat(ids()).containsExactly("1");
@@ -197,28 +197,10 @@ class OvertakenWriteTest {
         .query("FROM (VALUES " + rows + ") v(id, seq, op)");
   }
 
-  /** The ways to load a row once only. */
-  enum Load {
-    BATCH,
-    NEW_FILES,
-    CHANGES
-  }
-
-  private void overwriteOvertakenAndLoadAgain(String source, Load load) throws IOException {
+  private void overwriteOvertakenAndLoadAgain(String source, OnceOnlyLoad load) throws IOException {
     lake.append("t", "SELECT unnest([1, 2]) AS id");
     lake.append("t", "SELECT 3 AS id");
-    lake.overwrite("s", "SELECT 900 AS id");
-    Path file = Files.writeString(lake.folder().resolve("a.csv"), "id\n900\n");
-    SqlTask append = Task.sql("t", Mode.APPEND);
-    Task rival =
-        switch (load) {
-          case BATCH -> append.query("SELECT 900 AS id").batchId("b");
-          case NEW_FILES ->
-              append
-                  .newFiles(file.getParent() + "/*.csv")
-                  .query("SELECT id::INT AS id FROM read_csv($new_files)");
-          case CHANGES -> append.query("SELECT id FROM changes('s')");
-        };
+    Task rival = load.of(lake, "id", "INT", 900);
 
     overtakenBy(() -> lake.run(rival).orThrow())
         .sql(

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exports, interrupts and closing in runs that publish at their end. */
@@ -169,18 +170,10 @@ class StagedRunEndsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"batch", "files", "changes"})
-  void whatAnOverlappingRunHasLoadedIsNotLoadedAgain(String kind) throws IOException {
+  @EnumSource
+  void whatAnOverlappingRunHasLoadedIsNotLoadedAgain(OnceOnlyLoad kind) throws IOException {
     lake.overwrite("t", "SELECT 1::BIGINT AS x");
-    lake.overwrite("source", "SELECT 2::BIGINT AS x");
-    Path file = Files.writeString(lake.folder().resolve("in.csv"), "x\n2\n");
-    SqlTask append = Task.sql("t", Mode.APPEND);
-    Task load =
-        switch (kind) {
-          case "batch" -> append.query("FROM source").batchId("b");
-          case "files" -> append.query("FROM read_csv($new_files)").newFiles(file.toString());
-          default -> append.query("SELECT x FROM changes('source')");
-        };
+    Task load = kind.of(lake, "x", "BIGINT", 2);
     Tealrun other = lake.connect(builder -> builder);
     RunResult result =
         atEnd(load, lake.rival(() -> other.run(Pipeline.of(List.of(load)).named("p")).orThrow()));
