@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import org.duckdb.DuckDBResultSet;
@@ -28,6 +29,7 @@ public final class Session implements AutoCloseable {
   private final ZoneId zone;
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
   private final Calls calls;
+  private final DeferredViews deferred = new DeferredViews();
   private volatile @Nullable QueryStream stream;
 
   Session(Database database, DuckConnection connection) {
@@ -108,7 +110,21 @@ public final class Session implements AutoCloseable {
   public void defineView(String schema, String name, String query) {
     var view = new KnownObjects.Name("VIEW", schema, name);
     // Binding reads footers, and the query that uses the view binds it anyway.
-    define(view, "CREATE OR REPLACE VIEW " + view.sql() + " WITH (DEFER_BINDING) AS " + query);
+    String sql = "CREATE OR REPLACE VIEW " + view.sql() + " WITH (DEFER_BINDING) AS " + query;
+    makeViewsFor(sql);
+    define(view, sql);
+  }
+
+  /**
+   * As {@link #defineView}, for a short query of few rows, whose view SQL calls by its name alone.
+   * The view is made only for SQL that cannot do without.
+   */
+  public void deferView(String schema, String name, String query) {
+    deferred.add(new DeferredViews.View(schema, name, query));
+  }
+
+  private void makeViewsFor(String sql) {
+    deferred.takeFor(sql).forEach(view -> defineView(view.schema(), view.name(), view.query()));
   }
 
   /** Keeps a query's rows as a table of this session. */
@@ -142,6 +158,7 @@ public final class Session implements AutoCloseable {
   private KeptRows create(KnownObjects.Name object, String query, String sql) {
     connection.objects().dropAtEnd(object);
     noteEffects(query);
+    makeViewsFor(sql);
     return runHarmless(sql, statement -> resultOf(statement, sql));
   }
 
@@ -226,17 +243,22 @@ public final class Session implements AutoCloseable {
 
   /** Runs a query with a small result. */
   public <T> List<T> list(String sql, RowReader<T> reader) {
-    return run(
-        sql,
+    Optional<String> inlined = deferred.inlinedIn(sql);
+    Work<List<T>> work =
         statement -> {
           List<T> values = new ArrayList<>();
-          try (ResultSet rows = statement.executeQuery(sql)) {
+          try (ResultSet rows = statement.executeQuery(inlined.orElse(sql))) {
             while (rows.next()) {
               values.add(reader.read(rows));
             }
           }
           return values;
-        });
+        };
+    if (inlined.isEmpty()) {
+      return run(sql, work);
+    }
+    noteEffects(sql);
+    return runHarmless(inlined.get(), work);
   }
 
   /** The first column of a small result. */
@@ -279,6 +301,7 @@ public final class Session implements AutoCloseable {
   public Rows stream(
       String query, Expected expected, Function<DuckException, TealrunException> explain) {
     noteEffects(query);
+    makeViewsFor(query);
     try {
       stream = calls.run(() -> new QueryStream(this, connection, query, expected, explain));
       return stream.rows();
@@ -295,6 +318,7 @@ public final class Session implements AutoCloseable {
 
   private <T> T run(String sql, Work<T> work) {
     noteEffects(sql);
+    makeViewsFor(sql);
     return runHarmless(sql, work);
   }
 

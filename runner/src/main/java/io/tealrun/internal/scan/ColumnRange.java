@@ -4,11 +4,12 @@ import static io.tealrun.internal.sql.Quote.identifier;
 import static io.tealrun.internal.sql.Quote.string;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.DeltaType.Struct;
 import io.tealrun.internal.delta.Field;
 import io.tealrun.internal.delta.TableDefinition;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The values of a column from one to another, both included and given as DuckDB's text. */
 public record ColumnRange(Field column, String min, String max) {
@@ -35,18 +36,26 @@ public record ColumnRange(Field column, String min, String max) {
     return new ScanProbe.Filters(lines.toString(), "");
   }
 
-  /** Whether it is plain, without asking DuckDB, that the file cannot be skipped. */
-  boolean evidentlyOverlaps(DataFile file) {
-    if (!isInteger(column.type().sql())) {
-      return false;
-    }
-    JsonNode stats = file.parsedStats();
-    JsonNode least = stats.path("minValues").path(column.physicalName());
-    JsonNode greatest = stats.path("maxValues").path(column.physicalName());
-    return least.isIntegralNumber()
-        && greatest.isIntegralNumber()
-        && least.asLong() <= Long.parseLong(max)
-        && greatest.asLong() >= Long.parseLong(min);
+  /**
+   * A test of a file's statistics, which is false only if none of its rows is in the range. Empty
+   * unless the table stores integers in the column, as only DuckDB knows how the rest compare.
+   */
+  Optional<Predicate<JsonNode>> mayOverlap(TableDefinition definition) {
+    return definition
+        .dataSchema()
+        .field(column.name())
+        .filter(stored -> isInteger(stored.type().sql()))
+        .map(stored -> mayOverlap(stored.physicalName(), Long.parseLong(min), Long.parseLong(max)));
+  }
+
+  private static Predicate<JsonNode> mayOverlap(String name, long from, long to) {
+    return stats ->
+        bound(stats.path("minValues").path(name), Long.MIN_VALUE) <= to
+            && bound(stats.path("maxValues").path(name), Long.MAX_VALUE) >= from;
+  }
+
+  private static long bound(JsonNode value, long ifUnknown) {
+    return value.isIntegralNumber() && value.canConvertToLong() ? value.asLong() : ifUnknown;
   }
 
   /** An integer may be wider than the column's type. */

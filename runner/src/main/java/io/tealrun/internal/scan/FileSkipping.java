@@ -1,5 +1,6 @@
 package io.tealrun.internal.scan;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.TealrunException;
 import io.tealrun.internal.delta.DataFile;
 import io.tealrun.internal.delta.TableDefinition;
@@ -7,6 +8,7 @@ import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.util.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +20,22 @@ final class FileSkipping {
   private static final int FACTS_IN_A_BATCH = 50_000;
 
   private FileSkipping() {}
+
+  /** The files that could hold a row within all of these ranges. */
+  static List<DataFile> within(
+      Session session, TableDefinition definition, List<DataFile> files, List<ColumnRange> ranges) {
+    if (ranges.isEmpty()) {
+      return files;
+    }
+    // The statement would take longer than the rest of a small write's check.
+    List<Predicate<JsonNode>> tests =
+        ranges.stream().flatMap(range -> range.mayOverlap(definition).stream()).toList();
+    if (tests.size() < ranges.size()) {
+      return select(session, definition, files, List.of(ColumnRange.filters(definition, ranges)));
+    }
+    Predicate<JsonNode> mayOverlap = tests.stream().reduce(Predicate::and).orElseThrow();
+    return files.stream().filter(file -> mayOverlap.test(file.parsedStats())).toList();
+  }
 
   /** The files that could hold a row which passes any of these filters. */
   static List<DataFile> select(

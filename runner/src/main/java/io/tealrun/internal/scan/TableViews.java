@@ -33,6 +33,11 @@ import org.jspecify.annotations.Nullable;
 public final class TableViews {
   static final String OWN_SCHEMA = "main";
 
+  /** Beyond these, making a view costs little beside reading its rows, or parsing it each time. */
+  private static final long MAX_DEFERRED_BYTES = 1_000_000;
+
+  private static final int MAX_DEFERRED_LENGTH = 2_000;
+
   static final class View {
     final String schema;
     final String name;
@@ -263,19 +268,31 @@ public final class TableViews {
         .collect(toSet());
   }
 
-  void define(View view, List<DataFile> files) {
+  /** For a view of tealrun's own, which is given no other files afterwards. */
+  void defineOnce(View view, List<DataFile> files) {
+    String query = query(view, files, Set.of());
+    if (DataFile.bytesIn(files) < MAX_DEFERRED_BYTES && query.length() < MAX_DEFERRED_LENGTH) {
+      session.deferView(createSchema(view.schema), view.name, query);
+    } else {
+      create(view, query);
+    }
+  }
+
+  private void define(View view, List<DataFile> files) {
     define(view, files, Set.of());
   }
 
   private void define(View view, List<DataFile> files, Set<String> unused) {
     if (!files.equals(view.files) || !unused.equals(view.unused)) {
-      create(
-          view,
-          new ScanQuery(session, view.source, footers)
-              .sql(copies.of(view.source.table(), files, unused)));
+      create(view, query(view, files, unused));
       view.files = files;
       view.unused = unused;
     }
+  }
+
+  private String query(View view, List<DataFile> files, Set<String> unused) {
+    return new ScanQuery(session, view.source, footers)
+        .sql(copies.of(view.source.table(), files, unused));
   }
 
   private void create(View view, String query) {
