@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExactlyOnceTest {
@@ -72,6 +73,44 @@ class ExactlyOnceTest {
         .orThrow();
 
     assertThat(load("t", 1)).isEqualTo(Status.SUCCEEDED);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCheckCannotTakeChangesThatItsTaskDoesNot(Check.OnFailure action) {
+    lake.overwrite("source", "SELECT 1 AS n");
+    SqlTask task =
+        Task.sql("t", Mode.OVERWRITE)
+            .check(
+                Check.sql("FROM $result WHERE n NOT IN (SELECT n FROM changes('source'))")
+                    .onFailure(action));
+
+    assertThatThrownBy(() -> lake.run(task.query("SELECT 1 AS n")).orThrow())
+        .hasMessageContaining("check 1 of t")
+        .hasMessageContaining("The changes of dbo.source would count as taken");
+    lake.run(task.query("SELECT n FROM changes('source')")).orThrow();
+    assertThat(lake.rows("FROM t")).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOverwriteThatTakesChangesFreesOtherLoadsButCannotGoBack(OnceOnlyLoad kind)
+      throws IOException {
+    lake.overwrite("t", "SELECT 0 AS n");
+    lake.overwrite("other", "SELECT 2 AS n");
+    Task load = kind.of(lake, "n", "INT", 1);
+    lake.run(load).orThrow();
+    SqlTask reset = Task.sql("t__reset", Mode.OVERWRITE);
+    String changes = "SELECT n FROM changes('other')";
+
+    assertThatThrownBy(
+            () -> lake.run(reset.query(changes + " UNION FROM t AT (VERSION => 0)")).orThrow())
+        .hasMessageContaining("cannot both take changes() and read an earlier version of dbo.t");
+    lake.run(load).orThrow();
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("0", "1");
+
+    lake.run(reset.query(changes), load).orThrow();
+    assertThat(lake.rows("FROM t ORDER BY n")).containsExactly("1", "2");
   }
 
   @Test

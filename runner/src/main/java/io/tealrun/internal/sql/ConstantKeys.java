@@ -80,6 +80,7 @@ final class ConstantKeys {
         .anyMatch(node -> node.type() == TokenTree.Type.NAME && node.text().equals("row"))) {
       return true;
     }
+    // What follows a list of keys, such as WITH DATA, is no part of it.
     int bracket = find(key, 0, node -> node.is("("));
     boolean isList =
         bracket < key.size() && (bracket == 0 || KEY_LISTS.contains(key.get(bracket - 1).text()));

@@ -51,6 +51,7 @@ final class ChangeOffsets implements ChangeFollower {
   private @Nullable OffsetState state;
   private boolean typesHeeded;
   private boolean mirrors;
+  private boolean scriptHasRun;
 
   ChangeOffsets(Transaction transaction, Author author) {
     this.transaction = transaction;
@@ -60,6 +61,11 @@ final class ChangeOffsets implements ChangeFollower {
   /** Whether the SQL that has been bound so far calls {@code changes}. */
   boolean areRead() {
     return !reads.isEmpty();
+  }
+
+  /** Refuses any further source, whose offset would advance though the rows owe it nothing. */
+  void noteScriptHasRun() {
+    scriptHasRun = true;
   }
 
   /** Notes that the write itself tells deleted rows from new ones. */
@@ -123,6 +129,10 @@ final class ChangeOffsets implements ChangeFollower {
   public ChangeFeed untaken(TableName source, TableSnapshot latest, Statement reader) {
     if (author.task().isEmpty()) {
       throw ChangeFollower.outsideTask();
+    } else if (scriptHasRun && !reads.containsKey(source)) {
+      throw new QueryException(
+          "The changes of %s would count as taken, though the task's own SQL does not read them. Read the table itself here, or use table_changes."
+              .formatted(source));
     }
     return reads.computeIfAbsent(source, name -> read(name, latest, reader)).feed();
   }

@@ -61,6 +61,7 @@ final class WriteAttempt {
     try {
       Supplier<StagedRows> rest = runScript(target, values);
       origin = RowOrigin.of(transaction);
+      transaction.changes().noteScriptHasRun();
       staged = rest.get();
     } catch (NoFilesException e) {
       if (!write.mayHaveNoFiles() || load.isPresent()) {
@@ -80,8 +81,8 @@ final class WriteAttempt {
     if (staged.definition().schema().field(Change.CHANGE_TYPE.name()).isPresent()) {
       transaction.changes().noteTypesHeeded();
     }
-    if (write.replacesTable() && transaction.changes().areRead() && !origin.ownRows()) {
-      transaction.startAnew();
+    if (write.replacesTable() && transaction.changes().areRead()) {
+      matchOffsetsToRows(origin);
     }
     var rows =
         new StagedWrite(
@@ -97,6 +98,17 @@ final class WriteAttempt {
               transaction, Map.of(), after -> skipped(Optional.of(after), reason));
     }
     return new Ready<>(rows::changeAfter, rows::resultAt);
+  }
+
+  /** An overwrite's offsets are put on top of the base's, or of none. */
+  private void matchOffsetsToRows(RowOrigin origin) {
+    if (origin.earlierVersion().isPresent()) {
+      throw new QueryException(
+          "%s: An overwrite cannot both take changes() and read an earlier version of %s, as its offsets would not go back with its rows. Nothing was committed. Restore the table first, and take the changes afterwards."
+              .formatted(request.author().task(), request.table()));
+    } else if (!origin.ownRows()) {
+      transaction.startAnew();
+    }
   }
 
   /** Runs the user's SQL. What it returns does the rest, quarantining included. */
