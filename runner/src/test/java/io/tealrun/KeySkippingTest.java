@@ -39,13 +39,14 @@ class KeySkippingTest {
       strings = {
         "{}",
         "{'numRecords':10}",
+        "{'nullCount':{'id':10}}",
         "{'numRecords':10,'minValues':{'id':10}}",
         "{'numRecords':10,'maxValues':{'id':19}}",
         "{'numRecords':10,'minValues':{'id':null},'maxValues':{'id':null}}",
         "{'numRecords':10,'minValues':{'id':'10'},'maxValues':{'id':'19'}}",
         "{'numRecords':10,'minValues':{'id':0},'maxValues':{'id':18446744073709551616}}"
       })
-  void aBoundThatIsMissingOrIsNoLongKeepsItsFile(String stats) throws IOException {
+  void aMissingOrUnusableBoundKeepsItsFile(String stats) throws IOException {
     String logged = lake.actions("t", 1, "add").get(0).get("stats").toString();
     lake.editCommit("t", 1, text -> text.replace(logged, '"' + stats.replace("'", "\\\"") + '"'));
     assertThat(lake.commitFile("t", 1)).content().doesNotContain(logged);
@@ -53,6 +54,48 @@ class KeySkippingTest {
     try (Tealrun fresh = lake.connect(options -> options)) {
       assertKeyIsFound(fresh, 15);
     }
+  }
+
+  @Test
+  void aFileWithoutAnyKeyIsSkipped() throws IOException {
+    appendUnique("SELECT NULL::BIGINT AS id, 0 AS n");
+    deleteFileOf(3);
+
+    assertKeyIsFound(15);
+  }
+
+  @Test
+  void anyColumnOfAKeyCanRuleOutAFile() throws IOException {
+    deleteFileOf(0);
+
+    assertThat(merge("VALUES (0, 115), (15, 115)", "t", "id", "n"))
+        .isEqualTo(new ChangedRows(1, 0, 0));
+  }
+
+  @Test
+  void aPartitionColumnCanToo() throws IOException {
+    for (int id = 0; id < 2; id++) {
+      lake.con()
+          .sql("SELECT %d AS id, 0 AS n".formatted(id))
+          .write()
+          .mode(Mode.APPEND)
+          .partitionBy("id")
+          .saveAsTable("parts");
+    }
+    deleteFileOf("parts", 0);
+
+    assertThat(merge("VALUES (1, 1)", "parts", "id")).isEqualTo(new ChangedRows(0, 1, 0));
+  }
+
+  private ChangedRows merge(String rows, String table, String... key) {
+    return lake.con()
+        .sql("FROM (" + rows + ") given(id, n)")
+        .write()
+        .mode(Mode.MERGE)
+        .key(key)
+        .saveAsTable(table)
+        .changedRows()
+        .orElseThrow();
   }
 
   @Test
@@ -84,7 +127,11 @@ class KeySkippingTest {
   }
 
   private void deleteFileOf(int version) throws IOException {
-    String file = lake.actions("t", version, "add").get(0).get("path").asText();
-    Files.delete(lake.tableFolder("t").resolve(file));
+    deleteFileOf("t", version);
+  }
+
+  private void deleteFileOf(String table, int version) throws IOException {
+    String file = lake.actions(table, version, "add").get(0).get("path").asText();
+    Files.delete(lake.tableFolder(table).resolve(file));
   }
 }

@@ -111,7 +111,7 @@ public final class Session implements AutoCloseable {
     var view = new KnownObjects.Name("VIEW", schema, name);
     // Binding reads footers, and the query that uses the view binds it anyway.
     String sql = "CREATE OR REPLACE VIEW " + view.sql() + " WITH (DEFER_BINDING) AS " + query;
-    makeViewsFor(sql);
+    makeViewsFor(sql); // Also any deferred view of this name, which would otherwise hide it.
     define(view, sql);
   }
 
@@ -243,22 +243,28 @@ public final class Session implements AutoCloseable {
 
   /** Runs a query with a small result. */
   public <T> List<T> list(String sql, RowReader<T> reader) {
-    Optional<String> inlined = deferred.inlinedIn(sql);
-    Work<List<T>> work =
+    noteEffects(sql);
+    String text = withViews(sql);
+    return runHarmless(
+        text,
         statement -> {
           List<T> values = new ArrayList<>();
-          try (ResultSet rows = statement.executeQuery(inlined.orElse(sql))) {
+          try (ResultSet rows = statement.executeQuery(text)) {
             while (rows.next()) {
               values.add(reader.read(rows));
             }
           }
           return values;
-        };
+        });
+  }
+
+  /** Gives SQL the deferred views that it names: in its text if it can, or else by making them. */
+  private String withViews(String sql) {
+    Optional<String> inlined = deferred.inlinedIn(sql);
     if (inlined.isEmpty()) {
-      return run(sql, work);
+      makeViewsFor(sql);
     }
-    noteEffects(sql);
-    return runHarmless(inlined.get(), work);
+    return inlined.orElse(sql);
   }
 
   /** The first column of a small result. */

@@ -13,7 +13,6 @@ import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.WriteDefinition;
 import io.tealrun.internal.source.NoColumnsException;
 import io.tealrun.internal.source.SourceLoader;
-import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
@@ -35,17 +34,17 @@ record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions ses
     // Loading in the write's own session makes a watermark query count as a read of its table.
     WriteRequest write =
         resolver
-            .write(table, task.options(), List.of(parsed(task, "FROM " + ROWS)))
+            .write(table, task.options(), List.of(sql(task, "FROM " + ROWS).parsed()))
             .preparedBy(
                 session -> {
                   String rows = loader.load(session, "tealrun_fetched");
-                  session.run(parsed(task, "CREATE TEMP VIEW " + ROWS + " AS " + rows));
+                  session.createOwnView(ROWS, sql(task, rows));
                 });
     return new LoadStep(resolver.inRun(), loader, write, resolver.sessions());
   }
 
-  private static ParsedStatement parsed(Task task, String sql) {
-    return new Statement(task.name(), 1, sql).parsed();
+  private static Statement sql(Task task, String text) {
+    return new Statement(task.name(), 1, text);
   }
 
   @Override

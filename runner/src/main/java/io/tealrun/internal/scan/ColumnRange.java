@@ -40,18 +40,19 @@ public record ColumnRange(Field column, String min, String max) {
    * A test of a file's statistics, which is false only if none of its rows is in the range. Empty
    * unless the table stores integers in the column, as only DuckDB knows how the rest compare.
    */
-  Optional<Predicate<JsonNode>> mayOverlap(TableDefinition definition) {
+  Optional<Predicate<JsonNode>> statisticsTest(TableDefinition definition) {
     return definition
         .dataSchema()
         .field(column.name())
         .filter(stored -> isInteger(stored.type().sql()))
-        .map(stored -> mayOverlap(stored.physicalName(), Long.parseLong(min), Long.parseLong(max)));
+        .map(stored -> stats -> mayOverlap(stats, stored.physicalName()));
   }
 
-  private static Predicate<JsonNode> mayOverlap(String name, long from, long to) {
-    return stats ->
-        bound(stats.path("minValues").path(name), Long.MIN_VALUE) <= to
-            && bound(stats.path("maxValues").path(name), Long.MAX_VALUE) >= from;
+  private boolean mayOverlap(JsonNode stats, String name) {
+    return bound(stats.path("nullCount").path(name), Long.MIN_VALUE)
+            < bound(stats.path("numRecords"), Long.MAX_VALUE)
+        && bound(stats.path("minValues").path(name), Long.MIN_VALUE) <= Long.parseLong(max)
+        && bound(stats.path("maxValues").path(name), Long.MAX_VALUE) >= Long.parseLong(min);
   }
 
   private static long bound(JsonNode value, long ifUnknown) {

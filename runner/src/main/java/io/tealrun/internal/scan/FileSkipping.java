@@ -27,9 +27,9 @@ final class FileSkipping {
     if (ranges.isEmpty()) {
       return files;
     }
-    // The statement would take longer than the rest of a small write's check.
+    // Asking DuckDB takes half as long as a small append, so Java judges what it can.
     List<Predicate<JsonNode>> tests =
-        ranges.stream().flatMap(range -> range.mayOverlap(definition).stream()).toList();
+        ranges.stream().flatMap(range -> range.statisticsTest(definition).stream()).toList();
     if (tests.size() < ranges.size()) {
       return select(session, definition, files, List.of(ColumnRange.filters(definition, ranges)));
     }

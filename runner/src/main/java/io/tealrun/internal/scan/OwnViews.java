@@ -36,7 +36,7 @@ public final class OwnViews {
     View view = numbered(source);
     String name = identifier(view.name);
     if (source.kind() == TableScan.Kind.COPY) {
-      views.defineOnce(view, source.files());
+      views.defineFixed(view, source.files());
     } else {
       view.usedOnlyAs = source.kind() == TableScan.Kind.TABLE ? name : null;
       views.register(view);
@@ -55,14 +55,14 @@ public final class OwnViews {
     View view = numbered(source);
     List<ScanProbe.Filters> within = List.of(ColumnRange.filters(source.definition(), ranges));
     views.record(view, ScanFilter.of(session, source.definition(), within));
-    views.defineOnce(
+    views.defineFixed(
         view, FileSkipping.within(session, source.definition(), source.files(), ranges));
     return identifier(view.name);
   }
 
   /** Makes a view of all of a scan's files at once, under a name that tealrun's own SQL knows. */
   public void defineAs(String name, TableScan source) {
-    views.defineOnce(named(name, source), source.files());
+    views.defineFixed(named(name, source), source.files());
   }
 
   /**

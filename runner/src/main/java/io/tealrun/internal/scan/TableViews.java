@@ -33,9 +33,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableViews {
   static final String OWN_SCHEMA = "main";
 
-  /** Beyond these, making a view costs little beside reading its rows, or parsing it each time. */
+  /** Beside reading more than this, making a view costs little. */
   private static final long MAX_DEFERRED_BYTES = 1_000_000;
 
+  /** A deferred view's SQL is parsed again for each query. */
   private static final int MAX_DEFERRED_LENGTH = 2_000;
 
   static final class View {
@@ -269,7 +270,7 @@ public final class TableViews {
   }
 
   /** For a view of tealrun's own, which is given no other files afterwards. */
-  void defineOnce(View view, List<DataFile> files) {
+  void defineFixed(View view, List<DataFile> files) {
     String query = query(view, files, Set.of());
     if (DataFile.bytesIn(files) < MAX_DEFERRED_BYTES && query.length() < MAX_DEFERRED_LENGTH) {
       session.deferView(createSchema(view.schema), view.name, query);

@@ -297,12 +297,8 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
             Author.ofTask(DELIVERER, Optional.empty()))
         .preparedBy(
             session ->
-                session.run(
-                    new Statement(
-                            source,
-                            1,
-                            "CREATE TEMP VIEW tealrun_delivered AS " + query.apply(session))
-                        .parsed()));
+                session.createOwnView(
+                    "tealrun_delivered", new Statement(source, 1, query.apply(session))));
   }
 
   /**

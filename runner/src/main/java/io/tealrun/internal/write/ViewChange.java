@@ -173,11 +173,7 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
 
   private BoundView bind(LakehouseSession session, ViewStatement.Create create) {
     BoundView view = session.bindView(name, create.query(), create.columns());
-    session.run(
-        create
-            .query()
-            .withText("CREATE TEMP VIEW " + RowChecks.RESULT + " AS FROM " + view.relation())
-            .parsed());
+    session.createOwnView(RowChecks.RESULT, create.query().withText("FROM " + view.relation()));
     return view;
   }
 

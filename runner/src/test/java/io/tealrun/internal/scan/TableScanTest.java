@@ -110,6 +110,14 @@ class TableScanTest {
   }
 
   @Test
+  void aSmallScanOfKnownFilesNeedsNoView() {
+    String view = views.own().add(scanOfFirst(2).as(TableScan.Kind.COPY));
+
+    assertThat(session.strings("SELECT count(*) FROM " + view)).containsExactly("20");
+    assertThat(session.hasRows("FROM duckdb_views() WHERE NOT internal")).isFalse();
+  }
+
+  @Test
   void aTableTooSmallToBeProbedIsReadWhole() {
     views.add("dbo", "t", scanOfFirst(1));
     views.prepareFor("FROM dbo.t WHERE p = 0");
