@@ -56,6 +56,21 @@ class ReservedNamesTest {
     assertThat(lake.rows("FROM t")).containsExactly("1");
   }
 
+  @Test
+  void soDoPredicatesAndStatementsThatChangeRows() {
+    lake.overwrite("tealrun_changes", "SELECT 1 AS id");
+    lake.overwrite("t", "SELECT unnest([1, 2]) AS id");
+    SqlTask merge = Task.sql("t", Mode.MERGE).query("SELECT 2 AS id").key("id");
+
+    assertThatThrownBy(() -> lake.run(merge.deleteWhen("id IN (FROM tealrun_changes)")).orThrow())
+        .hasMessageContaining("Name tealrun_changes with its schema");
+    assertThatThrownBy(() -> lake.con().sql("DELETE FROM t WHERE id IN (FROM tealrun_changes)"))
+        .hasMessageContaining("Name tealrun_changes with its schema");
+    lake.con().sql("DELETE FROM t WHERE id IN (FROM dbo.tealrun_changes)");
+    lake.con().sql("UPDATE dbo.tealrun_changes SET id = 3");
+    assertThat(lake.rows("FROM t, tealrun_changes")).containsExactly("2|3");
+  }
+
   private void merge(Check check) {
     lake.run(Task.sql("t", Mode.MERGE).query("FROM tealrun_source").key("id").check(check))
         .orThrow();

@@ -1,11 +1,15 @@
 package io.tealrun.internal.catalog;
 
 import io.tealrun.QueryException;
+import io.tealrun.internal.duckdb.DuckParser;
+import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.sql.Names;
 import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.ParsedStatement.Create;
 import io.tealrun.internal.sql.Statement;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Keeps users' names apart from those of the tables and views that a write makes in its session.
@@ -29,12 +33,24 @@ public final class ReservedNames {
     }
   }
 
-  /** Refuses a name for a lakehouse table that one of tealrun's could hide from a statement. */
-  public static void checkRead(List<String> name, Statement reader) {
-    if (name.size() == 1 && Names.fold(name.get(0)).startsWith(PREFIX)) {
-      throw new QueryException(
-          "%s: Here a name that begins with %s could mean a table of tealrun's own. Name %s with its schema."
-              .formatted(reader.place(), PREFIX, name.get(0)));
+  /**
+   * Refuses a user's statement that is to run beside those tables, if one could hide a table that
+   * it reads.
+   *
+   * @param meant the names that it may use all the same
+   */
+  public static void checkRead(Statement reader, Session duckdb, Set<String> meant) {
+    Predicate<String> isReserved =
+        name -> Names.fold(name).startsWith(PREFIX) && !meant.contains(Names.fold(name));
+    if (reader.words().stream().noneMatch(isReserved)) {
+      return; // Parsing takes longer.
+    }
+    for (List<String> name : reader.references(new DuckParser(duckdb)).relations()) {
+      if (name.size() == 1 && isReserved.test(name.get(0))) {
+        throw new QueryException(
+            "%s: Here a name that begins with %s could mean a table of tealrun's own. Name %s with its schema."
+                .formatted(reader.place(), PREFIX, name.get(0)));
+      }
     }
   }
 }

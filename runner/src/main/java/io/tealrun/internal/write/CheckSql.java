@@ -5,13 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Check;
 import io.tealrun.Column;
-import io.tealrun.internal.catalog.ReservedNames;
 import io.tealrun.internal.delta.DeltaType.BoundedString;
 import io.tealrun.internal.delta.Field;
-import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.sql.Literals;
 import io.tealrun.internal.sql.Statement;
-import java.util.List;
 import java.util.Optional;
 
 /** The SQL by which DuckDB finds the rows of a subject that fail a check. */
@@ -35,18 +32,10 @@ record CheckSql(RowChecks checks, RowChecks.Subject subject) {
 
   /** The user's own query in a sql check. */
   Statement written(Check check) {
-    Statement query = statement(check);
+    Statement query = checks.statement(check);
     return subject.target().isEmpty()
         ? query
         : SparkStrings.inCheck(subject.session(), subject.schema(), query);
-  }
-
-  private Statement statement(Check check) {
-    Statement query = checks.statement(check);
-    query.references(new DuckParser(subject.session().duckdb())).relations().stream()
-        .filter(name -> !name.equals(List.of(RowChecks.RESULT)))
-        .forEach(name -> ReservedNames.checkRead(name, query));
-    return query;
   }
 
   private Statement repeatedKeys(Check.Unique unique) {
@@ -72,7 +61,7 @@ record CheckSql(RowChecks checks, RowChecks.Subject subject) {
     } else if (check.condition() instanceof Check.AcceptedValues accepted) {
       return isNotAccepted(accepted);
     }
-    return ForeignKey.of(check).orElseThrow().isBrokenIf(subject, statement(check));
+    return ForeignKey.of(check).orElseThrow().isBrokenIf(subject, checks.statement(check));
   }
 
   private String isNotAccepted(Check.AcceptedValues check) {

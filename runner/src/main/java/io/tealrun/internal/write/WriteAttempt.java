@@ -4,6 +4,7 @@ import io.tealrun.QueryException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
+import io.tealrun.internal.catalog.ReservedNames;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -18,6 +19,7 @@ import io.tealrun.internal.write.TableOperation.Unchanged;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
@@ -215,6 +217,10 @@ final class WriteAttempt {
   }
 
   private QuerySchema fit(String sql, TargetDefinition target, FileValues values) {
+    request
+        .afterScript()
+        .forEach(
+            later -> ReservedNames.checkRead(later, session.duckdb(), Set.of(RowChecks.RESULT)));
     QuerySchema query = QuerySchema.of(request, session.duckdb(), sql, target);
     write.noteQueryColumns(query.columns().all());
     values.check(query);
