@@ -92,6 +92,19 @@ class ExactlyOnceTest {
     assertThat(lake.rows("FROM t")).containsExactly("1");
   }
 
+  @Test
+  void aPredicateCanUseOnlyTheChangesThatItsTaskTakes() {
+    lake.overwrite("source", "SELECT 1 AS n");
+    lake.overwrite("t", "SELECT unnest([1, 2]) AS n");
+    SqlTask task =
+        Task.sql("t", Mode.REPLACE_WHERE).where("n IN (SELECT n FROM changes('source'))");
+
+    assertThatThrownBy(() -> lake.run(task.query("FROM source LIMIT 0")).orThrow())
+        .hasMessageContaining("would count as taken");
+    lake.run(task.query("SELECT n FROM changes('source') LIMIT 0")).orThrow();
+    assertThat(lake.rows("FROM t")).containsExactly("2");
+  }
+
   @ParameterizedTest
   @EnumSource
   void anOverwriteThatTakesChangesFreesOtherLoadsButCannotGoBack(OnceOnlyLoad kind)

@@ -180,11 +180,11 @@ class SessionReuseTest {
 
   @Test
   void theViewsOfAMergeDoNotHideATableLater() {
-    lake.overwrite("tealrun_source", "SELECT 7 AS id");
+    lake.overwrite("tealrun__source", "SELECT 7 AS id");
     lake.overwrite("t", "SELECT 1 AS id");
     lake.con().sql("SELECT 2 AS id").write().mode(Mode.MERGE).key("id").saveAsTable("t");
 
-    assertThat(lake.rows("FROM tealrun_source")).containsExactly("7");
+    assertThat(lake.rows("FROM tealrun__source")).containsExactly("7");
   }
 
   @Test

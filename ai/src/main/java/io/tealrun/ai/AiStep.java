@@ -34,7 +34,7 @@ record AiStep(
     Sessions sessions,
     Progress progress)
     implements Step {
-  private static final String ANSWERED = "tealrun_answered";
+  private static final String ANSWERED = "tealrun__answered";
 
   @Override
   public String kind() {

@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * The query is evaluated once, and DuckDB spills what does not fit in its memory.
  */
 final class QueryRows {
-  private static final String ROWS = "tealrun_ai_rows";
-  private static final String STORED = "tealrun_ai_stored";
-  private static final String REPLIES = "tealrun_ai_replies";
-  private static final String PENDING = "tealrun_ai_pending";
-  private static final String MATCHED = "tealrun_ai_matched";
-  private static final String JOINED = "tealrun_ai_joined";
+  private static final String ROWS = "tealrun__ai_rows";
+  private static final String STORED = "tealrun__ai_stored";
+  private static final String REPLIES = "tealrun__ai_replies";
+  private static final String PENDING = "tealrun__ai_pending";
+  private static final String MATCHED = "tealrun__ai_matched";
+  private static final String JOINED = "tealrun__ai_joined";
 
   /** The column that numbers the rows, beside those of the query. */
   static final String NUMBER = "tealrun_ai_row";

@@ -43,7 +43,7 @@ import java.util.function.Supplier;
  * needs, and then it runs. For one thread.
  */
 public final class LakehouseSession implements AutoCloseable {
-  private static final String PROBED = "tealrun_probed";
+  private static final String PROBED = "tealrun__probed";
 
   private final Session session;
   private final Lakehouse lakehouse;
@@ -154,16 +154,6 @@ public final class LakehouseSession implements AutoCloseable {
 
   /** Runs a statement of a task. What it makes ends with this session. */
   public void run(ParsedStatement statement) {
-    ReservedNames.checkCreated(statement.unexplained(), catalog.names());
-    runInTask(statement);
-  }
-
-  /** As {@link #run}, for a view of a query under one of the {@link ReservedNames}. */
-  public void createOwnView(String name, Statement query) {
-    runInTask(query.withText("CREATE TEMP VIEW " + name + " AS " + query.text()).parsed());
-  }
-
-  private void runInTask(ParsedStatement statement) {
     if (statement.executed() instanceof CreateMacro macro && macro.target().size() > 1) {
       session.noteLastingMacro();
     }
@@ -197,7 +187,6 @@ public final class LakehouseSession implements AutoCloseable {
   public KeptRows runShared(ParsedStatement written) {
     ParsedStatement statement = new SettingScope(session).asMeant(written);
     StatementRules.checkShared(statement.unexplained(), catalog);
-    ReservedNames.checkCreated(statement.unexplained(), catalog.names());
     if (!catalog.admit(statement.unexplained())) {
       return KeptRows.NONE;
     }

@@ -40,7 +40,7 @@ import java.util.function.Supplier;
 final class SessionEffects {
   private static final Map<String, String> QUALIFIERS =
       Map.of("TYPE", SHARED_SCHEMA, "SEQUENCE", SHARED_SCHEMA, "SCHEMA", "memory");
-  private static final String VARIABLES = "memory.tealrun_variables";
+  private static final String VARIABLES = "memory.tealrun__variables";
 
   private final Session session;
   private final Lakehouse lakehouse;

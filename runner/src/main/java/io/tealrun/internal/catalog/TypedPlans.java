@@ -30,7 +30,7 @@ import java.util.function.Function;
  * MarkedText marks}. DuckDB gives no typed plan of a query that reads a file.
  */
 final class TypedPlans {
-  private static final String HIDDEN = "tealrun_hidden_";
+  private static final String HIDDEN = "tealrun__hidden_";
 
   /** A view of the session's own catalog, with the SQL for each column of its stand-in. */
   private record View(String name, List<Field> columns, Function<Field, String> value) {

@@ -13,6 +13,7 @@ import io.tealrun.internal.run.TaskResolver;
 import io.tealrun.internal.run.WriteDefinition;
 import io.tealrun.internal.source.NoColumnsException;
 import io.tealrun.internal.source.SourceLoader;
+import io.tealrun.internal.sql.ParsedStatement;
 import io.tealrun.internal.sql.Statement;
 import io.tealrun.internal.write.Author;
 import io.tealrun.internal.write.WriteRequest;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 /** A step that writes a source's rows to a table. */
 record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions sessions)
     implements Step {
+  /** Stored fingerprints spell this name. */
   private static final String ROWS = "tealrun_loaded";
 
   static LoadStep of(LoadTask task, TaskResolver resolver) {
@@ -34,17 +36,17 @@ record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions ses
     // Loading in the write's own session makes a watermark query count as a read of its table.
     WriteRequest write =
         resolver
-            .write(table, task.options(), List.of(sql(task, "FROM " + ROWS).parsed()))
+            .write(table, task.options(), List.of(parsed(task, "FROM " + ROWS)))
             .preparedBy(
                 session -> {
-                  String rows = loader.load(session, "tealrun_fetched");
-                  session.createOwnView(ROWS, sql(task, rows));
+                  String rows = loader.load(session, "tealrun__fetched");
+                  session.run(parsed(task, "CREATE TEMP VIEW " + ROWS + " AS " + rows));
                 });
     return new LoadStep(resolver.inRun(), loader, write, resolver.sessions());
   }
 
-  private static Statement sql(Task task, String text) {
-    return new Statement(task.name(), 1, text);
+  private static ParsedStatement parsed(Task task, String sql) {
+    return new Statement(task.name(), 1, sql).parsed();
   }
 
   @Override

@@ -149,7 +149,7 @@ public record Queries(
                 + name
                 + " is a lakehouse table, which these rows would hide. Give them another name.");
       }
-      session.register(name, () -> loader.load(session, "tealrun_fetched"));
+      session.register(name, () -> loader.load(session, "tealrun__fetched"));
     }
   }
 

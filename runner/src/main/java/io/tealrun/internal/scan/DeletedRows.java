@@ -21,7 +21,7 @@ import org.roaringbitmap.ContainerPointer;
 final class DeletedRows {
 
   private static final int BLOCK_WORDS = 1024;
-  private static final String BLOCKS = "tealrun_deleted_blocks";
+  private static final String BLOCKS = "tealrun__deleted_blocks";
 
   /** Up to this many consecutive keys, a join in DuckDB is a look-up in an array. */
   private static final long MOST_LOOKED_UP = 1_000_000;

@@ -80,7 +80,7 @@ public final class OwnViews {
   }
 
   private View numbered(TableScan source) {
-    return named("tealrun_apart_" + count++, source);
+    return named("tealrun__apart_" + count++, source);
   }
 
   private View named(String name, TableScan source) {

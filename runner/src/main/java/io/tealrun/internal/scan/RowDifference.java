@@ -26,8 +26,8 @@ import java.util.stream.Stream;
  */
 public final class RowDifference {
   private static final int EXAMPLES_OF_A_KIND = 3;
-  private static final String NET = "tealrun_net";
-  private static final String KEYS = "tealrun_keys";
+  private static final String NET = "tealrun__net";
+  private static final String KEYS = "tealrun__keys";
 
   /** The counts, and a few of the rows, each after a {@code +} or {@code -}. */
   public record Found(ChangedRows counts, KeptRows examples) {}

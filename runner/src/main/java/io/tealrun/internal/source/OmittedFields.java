@@ -72,7 +72,7 @@ final class OmittedFields {
         columns.stream()
             .map(column -> value(column, merged, exact) + " AS " + identifier(column.name()))
             .collect(joining(", "));
-    return "WITH tealrun_records AS (%1$s) SELECT %2$s FROM tealrun_records s LEFT JOIN (SELECT DISTINCT %3$s FROM %4$s t SEMI JOIN tealrun_records s ON %5$s) t ON %5$s"
+    return "WITH tealrun__records AS (%1$s) SELECT %2$s FROM tealrun__records s LEFT JOIN (SELECT DISTINCT %3$s FROM %4$s t SEMI JOIN tealrun__records s ON %5$s) t ON %5$s"
         .formatted(
             rows,
             selection,

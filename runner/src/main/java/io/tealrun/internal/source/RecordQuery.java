@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The query of spooled records, in the types that they, {@code columns} and the table call for. */
 final class RecordQuery {
   private static final int LARGEST_RECORD = 64 << 20;
-  private static final String VIEW = "tealrun_records";
+  private static final String VIEW = "tealrun__records";
 
   private final RecordSpool spool;
   private final Session session;

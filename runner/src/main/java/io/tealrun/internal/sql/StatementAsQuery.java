@@ -58,7 +58,7 @@ final class StatementAsQuery {
     } else if (parsed instanceof Insert || parsed instanceof Update || parsed instanceof Delete) {
       var form = new StatementAsQuery(whole, parsed.statement());
       form.edits
-          .insert(0, "WITH tealrun_change AS (")
+          .insert(0, "WITH tealrun__change AS (")
           .insert(form.statement.text().length(), ") SELECT 1");
       return Optional.of(form);
     }

@@ -26,12 +26,12 @@ import java.util.stream.Stream;
  */
 final class BadRowSearch {
   /** The query's rows, each with a {@link #NUMBER}. */
-  static final String ROWS = "tealrun_candidates";
+  static final String ROWS = "tealrun__candidates";
 
   static final String NUMBER = "tealrun_number";
 
   /** The number of each bad row, with the position of each check that it fails. */
-  static final String FAILURES = "tealrun_failures";
+  static final String FAILURES = "tealrun__failures";
 
   /** Each round scans the table, so a long chain of rows would take quadratic time. */
   private static final int MAX_ROUNDS = 100;
@@ -278,15 +278,15 @@ final class BadRowSearch {
         new CheckSql(checks, subject(given, check)).written(check),
         sql ->
             duckdb.keep(
-                "CREATE OR REPLACE TEMP TABLE tealrun_returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun_digest"
+                "CREATE OR REPLACE TEMP TABLE tealrun__returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun_digest"
                     .formatted(sql, digest)));
-    if (!duckdb.hasRows("FROM tealrun_returned")) {
+    if (!duckdb.hasRows("FROM tealrun__returned")) {
       return;
     } else if (duckdb.hasRows(
-        "FROM (FROM tealrun_returned EXCEPT SELECT %s FROM %s)".formatted(digest, judged))) {
+        "FROM (FROM tealrun__returned EXCEPT SELECT %s FROM %s)".formatted(digest, judged))) {
       throw cannotTellRows(checks.title(check));
     }
-    noteIf(check, judged, digest + " IN (FROM tealrun_returned)");
+    noteIf(check, judged, digest + " IN (FROM tealrun__returned)");
   }
 
   static QueryException cannotTellRows(String check) {

@@ -63,7 +63,7 @@ final class ChangeOffsets implements ChangeFollower {
     return !reads.isEmpty();
   }
 
-  /** Refuses any further source, whose offset would advance though the rows owe it nothing. */
+  /** Refuses any further source, whose offset would advance though the rows may owe it nothing. */
   void noteScriptHasRun() {
     scriptHasRun = true;
   }

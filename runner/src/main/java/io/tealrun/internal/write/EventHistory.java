@@ -17,12 +17,12 @@ import java.util.stream.Stream;
  * values are those of the version that it falls in.
  */
 final class EventHistory {
-  private static final String KEYS = "tealrun_event_keys";
-  private static final String LOGGED = "tealrun_logged";
-  private static final String EARLIER = "tealrun_earlier";
-  private static final String TIMELINE = "tealrun_timeline";
-  private static final String POINTS = "tealrun_points";
-  private static final String SPANS = "tealrun_spans";
+  private static final String KEYS = "tealrun__event_keys";
+  private static final String LOGGED = "tealrun__logged";
+  private static final String EARLIER = "tealrun__earlier";
+  private static final String TIMELINE = "tealrun__timeline";
+  private static final String POINTS = "tealrun__points";
+  private static final String SPANS = "tealrun__spans";
   private static final String START =
       "last_value(CASE WHEN tealrun_starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun_start";
   private static final Field DELETED = Field.of(Events.DELETED, DeltaType.Primitive.BOOLEAN);

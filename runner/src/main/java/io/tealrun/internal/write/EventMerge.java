@@ -5,12 +5,12 @@ package io.tealrun.internal.write;
  * older than its key's row or tombstone: the sequence at which the key was deleted.
  */
 final class EventMerge {
-  private static final String LATEST = "tealrun_latest";
-  private static final String TOUCHED = "tealrun_touched";
-  private static final String CURRENT = "tealrun_current";
-  private static final String TOMBSTONES = "tealrun_tombstones";
-  private static final String UNCOVERED = "tealrun_uncovered";
-  private static final String GONE = "tealrun_gone";
+  private static final String LATEST = "tealrun__latest";
+  private static final String TOUCHED = "tealrun__touched";
+  private static final String CURRENT = "tealrun__current";
+  private static final String TOMBSTONES = "tealrun__tombstones";
+  private static final String UNCOVERED = "tealrun__uncovered";
+  private static final String GONE = "tealrun__gone";
 
   private final Events events;
   private final EventSql sql;

@@ -19,14 +19,14 @@ import java.util.stream.Stream;
  */
 final class Events {
   /** Has the stored columns, the sequence, {@link #DELETED} and {@link #VERSION}. */
-  static final String TABLE = "tealrun_events";
+  static final String TABLE = "tealrun__events";
 
   static final String DELETED = "tealrun_deleted";
   static final String VERSION = "tealrun_version";
   private static final String RETRACTS = TypedEvents.RETRACTS;
 
   private static final String TYPED = TypedEvents.TABLE;
-  private static final String RETRACTIONS = "tealrun_retractions";
+  private static final String RETRACTIONS = "tealrun__retractions";
 
   private final KeyedWrite write;
   private final WriteRequest request;

@@ -58,7 +58,7 @@ final class KeyedState {
   private static final String SEQUENCE = "seq";
 
   private static final String DIGEST = "digest";
-  private static final String ROWS = "tealrun_state_rows";
+  private static final String ROWS = "tealrun__state_rows";
 
   private final EventSql sql;
   private final List<Field> keys;

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class LoadedFiles {
   private static final String STATE = "files";
-  private static final String WANTED = "tealrun_listed_files";
-  private static final String NEW_ROWS = "tealrun_loaded_files";
+  private static final String WANTED = "tealrun__listed_files";
+  private static final String NEW_ROWS = "tealrun__loaded_files";
 
   /** As bytes, so that no collation takes two paths for one. */
   private static final String KEY = "encode(place), encode(task)";

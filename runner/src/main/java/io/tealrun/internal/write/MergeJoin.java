@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest request) {
   /** The table of the rows to update or insert, in the table's types. */
-  static final String SOURCE = "tealrun_source";
+  static final String SOURCE = "tealrun__source";
 
   /**
    * The statement that keeps the query's rows, converted to the table's types, for {@link #stage}.

@@ -28,7 +28,7 @@ record MergeMatches(
     RowChanges changes, List<Field> keys, List<Field> compared, List<Field> carried) {
 
   /** Each match's position, keys and carried columns, and {@link #DIFFERS}. */
-  static final String TABLE = "tealrun_matches";
+  static final String TABLE = "tealrun__matches";
 
   static final String DIFFERS = "tealrun_differs";
 

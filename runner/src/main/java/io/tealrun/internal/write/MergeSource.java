@@ -28,7 +28,7 @@ import java.util.function.BiConsumer;
  * rows.
  */
 record MergeSource(String alias, List<Column> columns) {
-  private static final String TABLE = "tealrun_source";
+  private static final String TABLE = "tealrun__source";
 
   static MergeSource keep(LakehouseSession session, RowStatement merge) {
     Statement query = merge.query("FROM " + merge.source().orElseThrow());

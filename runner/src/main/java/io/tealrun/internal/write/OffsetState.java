@@ -14,7 +14,7 @@ import java.util.Map;
  * The task state in which a table notes how far each of its tasks has read each source's changes.
  */
 final class OffsetState {
-  private static final String ROWS = "tealrun_offsets";
+  private static final String ROWS = "tealrun__offsets";
 
   /**
    * The last version of a source that a task has taken.

@@ -36,7 +36,7 @@ final class Quarantine {
   private static final String NUMBER = BadRowSearch.NUMBER;
   private static final String FAILURES = BadRowSearch.FAILURES;
 
-  private static final String EXEMPT = "tealrun_exempt";
+  private static final String EXEMPT = "tealrun__exempt";
 
   private final QueryWrite write;
   private final WriteRequest request;

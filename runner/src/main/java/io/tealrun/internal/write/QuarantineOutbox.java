@@ -50,7 +50,7 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
 
   private static final String DELIVERER = "quarantine";
   private static final String KEY = "_batch_id";
-  private static final String ROWS = "tealrun_quarantined";
+  private static final String ROWS = "tealrun__quarantined";
   private static final String MAY_REPEAT = "tealrun_may_repeat";
 
   /**
@@ -292,13 +292,17 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
     return WriteRequest.of(
             tableOf(table),
             options,
-            List.of(new Statement(source, 1, "FROM tealrun_delivered").parsed()),
+            List.of(new Statement(source, 1, "FROM tealrun__delivered").parsed()),
             Map.of(),
             Author.ofTask(DELIVERER, Optional.empty()))
         .preparedBy(
             session ->
-                session.createOwnView(
-                    "tealrun_delivered", new Statement(source, 1, query.apply(session))));
+                session.run(
+                    new Statement(
+                            source,
+                            1,
+                            "CREATE TEMP VIEW tealrun__delivered AS " + query.apply(session))
+                        .parsed()));
   }
 
   /**

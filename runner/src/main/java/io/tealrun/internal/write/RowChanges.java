@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * and the values that the row is to have.
  */
 final class RowChanges {
-  private static final String TABLE = "tealrun_changes";
+  private static final String TABLE = "tealrun__changes";
   static final String ACTION = "tealrun_action";
   static final String POSITION = TableScan.FILE_NUMBER + ", " + TableScan.ROW_POSITION;
 

@@ -9,7 +9,6 @@ import io.tealrun.QueryException;
 import io.tealrun.TableNotFoundException;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
-import io.tealrun.internal.catalog.ReservedNames;
 import io.tealrun.internal.catalog.TableName;
 import io.tealrun.internal.delta.Batches;
 import io.tealrun.internal.delta.CommitNote;
@@ -33,7 +32,6 @@ import io.tealrun.internal.write.TableOperation.Ready;
 import io.tealrun.internal.write.TableOperation.Unchanged;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -44,7 +42,7 @@ import java.util.stream.Stream;
  */
 public record RowStatementOperation(TableName name, Statement written)
     implements TableOperation<StatementResult> {
-  private static final String STAND_IN = "tealrun_target";
+  private static final String STAND_IN = "tealrun__target";
 
   /** Throws what is wrong with the statement without reading a row, and gives its parts. */
   public RowStatement bind(LakehouseSession session) {
@@ -56,7 +54,6 @@ public record RowStatementOperation(TableName name, Statement written)
                 () ->
                     new TableNotFoundException(
                         written.place() + ": Table " + name + " does not exist."));
-    ReservedNames.checkRead(written, session.duckdb(), Set.of());
     session.expect(
         () -> new TargetTypes(TableColumns.types(definition.schema()), /* replaced= */ false));
     Statement statement = TargetUses.withoutSchema(written, name.schema(), name.table());

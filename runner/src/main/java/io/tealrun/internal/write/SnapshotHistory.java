@@ -8,8 +8,8 @@ import java.time.temporal.ChronoUnit;
  * write.
  */
 record SnapshotHistory(Versions versions, boolean endsMissingKeys) {
-  private static final String LATEST = "tealrun_latest";
-  private static final String TOUCHED = "tealrun_touched";
+  private static final String LATEST = "tealrun__latest";
+  private static final String TOUCHED = "tealrun__touched";
 
   /**
    * Fills {@link Versions#OLD} with the current versions, and {@link MergeJoin#SOURCE} with what

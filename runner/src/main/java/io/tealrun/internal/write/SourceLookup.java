@@ -15,8 +15,8 @@ import java.util.List;
  * <p>It runs the task's script again, in a session in which {@code changes} gives every row.
  */
 record SourceLookup(KeyedWrite write, EventSql sql, TypedEvents typed) {
-  private static final String KEYS = "tealrun_sought_keys";
-  private static final String FOUND = "tealrun_found_events";
+  private static final String KEYS = "tealrun__sought_keys";
+  private static final String FOUND = "tealrun__found_events";
 
   /** A relation like {@link TypedEvents#TABLE}, with the newest rows for a relation's keys. */
   String newestOf(String keys) {

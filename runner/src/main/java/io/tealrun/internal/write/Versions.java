@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 record Versions(
     Events events, Field from, List<Field> tracked, List<Field> untracked, List<Field> dating) {
   /** The table of the versions that the write may change or remove. */
-  static final String OLD = "tealrun_old_versions";
+  static final String OLD = "tealrun__old_versions";
 
   static Versions of(KeyedWrite write, List<Field> keys) {
     WriteOptions options = write.request().options();

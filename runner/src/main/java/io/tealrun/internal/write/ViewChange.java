@@ -173,7 +173,11 @@ public record ViewChange(TableName name, ViewStatement statement, RowChecks chec
 
   private BoundView bind(LakehouseSession session, ViewStatement.Create create) {
     BoundView view = session.bindView(name, create.query(), create.columns());
-    session.createOwnView(RowChecks.RESULT, create.query().withText("FROM " + view.relation()));
+    session.run(
+        create
+            .query()
+            .withText("CREATE TEMP VIEW " + RowChecks.RESULT + " AS FROM " + view.relation())
+            .parsed());
     return view;
   }
 

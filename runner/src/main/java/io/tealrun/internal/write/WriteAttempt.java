@@ -4,7 +4,6 @@ import io.tealrun.QueryException;
 import io.tealrun.WriteResult;
 import io.tealrun.internal.catalog.LakehouseSession;
 import io.tealrun.internal.catalog.ReadSet;
-import io.tealrun.internal.catalog.ReservedNames;
 import io.tealrun.internal.delta.Change;
 import io.tealrun.internal.delta.TableDefinition;
 import io.tealrun.internal.delta.TableSnapshot;
@@ -19,7 +18,6 @@ import io.tealrun.internal.write.TableOperation.Unchanged;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
@@ -102,7 +100,7 @@ final class WriteAttempt {
     return new Ready<>(rows::changeAfter, rows::resultAt);
   }
 
-  /** An overwrite's offsets are put on top of the base's, or of none. */
+  /** An overwrite can keep the base's offsets or none, so it is refused if it needs others. */
   private void matchOffsetsToRows(RowOrigin origin) {
     if (origin.earlierVersion().isPresent()) {
       throw new QueryException(
@@ -217,10 +215,6 @@ final class WriteAttempt {
   }
 
   private QuerySchema fit(String sql, TargetDefinition target, FileValues values) {
-    request
-        .afterScript()
-        .forEach(
-            later -> ReservedNames.checkRead(later, session.duckdb(), Set.of(RowChecks.RESULT)));
     QuerySchema query = QuerySchema.of(request, session.duckdb(), sql, target);
     write.noteQueryColumns(query.columns().all());
     values.check(query);

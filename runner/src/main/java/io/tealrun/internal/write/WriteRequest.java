@@ -200,14 +200,13 @@ public record WriteRequest(
 
   /** All the users' SQL in it: the script, then any predicate as a query, then the checks. */
   public List<Statement> statements() {
-    return Stream.concat(script.stream().map(ParsedStatement::statement), afterScript()).toList();
-  }
-
-  Stream<Statement> afterScript() {
-    return Stream.concat(
-        Stream.concat(where().stream(), deleteWhen().stream())
-            .map(predicate -> predicate.withText("SELECT " + predicate.text())),
-        checks().statements().stream());
+    return Stream.of(
+            script.stream().map(ParsedStatement::statement),
+            Stream.concat(where().stream(), deleteWhen().stream())
+                .map(predicate -> predicate.withText("SELECT " + predicate.text())),
+            checks().statements().stream())
+        .flatMap(part -> part)
+        .toList();
   }
 
   public boolean leavesFilesToCluster() {

@@ -1,0 +1,40 @@
+package io.tealrun;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Users may name their tables after tealrun, and a write does not take them for its own. */
+class OwnNamesTest {
+  @RegisterExtension final TestLake lake = new TestLake();
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tealrun_source", "tealrun_matches"})
+  void aTemporaryTableIsNotMerged(String name) {
+    // Too large for the matches to be found in one statement.
+    lake.overwrite("t", "SELECT range AS id, md5(range::VARCHAR) AS v FROM range(20000)");
+    String sql =
+        "CREATE TEMP TABLE %1$s AS SELECT range AS id, 'new' AS v FROM range(2); FROM %1$s WHERE id = 1";
+
+    lake.run(lake.task("t", Mode.MERGE, sql.formatted(name)).key("id")).orThrow();
+
+    assertThat(lake.rows("SELECT count(*), list(id) FILTER (v = 'new') FROM t"))
+        .containsExactly("20000|[1]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tealrun_source", "tealrun_target", "tealrun_apart_0"})
+  void aLakehouseTableIsNotHidden(String name) {
+    lake.overwrite(name, "SELECT 1 AS id");
+    lake.overwrite("t", "SELECT unnest([1, 2]) AS id");
+    SqlTask merge = Task.sql("t", Mode.MERGE).query("SELECT 3 AS id").key("id");
+
+    assertThatThrownBy(() -> lake.run(merge.check(Check.references("id", name + ".id"))).orThrow())
+        .hasMessageContaining("Check references");
+    lake.con().sql("DELETE FROM t WHERE id NOT IN (FROM " + name + ")");
+    assertThat(lake.rows("FROM t")).containsExactly("1");
+  }
+}
