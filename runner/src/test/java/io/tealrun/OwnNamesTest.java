@@ -3,6 +3,7 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,5 +37,11 @@ class OwnNamesTest {
         .hasMessageContaining("Check references");
     lake.con().sql("DELETE FROM t WHERE id NOT IN (FROM " + name + ")");
     assertThat(lake.rows("FROM t")).containsExactly("1");
+  }
+
+  @Test
+  void aMissingTableIsNotTakenForAChangeFeed() {
+    assertThatThrownBy(() -> lake.rows("FROM tealrun_feed_orders"))
+        .isInstanceOf(TableNotFoundException.class);
   }
 }

@@ -179,7 +179,7 @@ final class SparkJob implements ClusterQuery.Job {
   }
 
   private long onlyValueOf(TableSnapshot counted) {
-    String view = "tealrun_counted_" + counted.table().location().name();
+    String view = "tealrun__counted_" + counted.table().location().name();
     transaction.session().defineView(view, TableScan.of(counted).as(TableScan.Kind.COPY));
     return transaction.session().duckdb().list("FROM " + view, row -> row.getLong(1)).get(0);
   }

@@ -25,7 +25,7 @@ import java.util.function.BiFunction;
  */
 public final class ChangeScan {
   /** Starts the name of a feed's view, which is made only once DuckDB has missed it. */
-  public static final String VIEW_PREFIX = "tealrun_feed_";
+  public static final String VIEW_PREFIX = "tealrun__feed_";
 
   private static final String COMMIT = "_commit_version, _commit_timestamp";
 

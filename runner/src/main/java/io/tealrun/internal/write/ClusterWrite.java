@@ -67,7 +67,7 @@ final class ClusterWrite implements WriteEngine {
     return job.check(check, BadRows.EXAMPLES)
         .map(
             failing -> {
-              String view = "tealrun_failing_" + failing.examples().table().location().name();
+              String view = "tealrun__failing_" + failing.examples().table().location().name();
               define(view, failing.examples());
               return BadRows.of(failing.count(), transaction.session().duckdb(), "FROM " + view);
             });
