@@ -3,12 +3,16 @@ package io.tealrun;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Users may name their tables after tealrun, and a write does not take them for its own. */
+/**
+ * Users may name their tables and columns after tealrun, and a write does not take them for its
+ * own.
+ */
 class OwnNamesTest {
   @RegisterExtension final TestLake lake = new TestLake();
 
@@ -37,6 +41,30 @@ class OwnNamesTest {
         .hasMessageContaining("Check references");
     lake.con().sql("DELETE FROM t WHERE id NOT IN (FROM " + name + ")");
     assertThat(lake.rows("FROM t")).containsExactly("1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"tealrun_version", "tealrun_deleted", "tealrun_starts", "tealrun_row_position"})
+  void aColumnKeepsItsValues(String name) {
+    for (Mode mode : List.of(Mode.MERGE, Mode.SCD2)) {
+      String table = "by_" + mode.label();
+      for (int seq = 1; seq <= 2; seq++) {
+        lake.con()
+            .sql(
+                "SELECT range AS id, 9 - id AS %s, %d AS seq FROM range(%2$d, 4)"
+                    .formatted(name, seq))
+            .write()
+            .mode(mode)
+            .key("id")
+            .sequenceBy("seq")
+            .saveAsTable(table);
+      }
+      lake.con().sql("DELETE FROM %s WHERE id = 2".formatted(table));
+
+      assertThat(lake.rows("SELECT DISTINCT id, %s FROM %s ORDER BY id".formatted(name, table)))
+          .containsExactly("1|8", "3|6");
+    }
   }
 
   @Test

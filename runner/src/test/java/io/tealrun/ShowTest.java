@@ -37,7 +37,7 @@ class ShowTest {
       FROM t LIMIT 7 OFFSET 2                                  | id,k  | 2,0           | 7
       SELECT DISTINCT id // 2 a, 1 b FROM t ORDER BY a         | a,b   | 0,1           | 2,500
       SELECT i, i FROM range(700000) r(i) ORDER BY -i          | i,i   | 699999,699999 | 700,000
-      SELECT i, i + 1 AS tealrun_row FROM range(700000) r(i)   | i,tealrun_row | 0,1   | 700,000
+      SELECT i, i + 1 AS tealrun__row FROM range(700000) r(i)  | i,tealrun__row | 0,1   | 700,000
       PIVOT (SELECT i, 'a' k FROM range(700000) r(i)) ON k USING count(*) ORDER BY i | i,a | 0,1 | 700,000
       """)
   void theFirstRowsComeWithTheCountOfAll(String sql, String names, String first, String count) {

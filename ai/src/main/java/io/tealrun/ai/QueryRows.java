@@ -25,7 +25,7 @@ final class QueryRows {
   private static final String JOINED = "tealrun__ai_joined";
 
   /** The column that numbers the rows, beside those of the query. */
-  static final String NUMBER = "tealrun_ai_row";
+  static final String NUMBER = "tealrun__ai_row";
 
   /** In place of the digest of a prompt that is NULL. */
   private static final String NO_PROMPT = "none";

@@ -54,7 +54,7 @@ final class StatementClock {
     boolean first = !used && references.has(Effect.Kind.READS_CLOCK);
     used |= first;
     if (used) {
-      session.execute("SET VARIABLE tealrun_now = system.main.now()");
+      session.execute("SET VARIABLE tealrun__now = system.main.now()");
     }
     if (first) {
       overridden.addAll(FUNCTIONS.keySet());
@@ -63,7 +63,7 @@ final class StatementClock {
               session.execute(
                   "CREATE TEMP MACRO "
                       + identifier(name)
-                      + "() AS getvariable('tealrun_now')::"
+                      + "() AS getvariable('tealrun__now')::"
                       + type));
     }
   }

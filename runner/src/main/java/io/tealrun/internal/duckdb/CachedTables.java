@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * listing shows. A table stays while any session uses it. Threads may share this.
  */
 public final class CachedTables {
-  static final String DATABASE = "tealrun_cache";
+  static final String DATABASE = "tealrun__cache";
 
   private static final long MAX_IDLE_ROWS = 2_000_000;
   private static final int MAX_IDLE_TABLES = 32;
@@ -68,7 +68,7 @@ public final class CachedTables {
 
   private Table make(Session session, Object key, Maker maker) {
     session.defineForAll("ATTACH ':memory:' AS " + DATABASE + " (HIDDEN true)");
-    String name = DATABASE + ".main.tealrun_cached_" + ids.incrementAndGet();
+    String name = DATABASE + ".main.tealrun__cached_" + ids.incrementAndGet();
     try {
       var table = new Table(key, name, maker.create(name));
       synchronized (this) {

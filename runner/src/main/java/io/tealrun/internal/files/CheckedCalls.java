@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 final class CheckedCalls {
   static final String REQUEST = "READ";
-  static final String VARIABLE = "tealrun_read_";
+  static final String VARIABLE = "tealrun__read_";
   static final String HIVE = "hive_partitioning";
 
   private CheckedCalls() {}

@@ -31,9 +31,9 @@ public final class ComputedQueries {
         .insert(call.start(), "list_transform([")
         .insert(
             call.end(),
-            "], lambda tealrun_text: if(regexp_matches(%s, %s), error(%s), tealrun_text))[1]"
+            "], lambda tealrun__text: if(regexp_matches(%s, %s), error(%s), tealrun__text))[1]"
                 .formatted(
-                    isSql ? "json_serialize_sql(tealrun_text::VARCHAR)" : "tealrun_text::VARCHAR",
+                    isSql ? "json_serialize_sql(tealrun__text::VARCHAR)" : "tealrun__text::VARCHAR",
                     string(isSql ? IN_TREE : IN_NAMES),
                     string(
                         "Files cannot be read exactly through text that is computed for %s(…). Call a reader outside it, as in read_csv(path), whose path may be computed."

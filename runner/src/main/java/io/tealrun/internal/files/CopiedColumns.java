@@ -27,9 +27,9 @@ import java.util.stream.IntStream;
  */
 final class CopiedColumns {
   /** The option that tells a reader the columns to fill. */
-  static final String OPTION = "tealrun_fills";
+  static final String OPTION = "tealrun__fills";
 
-  private static final String VARIABLE = "tealrun_copied";
+  private static final String VARIABLE = "tealrun__copied";
 
   private CopiedColumns() {}
 

@@ -19,18 +19,18 @@ import java.util.List;
 public final class FileRedirects {
   private static final String CREATE_MACROS =
       """
-      CREATE MACRO tealrun_copies(need, paths) AS CASE
+      CREATE MACRO tealrun__copies(need, paths) AS CASE
         WHEN list_count(paths) = len(paths) AND list_bool_or(list_transform(paths,
-          lambda path: getvariable('tealrun_local_files') IS NOT NULL
+          lambda path: getvariable('tealrun__local_files') IS NOT NULL
             OR regexp_matches(path, '^[A-Za-z][A-Za-z0-9+.-]+://') AND path NOT ILIKE 'file:%'))
         THEN coalesce(
-          (getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]))[need || md5(hex(to_json(paths)::VARCHAR))],
+          (getvariable('tealrun__copies')::MAP(VARCHAR, VARCHAR[]))[need || md5(hex(to_json(paths)::VARCHAR))],
           error('tealrun wants ' || need || ' ' || hex(to_json(paths)::VARCHAR)))
         ELSE paths END;
-      CREATE MACRO tealrun_file_list(need, paths VARCHAR[]) AS tealrun_copies(need, paths),
+      CREATE MACRO tealrun__file_list(need, paths VARCHAR[]) AS tealrun__copies(need, paths),
         (need, other) AS other;
-      CREATE MACRO tealrun_files(need, path VARCHAR) AS tealrun_copies(need, [path])[1],
-        (need, other) AS tealrun_file_list(need, other);
+      CREATE MACRO tealrun__files(need, path VARCHAR) AS tealrun__copies(need, [path])[1],
+        (need, other) AS tealrun__file_list(need, other);
       """;
 
   private final Session session;
@@ -63,7 +63,7 @@ public final class FileRedirects {
     } else if (!inUse) {
       session.defineForAll(CREATE_MACROS + Mirror.CREATE_MACRO);
       if (asksForLocalFiles) {
-        session.execute("SET VARIABLE tealrun_local_files = true");
+        session.execute("SET VARIABLE tealrun__local_files = true");
       }
       inUse = true;
     }

@@ -94,7 +94,7 @@ public final class FileRequests {
       }
     }
     if (depth == 0 && requests > 0) {
-      session.execute("RESET VARIABLE tealrun_copies");
+      session.execute("RESET VARIABLE tealrun__copies");
       reads.forget();
       requests = 0;
     }
@@ -201,7 +201,7 @@ public final class FileRequests {
     reading(statement, () -> paths.forEach(checkPublished));
     List<String> copies = remote.copy(paths, FileCopies.Need.valueOf(request.group(1)), statement);
     session.execute(
-        "SET VARIABLE tealrun_copies = map_concat(getvariable('tealrun_copies')::MAP(VARCHAR, VARCHAR[]), MAP {"
+        "SET VARIABLE tealrun__copies = map_concat(getvariable('tealrun__copies')::MAP(VARCHAR, VARCHAR[]), MAP {"
             + string(request.group(1))
             + " || md5("
             + string(request.group(2))

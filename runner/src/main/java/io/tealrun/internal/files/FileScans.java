@@ -37,7 +37,7 @@ record FileScans(List<JsonNode> scans) {
         return Optional.empty();
       }
       List<JsonNode> scans = new ArrayList<>(Json.parse(plans.get(0)).findParents("Function"));
-      scans.removeIf(scan -> scan.path("Filters").toString().contains("(tealrun_table = "));
+      scans.removeIf(scan -> scan.path("Filters").toString().contains("(tealrun__table = "));
       return Optional.of(new FileScans(scans));
     } catch (DuckException | UncheckedIOException failsAgainWhenItRunsOrIsTooDeep) {
       return Optional.empty();

@@ -29,15 +29,15 @@ final class Mirror {
    */
   static final String CREATE_MACRO =
       """
-      CREATE MACRO tealrun_url(path VARCHAR) AS CASE
+      CREATE MACRO tealrun__url(path VARCHAR) AS CASE
           WHEN contains(path, '{copy}')
           THEN (getvariable('{names}')::VARCHAR[])[try_cast(regexp_extract(path, '{copy}(\\d+)[.a-z]*$', 1) AS INTEGER)]
           WHEN contains(path, '{mark}')
         THEN url_decode(regexp_extract(path, '{mark}([^/\\\\]*)', 1))
           || replace(regexp_extract(path, '(?s){mark}[^/\\\\]*(.*?)({nameless})?$', 1), '\\', '/')
         ELSE path END, (other) AS other;
-      CREATE MACRO tealrun_column_url(value) AS
-        list_transform([value], lambda tealrun_path: tealrun_url(tealrun_path))[1]"""
+      CREATE MACRO tealrun__column_url(value) AS
+        list_transform([value], lambda tealrun__path: tealrun__url(tealrun__path))[1]"""
           .replace("{copy}", StandIns.MARK)
           .replace("{names}", StandIns.NAMES)
           .replace("{mark}", MARK)

@@ -86,7 +86,7 @@ final class ReaderCalls {
     edits
         .insert(
             call.start(),
-            "(SELECT * REPLACE (tealrun_url(%1$s) AS %1$s)%2$s FROM "
+            "(SELECT * REPLACE (tealrun__url(%1$s) AS %1$s)%2$s FROM "
                 .formatted(identifier(column.get()), virtualColumns(call)))
         .insert(call.end(), ")" + defaultAlias(call, call.function()));
   }
@@ -156,7 +156,7 @@ final class ReaderCalls {
               case STRUCT_FIELD -> List.of(name + " := ", "");
             };
         edits
-            .insert(column.start(), around.get(0) + "tealrun_column_url(")
+            .insert(column.start(), around.get(0) + "tealrun__column_url(")
             .insert(column.name().end(), ")" + around.get(1));
       }
     }
@@ -181,7 +181,7 @@ final class ReaderCalls {
   }
 
   private static String lookUp(Need need) {
-    return " tealrun_files('" + need + "', ";
+    return " tealrun__files('" + need + "', ";
   }
 
   /** The column of the function's result that holds each file's path. */

@@ -29,11 +29,11 @@ public final class RelativePaths {
    * two typed overloads would both match the untyped parameter of a user's macro.
    */
   public static final String CREATE_MACRO =
-      "CREATE MACRO tealrun_paths(base, paths VARCHAR[]) AS list_transform(paths, lambda path: "
+      "CREATE MACRO tealrun__paths(base, paths VARCHAR[]) AS list_transform(paths, lambda path: "
           + RESOLVED
-          + "), (base, other) AS other; CREATE MACRO tealrun_path(base, path VARCHAR) AS "
+          + "), (base, other) AS other; CREATE MACRO tealrun__path(base, path VARCHAR) AS "
           + RESOLVED
-          + ", (base, other) AS tealrun_paths(base, other)";
+          + ", (base, other) AS tealrun__paths(base, other)";
 
   private RelativePaths() {}
 
@@ -59,7 +59,7 @@ public final class RelativePaths {
       Optional<List<Token>> literals = argument.literalsIn(statement);
       if (literals.isEmpty()) {
         edits
-            .insert(argument.start(), "tealrun_path(" + string(prefix) + ", ")
+            .insert(argument.start(), "tealrun__path(" + string(prefix) + ", ")
             .insert(argument.end(), ")");
       }
       for (Token path : literals.orElse(List.of())) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StandIns implements FileRead.Copies {
   static final String MARK = "tealrun-copy-";
-  static final String NAMES = "tealrun_names";
+  static final String NAMES = "tealrun__names";
 
   private static final Pattern PATH = Pattern.compile("[^\\s'\"]*" + MARK + "(\\d{1,9})");
 

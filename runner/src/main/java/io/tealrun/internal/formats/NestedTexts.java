@@ -39,7 +39,7 @@ final class NestedTexts {
         check(
             column.name(),
             type,
-            "SELECT tealrun_file, TRY_CAST(%s AS %s) AS v FROM %s"
+            "SELECT tealrun__file, TRY_CAST(%s AS %s) AS v FROM %s"
                 .formatted(identifier(column.name()), ofTexts(type), reader()));
       }
     }
@@ -63,7 +63,7 @@ final class NestedTexts {
   }
 
   private static String select(String value, String rows) {
-    return "SELECT tealrun_file, " + value + " AS v FROM (" + rows + ")";
+    return "SELECT tealrun__file, " + value + " AS v FROM (" + rows + ")";
   }
 
   private void checkScalars(String path, String type, String rows) {
@@ -75,7 +75,7 @@ final class NestedTexts {
     // What prints back is unchanged, and what does not convert is for DuckDB to refuse.
     read.session()
         .list(
-            "SELECT min(tealrun_file), v FROM (%s) WHERE TRY_CAST(v AS %s)::VARCHAR <> v GROUP BY v"
+            "SELECT min(tealrun__file), v FROM (%s) WHERE TRY_CAST(v AS %s)::VARCHAR <> v GROUP BY v"
                 .formatted(rows, type),
             row -> {
               values.add(requireNonNull(byPath.get(row.getString(1))), 0, row.getString(2));
@@ -127,6 +127,6 @@ final class NestedTexts {
             joining(
                 "",
                 "read_csv(" + InputFile.listOf(plan.files()),
-                ", hive_partitioning = false, filename = 'tealrun_file')"));
+                ", hive_partitioning = false, filename = 'tealrun__file')"));
   }
 }

@@ -55,8 +55,8 @@ final class ParquetReader {
   private Optional<InputFile> fileWhere(
       List<InputFile> files, String options, String condition, Session session) {
     String query =
-        "SELECT tealrun_file FROM %s WHERE %s LIMIT 1"
-            .formatted(call(files, options + ", filename = 'tealrun_file'"), condition);
+        "SELECT tealrun__file FROM %s WHERE %s LIMIT 1"
+            .formatted(call(files, options + ", filename = 'tealrun__file'"), condition);
     List<String> found = session.strings(query);
     return found.isEmpty()
         ? Optional.empty()

@@ -36,7 +36,7 @@ import org.slf4j.LoggerFactory;
  * than in turn, it is refused.
  */
 final class Batch {
-  private static final String COLUMN = "tealrun_parameter_";
+  private static final String COLUMN = "tealrun__parameter_";
   private static final String CURE =
       " Run the entries one by one, or register them as a table and MERGE from that.";
 
@@ -48,7 +48,7 @@ final class Batch {
   private final JdbcTarget target;
   private final String sql;
   private final List<List<@Nullable Object>> entries;
-  private final String table = "tealrun_batch_" + UUID.randomUUID().toString().replace("-", "");
+  private final String table = "tealrun__batch_" + UUID.randomUUID().toString().replace("-", "");
 
   Batch(JdbcTarget target, String sql, List<List<@Nullable Object>> entries) {
     this.target = target;
@@ -134,7 +134,7 @@ final class Batch {
   private static Map<String, @Nullable Object> asRow(List<@Nullable Object> entry) {
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     // A table needs a column, even for entries without a value.
-    row.put("tealrun_entry", true);
+    row.put("tealrun__entry", true);
     for (int i = 0; i < entry.size(); i++) {
       if (entry.get(i) != null) {
         row.put(column(i), entry.get(i));

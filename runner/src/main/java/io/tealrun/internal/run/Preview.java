@@ -84,7 +84,7 @@ record Preview(Supplier<LakehouseSession> sessions, Lakehouse lakehouse, Stateme
   private static TextTable countInOnePass(Session duckdb, String sql, int maxRows) {
     KeptRows numbered =
         duckdb.keep(
-            "SELECT *, row_number() OVER () AS tealrun_row FROM ("
+            "SELECT *, row_number() OVER () AS tealrun__row FROM ("
                 + sql
                 + "\n) QUALIFY row_number() OVER () <= "
                 + maxRows

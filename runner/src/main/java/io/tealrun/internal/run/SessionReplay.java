@@ -179,7 +179,7 @@ final class SessionReplay {
   /** The same for the same rows in any order. */
   private String digest(Statement values) {
     String query =
-        "SELECT count(*) || ' ' || coalesce(sum(hash(tealrun_row)), 0) FROM (%s) tealrun_row"
+        "SELECT count(*) || ' ' || coalesce(sum(hash(tealrun__row)), 0) FROM (%s) tealrun__row"
             .formatted(values.text());
     try (LakehouseSession session = sessions.open(Optional.empty())) {
       return Digest.of(session.query(values.withText(query), session.duckdb()::strings).get(0));

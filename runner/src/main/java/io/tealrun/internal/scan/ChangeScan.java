@@ -76,8 +76,8 @@ public final class ChangeScan {
           case CHANGES -> "_change_type";
           case INSERTED -> "'insert' AS _change_type";
           case DELETED -> "'delete' AS _change_type";
-          case REPLACING -> "1 AS tealrun_gain";
-          case REPLACED -> "-1 AS tealrun_gain";
+          case REPLACING -> "1 AS tealrun__gain";
+          case REPLACED -> "-1 AS tealrun__gain";
         };
     var scan =
         new TableScan(
@@ -101,11 +101,11 @@ public final class ChangeScan {
   /** Each distinct row of a commit, as many times as the table gained or lost it. */
   private String difference(String rows) {
     return """
-        SELECT %1$s, if(tealrun_net > 0, 'insert', 'delete') AS _change_type, %2$s FROM (
-          SELECT *, unnest(range(abs(tealrun_net))) AS tealrun_copy FROM (
-            SELECT %3$s, %2$s, sum(tealrun_gain)::BIGINT AS tealrun_net
-            FROM (SELECT %4$s, %2$s, tealrun_gain FROM (%5$s)) GROUP BY %3$s, %2$s)
-          WHERE tealrun_net <> 0)"""
+        SELECT %1$s, if(tealrun__net > 0, 'insert', 'delete') AS _change_type, %2$s FROM (
+          SELECT *, unnest(range(abs(tealrun__net))) AS tealrun__copy FROM (
+            SELECT %3$s, %2$s, sum(tealrun__gain)::BIGINT AS tealrun__net
+            FROM (SELECT %4$s, %2$s, tealrun__gain FROM (%5$s)) GROUP BY %3$s, %2$s)
+          WHERE tealrun__net <> 0)"""
         .formatted(eachColumn(ExactKey::value), COMMIT, columns, eachColumn(ExactKey::of), rows);
   }
 

@@ -86,7 +86,7 @@ final class DeletedRows {
     // DuckDB expects an unnest to leave every row, unlike a filter.
     return everyWord
         ? "SELECT %s FROM %s %s AND %s = 0".formatted(columns, scan, join, bit)
-        : "SELECT * EXCLUDE (tealrun_live) FROM (SELECT %s, unnest(CASE WHEN coalesce(%s, 0) = 0 THEN [true] END) AS tealrun_live FROM %s LEFT %s)"
+        : "SELECT * EXCLUDE (tealrun__live) FROM (SELECT %s, unnest(CASE WHEN coalesce(%s, 0) = 0 THEN [true] END) AS tealrun__live FROM %s LEFT %s)"
             .formatted(columns, bit, scan, join);
   }
 

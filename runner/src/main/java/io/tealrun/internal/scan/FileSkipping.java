@@ -60,7 +60,7 @@ final class FileSkipping {
           Lists.batches(files, Math.max(1, FACTS_IN_A_BATCH / facts.width()))) {
         selected.addAll(
             session.list(
-                "SELECT tealrun_file FROM ("
+                "SELECT tealrun__file FROM ("
                     + facts.table(batch)
                     + ") WHERE "
                     + passes

@@ -31,11 +31,11 @@ import java.util.stream.Stream;
  * for any rows; and DuckDB has already pushed filters through views, CTEs and joins.
  */
 public final class ScanProbe {
-  private static final String COLUMN = "tealrun_column_";
+  private static final String COLUMN = "tealrun__column_";
   private static final Pattern COLUMN_NAME = Pattern.compile(COLUMN + "(\\d{1,9})");
   private static final Pattern SCAN = Pattern.compile("\"Function\"\\s*:");
   private static final Pattern TAG =
-      Pattern.compile("(?m)^(?:optional: )?\\(tealrun_table = (\\d+)\\)$");
+      Pattern.compile("(?m)^(?:optional: )?\\(tealrun__table = (\\d+)\\)$");
 
   /**
    * The filters of one read of a table, as the plan prints them.
@@ -95,7 +95,7 @@ public final class ScanProbe {
                       + TableScan.FILE_NUMBER
                       + ", NULL::BIGINT AS "
                       + TableScan.ROW_POSITION
-                      + ", NULL::INT AS tealrun_table LIMIT 0) TO "
+                      + ", NULL::INT AS tealrun__table LIMIT 0) TO "
                       + string(made.toString()));
               return made;
             });
@@ -111,7 +111,7 @@ public final class ScanProbe {
                 "SELECT ",
                 " FROM read_parquet("
                     + twice
-                    + ", hive_partitioning = false) WHERE tealrun_table = "
+                    + ", hive_partitioning = false) WHERE tealrun__table = "
                     + tag));
   }
 
@@ -147,7 +147,7 @@ public final class ScanProbe {
   private static boolean collect(JsonNode operators, String above, List<Scan> scans) {
     for (JsonNode operator : operators) {
       JsonNode info = operator.path("extra_info");
-      if (info.has("Function") && info.toString().matches("(?s).*tealrun_(table|column_).*")) {
+      if (info.has("Function") && info.toString().matches("(?s).*tealrun__(table|column_).*")) {
         String pushed = lines(info.path("Filters"));
         // The tag's filter was the first to arrive, but a user's string could spell one too.
         List<String> tags = TAG.matcher(pushed).results().map(found -> found.group(1)).toList();

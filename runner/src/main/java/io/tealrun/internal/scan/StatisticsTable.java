@@ -129,7 +129,7 @@ final class StatisticsTable {
 
   /** The column for the statistic at a path, which is added once however many filters ask. */
   private String add(List<String> path, String type, Function<String, Optional<String>> widen) {
-    String column = "tealrun_fact_" + statistics.size();
+    String column = "tealrun__fact_" + statistics.size();
     return statistics.computeIfAbsent(path, unused -> new Statistic(column, type, widen)).column();
   }
 
@@ -150,11 +150,11 @@ final class StatisticsTable {
     return partitions.size() + statistics.size() + 1;
   }
 
-  /** A query with a row for each file, numbered in {@code tealrun_file}. */
+  /** A query with a row for each file, numbered in {@code tealrun__file}. */
   String table(List<DataFile> files) {
     List<Map<String, String>> rows = new ArrayList<>();
     for (DataFile file : files) {
-      Map<String, String> row = new HashMap<>(Map.of("tealrun_file", String.valueOf(rows.size())));
+      Map<String, String> row = new HashMap<>(Map.of("tealrun__file", String.valueOf(rows.size())));
       partitions.forEach(
           (name, field) ->
               PartitionValues.textIn(file, field).ifPresent(text -> row.put(name, text)));
@@ -166,8 +166,8 @@ final class StatisticsTable {
                   .ifPresent(text -> row.put(statistic.column(), text)));
       rows.add(row);
     }
-    ObjectNode shape = Json.object().put("tealrun_file", "INTEGER");
-    var select = new StringBuilder("SELECT tealrun_file");
+    ObjectNode shape = Json.object().put("tealrun__file", "INTEGER");
+    var select = new StringBuilder("SELECT tealrun__file");
     for (Statistic statistic : statistics.values()) {
       shape.put(statistic.column(), "VARCHAR");
       select.append(cast("TRY_CAST", statistic.column(), statistic.type()));

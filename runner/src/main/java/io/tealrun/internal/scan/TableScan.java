@@ -22,10 +22,10 @@ public record TableScan(
     Kind kind,
     boolean hasPositions) {
   /** The column with the index of a row's file in {@link #files}. */
-  public static final String FILE_NUMBER = "tealrun_file_number";
+  public static final String FILE_NUMBER = "tealrun__file_number";
 
   /** The column with a row's index in its file, by which a deletion vector would name it. */
-  public static final String ROW_POSITION = "tealrun_row_position";
+  public static final String ROW_POSITION = "tealrun__row_position";
 
   private static final int FILE_OVERHEAD = 10;
 

@@ -149,7 +149,7 @@ final class DeclaredColumn {
   }
 
   private String converted(DuckType type, String value, ExactValues exact, int depth) {
-    String item = "tealrun_item" + depth;
+    String item = "tealrun__item" + depth;
     if (type instanceof DuckType.ListOf list) {
       return "list_transform(%s, lambda %s: %s)"
           .formatted(value, item, converted(list.element(), item, exact, depth + 1));

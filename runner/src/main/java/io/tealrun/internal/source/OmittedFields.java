@@ -19,7 +19,7 @@ import java.util.Set;
  */
 final class OmittedFields {
   /** The column that lists the fields which a record gives as null. */
-  static final String NULLS = "tealrun_nulls";
+  static final String NULLS = "tealrun__nulls";
 
   private final SourceLoader.Target target;
   private final DeltaType.Struct schema;

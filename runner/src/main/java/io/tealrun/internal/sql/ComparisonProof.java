@@ -48,7 +48,7 @@ public final class ComparisonProof {
   /** tealrun's own macros, which work on file names. */
   private static final Set<String> OWN_MACROS =
       words(
-          "tealrun_path tealrun_url tealrun_column_url tealrun_copies tealrun_file_list tealrun_files");
+          "tealrun__path tealrun__url tealrun__column_url tealrun__copies tealrun__file_list tealrun__files");
 
   private static final Set<String> COMPARISONS = words("= == <> != < <= > >= between");
   private static final Set<String> UNKNOWN_SYNTAX =

@@ -8,7 +8,7 @@ public final class Volatility {
   /**
    * Starts the name under which DuckDB knows a Java function, whose code may change at any time.
    */
-  public static final String JAVA_FUNCTION = "tealrun_java_";
+  public static final String JAVA_FUNCTION = "tealrun__java_";
 
   private static final Set<String> KEYWORDS =
       Set.of(

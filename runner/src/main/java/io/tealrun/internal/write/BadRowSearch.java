@@ -28,7 +28,7 @@ final class BadRowSearch {
   /** The query's rows, each with a {@link #NUMBER}. */
   static final String ROWS = "tealrun__candidates";
 
-  static final String NUMBER = "tealrun_number";
+  static final String NUMBER = "tealrun__number";
 
   /** The number of each bad row, with the position of each check that it fails. */
   static final String FAILURES = "tealrun__failures";
@@ -84,7 +84,7 @@ final class BadRowSearch {
     session
         .duckdb()
         .execute(
-            "CREATE TEMP TABLE %s (%s BIGINT, tealrun_check INTEGER)".formatted(FAILURES, NUMBER));
+            "CREATE TEMP TABLE %s (%s BIGINT, tealrun__check INTEGER)".formatted(FAILURES, NUMBER));
     List<Check> comparing = new ArrayList<>();
     for (Check check : checks.checks().stream().distinct().toList()) {
       if (check.condition() instanceof Check.Unique
@@ -136,18 +136,18 @@ final class BadRowSearch {
         options.sequenceBy().isEmpty()
             ? "true"
             : "(%s > %s) IS NOT TRUE"
-                .formatted(sequence("tealrun_before."), sequence("tealrun_bad."));
+                .formatted(sequence("tealrun__before."), sequence("tealrun__bad."));
     return """
         (SELECT %1$s FROM %2$s
         UNION ALL SELECT %1$s FROM %3$s WHERE NOT (%4$s)
-        UNION ALL SELECT %1$s FROM %3$s tealrun_before SEMI JOIN %5$s tealrun_bad ON %6$s AND %7$s)"""
+        UNION ALL SELECT %1$s FROM %3$s tealrun__before SEMI JOIN %5$s tealrun__bad ON %6$s AND %7$s)"""
         .formatted(
             NUMBER,
             FAILURES,
             inTableTypes("(FROM %s WHERE %s)".formatted(ROWS, QueryColumns.RETRACTS)),
             known(options.key()),
             inTableTypes("(FROM %s SEMI JOIN %s USING (%s))".formatted(ROWS, FAILURES, NUMBER)),
-            same("key", update, "tealrun_before", "tealrun_bad"),
+            same("key", update, "tealrun__before", "tealrun__bad"),
             inOrder);
   }
 
@@ -217,13 +217,13 @@ final class BadRowSearch {
             .orElse("true");
     if (options.mode() == Mode.MERGE && !options.insertOnly()) {
       stays =
-          "NOT EXISTS (SELECT 1 FROM %s tealrun_new WHERE %s)"
+          "NOT EXISTS (SELECT 1 FROM %s tealrun__new WHERE %s)"
               .formatted(
                   inTableTypes(
                       "(FROM %s ANTI JOIN %s USING (%s))".formatted(ROWS, leftOut(), NUMBER)),
-                  same("key", options.key(), "tealrun_new", "tealrun_old"));
+                  same("key", options.key(), "tealrun__new", "tealrun__old"));
     }
-    return Optional.of("(FROM %s tealrun_old WHERE %s)".formatted(writer.view(files), stays));
+    return Optional.of("(FROM %s tealrun__old WHERE %s)".formatted(writer.view(files), stays));
   }
 
   private String isTaken(Check.Unique unique, String table) {
@@ -235,13 +235,13 @@ final class BadRowSearch {
     WriteOptions options = write.request.options();
     String other =
         options.insertOnly()
-            ? " AND NOT (" + same("key", options.key(), CheckSql.ROW, "tealrun_kept") + ")"
+            ? " AND NOT (" + same("key", options.key(), CheckSql.ROW, "tealrun__kept") + ")"
             : "";
-    return "%s AND EXISTS (SELECT 1 FROM %s tealrun_kept WHERE %s%s)"
+    return "%s AND EXISTS (SELECT 1 FROM %s tealrun__kept WHERE %s%s)"
         .formatted(
             known(unique.columns()),
             table,
-            same("unique", unique.columns(), CheckSql.ROW, "tealrun_kept"),
+            same("unique", unique.columns(), CheckSql.ROW, "tealrun__kept"),
             other);
   }
 
@@ -257,10 +257,10 @@ final class BadRowSearch {
         check,
         """
         SELECT %1$s FROM (
-          SELECT %1$s, tealrun_key, %2$s AS tealrun_digest FROM %3$s JOIN (
-            SELECT %1$s, row(%4$s) AS tealrun_key FROM %5$s WHERE %6$s QUALIFY count(*) OVER (PARTITION BY %4$s) > 1) USING (%1$s))
-        WINDOW copies AS (PARTITION BY tealrun_key)
-        QUALIFY %1$s > min(%1$s) OVER copies OR min(tealrun_digest) OVER copies IS DISTINCT FROM max(tealrun_digest) OVER copies"""
+          SELECT %1$s, tealrun__key, %2$s AS tealrun__digest FROM %3$s JOIN (
+            SELECT %1$s, row(%4$s) AS tealrun__key FROM %5$s WHERE %6$s QUALIFY count(*) OVER (PARTITION BY %4$s) > 1) USING (%1$s))
+        WINDOW copies AS (PARTITION BY tealrun__key)
+        QUALIFY %1$s > min(%1$s) OVER copies OR min(tealrun__digest) OVER copies IS DISTINCT FROM max(tealrun__digest) OVER copies"""
             .formatted(
                 NUMBER,
                 QuarantineColumns.digest(given),
@@ -278,7 +278,7 @@ final class BadRowSearch {
         new CheckSql(checks, subject(given, check)).written(check),
         sql ->
             duckdb.keep(
-                "CREATE OR REPLACE TEMP TABLE tealrun__returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun_digest"
+                "CREATE OR REPLACE TEMP TABLE tealrun__returned AS FROM (%s\n) SELECT DISTINCT %s AS tealrun__digest"
                     .formatted(sql, digest)));
     if (!duckdb.hasRows("FROM tealrun__returned")) {
       return;

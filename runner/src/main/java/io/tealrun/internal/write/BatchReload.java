@@ -102,13 +102,13 @@ record BatchReload(Transaction transaction, long loadedAt) {
       String row =
           changes.columns().fields().stream()
               .map(column -> ExactKey.of(identifier(column.name()), column.type()))
-              .collect(joining(", ", "row(", ") AS tealrun_row"));
+              .collect(joining(", ", "row(", ") AS tealrun__row"));
       changes.add(
           writer.sql(
               """
           SELECT %1$s%2$s FROM (SELECT %2$s, %3$s FROM %4$s) t
-          JOIN (SELECT %3$s, count(*) AS times FROM %5$s GROUP BY 1) b ON t.tealrun_row IS NOT DISTINCT FROM b.tealrun_row
-          QUALIFY row_number() OVER (PARTITION BY t.tealrun_row) <= times"""
+          JOIN (SELECT %3$s, count(*) AS times FROM %5$s GROUP BY 1) b ON t.tealrun__row IS NOT DISTINCT FROM b.tealrun__row
+          QUALIFY row_number() OVER (PARTITION BY t.tealrun__row) <= times"""
                   .formatted(
                       RowChanges.having(RowChanges.Action.DELETE),
                       RowChanges.POSITION,

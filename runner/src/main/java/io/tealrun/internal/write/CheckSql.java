@@ -14,7 +14,7 @@ import java.util.Optional;
 /** The SQL by which DuckDB finds the rows of a subject that fail a check. */
 record CheckSql(RowChecks checks, RowChecks.Subject subject) {
   /** What conditions call the row that they judge. */
-  static final String ROW = "tealrun_checked";
+  static final String ROW = "tealrun__checked";
 
   /** Empty if every row passes. */
   Optional<BadRows> badRows(Check check) {

@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
  * evaluated once, and a value only for the rows that get it.
  */
 final class ClauseQuery {
-  private static final String CHOSEN = "tealrun_chosen";
+  private static final String CHOSEN = "tealrun__chosen";
   private static final String CLAUSE = CHOSEN + ".clause";
 
   /** A clause with the column that each of its values goes to. */
@@ -153,7 +153,7 @@ final class ClauseQuery {
     LakehouseSession session = changes.writer().session();
     String values =
         IntStream.range(0, bound.values().size())
-            .mapToObj(i -> bound.value(i) + " AS tealrun_" + bound.member(i))
+            .mapToObj(i -> bound.value(i) + " AS tealrun__" + bound.member(i))
             .collect(joining(", "));
     session.followUp(
         statement.query("SELECT " + values + " FROM " + from),
@@ -291,7 +291,7 @@ final class ClauseQuery {
   }
 
   private String old(Field column) {
-    return identifier("tealrun_old_" + column.name());
+    return identifier("tealrun__old_" + column.name());
   }
 
   /** The cast drops void fields. */
@@ -302,6 +302,6 @@ final class ClauseQuery {
   }
 
   private String fresh(Field column) {
-    return identifier("tealrun_new_" + column.name());
+    return identifier("tealrun__new_" + column.name());
   }
 }

@@ -24,7 +24,7 @@ final class EventHistory {
   private static final String POINTS = "tealrun__points";
   private static final String SPANS = "tealrun__spans";
   private static final String START =
-      "last_value(CASE WHEN tealrun_starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun_start";
+      "last_value(CASE WHEN tealrun__starts THEN valid_from END IGNORE NULLS) OVER w AS tealrun__start";
   private static final Field DELETED = Field.of(Events.DELETED, DeltaType.Primitive.BOOLEAN);
 
   private final Versions versions;
@@ -68,7 +68,7 @@ final class EventHistory {
     recall();
     String same = sql.sameEvent("t", "e");
     events.refuseRewritten(
-        "%s e JOIN %s t ON %s WHERE t.tealrun_certain AND %s"
+        "%s e JOIN %s t ON %s WHERE t.tealrun__certain AND %s"
             .formatted(Events.TABLE, EARLIER, same, differ(events.known(versions.tracked()))));
     String ofLog =
         versions.untracked().stream()
@@ -84,9 +84,9 @@ final class EventHistory {
     sql.keep(
         TIMELINE,
         """
-        SELECT %1$s, coalesce(t.tealrun_pinned, false) AS tealrun_pinned FROM %3$s e LEFT JOIN %4$s t ON %5$s
+        SELECT %1$s, coalesce(t.tealrun__pinned, false) AS tealrun__pinned FROM %3$s e LEFT JOIN %4$s t ON %5$s
         UNION ALL
-        SELECT %2$s, tealrun_pinned FROM %4$s t ANTI JOIN %3$s e ON %5$s"""
+        SELECT %2$s, tealrun__pinned FROM %4$s t ANTI JOIN %3$s e ON %5$s"""
             .formatted(eventColumns("e."), eventColumns("t."), Events.TABLE, EARLIER, same));
     if (versions.options().deleteMissing()) {
       closeMissing();
@@ -150,7 +150,7 @@ final class EventHistory {
         versions.untracked().stream()
             .map(
                 column ->
-                    ", CASE WHEN l.%1$s AND NOT l.%3$s AND tealrun_followed THEN l.%2$s ELSE t.%2$s END AS %2$s"
+                    ", CASE WHEN l.%1$s AND NOT l.%3$s AND tealrun__followed THEN l.%2$s ELSE t.%2$s END AS %2$s"
                         .formatted(
                             KeyedState.has(column), identifier(column.name()), Events.DELETED))
             .collect(joining());
@@ -159,27 +159,27 @@ final class EventHistory {
     sql.keep(
         POINTS,
         """
-        SELECT %1$s, valid_from, bool_or(tealrun_starts) AS tealrun_starts
-        FROM (SELECT %1$s, valid_from, true AS tealrun_starts FROM %2$s
+        SELECT %1$s, valid_from, bool_or(tealrun__starts) AS tealrun__starts
+        FROM (SELECT %1$s, valid_from, true AS tealrun__starts FROM %2$s
               UNION ALL SELECT %1$s, valid_to, true FROM %2$s WHERE valid_to IS NOT NULL
               UNION ALL SELECT %1$s, valid_from, false FROM %3$s)
         GROUP BY %1$s, valid_from"""
             .formatted(sql.key(), Versions.OLD, LOGGED));
     sql.keep(
         POINTS,
-        "SELECT *, lead(valid_from) OVER w AS tealrun_next, %s FROM %s %s"
+        "SELECT *, lead(valid_from) OVER w AS tealrun__next, %s FROM %s %s"
             .formatted(START, POINTS, window));
     sql.keep(
         SPANS,
-        "SELECT *, lag(valid_to) OVER w IS NOT DISTINCT FROM valid_from AND NOT %s AS tealrun_pinned FROM %s %s"
+        "SELECT *, lag(valid_to) OVER w IS NOT DISTINCT FROM valid_from AND NOT %s AS tealrun__pinned FROM %s %s"
             .formatted(EventSql.differsFromPrevious(versions.tracked()), Versions.OLD, window));
     sql.keep(
         POINTS,
         """
-        SELECT %s%s, t.valid_from IS NOT NULL AS tealrun_covered,
-          p.tealrun_next IS DISTINCT FROM t.valid_to AS tealrun_followed,
-          p.tealrun_starts AND t.tealrun_pinned AS tealrun_pinned
-        FROM %s p LEFT JOIN %s t ON %s AND t.valid_from IS NOT DISTINCT FROM p.tealrun_start"""
+        SELECT %s%s, t.valid_from IS NOT NULL AS tealrun__covered,
+          p.tealrun__next IS DISTINCT FROM t.valid_to AS tealrun__followed,
+          p.tealrun__starts AND t.tealrun__pinned AS tealrun__pinned
+        FROM %s p LEFT JOIN %s t ON %s AND t.valid_from IS NOT DISTINCT FROM p.tealrun__start"""
             .formatted(
                 EventSql.names("p.", sql.identity()),
                 more(values),
@@ -189,7 +189,7 @@ final class EventHistory {
     sql.keep(
         EARLIER,
         """
-        SELECT %1$s%2$s, NOT tealrun_covered AS %3$s, tealrun_covered OR l.%3$s AS tealrun_certain, tealrun_pinned
+        SELECT %1$s%2$s, NOT tealrun__covered AS %3$s, tealrun__covered OR l.%3$s AS tealrun__certain, tealrun__pinned
         FROM %4$s t LEFT JOIN %5$s l ON %6$s"""
             .formatted(
                 EventSql.names("t.", sql.identity()),
@@ -211,11 +211,11 @@ final class EventHistory {
             """
         INSERT INTO %1$s BY NAME
         WITH dates AS (
-          SELECT valid_from, lead(valid_from) OVER (ORDER BY valid_from ASC NULLS LAST) AS tealrun_next
+          SELECT valid_from, lead(valid_from) OVER (ORDER BY valid_from ASC NULLS LAST) AS tealrun__next
           FROM (SELECT valid_from FROM %2$s UNION SELECT valid_from FROM %3$s)),
         followers AS (
-          SELECT %4$s, tealrun_next AS valid_from FROM %1$s JOIN dates USING (valid_from)
-          WHERE NOT %5$s AND tealrun_next IS NOT NULL)
+          SELECT %4$s, tealrun__next AS valid_from FROM %1$s JOIN dates USING (valid_from)
+          WHERE NOT %5$s AND tealrun__next IS NOT NULL)
         SELECT *, true AS %5$s FROM followers e ANTI JOIN %1$s t ON %6$s"""
                 .formatted(
                     TIMELINE,
@@ -241,7 +241,7 @@ final class EventHistory {
             .collect(joining());
     sql.keep(
         TIMELINE,
-        "SELECT *, %1$s OR coalesce(lag(%1$s) OVER w, true) OR tealrun_pinned OR %2$s AS tealrun_starts FROM %3$s %4$s"
+        "SELECT *, %1$s OR coalesce(lag(%1$s) OVER w, true) OR tealrun__pinned OR %2$s AS tealrun__starts FROM %3$s %4$s"
             .formatted(
                 Events.DELETED,
                 EventSql.differsFromPrevious(versions.tracked()),
@@ -251,9 +251,9 @@ final class EventHistory {
         MergeJoin.SOURCE,
         """
         SELECT %1$s%2$s, valid_from, valid_to
-        FROM (SELECT * EXCLUDE (valid_from), tealrun_start AS valid_from
+        FROM (SELECT * EXCLUDE (valid_from), tealrun__start AS valid_from
               FROM (SELECT *, lead(valid_from) OVER w AS valid_to, %3$s FROM %4$s %5$s
-                    QUALIFY NOT %6$s AND coalesce(lead(tealrun_starts) OVER w, true)))"""
+                    QUALIFY NOT %6$s AND coalesce(lead(tealrun__starts) OVER w, true)))"""
             .formatted(
                 EventSql.names("", Stream.concat(sql.keys().stream(), values.stream()).toList()),
                 dating,

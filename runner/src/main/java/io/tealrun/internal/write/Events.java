@@ -21,8 +21,8 @@ final class Events {
   /** Has the stored columns, the sequence, {@link #DELETED} and {@link #VERSION}. */
   static final String TABLE = "tealrun__events";
 
-  static final String DELETED = "tealrun_deleted";
-  static final String VERSION = "tealrun_version";
+  static final String DELETED = "tealrun__deleted";
+  static final String VERSION = "tealrun__version";
   private static final String RETRACTS = TypedEvents.RETRACTS;
 
   private static final String TYPED = TypedEvents.TABLE;
@@ -208,17 +208,17 @@ final class Events {
     sql.keep(
         TABLE,
         """
-        SELECT *, row_number() OVER w > 1 AS tealrun_repeats,
-          %1$s IS DISTINCT FROM lag(%1$s) OVER w OR (NOT %1$s AND %2$s) AS tealrun_differs
+        SELECT *, row_number() OVER w > 1 AS tealrun__repeats,
+          %1$s IS DISTINCT FROM lag(%1$s) OVER w OR (NOT %1$s AND %2$s) AS tealrun__differs
         FROM %3$s WINDOW w AS (PARTITION BY %4$s)
-        QUALIFY NOT tealrun_repeats OR tealrun_differs"""
+        QUALIFY NOT tealrun__repeats OR tealrun__differs"""
             .formatted(
                 DELETED,
                 EventSql.differsFromPrevious(given()),
                 events,
                 EventSql.names("", identity)));
     refuseRivals(
-        TABLE + " e WHERE tealrun_repeats",
+        TABLE + " e WHERE tealrun__repeats",
         "The query has different events",
         sql.sequence().isEmpty()
             ? "Order them with sequence_by"

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** The SQL of the check references. */
 record ForeignKey(Check.References check) {
-  private static final String PARENT = "tealrun_parent";
+  private static final String PARENT = "tealrun__parent";
 
   static Optional<ForeignKey> of(Check check) {
     return check.condition() instanceof Check.References references

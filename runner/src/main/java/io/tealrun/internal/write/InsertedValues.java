@@ -18,7 +18,7 @@ import java.util.Optional;
  * {@link Conversion} converts each field on its own.
  */
 record InsertedValues(Statement query, ValuesList list) {
-  private static final String FIELD = "tealrun_of_type_";
+  private static final String FIELD = "tealrun__of_type_";
   private static final String DEFAULT = FIELD + "default";
   private static final String UNTYPED = "\"NULL\"";
 

@@ -97,7 +97,7 @@ final class KeyedState {
 
   /** The name of the flag for one of the values. */
   static String has(Field column) {
-    return identifier("tealrun_" + HAS + column.name());
+    return identifier("tealrun__" + HAS + column.name());
   }
 
   /**
@@ -128,7 +128,7 @@ final class KeyedState {
     }
     return """
         FROM (SELECT t.* REPLACE (%s) FROM (%s) t
-              LEFT JOIN (SELECT DISTINCT %s, %s AS tealrun_digest FROM (%s)) s ON t.%6$s = s.tealrun_digest)
+              LEFT JOIN (SELECT DISTINCT %s, %s AS tealrun__digest FROM (%s)) s ON t.%6$s = s.tealrun__digest)
         QUALIFY row_number() OVER (PARTITION BY %7$s ORDER BY %6$s ASC NULLS FIRST) = 1"""
         .formatted(
             IntStream.range(0, keys.size())
@@ -222,9 +222,9 @@ final class KeyedState {
             keys.stream().map(Column::name).collect(joining(", ")) + sequence + ", " + DIGEST);
     state.replace(
         """
-        SELECT %s, tealrun_digest AS %s%s, COLUMNS('^(%s|%s)%s')
-        FROM (SELECT *, coalesce(%2$s, %7$s) AS tealrun_digest FROM (%8$s)) t
-        QUALIFY row_number() OVER (PARTITION BY tealrun_digest%3$s ORDER BY t.%2$s ASC NULLS FIRST) = 1"""
+        SELECT %s, tealrun__digest AS %s%s, COLUMNS('^(%s|%s)%s')
+        FROM (SELECT *, coalesce(%2$s, %7$s) AS tealrun__digest FROM (%8$s)) t
+        QUALIFY row_number() OVER (PARTITION BY tealrun__digest%3$s ORDER BY t.%2$s ASC NULLS FIRST) = 1"""
             .formatted(
                 keys.stream()
                     .map(key -> "NULL::" + key.type() + " AS " + key.name())

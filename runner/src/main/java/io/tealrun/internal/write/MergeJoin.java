@@ -226,10 +226,11 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     String columns = each(key -> key, ", ");
     String isNull = each(key -> key + " IS NULL", " OR ");
     String grouped =
-        "SELECT %1$s, count(*) AS tealrun_times FROM %2$s GROUP BY %1$s".formatted(columns, SOURCE);
+        "SELECT %1$s, count(*) AS tealrun__times FROM %2$s GROUP BY %1$s"
+            .formatted(columns, SOURCE);
     Keys found =
         survey(
-            "CASE WHEN bool_or(tealrun_times > 1 OR %s) THEN -1 ELSE count(*) END"
+            "CASE WHEN bool_or(tealrun__times > 1 OR %s) THEN -1 ELSE count(*) END"
                 .formatted(isNull),
             "(" + grouped + ")");
     if (found.rows() >= 0) {
@@ -238,7 +239,7 @@ record MergeJoin(RowWriter writer, List<Field> keys, Struct given, WriteRequest 
     String names = keys.stream().map(Field::name).collect(joining(", "));
     refuse("FROM " + SOURCE + " WHERE " + isNull, "The key (" + names + ") is NULL in ", "row");
     refuse(
-        "SELECT %s, tealrun_times AS times FROM (%s) WHERE tealrun_times > 1"
+        "SELECT %s, tealrun__times AS times FROM (%s) WHERE tealrun__times > 1"
             .formatted(columns, grouped),
         "The query returns a key ("
             + names

@@ -30,7 +30,7 @@ record MergeMatches(
   /** Each match's position, keys and carried columns, and {@link #DIFFERS}. */
   static final String TABLE = "tealrun__matches";
 
-  static final String DIFFERS = "tealrun_differs";
+  static final String DIFFERS = "tealrun__differs";
 
   /** In a smaller table, comparing every column at once costs less than another statement. */
   private static final long LARGE_TABLE_BYTES = 20_000_000;

@@ -244,7 +244,7 @@ final class Quarantine {
             .map(check -> Secrets.mask(check.name().orElseGet(() -> checks.describe(check))))
             .toList();
     String bad =
-        "SELECT * EXCLUDE (%1$s) FROM %2$s JOIN (SELECT %1$s, string_agg(%3$s[tealrun_check + 1], '; ' ORDER BY tealrun_check ASC) AS %4$s FROM %5$s GROUP BY %1$s) USING (%1$s)"
+        "SELECT * EXCLUDE (%1$s) FROM %2$s JOIN (SELECT %1$s, string_agg(%3$s[tealrun__check + 1], '; ' ORDER BY tealrun__check ASC) AS %4$s FROM %5$s GROUP BY %1$s) USING (%1$s)"
             .formatted(
                 NUMBER, ROWS, Quote.list(reasons), QuarantineColumns.GIVEN_REASONS, FAILURES);
     boolean mayRepeat = !write.onlyAdds() || request.author().supervisor().refreshes();
@@ -254,7 +254,7 @@ final class Quarantine {
         mayRepeat);
     List<String> counts =
         duckdb.list(
-            "SELECT tealrun_check, count(*) FROM %s GROUP BY 1 ORDER BY 1 ASC".formatted(FAILURES),
+            "SELECT tealrun__check, count(*) FROM %s GROUP BY 1 ORDER BY 1 ASC".formatted(FAILURES),
             row ->
                 String.format(
                     Locale.ROOT, "%s: %,d", reasons.get((int) row.getLong(1)), row.getLong(2)));

@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
  */
 record QuarantineColumns(Session duckdb) {
   /** What {@link #stored} expects beside the query's columns. */
-  static final String GIVEN_REASONS = "tealrun_reasons";
+  static final String GIVEN_REASONS = "tealrun__reasons";
 
   private static final Set<String> OWN_NAMES =
       Set.of("_reasons", "_task", "_run_id", "_quarantined_at", "_batch_id", "_row_hash");

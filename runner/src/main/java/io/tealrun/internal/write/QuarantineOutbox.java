@@ -51,7 +51,7 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
   private static final String DELIVERER = "quarantine";
   private static final String KEY = "_batch_id";
   private static final String ROWS = "tealrun__quarantined";
-  private static final String MAY_REPEAT = "tealrun_may_repeat";
+  private static final String MAY_REPEAT = "tealrun__may_repeat";
 
   /**
    * The table that takes a write's bad rows, if it has such checks. It throws if they do not suit
@@ -230,9 +230,9 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
                 task.isEmpty() ? "IS NULL" : "= " + Quote.string(task),
                 mayRepeat ? "true" : "list_contains(" + Quote.list(undone) + ", " + KEY + ")");
     return """
-        %s FROM %s LEFT JOIN (SELECT _row_hash AS tealrun_hash, _reasons AS tealrun_reasons, count(*) AS tealrun_times %s GROUP BY ALL)
-        ON _row_hash IS NOT DISTINCT FROM tealrun_hash AND _reasons IS NOT DISTINCT FROM tealrun_reasons
-        QUALIFY row_number() OVER (PARTITION BY _row_hash, _reasons) > coalesce(tealrun_times, 0)"""
+        %s FROM %s LEFT JOIN (SELECT _row_hash AS tealrun__hash, _reasons AS tealrun__reasons, count(*) AS tealrun__times %s GROUP BY ALL)
+        ON _row_hash IS NOT DISTINCT FROM tealrun__hash AND _reasons IS NOT DISTINCT FROM tealrun__reasons
+        QUALIFY row_number() OVER (PARTITION BY _row_hash, _reasons) > coalesce(tealrun__times, 0)"""
         .formatted(select, ROWS, earlier);
   }
 

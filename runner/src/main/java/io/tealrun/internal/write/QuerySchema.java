@@ -120,7 +120,7 @@ record QuerySchema(
     for (int i = 0; i < source.members().size(); i++) {
       DuckType.Member given = source.members().get(i);
       Optional<String> isDefault = InsertedValues.isDefault(given.type(), Conversion.alias(i));
-      String marker = "tealrun_default_" + i;
+      String marker = "tealrun__default_" + i;
       isDefault.ifPresent(sql -> markers.append(", " + sql + " AS " + marker));
       omitted.put(given.name(), isDefault.isPresent() ? marker : ComputedValues.NEVER);
     }

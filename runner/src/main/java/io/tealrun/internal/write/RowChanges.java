@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  */
 final class RowChanges {
   private static final String TABLE = "tealrun__changes";
-  static final String ACTION = "tealrun_action";
+  static final String ACTION = "tealrun__action";
   static final String POSITION = TableScan.FILE_NUMBER + ", " + TableScan.ROW_POSITION;
 
   /** What becomes of a row. */

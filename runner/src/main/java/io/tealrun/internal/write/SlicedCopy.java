@@ -51,7 +51,7 @@ final class SlicedCopy {
     String aliases = each(i -> "c" + i);
     Path given =
         spool(
-            "FROM (%s\n) tealrun_row(%s) SELECT *, strlen(tealrun_row::VARCHAR) AS bytes"
+            "FROM (%s\n) tealrun__row(%s) SELECT *, strlen(tealrun__row::VARCHAR) AS bytes"
                 .formatted(query, aliases));
     String order =
         Stream.concat(copy.definition().partitionFields().stream(), copy.layout().sortBy().stream())

@@ -30,7 +30,7 @@ final class TargetSql {
     if (!hidesPositions) {
       return view + " AS " + alias;
     }
-    return "(%s AS tealrun_row(%s) CROSS JOIN LATERAL (SELECT %s) AS %s)"
+    return "(%s AS tealrun__row(%s) CROSS JOIN LATERAL (SELECT %s) AS %s)"
         .formatted(
             view,
             each((name, hidden) -> hidden),
@@ -43,7 +43,7 @@ final class TargetSql {
         .map(
             column ->
                 sql.apply(
-                    identifier(column.name()), identifier("tealrun_row_" + column.name() + "_")))
+                    identifier(column.name()), identifier("tealrun__row_" + column.name() + "_")))
         .collect(joining(", "));
   }
 }

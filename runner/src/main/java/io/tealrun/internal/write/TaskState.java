@@ -124,7 +124,7 @@ final class TaskState implements AutoCloseable {
     String query = "FROM " + rows;
     if (absorbed > 0) {
       query =
-          "SELECT * EXCLUDE (tealrun_age) FROM (SELECT *, 0 AS tealrun_age FROM %s UNION ALL BY NAME SELECT *, 1 AS tealrun_age FROM (%s)) QUALIFY row_number() OVER (PARTITION BY %s ORDER BY tealrun_age ASC) = 1"
+          "SELECT * EXCLUDE (tealrun__age) FROM (SELECT *, 0 AS tealrun__age FROM %s UNION ALL BY NAME SELECT *, 1 AS tealrun__age FROM (%s)) QUALIFY row_number() OVER (PARTITION BY %s ORDER BY tealrun__age ASC) = 1"
               .formatted(rows, rowsIn(files.subList(0, absorbed)), key);
     }
     stage(query, files.subList(absorbed, files.size()));

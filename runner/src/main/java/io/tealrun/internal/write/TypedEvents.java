@@ -19,7 +19,7 @@ import java.util.List;
 /** Keeps a query's rows in the table's types, with what each is to {@link Events}. */
 final class TypedEvents {
   static final String TABLE = "tealrun__typed_events";
-  static final String RETRACTS = "tealrun_retracts";
+  static final String RETRACTS = "tealrun__retracts";
   private static final String RAW = "tealrun__raw_events";
 
   private final KeyedWrite write;

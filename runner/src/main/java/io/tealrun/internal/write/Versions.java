@@ -73,10 +73,10 @@ record Versions(
         """
         SELECT %1$s, valid_from, valid_to
         FROM (SELECT %1$s, valid_from, valid_to,
-                lead(valid_from) OVER (PARTITION BY %1$s ORDER BY valid_from ASC NULLS FIRST) AS tealrun_next
+                lead(valid_from) OVER (PARTITION BY %1$s ORDER BY valid_from ASC NULLS FIRST) AS tealrun__next
               FROM %2$s)
-        WHERE valid_from IS NULL OR valid_to <= valid_from OR tealrun_next < valid_to
-          OR (tealrun_next IS NOT NULL AND valid_to IS NULL)"""
+        WHERE valid_from IS NULL OR valid_to <= valid_from OR tealrun__next < valid_to
+          OR (tealrun__next IS NOT NULL AND valid_to IS NULL)"""
             .formatted(sql.key(), OLD),
         "Each version needs a valid_from, and has to end after it and no later than the next version of its key begins. Correct the table, or the key. That fails for ");
   }

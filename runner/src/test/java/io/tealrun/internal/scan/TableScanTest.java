@@ -84,7 +84,7 @@ class TableScanTest {
       FROM $t WHERE p = 1 OR p = 3 ; 13
       FROM $t WHERE n BETWEEN 15 AND 25 ; 12
       FROM $t WHERE n % 10 = 0 ; 0123
-      FROM $t WHERE p = 0 OR tealrun_row_position = 1 ; 0123
+      FROM $t WHERE p = 0 OR tealrun__row_position = 1 ; 0123
       FROM $t WHERE p = 0 UNION FROM $t WHERE n > 35 ; 03
       FROM $t WHERE p = 0 AND n < (SELECT max(n) FROM $t) ; 0123
       FROM $t WHERE no_such_column ; 0123
