@@ -1,5 +1,6 @@
 package io.tealrun;
 
+import static io.tealrun.internal.sql.Quote.string;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -65,6 +66,22 @@ class OwnNamesTest {
       assertThat(lake.rows("SELECT DISTINCT id, %s FROM %s ORDER BY id".formatted(name, table)))
           .containsExactly("1|8", "3|6");
     }
+  }
+
+  @Test
+  void aHistoryStoresItsDeletesApartFromSuchAColumn() {
+    lake.con()
+        .sql("SELECT 1 AS id, 1 AS seq, 'a' AS city, 'mine' AS tealrun_deleted")
+        .write()
+        .mode(Mode.SCD2)
+        .key("id")
+        .sequenceBy("seq")
+        .track("city")
+        .saveAsTable("t");
+    String state = string(lake.tableFolder("t") + "/_tealrun_state/*.parquet");
+
+    assertThat(lake.rows("SELECT value_tealrun_deleted, value_tealrun__deleted FROM " + state))
+        .containsExactly("false|mine");
   }
 
   @Test

@@ -308,8 +308,9 @@ class AiTaskTest {
         .contains("The query has a column label, and so has the output");
     assertThat(lake.failure(server.task(Mode.OVERWRITE, "SELECT 'a' AS body, 'b' AS Body")))
         .contains("two columns called Body");
-    assertThat(lake.failure(server.task(Mode.OVERWRITE, "SELECT 'a' AS body, 1 AS Tealrun_AI_Row")))
-        .contains("keeps the name Tealrun_AI_Row for itself");
+    assertThat(
+            lake.failure(server.task(Mode.OVERWRITE, "SELECT 'a' AS body, 1 AS Tealrun__AI_Row")))
+        .contains("keeps the name Tealrun__AI_Row for itself");
     assertThat(lake.failure(server.task(Mode.OVERWRITE, "SELECT 'a' AS body, count(*)")))
         .contains("has no name of its own");
     assertThat(lake.failure(server.task(Mode.OVERWRITE, "SELECT unnest(['a', NULL]) AS body")))

@@ -58,6 +58,10 @@ final class KeyedState {
   private static final String SEQUENCE = "seq";
 
   private static final String DIGEST = "digest";
+
+  /** What {@link Events#DELETED} is stored as. A user's column of this name takes the other. */
+  private static final String DELETED = "tealrun_deleted";
+
   private static final String ROWS = "tealrun__state_rows";
 
   private final EventSql sql;
@@ -86,13 +90,19 @@ final class KeyedState {
   }
 
   private String storedName(Field column) {
-    return sql.writer()
-        .definition()
-        .schema()
-        .field(column.name())
-        .orElse(column)
-        .physicalName()
-        .toLowerCase(Locale.ROOT);
+    String name =
+        sql.writer()
+            .definition()
+            .schema()
+            .field(column.name())
+            .orElse(column)
+            .physicalName()
+            .toLowerCase(Locale.ROOT);
+    return switch (name) {
+      case Events.DELETED -> DELETED;
+      case DELETED -> Events.DELETED;
+      default -> name;
+    };
   }
 
   /** The name of the flag for one of the values. */
@@ -233,7 +243,7 @@ final class KeyedState {
                 sequence,
                 VALUE,
                 HAS,
-                kind == Kind.EVENTS ? Events.DELETED + "$" : "",
+                kind == Kind.EVENTS ? DELETED + "$" : "",
                 digest(keys.stream().map(key -> asText(key.name(), key.type()))),
                 state.query().orElseThrow()));
   }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param stored the columns that go into the files
  */
 record ParquetCopy(TableDefinition definition, Struct stored, FileLayout layout) {
-  private static final String KEY = "_tealrun_partition_";
+  private static final String KEY = "tealrun__partition_";
 
   /** A file that holds rows, with what the log needs to say of it. */
   record Written(
