@@ -69,6 +69,18 @@ class OwnNamesTest {
   }
 
   @Test
+  void aColumnDoesNotChooseThePartition() {
+    lake.con()
+        .sql("SELECT range AS id, id % 2 AS part, 'mine' AS _tealrun_partition_0 FROM range(3)")
+        .write()
+        .mode(Mode.OVERWRITE)
+        .partitionBy("part")
+        .saveAsTable("t");
+
+    assertThat(lake.rows("FROM t ORDER BY id")).containsExactly("0|0|mine", "1|1|mine", "2|0|mine");
+  }
+
+  @Test
   void aHistoryStoresItsDeletesApartFromSuchAColumn() {
     lake.con()
         .sql("SELECT 1 AS id, 1 AS seq, 'a' AS city, 'mine' AS tealrun_deleted")
