@@ -97,6 +97,33 @@ class OwnNamesTest {
   }
 
   @Test
+  void aQuarantineKeepsAColumnThatIsNamedLikeItsFlag() {
+    SqlTask merge =
+        Task.sql("t", Mode.MERGE)
+            .query("FROM (VALUES (1, NULL, false), (2, 1, false)) t(id, v, tealrun_may_repeat)")
+            .key("id")
+            .check(Check.notNull("v").onFailure(Check.OnFailure.QUARANTINE));
+
+    lake.run(merge).orThrow();
+    lake.run(merge).orThrow();
+
+    assertThat(lake.rows("SELECT id, source_tealrun_may_repeat FROM t_quarantine"))
+        .containsExactly("1|false");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"tealrun", "tealrun_side"})
+  void anAttachedDatabaseIsTheTasks(String name) {
+    String sql = "ATTACH ':memory:' AS %1$s; CREATE TABLE %1$s.z AS SELECT 1 AS a; FROM %1$s.z";
+    Task task = lake.task("t", Mode.APPEND, sql.formatted(name));
+
+    lake.run(task).orThrow();
+    lake.run(task).orThrow();
+
+    assertThat(lake.rows("FROM t")).containsExactly("1", "1");
+  }
+
+  @Test
   void aMissingTableIsNotTakenForAChangeFeed() {
     assertThatThrownBy(() -> lake.rows("FROM tealrun_feed_orders"))
         .isInstanceOf(TableNotFoundException.class);

@@ -6,12 +6,14 @@ import io.tealrun.internal.util.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * A task's digest is what version 0.1.0 stored for it, or a resumed run would take it as changed.
+ * A task's digest is what earlier versions stored for it, or a resumed run would take it as
+ * changed.
  */
 class StoredDigestsTest {
   private static final String PIPELINE =
@@ -82,15 +84,33 @@ class StoredDigestsTest {
     Files.writeString(
         lake.folder().resolve("s.sql"),
         "CREATE TABLE s (a INT NOT NULL, b TEXT); INSERT INTO s (a) VALUES (1); FROM s");
-    Path file = Files.writeString(lake.folder().resolve("p.yaml"), PIPELINE);
 
+    assertThat(digestsOf(PIPELINE)).containsExactlyElementsOf(RELEASED.lines().toList());
+  }
+
+  @Test
+  void soAreNewFiles() throws IOException {
+    String pipeline =
+        """
+        workspace: ./lake
+        lakehouse: test
+        tasks:
+        - {sql: n, query: FROM read_csv($new_files), new_files: in/*.csv, mode: append}
+        """;
+
+    assertThat(digestsOf(pipeline)).containsExactly("n bf6522bd4dfb349f1a3769b669473de4");
+  }
+
+  private List<String> digestsOf(String pipeline) throws IOException {
+    Path file = Files.writeString(lake.folder().resolve("p.yaml"), pipeline);
     lake.con().run(PipelineFile.load(file).pipeline());
-
     try (Stream<Path> tree = Files.walk(lake.folder().resolve("test.Lakehouse/Files"))) {
       Path log = tree.filter(Files::isRegularFile).sorted().findFirst().orElseThrow();
-      assertThat(Json.parse(Files.readAllLines(log).get(1)).path("steps"))
+      return Json.parse(Files.readAllLines(log).get(1))
+          .path("steps")
+          .valueStream()
           .map(step -> step.path("name").asText() + " " + step.path("definition").asText())
-          .containsExactlyElementsOf(RELEASED.lines().toList());
+          .toList();
     }
   }
 }

@@ -45,6 +45,10 @@ final class ClusterLake implements BeforeEachCallback, AfterEachCallback {
     return folder.resolve("test.Lakehouse/Tables/dbo").resolve(table);
   }
 
+  Path filesFolder() {
+    return folder.resolve("test.Lakehouse/Files");
+  }
+
   /** All that is in a table's folder. */
   List<Path> contentOf(String table) {
     try (Stream<Path> tree = Files.walk(tableFolder(table))) {

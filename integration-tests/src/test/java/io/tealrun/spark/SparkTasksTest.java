@@ -3,6 +3,7 @@ package io.tealrun.spark;
 import static io.tealrun.spark.ClusterLake.onSpark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import io.tealrun.Check;
 import io.tealrun.InvalidPipelineException;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -69,6 +71,22 @@ class SparkTasksTest {
 
   private static String errorOf(RunResult result) {
     return result.failure().orElseThrow().error().orElseThrow().getMessage();
+  }
+
+  @Test
+  void aTasksDigestIsWhatEarlierVersionsStored() throws IOException {
+    try (LivyServer livy = livy(sql -> {})) {
+      lake.con.run(
+          on(
+              livy,
+              Task.sql("f", Mode.APPEND).query("SELECT error('x')::INT AS a"),
+              onSpark("s", Mode.APPEND, "SELECT 1 AS a")));
+    }
+
+    try (Stream<Path> files = Files.walk(lake.filesFolder())) {
+      assertThat(files.filter(Files::isRegularFile).map(log -> contentOf(log.toFile())))
+          .anyMatch(log -> log.contains("8b874d3a72099ea8e2cd5d2aa71c6df3"));
+    }
   }
 
   @Test

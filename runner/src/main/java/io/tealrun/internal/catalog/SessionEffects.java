@@ -7,6 +7,7 @@ import static io.tealrun.internal.sql.Quote.string;
 import io.tealrun.internal.catalog.CatalogEntry.TemporaryTable;
 import io.tealrun.internal.catalog.CatalogEntry.Variable;
 import io.tealrun.internal.catalog.CatalogEntry.View;
+import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.KeptRows;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
@@ -211,7 +212,7 @@ final class SessionEffects {
 
   private List<String> databases() {
     return session.strings(
-        "SELECT database_name FROM duckdb_databases() WHERE database_name NOT LIKE 'tealrun%'");
+        "SELECT database_name FROM duckdb_databases() WHERE " + Database.IS_USERS);
   }
 
   /** The table that keeps a variable's value between sessions. */

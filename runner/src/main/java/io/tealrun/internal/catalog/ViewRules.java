@@ -3,6 +3,7 @@ package io.tealrun.internal.catalog;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tealrun.QueryException;
 import io.tealrun.internal.catalog.CatalogEntry.LakehouseTable;
+import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.DuckParser;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.files.RelativePaths;
@@ -74,7 +75,7 @@ record ViewRules(Session session, Lakehouse lakehouse, SessionCatalog catalog) {
     if (!types.isEmpty()) {
       for (String type :
           session.strings(
-              "SELECT type_name FROM duckdb_types() WHERE NOT internal AND database_name NOT LIKE 'tealrun%'")) {
+              "SELECT type_name FROM duckdb_types() WHERE NOT internal AND " + Database.IS_USERS)) {
         if (types.contains(Names.fold(type))) {
           throw refusal(name, query, "the type " + type + " ends with this connection");
         }

@@ -29,6 +29,9 @@ public final class Database implements AutoCloseable {
   /** It has the CSV reader parse a column as the type of a cast, by other rules than the cast's. */
   public static final String DISABLED_OPTIMIZERS = "type_pushdown";
 
+  /** A condition on {@code database_name} that leaves out sessions' catalogs and the cache. */
+  public static final String IS_USERS = "database_name NOT SIMILAR TO 'tealrun_([0-9]+|_.*)'";
+
   /** The options that users choose. */
   public record Settings(
       ZoneId timeZone,

@@ -54,7 +54,7 @@ public final class JavaFunctions {
     String own = Volatility.JAVA_FUNCTION + registered.size() + "_" + name;
     add(own, new FunctionCall(name, arguments, result, function.code(), values));
     List<String> parameters =
-        IntStream.range(0, arguments.size()).mapToObj(i -> "tealrun__" + i).toList();
+        IntStream.range(0, arguments.size()).mapToObj(i -> "tealrun_" + i).toList();
     return "CREATE OR REPLACE MACRO %s(%s) AS %s(%s)"
         .formatted(
             identifier(name),

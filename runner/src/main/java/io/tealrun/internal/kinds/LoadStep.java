@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /** A step that writes a source's rows to a table. */
 record LoadStep(Task task, SourceLoader loader, WriteRequest write, Sessions sessions)
     implements Step {
-  /** Stored fingerprints spell this name. */
+  /** Stored digests of SQL depend on this name. */
   private static final String ROWS = "tealrun_loaded";
 
   static LoadStep of(LoadTask task, TaskResolver resolver) {

@@ -112,7 +112,8 @@ final class PlanChecker {
           .strings(
               "SELECT table_name FROM duckdb_tables() WHERE database_name = 'memory'"
                   + " UNION ALL SELECT type_name FROM duckdb_types() WHERE NOT internal AND database_name = 'memory'"
-                  + " UNION ALL SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory' AND database_name NOT LIKE 'tealrun%'")
+                  + " UNION ALL SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory' AND "
+                  + Database.IS_USERS)
           .isEmpty();
     }
   }

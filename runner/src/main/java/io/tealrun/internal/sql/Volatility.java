@@ -7,8 +7,9 @@ import java.util.Set;
 public final class Volatility {
   /**
    * Starts the name under which DuckDB knows a Java function, whose code may change at any time.
+   * Stored digests of SQL depend on it.
    */
-  public static final String JAVA_FUNCTION = "tealrun__java_";
+  public static final String JAVA_FUNCTION = "tealrun_java_";
 
   private static final Set<String> KEYWORDS =
       Set.of(

@@ -15,7 +15,8 @@ import java.util.Optional;
  * and just gives their columns: the cluster then writes the table's files, and checks them.
  */
 public interface ClusterQuery {
-  String VIEW = "tealrun__computed";
+  /** Stored digests of SQL depend on this name. */
+  String VIEW = "tealrun_computed";
 
   /** Whether the cluster writes and checks the table's files in a mode. */
   static boolean writesFiles(Mode mode) {

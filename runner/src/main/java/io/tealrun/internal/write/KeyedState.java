@@ -59,8 +59,8 @@ final class KeyedState {
 
   private static final String DIGEST = "digest";
 
-  /** What {@link Events#DELETED} is stored as. A user's column of this name takes the other. */
-  private static final String DELETED = "tealrun_deleted";
+  /** How {@link Events#DELETED} is stored. It swaps names with a user's column of this name. */
+  private static final String STORED_DELETED = "tealrun_deleted";
 
   private static final String ROWS = "tealrun__state_rows";
 
@@ -99,8 +99,8 @@ final class KeyedState {
             .physicalName()
             .toLowerCase(Locale.ROOT);
     return switch (name) {
-      case Events.DELETED -> DELETED;
-      case DELETED -> Events.DELETED;
+      case Events.DELETED -> STORED_DELETED;
+      case STORED_DELETED -> Events.DELETED;
       default -> name;
     };
   }
@@ -243,7 +243,7 @@ final class KeyedState {
                 sequence,
                 VALUE,
                 HAS,
-                kind == Kind.EVENTS ? DELETED + "$" : "",
+                kind == Kind.EVENTS ? STORED_DELETED + "$" : "",
                 digest(keys.stream().map(key -> asText(key.name(), key.type()))),
                 state.query().orElseThrow()));
   }

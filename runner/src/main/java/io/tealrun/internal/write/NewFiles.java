@@ -41,7 +41,9 @@ public record NewFiles(
     String rootName,
     Lakehouse lakehouse) {
   public static final String PARAMETER = "new_files";
-  static final String VARIABLE = "tealrun__new_files";
+
+  /** Stored digests of SQL depend on this name. */
+  static final String VARIABLE = "tealrun_new_files";
 
   /** What {@code $new_files} stands for in SQL. */
   public static final RawSql LIST = new RawSql("getvariable(" + string(VARIABLE) + ")");

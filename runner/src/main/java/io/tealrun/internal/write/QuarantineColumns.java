@@ -149,6 +149,9 @@ record QuarantineColumns(Session duckdb) {
 
   private static String storedName(String name) {
     String folded = name.toLowerCase(Locale.ROOT);
+    if (folded.equals(QuarantineOutbox.MAY_REPEAT)) {
+      return "source_" + name;
+    }
     return OWN_NAMES.contains(folded) || FEED_NAMES.contains(folded)
         ? "source" + name
         : name.replaceAll("[ ,;{}()\\n\\t=]", "_");

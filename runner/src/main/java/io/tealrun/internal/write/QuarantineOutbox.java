@@ -52,8 +52,8 @@ public record QuarantineOutbox(Sessions sessions, TableName table, Author author
   private static final String KEY = "_batch_id";
   private static final String ROWS = "tealrun__quarantined";
 
-  /** A stored name. */
-  private static final String MAY_REPEAT = "tealrun_may_repeat";
+  /** A column of the state's files, where rows may wait across an upgrade. */
+  static final String MAY_REPEAT = "tealrun_may_repeat";
 
   /**
    * The table that takes a write's bad rows, if it has such checks. It throws if they do not suit

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  *     Check.References} reads its table
  */
 public record RowChecks(List<Check> checks, Map<Check, Statement> sqlChecks) {
-  /** What {@code $result} stands for. Stored fingerprints spell it. */
+  /** What {@code $result} stands for. Stored digests of SQL depend on this name. */
   public static final String RESULT = "tealrun_result";
 
   /** The schema for rows that go to a file or a view. */
