@@ -96,18 +96,20 @@ class OwnNamesTest {
         .containsExactly("false|mine");
   }
 
-  @Test
-  void aQuarantineKeepsAColumnThatIsNamedLikeItsFlag() {
+  @ParameterizedTest
+  @ValueSource(strings = {"tealrun_may_repeat", "Tealrun may repeat"})
+  void aQuarantineKeepsAColumnThatIsNamedLikeItsFlag(String name) {
     SqlTask merge =
         Task.sql("t", Mode.MERGE)
-            .query("FROM (VALUES (1, NULL, false), (2, 1, false)) t(id, v, tealrun_may_repeat)")
+            .query("FROM (VALUES (1, NULL, false), (2, 1, false)) t(id, v, \"%s\")".formatted(name))
+            .property("delta.columnMapping.mode", "name")
             .key("id")
             .check(Check.notNull("v").onFailure(Check.OnFailure.QUARANTINE));
 
     lake.run(merge).orThrow();
     lake.run(merge).orThrow();
 
-    assertThat(lake.rows("SELECT id, source_tealrun_may_repeat FROM t_quarantine"))
+    assertThat(lake.rows("SELECT id, tealrun_may_repeat_ FROM t_quarantine"))
         .containsExactly("1|false");
   }
 

@@ -89,7 +89,7 @@ class StoredDigestsTest {
   }
 
   @Test
-  void soAreNewFiles() throws IOException {
+  void newFilesAreSpelledAsTheyWere() throws IOException {
     String pipeline =
         """
         workspace: ./lake

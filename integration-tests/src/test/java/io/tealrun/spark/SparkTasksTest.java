@@ -75,6 +75,7 @@ class SparkTasksTest {
 
   @Test
   void aTasksDigestIsWhatEarlierVersionsStored() throws IOException {
+    // The run logs every digest, and fails before it needs the cluster.
     try (LivyServer livy = livy(sql -> {})) {
       lake.con.run(
           on(
@@ -85,7 +86,8 @@ class SparkTasksTest {
 
     try (Stream<Path> files = Files.walk(lake.filesFolder())) {
       assertThat(files.filter(Files::isRegularFile).map(log -> contentOf(log.toFile())))
-          .anyMatch(log -> log.contains("8b874d3a72099ea8e2cd5d2aa71c6df3"));
+          .anyMatch(
+              log -> log.contains("\"s\",\"definition\":\"8b874d3a72099ea8e2cd5d2aa71c6df3\""));
     }
   }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tealrun.Column;
 import io.tealrun.QueryException;
+import io.tealrun.internal.duckdb.Database;
 import io.tealrun.internal.duckdb.Session;
 import io.tealrun.internal.scan.TableViews;
 import io.tealrun.internal.sql.Names;
@@ -33,13 +34,14 @@ record InformationSchema(Session session, Sessions sessions, TableViews tables) 
     session.defineView(
         tables.createSchema(SCHEMA),
         listing,
-        "FROM system.%1$s WHERE %2$s <> %3$s AND (%4$s = %5$s OR NOT regexp_full_match(%4$s, 'tealrun_[0-9]+'))"
+        "FROM system.%1$s WHERE %2$s <> %3$s AND (%4$s = %5$s OR NOT regexp_full_match(%4$s, %6$s))"
             .formatted(
                 key,
                 ofSchemas ? "schema_name" : "table_schema",
                 string(SCHEMA),
                 ofSchemas ? "catalog_name" : "table_catalog",
-                string(session.catalog())));
+                string(session.catalog()),
+                string(Database.CATALOG_NAMES)));
     return Optional.of(identifier(SCHEMA) + "." + identifier(listing));
   }
 

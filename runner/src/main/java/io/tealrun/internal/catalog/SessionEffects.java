@@ -212,7 +212,7 @@ final class SessionEffects {
 
   private List<String> databases() {
     return session.strings(
-        "SELECT database_name FROM duckdb_databases() WHERE " + Database.IS_USERS);
+        "SELECT database_name FROM duckdb_databases() WHERE " + Database.NOT_OWN_SQL);
   }
 
   /** The table that keeps a variable's value between sessions. */

@@ -75,7 +75,8 @@ record ViewRules(Session session, Lakehouse lakehouse, SessionCatalog catalog) {
     if (!types.isEmpty()) {
       for (String type :
           session.strings(
-              "SELECT type_name FROM duckdb_types() WHERE NOT internal AND " + Database.IS_USERS)) {
+              "SELECT type_name FROM duckdb_types() WHERE NOT internal AND "
+                  + Database.NOT_OWN_SQL)) {
         if (types.contains(Names.fold(type))) {
           throw refusal(name, query, "the type " + type + " ends with this connection");
         }

@@ -29,8 +29,14 @@ public final class Database implements AutoCloseable {
   /** It has the CSV reader parse a column as the type of a cast, by other rules than the cast's. */
   public static final String DISABLED_OPTIMIZERS = "type_pushdown";
 
+  private static final String CATALOG_PREFIX = "tealrun_";
+
+  /** A regular expression for the names of sessions' catalogs. */
+  public static final String CATALOG_NAMES = CATALOG_PREFIX + "[0-9]+";
+
   /** A condition on {@code database_name} that leaves out sessions' catalogs and the cache. */
-  public static final String IS_USERS = "database_name NOT SIMILAR TO 'tealrun_([0-9]+|_.*)'";
+  public static final String NOT_OWN_SQL =
+      "database_name NOT SIMILAR TO '" + CATALOG_NAMES + "|" + CachedTables.DATABASE + "'";
 
   /** The options that users choose. */
   public record Settings(
@@ -236,7 +242,7 @@ public final class Database implements AutoCloseable {
     }
     try {
       return new DuckConnection(
-          root.duplicate(), fault, "tealrun_" + sessionIds.incrementAndGet(), userSettings);
+          root.duplicate(), fault, CATALOG_PREFIX + sessionIds.incrementAndGet(), userSettings);
     } catch (SQLException e) {
       throw new DuckException(e);
     }

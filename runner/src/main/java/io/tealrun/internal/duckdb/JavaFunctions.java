@@ -25,6 +25,9 @@ import org.duckdb.DuckDBScalarFunctionBuilder;
 public final class JavaFunctions {
   private static final Pattern NAME = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
 
+  /** Starts the name of a macro's parameter. Stored digests of SQL depend on it. */
+  private static final String PARAMETER = "tealrun_";
+
   private final DuckDBConnection root;
   private final JavaValues values;
   private final Map<String, FunctionCall> registered = new LinkedHashMap<>();
@@ -54,7 +57,7 @@ public final class JavaFunctions {
     String own = Volatility.JAVA_FUNCTION + registered.size() + "_" + name;
     add(own, new FunctionCall(name, arguments, result, function.code(), values));
     List<String> parameters =
-        IntStream.range(0, arguments.size()).mapToObj(i -> "tealrun_" + i).toList();
+        IntStream.range(0, arguments.size()).mapToObj(i -> PARAMETER + i).toList();
     return "CREATE OR REPLACE MACRO %s(%s) AS %s(%s)"
         .formatted(
             identifier(name),

@@ -113,7 +113,7 @@ final class PlanChecker {
               "SELECT table_name FROM duckdb_tables() WHERE database_name = 'memory'"
                   + " UNION ALL SELECT type_name FROM duckdb_types() WHERE NOT internal AND database_name = 'memory'"
                   + " UNION ALL SELECT database_name FROM duckdb_databases() WHERE NOT internal AND database_name <> 'memory' AND "
-                  + Database.IS_USERS)
+                  + Database.NOT_OWN_SQL)
           .isEmpty();
     }
   }

@@ -148,13 +148,9 @@ record QuarantineColumns(Session duckdb) {
   }
 
   private static String storedName(String name) {
-    String folded = name.toLowerCase(Locale.ROOT);
-    if (folded.equals(QuarantineOutbox.MAY_REPEAT)) {
-      return "source_" + name;
-    }
-    return OWN_NAMES.contains(folded) || FEED_NAMES.contains(folded)
-        ? "source" + name
-        : name.replaceAll("[ ,;{}()\\n\\t=]", "_");
+    String plain = name.replaceAll("[ ,;{}()\\n\\t=]", "_");
+    String folded = plain.toLowerCase(Locale.ROOT);
+    return OWN_NAMES.contains(folded) || FEED_NAMES.contains(folded) ? "source" + plain : plain;
   }
 
   /**
@@ -184,6 +180,10 @@ record QuarantineColumns(Session duckdb) {
   /** Keeps the names of columns apart. */
   private static final class Names {
     private final Set<String> taken = new HashSet<>(OWN_NAMES);
+
+    Names() {
+      taken.add(QuarantineOutbox.MAY_REPEAT);
+    }
 
     String next(String wanted) {
       String name = wanted;
