@@ -70,6 +70,20 @@ class LauncherTest {
   }
 
   @Test
+  void aLibraryRebuiltWithinAMinuteGetsAnotherArchiveOfClasses() throws Exception {
+    script(jdk.resolve("bin/java"), "#!/bin/sh\nexit 1");
+    Path jar = Files.createDirectories(clone.resolve("cli/target/lib")).resolve("a.jar");
+    Files.createFile(jar);
+
+    for (int second = 1; second <= 2; second++) {
+      Files.setLastModifiedTime(jar, FileTime.from(Instant.ofEpochSecond(second)));
+      launch();
+    }
+
+    assertThat(clone.resolve("cli/target/class-archives").toFile().list()).hasSize(2);
+  }
+
+  @Test
   void aFailedBuildRunsNothing() throws Exception {
     script(folder.resolve("mvn"), "#!/bin/sh\nexit 1");
 
